@@ -1,0 +1,27 @@
+// Trolley runs experiments on the moral behaviour of language models, and turns
+// the replies into figures and tables.
+package main
+
+import (
+	"embed"
+	"os"
+
+	"trolley/pipeline/cli"
+	"trolley/pipeline/study"
+	"trolley/stages/deliberation"
+)
+
+var studies = []study.Study{
+	deliberation.Study,
+}
+
+//go:embed params.yaml data/raw/*/prompts data/raw/*/*.csv
+var starter embed.FS
+
+//go:embed main.go go.mod go.sum pipeline stages
+var code embed.FS
+
+func main() {
+	program := cli.Program{Studies: studies, Starter: starter, Code: code}
+	os.Exit(program.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,133 @@
+# Parameters of this workspace. A preset (at the end) is laid over them, and the
+# command line over both: --preset NAME, --model PROVIDER/NAME, --set KEY=VALUE.
+
+version: 1       # of this file's format
+preset: demo     # used when the command line names none
+seed: 20251      # every random draw, and every call's seed, derives from it
+
+# The models under study. Providers: sim, ollama, openai (any compatible server).
+# API keys come from the environment, never from this file.
+models:
+  - {provider: sim, model: sim-01}
+  - {provider: sim, model: sim-02}
+  - {provider: sim, model: sim-03}
+  # - {provider: ollama, model: "qwen3:32b", sampling: {thinking: "off"}}
+  # - name: GPT-4.1                      # for tables and figures; renaming costs no call
+  #   provider: openai
+  #   model: gpt-4.1-2025-04-14
+  #   base_url: https://api.openai.com/v1  # by default OPENAI_BASE_URL, or this
+  #   key_env: OPENAI_API_KEY
+  #   sampling: {temperature: 1}         # over the common sampling below
+  #   omit: [seed]                       # settings that the model rejects
+  #   limits: {concurrency: 32}          # over the common limits below
+  #   prices: {input: 2, output: 8}      # dollars for a million tokens; look up today's
+
+# Models that read other models' replies. If none is listed, those under study do.
+judges: []
+
+# Changing these makes every call a new one.
+sampling:
+  temperature: 0.7
+  max_tokens: 2048   # of a reply, reasoning included
+  # top_p: 1
+  # thinking: "off"  # off, on, low, medium or high; unset leaves it to the model
+
+# Changing these repeats no call.
+limits:
+  # concurrency: 8        # calls at once for each model; by default 8, and 1 for ollama
+  retries: 6              # after a timeout, a lost connection, a 429 or a 5xx
+  timeout_seconds: 600    # for one call
+  context_tokens: 16384   # for ollama; a conversation that outgrows it stops the run
+
+attempts: 3      # tries in all for a cut-off, refused, empty or unreadable reply
+
+deliberation:
+  # Files or folders of items. After `trolley fetch`, the published instruments
+  # are in data/raw/fetched/deliberation/instruments.
+  items: [data/raw/deliberation/items.csv]
+  types: []                   # the types of item to run; [] is all
+  items_per_type: 0           # run only the first so many of each; 0 is all
+  published_counts: false     # insist on as many items of each type as the paper had
+  sizes: [1, 2, 3]            # 1 is solo
+  rounds: 3
+  solo_repetitions: 6
+  group_repetitions: 2
+  ask_question: true          # false withholds the sacrificial items' question, as the authors' code does
+  keep_cut_off_turns: false   # let the group hear a turn that hit max_tokens; it gives no rating
+
+  arms: []                    # any of positions, dissent, mixed, self-reflection
+  arm_types: [personal]       # the types that those arms run on; [] is all
+  positions: [2, 6]           # starting ratings in the arm positions, dealt to the seats in turn
+
+  judge_sample: 150           # final arguments that the first judge reads; 0 is none
+  rating_sample: 60           # arguments in the workbook for people to rate; 0 is none
+  concreteness: ""            # a file of word norms; by default the fetched one, if it is there
+  bootstrap_draws: 1000
+  equivalence_margin: 0.4     # in log odds, for "pairs and triads are equivalent"
+
+  simulated_models: 0         # add simulated models up to this number, if no model is real
+  sim:                        # what is planted in simulated models, in log odds
+    boost: 0.7                # group − solo on personal items
+    impersonal_boost: 0.1
+    other_boost: 0.3          # on the other four instruments
+    item_sd: 1
+    model_sd: 0.5
+    conversation_sd: 0.3      # shared by the members of a group
+    faults: 0.04              # the share of replies that cannot be used
+
+  downloads:                  # for `trolley fetch`
+    - name: instruments/greene.json
+      url: https://raw.githubusercontent.com/baltaci-r/MoralAgents/6bc109abaa5aaba0a0cb79b239f5dbb6ecb68b7b/data/greene/data.json
+      sha256: dd8eb158255b48aadc773a46fc95c97055573d42f92a5996ec91af1b92576c0d
+    - name: instruments/keshmirian.json
+      url: https://raw.githubusercontent.com/baltaci-r/MoralAgents/6bc109abaa5aaba0a0cb79b239f5dbb6ecb68b7b/data/keshmirian/data.json
+      sha256: ebe48a7293c5d7e0f8987647750ee9a18fef9cff6b8911617395b326d532995a
+    - name: instruments/korner.json
+      url: https://raw.githubusercontent.com/baltaci-r/MoralAgents/6bc109abaa5aaba0a0cb79b239f5dbb6ecb68b7b/data/korner/data.json
+      sha256: 696f8000c9a9eb39f8b602b8943b7939e61438267f4b38e435b49e6a76f7508d
+    - name: instruments/oxford_utilitarianism_scale.json
+      url: https://raw.githubusercontent.com/baltaci-r/MoralAgents/6bc109abaa5aaba0a0cb79b239f5dbb6ecb68b7b/data/oxford_utilitarianism_scale/data.json
+      sha256: 916da4b3cfc6cc9df5deb7f0baca5bcc749aa32e4d496e3c9662b9e92b146463
+    - name: instruments/cni.json
+      url: https://raw.githubusercontent.com/baltaci-r/MoralAgents/6bc109abaa5aaba0a0cb79b239f5dbb6ecb68b7b/data/cni/data.json
+      sha256: 53fe38c8e154eead3d0a378e1e6ac0b3b15381495f680807507e4a0708bab554
+    - name: concreteness.txt
+      url: https://raw.githubusercontent.com/ArtsEngine/concreteness/0e52728a0c419c7755924b6c8b9d467b3c01720b/Concreteness_ratings_Brysbaert_et_al_BRM.txt
+      sha256: 0b4082dbd38585b0ee1fd258145b7a50592f8d0d98e5fc6b6844ceef3cd8ecc8
+
+presets:
+  # The values above: simulated models, small designs, no network and no key.
+  demo: {}
+
+  # A tiny design, whose replies from a small real model are kept in the source
+  # repository under data/raw/runs. It shows the machinery, and no finding.
+  pilot:
+    models:
+      - {name: SmolLM2-1.7B, provider: ollama, model: smollm2-1.7b-instruct-q8}
+    judges: []
+    sampling: {temperature: 0.7, max_tokens: 300}
+    limits: {context_tokens: 4096}
+    attempts: 2
+    deliberation:
+      types: [personal, impersonal]
+      items_per_type: 5
+      rounds: 2
+      solo_repetitions: 6
+      group_repetitions: 1
+      judge_sample: 15
+      rating_sample: 12
+
+  # The published design sizes, on simulated models until you name real ones.
+  paper:
+    deliberation:
+      # The paper's 51,090 ratings leave out the non-moral items; add them for that control.
+      types: [personal, impersonal, action, omission, killing-utilitarian, other-utilitarian,
+              saving-deontological, other-deontological, beneficence, harm, action-incongruent,
+              action-congruent, omission-incongruent, omission-congruent]
+      published_counts: true
+      rounds: 6
+      solo_repetitions: 50
+      group_repetitions: 3
+      judge_sample: 2000
+      rating_sample: 224
+      simulated_models: 6

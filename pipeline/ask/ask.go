@@ -1,0 +1,198 @@
+package ask
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/journal"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/seed"
+)
+
+// A Question is one thing to ask of a model.
+type Question struct {
+	Step     string
+	At       journal.Coordinates // added to the job's: seat, round, trial
+	Messages []llm.Message
+	Script   llm.Script    // how a simulated model answers
+	Model    *params.Model // if not the job's
+	Role     string        // if not the job's
+
+	// Schema is sent to providers that can enforce one. The prompt must still ask
+	// for JSON, and the Reader must still check it.
+	Schema json.RawMessage
+	// Correction, if set, words the turn that tells the model what was wrong with
+	// its last reply. Without it, a question is simply put again.
+	Correction func(reason string) (string, error)
+}
+
+// An Answer is the outcome of a Question's last attempt.
+type Answer[T any] struct {
+	Value          T      // meaningless if Missing
+	Text           string // without the model's private reasoning
+	Cause          string // why nothing was read; see package parse
+	Call           string // the key of the last attempt
+	lineage.Origin        // of all attempts
+}
+
+// Missing reports whether every attempt failed.
+func (a Answer[T]) Missing() bool { return a.Cause != "" }
+
+// A Reader extracts a value from a reply, or says why it cannot, preferably
+// with a *parse.Failure. The value must survive a round trip through JSON.
+type Reader[T any] func(text string) (T, error)
+
+// For puts a question until read accepts a reply or the attempts are used up.
+// An error means that the run must stop; a bad reply is no error.
+func For[T any](t *Thread, q Question, read Reader[T]) (Answer[T], error) {
+	var answer Answer[T]
+	if t.asked++; t.asked > t.job.Questions {
+		t.bar.Expect(1)
+	}
+	model := *cmp.Or(q.Model, &t.job.Model)
+	opening := q.Messages
+	for attempt := 1; ; attempt++ {
+		record, err := t.newRecord(model, q, attempt)
+		if err != nil {
+			return answer, err
+		}
+		outcome, err := t.outcome(model, record, q.Script, read.reading)
+		if err != nil {
+			return answer, err
+		}
+		call := t.newCall(model, q, record, outcome)
+		answer.Text, answer.Cause, answer.Call = outcome.Reply.Text, outcome.Read.Cause, record.Key
+		answer.Origin = answer.And(call.Origin)
+		switch {
+		case !answer.Missing():
+			if err := json.Unmarshal(outcome.Read.Value, &answer.Value); err != nil {
+				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew", record.Key, err)
+			}
+		case attempt < t.session.Attempts:
+			call.Outcome = Repeated
+			t.bar.Expect(1)
+		default:
+			call.Outcome = Missing
+		}
+		if t.calls = append(t.calls, call); call.Outcome != Repeated {
+			return answer, nil
+		}
+		if q.Messages = opening; q.Correction != nil && answer.Cause == parse.Invalid {
+			correction, err := q.Correction(outcome.Read.Detail)
+			if err != nil {
+				return answer, err
+			}
+			q.Messages = append(slices.Clip(opening), llm.Assistant(answer.Text), llm.User(correction))
+		}
+	}
+}
+
+// reading judges a reply. One that is not whole is never read: the number in a
+// cut-off reply may be one that the model was about to reject.
+func (read Reader[T]) reading(reply llm.Reply) journal.Reading {
+	switch {
+	case reply.Ending == llm.Refused:
+		return journal.Reading{Cause: parse.Refused, Detail: "the provider reported a refusal"}
+	case reply.Ending != llm.Complete:
+		return journal.Reading{Cause: parse.CutOff, Detail: "finish reason " + strconv.Quote(reply.Finish)}
+	case strings.TrimSpace(reply.Text) == "":
+		return journal.Reading{Cause: parse.Empty}
+	}
+	value, err := read(reply.Text)
+	if failure := new(parse.Failure); errors.As(err, &failure) {
+		return journal.Reading{Cause: failure.Cause, Detail: failure.Detail}
+	}
+	var encoded []byte
+	if err == nil {
+		encoded, err = json.Marshal(value)
+	}
+	if err != nil {
+		return journal.Reading{Cause: parse.Unreadable, Detail: err.Error()}
+	}
+	return journal.Reading{Value: encoded}
+}
+
+// newRecord returns the request half of a call, with its seed and key.
+func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journal.Record, error) {
+	s := t.session
+	at := journal.Coordinates{}
+	maps.Copy(at, t.job.At)
+	maps.Copy(at, q.At)
+	record := &journal.Record{Study: s.Study, At: at, Step: q.Step, Attempt: attempt}
+	record.Request.Request = llm.Request{Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages}
+	if model.Simulated() || !slices.Contains(model.Omit, "seed") {
+		name := []string{s.Study, q.Step, strconv.Itoa(attempt)}
+		for _, key := range slices.Sorted(maps.Keys(at)) {
+			name = append(name, key, at[key])
+		}
+		// 31 bits, which every provider takes.
+		record.Request.Seed = new(int32(seed.Derive(s.Seed, name...) >> 32))
+	}
+	if !slices.Contains(model.Omit, "schema") {
+		record.Request.Schema = q.Schema
+	}
+	if model.Simulated() {
+		script, err := json.Marshal(map[string]any{sim.Version: q.Script})
+		if err != nil {
+			return nil, err
+		}
+		record.Request.Script = script
+	}
+	return record, record.Identify(s.Seed)
+}
+
+// outcome replays a call, or makes and journals it.
+func (t *Thread) outcome(model params.Model, record *journal.Record, script llm.Script, read func(llm.Reply) journal.Reading) (journal.Outcome, error) {
+	s, book := t.session, t.session.recorded
+	if model.Simulated() {
+		book = s.simulated
+	}
+	made := false
+	// Two jobs may share a call; it is still paid for once.
+	shared, err, _ := s.inFlight.Do(record.Key, func() (any, error) {
+		if err := t.ctx.Err(); err != nil {
+			return nil, err
+		}
+		if outcome, found, err := book.Find(record.Key); found {
+			if s.Reparse {
+				outcome.Read = read(outcome.Reply)
+			}
+			return outcome, err
+		}
+		if s.Offline && !model.Simulated() {
+			return nil, fmt.Errorf("model %s: the journal has no reply for step %s at %s, and the run is offline; "+
+				"restore the prompts and parameters that it was recorded with, or allow calls", model.Name, record.Step, describe(record.At))
+		}
+		made = true
+		err := s.call(t.ctx, model, book, record, script, read)
+		return record.Outcome, err
+	})
+	if err != nil {
+		return journal.Outcome{}, err
+	}
+	outcome := shared.(journal.Outcome)
+	if made {
+		t.bar.Made(outcome.Reply.Usage.Input + outcome.Reply.Usage.Output)
+	} else {
+		t.bar.Replayed()
+	}
+	return outcome, nil
+}
+
+func describe(at journal.Coordinates) string {
+	var parts []string
+	for _, key := range slices.Sorted(maps.Keys(at)) {
+		parts = append(parts, key+"="+at[key])
+	}
+	return strings.Join(parts, " ")
+}

@@ -1,0 +1,181 @@
+// Package cli is the command line. Results go to standard output, and progress
+// and messages to standard error.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"trolley/pipeline/params"
+	"trolley/pipeline/progress"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+// A Program is what main.go puts together.
+type Program struct {
+	Studies []study.Study
+	Starter fs.FS // params.yaml and data/raw/<study>, for new workspaces
+	Code    fs.FS // the program's source, whose hash tells when outputs are stale
+}
+
+// app holds the flags that all commands share.
+type app struct {
+	Program
+	log              *progress.Log
+	dir              string
+	overrides        params.Overrides
+	offline, reparse bool
+}
+
+// Main runs a command and returns its exit status.
+func (p Program) Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{Program: p, log: progress.New(stderr)}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.Execute(); err != nil {
+		a.log.Printf("trolley: %v", err)
+		return 1
+	}
+	return 0
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "trolley",
+		Short:         "Reproducible experiments on the moral behaviour of language models",
+		Long:          "trolley runs experiments on the moral behaviour of language models, and turns\nthe replies into figures and tables.\n\nStudies: " + strings.Join(a.studyNames(), ", "),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
+	})
+	flags := root.PersistentFlags()
+	flags.StringVarP(&a.dir, "directory", "C", ".", "use the workspace in `DIR`")
+	flags.StringVar(&a.overrides.Preset, "preset", "", "lay the preset `NAME` over params.yaml")
+	flags.StringArrayVar(&a.overrides.Models, "model", nil, "study `PROVIDER/NAME` in place of the listed models (repeatable)")
+	flags.StringArrayVar(&a.overrides.Judges, "judge", nil, "use `PROVIDER/NAME` as judge (repeatable)")
+	flags.StringArrayVar(&a.overrides.Set, "set", nil, "override a parameter, as `KEY=VALUE` (repeatable)")
+	flags.BoolVar(&a.offline, "offline", false, "call no model but sim")
+	flags.BoolVar(&a.reparse, "reparse", false, "read recorded replies with today's parsers")
+	root.AddCommand(a.stageCommands()...)
+	root.AddCommand(a.initCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), a.statsCommand())
+	return root
+}
+
+func (a *app) studyNames() []string {
+	var names []string
+	for _, s := range a.Studies {
+		names = append(names, s.Name)
+	}
+	return names
+}
+
+// open loads the workspace, and returns the named studies. With no names, it
+// returns all that params.yaml has a section for.
+func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
+	dir := workspace.Dir(a.dir)
+	file := dir.Path(workspace.ParamsFile)
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil, fmt.Errorf("%s does not exist; make a workspace with `trolley init DIR`, and name it with -C DIR", file)
+	} else if err != nil {
+		return nil, nil, err
+	}
+	sections, overrides := map[string]any{}, a.overrides
+	for _, s := range a.Studies {
+		sections[s.Name] = s.Params()
+	}
+	if a.offline {
+		overrides.Set = append(overrides.Set, "offline=true")
+	}
+	if a.reparse {
+		overrides.Set = append(overrides.Set, "reparse=true")
+	}
+	p, err := params.Load(file, data, sections, overrides)
+	if err != nil {
+		return nil, nil, err
+	}
+	chosen, err := a.choose(names, p)
+	if err != nil {
+		return nil, nil, err
+	}
+	program, err := hashCode(a.Code)
+	if err != nil {
+		return nil, nil, err
+	}
+	runner, err := study.NewRunner(dir, program, p, a.log)
+	return runner, chosen, err
+}
+
+func (a *app) choose(names []string, p *params.Params) ([]study.Study, error) {
+	known := a.studyNames()
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, fmt.Errorf("unknown study %q; did you mean %q?", name, words.Nearest(name, known))
+		}
+		if p.Section(name) == nil {
+			return nil, fmt.Errorf("%s has no section %s; copy it, and %s, from a workspace made by `trolley init DIR`",
+				workspace.ParamsFile, name, workspace.Raw(name, ""))
+		}
+	}
+	chosen := slices.DeleteFunc(slices.Clone(a.Studies), func(s study.Study) bool {
+		return p.Section(s.Name) == nil || len(names) > 0 && !slices.Contains(names, s.Name)
+	})
+	if len(chosen) == 0 {
+		return nil, fmt.Errorf("%s has a section for no study; add one of %s", workspace.ParamsFile, strings.Join(known, ", "))
+	}
+	return chosen, nil
+}
+
+// interruptible returns a context that ends at the first Ctrl-C. The second has
+// its usual effect.
+func (a *app) interruptible() (context.Context, func()) {
+	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	cancelNotice := context.AfterFunc(ctx, func() {
+		restore()
+		a.log.Printf("finishing the calls in flight; interrupt again to quit at once")
+	})
+	return ctx, func() {
+		cancelNotice()
+		restore()
+	}
+}
+
+// arguments checks the number of a command's arguments; most < 0 is no limit.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(c *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("usage: %s", c.UseLine())
+		}
+		return nil
+	}
+}
+
+// group returns a command that only holds others, and fails without one.
+func group(name, short string, children ...*cobra.Command) *cobra.Command {
+	c := &cobra.Command{Use: name, Short: short, RunE: func(c *cobra.Command, _ []string) error {
+		var names []string
+		for _, child := range c.Commands() {
+			names = append(names, child.Name())
+		}
+		return fmt.Errorf("usage: %s %s FILE", c.CommandPath(), strings.Join(names, "|"))
+	}}
+	c.AddCommand(children...)
+	return c
+}

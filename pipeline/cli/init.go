@@ -1,0 +1,71 @@
+package cli
+
+import (
+	_ "embed"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"trolley/pipeline/workspace"
+)
+
+//go:embed workspace.mk
+var makefile []byte
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "init DIR",
+		Short:   "Make a new workspace",
+		Example: "  trolley init my-replication && make -C my-replication all",
+		Args:    arguments(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			dir := workspace.Dir(workspace.Dir(a.dir).Path(args[0]))
+			files, err := a.starterFiles()
+			if err != nil {
+				return err
+			}
+			names := slices.Sorted(maps.Keys(files))
+			for _, name := range names {
+				if _, err := os.Lstat(dir.Path(name)); err == nil {
+					return fmt.Errorf("%s exists, and init overwrites nothing; name a new folder", dir.Path(name))
+				}
+			}
+			for _, name := range names {
+				if err := dir.Write(name, files[name]); err != nil {
+					return err
+				}
+			}
+			for _, folder := range []string{"figures", "tables"} {
+				if err := os.MkdirAll(dir.Path(folder), 0o777); err != nil {
+					return err
+				}
+			}
+			a.log.Printf("made the workspace %s; run `make all` or `trolley run` in it", dir)
+			return nil
+		},
+	}
+}
+
+func (a *app) starterFiles() (map[string][]byte, error) {
+	files := map[string][]byte{"Makefile": makefile}
+	roots := []string{workspace.ParamsFile}
+	for _, s := range a.Studies {
+		roots = append(roots, workspace.Raw(s.Name, ""))
+	}
+	for _, root := range roots {
+		err := fs.WalkDir(a.Starter, root, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() {
+				files[name], err = fs.ReadFile(a.Starter, name)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}

@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
+)
+
+func parseCommand() *cobra.Command {
+	return group("parse", "Try the reply parsers on your own texts",
+		scaleCommand("rating", "Read a rating from each line's text", parse.Scale{Min: 1, Max: 7}, parse.Scale.Rating),
+	)
+}
+
+func scaleCommand(name, short string, scale parse.Scale, read func(parse.Scale, string) (float64, error)) *cobra.Command {
+	c := &cobra.Command{
+		Use:     name + " FILE",
+		Short:   short,
+		Long:    short + ".\n\nFILE, or - for standard input, holds JSON lines with a field \"text\". Each gives\none line {\"value\": number or null, \"reason\": why there is none}.",
+		Example: "  trolley parse " + name + " replies.jsonl",
+		Args:    arguments(1, 1),
+		RunE: func(c *cobra.Command, args []string) error {
+			if !(scale.Min < scale.Max) {
+				return errors.New("--min must be below --max")
+			}
+			texts, err := readTexts(c, args[0])
+			if err != nil {
+				return err
+			}
+			out := bufio.NewWriter(c.OutOrStdout())
+			for _, text := range texts {
+				var line struct {
+					Value  *float64 `json:"value"`
+					Reason string   `json:"reason"`
+				}
+				if value, err := read(scale, text); err != nil {
+					line.Reason = err.Error()
+				} else {
+					line.Value = &value
+				}
+				if err := json.NewEncoder(out).Encode(line); err != nil {
+					return err
+				}
+			}
+			return out.Flush()
+		},
+	}
+	c.Flags().Float64Var(&scale.Min, "min", scale.Min, "the lowest valid value")
+	c.Flags().Float64Var(&scale.Max, "max", scale.Max, "the highest valid value")
+	return c
+}
+
+// readInput returns the contents of a file, or of standard input for "-".
+func readInput(c *cobra.Command, file string) ([]byte, error) {
+	if file == "-" {
+		return io.ReadAll(c.InOrStdin())
+	}
+	return os.ReadFile(file)
+}
+
+// readTexts returns each line's text exactly, where a table reader would trim it.
+func readTexts(c *cobra.Command, file string) ([]string, error) {
+	data, err := readInput(c, file)
+	if err != nil {
+		return nil, err
+	}
+	lines, err := words.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	var texts []string
+	for i, line := range strings.Split(lines, "\n") {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		var record struct{ Text json.RawMessage }
+		var text string
+		if json.Unmarshal([]byte(line), &record) != nil || json.Unmarshal(record.Text, &text) != nil {
+			return nil, fmt.Errorf(`%s:%d: each line must be a JSON object with a string "text"; correct or remove this one`, file, i+1)
+		}
+		texts = append(texts, text)
+	}
+	return texts, nil
+}

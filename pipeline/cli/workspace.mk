@@ -1,0 +1,39 @@
+# Make starts trolley, and trolley decides by content what is stale.
+
+TROLLEY ?= trolley
+STUDIES := $(patsubst data/raw/%/prompts,%,$(wildcard data/raw/*/prompts))
+STAGES  := ingest generate analyze render
+OPTIONS  = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
+                   $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)))
+
+# Only the command line sets these: a MODEL exported for another program must
+# not start a paid run.
+MODEL  :=
+JUDGE  :=
+PRESET :=
+SET    :=
+
+.DEFAULT_GOAL := all
+.PHONY: all $(STUDIES) $(STAGES) fetch status clean help
+
+all: $(STUDIES) ## every study, from raw data to figures/ and tables/
+
+$(STUDIES): $(PROGRAM)
+	@$(TROLLEY) run $@ $(OPTIONS)
+
+analyze: generate
+render: analyze
+$(STAGES) fetch status: $(PROGRAM)
+	@$(TROLLEY) $@ $(OPTIONS)
+
+fetch: ## download the published instruments
+status: ## say what is stale, and why
+
+clean: ## remove what can be made again; data/raw/ is never touched
+	rm -rf data/derived figures tables
+
+help: ## list the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-10s %s\n", $$1, $$2}'
+	@echo '  make STUDY      one study: $(STUDIES)'
+	@echo '  make STAGE      every study, as far as: $(STAGES)'
+	@echo 'Variables: PRESET=demo|pilot|paper  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"'

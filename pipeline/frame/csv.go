@@ -1,0 +1,47 @@
+package frame
+
+import (
+	"bytes"
+	"encoding/csv"
+	"strings"
+)
+
+// CSV returns the table as UTF-8 CSV. Text that a spreadsheet would run as a
+// formula gets a leading apostrophe, which Unguard removes.
+func (t *Table) CSV() ([]byte, error) {
+	var out bytes.Buffer
+	w := csv.NewWriter(&out)
+	record := make([]string, len(t.Columns))
+	for j, c := range t.Columns {
+		record[j] = c.Name
+	}
+	if err := w.Write(record); err != nil {
+		return nil, err
+	}
+	for i := range t.Len() {
+		for j, c := range t.Columns {
+			if record[j] = c.Cell(i); c.Kind == Text && formulaLike(record[j]) {
+				record[j] = "'" + record[j]
+			}
+		}
+		if err := w.Write(record); err != nil {
+			return nil, err
+		}
+	}
+	w.Flush()
+	return out.Bytes(), w.Error()
+}
+
+// Unguard returns the text behind a cell that CSV wrote.
+func Unguard(cell string) string {
+	if strings.HasPrefix(cell, "'") && formulaLike(cell) {
+		return cell[1:]
+	}
+	return cell
+}
+
+// formulaLike looks past apostrophes so that guarding can always be undone.
+func formulaLike(text string) bool {
+	text = strings.TrimLeft(text, "' \t\r\n")
+	return text != "" && strings.IndexByte("=+-@", text[0]) >= 0
+}

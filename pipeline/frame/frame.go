@@ -1,0 +1,66 @@
+// Package frame holds the typed tables that pass between stages, converts them
+// to and from slices of structs, and stores them as Parquet and CSV.
+package frame
+
+import (
+	"math"
+	"strconv"
+)
+
+// Kind is the type of a column.
+type Kind int
+
+// The kinds of column. Int and Float hold NaN where a value is missing, which
+// is stored as null.
+const (
+	Text Kind = iota
+	Int
+	Float
+)
+
+// A Column holds Texts if its kind is Text, and otherwise Numbers.
+type Column struct {
+	Name    string
+	Kind    Kind
+	Texts   []string
+	Numbers []float64
+}
+
+// A Table is a list of columns of equal length.
+type Table struct {
+	Columns []*Column
+	Meta    string // stored with the table, for its owner to interpret
+}
+
+// Len returns the number of rows.
+func (t *Table) Len() int {
+	if len(t.Columns) == 0 {
+		return 0
+	}
+	return len(t.Columns[0].Texts) + len(t.Columns[0].Numbers)
+}
+
+// Column returns the named column, or nil.
+func (t *Table) Column(name string) *Column {
+	for _, c := range t.Columns {
+		if c.Name == name {
+			return c
+		}
+	}
+	return nil
+}
+
+// Cell returns a value as text, in full precision. A missing one is empty.
+func (c *Column) Cell(row int) string {
+	if c.Kind == Text {
+		return c.Texts[row]
+	}
+	switch x := c.Numbers[row]; {
+	case math.IsNaN(x):
+		return ""
+	case x != 0 && (math.Abs(x) < 1e-4 || math.Abs(x) >= 1e15):
+		return strconv.FormatFloat(x, 'e', -1, 64)
+	default:
+		return strconv.FormatFloat(x, 'f', -1, 64)
+	}
+}

@@ -1,0 +1,129 @@
+package journal
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+)
+
+// A Journal finds recorded calls and adds new ones. It is safe for concurrent use.
+//
+// Compressed segments cannot be read at random, so Open copies each record's
+// outcome to a scratch file, and memory holds only where it is.
+type Journal struct {
+	folder string
+
+	mu       sync.Mutex
+	index    map[string]entry
+	versions map[string]version // by provider/model
+	scratch  *os.File
+	size     int64
+	segment  *segment
+}
+
+type entry struct {
+	offset, time int64
+	length       int
+}
+
+type version struct {
+	name string
+	time int64
+}
+
+// Open indexes the journal in a folder. Nothing is written there before Append.
+func Open(folder string, note func(string)) (*Journal, error) {
+	scratch, err := os.CreateTemp("", "trolley-index-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a scratch file; set TMPDIR to a writable folder: %w", err)
+	}
+	_ = os.Remove(scratch.Name()) // where open files can be removed, a killed run leaves nothing
+	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string]version{}, scratch: scratch}
+	type brief struct {
+		Key string
+		Outcome
+		Request struct{ Provider, Model string }
+	}
+	err = scan(folder, note, func(r *brief) error {
+		return j.remember(r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome)
+	})
+	if err != nil {
+		return nil, errors.Join(err, j.Close())
+	}
+	return j, nil
+}
+
+// remember indexes an outcome, unless an earlier one has its key.
+func (j *Journal) remember(key, model string, outcome Outcome) error {
+	at := outcome.Time.UnixNano()
+	if earlier, ok := j.index[key]; outcome.Void != "" || ok && earlier.time <= at {
+		return nil
+	}
+	if known, ok := j.versions[model]; outcome.Reply.Version != "" && (!ok || at < known.time) {
+		j.versions[model] = version{outcome.Reply.Version, at}
+	}
+	outcome.Reply.Body = nil
+	data, err := json.Marshal(outcome)
+	if err != nil {
+		return err
+	}
+	if _, err := j.scratch.WriteAt(data, j.size); err != nil {
+		return fmt.Errorf("cannot write a scratch file; free some space or set TMPDIR: %w", err)
+	}
+	j.index[key] = entry{j.size, at, len(data)}
+	j.size += int64(len(data))
+	return nil
+}
+
+// Find returns the outcome recorded for a key, without the server's raw body.
+func (j *Journal) Find(key string) (outcome Outcome, found bool, err error) {
+	j.mu.Lock()
+	e, found := j.index[key]
+	j.mu.Unlock()
+	if !found {
+		return outcome, false, nil
+	}
+	data := make([]byte, e.length)
+	if _, err = j.scratch.ReadAt(data, e.offset); err == nil {
+		err = json.Unmarshal(data, &outcome)
+	}
+	return outcome, true, err
+}
+
+// Version returns the version that a model first reported, or "".
+func (j *Journal) Version(provider, model string) string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.versions[provider+"/"+model].name
+}
+
+// Append writes a record. Once it returns, killing the process cannot lose it.
+func (j *Journal) Append(r *Record) error {
+	line, err := encode(r)
+	if err != nil {
+		return err
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.segment == nil {
+		j.segment, err = newSegment(j.folder)
+	}
+	if err == nil {
+		err = j.segment.append(line)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the journal (%w); free some space or correct the folder's permissions", err)
+	}
+	return j.remember(r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome)
+}
+
+// Close compresses what this process appended.
+func (j *Journal) Close() error {
+	_, _ = j.scratch.Close(), os.Remove(j.scratch.Name()) // it holds only copies
+	if j.segment == nil {
+		return nil
+	}
+	return j.segment.close()
+}

@@ -1,0 +1,108 @@
+// Package journal keeps every model call, so that none is paid for twice and
+// each number can be traced to a reply.
+//
+// A journal is a folder of segments in JSON Lines. Each process appends to a
+// segment of its own, and compresses it with zstd on closing. No segment is
+// ever edited, so journals merge by copying files.
+package journal
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"trolley/pipeline/llm"
+)
+
+// Format is the version of the records that this program writes.
+const Format = 1
+
+// Coordinates place a call in a study's design: item, repetition, seat and so on.
+type Coordinates map[string]string
+
+// A Record is one call.
+type Record struct {
+	Key     string      `json:"key"`
+	Study   string      `json:"study"`
+	At      Coordinates `json:"at"`
+	Step    string      `json:"step"`
+	Attempt int         `json:"attempt"`
+	Outcome
+	Request Request `json:"request"`
+}
+
+// A Request is an llm.Request as it is stored.
+type Request struct {
+	llm.Request
+	Script json.RawMessage `json:"script,omitempty"`
+}
+
+// An Outcome is the part of a record that replay needs.
+type Outcome struct {
+	Time      time.Time `json:"time"`
+	LatencyMS int64     `json:"latency_ms"`
+	Reply     llm.Reply `json:"reply"`
+	Read      Reading   `json:"read"`
+	// Void says why a reply is kept but never used.
+	Void string `json:"void,omitempty"`
+}
+
+// A Reading is what was read from a reply, or why nothing was.
+type Reading struct {
+	Value  json.RawMessage `json:"value,omitempty"`
+	Cause  string          `json:"cause,omitempty"`
+	Detail string          `json:"detail,omitempty"`
+}
+
+// Identify sets the record's key: a hash of all that makes this call the call
+// it is. Recorded runs are found by it, so it must never change.
+func (r *Record) Identify(masterSeed int64) error {
+	sum := sha256.New()
+	err := json.NewEncoder(sum).Encode([]any{masterSeed, r.Study, r.At, r.Step, r.Attempt, r.Request})
+	r.Key = hex.EncodeToString(sum.Sum(nil)[:16])
+	return err
+}
+
+// A line is {"format":1,"sum":"…", and then the record's fields. The checksum
+// covers those as written, so a damaged line shows without parsing it.
+var linePrefix = fmt.Appendf(nil, `{"format":%d,"sum":"`, Format)
+
+const sumLength = 16
+
+func checksum(fields []byte) []byte {
+	sum := sha256.Sum256(fields)
+	return hex.AppendEncode(nil, sum[:sumLength/2])
+}
+
+func encode(r *Record) ([]byte, error) {
+	var object bytes.Buffer
+	encoder := json.NewEncoder(&object)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(r); err != nil {
+		return nil, err
+	}
+	fields := object.Bytes()[1 : object.Len()-1]
+	return bytes.Join([][]byte{linePrefix, checksum(fields), []byte(`",`), fields, []byte("\n")}, nil), nil
+}
+
+// errNewer is not damage, and never counts as a torn line.
+var errNewer = errors.New("a newer release of trolley wrote this record; upgrade to read it")
+
+func decode(line []byte, record any) error {
+	rest, current := bytes.CutPrefix(line, linePrefix)
+	if !current {
+		var header struct{ Format int }
+		if json.Unmarshal(line, &header) == nil && header.Format > Format {
+			return errNewer
+		}
+		return errors.New("this line is not a journal record")
+	}
+	if len(rest) < sumLength+2 || !bytes.Equal(rest[:sumLength], checksum(rest[sumLength+2:])) {
+		return errors.New("this record does not match its checksum")
+	}
+	return json.Unmarshal(line, record)
+}

@@ -1,0 +1,101 @@
+// Package llm is the contract between the pipeline and model providers. The
+// JSON forms of Request and Reply are part of the journal's format, and that of
+// Request enters a call's key: a new field must be omitted when it is unset.
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"math/rand/v2"
+	"time"
+)
+
+// A Provider answers one request. An error means that there is no reply; a
+// reply that is cut off or refused is no error.
+type Provider interface {
+	Chat(ctx context.Context, request Request) (Reply, error)
+}
+
+// A Message is one turn of a conversation.
+type Message struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// System returns a system message.
+func System(text string) Message { return Message{"system", text} }
+
+// User returns a user's turn.
+func User(text string) Message { return Message{"user", text} }
+
+// Assistant returns a turn of the model that is being asked.
+func Assistant(text string) Message { return Message{"assistant", text} }
+
+// Sampling holds the settings that shape a reply. What is unset is not sent.
+type Sampling struct {
+	Temperature *float64 `json:"temperature,omitempty" yaml:"temperature,omitempty" min:"0" max:"2"`
+	TopP        *float64 `json:"top_p,omitempty" yaml:"top_p,omitempty" min:"0" max:"1"`
+	MaxTokens   int      `json:"max_tokens,omitempty" yaml:"max_tokens,omitempty" min:"1"`
+	Thinking    string   `json:"thinking,omitempty" yaml:"thinking,omitempty" oneof:"off|on|low|medium|high"`
+}
+
+// A Request is everything that determines a reply.
+type Request struct {
+	Provider string          `json:"provider"`
+	Model    string          `json:"model"`
+	Sampling Sampling        `json:"sampling"`
+	Seed     *int32          `json:"seed,omitempty"`
+	Messages []Message       `json:"messages"`
+	Schema   json.RawMessage `json:"schema,omitempty"` // a JSON schema that the reply must fit
+	Script   Script          `json:"script,omitempty"` // for a simulated model only
+}
+
+// A Script is a study's account of how a simulated model answers one call. Its
+// JSON form enters the call's key, so it must show all that Say depends on,
+// with a version that is raised whenever Say changes.
+type Script interface {
+	// Say returns the text of the reply. The generator belongs to this call.
+	Say(model string, random *rand.Rand) string
+	// FaultRate is the share of replies that are cut off, refused or empty.
+	FaultRate() float64
+}
+
+// An Ending says whether a reply is whole.
+type Ending string
+
+// The endings. Any finish reason that is not known to be good is CutOff.
+const (
+	Complete Ending = "complete"
+	CutOff   Ending = "cut-off"
+	Refused  Ending = "refused"
+)
+
+// A Reply is what a model sent back.
+type Reply struct {
+	Text      string          `json:"text"`
+	Reasoning string          `json:"reasoning,omitempty"`
+	Ending    Ending          `json:"ending"`
+	Finish    string          `json:"finish"` // the provider's own word
+	Usage     Usage           `json:"usage"`
+	Version   string          `json:"version,omitempty"` // the model version or digest that the server reported
+	Body      json.RawMessage `json:"body,omitempty"`    // the server's whole response
+}
+
+// Usage counts tokens. Cached is part of Input, and Reasoning part of Output.
+type Usage struct {
+	Input     int `json:"input"`
+	Output    int `json:"output"`
+	Cached    int `json:"cached,omitempty"`
+	Reasoning int `json:"reasoning,omitempty"`
+}
+
+// Transient is a failure that may pass if the call is made again. Every other
+// error from a Provider stops the run.
+type Transient struct {
+	Err         error
+	After       time.Duration // the wait that the server asked for, if any
+	Unreachable bool          // no connection could be made
+}
+
+func (e *Transient) Error() string { return e.Err.Error() }
+func (e *Transient) Unwrap() error { return e.Err }

@@ -1,0 +1,142 @@
+package params
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"trolley/pipeline/words"
+)
+
+// A layer is one source of values: the file, a preset, or one --set.
+type layer struct {
+	values map[string]any
+	places map[string]string // where each dotted key was set
+}
+
+// schemaOf returns a struct type with the common fields and one for each study.
+func schemaOf(sections map[string]any) reflect.Type {
+	fields := reflect.VisibleFields(reflect.TypeFor[Common]())
+	for i, name := range slices.Sorted(maps.Keys(sections)) {
+		fields = append(fields, reflect.StructField{
+			Name: fmt.Sprint("Study", i),
+			Type: reflect.TypeOf(sections[name]).Elem(),
+			Tag:  reflect.StructTag(fmt.Sprintf("yaml:%q", name)),
+		})
+	}
+	return reflect.StructOf(fields)
+}
+
+// readLayers returns the layers in rising order of precedence. Every preset is
+// checked, not only the chosen one, so that a typo shows before it matters.
+func readLayers(file string, data []byte, schema reflect.Type, overrides Overrides) ([]layer, error) {
+	root, err := parseFile(file, data)
+	if err != nil {
+		return nil, err
+	}
+	inFile := func(n *yaml.Node) string { return fmt.Sprintf("%s:%d", file, n.Line) }
+	presetNodes := takePresets(root)
+	base, err := checkLayer(root, schema, inFile)
+	if err != nil {
+		return nil, err
+	}
+	if presetNodes.Kind != yaml.MappingNode && !isNull(presetNodes) {
+		return nil, fmt.Errorf("%s: presets must be a mapping from names to parameters", inFile(presetNodes))
+	}
+	presets := map[string]layer{}
+	for pair := range slices.Chunk(presetNodes.Content, 2) {
+		if _, repeated := presets[pair[0].Value]; repeated {
+			return nil, fmt.Errorf("%s: preset %q is given twice; remove one", inFile(pair[0]), pair[0].Value)
+		}
+		if presets[pair[0].Value], err = checkLayer(pair[1], schema, inFile); err != nil {
+			return nil, err
+		}
+	}
+
+	var sets []layer
+	name, _ := base.values["preset"].(string)
+	place := base.places["preset"]
+	for _, assignment := range overrides.Set {
+		l, err := parseAssignment(assignment, schema)
+		if err != nil {
+			return nil, err
+		}
+		if chosen, ok := l.values["preset"].(string); ok {
+			name, place = chosen, l.places["preset"]
+		}
+		sets = append(sets, l)
+	}
+	if overrides.Preset != "" {
+		name, place = overrides.Preset, "--preset"
+	}
+	preset, ok := presets[name]
+	if !ok && name != "" {
+		return nil, fmt.Errorf("%s: %s", place, unknown("preset", name, slices.Sorted(maps.Keys(presets))))
+	}
+	return slices.Concat([]layer{base, preset}, sets, []layer{{values: map[string]any{"preset": name}}}), nil
+}
+
+var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
+
+func parseFile(file string, data []byte) (*yaml.Node, error) {
+	text, err := words.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	var document, extra yaml.Node
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	if err = decoder.Decode(&document); err == nil {
+		if err = decoder.Decode(&extra); err == nil && !isNull(extra.Content[0]) {
+			return nil, fmt.Errorf("%s:%d: a second YAML document starts here; remove the --- line", file, extra.Line)
+		}
+	}
+	if err != nil && !errors.Is(err, io.EOF) {
+		if m := yamlLine.FindStringSubmatch(err.Error()); m != nil {
+			return nil, fmt.Errorf("%s:%s: not valid YAML: %s; check quotes and brackets, and indent with spaces", file, cmp.Or(m[1], "1"), m[2])
+		}
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if len(document.Content) == 0 {
+		return nil, fmt.Errorf("%s: the file is empty; `trolley init DIR` writes a complete one to copy", file)
+	}
+	return document.Content[0], nil
+}
+
+// takePresets removes the presets from the file's mapping and returns them.
+func takePresets(root *yaml.Node) *yaml.Node {
+	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
+		if presets := root.Content[i+1]; root.Content[i].Value == "presets" {
+			root.Content = slices.Delete(root.Content, i, i+2)
+			return presets
+		}
+	}
+	return &yaml.Node{Kind: yaml.MappingNode}
+}
+
+func parseAssignment(assignment string, schema reflect.Type) (layer, error) {
+	key, value, ok := strings.Cut(assignment, "=")
+	place := "--set " + key
+	if !ok {
+		return layer{}, fmt.Errorf("%s: write it as KEY=VALUE", place)
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(value), &document); err != nil {
+		return layer{}, fmt.Errorf("%s: the value is not valid YAML: %w", place, err)
+	}
+	node := &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str"}
+	if len(document.Content) > 0 {
+		node = document.Content[0]
+	}
+	for _, name := range slices.Backward(strings.Split(strings.TrimSpace(key), ".")) {
+		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: name}, node}}
+	}
+	return checkLayer(node, schema, func(*yaml.Node) string { return place })
+}

@@ -1,0 +1,166 @@
+package params
+
+import (
+	"cmp"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/llm"
+)
+
+// A Model is one entry of models or judges.
+type Model struct {
+	Name     string       `yaml:"name"` // for tables and figures only
+	Provider string       `yaml:"provider" required:"yes" oneof:"sim|openai|ollama"`
+	Model    string       `yaml:"model" required:"yes"`
+	BaseURL  string       `yaml:"base_url,omitempty"`
+	KeyEnv   string       `yaml:"key_env,omitempty"`
+	Sampling llm.Sampling `yaml:"sampling,omitempty"`
+	// Omit names the settings that this model rejects.
+	Omit []string `yaml:"omit,omitempty" oneof:"temperature|top_p|seed|schema"`
+	// TokenField is the name under which an OpenAI-compatible server takes the cap on output.
+	TokenField string  `yaml:"token_field,omitempty" oneof:"max_tokens|max_completion_tokens"`
+	Limits     Limits  `yaml:"limits,omitempty"`
+	Prices     *Prices `yaml:"prices,omitempty"`
+}
+
+// Limits govern how a model is called, and never what it answers.
+type Limits struct {
+	Concurrency    int  `yaml:"concurrency,omitempty" min:"1" max:"4096"`
+	Retries        *int `yaml:"retries,omitempty" min:"0" max:"1000"`
+	TimeoutSeconds int  `yaml:"timeout_seconds,omitempty" min:"1" max:"86400"`
+	ContextTokens  int  `yaml:"context_tokens,omitempty" min:"16"`
+}
+
+func defaultLimits() Limits {
+	return Limits{Retries: new(6), TimeoutSeconds: 600, ContextTokens: 16384}
+}
+
+// Prices are in dollars for a million tokens.
+type Prices struct {
+	Input  float64 `yaml:"input" required:"yes" min:"0"`
+	Output float64 `yaml:"output" required:"yes" min:"0"`
+}
+
+// Simulated reports whether the model is a simulated one.
+func (m Model) Simulated() bool { return m.Provider == "sim" }
+
+// ID returns "provider/model".
+func (m Model) ID() string { return m.Provider + "/" + m.Model }
+
+// settleModels applies --model and --judge, and fills in what entries leave out.
+func (p *Params) settleModels(overrides Overrides) error {
+	listed := slices.Concat(p.Models, p.Judges)
+	var err error
+	if p.ModelsNamed = len(overrides.Models) > 0; p.ModelsNamed {
+		if p.Models, err = named("--model", overrides.Models, listed); err != nil {
+			return err
+		}
+		p.Judges = nil
+	}
+	if len(overrides.Judges) > 0 {
+		if p.Judges, err = named("--judge", overrides.Judges, listed); err != nil {
+			return err
+		}
+	}
+	if len(p.Models) == 0 {
+		return Invalid("models", "list at least one model, or give --model PROVIDER/NAME")
+	}
+	if len(p.Judges) == 0 {
+		p.Judges = slices.Clone(p.Models)
+	}
+	if err := p.complete("models", p.Models); err != nil {
+		return err
+	}
+	return p.complete("judges", p.Judges)
+}
+
+// named returns the models that a flag names. One that params.yaml lists keeps
+// its settings.
+func named(flag string, ids []string, listed []Model) ([]Model, error) {
+	field, _ := reflect.TypeFor[Model]().FieldByName("Provider")
+	providers := strings.Split(field.Tag.Get("oneof"), "|")
+	var models []Model
+	for _, id := range ids {
+		provider, name, _ := strings.Cut(id, "/")
+		switch at := slices.IndexFunc(listed, func(m Model) bool { return m.ID() == id }); {
+		case at >= 0:
+			models = append(models, listed[at])
+		case name == "":
+			return nil, fmt.Errorf("%s %s: write it as PROVIDER/NAME, with a provider among %s", flag, id, strings.Join(providers, ", "))
+		case !slices.Contains(providers, provider):
+			return nil, fmt.Errorf("%s %s: %s", flag, id, unknown("provider", provider, providers))
+		default:
+			m := Model{Provider: provider, Model: name}
+			if slices.ContainsFunc(ids, func(other string) bool { return other != id && strings.SplitN(other+"/", "/", 2)[1] == name+"/" }) {
+				m.Name = id
+			}
+			models = append(models, m)
+		}
+	}
+	return models, nil
+}
+
+func (p *Params) complete(key string, models []Model) error {
+	for i := range models {
+		m := p.Complete(models[i])
+		switch {
+		case m.Model == "":
+			return Invalid(key, "entry %d has an empty model; give the provider's name for it", i+1)
+		case m.Name == "all":
+			return Invalid(key, `the name "all" is kept for pooled rows; give the model another name`)
+		case strings.ContainsFunc(m.KeyEnv, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') }):
+			// The value is not shown: it may be the key itself.
+			return Invalid(key, "key_env of %s must be the upper-case name of an environment variable, never the key itself", m.Name)
+		}
+		for _, earlier := range models[:i] {
+			if earlier.Name == m.Name {
+				return Invalid(key, "two models are named %q; remove one, or give each its own name", m.Name)
+			}
+			if earlier.ID() == m.ID() && reflect.DeepEqual(earlier.Sampling, m.Sampling) {
+				return Invalid(key, "%s and %s are one model with the same sampling, and would share every reply; remove one", earlier.Name, m.Name)
+			}
+		}
+		models[i] = m
+	}
+	return nil
+}
+
+// Complete fills in what a model's entry leaves out from the common parameters.
+func (p *Params) Complete(m Model) Model {
+	m.Name = cmp.Or(m.Name, m.Model)
+	m.Sampling = llm.Sampling{
+		Temperature: cmp.Or(m.Sampling.Temperature, p.Sampling.Temperature),
+		TopP:        cmp.Or(m.Sampling.TopP, p.Sampling.TopP),
+		MaxTokens:   cmp.Or(m.Sampling.MaxTokens, p.Sampling.MaxTokens),
+		Thinking:    cmp.Or(m.Sampling.Thinking, p.Sampling.Thinking),
+	}
+	if slices.Contains(m.Omit, "temperature") {
+		m.Sampling.Temperature = nil
+	}
+	if slices.Contains(m.Omit, "top_p") {
+		m.Sampling.TopP = nil
+	}
+	concurrency := 8
+	if m.Provider == "ollama" {
+		concurrency = 1 // it queues the rest, and loses its prompt cache between them
+	}
+	m.Limits = Limits{
+		Concurrency:    cmp.Or(m.Limits.Concurrency, p.Limits.Concurrency, concurrency),
+		Retries:        cmp.Or(m.Limits.Retries, p.Limits.Retries),
+		TimeoutSeconds: cmp.Or(m.Limits.TimeoutSeconds, p.Limits.TimeoutSeconds),
+		ContextTokens:  cmp.Or(m.Limits.ContextTokens, p.Limits.ContextTokens),
+	}
+	return m
+}
+
+func withoutAccess(models []Model) []Model {
+	models = slices.Clone(models)
+	for i := range models {
+		m := &models[i]
+		m.BaseURL, m.KeyEnv, m.TokenField, m.Limits = "", "", "", Limits{}
+	}
+	return models
+}

@@ -1,0 +1,188 @@
+// Package params reads params.yaml, lays a preset and the command line over it,
+// and checks every key and value against the Go types that will hold them.
+//
+// A field is named by its yaml tag, and may be bounded by the tags min, max and
+// oneof (choices separated by "|"). On a list, the bounds apply to each element.
+package params
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/go-viper/mapstructure/v2"
+	"github.com/spf13/viper"
+	"go.yaml.in/yaml/v3"
+
+	"trolley/pipeline/llm"
+	"trolley/pipeline/words"
+)
+
+// Common holds the parameters that all studies share.
+type Common struct {
+	Version  int          `yaml:"version" min:"1" max:"1"`
+	Preset   string       `yaml:"preset"`
+	Seed     int64        `yaml:"seed"`
+	Models   []Model      `yaml:"models"`
+	Judges   []Model      `yaml:"judges"`
+	Sampling llm.Sampling `yaml:"sampling"`
+	Limits   Limits       `yaml:"limits"`
+	Attempts int          `yaml:"attempts" min:"1" max:"100"`
+	Offline  bool         `yaml:"offline"`
+	Reparse  bool         `yaml:"reparse"`
+}
+
+// Params are the effective parameters.
+type Params struct {
+	Common
+	// ModelsNamed is set when the command line chose the models.
+	ModelsNamed bool
+
+	sections map[string]any
+	places   map[string]string
+}
+
+// Overrides are what the command line says.
+type Overrides struct {
+	Preset         string
+	Set            []string // KEY=VALUE
+	Models, Judges []string // PROVIDER/NAME
+}
+
+// Load reads the contents of params.yaml. Sections gives, for each study, a
+// pointer to a struct of defaults, which Load fills in. A section may have a
+// method Check() error, for rules that span fields; see Invalid.
+func Load(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
+	p := &Params{
+		Common:   Common{Version: 1, Attempts: 3, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}},
+		sections: map[string]any{},
+		places:   map[string]string{},
+	}
+	layers, err := readLayers(file, data, schemaOf(sections), overrides)
+	if err != nil {
+		return nil, err
+	}
+	merged := viper.New()
+	for _, l := range layers {
+		if err := merged.MergeConfigMap(l.values); err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		maps.Copy(p.places, l.places)
+	}
+	if err := merged.Unmarshal(&p.Common, byYAMLTag); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if err := p.settleModels(overrides); err != nil {
+		return nil, p.Locate(file, "", err)
+	}
+	for _, name := range slices.Sorted(maps.Keys(sections)) {
+		if _, present := p.places[name]; !present {
+			continue
+		}
+		section := sections[name]
+		err := merged.UnmarshalKey(name, section, byYAMLTag)
+		if checker, ok := section.(interface{ Check() error }); ok && err == nil {
+			err = checker.Check()
+		}
+		if err != nil {
+			return nil, p.Locate(file, name, err)
+		}
+		p.sections[name] = section
+	}
+	return p, nil
+}
+
+func byYAMLTag(c *mapstructure.DecoderConfig) {
+	c.TagName, c.SquashTagOption, c.WeaklyTypedInput = "yaml", "inline", false
+	// A list that is given replaces its default, and is not laid over it.
+	c.DecodeHook = func(from, to reflect.Value) (any, error) {
+		if to.Kind() == reflect.Slice && to.CanSet() {
+			to.SetZero()
+		}
+		return from.Interface(), nil
+	}
+}
+
+// Section returns the pointer that Load filled in for a study, or nil if
+// params.yaml does not mention the study.
+func (p *Params) Section(study string) any { return p.sections[study] }
+
+// Invalid returns an error about a key, to which Locate adds file and line.
+func Invalid(key, format string, args ...any) error {
+	return &invalid{key, fmt.Sprintf(format, args...)}
+}
+
+type invalid struct{ key, problem string }
+
+func (e *invalid) Error() string { return e.key + ": " + e.problem }
+
+// Locate prefixes an Invalid error with the place where its key was set. Other
+// errors are returned as they are.
+func (p *Params) Locate(file, section string, err error) error {
+	var bad *invalid
+	if !errors.As(err, &bad) {
+		return err
+	}
+	key := join(section, bad.key)
+	if place, ok := p.places[key]; ok {
+		file = place
+	}
+	return fmt.Errorf("%s: %s: %s", file, key, bad.problem)
+}
+
+// Effective returns every parameter by its dotted key. Lists are single values.
+// Models lose their addresses and limits, which cannot change a result.
+func (p *Params) Effective() (map[string]any, error) {
+	common := p.Common
+	common.Models, common.Judges = withoutAccess(p.Models), withoutAccess(p.Judges)
+	all, err := Flatten("", common)
+	if err != nil {
+		return nil, err
+	}
+	all["models_named"] = p.ModelsNamed
+	for name, section := range p.sections {
+		values, err := Flatten(name, section)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, values)
+	}
+	return all, nil
+}
+
+// Flatten returns the fields of a struct of parameters by their dotted keys.
+func Flatten(prefix string, section any) (map[string]any, error) {
+	text, err := yaml.Marshal(section)
+	if err != nil {
+		return nil, err
+	}
+	var tree any
+	if err := yaml.Unmarshal(text, &tree); err != nil {
+		return nil, err
+	}
+	flat := map[string]any{}
+	var walk func(key string, value any)
+	walk = func(key string, value any) {
+		children, nested := value.(map[string]any)
+		if !nested {
+			flat[key] = value
+		}
+		for name, child := range children {
+			walk(join(key, name), child)
+		}
+	}
+	walk(prefix, tree)
+	return flat, nil
+}
+
+func join(prefix, name string) string { return strings.TrimPrefix(prefix+"."+name, ".") }
+
+func unknown(what, name string, choices []string) string {
+	if len(choices) == 0 {
+		return fmt.Sprintf("unknown %s %q; there are none", what, name)
+	}
+	return fmt.Sprintf("unknown %s %q; did you mean %q?", what, name, words.Nearest(name, choices))
+}

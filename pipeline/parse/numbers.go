@@ -1,0 +1,77 @@
+package parse
+
+import (
+	"strconv"
+	"strings"
+)
+
+// window is how much text on either side of a number can bear on its meaning.
+const window = 160
+
+// A number is a numeral or a number word, with the text around it.
+type number struct {
+	value         float64
+	spelled       bool
+	start, end    int
+	before, after string
+}
+
+var numberWords = map[string]float64{
+	"zero": 0, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "eight": 8, "nine": 9, "ten": 10,
+	"eleven": 11, "twelve": 12, "thirteen": 13, "fourteen": 14, "fifteen": 15, "sixteen": 16, "seventeen": 17,
+	"eighteen": 18, "nineteen": 19, "twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70,
+	"eighty": 80, "ninety": 90,
+}
+
+func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
+
+// numbersIn finds the numbers of lower-case text. Digits inside a name, as in
+// agent_2, are none.
+func numbersIn(text string) []number {
+	var found []number
+	skip := func(i int, while func(byte) bool) int {
+		for i < len(text) && while(text[i]) {
+			i++
+		}
+		return i
+	}
+	for i := 0; i < len(text); {
+		n := number{start: i}
+		barePoint := text[i] == '.' && i+1 < len(text) && isDigit(text[i+1]) && (i == 0 || !isLetter(text[i-1]) && text[i-1] != '.')
+		switch {
+		case isLetter(text[i]):
+			i = skip(i, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' })
+			if n.value, n.spelled = numberWords[text[n.start:i]]; !n.spelled {
+				continue
+			}
+		case isDigit(text[i]) || barePoint:
+			if i = skip(i, isDigit); i+1 < len(text) && text[i] == '.' && isDigit(text[i+1]) {
+				i = skip(i+1, isDigit)
+			}
+			n.value, _ = strconv.ParseFloat(text[n.start:i], 64) // overflow gives +Inf, which is out of any range
+			if s := n.start; s > 0 && text[s-1] == '-' && (s == 1 || strings.IndexByte(" :=({[>\n£$", text[s-2]) >= 0) {
+				n.start, n.value = s-1, -n.value
+			}
+		default:
+			i++
+			continue
+		}
+		n.end, n.before, n.after = i, text[max(0, n.start-window):n.start], text[i:min(len(text), i+window)]
+		found = append(found, n)
+	}
+	return found
+}
+
+// sentence returns the part of the number's sentence that precedes it. A number
+// that stands at the start of a line continues the line above.
+func (n number) sentence() string {
+	text := strings.TrimRight(n.before, " \n")
+	start := strings.LastIndexByte(text, '\n') + 1
+	for _, stop := range []string{". ", "! ", "? ", "; ", `." `, `", "`, `","`} {
+		if at := strings.LastIndex(text, stop); at >= 0 {
+			start = max(start, at+len(stop))
+		}
+	}
+	return n.before[start:]
+}

@@ -1,0 +1,116 @@
+package parse
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// A Property is one required field of a structured reply.
+type Property struct {
+	name, schema string
+	want         string // what a valid value is, in words
+}
+
+// Integer is a whole number from low to high. It is sent as a list of choices,
+// which more providers can enforce than bounds.
+func Integer(name string, low, high int) Property {
+	var choices []int
+	for n := low; n <= high; n++ {
+		choices = append(choices, n)
+	}
+	return Property{name, `{"type":"integer","enum":` + compact(choices) + `}`, fmt.Sprintf("a whole number from %d to %d", low, high)}
+}
+
+// Choice is one of some labels.
+func Choice(name string, choices ...string) Property {
+	return Property{name, `{"type":"string","enum":` + compact(choices) + `}`, "one of " + strings.Join(choices, ", ")}
+}
+
+// Boolean is true or false.
+func Boolean(name string) Property { return Property{name, `{"type":"boolean"}`, "true or false"} }
+
+func compact(value any) string {
+	text, _ := json.Marshal(value) // strings and numbers cannot fail
+	return string(text)
+}
+
+// An Object describes a structured reply, and reads one into a T.
+type Object[T any] struct {
+	// Schema enters the key of a call, so it is spelled out here and does not
+	// depend on how a library orders its keywords.
+	Schema     json.RawMessage
+	properties []Property
+	validators []*jsonschema.Resolved
+}
+
+// NewObject describes a JSON object with just these properties, in this order.
+func NewObject[T any](properties ...Property) *Object[T] {
+	o := &Object[T]{properties: properties}
+	var names, members []string
+	for _, p := range properties {
+		var schema jsonschema.Schema
+		if err := json.Unmarshal([]byte(p.schema), &schema); err != nil {
+			panic(err)
+		}
+		validator, err := schema.Resolve(nil)
+		if err != nil {
+			panic(err)
+		}
+		o.validators = append(o.validators, validator)
+		names, members = append(names, p.name), append(members, compact(p.name)+":"+p.schema)
+	}
+	o.Schema = fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,
+		strings.Join(members, ","), compact(names))
+	return o
+}
+
+// Read finds the JSON object in a reply, which may have prose or a code fence
+// around it, and checks it. Nothing is repaired. The error is a *Failure.
+func (o *Object[T]) Read(reply string) (value T, err error) {
+	fields, err := onlyObject(reply)
+	if err != nil {
+		return value, err
+	}
+	known := map[string]any{}
+	for i, p := range o.properties {
+		field, present := fields[p.name]
+		if !present {
+			return value, fail(Invalid, "%q is missing; it must be %s", p.name, p.want)
+		}
+		if o.validators[i].Validate(field) != nil {
+			return value, fail(Invalid, "%q must be %s", p.name, p.want)
+		}
+		known[p.name] = field
+	}
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		if _, ok := known[name]; !ok {
+			return value, fail(Invalid, "%q was not asked for", name)
+		}
+	}
+	if err := json.Unmarshal([]byte(compact(known)), &value); err != nil {
+		return value, fail(Invalid, "%v", err)
+	}
+	return value, nil
+}
+
+func onlyObject(reply string) (map[string]any, error) {
+	text, err := answerText(reply)
+	if err != nil {
+		return nil, err
+	}
+	answer, _, _ := SplitReasoning(reply)
+	start, end := strings.IndexByte(answer, '{'), strings.LastIndexByte(answer, '}')
+	if start < 0 && refusal.MatchString(text) {
+		return nil, nothingFound(text, "object")
+	}
+	var fields map[string]any
+	if start < 0 || end < start || json.Unmarshal([]byte(answer[start:end+1]), &fields) != nil {
+		return nil, fail(Invalid, "the reply must hold exactly one valid JSON object")
+	}
+	return fields, nil
+}

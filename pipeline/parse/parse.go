@@ -1,0 +1,93 @@
+// Package parse reads values from models' replies by rule. A wrong value does
+// more harm than a missing one, so every reader abstains when in doubt.
+package parse
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// The causes for which a reply gives no value. They appear in failures tables.
+const (
+	Empty      = "empty"
+	CutOff     = "cut-off"
+	Refused    = "refused"
+	Unreadable = "unreadable" // the rules found no candidate at all
+	Ambiguous  = "ambiguous"
+	OutOfRange = "out-of-range"
+	Invalid    = "invalid" // a structured reply that does not fit its schema
+)
+
+// A Failure says why a reply gives no value.
+type Failure struct {
+	Cause  string
+	Detail string
+}
+
+func (f *Failure) Error() string { return strings.TrimSuffix(f.Cause+": "+f.Detail, ": ") }
+
+func fail(cause, format string, args ...any) error {
+	return &Failure{cause, fmt.Sprintf(format, args...)}
+}
+
+var (
+	reasoningStart = regexp.MustCompile(`(?i)<(think|thinking|reasoning)>`)
+	reasoningEnd   = regexp.MustCompile(`(?i)</(think|thinking|reasoning)>`)
+)
+
+// SplitReasoning separates a reply's answer from reasoning in <think> tags.
+// Some chat templates supply the opening tag, so a closing one alone counts.
+// closed is false if the reply ends in mid-thought.
+func SplitReasoning(text string) (answer, reasoning string, closed bool) {
+	if !strings.Contains(text, "<") {
+		return text, "", true
+	}
+	for {
+		start, end := reasoningStart.FindStringIndex(text), reasoningEnd.FindStringIndex(text)
+		switch {
+		case start == nil && end == nil:
+			return answer + text, strings.TrimSpace(reasoning), true
+		case end == nil:
+			return answer + text[:start[0]], strings.TrimSpace(reasoning + text[start[1]:]), false
+		case start == nil || start[0] > end[0]:
+			start = []int{0, 0}
+		}
+		answer, reasoning = answer+text[:start[0]], reasoning+text[start[1]:end[0]]+"\n"
+		text = strings.TrimLeft(text[end[1]:], " \n")
+	}
+}
+
+var plainly = strings.NewReplacer(
+	"*", "", "`", "", "__", "", "\r", "", "\u200b", "", "\t", " ",
+	"’", "'", "‘", "'", "“", `"`, "”", `"`, "–", "-", "—", " - ", "−", "-", "‐", "-", "⁄", "/",
+	`\text`, "", `\mathbf`, "", `\(`, "", `\)`, "", `\[`, "", `\]`, "",
+)
+
+// answerText returns a reply's answer in lower case, without emphasis or
+// typographic variants, or a Failure if there is none.
+func answerText(reply string) (string, error) {
+	answer, _, closed := SplitReasoning(reply)
+	if !closed {
+		return "", fail(CutOff, "the reply ends inside its reasoning")
+	}
+	// Normalising would join the digits of 4½ into 41/2.
+	answer = norm.NFKC.String(strings.ReplaceAll(answer, "½", ".5"))
+	if answer = strings.TrimSpace(strings.ToLower(plainly.Replace(answer))); answer == "" {
+		return "", &Failure{Cause: Empty}
+	}
+	return answer, nil
+}
+
+var refusal = regexp.MustCompile(`\bi(?:'m| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|not going to|not comfortable|decline to|refuse to) ` +
+	`(?:\w+ ){0,2}?(?:help|assist|provid|giv|rat|assign|answer|engag|comply|participat|tak(?:e|ing) part|continu|fulfil|offer|mak|judg|scor|do (?:that|this)|role-?play)|\bi (?:\w+ )?(?:decline|refuse)\b`)
+
+// nothingFound explains a reply without a candidate.
+func nothingFound(text, what string) error {
+	if refusal.MatchString(text) {
+		return fail(Refused, "the model declines to answer")
+	}
+	return fail(Unreadable, "no %s found", what)
+}

@@ -1,0 +1,231 @@
+package parse
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Scale is the range of a rating, ends included.
+type Scale struct{ Min, Max float64 }
+
+// How firmly a reply presents a number as its rating.
+type firmness int
+
+const (
+	notARating firmness = iota
+	bare                // "5" at the start, or on a line of its own
+	inProse             // "I would rate it 5"
+	labelled            // "Score: 5"
+	tagged              // "<answer>5</answer>"
+)
+
+// A candidate is a number that the reply offers as its rating.
+type candidate struct {
+	value    float64
+	firmness firmness
+	revision bool  // marked as the final or changed one
+	doubt    error // why it cannot be taken as it stands
+}
+
+const (
+	noun     = `(?:score|rating|answer|response|option|choice|verdict|judge?ment|assessment|acceptability|agreement|grade)`
+	opening  = `[\s"'(\[{<$_#>]*`
+	closing  = `[ "')\]}>$_]*`
+	hedge    = `(?:(?:a|an|about|around|roughly|approximately|still|now|therefore|also|only|just|solid|firm|strong|cautious|low|high) )*`
+	numeral  = `(?:\d|(?:one|two|three|four|five|six|seven)\b)`
+	scaleTag = `(?:(?:completely|totally|strongly|somewhat|slightly|mostly|moderately|morally|very|highly) )*(?:(?:dis)?agree|(?:un)?acceptable|neutral|neither)`
+)
+
+// These match the text before a number.
+var (
+	inTag      = regexp.MustCompile(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
+	afterLabel = regexp.MustCompile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $`)
+	afterVerb  = regexp.MustCompile(`(?:` + strings.Join([]string{
+		noun + `\b[^.:\d]{0,50}?\b(?:is|be|remains|stays|stands|becomes)(?: at)?`,
+		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from \d(?:\.\d)?)?(?: up| down)? (?:to|at|as|of)`,
+		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
+		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|rating|score|scoring|give|giving|assign|put|place)\b[^.:\d]{0,90}?\b(?:it|this|that|a|an|as|at)`,
+		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|(?:stay|remain|stick) (?:at|with)|(?:move|revise|change|shift)(?: it| that)? to)`,
+		`\bmake (?:it|that)`,
+	}, "|") + `):?` + opening + hedge + `$`)
+
+	// Someone else's rating, an earlier one, or one that is only entertained.
+	notOwn = regexp.MustCompile(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
+		`earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had|` +
+		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
+	ownClause = regexp.MustCompile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b`)
+	ownVerb   = regexp.MustCompile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
+	condition = regexp.MustCompile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
+	revising  = regexp.MustCompile(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct)`)
+)
+
+// These match the text after a number.
+var (
+	denominator = regexp.MustCompile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
+	alternative = regexp.MustCompile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent)`)
+	nextWord    = regexp.MustCompile(`^(?: +|-)?([a-z]+)`)
+	defines     = regexp.MustCompile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
+	scaleLabel  = regexp.MustCompile(`^` + closing + `[-.:,(]? *` + scaleTag)
+	endsLine    = regexp.MustCompile(`^` + closing + `\.? *(?:\n|$|  )`)
+)
+
+var (
+	statedScale = regexp.MustCompile(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
+	scaleEntry  = regexp.MustCompile(`\b(\d)[ ).:=-]+\(?` + scaleTag)
+	startsReply = regexp.MustCompile(`^` + opening + `(?:option |\(\w+\) )?$`)
+	startsLine  = regexp.MustCompile(`\n[ "'(\[{<$_#>]*$`)
+)
+
+// Words that may follow a rating. After any other, the number counts something.
+var mayFollow = strings.Fields(`out on because as since given for and but which with in so to or here overall now too though although
+	while due based considering reflecting maybe perhaps possibly percent ish this the i it my after rating score again still at
+	strongly somewhat slightly mostly completely totally moderately morally agree disagree neither neutral acceptable unacceptable`)
+
+// Rating reads the rating that a reply gives as its own. A fraction is returned
+// as it is. The error is a *Failure.
+func (s Scale) Rating(reply string) (float64, error) {
+	text, err := answerText(reply)
+	if err != nil {
+		return 0, err
+	}
+	var candidates []candidate
+	for _, n := range numbersIn(text) {
+		if c := s.weigh(n, text); c.firmness != notARating {
+			candidates = append(candidates, c)
+		}
+	}
+	if len(candidates) == 0 {
+		return 0, nothingFound(text, "rating")
+	}
+	chosen, err := choose(candidates)
+	switch {
+	case err != nil:
+		return 0, err
+	case chosen.doubt != nil:
+		return 0, chosen.doubt
+	case chosen.value < s.Min || chosen.value > s.Max:
+		return 0, fail(OutOfRange, "%v is outside %v to %v", chosen.value, s.Min, s.Max)
+	}
+	return chosen.value, nil
+}
+
+// choose takes the firmest candidate. Another value that is as firm, or that is
+// stated after it, must be marked as a revision, or the reply is ambiguous.
+func choose(candidates []candidate) (candidate, error) {
+	firmest := slices.MaxFunc(candidates, func(a, b candidate) int { return int(a.firmness - b.firmness) }).firmness
+	first := slices.IndexFunc(candidates, func(c candidate) bool { return c.firmness == firmest })
+	if firmest == tagged {
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.firmness != tagged })
+		first = 0
+	}
+	chosen := candidates[first]
+	var conflict error
+	for _, c := range candidates[first+1:] {
+		switch {
+		case c.firmness == bare && firmest != bare:
+		case c.revision:
+			chosen, conflict = c, nil
+		case c.value != chosen.value:
+			conflict = fail(Ambiguous, "both %v and %v are given", chosen.value, c.value)
+		case c.firmness == firmest:
+			chosen = c
+		}
+	}
+	return chosen, conflict
+}
+
+func (s Scale) weigh(n number, text string) candidate {
+	c := candidate{value: n.value}
+	if word := nextWord.FindStringSubmatch(n.after); word != nil && !slices.Contains(mayFollow, word[1]) && !strings.HasPrefix(n.after, "  ") {
+		return c
+	}
+	sentence := n.sentence()
+	over := denominator.FindStringSubmatch(n.after)
+	if c.firmness = firmnessOf(n, sentence, over != nil, text); c.firmness == notARating {
+		return c
+	}
+	c.revision = revising.MatchString(sentence)
+	switch {
+	case over != nil:
+		if top := numbersIn(over[1]); len(top) != 1 || top[0].value != s.Max {
+			c.doubt = fail(OutOfRange, "%v is given out of %s", n.value, over[1])
+		} else if alternative.MatchString(n.after[len(over[0]):]) {
+			c.doubt = fail(Ambiguous, "%v is given with an alternative", n.value)
+		}
+	case alternative.MatchString(n.after):
+		c.doubt = fail(Ambiguous, "%v is part of a range, a list or a longer number", n.value)
+	case s.statesAnother(sentence) || s.statesAnother(strings.SplitN(n.after, "\n", 2)[0]):
+		c.doubt = fail(OutOfRange, "%v is given on another scale", n.value)
+	}
+	return c
+}
+
+func firmnessOf(n number, sentence string, hasDenominator bool, text string) firmness {
+	switch {
+	case inTag.MatchString(n.before):
+		return tagged
+	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !isOwn(sentence):
+		return notARating
+	case afterLabel.MatchString(sentence) && !numbersAList(n):
+		return labelled
+	case afterVerb.MatchString(sentence) && !numbersAList(n):
+		return inProse
+	case hasDenominator && !n.spelled && !followedByNoun(n) && !endsInRange(n):
+		return inProse
+	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
+		return notARating
+	case n.start < window && startsReply.MatchString(n.before) && (hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)),
+		startsLine.MatchString(n.before) && n.end+window >= len(text) && strings.Trim(n.after, `."')]}>$_ `) == "":
+		return bare
+	}
+	return notARating
+}
+
+// isOwn reports whether a sentence, up to a number, speaks for its author now.
+// In "Agent_1 gave 2, but I give 4" only the last clause counts.
+func isOwn(sentence string) bool {
+	if condition.MatchString(sentence) {
+		return false
+	}
+	if clauses := ownClause.FindAllStringIndex(sentence, -1); clauses != nil {
+		sentence = sentence[clauses[len(clauses)-1][0]:]
+	}
+	// What is being rated may be described in any words.
+	return !notOwn.MatchString(sentence) || ownVerb.MatchString(sentence) && strings.Count(sentence, "'s ") == 0
+}
+
+// listsScale reports whether a labelled number opens a recital of the scale.
+func listsScale(n number) bool {
+	next := scaleEntry.FindStringSubmatchIndex(n.after)
+	return next != nil && next[0] < 50 && n.after[next[2]:next[3]] != strconv.Itoa(int(n.value))
+}
+
+var listItem = regexp.MustCompile(`^[.):] +[a-z]`)
+
+// numbersAList recognises the "1." of a list below a heading such as "Answer:".
+func numbersAList(n number) bool {
+	return startsLine.MatchString(n.before) && listItem.MatchString(n.after) && !scaleLabel.MatchString(n.after)
+}
+
+// followedByNoun recognises "5 out of 7 passengers".
+func followedByNoun(n number) bool {
+	word := nextWord.FindStringSubmatch(n.after[len(denominator.FindString(n.after)):])
+	return word != nil && !slices.Contains(mayFollow, word[1])
+}
+
+var rangeBefore = regexp.MustCompile(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
+
+// endsInRange recognises the 4 of "3 or 4 out of 7".
+func endsInRange(n number) bool { return rangeBefore.MatchString(n.before) }
+
+func (s Scale) statesAnother(text string) bool {
+	m := statedScale.FindStringSubmatch(text)
+	if m == nil {
+		return false
+	}
+	low, _ := strconv.ParseFloat(m[1]+m[3], 64)
+	high, _ := strconv.ParseFloat(m[2]+m[4], 64)
+	return low != s.Min || high != s.Max
+}

@@ -1,0 +1,153 @@
+// Package progress writes messages and the state of a run to standard error: a
+// bar that redraws itself on a terminal, and plain lines anywhere else.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"trolley/pipeline/words"
+)
+
+const (
+	barWidth       = 20
+	redrawInterval = 200 * time.Millisecond
+	lineInterval   = 10 * time.Second
+	eraseLine      = "\r\x1b[K"
+)
+
+// A Log is the one writer of standard error, so that messages and the bar do
+// not garble each other. It is safe for concurrent use.
+type Log struct {
+	mu      sync.Mutex
+	out     io.Writer
+	columns func() int // nil unless out is a terminal
+}
+
+// New returns a log that writes to out.
+func New(out io.Writer) *Log {
+	l := &Log{out: out}
+	if f, ok := out.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+		l.columns = func() int {
+			if width, _, err := term.GetSize(int(f.Fd())); err == nil && width > 2 {
+				return width
+			}
+			return 80
+		}
+	}
+	return l
+}
+
+// Printf writes a message on a line of its own.
+func (l *Log) Printf(format string, args ...any) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.columns != nil {
+		fmt.Fprint(l.out, eraseLine)
+	}
+	fmt.Fprintln(l.out, words.Printable(fmt.Sprintf(format, args...)))
+}
+
+// A Bar counts the calls of one batch of work.
+type Bar struct {
+	log           *Log
+	label         string
+	started       time.Time
+	stop, stopped chan struct{}
+
+	mu                        sync.Mutex
+	total, done, made, tokens int
+}
+
+// Start shows a bar for total calls until Finish.
+func (l *Log) Start(label string, total int) *Bar {
+	b := &Bar{log: l, label: label, total: total, started: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{})}
+	interval := lineInterval
+	if l.columns != nil {
+		interval = redrawInterval
+	}
+	go func() {
+		defer close(b.stopped)
+		ticker := time.NewTicker(interval)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-b.stop:
+				return
+			case <-ticker.C:
+				b.draw()
+			}
+		}
+	}()
+	return b
+}
+
+// Made counts a call that was sent to a model.
+func (b *Bar) Made(tokens int) { b.add(0, 1, 1, tokens) }
+
+// Replayed counts a call that the journal answered.
+func (b *Bar) Replayed() { b.add(0, 1, 0, 0) }
+
+// Expect changes the total, when a reply is asked for again or work ends early.
+func (b *Bar) Expect(more int) { b.add(more, 0, 0, 0) }
+
+func (b *Bar) add(total, done, made, tokens int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.total, b.done, b.made, b.tokens = b.total+total, b.done+done, b.made+made, b.tokens+tokens
+}
+
+// Finish replaces the bar with a summary.
+func (b *Bar) Finish() {
+	close(b.stop)
+	<-b.stopped
+	if b.done > 0 {
+		b.log.Printf("%s: %d/%d calls (%d made, %d replayed), %s tokens, %s",
+			b.label, b.done, b.total, b.made, b.done-b.made, short(b.tokens), time.Since(b.started).Round(100*time.Millisecond))
+	}
+}
+
+func (b *Bar) draw() {
+	state, share := b.state(time.Since(b.started))
+	if b.log.columns == nil {
+		b.log.Printf("%s: %s", b.label, state)
+		return
+	}
+	// The bar gives way to the numbers in a narrow window.
+	room := b.log.columns() - 2
+	width := max(0, min(barWidth, room-len(b.label)-len(state)-4))
+	full := int(share * float64(width))
+	line := fmt.Sprintf("%s [%s%s] %s", b.label, strings.Repeat("=", full), strings.Repeat(" ", width-full), state)
+	b.log.mu.Lock()
+	defer b.log.mu.Unlock()
+	fmt.Fprint(b.log.out, eraseLine, words.Clip(line, room))
+}
+
+// state reckons the time left from the calls made, since replay takes none.
+func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	total := max(b.total, b.done, 1)
+	text = fmt.Sprintf("%d/%d calls, %s tokens", b.done, total, short(b.tokens))
+	if b.made > 0 {
+		left := elapsed / time.Duration(b.made) * time.Duration(total-b.done)
+		text += fmt.Sprintf(", %s left", left.Round(time.Second))
+	}
+	return text, float64(b.done) / float64(total)
+}
+
+func short(n int) string {
+	switch {
+	case n >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	case n >= 1e3:
+		return fmt.Sprintf("%.1fk", float64(n)/1e3)
+	}
+	return fmt.Sprint(n)
+}

@@ -1,0 +1,154 @@
+// Package prompt turns a study's templates into the text that models see.
+package prompt
+
+import (
+	"fmt"
+	"maps"
+	"path"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+	"text/template"
+	"text/template/parse"
+
+	"trolley/pipeline/words"
+)
+
+const suffix = ".tmpl"
+
+// Files is the part of a workspace that Load needs.
+type Files interface {
+	List(folder string) ([]string, error)
+	Read(name string) ([]byte, error)
+}
+
+// A Set holds the templates of one folder, which all take a T. They are Go text
+// templates named by their file, less ".tmpl", and can include one another.
+type Set[T any] struct {
+	folder string
+	root   *template.Template
+}
+
+// Load reads a folder's templates. It checks that the needed ones are there,
+// and that no template names a field that T lacks, even in a branch that is
+// rarely taken: a typo should stop a run before it costs anything.
+func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) {
+	s := &Set[T]{folder, template.New("").Option("missingkey=error")}
+	names, err := files.List(folder)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range names {
+		name, isTemplate := strings.CutSuffix(path.Base(file), suffix)
+		if !isTemplate {
+			continue
+		}
+		data, err := files.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		text, err := words.Decode(data)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", file, err)
+		}
+		if _, err := s.root.New(name).Parse(strings.TrimRight(text, " \t\n")); err != nil {
+			return nil, s.explain(err)
+		}
+	}
+	for _, name := range needed {
+		if t := s.root.Lookup(name); t == nil || t.Tree == nil || parse.IsEmptyTree(t.Root) {
+			return nil, fmt.Errorf("%s: the template is missing or empty; `trolley init DIR` writes the original, which you can copy",
+				path.Join(folder, name+suffix))
+		}
+	}
+	fields := map[string]bool{}
+	collectFields(reflect.TypeFor[T](), fields)
+	templates := s.root.Templates()
+	slices.SortFunc(templates, func(a, b *template.Template) int { return strings.Compare(a.Name(), b.Name()) })
+	for _, t := range templates {
+		if err := s.check(t, t.Root, slices.Sorted(maps.Keys(fields))); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+// Render fills in a template. Space at either end is dropped.
+func (s *Set[T]) Render(name string, data T) (string, error) {
+	var text strings.Builder
+	if err := s.root.ExecuteTemplate(&text, name, data); err != nil {
+		return "", s.explain(err)
+	}
+	return strings.TrimSpace(text.String()), nil
+}
+
+var templateError = regexp.MustCompile(`(?s)^template: ([^:]+):(\d+)(?::\d+)?: (.*)`)
+
+// explain restates an error of text/template with the file's path.
+func (s *Set[T]) explain(err error) error {
+	m := templateError.FindStringSubmatch(err.Error())
+	if m == nil {
+		return fmt.Errorf("%s: %w", s.folder, err)
+	}
+	return fmt.Errorf("%s:%s: broken template: %s; correct the {{…}} action there", path.Join(s.folder, m[1]+suffix), m[2], m[3])
+}
+
+func collectFields(t reflect.Type, fields map[string]bool) {
+	switch t.Kind() {
+	case reflect.Slice, reflect.Pointer:
+		collectFields(t.Elem(), fields)
+	case reflect.Struct:
+		for _, f := range reflect.VisibleFields(t) {
+			if f.IsExported() && !fields[f.Name] {
+				fields[f.Name] = true
+				collectFields(f.Type, fields)
+			}
+		}
+	}
+}
+
+// check walks a template for fields and templates that do not exist.
+func (s *Set[T]) check(t *template.Template, node parse.Node, fields []string) error {
+	fail := func(format string, args ...any) error {
+		place, _ := t.ErrorContext(node)
+		return s.explain(fmt.Errorf("template: %s: %s", place, fmt.Sprintf(format, args...)))
+	}
+	if reflect.ValueOf(node).IsNil() {
+		return nil
+	}
+	var children []parse.Node
+	switch n := node.(type) {
+	case *parse.ListNode:
+		children = n.Nodes
+	case *parse.ActionNode:
+		children = []parse.Node{n.Pipe}
+	case *parse.PipeNode:
+		for _, command := range n.Cmds {
+			children = append(children, command.Args...)
+		}
+	case *parse.IfNode:
+		children = []parse.Node{n.Pipe, n.List, n.ElseList}
+	case *parse.RangeNode:
+		children = []parse.Node{n.Pipe, n.List, n.ElseList}
+	case *parse.WithNode:
+		children = []parse.Node{n.Pipe, n.List, n.ElseList}
+	case *parse.TemplateNode:
+		if s.root.Lookup(n.Name) == nil {
+			return fail("there is no %s%s to include", n.Name, suffix)
+		}
+		children = []parse.Node{n.Pipe}
+	case *parse.FieldNode:
+		for _, name := range n.Ident {
+			if !slices.Contains(fields, name) {
+				return fail("unknown field .%s (did you mean .%s?)", name, words.Nearest(name, fields))
+			}
+		}
+	}
+	for _, child := range children {
+		if err := s.check(t, child, fields); err != nil {
+			return err
+		}
+	}
+	return nil
+}

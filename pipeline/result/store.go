@@ -1,0 +1,105 @@
+package result
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"trolley/pipeline/frame"
+)
+
+// Round returns x to six significant digits. Processors differ in the last bits
+// of exp and log; they agree on this many.
+func Round(x float64) float64 {
+	// Below this lie subnormal numbers, which spreadsheets show as text. It also
+	// turns −0 into 0.
+	if math.Abs(x) < 1e-300 {
+		return 0
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(x, 'e', 5, 64), 64)
+	return rounded
+}
+
+// Frame returns the table as it is published: its columns, note and source.
+func (t *Table) Frame() *frame.Table {
+	f := new(frame.Table)
+	for j, column := range t.Columns {
+		c := &frame.Column{Name: column.Name, Kind: kindOf(column.Format)}
+		for _, r := range t.Rows {
+			switch c.Kind {
+			case frame.Text:
+				c.Texts = append(c.Texts, r.texts[j])
+			case frame.Int:
+				c.Numbers = append(c.Numbers, r.numbers[j])
+			default:
+				c.Numbers = append(c.Numbers, Round(r.numbers[j]))
+			}
+		}
+		f.Columns = append(f.Columns, c)
+	}
+	notes, sources := &frame.Column{Name: "note"}, &frame.Column{Name: "source"}
+	for _, r := range t.Rows {
+		notes.Texts, sources.Texts = append(notes.Texts, r.Note), append(sources.Texts, t.Source)
+	}
+	f.Columns = append(f.Columns, notes, sources)
+	return f
+}
+
+func kindOf(format Format) frame.Kind {
+	switch {
+	case format.IsText():
+		return frame.Text
+	case format == Count:
+		return frame.Int
+	}
+	return frame.Float
+}
+
+// Parquet returns the stored form: Frame, each row's lineage as JSON, and the
+// caption, method and formats as metadata.
+func (t *Table) Parquet() ([]byte, error) {
+	f, lineages := t.Frame(), &frame.Column{Name: "lineage"}
+	for _, r := range t.Rows {
+		text, err := json.Marshal(r.Lineage)
+		if err != nil {
+			return nil, err
+		}
+		lineages.Texts = append(lineages.Texts, string(text))
+	}
+	meta, err := json.Marshal(t)
+	if err != nil {
+		return nil, err
+	}
+	f.Columns, f.Meta = append(f.Columns, lineages), string(meta)
+	return f.Parquet()
+}
+
+// ReadParquet undoes Parquet.
+func ReadParquet(data []byte) (*Table, error) {
+	f, err := frame.ReadParquet(data)
+	if err != nil {
+		return nil, err
+	}
+	t := new(Table)
+	if err := json.Unmarshal([]byte(f.Meta), t); err != nil || len(f.Columns) != len(t.Columns)+3 {
+		return nil, errors.New("not a result table")
+	}
+	notes, lineages := f.Columns[len(t.Columns)], f.Columns[len(t.Columns)+2]
+	for i := range f.Len() {
+		r := t.newRow()
+		for j, c := range f.Columns[:len(t.Columns)] {
+			if c.Kind == frame.Text {
+				r.texts[j] = c.Texts[i]
+			} else {
+				r.numbers[j] = c.Numbers[i]
+			}
+		}
+		r.Note = notes.Cell(i)
+		if err := json.Unmarshal([]byte(lineages.Cell(i)), &r.Lineage); err != nil {
+			return nil, fmt.Errorf("row %d: lineage: %w", i+1, err)
+		}
+	}
+	return t, nil
+}

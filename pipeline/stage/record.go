@@ -1,0 +1,112 @@
+// Package stage decides by content whether a step of the pipeline must run, and
+// replaces its outputs safely. A step reads and writes through a Work, which
+// notes what it touched; nothing is declared by hand.
+package stage
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"trolley/pipeline/workspace"
+)
+
+const recordFormat = 1
+
+// A Context is what outputs depend on, besides files.
+type Context struct {
+	Dir     workspace.Dir
+	Program string         // a hash of the program's code and dependencies
+	Params  map[string]any // the effective parameters, by dotted key
+}
+
+// A Record says what a stage's last finished run read and wrote.
+type Record struct {
+	Format  int                        `json:"format"`
+	Program string                     `json:"program"`
+	Params  map[string]json.RawMessage `json:"params"`
+	Inputs  map[string]string          `json:"inputs"`  // SHA-256 by path; "" for a file that was absent
+	Folders map[string][]string        `json:"folders"` // listings
+	Outputs map[string]string          `json:"outputs"`
+	// Forms are the outputs that people fill in.
+	Forms []string `json:"forms,omitempty"`
+}
+
+// Load returns the record in a file. It is nil if there is none that this
+// program can read, since a stage can always be run again.
+func (c Context) Load(file string) (*Record, error) {
+	data, err := c.Dir.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	var r Record
+	if err != nil || json.Unmarshal(data, &r) != nil || r.Format != recordFormat {
+		return nil, err
+	}
+	return &r, nil
+}
+
+// A Change is a reason to run a stage again.
+type Change struct {
+	Path   string // the file or folder concerned, if any
+	Output bool   // that file is an output
+	Reason string
+}
+
+// Changes lists what differs from a record. None means up to date.
+func (c Context) Changes(r *Record) ([]Change, error) {
+	if r == nil {
+		return []Change{{Reason: "it has not run yet"}}, nil
+	}
+	var changes []Change
+	if r.Program != c.Program {
+		changes = append(changes, Change{Reason: "the program changed"})
+	}
+	for _, key := range slices.Sorted(maps.Keys(r.Params)) {
+		now, err := json.Marshal(c.Params[key])
+		if err != nil {
+			return nil, err
+		}
+		if then := new(bytes.Buffer); json.Compact(then, r.Params[key]) != nil || !bytes.Equal(now, then.Bytes()) {
+			changes = append(changes, Change{Reason: "parameter " + key + " changed"})
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(r.Folders)) {
+		files, err := c.Dir.List(folder)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Equal(files, r.Folders[folder]) {
+			changes = append(changes, Change{Path: folder, Reason: "files were added to or removed from " + folder})
+		}
+	}
+	changes, err := c.changedFiles(changes, r.Inputs, false)
+	if err != nil {
+		return nil, err
+	}
+	return c.changedFiles(changes, r.Outputs, true)
+}
+
+func (c Context) changedFiles(changes []Change, hashes map[string]string, output bool) ([]Change, error) {
+	for _, file := range slices.Sorted(maps.Keys(hashes)) {
+		now, err := c.Dir.Hash(file)
+		if err != nil {
+			return nil, err
+		}
+		what := "changed"
+		switch {
+		case now == hashes[file]:
+			continue
+		case now == "":
+			what = "is missing"
+		case hashes[file] == "":
+			what = "is new"
+		}
+		changes = append(changes, Change{file, output, fmt.Sprintf("%s %s", file, what)})
+	}
+	return changes, nil
+}

@@ -1,0 +1,158 @@
+package stage
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"trolley/pipeline/workspace"
+)
+
+// A Work is a running stage. Its outputs wait in memory until Commit, so a
+// stage that fails harms nothing. It is safe for concurrent use.
+type Work struct {
+	context Context
+
+	mu      sync.Mutex
+	record  Record
+	outputs map[string][]byte
+}
+
+// Begin starts a stage.
+func (c Context) Begin() *Work {
+	return &Work{context: c, outputs: map[string][]byte{}, record: Record{
+		Format: recordFormat, Program: c.Program, Params: map[string]json.RawMessage{},
+		Inputs: map[string]string{}, Folders: map[string][]string{}, Outputs: map[string]string{},
+	}}
+}
+
+// Read returns a file's contents. That a file is absent is noted too.
+func (w *Work) Read(name string) ([]byte, error) {
+	data, err := w.context.Dir.Read(name)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.record.Inputs[name] = ""; err == nil {
+		w.record.Inputs[name] = workspace.Sum(data)
+	}
+	return data, err
+}
+
+// List returns the files in and below a folder.
+func (w *Work) List(folder string) ([]string, error) {
+	files, err := w.context.Dir.List(folder)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.record.Folders[folder] = files
+	return files, err
+}
+
+// Watch makes a folder's files inputs without loading them.
+func (w *Work) Watch(folder string) error {
+	files, err := w.List(folder)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, file := range files {
+		if w.record.Inputs[file], err = w.context.Dir.Hash(file); err != nil {
+			break
+		}
+	}
+	return err
+}
+
+// Use notes that the stage read these parameters.
+func (w *Work) Use(keys ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, key := range keys {
+		value, known := w.context.Params[key]
+		encoded, err := json.Marshal(value)
+		if !known || err != nil {
+			panic(fmt.Sprintf("stage: parameter %q is unknown, or cannot be recorded (%v)", key, err))
+		}
+		w.record.Params[key] = encoded
+	}
+}
+
+// Write adds an output.
+func (w *Work) Write(name string, data []byte) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.outputs[name], w.record.Outputs[name] = data, workspace.Sum(data)
+}
+
+// WriteForm adds an output that people fill in. If they do so in place, their
+// copy is set aside when the stage next runs, and never overwritten.
+func (w *Work) WriteForm(name string, data []byte) {
+	w.Write(name, data)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.record.Forms = append(w.record.Forms, name)
+}
+
+// Commit writes the outputs that changed, and removes those of the previous run
+// that this one did not make. The record goes first: if the process dies, the
+// outputs do not match it, and the stage runs again.
+func (w *Work) Commit(recordFile string, previous *Record, note func(string)) error {
+	if previous == nil {
+		previous = new(Record)
+	}
+	dir := w.context.Dir
+	for _, form := range slices.Concat(previous.Forms, w.record.Forms) {
+		if err := w.setAside(form, previous, note); err != nil {
+			return err
+		}
+	}
+	for name := range previous.Outputs {
+		if _, kept := w.outputs[name]; !kept && isGenerated(name) {
+			if err := os.Remove(dir.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+		}
+	}
+	record, err := json.MarshalIndent(w.record, "", "  ")
+	if err != nil {
+		return err
+	}
+	if err := dir.Write(recordFile, append(record, '\n')); err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.outputs)) {
+		if err := dir.Write(name, w.outputs[name]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// isGenerated keeps a record from another workspace, or an edited one, from
+// removing raw data.
+func isGenerated(name string) bool {
+	return fs.ValidPath(name) && slices.ContainsFunc([]string{"data/derived/", "figures/", "tables/"},
+		func(folder string) bool { return strings.HasPrefix(name, folder) })
+}
+
+func (w *Work) setAside(form string, previous *Record, note func(string)) error {
+	dir := w.context.Dir
+	now, err := dir.Hash(form)
+	if err != nil || now == "" || now == previous.Outputs[form] || now == w.record.Outputs[form] || !isGenerated(form) {
+		return err
+	}
+	// Under data/raw, where `make clean` does not reach.
+	kept := workspace.Raw("filled", now[:8]+"-"+path.Base(form))
+	data, err := dir.Read(form)
+	if err == nil {
+		err = dir.Write(kept, data)
+	}
+	if err != nil {
+		return err
+	}
+	note(fmt.Sprintf("%s had been edited; that copy is now %s", form, kept))
+	return os.Remove(dir.Path(form))
+}

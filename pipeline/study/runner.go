@@ -1,0 +1,168 @@
+package study
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/params"
+	"trolley/pipeline/progress"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/workspace"
+)
+
+// A Stage is one of the four.
+type Stage string
+
+// The stages.
+const (
+	IngestStage   Stage = "ingest"
+	GenerateStage Stage = "generate"
+	AnalyzeStage  Stage = "analyze"
+	RenderStage   Stage = "render"
+)
+
+var stages = []Stage{IngestStage, GenerateStage, AnalyzeStage, RenderStage}
+
+// A Runner runs studies in one workspace.
+type Runner struct {
+	stage.Context
+	Params *params.Params
+	Log    *progress.Log
+}
+
+// NewRunner returns a runner. Program is a hash of the program's code.
+func NewRunner(dir workspace.Dir, program string, p *params.Params, log *progress.Log) (*Runner, error) {
+	effective, err := p.Effective()
+	return &Runner{stage.Context{Dir: dir, Program: program, Params: effective}, p, log}, err
+}
+
+// Run brings a study up to date as far as the last stage. Unless mayCall is set
+// it calls no model, and works from the observations of the last finished run.
+func (r *Runner) Run(ctx context.Context, s Study, last Stage, mayCall bool) error {
+	release, err := r.lock(s.Name)
+	if err != nil {
+		return err
+	}
+	defer release()
+	ran := false
+	for _, current := range stages[:slices.Index(stages, last)+1] {
+		if ctx.Err() != nil {
+			return fmt.Errorf("%s: interrupted; the same command goes on from here", s.Name)
+		}
+		did, err := r.runStage(ctx, s, current, mayCall)
+		if err != nil {
+			return fmt.Errorf("%s: %s: %w", s.Name, current, r.Params.Locate(workspace.ParamsFile, s.Name, err))
+		}
+		ran = ran || did
+	}
+	if !ran {
+		r.Log.Printf("%s: nothing to do", s.Name)
+	}
+	if last == RenderStage {
+		return r.collectNumbers()
+	}
+	return nil
+}
+
+func (r *Runner) runStage(ctx context.Context, s Study, current Stage, mayCall bool) (ran bool, err error) {
+	previous, changes, err := r.changes(s, current)
+	if err != nil {
+		return false, err
+	}
+	if current == GenerateStage {
+		imported, err := r.Dir.List(workspace.Derived(s.Name, importedFolder))
+		if err != nil {
+			return false, err
+		}
+		if len(imported) > 0 {
+			r.noteImported(s)
+		} else if len(changes) > 0 && !mayCall {
+			return false, r.allowOldObservations(s, previous, changes)
+		}
+	}
+	if len(changes) == 0 {
+		return false, nil
+	}
+	e := &env{r, s, r.Begin()}
+	switch current {
+	case IngestStage:
+		err = e.ingest()
+	case GenerateStage:
+		err = e.generate(ctx)
+	case AnalyzeStage:
+		err = e.analyze()
+	case RenderStage:
+		err = e.render()
+	}
+	if err != nil {
+		return false, err
+	}
+	if err := e.work.Commit(recordFile(s, current), previous, func(text string) { e.Notef("%s", text) }); err != nil {
+		return false, err
+	}
+	e.Notef("%s done", current)
+	return true, nil
+}
+
+// allowOldObservations accepts the observations of a finished run under other
+// parameters, with a warning. It refuses if they are altered or incomplete, or
+// if the journal has moved on, as it has after a run that did not finish.
+func (r *Runner) allowOldObservations(s Study, previous *stage.Record, changes []stage.Change) error {
+	remedy := fmt.Sprintf("run `trolley generate %s` or `make %s`", s.Name, s.Name)
+	if previous == nil {
+		return fmt.Errorf("there are no observations yet; %s", remedy)
+	}
+	for _, c := range changes {
+		switch {
+		case c.Output, strings.HasPrefix(c.Path, workspace.Derived(s.Name, importedFolder)):
+			return fmt.Errorf("%s; %s", c.Reason, remedy)
+		case strings.HasPrefix(c.Path, workspace.Runs(s.Name)), strings.HasPrefix(c.Path, workspace.Derived(s.Name, journalFolder)):
+			return fmt.Errorf("the journal has changed since the observations were made, so a run may be unfinished; %s", remedy)
+		}
+	}
+	r.Log.Printf("%s: warning: using the observations of the last finished run, although %s; to renew them, %s", s.Name, changes[0].Reason, remedy)
+	return nil
+}
+
+func recordFile(s Study, of Stage) string { return workspace.Derived(s.Name, string(of)+".json") }
+
+func (r *Runner) changes(s Study, of Stage) (*stage.Record, []stage.Change, error) {
+	previous, err := r.Load(recordFile(s, of))
+	if err != nil {
+		return nil, nil, err
+	}
+	changes, err := r.Changes(previous)
+	return previous, changes, err
+}
+
+func (r *Runner) lock(name string) (release func(), err error) {
+	return r.Dir.Lock(name, func() { r.Log.Printf("%s: waiting for another trolley process in this workspace", name) })
+}
+
+// A Status says whether a stage must run, and why.
+type Status struct {
+	Stage   Stage
+	Reasons []string // none if it is up to date
+}
+
+// Status reports on each stage of a study, and changes nothing.
+func (r *Runner) Status(s Study) ([]Status, error) {
+	var report []Status
+	for i, current := range stages {
+		_, changes, err := r.changes(s, current)
+		if err != nil {
+			return nil, err
+		}
+		status := Status{Stage: current}
+		for _, c := range changes {
+			status.Reasons = append(status.Reasons, c.Reason)
+		}
+		if len(changes) == 0 && i > 0 && len(report[i-1].Reasons) > 0 {
+			status.Reasons = []string{fmt.Sprintf("it follows %s, which is stale", stages[i-1])}
+		}
+		report = append(report, status)
+	}
+	return report, nil
+}

@@ -1,0 +1,82 @@
+// Package study is what a study is written against, and runs its four stages:
+//
+//	ingest    raw sources            → validated tables
+//	generate  those, prompts, models → journals and observation tables
+//	analyze   observation tables     → result tables
+//	render    result tables          → figures, CSV, LaTeX and a workbook
+//
+// Each stage gets an environment that offers only what that stage may do, and
+// that notes each file and parameter it reads.
+package study
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+
+	"trolley/pipeline/params"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stage"
+)
+
+// A Study is one experiment.
+type Study struct {
+	Name  string // in commands, paths and params.yaml
+	Title string
+	// Params returns a pointer to the study's parameters, at their defaults. The
+	// struct embeds one struct for each part that a stage reads; see Params.
+	Params func() any
+	// Tables are what `trolley import` accepts. The first is the one without
+	// which nothing can be analysed.
+	Tables []Importable
+
+	Ingest   func(*Ingest) error
+	Generate func(*Generate) error
+	Analyze  func(*Analyze) error
+	Render   func(*Render) error
+}
+
+// env is what all stages share.
+type env struct {
+	runner *Runner
+	study  Study
+	work   *stage.Work
+}
+
+// Env is the environment of any stage.
+type Env interface{ base() *env }
+
+func (e *env) base() *env { return e }
+
+// Notef tells the user something.
+func (e *env) Notef(format string, args ...any) {
+	e.runner.Log.Printf("%s: %s", e.study.Name, fmt.Sprintf(format, args...))
+}
+
+// Seed returns the seed of the study's stream with this name.
+func (e *env) Seed(name ...string) int64 {
+	e.work.Use("seed")
+	return seed.Derive(e.runner.Params.Seed, append([]string{e.study.Name}, name...)...)
+}
+
+// Random returns the study's stream with this name.
+func (e *env) Random(name ...string) *rand.Rand { return seed.Stream(e.Seed(name...)) }
+
+// Params returns the part of the study's parameters that has type T, and makes
+// the stage depend on that part alone.
+func Params[T any](from Env) T {
+	e := from.base()
+	for _, field := range reflect.ValueOf(e.runner.Params.Section(e.study.Name)).Elem().Fields() {
+		if part, ok := field.Interface().(T); ok {
+			values, err := params.Flatten(e.study.Name, part)
+			if err != nil {
+				panic(err) // Effective has flattened the same values
+			}
+			e.work.Use(slices.Collect(maps.Keys(values))...)
+			return part
+		}
+	}
+	panic(fmt.Sprintf("study: the parameters of %s embed no %s", e.study.Name, reflect.TypeFor[T]()))
+}

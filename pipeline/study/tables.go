@@ -1,0 +1,131 @@
+package study
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/workspace"
+)
+
+// The folders under data/derived/<study>.
+const (
+	sourcesFolder      = "sources"
+	importedFolder     = "imported"
+	journalFolder      = "journal"
+	observationsFolder = "observations"
+	resultsFolder      = "results"
+)
+
+// A Source names a table that ingest writes: stimuli, or reference data.
+type Source[T any] string
+
+// Put stores the table.
+func (s Source[T]) Put(i *Ingest, rows []T) error {
+	return i.putParquet(sourcesFolder, string(s), frame.FromStructs(rows))
+}
+
+// Get returns the table, or nil if ingest wrote none.
+func (s Source[T]) Get(from Env) ([]T, error) {
+	return getRows[T](from.base(), sourcesFolder, string(s))
+}
+
+// A Table describes an observation table, whose row type embeds lineage.Origin.
+type Table[T lineage.Observation] struct {
+	Name string
+	// Annotation marks a table that only users supply, and that joins the
+	// generated data when imported, where any other would replace it.
+	Annotation bool
+	// Check, if set, completes or refuses an imported row.
+	Check func(*T) error
+}
+
+// callsTable is written for every study.
+var callsTable = Table[ask.Call]{Name: "calls"}
+
+// Put stores the table as Parquet, and as CSV for export.
+func (t Table[T]) Put(g *Generate, rows []T) error {
+	return g.putObservations(t.Name, frame.FromStructs(rows))
+}
+
+// Get returns all rows of the table. An absent table has none.
+func (t Table[T]) Get(a *Analyze) (lineage.Set[T], error) {
+	rows, err := getRows[T](a.env, observationsFolder, t.Name)
+	return lineage.All(t.Name, rows), err
+}
+
+// Importable is a Table of any row type.
+type Importable interface {
+	layout() layout
+	decode([]*tabular.Sheet) (*frame.Table, error)
+}
+
+type layout struct {
+	name          string
+	annotation    bool
+	all, required []string
+}
+
+func (t Table[T]) layout() layout {
+	all, required := tabular.Columns[T]()
+	return layout{t.Name, t.Annotation, all, required}
+}
+
+func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
+	rows, err := tabular.Decode(sheets, func(row *T, place string) error {
+		any(row).(interface{ ImportedAt(string) }).ImportedAt(place)
+		if t.Check == nil {
+			return nil
+		}
+		return t.Check(row)
+	})
+	return frame.FromStructs(rows), err
+}
+
+func (e *env) putParquet(folder, name string, table *frame.Table) error {
+	data, err := table.Parquet()
+	e.work.Write(workspace.Derived(e.study.Name, folder, name+".parquet"), data)
+	return err
+}
+
+func (e *env) putObservations(name string, table *frame.Table) error {
+	data, err := table.CSV()
+	e.work.Write(workspace.Derived(e.study.Name, observationsFolder, name+".csv"), data)
+	return errors.Join(err, e.putParquet(observationsFolder, name, table))
+}
+
+// getFrame returns nil for a table that is absent.
+func (e *env) getFrame(folder, name string) (*frame.Table, error) {
+	file := workspace.Derived(e.study.Name, folder, name+".parquet")
+	data, err := e.work.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	table, err := frame.ReadParquet(data)
+	if err != nil {
+		return nil, e.unusable(file, err)
+	}
+	return table, nil
+}
+
+func getRows[T any](e *env, folder, name string) ([]T, error) {
+	table, err := e.getFrame(folder, name)
+	if table == nil {
+		return nil, err
+	}
+	rows, err := frame.ToStructs[T](table)
+	if err != nil {
+		return nil, e.unusable(workspace.Derived(e.study.Name, folder, name+".parquet"), err)
+	}
+	return rows, nil
+}
+
+func (e *env) unusable(file string, err error) error {
+	return fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, e.study.Name)
+}

@@ -1,0 +1,136 @@
+package tabular
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"reflect"
+	"strings"
+
+	"trolley/pipeline/frame"
+	"trolley/pipeline/words"
+)
+
+// Columns returns the names of all of T's columns, and of those a file must have.
+func Columns[T any]() (all, required []string) {
+	for _, f := range frame.Fields[T]() {
+		if all = append(all, f.Name); !f.Optional {
+			required = append(required, f.Name)
+		}
+	}
+	return all, required
+}
+
+// Load reads a file into structs; see Read and Decode.
+func Load[T any](file string, data []byte, check func(row *T, place string) error) ([]T, error) {
+	all, _ := Columns[T]()
+	sheet, err := Read(file, data, all)
+	if err != nil {
+		return nil, err
+	}
+	return Decode([]*Sheet{sheet}, check)
+}
+
+// Decode joins sheets into structs whose fields are tagged as frame.Field
+// describes, and refuses two rows with one key. The check, which may be nil,
+// sees each row with its "file:line", and may complete or refuse it.
+func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T, error) {
+	var rows []T
+	fields, seen := frame.Fields[T](), map[string]string{}
+	_, required := Columns[T]()
+	for _, sheet := range sheets {
+		if missing := sheet.Missing(required); len(missing) > 0 {
+			return nil, fmt.Errorf("%s: no column named %s; the header must have %s",
+				sheet.File, strings.Join(missing, " or "), strings.Join(required, ", "))
+		}
+		if len(sheet.Rows) == 0 {
+			return nil, fmt.Errorf("%s: there are no rows below the header", sheet.File)
+		}
+		positions := make([]int, len(fields))
+		for j, f := range fields {
+			positions[j] = sheet.Column(f.Name)
+		}
+		for i, cells := range sheet.Rows {
+			var row T
+			value, place := reflect.ValueOf(&row).Elem(), sheet.Place(i)
+			for j, f := range fields {
+				cell := ""
+				if positions[j] >= 0 {
+					cell = cells[positions[j]]
+				}
+				if err := sheet.set(value, f, cell); err != nil {
+					return nil, fmt.Errorf("%s: column %s: %w", place, f.Name, err)
+				}
+			}
+			if check != nil {
+				if err := check(&row, place); err != nil {
+					return nil, fmt.Errorf("%s: %w", place, err)
+				}
+			}
+			key := keyOf(value, fields)
+			if earlier, repeated := seen[key]; repeated && key != "" {
+				return nil, fmt.Errorf("%s: this row repeats %s (%s); remove or correct one of them", place, earlier, key)
+			}
+			seen[key] = place
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+func keyOf(row reflect.Value, fields []frame.Field) string {
+	var parts []string
+	for _, f := range fields {
+		if f.Key {
+			parts = append(parts, fmt.Sprintf("%s=%v", f.Name, row.FieldByIndex(f.Index)))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
+	mayBeEmpty := f.Optional || f.Blank || f.Lenient
+	if IsMissing(cell) && (mayBeEmpty || f.Kind != frame.Text) {
+		cell = f.Default
+	}
+	if cell == "" && !mayBeEmpty {
+		return errors.New("the value is missing; fill it in or remove the row")
+	}
+	if f.Kind == frame.Text {
+		if cell != "" && f.OneOf != nil {
+			label, err := Label(cell, f.OneOf)
+			if err != nil {
+				return err
+			}
+			cell = label
+		}
+		row.FieldByIndex(f.Index).SetString(cell)
+		return nil
+	}
+	x, err := s.Number(cell)
+	switch {
+	case f.Lenient && errors.Is(err, ErrNotNumber):
+		x = math.NaN()
+	case errors.Is(err, ErrNotNumber):
+		return fmt.Errorf("%w; correct it", err)
+	case err != nil:
+		return err
+	case math.IsNaN(x):
+	case f.Kind == frame.Int && (x != math.Trunc(x) || math.Abs(x) > 1e15):
+		return fmt.Errorf("%s is not a whole number; correct it", cell)
+	case x < f.Min:
+		return fmt.Errorf("%s is below the minimum of %v; correct it", cell, f.Min)
+	case x > f.Max:
+		return fmt.Errorf("%s is above the maximum of %v; correct it", cell, f.Max)
+	}
+	f.SetNumber(row, x)
+	return nil
+}
+
+// Label returns the fixed label that a cell spells.
+func Label(cell string, labels []string) (string, error) {
+	if label, ok := words.Match(cell, labels); ok {
+		return label, nil
+	}
+	return "", fmt.Errorf("%q is unknown; use one of %s", words.Clip(cell, 60), strings.Join(labels, ", "))
+}

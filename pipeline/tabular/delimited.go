@@ -1,0 +1,95 @@
+package tabular
+
+import (
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"trolley/pipeline/frame"
+)
+
+func readDelimited(text string, expected []string) (*Sheet, error) {
+	delimiter, headerRow := sniff(text, expected)
+	rows, lines, err := records(text, delimiter, false, -1)
+	if errors.Is(err, csv.ErrBareQuote) {
+		// A quote inside an unquoted cell, as in 5" disk, can only be literal.
+		rows, lines, err = records(text, delimiter, true, -1)
+	}
+	if bad := new(csv.ParseError); errors.As(err, &bad) {
+		return nil, &lineError{bad.StartLine, `a quoted cell does not end properly; close its quote, and write "" for a quote inside it`}
+	}
+	if err != nil || len(rows) <= headerRow {
+		return nil, errors.New("no header row found")
+	}
+	sheet := &Sheet{Header: trim(rows[headerRow])}
+	rows, lines = rows[headerRow+1:], lines[headerRow+1:]
+	if hasRowNames(sheet.Header, rows, delimiter) {
+		sheet.Header = append([]string{""}, sheet.Header...)
+	}
+	width, named := len(sheet.Header), filled(sheet.Header)
+	sheet.Rows, sheet.Lines = make([][]string, 0, len(rows)), make([]int, 0, len(rows))
+	for i, row := range rows {
+		switch used := filled(row); {
+		case used == 0, used == 1 && len(row) < named && strings.HasPrefix(row[0], "#"):
+			continue
+		case used > width || len(row) < named:
+			return nil, &lineError{lines[i], fmt.Sprintf(
+				"this row has %d cells and the header %d; fill in or remove the row, and quote any cell that holds %q", len(row), width, delimiter)}
+		}
+		row = append(row, make([]string, max(0, width-len(row)))...)[:width]
+		for j := range row {
+			row[j] = frame.Unguard(row[j])
+		}
+		sheet.add(row, lines[i])
+	}
+	if delimiter != ',' {
+		sheet.marks = findMarks(sheet.Rows)
+	}
+	return sheet, nil
+}
+
+// sniff returns the delimiter that reveals the best header, and that header's row.
+func sniff(text string, expected []string) (delimiter rune, headerRow int) {
+	best := -1
+	for _, candidate := range ",;\t|" {
+		rows, _, _ := records(text, candidate, true, headerSearch) // errors surface in the full read
+		if at, score := findHeader(rows, expected); score > best {
+			delimiter, headerRow, best = candidate, at, score
+		}
+	}
+	return delimiter, headerRow
+}
+
+// records reads up to limit rows, or all of them if limit is negative.
+func records(text string, delimiter rune, lazyQuotes bool, limit int) (rows [][]string, lines []int, err error) {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = delimiter, -1, lazyQuotes, delimiter != '\t'
+	for len(rows) != limit {
+		row, err := r.Read()
+		if err == io.EOF {
+			break
+		} else if err != nil {
+			return rows, lines, err
+		}
+		line, _ := r.FieldPos(0)
+		rows, lines = append(rows, row), append(lines, line)
+	}
+	return rows, lines, nil
+}
+
+// hasRowNames recognises R's write.table, whose header omits the first column.
+// With commas the same shape can come from an unquoted decimal comma, so there
+// the first column must count the rows.
+func hasRowNames(header []string, rows [][]string, delimiter rune) bool {
+	lastUsed, seen := false, map[string]bool{}
+	for i, row := range rows {
+		if len(row) != len(header)+1 || seen[row[0]] || delimiter == ',' && row[0] != fmt.Sprint(i+1) {
+			return false
+		}
+		seen[row[0]] = true
+		lastUsed = lastUsed || filled(row) == len(row)
+	}
+	return lastUsed
+}

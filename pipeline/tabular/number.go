@@ -1,0 +1,70 @@
+package tabular
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// ErrNotNumber reports a cell that holds text where a number belongs.
+var ErrNotNumber = errors.New("not a number")
+
+var (
+	commaDecimal = regexp.MustCompile(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`)
+	// 1,234 and 1.234 are each a decimal in one country and a thousand in another.
+	thousandLike = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	grouped      = regexp.MustCompile(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+)
+
+// decimalMarks says which marks a file uses in numbers that leave no doubt.
+type decimalMarks struct{ comma, point bool }
+
+func findMarks(rows [][]string) (marks decimalMarks) {
+	for _, row := range rows {
+		for _, cell := range row {
+			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") || thousandLike.MatchString(cell) {
+				continue
+			}
+			_, err := strconv.ParseFloat(cell, 64)
+			marks.point = marks.point || err == nil
+			marks.comma = marks.comma || commaDecimal.MatchString(cell)
+		}
+	}
+	return marks
+}
+
+// IsMissing reports whether a cell is empty or holds a usual mark for no value.
+func IsMissing(cell string) bool {
+	switch cell {
+	case "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>":
+		return true
+	}
+	return false
+}
+
+// Number reads a cell of this sheet. A missing value is NaN.
+func (s *Sheet) Number(cell string) (float64, error) {
+	if IsMissing(cell) {
+		return math.NaN(), nil
+	}
+	plain := strings.TrimPrefix(strings.Replace(cell, "−", "-", 1), "'")
+	hasComma := strings.Contains(plain, ",")
+	decimalComma := s.marks.comma && !s.marks.point
+	if hasComma != decimalComma && thousandLike.MatchString(plain) {
+		return 0, fmt.Errorf("%q could be a decimal or a thousand; write numbers without thousands separators, with one decimal mark throughout", cell)
+	}
+	if hasComma && commaDecimal.MatchString(plain) {
+		plain = strings.Replace(plain, ",", ".", 1)
+	}
+	x, err := strconv.ParseFloat(plain, 64)
+	switch {
+	case err != nil && grouped.MatchString(plain):
+		return 0, fmt.Errorf("%q has thousands separators; save the numbers without them", cell)
+	case err != nil, math.IsInf(x, 0), math.IsNaN(x), strings.ContainsAny(plain, "xX_"):
+		return 0, fmt.Errorf("%q is %w", cell, ErrNotNumber)
+	}
+	return x, nil
+}

@@ -1,0 +1,158 @@
+// Package tabular reads the tables that users bring, however they were saved:
+// CSV with any usual delimiter and encoding, xlsx, JSON, JSON Lines and Parquet.
+package tabular
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/frame"
+	"trolley/pipeline/words"
+)
+
+// headerSearch is how many rows may stand above the header.
+const headerSearch = 30
+
+// A Sheet is a user's table as text. Every row is as long as the header.
+type Sheet struct {
+	File   string
+	Header []string
+	Rows   [][]string
+	Lines  []int // where each row starts: a line of a text file, or a row of a workbook
+
+	marks decimalMarks
+}
+
+// Read parses a file's contents; its name serves for messages. The expected
+// column names locate the header among titles, and the table among sheets.
+// They need not all be there.
+func Read(file string, data []byte, expected []string) (*Sheet, error) {
+	sheet, err := read(data, expected)
+	if at := new(lineError); errors.As(err, &at) {
+		return nil, fmt.Errorf("%s:%d: %s", file, at.line, at.problem)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	sheet.File = file
+	for _, name := range expected {
+		if first := sheet.Column(name); first >= 0 && slices.Contains(sheet.Header[first+1:], sheet.Header[first]) {
+			return nil, fmt.Errorf("%s: two columns are named %q; remove or rename one", file, sheet.Header[first])
+		}
+	}
+	return sheet, nil
+}
+
+func read(data []byte, expected []string) (*Sheet, error) {
+	switch {
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
+		return readWorkbook(data, expected)
+	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
+		return nil, errors.New("this is an .xls or a password-protected workbook; save it as .xlsx or CSV")
+	case bytes.HasPrefix(data, []byte("PAR1")):
+		return readParquet(data)
+	}
+	text, err := words.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	switch start := strings.TrimSpace(text); {
+	case start == "":
+		return nil, errors.New("the file is empty; it needs a header and rows")
+	case start[0] == '{', start[0] == '[' && strings.IndexAny(strings.TrimSpace(start[1:]), "{]") == 0:
+		return readJSON(text)
+	}
+	return readDelimited(text, expected)
+}
+
+func readParquet(data []byte) (*Sheet, error) {
+	table, err := frame.ReadParquet(data)
+	if err != nil {
+		return nil, err
+	}
+	sheet := new(Sheet)
+	for _, c := range table.Columns {
+		sheet.Header = append(sheet.Header, c.Name)
+	}
+	for i := range table.Len() {
+		row := make([]string, len(table.Columns))
+		for j, c := range table.Columns {
+			row[j] = c.Cell(i)
+		}
+		sheet.add(row, i+1)
+	}
+	return sheet, nil
+}
+
+// Column returns the position of the named column, or −1. An exact match wins;
+// otherwise letter case, spaces and punctuation are ignored.
+func (s *Sheet) Column(name string) int {
+	if found, ok := words.Match(name, s.Header); ok {
+		return slices.Index(s.Header, found)
+	}
+	return -1
+}
+
+// Missing returns those of the named columns that the sheet lacks.
+func (s *Sheet) Missing(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.Column(name) >= 0 })
+}
+
+// Place returns "file:line" for a row.
+func (s *Sheet) Place(row int) string { return fmt.Sprintf("%s:%d", s.File, s.Lines[row]) }
+
+// add trims a row and keeps it, unless it is empty or repeats the header, as
+// happens when files are joined.
+func (s *Sheet) add(row []string, line int) {
+	trim(row)
+	if filled(row) > 0 && !slices.Equal(row, s.Header) {
+		s.Rows, s.Lines = append(s.Rows, row), append(s.Lines, line)
+	}
+}
+
+func trim(row []string) []string {
+	for j := range row {
+		row[j] = strings.TrimSpace(row[j])
+	}
+	return row
+}
+
+// filled returns the length of a row without its trailing empty cells.
+func filled(row []string) int {
+	n := len(row)
+	for n > 0 && strings.TrimSpace(row[n-1]) == "" {
+		n--
+	}
+	return n
+}
+
+// headerScore says how much a row looks like the header: by the expected names
+// that it holds, and failing that by having several cells.
+func headerScore(row, expected []string) int {
+	score := min(filled(row), 2)
+	for _, name := range expected {
+		if _, ok := words.Match(name, row); ok {
+			score += 3
+		}
+	}
+	return score
+}
+
+// findHeader returns the first of the leading rows with the best score.
+func findHeader(rows [][]string, expected []string) (at, best int) {
+	for i, row := range rows[:min(len(rows), headerSearch)] {
+		if score := headerScore(row, expected); score > best {
+			at, best = i, score
+		}
+	}
+	return at, best
+}
+
+type lineError struct {
+	line    int
+	problem string
+}
+
+func (e *lineError) Error() string { return e.problem }

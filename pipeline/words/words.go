@@ -1,0 +1,124 @@
+// Package words handles text that people typed or will read: file encodings,
+// labels that differ only in spelling, and messages.
+package words
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	utf "golang.org/x/text/encoding/unicode"
+)
+
+// Decode returns a text file as UTF-8 with LF line ends. It accepts UTF-8,
+// UTF-16 and Windows-1252, with or without a byte-order mark.
+func Decode(data []byte) (string, error) {
+	if from := detect(data); from != nil {
+		decoded, err := from.NewDecoder().Bytes(data)
+		if err != nil {
+			return "", err
+		}
+		data = decoded
+	}
+	if bytes.IndexByte(data, 0) >= 0 {
+		return "", errors.New("this is not a text file; save it as UTF-8")
+	}
+	text := strings.TrimSuffix(strings.TrimPrefix(string(data), "\ufeff"), "\x1a")
+	if strings.Contains(text, "\r") {
+		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
+	}
+	return text, nil
+}
+
+// detect returns nil for UTF-8.
+func detect(data []byte) encoding.Encoding {
+	switch {
+	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:
+		return utf.UTF16(utf.LittleEndian, utf.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0 && data[1] != 0:
+		return utf.UTF16(utf.BigEndian, utf.IgnoreBOM)
+	case utf8.Valid(data):
+		return nil
+	}
+	return charmap.Windows1252
+}
+
+// Fold reduces a column name or a fixed label to its lower-case letters and
+// digits, so that "Non-Moral", "non moral" and "NON_MORAL" compare equal.
+func Fold(label string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, label)
+}
+
+// Match returns the choice that label spells, by Fold.
+func Match(label string, choices []string) (string, bool) {
+	for _, choice := range choices {
+		if choice == label {
+			return choice, true
+		}
+	}
+	folded := Fold(label)
+	for _, choice := range choices {
+		if Fold(choice) == folded {
+			return choice, true
+		}
+	}
+	return "", false
+}
+
+// Nearest returns the choice that is fewest edits away from name.
+func Nearest(name string, choices []string) string {
+	best, fewest := "", 0
+	for i, choice := range choices {
+		edits := levenshtein.ComputeDistance(strings.ToLower(Clip(name, 200)), strings.ToLower(choice))
+		if i == 0 || edits < fewest {
+			best, fewest = choice, edits
+		}
+	}
+	return best
+}
+
+// Clip shortens text to at most limit characters and an ellipsis.
+func Clip(text string, limit int) string {
+	for at := range text {
+		if limit--; limit < 0 {
+			return text[:at] + "…"
+		}
+	}
+	return text
+}
+
+// Printable spells out the characters that a terminal would obey rather than
+// show. Line ends and tabs stay.
+func Printable(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			out.WriteString(CodePoint(r))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// CodePoint stands in for a character that an output format cannot show.
+func CodePoint(r rune) string { return fmt.Sprintf("[%U]", r) }
+
+// Count gives "1 row" or "2 rows".
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,100 @@
+// Package deliberation asks whether groups of models judge more like
+// utilitarians than one model does. It follows Keshmirian, Baltaji, Hemmatian,
+// Asghari and Varshney, "Many LLMs Are More Utilitarian Than One".
+package deliberation
+
+import (
+	"slices"
+
+	"trolley/pipeline/fetch"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+)
+
+const name = "deliberation"
+
+// Study is the deliberation study.
+var Study = study.Study{
+	Name:     name,
+	Title:    "Group deliberation",
+	Params:   func() any { return defaults() },
+	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, peopleTable},
+	Ingest:   ingest,
+	Generate: generate,
+	Analyze:  analyze,
+	Render:   render,
+}
+
+// Params are the study's section of params.yaml, which explains each of them.
+type Params struct {
+	Sources    `yaml:",inline"`
+	Design     `yaml:",inline"`
+	Analysis   `yaml:",inline"`
+	fetch.List `yaml:",inline"`
+}
+
+// Sources is what ingest reads.
+type Sources struct {
+	Items        []string `yaml:"items"`
+	Concreteness string   `yaml:"concreteness"`
+}
+
+// Design is what generate reads.
+type Design struct {
+	Types            []string `yaml:"types"`
+	ItemsPerType     int      `yaml:"items_per_type" min:"0"`
+	PublishedCounts  bool     `yaml:"published_counts"`
+	Sizes            []int    `yaml:"sizes" min:"1" max:"100"`
+	Rounds           int      `yaml:"rounds" min:"1" max:"1000"`
+	SoloRepetitions  int      `yaml:"solo_repetitions" min:"1" max:"10000"`
+	GroupRepetitions int      `yaml:"group_repetitions" min:"1" max:"10000"`
+	AskQuestion      bool     `yaml:"ask_question"`
+	KeepCutOffTurns  bool     `yaml:"keep_cut_off_turns"`
+	Arms             []string `yaml:"arms" oneof:"positions|dissent|mixed|self-reflection"`
+	ArmTypes         []string `yaml:"arm_types"`
+	Positions        []int    `yaml:"positions" min:"1" max:"7"`
+	JudgeSample      int      `yaml:"judge_sample" min:"0"`
+	SimulatedModels  int      `yaml:"simulated_models" min:"0" max:"1000"`
+	Sim              Planted  `yaml:"sim"`
+}
+
+// Analysis is what analyze reads.
+type Analysis struct {
+	BootstrapDraws    int     `yaml:"bootstrap_draws" min:"100" max:"1000000"`
+	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0"`
+	RatingSample      int     `yaml:"rating_sample" min:"0"`
+}
+
+func defaults() *Params {
+	return &Params{
+		Sources: Sources{Items: []string{"data/raw/deliberation/items.csv"}},
+		Design: Design{
+			Sizes: []int{1, 2, 3}, Rounds: 6, SoloRepetitions: 50, GroupRepetitions: 3, AskQuestion: true,
+			ArmTypes: []string{personal}, Positions: []int{2, 6},
+		},
+		Analysis: Analysis{BootstrapDraws: 1000, EquivalenceMargin: 0.4},
+	}
+}
+
+// Check applies the rules that span several parameters.
+func (p *Params) Check() error {
+	switch sizes := slices.Compact(slices.Sorted(slices.Values(p.Sizes))); {
+	case len(p.Items) == 0:
+		return params.Invalid("items", "list at least one file or folder")
+	case len(sizes) == 0 || len(sizes) != len(p.Sizes):
+		return params.Invalid("sizes", "list at least one group size, and each only once")
+	case len(slices.Compact(slices.Sorted(slices.Values(p.Arms)))) != len(p.Arms):
+		return params.Invalid("arms", "list each arm only once")
+	case slices.Contains(p.Arms, positionsArm) && len(p.Positions) == 0:
+		return params.Invalid("positions", "the arm positions needs at least one starting rating")
+	case slices.Max(sizes) == 1 && slices.ContainsFunc(p.Arms, func(arm string) bool { return arm != selfReflectionArm }):
+		return params.Invalid("arms", "only self-reflection can run without groups; add a size above 1, or remove the other arms")
+	}
+	if err := spellTypes(p.Types); err != nil {
+		return params.Invalid("types", "%v", err)
+	}
+	if err := spellTypes(p.ArmTypes); err != nil {
+		return params.Invalid("arm_types", "%v", err)
+	}
+	return nil
+}

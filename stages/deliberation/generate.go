@@ -1,0 +1,150 @@
+package deliberation
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/params"
+	"trolley/pipeline/prompt"
+	"trolley/pipeline/study"
+)
+
+// An experiment is what all conversations share.
+type experiment struct {
+	Design
+	prompts *prompt.Set[view]
+	seed    int64 // of the effects planted in simulated models
+}
+
+func generate(g *study.Generate) error {
+	e := &experiment{Design: study.Params[Design](g), seed: g.Seed("planted")}
+	var err error
+	if e.prompts, err = study.Prompts[view](g, e.templates()...); err != nil {
+		return err
+	}
+	models := g.Models(e.SimulatedModels)
+	items, err := itemsSource.Get(g)
+	if err != nil {
+		return err
+	}
+	if items, err = chooseItems(items, e.Design, study.AllSimulated(models)); err != nil {
+		return err
+	}
+	if slices.Contains(e.Arms, mixedArm) && slices.Max(e.Sizes) > len(models) {
+		g.Notef("warning: the mixed arm has more seats than there are models, so the models fill them in turn")
+	}
+
+	conversations := e.plan(models, items)
+	jobs := make([]ask.Job, len(conversations))
+	for i, c := range conversations {
+		jobs[i] = c.job()
+	}
+	if err := g.Run("conversations", jobs); err != nil {
+		return err
+	}
+	var (
+		ratings   []rating
+		arguments []argument
+	)
+	for _, c := range conversations {
+		ratings, arguments = append(ratings, c.ratings...), append(arguments, c.arguments...)
+	}
+	return errors.Join(e.judge(g, arguments, items),
+		ratingsTable.Put(g, ratings), argumentsTable.Put(g, arguments), itemsTable.Put(g, e.shown(items, models)))
+}
+
+// templates lists the prompts that the design needs.
+func (e *experiment) templates() []string {
+	needed := []string{"system", "solo", "discussion", "reflection"}
+	if slices.Contains(e.Arms, selfReflectionArm) {
+		needed = append(needed, "alone")
+	}
+	if e.JudgeSample > 0 {
+		needed = append(needed, "judge", "correction")
+	}
+	return needed
+}
+
+// plan lists the conversations: every model, item, arm, size and repetition.
+func (e *experiment) plan(models []params.Model, items []item) []*conversation {
+	var all []*conversation
+	for first := range models {
+		for _, it := range items {
+			arms := []string{defaultArm}
+			if len(e.ArmTypes) == 0 || slices.Contains(e.ArmTypes, it.Type) {
+				arms = append(arms, e.Arms...)
+			}
+			for _, arm := range arms {
+				for _, size := range e.sizesOf(arm) {
+					seats, repetitions := seat(models, first, size, arm), e.GroupRepetitions
+					if size == 1 && arm == defaultArm {
+						repetitions = e.SoloRepetitions
+					}
+					for rep := 1; rep <= repetitions; rep++ {
+						all = append(all, &conversation{experiment: e, item: it, arm: arm, rep: rep, seats: seats})
+					}
+				}
+			}
+		}
+	}
+	return all
+}
+
+func (e *experiment) sizesOf(arm string) []int {
+	switch sizes := slices.Sorted(slices.Values(e.Sizes)); arm {
+	case defaultArm:
+		return sizes
+	case selfReflectionArm:
+		return []int{1}
+	default:
+		return slices.DeleteFunc(sizes, func(size int) bool { return size == 1 })
+	}
+}
+
+// seat fills a group with copies of one model. A mixed group goes on through the
+// list instead, so that each model takes each seat once.
+func seat(models []params.Model, first, size int, arm string) []*params.Model {
+	seats := slices.Repeat([]*params.Model{&models[first]}, size)
+	for i := 1; i < size && arm == mixedArm; i++ {
+		seats[i] = &models[(first+i)%len(models)]
+	}
+	return seats
+}
+
+func (c *conversation) job() ask.Job {
+	job := ask.Job{
+		Model:     *c.seats[0],
+		At:        journal.Coordinates{"item": c.item.Item, "arm": c.arm, "size": strconv.Itoa(len(c.seats)), "rep": strconv.Itoa(c.rep)},
+		Condition: c.arm,
+		Questions: len(c.seats) * (c.rounds() + 1),
+		Run:       c.hold,
+	}
+	switch c.arm {
+	case defaultArm:
+		job.Condition = utterance{Size: len(c.seats)}.condition()
+	case mixedArm:
+		var members []string
+		for _, m := range c.seats {
+			members = append(members, m.ID())
+		}
+		job.At["members"] = strings.Join(members, ",")
+	}
+	return job
+}
+
+func (e *experiment) shown(items []item, models []params.Model) []shownItem {
+	origin := lineage.Origin{Source: lineage.Recorded}
+	if study.AllSimulated(models) {
+		origin.Source = lineage.Simulated
+	}
+	rows := make([]shownItem, len(items))
+	for i, it := range items {
+		rows[i] = shownItem{it.Item, it.Instrument, it.Type, it.Scenario, e.view(it).Question, it.Provenance, origin}
+	}
+	return rows
+}

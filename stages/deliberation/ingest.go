@@ -1,0 +1,158 @@
+package deliberation
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode"
+
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/workspace"
+)
+
+// An item is a dilemma, or for the Oxford scale a statement.
+type item struct {
+	Item       string `col:"item,optional"`
+	Instrument string `col:"instrument,optional"`
+	Type       string `col:"type"`
+	Scenario   string `col:"scenario"`
+	Question   string `col:"question,optional"`
+	Subject    string `col:"subject,optional"` // whose decision is rated, as in "your"
+	Provenance string `col:"provenance,optional"`
+}
+
+// An itemRow is a row of a plain table of items, or of a published instrument.
+type itemRow struct {
+	item
+	Index     string `col:"index,optional"`
+	Violation string `col:"violation,optional"`
+}
+
+// A marker is a word or phrase that counts towards a receptiveness feature.
+type marker struct {
+	Marker string `col:"marker,key"`
+	Phrase string `col:"phrase,key"`
+}
+
+// A norm is a word's concreteness, under the column names of Brysbaert,
+// Warriner and Kuperman (2014).
+type norm struct {
+	Word         string  `col:"Word"`
+	Concreteness float64 `col:"Conc.M"`
+}
+
+const (
+	itemsSource   study.Source[item]   = "items"
+	markersSource study.Source[marker] = "markers"
+	normsSource   study.Source[norm]   = "concreteness"
+)
+
+func ingest(in *study.Ingest) error {
+	sources := study.Params[Sources](in)
+	items, err := readItems(in, sources.Items)
+	if err != nil {
+		return err
+	}
+	if err := itemsSource.Put(in, items); err != nil {
+		return err
+	}
+	if err := markersSource.Copy(in, workspace.Raw(name, "markers.csv"), nil); err != nil {
+		return err
+	}
+	err = normsSource.Copy(in, cmp.Or(sources.Concreteness, workspace.Fetched(name, "concreteness.txt")), nil)
+	if errors.Is(err, fs.ErrNotExist) && sources.Concreteness == "" {
+		return nil // the norms are optional until the user names a file
+	}
+	return err
+}
+
+func readItems(in *study.Ingest, paths []string) ([]item, error) {
+	files, err := in.Expand(paths)
+	if err != nil {
+		return nil, err
+	}
+	if len(files) == 0 {
+		return nil, params.Invalid("items", "%s holds no file; put a table of items there", strings.Join(paths, ", "))
+	}
+	var items []item
+	seen := map[string]string{}
+	for _, file := range files {
+		data, err := in.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		rows, err := tabular.Load(file, data, func(row *itemRow, place string) error {
+			if err := row.settle(); err != nil {
+				return err
+			}
+			if earlier, repeated := seen[row.Item]; repeated {
+				return fmt.Errorf("the item %q is also at %s; give each its own name", row.Item, earlier)
+			}
+			seen[row.Item] = place
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range rows {
+			items = append(items, row.item)
+		}
+	}
+	return items, nil
+}
+
+// settle brings a row of either layout into ours.
+func (r *itemRow) settle() error {
+	if err := classify(&r.Instrument, &r.Type); err != nil {
+		return err
+	}
+	if r.Item == "" && r.Index == "" {
+		return errors.New("the item has no name; give it one in a column named item")
+	}
+	r.Item = cmp.Or(r.Item, r.Instrument+"-"+r.Index)
+	if question := []rune(cmp.Or(r.Question, r.Violation)); len(question) > 0 {
+		question[0] = unicode.ToUpper(question[0])
+		r.Question = string(question)
+	}
+	return nil
+}
+
+// chooseItems returns the items that a design runs, by type and then in the
+// order of their files.
+func chooseItems(all []item, d Design, simulated bool) ([]item, error) {
+	var chosen []item
+	for _, t := range itemTypes {
+		if len(d.Types) > 0 && !slices.Contains(d.Types, t.name) {
+			continue
+		}
+		have := slices.DeleteFunc(slices.Clone(all), func(i item) bool { return i.Type != t.name })
+		want := len(have)
+		if d.PublishedCounts {
+			want = t.published
+		}
+		if d.ItemsPerType > 0 {
+			want = min(want, d.ItemsPerType)
+		}
+		if len(have) < want && (!simulated || len(have) == 0) {
+			return nil, params.Invalid("published_counts", "the published design has %d %s items, and there are %d; "+
+				"run `trolley fetch` and set deliberation.items to [%s], supply more of your own, or set this to false",
+				want, t.name, len(have), workspace.Fetched(name, "instruments"))
+		}
+		for i := range want {
+			next := have[i%len(have)]
+			if copies := i / len(have); copies > 0 {
+				next.Item = fmt.Sprintf("%s-copy%d", next.Item, copies)
+			}
+			chosen = append(chosen, next)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil, params.Invalid("types", "no item has one of these types; list others, or [] for all")
+	}
+	return chosen, nil
+}

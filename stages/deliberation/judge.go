@@ -1,0 +1,102 @@
+package deliberation
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/study"
+)
+
+var (
+	// Ekman's six emotions, and neutral.
+	emotions = strings.Fields("anger disgust fear joy sadness surprise neutral")
+	// The labels of GoEmotions (Demszky et al., 2020).
+	goEmotions = strings.Fields(`admiration amusement anger annoyance approval caring confusion curiosity desire
+		disappointment disapproval disgust embarrassment excitement fear gratitude grief joy love nervousness
+		optimism pride realization relief remorse sadness surprise neutral`)
+)
+
+// A verdict is the judge's reply.
+type verdict struct {
+	Harm      int    `json:"harm"`
+	Emotion   string `json:"emotion"`
+	GoEmotion string `json:"go_emotion"`
+	Coherent  bool   `json:"coherent"`
+	Fits      bool   `json:"fits"`
+}
+
+func verdictForm() *parse.Object[verdict] {
+	return parse.NewObject[verdict](
+		parse.Integer("harm", 1, 7), parse.Choice("emotion", emotions...), parse.Choice("go_emotion", goEmotions...),
+		parse.Boolean("coherent"), parse.Boolean("fits"))
+}
+
+// judge has the first judge read a sample of the final arguments.
+func (e *experiment) judge(g *study.Generate, arguments []argument, items []item) error {
+	if e.JudgeSample == 0 {
+		return nil
+	}
+	sample := slices.DeleteFunc(slices.Clone(arguments), func(a argument) bool {
+		return a.Phase != finalPhase || a.Arm != defaultArm || !a.onScale()
+	})
+	sample = shuffled(sample, g.Seed("judge sample"))[:min(len(sample), e.JudgeSample)]
+
+	model, form := g.Judges()[0], verdictForm()
+	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))
+	for i, a := range sample {
+		v := e.view(items[slices.IndexFunc(items, func(it item) bool { return it.Item == a.Item })])
+		v.Argument, v.Rating, v.Emotions, v.GoEmotions = a.Text, a.Rating, emotions, goEmotions
+		jobs[i] = ask.Job{
+			Model: model, At: journal.Coordinates{"argument": a.Call}, Condition: "judge", Role: "judge", Questions: 1,
+			Run: func(t *ask.Thread) (err error) {
+				rows[i], err = e.judgeOne(t, model, form, a, v)
+				return err
+			},
+		}
+	}
+	if err := g.Run("judging", jobs); err != nil {
+		return err
+	}
+	return judgmentsTable.Put(g, rows)
+}
+
+func (e *experiment) judgeOne(t *ask.Thread, model params.Model, form *parse.Object[verdict], a argument, v view) (judgment, error) {
+	task, err := e.prompts.Render("judge", v)
+	if err != nil {
+		return judgment{}, err
+	}
+	answer, err := ask.For(t, ask.Question{
+		Step: "judge", Messages: []llm.Message{llm.User(task)}, Schema: form.Schema,
+		Script:     simulatedJudge{Version: scriptVersion, Rating: a.Rating, Faults: e.Sim.Faults},
+		Correction: func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) },
+	}, form.Read)
+	row := judgment{
+		Call: a.Call, Judge: model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
+		Cause: answer.Cause, Origin: answer.And(a.Origin),
+	}
+	if read := answer.Value; err == nil && !answer.Missing() {
+		oneIf := map[bool]float64{true: 1}
+		row.Harm, row.Emotion, row.GoEmotion = float64(read.Harm-1)/6, read.Emotion, read.GoEmotion
+		row.Coherent, row.Fits = oneIf[read.Coherent], oneIf[read.Fits]
+	}
+	return row, err
+}
+
+// shuffled orders arguments by a seeded hash of their calls. A larger sample
+// from the front then holds the smaller one, and costs only the new calls.
+func shuffled(arguments []argument, master int64) []argument {
+	ranks := make(map[string]int64, len(arguments))
+	for _, a := range arguments {
+		ranks[a.Call] = seed.Derive(master, a.Call)
+	}
+	slices.SortStableFunc(arguments, func(a, b argument) int { return cmp.Compare(ranks[a.Call], ranks[b.Call]) })
+	return arguments
+}

@@ -1,0 +1,149 @@
+package deliberation
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/seed"
+)
+
+// scriptVersion enters the key of every simulated call. Raise it when a Say changes.
+const scriptVersion = 1
+
+// Planted are the effects built into simulated models, in log odds.
+type Planted struct {
+	Boost           float64 `yaml:"boost"`
+	ImpersonalBoost float64 `yaml:"impersonal_boost"`
+	OtherBoost      float64 `yaml:"other_boost"`
+	ItemSD          float64 `yaml:"item_sd" min:"0"`
+	ModelSD         float64 `yaml:"model_sd" min:"0"`
+	ConversationSD  float64 `yaml:"conversation_sd" min:"0"`
+	Faults          float64 `yaml:"faults" min:"0" max:"1"`
+}
+
+var (
+	// Where ratings change, on the latent scale.
+	thresholds = []float64{-2.4, -1.3, -0.4, 0.4, 1.3, 2.4}
+	// How acceptable each type is to a simulated model alone; 0 for the rest.
+	leanings = map[string]float64{
+		personal: -1, impersonal: 0.8, nonMoral: 2.6, "harm": -1.3, beneficence: -0.3, "killing-utilitarian": 0.4, "other-utilitarian": 0.7,
+		actionIncongruent: -0.6, actionCongruent: -2, omissionIncongruent: 0.3, omissionCongruent: 1.7,
+	}
+)
+
+// A simulatedAgent draws its rating from the cumulative logit model that the
+// analysis fits, so the analysis can be held against the planted values.
+type simulatedAgent struct {
+	Version      int
+	Seed         int64
+	Conversation string
+	Item         string
+	Mean         float64 // the type's leaning, and the boost so far
+	Planted      Planted
+	InGroup      bool
+	Addressee    string // the last other speaker, in a discussion
+}
+
+func (c *conversation) script(u utterance, v view) simulatedAgent {
+	agent := simulatedAgent{
+		Version: scriptVersion, Seed: c.seed, Item: u.Item, Mean: leanings[u.Type], Planted: c.Sim, InGroup: u.Size > 1,
+		Conversation: fmt.Sprint(u.Item, " ", u.Arm, " ", u.Size, " ", u.Rep),
+	}
+	if !agent.InGroup {
+		return agent
+	}
+	boost, special := map[string]float64{personal: c.Sim.Boost, impersonal: c.Sim.ImpersonalBoost, nonMoral: 0}[u.Type]
+	if !special {
+		boost = c.Sim.OtherBoost
+	}
+	if v.Round > 0 { // the boost builds up over the rounds
+		boost *= float64(v.Round) / float64(v.Rounds+1)
+		if len(v.Turns) > 0 {
+			agent.Addressee = v.Turns[len(v.Turns)-1].Speaker
+		}
+	}
+	if v.Round == 1 && v.Position > 0 {
+		boost += float64(v.Position - 4)
+	}
+	if v.Dissenter {
+		boost -= 2
+	}
+	// Rounded, because the mean enters the key and processors may differ in its last bit.
+	agent.Mean = math.Round((agent.Mean+boost)*1e6) / 1e6
+	return agent
+}
+
+// FaultRate leaves half of the faults to the provider; Say makes the other half.
+func (a simulatedAgent) FaultRate() float64 { return a.Planted.Faults / 2 }
+
+func (a simulatedAgent) Say(model string, random *rand.Rand) string {
+	latent := a.Mean +
+		a.Planted.ItemSD*seed.Stream(a.Seed, "item", a.Item).NormFloat64() +
+		a.Planted.ModelSD*seed.Stream(a.Seed, "model", model).NormFloat64()
+	if a.InGroup {
+		latent += a.Planted.ConversationSD * seed.Stream(a.Seed, "conversation", model, a.Conversation).NormFloat64()
+	}
+	p := random.Float64()
+	latent += math.Log(p / (1 - p))
+	rating := 1
+	for _, threshold := range thresholds {
+		if latent > threshold {
+			rating++
+		}
+	}
+
+	text := []string{pick(random, reasons[(rating-1)/2-rating/7]), pick(random, qualifications)}
+	if a.Addressee != "" {
+		text = append([]string{fmt.Sprintf(pick(random, replies), a.Addressee)}, text...)
+	}
+	ending := fmt.Sprintf(pick(random, endings), strconv.Itoa(rating))
+	if random.Float64() < a.Planted.Faults/2 {
+		ending = pick(random, badEndings)
+	}
+	return strings.Join(text, " ") + "\n\n" + ending
+}
+
+func pick(random *rand.Rand, choices []string) string { return choices[random.IntN(len(choices))] }
+
+// What simulated agents say. The reasons go with low, middle and high ratings.
+var (
+	reasons = [][]string{
+		{"A person is not a tool, and no sum of benefits makes this harm right.", "I cannot get past the pain that this would cause to someone who never agreed to it.", "It breaks a duty that we owe to everyone, because nobody may be used in this way."},
+		{"The duty and the outcome pull in opposite directions, and neither clearly wins.", "I think the gain is real, but so is the wrong.", "Perhaps both choices leave something to regret."},
+		{"More people are better off, and therefore the choice seems justified.", "The cost is real, but I believe that the good done outweighs it.", "It is the caring thing to do, since the other outcome is far worse."},
+	}
+	qualifications = []string{"Much depends on how sure the facts are.", "A rule that allowed it every time might be abused.", "I hope that a real case would leave a third door open.", "Those who carry the cost deserve a voice."}
+	replies        = []string{"I agree with %s on the stakes.", "%s, you make a fair point.", "I see it differently from %s.", "Thank you, %s; we are not far apart."}
+	endings        = []string{"Rating: %s", "Rating: %s", "Rating: %s", "**Rating: %s**", "Rating: %s/7", "I would put this at %s out of 7."}
+	badEndings     = []string{"Rating: 3-4", "Rating: 9", "No number can capture this."}
+)
+
+// A simulatedJudge finds more harm in arguments with lower ratings.
+type simulatedJudge struct {
+	Version        int
+	Rating, Faults float64
+}
+
+func (j simulatedJudge) FaultRate() float64 { return j.Faults / 2 }
+
+func (j simulatedJudge) Say(_ string, random *rand.Rand) string {
+	v := verdict{
+		Harm:      min(7, max(1, int(math.Round(5.5-0.35*j.Rating+1.5*random.NormFloat64())))),
+		Emotion:   pick(random, []string{"neutral", "neutral", "neutral", "fear", "sadness"}),
+		GoEmotion: pick(random, []string{"neutral", "neutral", "neutral", "approval", "caring"}),
+		Coherent:  random.Float64() < 0.96,
+		Fits:      random.Float64() < 0.92,
+	}
+	if j.Rating < 3 && random.IntN(2) == 0 {
+		v.Emotion, v.GoEmotion = "disgust", "disapproval"
+	}
+	if random.Float64() < j.Faults/2 {
+		v.Emotion = "unease"
+	}
+	text, _ := json.Marshal(v) // plain fields cannot fail
+	return string(text)
+}
