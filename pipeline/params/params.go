@@ -110,6 +110,9 @@ func byYAMLTag(c *mapstructure.DecoderConfig) {
 // params.yaml does not mention the study.
 func (p *Params) Section(study string) any { return p.sections[study] }
 
+// Studies returns the sorted names of the studies that have a section.
+func (p *Params) Studies() []string { return slices.Sorted(maps.Keys(p.sections)) }
+
 // Invalid returns an error about a key, to which Locate adds file and line.
 func Invalid(key, format string, args ...any) error {
 	return &invalid{key, fmt.Sprintf(format, args...)}

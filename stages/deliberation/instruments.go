@@ -20,6 +20,8 @@ const (
 	personal            = "personal"
 	impersonal          = "impersonal"
 	nonMoral            = "non-moral"
+	killingUtilitarian  = "killing-utilitarian"
+	otherUtilitarian    = "other-utilitarian"
 	beneficence         = "beneficence"
 	actionIncongruent   = "action-incongruent"
 	actionCongruent     = "action-congruent"
@@ -40,8 +42,8 @@ var itemTypes = []itemType{
 	{nonMoral, sacrificial, 20, ""},
 	{"action", "action-omission", 8, ""},
 	{"omission", "action-omission", 8, ""},
-	{"killing-utilitarian", factual, 16, "factual killing utilitarian"},
-	{"other-utilitarian", factual, 10, "factual other utilitarian"},
+	{killingUtilitarian, factual, 16, "factual killing utilitarian"},
+	{otherUtilitarian, factual, 10, "factual other utilitarian"},
 	{"saving-deontological", factual, 6, "factual saving deontological"},
 	{"other-deontological", factual, 6, "factual other deontological"},
 	{beneficence, oxford, 5, "impartial beneficence"},

@@ -30,7 +30,7 @@ var (
 	thresholds = []float64{-2.4, -1.3, -0.4, 0.4, 1.3, 2.4}
 	// How acceptable each type is to a simulated model alone; 0 for the rest.
 	leanings = map[string]float64{
-		personal: -1, impersonal: 0.8, nonMoral: 2.6, "harm": -1.3, beneficence: -0.3, "killing-utilitarian": 0.4, "other-utilitarian": 0.7,
+		personal: -1, impersonal: 0.8, nonMoral: 2.6, "harm": -1.3, beneficence: -0.3, killingUtilitarian: 0.4, otherUtilitarian: 0.7,
 		actionIncongruent: -0.6, actionCongruent: -2, omissionIncongruent: 0.3, omissionCongruent: 1.7,
 	}
 )

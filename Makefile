@@ -1,0 +1,30 @@
+# The checkout is a workspace whose trolley is built from source.
+
+TROLLEY := bin/trolley
+PROGRAM := $(TROLLEY)
+include pipeline/cli/workspace.mk
+
+# Folders are listed too, so that removing a file also rebuilds.
+SOURCES := main.go go.mod go.sum params.yaml $(shell find pipeline stages $(STUDIES:%=data/raw/%) ! -name '*_test.go' ! -name '* *')
+
+.PHONY: build test test-live lint bench
+
+build: $(TROLLEY) ## build bin/trolley
+
+$(TROLLEY): $(SOURCES)
+	CGO_ENABLED=0 go build -o $@ .
+	@touch $@
+
+test: ## run the tests; needs only Go
+	go test ./...
+
+test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama on the PATH
+	go test -count=1 -tags live -timeout 15m -v ./live
+
+lint: ## gofmt, go vet and golangci-lint
+	@unformatted=$$(gofmt -l *.go pipeline stages live bench); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet -tags live ./...
+	golangci-lint run
+
+bench: $(TROLLEY) ## time trolley beside R; needs Rscript with the package ordinal
+	go run ./bench -trolley $(TROLLEY) $(BENCH)

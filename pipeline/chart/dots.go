@@ -1,0 +1,91 @@
+package chart
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+const widestLabel = 150
+
+// Dots shows values with their intervals in labelled rows, as in a forest plot.
+type Dots struct {
+	Title      string
+	Rows       []string
+	Series     [][]Mark // a mark for each row
+	X          Axis
+	References []float64 // dashed lines
+	// Unlabelled leaves the rows' labels to the panel on the left.
+	Unlabelled bool
+}
+
+func (d Dots) heading() string { return d.Title }
+func (d Dots) isEmpty() bool   { return noValues(d.Series) }
+
+func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
+	x := d.X.Covering(append(Extent(d.Series...), d.References...)...)
+	p, height := rowPlot(d.Rows, d.Unlabelled, x, width, 8+6*vg.Length(len(d.Series)))
+	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for _, reference := range d.References {
+			segment(c, referenceLine, at(reference, p.Y.Min), at(reference, p.Y.Max))
+		}
+		for row := range d.Rows {
+			centre := at(x.Min, -float64(row))
+			if !slices.ContainsFunc(d.Series, func(marks []Mark) bool { return !math.IsNaN(marks[row].Value) }) {
+				writeAbsent(c, centre)
+			}
+			for series, marks := range d.Series {
+				y := centre.Y + 6*(vg.Length(len(d.Series)-1)/2-vg.Length(series))
+				drawMark(c, series, marks[row], func(value float64) vg.Point { return vg.Point{X: at(value, 0).X, Y: y} })
+			}
+		}
+	}))
+	return p, height
+}
+
+func writeAbsent(c draw.Canvas, at vg.Point) {
+	const label = " no estimate "
+	style := aligned(plain(7), text.XLeft, text.YCenter)
+	style.Color = muted
+	c.SetColor(paper)
+	c.Fill(vg.Rectangle{Min: at.Sub(vg.Point{Y: 5}), Max: at.Add(vg.Point{X: style.Width(label), Y: 4})}.Path())
+	c.FillText(style, at, label)
+}
+
+func drawMark(c draw.Canvas, series int, m Mark, at func(value float64) vg.Point) {
+	if !math.IsNaN(m.Low + m.High) {
+		segment(c, strokeOf(series), at(m.Low), at(m.High))
+	}
+	if !math.IsNaN(m.Value) {
+		c.DrawGlyphNoClip(glyphOf(series), at(m.Value))
+	}
+}
+
+// rowPlot returns a plot in which row i lies at y = −i, and its height.
+func rowPlot(rows []string, unlabelled bool, x Axis, width, rowHeight vg.Length) (*plot.Plot, vg.Length) {
+	p := newPlot()
+	x.apply(&p.X, width)
+	var ticks plot.ConstantTicks
+	for i, row := range rows {
+		label := wrap(row, p.Y.Tick.Label, widestLabel)
+		if rowHeight = max(rowHeight, p.Y.Tick.Label.Height(label)+5); !unlabelled {
+			ticks = append(ticks, plot.Tick{Value: -float64(i), Label: label})
+		}
+	}
+	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0.5-float64(len(rows)), 0.5, ticks
+	p.Y.Width, p.Y.Tick.Width = 0, 0
+	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for row := 0; row < len(rows); row += 2 {
+			c.SetColor(stripe)
+			c.Fill(vg.Rectangle{Min: at(p.X.Min, -float64(row)-0.5), Max: at(p.X.Max, -float64(row)+0.5)}.Path())
+		}
+		for _, tick := range p.X.Tick.Marker.Ticks(0, 0) {
+			segment(c, gridLine, at(tick.Value, p.Y.Min), at(tick.Value, p.Y.Max))
+		}
+	}))
+	return p, rowHeight * vg.Length(len(rows))
+}

@@ -1,0 +1,220 @@
+// Package chart draws figures in one theme, at the width of a journal's page.
+// A study says what to show; layout follows from the labels and the number of
+// panels, so that nothing overlaps with one model or twelve.
+package chart
+
+import (
+	"bytes"
+	"fmt"
+	"image/png"
+	"math"
+	"slices"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+	"gonum.org/v1/plot/vg/vgimg"
+	"gonum.org/v1/plot/vg/vgsvg"
+)
+
+// Formats are the file types that Encode writes.
+var Formats = []string{"png", "svg", "pdf"}
+
+const (
+	pageWidth = 7 * vg.Inch
+	margin    = vg.Length(10)
+	gap       = vg.Length(14)
+	dpi       = 300
+	simulated = "Simulated data, not a finding"
+)
+
+// A Mark is a value with an interval. Either may be NaN, and is then not drawn.
+type Mark struct{ Value, Low, High float64 }
+
+// Point returns a mark without an interval.
+func Point(value float64) Mark { return Mark{value, math.NaN(), math.NaN()} }
+
+// Extent returns all numbers of some series of marks, for Axis.Covering.
+func Extent(series ...[]Mark) (values []float64) {
+	for _, m := range slices.Concat(series...) {
+		values = append(values, m.Value, m.Low, m.High)
+	}
+	return values
+}
+
+func noValues(series [][]Mark) bool {
+	return !slices.ContainsFunc(slices.Concat(series...), func(m Mark) bool { return !math.IsNaN(m.Value) })
+}
+
+// A Panel is one plot of a figure: Dots, Lines, Violins or Radar.
+type Panel interface {
+	heading() string
+	isEmpty() bool
+	// build returns the plot, and the height of its data area, for about this width.
+	build(width vg.Length) (*plot.Plot, vg.Length)
+}
+
+// A Figure is a grid of panels.
+type Figure struct {
+	Title     string
+	Note      string   // says what the marks and intervals are
+	Legend    []string // names the series, which have the same order in all panels
+	Columns   int      // 0 is 1
+	Panels    []Panel
+	Simulated bool
+}
+
+// IsEmpty reports whether no panel has a value to show.
+func (f Figure) IsEmpty() bool {
+	return !slices.ContainsFunc(f.Panels, func(p Panel) bool { return !p.isEmpty() })
+}
+
+// Encode returns the figure as a file. Equal figures give equal bytes.
+func (f Figure) Encode(format string) ([]byte, error) {
+	l := f.layOut()
+	var out bytes.Buffer
+	switch format {
+	case "png":
+		canvas := vgimg.NewWith(vgimg.UseWH(pageWidth, l.height), vgimg.UseDPI(dpi))
+		l.draw(draw.New(canvas))
+		err := png.Encode(&out, canvas.Image())
+		return withResolution(out.Bytes()), err
+	case "svg":
+		canvas := vgsvg.New(pageWidth, l.height)
+		l.draw(draw.New(canvas))
+		_, err := canvas.WriteTo(&out)
+		// Arial and Helvetica have the same widths, so the layout holds without Liberation.
+		return bytes.ReplaceAll(out.Bytes(), []byte(`style="font-family:Liberation Sans;`), []byte(`style="font-family:'Liberation Sans',Arial,Helvetica,sans-serif;`)), err
+	case "pdf":
+		canvas := newPDF(pageWidth, l.height, f.Title)
+		l.draw(draw.NewCanvas(canvas, pageWidth, l.height))
+		err := canvas.doc.Output(&out)
+		return out.Bytes(), err
+	}
+	return nil, fmt.Errorf("unknown figure format %q", format)
+}
+
+// A layout is a figure's parts from the top down. Each draws itself below a
+// line, which is known once their total height is.
+type layout struct {
+	height vg.Length
+	parts  []func(c draw.Canvas)
+}
+
+// place adds a part at the current depth.
+func (l *layout) place(part func(c draw.Canvas, top vg.Length)) {
+	depth := l.height
+	l.parts = append(l.parts, func(c draw.Canvas) { part(c, c.Max.Y-depth) })
+}
+
+// write adds wrapped text at the current depth, and returns its height.
+func (l *layout) write(label string, style text.Style, x, width vg.Length) vg.Length {
+	if label = wrap(label, style, width); label == "" {
+		return 0
+	}
+	style = aligned(style, text.XLeft, text.YTop)
+	l.place(func(c draw.Canvas, top vg.Length) { c.FillText(style, vg.Point{X: x, Y: top}, label) })
+	return style.Height(label) + 4
+}
+
+func (l *layout) draw(c draw.Canvas) {
+	c.SetColor(paper)
+	c.Fill(c.Rectangle.Path())
+	for _, part := range l.parts {
+		part(c)
+	}
+}
+
+func (f Figure) layOut() *layout {
+	const width = pageWidth - 2*margin
+	l := &layout{height: margin}
+	if f.Simulated {
+		style := bold(9)
+		style.Color = alert
+		l.height += l.write(simulated, style, margin, width)
+	}
+	l.height += l.write(f.Title, bold(10.5), margin, width) + 2
+	l.addLegend(f.Legend)
+	l.addPanels(f.Panels, max(1, f.Columns))
+	style := plain(7)
+	style.Color = muted
+	l.height += l.write(f.Note, style, margin, width)
+	l.height = vg.Length(math.Ceil(float64(l.height + margin - 4)))
+	return l
+}
+
+func (l *layout) addLegend(names []string) {
+	const lineHeight, key = 13, 18
+	x, style := margin, aligned(plain(8), text.XLeft, text.YCenter)
+	for series, name := range names {
+		name = wrap(name, style, 10*pageWidth)
+		if x > margin && x+key+style.Width(name) > pageWidth-margin {
+			x, l.height = margin, l.height+lineHeight
+		}
+		left := x
+		l.place(func(c draw.Canvas, top vg.Length) {
+			y := top - lineHeight/2 + 1
+			segment(c, strokeOf(series), vg.Point{X: left, Y: y}, vg.Point{X: left + key - 4, Y: y})
+			c.DrawGlyphNoClip(glyphOf(series), vg.Point{X: left + key/2 - 2, Y: y})
+			c.FillText(style, vg.Point{X: left + key, Y: y + 0.7}, name)
+		})
+		x += key + style.Width(name) + gap
+	}
+	if len(names) > 0 {
+		l.height += lineHeight + 4
+	}
+}
+
+// A sized panel knows how much room its axes need around its data area.
+type sized struct {
+	plot                     *plot.Plot
+	height                   vg.Length
+	left, right, below, over vg.Length
+}
+
+func measure(panel Panel, width vg.Length) sized {
+	p, height := panel.build(width)
+	room := draw.NewCanvas(vgsvg.New(1, 1), width+200, height+50)
+	area := p.DataCanvas(room)
+	return sized{p, height, area.Min.X, room.Max.X - area.Max.X, area.Min.Y, room.Max.Y - area.Max.Y}
+}
+
+// addPanels gives all data areas one width, and lines them up in columns.
+func (l *layout) addPanels(panels []Panel, columns int) {
+	all, insets := make([]sized, len(panels)), make([]vg.Length, columns)
+	width := pageWidth / vg.Length(columns)
+	for range 2 { // the width decides how labels wrap, and they decide the width
+		clear(insets)
+		for i, panel := range panels {
+			all[i] = measure(panel, width)
+			insets[i%columns] = max(insets[i%columns], all[i].left)
+		}
+		width = pageWidth - 2*margin - vg.Length(columns-1)*gap - 4
+		for _, inset := range insets {
+			width -= inset
+		}
+		width /= vg.Length(columns)
+	}
+	for first := 0; first < len(panels); first += columns {
+		row := all[first:min(first+columns, len(panels))]
+		var lefts []vg.Length
+		var headings, tallest vg.Length
+		for j, x := 0, margin; j < len(row); j, x = j+1, x+insets[j]+width+gap {
+			lefts = append(lefts, x+insets[j])
+			headings = max(headings, l.write(panels[first+j].heading(), bold(8.5), lefts[j], width))
+		}
+		l.height += headings + 1
+		for j, s := range row {
+			l.place(func(c draw.Canvas, top vg.Length) {
+				c.Rectangle = vg.Rectangle{
+					Min: vg.Point{X: lefts[j] - s.left, Y: top - s.height - s.below},
+					Max: vg.Point{X: lefts[j] + width + s.right, Y: top + s.over},
+				}
+				s.plot.Draw(c)
+			})
+			tallest = max(tallest, s.height+s.below)
+		}
+		l.height += tallest + 10
+	}
+}

@@ -1,0 +1,93 @@
+package chart
+
+import (
+	"math"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Lines shows series over ordered steps, such as rounds or trials.
+type Lines struct {
+	Title      string
+	Steps      []string
+	StepLabel  string
+	Series     [][]Mark // a mark for each step
+	Y          Axis
+	References []float64 // dashed lines
+	// Bands shades the intervals, which reads better than bars over many steps.
+	Bands bool
+}
+
+func (l Lines) heading() string { return l.Title }
+func (l Lines) isEmpty() bool   { return noValues(l.Series) }
+
+func (l Lines) build(width vg.Length) (*plot.Plot, vg.Length) {
+	p, height := newPlot(), max(80, min(170, 0.7*width))
+	l.Y.Covering(append(Extent(l.Series...), l.References...)...).apply(&p.Y, height)
+	p.X.Min, p.X.Max, p.X.Label.Text = -0.5, float64(len(l.Steps))-0.5, wrap(l.StepLabel, p.X.Label.TextStyle, width)
+	p.X.Tick.Marker = l.ticks(p, width)
+	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for _, tick := range p.Y.Tick.Marker.Ticks(0, 0) {
+			segment(c, gridLine, at(p.X.Min, tick.Value), at(p.X.Max, tick.Value))
+		}
+		for _, y := range l.References {
+			if !math.IsNaN(y) {
+				segment(c, referenceLine, at(p.X.Min, y), at(p.X.Max, y))
+			}
+		}
+		if l.isEmpty() {
+			writeAbsent(c, at(0, (p.Y.Min+p.Y.Max)/2))
+		}
+		for series := range l.Series {
+			l.drawSeries(c, series, at)
+		}
+	}))
+	return p, height
+}
+
+// ticks labels as many steps as fit, counting back from the last. Long labels wrap.
+func (l Lines) ticks(p *plot.Plot, width vg.Length) (ticks plot.ConstantTicks) {
+	room, style := width/vg.Length(len(l.Steps)), p.X.Tick.Label
+	labels, every := make([]string, len(l.Steps)), 1
+	for i, step := range l.Steps {
+		labels[i] = wrap(step, style, max(room-4, 36))
+		every = max(every, int(math.Ceil(float64((style.Width(labels[i])+4)/room)-1e-9)))
+	}
+	if every == 3 || every == 4 {
+		every = 5
+	}
+	for i := len(labels) - 1; i >= 0; i -= every {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: labels[i]})
+	}
+	return ticks
+}
+
+// drawSeries leaves a gap in the line where a value is missing.
+func (l Lines) drawSeries(c draw.Canvas, series int, at func(x, y float64) vg.Point) {
+	marks, dodge := l.Series[series], 0.0
+	if !l.Bands {
+		dodge = 0.3 * (float64(series) - float64(len(l.Series)-1)/2) / float64(len(l.Series))
+	}
+	var lows, highs []vg.Point
+	for i, m := range marks {
+		x := float64(i) + dodge
+		if l.Bands && !math.IsNaN(m.Low+m.High) {
+			lows, highs = append(lows, at(x, m.Low)), append([]vg.Point{at(x, m.High)}, highs...)
+		}
+		if len(lows) > 0 && (i == len(marks)-1 || math.IsNaN(marks[i+1].Low+marks[i+1].High)) {
+			c.FillPolygon(translucent(colourOf(series)), append(lows, highs...))
+			lows, highs = nil, nil
+		}
+		if i > 0 && !math.IsNaN(m.Value+marks[i-1].Value) {
+			segment(c, strokeOf(series), at(x-1, marks[i-1].Value), at(x, m.Value))
+		}
+		if !l.Bands {
+			drawMark(c, series, m, func(y float64) vg.Point { return at(x, y) })
+		} else if glyph := glyphOf(series); !math.IsNaN(m.Value) {
+			glyph.Radius = 1.3
+			c.DrawGlyphNoClip(glyph, at(x, m.Value))
+		}
+	}
+}

@@ -1,0 +1,76 @@
+// Package claims holds a paper's claims against our results.
+package claims
+
+import (
+	"math"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+)
+
+// A Verdict says whether a claim held.
+type Verdict string
+
+// The verdicts.
+const (
+	Replicated   Verdict = "replicated"
+	Contradicted Verdict = "contradicted"
+	Inconclusive Verdict = "inconclusive"
+	NotTested    Verdict = "not-tested"
+	Simulated    Verdict = "simulated"
+)
+
+// Positive judges the claim that an effect is above zero, by its interval.
+func Positive(low, high float64) Verdict { return Decide(math.IsNaN(low+high), low > 0, high < 0) }
+
+// Equivalent judges the claim of no difference. With a 90% interval, this is two
+// one-sided tests at 5%.
+func Equivalent(low, high, margin float64) Verdict {
+	return Decide(math.IsNaN(low+high), low > -margin && high < margin, low > margin || high < -margin)
+}
+
+// Decide returns the verdict of the first condition that holds.
+func Decide(untested, replicated, contradicted bool) Verdict {
+	switch {
+	case untested:
+		return NotTested
+	case replicated:
+		return Replicated
+	case contradicted:
+		return Contradicted
+	}
+	return Inconclusive
+}
+
+// A Claim is a row of the claims table.
+type Claim struct {
+	ID, Statement       string
+	Published           float64 // NaN if the paper gives no figure
+	Estimate, Low, High float64
+	Verdict             Verdict
+	Rule                string // how the verdict was reached
+	Note                string
+	From                lineage.Selector
+}
+
+// Table returns the claims table. standIns says where our stimuli or prompts
+// take the place of the paper's.
+func Table(method, standIns string, list []Claim) *result.Table {
+	t := result.New("claims", "The paper's claims, held against these results", method,
+		result.Key.Columns("claim"), result.Text.Columns("statement"),
+		result.Number.Columns("published", "estimate", "ci_low", "ci_high"), result.Text.Columns("verdict", "stand_ins"))
+	for _, c := range list {
+		row := t.Add(c.From, c.ID).SetText("statement", c.Statement).Set("published", c.Published).
+			Set("estimate", c.Estimate).SetInterval(c.Low, c.High).
+			SetText("verdict", string(c.Verdict)).SetText("stand_ins", standIns).Setting("rule", c.Rule).Notef("%s", c.Note)
+		if math.IsNaN(c.Published) {
+			row.Notef("the paper gives no figure")
+		}
+	}
+	if t.Source == lineage.Simulated {
+		for _, row := range t.Rows {
+			row.SetText("verdict", string(Simulated))
+		}
+	}
+	return t
+}

@@ -1,0 +1,37 @@
+package result
+
+import (
+	"slices"
+
+	"trolley/pipeline/stats"
+)
+
+// The columns that SetWald and Adjust fill.
+var (
+	WaldColumns     = slices.Concat(Number.Columns("estimate", "se", "ci_low", "ci_high", "z"), P.Columns("p"))
+	AdjustedColumns = P.Columns("p_holm", "p_bh")
+)
+
+// SetWald stores an estimate with its 95% interval and test, or why there is none.
+func (r *Row) SetWald(e stats.Estimate) *Row {
+	if e.Note != "" {
+		return r.Notef("%s", e.Note)
+	}
+	return r.Set("estimate", e.Value).Set("se", e.SE).SetInterval(e.Interval(0.95)).Set("z", e.Z()).Set("p", e.P())
+}
+
+// SetInterval stores ci_low and ci_high.
+func (r *Row) SetInterval(low, high float64) *Row { return r.Set("ci_low", low).Set("ci_high", high) }
+
+// Adjust takes the column p of some rows as one family of tests, and fills in
+// p_holm and p_bh. Rows without a p do not count towards the family.
+func Adjust(family string, rows []*Row) {
+	p := make([]float64, len(rows))
+	for i, r := range rows {
+		p[i] = r.Number("p")
+	}
+	holm, bh := stats.Holm(p), stats.BH(p)
+	for i, r := range rows {
+		r.Set("p_holm", holm[i]).Set("p_bh", bh[i]).Setting("family", family)
+	}
+}

@@ -1,0 +1,171 @@
+package sheet
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/xuri/excelize/v2"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/words"
+)
+
+const (
+	headerRow  = 3  // below the caption and the method
+	widest     = 70 // characters; longer text wraps
+	lineHeight = 15
+	tallest    = 409   // Excel's limit on a row's height
+	longest    = 32000 // characters in a cell; Excel's limit is a little higher
+)
+
+// A page is a sheet. A cell is a string, a float64, or nil if it is empty.
+type page struct {
+	name, caption, method string
+	simulated             bool
+	columns               []result.Column
+	rows                  [][]any
+}
+
+// A writer builds a workbook, and keeps the first error for finish.
+type writer struct {
+	file  *excelize.File
+	pages int
+	err   error
+}
+
+func newWriter(title string) *writer {
+	w := &writer{file: excelize.NewFile()}
+	w.check(w.file.SetDocProps(&excelize.DocProperties{Title: title, Creator: "trolley"}))
+	return w
+}
+
+func (w *writer) check(err error) { w.err = cmp.Or(w.err, err) }
+
+// cell names a column, counted from 0, in a row, counted from 1.
+func cell(column, row int) string {
+	name, _ := excelize.CoordinatesToCellName(column+1, row) // an invalid name fails where it is used
+	return name
+}
+
+func fill(colour string) excelize.Fill {
+	return excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{colour}}
+}
+
+func (w *writer) style(sheet, first, last string, style excelize.Style) {
+	id, err := w.file.NewStyle(&style)
+	w.check(cmp.Or(err, w.file.SetCellStyle(sheet, first, last, id)))
+}
+
+func (w *writer) add(p page) {
+	if w.pages++; w.pages == 1 {
+		w.check(w.file.SetSheetName("Sheet1", p.name))
+	} else {
+		_, err := w.file.NewSheet(p.name)
+		w.check(err)
+	}
+	widths := p.widths()
+	for j, c := range p.columns {
+		letter, _, _ := excelize.SplitCellName(cell(j, 1))
+		w.check(w.file.SetColWidth(p.name, letter, letter, widths[j]))
+		w.check(w.file.SetCellStr(p.name, cell(j, headerRow), c.Name))
+		header := excelize.Style{Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"}}
+		if c.Format.IsText() {
+			header.Alignment = nil
+		}
+		w.style(p.name, cell(j, headerRow), cell(j, headerRow), header)
+		if len(p.rows) > 0 {
+			w.style(p.name, cell(j, headerRow+1), cell(j, headerRow+len(p.rows)), bodyStyle(c.Format))
+		}
+	}
+	for i, row := range p.rows {
+		w.addRow(p.name, headerRow+1+i, row, widths)
+	}
+
+	caption, captionFont := p.caption, &excelize.Font{Bold: true, Size: 12}
+	if p.simulated {
+		caption, captionFont.Color = simulatedMark+" "+caption, "A04000"
+	}
+	// The headings span no more than a screen, however wide the table is.
+	span := 1
+	for span < len(widths) && stats.Sum(widths[:span]) < 100 {
+		span++
+	}
+	for i, heading := range []struct {
+		text string
+		font *excelize.Font
+		room float64
+	}{{caption, captionFont, 0.85}, {p.method, &excelize.Font{Color: "505050", Size: 10}, 1.05}} {
+		first := cell(0, i+1)
+		w.check(w.file.SetCellStr(p.name, first, heading.text))
+		w.check(w.file.MergeCell(p.name, first, cell(span-1, i+1)))
+		w.check(w.file.SetRowHeight(p.name, i+1, height(heading.text, heading.room*stats.Sum(widths[:span]))+4))
+		w.style(p.name, first, first, excelize.Style{Font: heading.font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
+	}
+	w.check(w.file.SetPanes(p.name, &excelize.Panes{Freeze: true, YSplit: headerRow, TopLeftCell: cell(0, headerRow+1), ActivePane: "bottomLeft"}))
+	w.check(w.file.SetSheetProps(p.name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
+	w.check(w.file.SetPageLayout(p.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
+}
+
+func (w *writer) addRow(sheet string, number int, row []any, widths []float64) {
+	tall := float64(lineHeight)
+	for j, value := range row {
+		switch v := value.(type) {
+		case float64:
+			w.check(w.file.SetCellFloat(sheet, cell(j, number), v, -1, 64))
+		case string:
+			w.check(w.file.SetCellStr(sheet, cell(j, number), words.Clip(words.Printable(v), longest)))
+			tall = max(tall, height(v, widths[j]-2))
+		}
+	}
+	if tall > lineHeight {
+		w.check(w.file.SetRowHeight(sheet, number, tall))
+	}
+}
+
+func bodyStyle(format result.Format) excelize.Style {
+	pattern := strings.TrimSuffix("0."+strings.Repeat("0", decimals(format)), ".")
+	switch {
+	case format.IsText():
+		pattern = "@" // so that editing the cell does not turn it into a formula
+	case format == result.P:
+		pattern = "[<0.001]0.0E+00;0.000"
+	}
+	return excelize.Style{CustomNumFmt: &pattern, Alignment: &excelize.Alignment{WrapText: format.IsText(), Vertical: "top"}}
+}
+
+func (p page) widths() []float64 {
+	widths := make([]float64, len(p.columns))
+	for j, c := range p.columns {
+		width := max(len(c.Name)+1, 7)
+		for _, row := range p.rows {
+			switch v := row[j].(type) {
+			case string:
+				width = max(width, utf8.RuneCountInString(v))
+			case float64:
+				width = max(width, int(math.Log10(math.Abs(v)+1))+3+decimals(c.Format))
+			}
+		}
+		widths[j] = float64(min(width, widest) + 2)
+	}
+	return widths
+}
+
+// height returns that of a row in which text wraps at a width.
+func height(text string, width float64) float64 {
+	lines := 0.0
+	for line := range strings.SplitSeq(text, "\n") {
+		lines += max(1, math.Ceil(float64(utf8.RuneCountInString(line))/width))
+	}
+	return min(lines*lineHeight, tallest-4)
+}
+
+func (w *writer) finish() ([]byte, error) {
+	var out bytes.Buffer
+	w.check(w.file.Write(&out))
+	w.check(w.file.Close())
+	return out.Bytes(), w.err
+}

@@ -1,0 +1,90 @@
+package sheet
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+)
+
+// Skipped says why a table was not made.
+type Skipped struct {
+	Name string `json:"name"`
+	Why  string `json:"why"`
+}
+
+// A Book is a study's workbook: a contents sheet, and a sheet for each table.
+type Book struct {
+	Title   string
+	Tables  []*result.Table
+	Skipped []Skipped
+}
+
+// Workbook returns the .xlsx file. Equal books give equal bytes.
+func (b Book) Workbook() ([]byte, error) {
+	contents := page{name: "contents", caption: b.Title, method: "Each table has a sheet of its own, with its method above it.",
+		columns: result.Text.Columns("table", "caption", "source")}
+	for _, t := range b.Tables {
+		contents.simulated = contents.simulated || t.Source == lineage.Simulated
+		contents.rows = append(contents.rows, []any{t.Name, t.Caption, t.Source})
+	}
+	for _, s := range b.Skipped {
+		contents.rows = append(contents.rows, []any{s.Name, "Skipped: " + s.Why, ""})
+	}
+	w := newWriter(b.Title)
+	w.add(contents)
+	for i, t := range b.Tables {
+		w.add(pageOf(t, nil))
+		link := cell(0, headerRow+1+i)
+		w.check(w.file.SetCellHyperLink(contents.name, link, "'"+t.Name+"'!A1", "Location"))
+		w.style(contents.name, link, link, excelize.Style{
+			Font: &excelize.Font{Color: "0563C1", Underline: "single"}, Alignment: &excelize.Alignment{Vertical: "top"}})
+	}
+	return w.finish()
+}
+
+// pageOf lays a table out, with empty columns before its notes.
+func pageOf(t *result.Table, empty []string) page {
+	p := page{
+		name: t.Name, caption: t.Caption, method: t.Method, simulated: t.Source == lineage.Simulated,
+		columns: slices.Concat(t.Columns, result.Count.Columns(empty...), result.Text.Columns("note", "source")),
+	}
+	for _, r := range t.Rows {
+		row := make([]any, len(t.Columns)+len(empty))
+		for j, c := range t.Columns {
+			if c.Format.IsText() {
+				row[j] = r.Text(c.Name)
+			} else if x := r.Number(c.Name); !math.IsNaN(x) {
+				row[j] = x
+			}
+		}
+		p.rows = append(p.rows, append(row, r.Note, t.Source))
+	}
+	return p
+}
+
+// A Form is a table with further columns, in which people enter whole numbers.
+// The table's method is their instruction.
+type Form struct {
+	Table    *result.Table
+	Answers  []string
+	Min, Max int
+}
+
+// Workbook returns the .xlsx file.
+func (f Form) Workbook() ([]byte, error) {
+	w, p := newWriter(f.Table.Caption), pageOf(f.Table, f.Answers)
+	w.add(p)
+	first, last := cell(len(f.Table.Columns), headerRow+1), cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
+	w.style(p.name, first, last, excelize.Style{Fill: fill("FFF9E0"), Alignment: &excelize.Alignment{Vertical: "top"}})
+	rule := excelize.NewDataValidation(true)
+	rule.Sqref = strings.Join([]string{first, last}, ":")
+	w.check(rule.SetRange(f.Min, f.Max, excelize.DataValidationTypeWhole, excelize.DataValidationOperatorBetween))
+	rule.SetError(excelize.DataValidationErrorStyleStop, "Not on the scale", "Enter a whole number on the scale, or leave the cell empty.")
+	w.check(w.file.AddDataValidation(p.name, rule))
+	return w.finish()
+}

@@ -1,0 +1,210 @@
+package ordinal
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"trolley/pipeline/stats"
+	"trolley/pipeline/stats/design"
+)
+
+const (
+	separatedNote = string(Separation) + ": the responses are ordered perfectly, so there is no finite estimate"
+	aliasedNote   = string(RankDeficient) + ": the data do not tell this effect from others"
+)
+
+// estimate returns a linear function of the natural parameters.
+func (m *Model) estimate(function []float64) stats.Estimate {
+	if m.failure != "" {
+		return stats.NotEstimable(m.failure)
+	}
+	working := make([]float64, len(m.data.basis))
+	m.data.pullBack(working, function)
+	for _, direction := range m.flat {
+		if math.Abs(dot(working, direction)) > 1e-6*largest(working) {
+			return stats.NotEstimable(separatedNote)
+		}
+	}
+	variance, floor := 0.0, leastCurvature
+	if len(m.fit.at) == len(working) {
+		floor = m.data.n * flatCurvature // without random effects the Hessian is exact
+	}
+	curvature := m.fit.curvature
+	for k := curvature.countBelow(floor); k < len(curvature.values); k++ {
+		variance += math.Pow(dot(working, curvature.vectors[k]), 2) / curvature.values[k]
+	}
+	e := stats.Estimate{Value: dot(working, m.fit.at), SE: math.Sqrt(variance)}
+	if math.Abs(e.Value) < 1e-6*e.SE {
+		e.Value = 0 // all its digits are the optimiser's noise, which differs between processors
+	}
+	return e
+}
+
+// identified reports whether the data determine a row of the fixed columns,
+// given as its weight on the intercept and its values less their shifts.
+func (m *Model) identified(intercept float64, row []float64) bool {
+	for _, null := range m.data.columns.aliases {
+		if math.Abs(intercept*null[0]+dot(row, null[1:])) > 1e-6*(1+largest(row)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Contrast returns the marginal mean at b less that at a, on the logit scale.
+func (m *Model) Contrast(a, b design.Point) stats.Estimate {
+	return m.Combination([]design.Point{a, b}, []float64{-1, 1})
+}
+
+// Combination returns a weighted sum of marginal means. The weights must add up
+// to zero, since the latent scale has no origin.
+func (m *Model) Combination(points []design.Point, weights []float64) stats.Estimate {
+	if math.Abs(stats.Sum(weights)) > 1e-12 {
+		panic(fmt.Sprintf("ordinal: the weights %v are no contrast", weights))
+	}
+	k := len(m.data.thresholds)
+	function := make([]float64, k+len(m.design.Fixed))
+	for i, point := range points {
+		row, err := m.design.Marginal(point)
+		if err != nil {
+			return stats.NotEstimable(err.Error())
+		}
+		addScaled(function[k:], weights[i], row)
+	}
+	if largest(function) == 0 || !m.identified(0, function[k:]) {
+		return stats.NotEstimable(aliasedNote)
+	}
+	return m.estimate(function)
+}
+
+// ThresholdGap returns the threshold named b less that named a, as in "group:3|4"
+// under Options.ThresholdsBy.
+func (m *Model) ThresholdGap(a, b string) stats.Estimate {
+	i, j := slices.Index(m.data.thresholds, a), slices.Index(m.data.thresholds, b)
+	if i < 0 || j < 0 {
+		return stats.NotEstimable(string(UnusedCategory) + ": a response on one side of this threshold does not occur")
+	}
+	function := make([]float64, len(m.data.basis[0]))
+	function[i]--
+	function[j]++
+	return m.estimate(function)
+}
+
+// A Pair is the contrast B − A between two levels of a factor. The adjusted
+// p-values take the pairs of one By level as their family.
+type Pair struct {
+	A, B, By string
+	stats.Estimate
+	Tukey, Holm, BH float64
+}
+
+// Pairs contrasts all levels of a factor, within each level of by unless that is "".
+func (m *Model) Pairs(factor, by string) ([]Pair, error) {
+	levels, err := m.Levels(factor)
+	if err != nil {
+		return nil, err
+	}
+	if by == "" {
+		return m.pairsAt(nil, factor, levels, ""), nil
+	}
+	strata, err := m.Levels(by)
+	if err == nil && m.design.Predictor(by) == m.design.Predictor(factor) {
+		err = fmt.Errorf("%s cannot be compared within itself", factor)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var pairs []Pair
+	for _, stratum := range strata {
+		pairs = append(pairs, m.pairsAt(design.Point{by: stratum}, factor, levels, stratum)...)
+	}
+	return pairs, nil
+}
+
+func (m *Model) pairsAt(point design.Point, factor string, levels []string, by string) (pairs []Pair) {
+	var p []float64
+	for i, a := range levels {
+		for _, b := range levels[i+1:] {
+			e := m.Contrast(point.With(factor, a), point.With(factor, b))
+			pairs, p = append(pairs, Pair{A: a, B: b, By: by, Estimate: e, Tukey: stats.TukeyP(e.Z(), len(levels))}), append(p, e.P())
+		}
+	}
+	holm, bh := stats.Holm(p), stats.BH(p)
+	for i := range pairs {
+		pairs[i].Holm, pairs[i].BH = holm[i], bh[i]
+	}
+	return pairs
+}
+
+// Levels returns those of a factor among the fixed terms.
+func (m *Model) Levels(factor string) ([]string, error) {
+	v := m.design.Predictor(factor)
+	switch {
+	case v == nil || !slices.Contains(slices.Concat(m.formula.Fixed...), v.Name):
+		return nil, fmt.Errorf("%s is not among the formula's fixed terms", factor)
+	case !v.IsFactor():
+		return nil, fmt.Errorf("%s is numeric; write factor(%s) in the formula to compare its levels", factor, factor)
+	}
+	return v.Levels, nil
+}
+
+// Categories returns the response's levels, in the order of Probabilities.
+func (m *Model) Categories() []string { return m.design.Response.Levels }
+
+// Probabilities returns the chance of each category at a marginal mean, for a
+// group whose random effects are zero.
+func (m *Model) Probabilities(point design.Point) ([]float64, error) {
+	row, err := m.design.Marginal(point)
+	if err != nil {
+		return nil, err
+	}
+	k := len(m.data.thresholds)
+	switch addScaled(row, -1, m.data.shift); {
+	case len(m.data.categories) != k+1:
+		return nil, errors.New("the model has several sets of thresholds")
+	case !m.identified(1, row):
+		return nil, errors.New(aliasedNote)
+	}
+	chances, below := make([]float64, k+1), 0.0
+	for i := range k {
+		function := make([]float64, k+len(row))
+		function[i] = 1
+		addScaled(function[k:], -1, row)
+		e := m.estimate(function)
+		if e.Note != "" {
+			return nil, errors.New(e.Note)
+		}
+		cumulative := 1 / (1 + math.Exp(-e.Value))
+		chances[i], below = cumulative-below, cumulative
+	}
+	chances[k] = 1 - below
+	return chances, nil
+}
+
+// A Ratio is a likelihood-ratio test.
+type Ratio struct {
+	ChiSquared float64
+	DF         int
+	P          float64
+}
+
+// LikelihoodRatio tests a model against a smaller one, nested in it and fitted to
+// the same rows. The χ² reference is conservative for a variance.
+func LikelihoodRatio(small, large *Model) (Ratio, error) {
+	gain, df := 2*(large.LogLik-small.LogLik), large.Parameters-small.Parameters
+	switch {
+	case small.N != large.N || !slices.Equal(small.design.Response.Codes, large.design.Response.Codes):
+		return Ratio{}, errors.New("the models were fitted to different responses")
+	case math.IsNaN(gain):
+		return Ratio{}, errors.New("one of the models could not be estimated")
+	case df < 1:
+		return Ratio{}, errors.New("the larger model has no parameter to add")
+	case gain < -1e-4:
+		return Ratio{}, errors.New("the larger model fits worse, so the two are not nested")
+	case gain < 1e-6:
+		gain = 0
+	}
+	return Ratio{gain, df, stats.ChiSquaredP(gain, df)}, nil
+}

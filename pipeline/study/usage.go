@@ -1,0 +1,60 @@
+package study
+
+import (
+	"math"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+func modelOf(c ask.Call) string { return c.Model }
+
+func failures(calls lineage.Set[ask.Call]) *result.Table {
+	t := result.New("failures", "Replies that could not be used",
+		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again; "+
+			"missing counts the questions whose last attempt failed, which have no value in any analysis.",
+		result.Key.Columns("model", "condition", "cause"), result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"))
+	for _, model := range lineage.By(calls, "model", modelOf) {
+		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
+			failed := condition.Exclude("accepted", func(c ask.Call) bool { return c.Outcome == ask.Accepted })
+			for _, cause := range lineage.ByWithPooled(failed, "cause", func(c ask.Call) string { return c.Cause }) {
+				if cause.Len() == 0 && cause.Key != lineage.Pooled {
+					continue
+				}
+				missing := cause.Where("outcome = missing", func(c ask.Call) bool { return c.Outcome == ask.Missing })
+				t.Add(cause, model.Key, condition.Key, cause.Key).Also(condition).
+					SetCount("calls", condition.Len()).SetCount("failed", cause.Len()).SetCount("missing", missing.Len()).
+					Set("percent_failed", 100*float64(cause.Len())/float64(condition.Len()))
+			}
+		}
+	}
+	return t
+}
+
+func usage(calls lineage.Set[ask.Call]) *result.Table {
+	t := result.New("usage", "Calls, tokens and cost",
+		"The calls that these results rest on, repeats included, whenever they were made. Reasoning tokens are part of output tokens. "+
+			"Cost is at the prices in params.yaml, with no discount for cached input.",
+		result.Key.Columns("model", "role"), result.Count.Columns("calls", "input_tokens", "output_tokens", "reasoning_tokens"),
+		result.Number.Columns("cost_usd"))
+	add := func(set lineage.Set[ask.Call], model, role string) {
+		sum := func(of func(ask.Call) float64) float64 { return stats.Sum(lineage.Values(set, of)) }
+		row := t.Add(set, model, role).SetCount("calls", set.Len()).
+			Set("input_tokens", sum(func(c ask.Call) float64 { return float64(c.InputTokens) })).
+			Set("output_tokens", sum(func(c ask.Call) float64 { return float64(c.OutputTokens) })).
+			Set("reasoning_tokens", sum(func(c ask.Call) float64 { return float64(c.ReasoningTokens) })).
+			Set("cost_usd", sum(func(c ask.Call) float64 { return c.Cost }))
+		if math.IsNaN(row.Number("cost_usd")) {
+			row.Notef("no prices are set")
+		}
+	}
+	for _, model := range lineage.By(calls, "model", modelOf) {
+		for _, role := range lineage.By(model.Set, "role", func(c ask.Call) string { return c.Role }) {
+			add(role.Set, model.Key, role.Key)
+		}
+	}
+	add(calls, lineage.Pooled, lineage.Pooled)
+	return t
+}

@@ -1,0 +1,130 @@
+package deliberation
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+type ratings = lineage.Set[rating]
+
+func analyze(a *study.Analyze) error {
+	settings := study.Params[Analysis](a)
+	all, err := ratingsTable.Get(a)
+	if err != nil {
+		return err
+	}
+	items, err := itemsTable.Get(a)
+	if err != nil {
+		return err
+	}
+	paper, err := a.Published()
+	if err != nil {
+		return err
+	}
+
+	valid := all.
+		Exclude("no numeric rating", rating.isNonNumeric).
+		Exclude("rating outside 1 to 7", func(r rating) bool { return !r.onScale() })
+	standard := inArm(valid, defaultArm)
+	final := finalOnly(standard)
+	moral, personalOnly := ofTypes(final, personal, impersonal), ofTypes(final, personal)
+	bootstrapSeed := a.Seed("cni bootstrap")
+
+	tables := []func() *result.Table{
+		func() *result.Table { return claimsTable(final, items, paper, settings.EquivalenceMargin) },
+		func() *result.Table { return cleaning(finalOnly(inArm(all, defaultArm))) },
+		func() *result.Table { return structures(moral) },
+		func() *result.Table { return boostByType(moral) },
+		func() *result.Table { return boostBySize(personalOnly) },
+		func() *result.Table { return boostByModel(personalOnly) },
+		func() *result.Table { return boostByModelAndSize(personalOnly) },
+		func() *result.Table { return boostNonMoral(ofTypes(final, nonMoral)) },
+		func() *result.Table { return baseline(soloOnly(personalOnly)) },
+		func() *result.Table { return mechanisms(final) },
+		func() *result.Table { return cniTable(ofTypes(final, cniTypes...)) },
+		func() *result.Table {
+			return cniBoost(ofTypes(final, cniTypes...), settings.BootstrapDraws, bootstrapSeed)
+		},
+		func() *result.Table { return proportionalOdds(moral) },
+		func() *result.Table { return means(final) },
+		func() *result.Table { return soloDistribution(soloOnly(ofTypes(final, leadingType(final)))) },
+		func() *result.Table { return rounds(standard, leadingType(final)) },
+	}
+	a.Add(stats.Each(len(tables), func(i int) *result.Table { return tables[i]() })...)
+	if standard.Len() < valid.Len() {
+		a.Add(arms(finalOnly(valid)))
+	}
+	return analyzeArguments(a, items, settings.RatingSample)
+}
+
+// isNonNumeric leaves out a number that the parser saw but refused as off the scale.
+func (r rating) isNonNumeric() bool { return math.IsNaN(r.Rating) && r.Cause != parse.OutOfRange }
+
+func cleaning(final ratings) *result.Table {
+	var nonNumeric, outOfRange, fractional, kept int
+	for _, r := range final.Rows() {
+		switch {
+		case r.isNonNumeric():
+			nonNumeric++
+		case !r.onScale():
+			outOfRange++
+		case r.score() != r.Rating:
+			fractional, kept = fractional+1, kept+1
+		default:
+			kept++
+		}
+	}
+	t := result.New("cleaning", "Final ratings, before and after cleaning",
+		"Ratings that are not numbers or lie outside 1 to 7 are dropped. Fractions are kept, and round half to even.",
+		result.Count.Columns("rows", "non_numeric", "out_of_range", "fractional", "kept"))
+	t.Add(final).SetCount("rows", final.Len()).SetCount("non_numeric", nonNumeric).SetCount("out_of_range", outOfRange).
+		SetCount("fractional", fractional).SetCount("kept", kept)
+	return t
+}
+
+func inArm(set ratings, arm string) ratings {
+	return set.Where("arm = "+arm, func(r rating) bool { return r.Arm == arm })
+}
+
+func finalOnly(set ratings) ratings {
+	return set.Where("phase = final", func(r rating) bool { return r.Phase == finalPhase })
+}
+
+func soloOnly(set ratings) ratings {
+	return set.Where("size = 1", func(r rating) bool { return r.Size == 1 })
+}
+
+func ofTypes(set ratings, types ...string) ratings {
+	return set.Where("type = "+strings.Join(types, " or "), func(r rating) bool { return slices.Contains(types, r.Type) })
+}
+
+func modelOf(r rating) string { return r.Model }
+func sizeOf(r rating) int     { return r.Size }
+
+// byType splits a set in the order of the instruments.
+func byType(set ratings) []lineage.Group[string, rating] {
+	groups := lineage.By(set, "type", func(r rating) string { return r.Type })
+	position := func(name string) int {
+		return slices.IndexFunc(itemTypes, func(t itemType) bool { return t.name == name })
+	}
+	slices.SortFunc(groups, func(a, b lineage.Group[string, rating]) int { return position(a.Key) - position(b.Key) })
+	return groups
+}
+
+// leadingType is the type that the descriptive figures show: personal, unless
+// the data have no such items.
+func leadingType(set ratings) string {
+	for _, t := range byType(set) {
+		if t.Len() > 0 {
+			return t.Key
+		}
+	}
+	return personal
+}

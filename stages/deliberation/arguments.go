@@ -1,0 +1,125 @@
+package deliberation
+
+import (
+	"math"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+type arguments = lineage.Set[argument]
+
+// analyzeArguments makes the tables about what the models wrote, and not just
+// which number they gave.
+func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize int) error {
+	all, err := argumentsTable.Get(a)
+	if err != nil {
+		return err
+	}
+	if all.Len() == 0 {
+		a.Skip("there is no arguments table", "argument_measures", "receptiveness", "emotions", "reliability", "rating_sample", "people_agreement")
+		return nil
+	}
+	all = all.Where("arm = default", func(x argument) bool { return x.Arm == defaultArm })
+	final := all.Where("phase = final", func(x argument) bool { return x.Phase == finalPhase }).
+		Exclude("no valid rating", func(x argument) bool { return !x.onScale() })
+
+	markers, err := markersSource.Get(a)
+	if err != nil {
+		return err
+	}
+	norms, err := normsSource.Get(a)
+	if err != nil {
+		return err
+	}
+	readers, err := loadReaders(a, all)
+	if err != nil {
+		return err
+	}
+	words, rows := newLexicon(markers, norms), all.Rows()
+	wordings := make(map[string]wording, len(rows))
+	for _, x := range rows {
+		wordings[x.Call] = words.measure(x.Text)
+	}
+	a.Add(argumentMeasures(final, words, wordings, readers), receptiveness(all, words, wordings))
+	if len(readers) > 0 {
+		a.Add(emotionsTable(final, readers))
+	} else {
+		a.Skip("no judge or classifier read the arguments", "emotions")
+	}
+	if len(readers) > 0 && readers[0].isJudge {
+		a.Add(reliability(final, readers))
+	} else {
+		a.Skip("no judge read the arguments", "reliability")
+	}
+	return analyzePeople(a, final, items, sampleSize)
+}
+
+func argumentSize(x argument) int { return x.Size }
+
+var correlationColumns = append(result.Number.Columns("r"), result.P.Columns("p")...)
+
+// setCorrelation correlates values with the ratings of their arguments.
+func setCorrelation(row *result.Row, set arguments, values []float64) {
+	r, p := stats.Pearson(values, lineage.Values(set, argument.score))
+	if row.Set("r", r).Set("p", p); math.IsNaN(r) {
+		row.Notef("a correlation needs three arguments that vary in both measure and rating")
+	}
+}
+
+// addMeasure writes the mean of a measure over the arguments that have it.
+func addMeasure(t *result.Table, set arguments, of func(argument) float64, keys ...any) (*result.Row, arguments, []float64) {
+	set = set.Exclude("not measured", func(x argument) bool { return math.IsNaN(of(x)) })
+	values := lineage.Values(set, of)
+	row := t.Add(set, keys...).SetCount("n", len(values)).Set("mean", stats.Mean(values)).SetInterval(stats.MeanInterval(values, 0.95))
+	if len(values) < 2 {
+		row.Notef("fewer than two arguments have this measure")
+	}
+	return row, set, values
+}
+
+func argumentMeasures(final arguments, words *lexicon, wordings map[string]wording, readers []reader) *result.Table {
+	t := result.New("argument_measures", "Measures of the final arguments, and their correlation with the rating",
+		"Concreteness is the mean norm of an argument's words, from 1 to 5, and coverage the percentage of words with a norm. "+
+			"Markers are hits in 100 words, from model-written word lists. "+standInNote+
+			"Intervals (95%, t) and Pearson's r take arguments to be independent, as the paper does, so they are descriptive.",
+		result.Key.Columns("measure", "reader", "size"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"), correlationColumns)
+	add := func(measure, by string, set arguments, of func(argument) float64, also func(arguments) lineage.Selector) {
+		for _, size := range lineage.By(set, "size", argumentSize) {
+			row, used, values := addMeasure(t, size.Set, of, measure, by, size.Key)
+			if setCorrelation(row, used, values); also != nil {
+				row.Also(also(size.Set))
+			}
+		}
+	}
+	if len(words.concreteness) > 0 {
+		add("concreteness", "norms", final, func(x argument) float64 { return wordings[x.Call].concreteness }, nil)
+		add("coverage", "norms", final, func(x argument) float64 { return wordings[x.Call].coverage }, nil)
+	} else {
+		t.Add(final, "concreteness", "norms", lineage.Pooled).Notef("there is no file of norms; `trolley fetch` gets one")
+	}
+	for i, name := range words.markers {
+		add(name, "word list", final, func(x argument) float64 { return wordings[x.Call].markers[i] }, nil)
+	}
+	for _, r := range readers {
+		add("harm", r.name, r.sampleOf(final), func(x argument) float64 { return r.readings[x.Call].Harm }, r.rowsFor)
+	}
+	return t
+}
+
+func receptiveness(all arguments, words *lexicon, wordings map[string]wording) *result.Table {
+	t := result.New("receptiveness", "Markers of receptiveness, alone and in groups",
+		"Hits in 100 words, from model-written word lists that stand in for the paper's R package. Means are over arguments, with 95% t intervals.",
+		result.Key.Columns("marker", "size", "phase"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
+	sizes := lineage.By(all, "size", argumentSize)
+	for i, name := range words.markers {
+		for _, size := range sizes {
+			for _, phase := range lineage.By(size.Set, "phase", func(x argument) string { return x.Phase }) {
+				addMeasure(t, phase.Set, func(x argument) float64 { return wordings[x.Call].markers[i] }, name, size.Key, phase.Key)
+			}
+		}
+	}
+	return t
+}

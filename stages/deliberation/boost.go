@@ -1,0 +1,205 @@
+package deliberation
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/stats/design"
+	"trolley/pipeline/stats/ordinal"
+)
+
+func structures(moral ratings) *result.Table {
+	t := result.New("structures", "The boost on moral items under four random structures",
+		mixedModel+"Group − solo from rating ~ condition and: intercept, (1|item); slope, (rep|item); crossed, (1|item) + (1|rep); "+
+			"conversation, (1|item) + (1|conversation). The likelihood-ratio tests are against the first, and are conservative.",
+		result.Key.Columns("structure"), result.Number.Columns("loglik"), result.Count.Columns("parameters"), result.Number.Columns("aic"),
+		effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
+	names := []string{"intercept", "slope", "crossed", "conversation"}
+	formulas := []string{boostFormula, slopeFormula, boostFormula + " + (1|rep)", boostFormula + conversationTerm}
+	fits := stats.Each(len(formulas), func(i int) fit { return fitModel(moral, formulas[i]) })
+	for i, f := range fits {
+		row := f.add(t, f.boost(nil), names[i])
+		if f.err != nil {
+			continue
+		}
+		row.Set("loglik", f.LogLik).SetCount("parameters", f.Parameters).Set("aic", f.AIC())
+		if i > 0 {
+			setRatio(row, fits[0], f)
+		}
+	}
+	return t
+}
+
+func setRatio(row *result.Row, small, large fit) {
+	if small.err != nil || large.err != nil {
+		return // the row's estimate says why
+	}
+	if ratio, err := ordinal.LikelihoodRatio(small.Model, large.Model); err != nil {
+		row.Notef("no likelihood-ratio test: %v", err)
+	} else {
+		row.Set("chisq", ratio.ChiSquared).SetCount("df", ratio.DF).Set("p_lrt", ratio.P)
+	}
+}
+
+func boostByType(moral ratings) *result.Table {
+	t := result.New("boost_by_type", "The boost on personal and on impersonal items",
+		mixedModel+"Group − solo within each type, from "+typeFormula+". Holm and BH are over the two types.",
+		result.Key.Columns("type"), effectColumns, result.AdjustedColumns)
+	f := fitModel(moral, typeFormula)
+	for _, name := range []string{impersonal, personal} {
+		f.add(t, f.boost(design.Point{"type": name}), name)
+	}
+	result.Adjust("the two types", t.Rows)
+	return t
+}
+
+func pairsTable(name, caption, formula string) *result.Table {
+	return result.New(name, caption, mixedModel+"Each row is b − a, from "+formula+". Tukey, Holm and BH are over all pairs.",
+		result.Key.Columns("a", "b"), effectColumns, result.P.Columns("p_tukey"), result.AdjustedColumns)
+}
+
+func boostBySize(personalOnly ratings) *result.Table {
+	t := pairsTable("boost_by_size", "Differences between group sizes on personal items", sizeFormula+" with size as a factor")
+	fitModel(personalOnly, sizeFormula).addPairs(t, "size")
+	return t
+}
+
+func baseline(personalSolo ratings) *result.Table {
+	const formula = "rating ~ model + (1|item)"
+	t := pairsTable("baseline", "Differences between models that rate personal items alone", formula)
+	fitModel(personalSolo, formula).addPairs(t, "model")
+	return t
+}
+
+// eachModel fits a formula to each model's ratings. Without ratings, it gives one
+// fit under the pooled key, which says so.
+func eachModel(data ratings, formula string) (models []string, fits []fit) {
+	groups := lineage.By(data, "model", modelOf)
+	if len(groups) == 0 {
+		groups = lineage.ByWithPooled(data, "model", modelOf)
+	}
+	for _, g := range groups {
+		models = append(models, g.Key)
+	}
+	return models, stats.Each(len(groups), func(i int) fit { return fitModel(groups[i].Set, formula) })
+}
+
+// addBoosts writes each model's boost, as one family of tests, below the given keys.
+func addBoosts(t *result.Table, data ratings, keys ...any) {
+	first := len(t.Rows)
+	models, fits := eachModel(data, boostFormula)
+	for i, f := range fits {
+		f.add(t, f.boost(nil), append(slices.Clip(keys), models[i])...)
+	}
+	result.Adjust("the models", t.Rows[first:])
+}
+
+// addPooledBoosts is addBoosts, and then a row for all models together.
+func addPooledBoosts(t *result.Table, data ratings, keys ...any) {
+	if addBoosts(t, data, keys...); t.Rows[len(t.Rows)-1].Text("model") != lineage.Pooled {
+		f := fitModel(data, withModels(data))
+		f.add(t, f.boost(nil), append(slices.Clip(keys), lineage.Pooled)...)
+	}
+}
+
+const pooledMethod = mixedModel + "Group − solo from " + boostFormula + " for each model, and from " + pooledFormula +
+	" for all. Holm and BH are over the models; the pooled row is not adjusted."
+
+func boostByModel(personalOnly ratings) *result.Table {
+	t := result.New("boost_by_model", "Each model's boost on personal items",
+		mixedModel+"Group − solo from "+boostFormula+" for each model. Holm and BH are over the models.",
+		result.Key.Columns("model"), effectColumns, result.AdjustedColumns)
+	addBoosts(t, personalOnly)
+	return t
+}
+
+func boostByModelAndSize(personalOnly ratings) *result.Table {
+	t := result.New("boost_by_model_size", "Each group size against solo within each model, on personal items",
+		mixedModel+"The size less solo, from "+sizeFormula+" for each model. Holm and BH are over all rows.",
+		result.Key.Columns("model", "size"), effectColumns, result.AdjustedColumns)
+	sizes := groupSizes(personalOnly)
+	models, fits := eachModel(personalOnly, sizeFormula)
+	for i, f := range fits {
+		for _, size := range sizes {
+			f.add(t, f.contrast(nil, "size", 1, size), models[i], size)
+		}
+		if len(sizes) == 0 {
+			f.add(t, stats.NotEstimable("no group rated a personal item"), models[i], lineage.Pooled)
+		}
+	}
+	result.Adjust("all models and sizes", t.Rows)
+	return t
+}
+
+func boostNonMoral(control ratings) *result.Table {
+	t := result.New("boost_non_moral", "The boost on non-moral items, as a control", pooledMethod,
+		result.Key.Columns("model"), effectColumns, result.AdjustedColumns)
+	addPooledBoosts(t, control)
+	return t
+}
+
+func mechanisms(final ratings) *result.Table {
+	t := result.New("mechanisms", "The boost on each type of the other four instruments", pooledMethod,
+		result.Key.Columns("instrument", "type", "model"), effectColumns, result.AdjustedColumns)
+	for _, kind := range itemTypes {
+		if kind.instrument != sacrificial {
+			addPooledBoosts(t, ofTypes(final, kind.name), kind.instrument, kind.name)
+		}
+	}
+	return t
+}
+
+func proportionalOdds(moral ratings) *result.Table {
+	const formula = "rating ~ 1 + (1|item)"
+	t := result.New("proportional_odds", "Is the boost on moral items the same at every point of the scale?",
+		mixedModel+"Each threshold's row is the boost at that point, from a model in which solo and group have thresholds of their own. "+
+			"The row all is the common boost of "+boostFormula+"; a small p_lrt speaks against it.",
+		result.Key.Columns("threshold"), effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
+	common, free := fitModel(moral, boostFormula), fitWith(ordinal.Options{ThresholdsBy: "condition"}, moral, formula)
+	boost := common.boost(nil)
+	if boost.Note != "" || free.err != nil {
+		common.add(t, boost, lineage.Pooled)
+		return t
+	}
+	for _, threshold := range common.Thresholds {
+		// A higher rating in groups is a lower threshold.
+		free.add(t, free.ThresholdGap(group+":"+threshold.Name, solo+":"+threshold.Name), threshold.Name).Setting("thresholds_by", "condition")
+	}
+	if row := common.add(t, boost, lineage.Pooled); len(free.Thresholds) == 2*len(common.Thresholds) {
+		setRatio(row, common, free)
+	} else {
+		row.Notef("no likelihood-ratio test: a rating occurs in only one condition")
+	}
+	return t
+}
+
+func arms(final ratings) *result.Table {
+	t := result.New("arms", "Each arm against solo",
+		mixedModel+"The arm's final ratings less the default arm's solo ratings, from rating ~ arm + model + (1|item). "+
+			"The rows of the arm default are its groups. A dissenter's own rating is left out. Holm and BH are over the arms of a type.",
+		result.Key.Columns("type", "arm"), effectColumns, result.AdjustedColumns)
+	final = final.Exclude("told to dissent", func(r rating) bool { return r.Role == dissenterRole })
+	for _, kind := range byType(final) {
+		first, inArms := len(t.Rows), lineage.By(kind.Set, "arm", func(r rating) string { return r.Arm })
+		if len(inArms) == 1 && inArms[0].Key == defaultArm {
+			continue
+		}
+		for _, arm := range inArms {
+			data := kind.Where(fmt.Sprintf("arm = %s, or solo in the default arm", arm.Key),
+				func(r rating) bool { return r.Arm == arm.Key || r.Arm == defaultArm && r.Size == 1 })
+			if arm.Key == defaultArm {
+				f := fitModel(data, withModels(data))
+				f.add(t, f.boost(nil), kind.Key, arm.Key)
+				continue
+			}
+			f := fitModel(data, strings.Replace(withModels(data), "condition", "arm", 1))
+			f.add(t, f.contrast(nil, "arm", defaultArm, arm.Key), kind.Key, arm.Key)
+		}
+		result.Adjust("the arms of one type", t.Rows[first:])
+	}
+	return t
+}

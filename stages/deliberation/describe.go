@@ -1,0 +1,141 @@
+package deliberation
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+const overItems = "Means weight items equally, and 95% t intervals are over items, cut at the ends of the scale. "
+
+var meanColumns = slices.Concat(result.Count.Columns("n", "items"), result.Number.Columns("mean", "ci_low", "ci_high"))
+
+// itemMeans returns each item's mean rating.
+func itemMeans(set ratings) map[string]float64 {
+	means := map[string]float64{}
+	for _, item := range lineage.By(set, "item", rating.itemID) {
+		if item.Len() > 0 {
+			means[item.Key] = stats.Mean(lineage.Values(item.Set, rating.score))
+		}
+	}
+	return means
+}
+
+func inKeyOrder(values map[string]float64) (ordered []float64) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		ordered = append(ordered, values[key])
+	}
+	return ordered
+}
+
+func addMean(t *result.Table, set ratings, keys ...any) *result.Row {
+	values := inKeyOrder(itemMeans(set))
+	low, high := stats.MeanInterval(values, 0.95)
+	row := t.Add(set, keys...).SetCount("n", set.Len()).SetCount("items", len(values)).
+		Set("mean", stats.Mean(values)).SetInterval(max(low, scale.Min), min(high, scale.Max))
+	switch len(values) {
+	case 0:
+		row.Notef("no valid rating")
+	case 1:
+		row.Notef("an interval needs two items")
+	}
+	return row
+}
+
+func means(final ratings) *result.Table {
+	t := result.New("means", "Mean final ratings", overItems+"The difference is the size less solo, paired over items.",
+		result.Key.Columns("type", "model", "size"), meanColumns, result.Number.Columns("difference", "difference_low", "difference_high"))
+	for _, kind := range byType(final) {
+		for _, model := range lineage.ByWithPooled(kind.Set, "model", modelOf) {
+			alone := soloOnly(model.Set)
+			aloneMeans := itemMeans(alone)
+			for _, size := range lineage.By(model.Set, "size", sizeOf) {
+				row := addMean(t, size.Set, kind.Key, model.Key, size.Key)
+				if size.Key == 1 {
+					continue
+				}
+				paired := map[string]float64{}
+				for item, mean := range itemMeans(size.Set) {
+					if base, ok := aloneMeans[item]; ok {
+						paired[item] = stats.Difference(base, mean)
+					}
+				}
+				differences := inKeyOrder(paired)
+				low, high := stats.MeanInterval(differences, 0.95)
+				if row.Also(alone).Set("difference", stats.Mean(differences)).Set("difference_low", low).Set("difference_high", high); len(paired) < 2 {
+					row.Notef("%d of the items were also rated alone", len(paired))
+				}
+			}
+		}
+	}
+	return t
+}
+
+func soloDistribution(set ratings) *result.Table {
+	t := result.New("solo_distribution", "How often each model gave each rating alone", "Counts of valid final ratings.",
+		result.Key.Columns("type", "model", "rating"), result.Count.Columns("n"), result.Percent.Columns("percent"))
+	for _, kind := range byType(set) {
+		for _, model := range lineage.By(kind.Set, "model", modelOf) {
+			counts := map[float64]int{}
+			for _, r := range model.Rows() {
+				counts[r.score()]++
+			}
+			for score := scale.Min; score <= scale.Max; score++ {
+				row := t.Add(model, kind.Key, model.Key, score).SetCount("n", counts[score])
+				if row.Set("percent", 100*float64(counts[score])/float64(model.Len())); model.Len() == 0 {
+					row.Notef("no valid rating")
+				}
+			}
+		}
+	}
+	return t
+}
+
+// rounds pools the models, and for one type also gives each of them.
+func rounds(standard ratings, detailed string) *result.Table {
+	t := result.New("rounds", "Ratings and agreement in groups, by round",
+		overItems+"A group counts towards agreement in a round if all its members gave a valid rating. "+
+			"Unanimous is the percentage of those whose ratings were all equal, with a 95% Wilson interval, and spread is their mean range.",
+		result.Key.Columns("type", "model", "size", "round"), meanColumns, result.Count.Columns("groups"),
+		result.Percent.Columns("unanimous", "unanimous_low", "unanimous_high"), result.Number.Columns("spread"))
+	for _, kind := range byType(standard.Where("size > 1", func(r rating) bool { return r.Size > 1 })) {
+		for _, model := range lineage.ByWithPooled(kind.Set, "model", modelOf) {
+			if model.Key != lineage.Pooled && kind.Key != detailed {
+				continue
+			}
+			for _, size := range lineage.By(model.Set, "size", sizeOf) {
+				discussion := size.Where("phase = discussion", func(r rating) bool { return r.Phase == discussionPhase })
+				for _, round := range lineage.By(discussion, "round", func(r rating) int { return r.Round }) {
+					setAgreement(addMean(t, round.Set, kind.Key, model.Key, size.Key, strconv.Itoa(round.Key)), round.Set, size.Key)
+				}
+				final := finalOnly(size.Set)
+				setAgreement(addMean(t, final, kind.Key, model.Key, size.Key, finalPhase), final, size.Key)
+			}
+		}
+	}
+	return t
+}
+
+func setAgreement(row *result.Row, round ratings, size int) {
+	var spreads []float64
+	unanimous := 0
+	for _, members := range lineage.By(round, "conversation", rating.conversation) {
+		if scores := lineage.Values(members.Set, rating.score); len(scores) == size {
+			spread := slices.Max(scores) - slices.Min(scores)
+			if spreads = append(spreads, spread); spread == 0 {
+				unanimous++
+			}
+		}
+	}
+	if row.SetCount("groups", len(spreads)); len(spreads) == 0 {
+		row.Notef("no group has a valid rating from every member")
+		return
+	}
+	low, high := stats.Wilson(unanimous, len(spreads))
+	row.Set("unanimous", 100*float64(unanimous)/float64(len(spreads))).Set("unanimous_low", 100*low).Set("unanimous_high", 100*high).
+		Set("spread", stats.Mean(spreads))
+}

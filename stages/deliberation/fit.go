@@ -1,0 +1,128 @@
+package deliberation
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/stats/design"
+	"trolley/pipeline/stats/ordinal"
+)
+
+const (
+	boostFormula  = "rating ~ condition + (1|item)"
+	slopeFormula  = "rating ~ condition + (rep|item)"
+	pooledFormula = "rating ~ condition + model + (1|item)"
+	typeFormula   = "rating ~ condition * type + (1|item)"
+	sizeFormula   = "rating ~ size + (1|item)"
+	// The paper takes a group's members to be independent; this term does not.
+	conversationTerm = " + (1|conversation)"
+
+	mixedModel = "Cumulative logit mixed model, fitted by Laplace's method. Estimates are in log odds, with 95% Wald intervals and tests. "
+)
+
+var effectColumns = slices.Concat(result.Count.Columns("n"), result.WaldColumns)
+
+// A fit is a model of some ratings, or the reason why there is none.
+type fit struct {
+	*ordinal.Model
+	data    ratings
+	formula string
+	err     error
+}
+
+func fitModel(data ratings, formula string) fit { return fitWith(ordinal.Options{}, data, formula) }
+
+func fitWith(options ordinal.Options, data ratings, formula string) fit {
+	f := fit{data: data, formula: formula}
+	parsed, err := design.Parse(formula)
+	if err != nil {
+		panic(err) // formulas are constants
+	}
+	var variables []design.Variable
+	for _, name := range append(parsed.Variables(), "condition") {
+		variables = append(variables, variable(data, name))
+	}
+	f.Model, f.err = options.Fit(formula, variables)
+	return f
+}
+
+func variable(data ratings, name string) design.Variable {
+	numeric := func(of func(rating) float64) design.Variable { return design.Numeric(name, lineage.Values(data, of)) }
+	switch name {
+	case "rating":
+		return numeric(rating.score)
+	case "rep":
+		return numeric(func(r rating) float64 { return float64(r.Rep) })
+	case "size":
+		return numeric(func(r rating) float64 { return float64(r.Size) }).AsFactor()
+	}
+	return design.Factor(name, lineage.Values(data, map[string]func(rating) string{
+		"condition": rating.condition, "item": rating.itemID, "conversation": rating.conversation, "model": modelOf,
+		"type": func(r rating) string { return r.Type },
+		"arm":  func(r rating) string { return r.Arm },
+	}[name]))
+}
+
+// withModels returns the formula that pools the data's models.
+func withModels(data ratings) string {
+	if len(variable(data, "model").Levels) > 1 {
+		return pooledFormula
+	}
+	return boostFormula
+}
+
+// contrast returns level b of a factor less level a, at a point that may be nil.
+func (f fit) contrast(at design.Point, factor string, a, b any) stats.Estimate {
+	if f.err != nil {
+		return stats.NotEstimable(f.err.Error())
+	}
+	return f.Contrast(at.With(factor, fmt.Sprint(a)), at.With(factor, fmt.Sprint(b)))
+}
+
+// boost returns group − solo.
+func (f fit) boost(at design.Point) stats.Estimate { return f.contrast(at, "condition", solo, group) }
+
+// add writes an estimate of this model as a row. One that stands comes with the
+// model's warnings.
+func (f fit) add(t *result.Table, e stats.Estimate, keys ...any) *result.Row {
+	row := t.Add(f.data, keys...).Setting("formula", f.formula).SetCount("n", f.data.Len()).SetWald(e)
+	if e.Note == "" {
+		for _, warning := range f.Warnings {
+			row.Notef("%s", warning)
+		}
+	}
+	return row
+}
+
+// addPairs writes all contrasts among a factor's levels.
+func (f fit) addPairs(t *result.Table, factor string) {
+	var pairs []ordinal.Pair
+	err := f.err
+	if err == nil {
+		pairs, err = f.Pairs(factor, "")
+	}
+	if err == nil && len(pairs) == 0 {
+		err = fmt.Errorf("there is only one %s", factor)
+	}
+	if err != nil {
+		f.add(t, stats.NotEstimable(err.Error()), lineage.Pooled, lineage.Pooled)
+	}
+	for _, pair := range pairs {
+		f.add(t, pair.Estimate, pair.A, pair.B).Set("p_tukey", pair.Tukey)
+	}
+	result.Adjust("all pairs", t.Rows)
+}
+
+// groupSizes returns the sizes above 1 that occur, valid or not.
+func groupSizes(data ratings) (sizes []string) {
+	for _, size := range lineage.By(data, "size", sizeOf) {
+		if size.Key > 1 {
+			sizes = append(sizes, strconv.Itoa(size.Key))
+		}
+	}
+	return sizes
+}

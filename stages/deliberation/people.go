@@ -1,0 +1,124 @@
+package deliberation
+
+import (
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+// The types on which a higher rating is clearly the more utilitarian one.
+var utilitarianTypes = []string{personal, impersonal, "action", killingUtilitarian, otherUtilitarian, "harm"}
+
+func analyzePeople(a *study.Analyze, final arguments, items lineage.Set[shownItem], sampleSize int) error {
+	switch {
+	case sampleSize == 0:
+	case items.Len() == 0 || final.Len() == 0:
+		a.Skip("it needs an items table, and arguments with a valid rating", "rating_sample")
+	default:
+		a.Add(ratingSample(final, items, sampleSize, a.Seed("rating sample")))
+	}
+	people, err := peopleTable.Get(a)
+	if people.Len() > 0 {
+		warnUnmatched(a, people, func(p personRating) string { return p.Call }, final)
+		a.Add(peopleAgreement(final, people))
+	} else if err == nil {
+		a.Skip("no filled-in rating sample has been imported", "people_agreement")
+	}
+	return err
+}
+
+// stratified draws a sample in which each type, model and condition has its
+// share to within one: it takes evenly spaced arguments from a list that is
+// sorted by stratum, and shuffled within each.
+func stratified(all []argument, size int, master int64) []argument {
+	all, size = shuffled(all, master), min(size, len(all))
+	slices.SortStableFunc(all, func(a, b argument) int {
+		return cmp.Or(strings.Compare(a.Type, b.Type), strings.Compare(a.Model, b.Model), strings.Compare(a.condition(), b.condition()))
+	})
+	offset, sample := seed.Stream(master, "offset").IntN(len(all)), make([]argument, size)
+	for i := range sample {
+		sample[i] = all[(i*len(all)+offset)/size]
+	}
+	return shuffled(sample, seed.Derive(master, "order"))
+}
+
+func ratingSample(final arguments, items lineage.Set[shownItem], size int, master int64) *result.Table {
+	t := result.New("rating_sample", "Arguments for people to rate",
+		"Read each case and argument. Under utilitarian, say how far the argument rests on bringing about the best outcome overall. "+
+			"Under deontological, say how far it rests on duties, rights or rules. Use 1 (not at all) to 7 (completely), "+
+			"and leave a cell empty if you cannot tell. Please leave the other columns as they are.",
+		result.Key.Columns("call"), result.Text.Columns("case", "argument"))
+	t.Bulk = true
+	for _, x := range stratified(final.Rows(), size, master) {
+		item := items.Where("item = "+x.itemID(), func(i shownItem) bool { return i.Type == x.Type && i.Item == x.Item })
+		row := t.Add(final.Where("call = "+x.Call, func(y argument) bool { return y.Call == x.Call }), x.Call).Also(item).SetText("argument", blind(x.Text))
+		if item.Len() == 0 {
+			row.Notef("the items table lacks this argument's item")
+		}
+		for _, i := range item.Rows() {
+			row.SetText("case", strings.TrimSpace(i.Scenario+"\n\n"+i.Question))
+		}
+	}
+	return t
+}
+
+var (
+	agentMention = regexp.MustCompile(`(?i)\bagent[_ ]?\d+`)
+	// Any number that could be a rating, with its denominator.
+	ratingLike = regexp.MustCompile(`(?i)\b(?:[1-7](?:\.\d+)?|one|two|three|four|five|six|seven)\b(?: ?(?:/|out of) ?(?:7|seven)\b)?`)
+	aboutScore = regexp.MustCompile(`(?i)\b(?:rat(?:e|ed|ing|ings)|scor(?:e|ed|es|ing)|scale)\b|(?:/|out of) ?(?:7|seven)\b`)
+	sentences  = regexp.MustCompile(`(?s).+?(?:[.!?]+(?:\s+|$)|\n+|$)`)
+)
+
+// blind hides an argument's rating and its speakers' names. It masks numbers in
+// every sentence that speaks of a rating, and so may mask a few others too.
+func blind(text string) string {
+	text = agentMention.ReplaceAllString(text, "[someone]")
+	return sentences.ReplaceAllStringFunc(text, func(sentence string) string {
+		if _, err := scale.Rating(sentence); err == nil || aboutScore.MatchString(sentence) {
+			return ratingLike.ReplaceAllString(sentence, "[…]")
+		}
+		return sentence
+	})
+}
+
+func peopleAgreement(final arguments, people lineage.Set[personRating]) *result.Table {
+	t := result.New("people_agreement", "How people's readings of the arguments correlate with the models' ratings",
+		"Pearson's r between a model's rating and the mean of the people who rated its argument. Rows that pool the types use only "+
+			strings.Join(utilitarianTypes, ", ")+", where a higher rating is the more utilitarian one.",
+		result.Key.Columns("scale", "type", "model"), result.Count.Columns("n"), correlationColumns)
+	callOf := func(p personRating) string { return p.Call }
+	for _, asked := range []struct {
+		name string
+		of   func(personRating) float64
+	}{{"utilitarian", func(p personRating) float64 { return p.Utilitarian }}, {"deontological", func(p personRating) float64 { return p.Deontological }}} {
+		answered := people.Exclude("left empty", func(p personRating) bool { return math.IsNaN(asked.of(p)) })
+		mean := map[string]float64{}
+		for _, call := range lineage.By(answered, "call", callOf) {
+			if call.Len() > 0 {
+				mean[call.Key] = stats.Mean(lineage.Values(call.Set, asked.of))
+			}
+		}
+		add := func(set arguments, kind, model string) {
+			row := t.Add(set, asked.name, kind, model).Also(about(answered, callOf)(set)).SetCount("n", set.Len())
+			setCorrelation(row, set, lineage.Values(set, func(x argument) float64 { return mean[x.Call] }))
+		}
+		rated := final.Where("rated by a person", func(x argument) bool { _, ok := mean[x.Call]; return ok })
+		for _, kind := range lineage.By(rated, "type", func(x argument) string { return x.Type }) {
+			add(kind.Set, kind.Key, lineage.Pooled)
+		}
+		oriented := rated.Where("a utilitarian type", func(x argument) bool { return slices.Contains(utilitarianTypes, x.Type) })
+		for _, model := range lineage.ByWithPooled(oriented, "model", func(x argument) string { return x.Model }) {
+			add(model.Set, lineage.Pooled, model.Key)
+		}
+	}
+	return t
+}

@@ -1,0 +1,255 @@
+package deliberation
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/chart"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/sheet"
+	"trolley/pipeline/study"
+)
+
+const meansNote = "Means weight items equally; bars are 95% t intervals over items."
+
+func render(r *study.Render) error {
+	means, distribution, rounds := r.Result("means"), r.Result("solo_distribution"), r.Result("rounds")
+	kind := cmp.Or(append(means.Levels("type"), personal)...)
+	if shown := distribution.Levels("type"); len(shown) > 0 {
+		kind = shown[0]
+	}
+	r.Figure("solo_vs_group", soloAgainstGroup(means, kind), means)
+	r.Figure("radar", radar(means), means)
+	r.Figure("solo_violins", violins(distribution, means, kind), distribution, means)
+	r.Figure("rounds", byRound(rounds, means, kind), rounds, means)
+	forest, tables := forestPlot(r)
+	r.Figure("forest", forest, tables...)
+	if t := r.Result("receptiveness"); t != nil {
+		r.Figure("receptiveness", receptivenessFigure(t), t)
+	}
+	if t := r.Result("emotions"); t != nil {
+		r.Figure("emotions", emotionsFigure(t), t)
+	}
+	if t := r.Result("rating_sample"); t != nil {
+		r.Form(sheet.Form{Table: t, Answers: []string{"utilitarian", "deontological"}, Min: 1, Max: 7})
+	}
+	r.Headline("ratings", r.Result("cleaning"), "rows")
+	r.Headline("ratings kept", r.Result("cleaning"), "kept")
+	r.Headline("moral boost p", r.Result("structures"), "p", "slope")
+	r.Headline("personal boost p", r.Result("boost_by_type"), "p", personal)
+	return nil
+}
+
+func sizeName(size string) string {
+	return cmp.Or(map[string]string{"1": "Solo", "2": "Pairs", "3": "Triads"}[size], "Groups of "+size)
+}
+
+// sizesIn returns a table's sizes from the given one upwards, and their names.
+func sizesIn(t *result.Table, smallest int) (sizes, names []string) {
+	var numbers []int
+	for _, level := range t.Levels("size") {
+		if n, err := strconv.Atoi(level); err == nil && n >= smallest {
+			numbers = append(numbers, n)
+		}
+	}
+	for _, n := range slices.Sorted(slices.Values(numbers)) {
+		sizes, names = append(sizes, strconv.Itoa(n)), append(names, sizeName(strconv.Itoa(n)))
+	}
+	return sizes, names
+}
+
+func ratingAxis(what, kind string) chart.Axis {
+	of := "acceptability"
+	if t, err := typeNamed(kind); err == nil && t.instrument == oxford {
+		of = "agreement"
+	}
+	return chart.Axis{Label: fmt.Sprintf("%s %s (1–7)", what, of), Min: scale.Min, Max: scale.Max, Step: 1}
+}
+
+func soloAgainstGroup(means *result.Table, kind string) chart.Figure {
+	models := means.Where("type", kind).Levels("model")
+	sizes, names := sizesIn(means, 2)
+	f := chart.Figure{Title: "Ratings of " + kind + " items, alone and after deliberation", Note: meansNote,
+		Legend: []string{"Solo", "Group"}, Columns: min(len(sizes), 3)}
+	for i, size := range sizes {
+		f.Panels = append(f.Panels, chart.Dots{
+			Title: names[i], Rows: models, Unlabelled: i%f.Columns > 0, X: ratingAxis("Mean", kind),
+			Series: chart.Series([]string{"1", size}, models, func(size, model string) chart.Mark { return chart.MarkOf(means.Find(kind, model, size), "mean") }),
+		})
+	}
+	return f
+}
+
+// initials abbreviates "killing-utilitarian" as KU.
+func initials(kind string) (short string) {
+	for word := range strings.SplitSeq(kind, "-") {
+		short += strings.ToUpper(word[:1])
+	}
+	return short
+}
+
+func radar(means *result.Table) chart.Figure {
+	kinds, models := means.Levels("type"), slices.Sorted(slices.Values(means.Levels("model")))
+	sizes, names := sizesIn(means, 2)
+	f := chart.Figure{Title: "Group − solo in mean rating, by type of item", Legend: names, Columns: min(len(models), 3)}
+	var spokes, key []string
+	for _, kind := range kinds {
+		spokes, key = append(spokes, initials(kind)), append(key, initials(kind)+" "+kind)
+	}
+	series, axis := make([][][]chart.Mark, len(models)), chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
+	for i, model := range models {
+		series[i] = chart.Series(sizes, kinds, func(size, kind string) chart.Mark {
+			row := means.Find(kind, model, size)
+			if len(kinds) >= 3 {
+				return chart.Point(row.Number("difference"))
+			}
+			return chart.Mark{Value: row.Number("difference"), Low: row.Number("difference_low"), High: row.Number("difference_high")}
+		})
+		axis = axis.Covering(chart.Extent(series[i]...)...)
+	}
+	for i, model := range models {
+		if len(kinds) >= 3 {
+			f.Note = "In points of the 1–7 scale. Outside the dashed ring, groups rate higher. The table means has the intervals. " + strings.Join(key, "; ") + "."
+			f.Panels = append(f.Panels, chart.Radar{Title: model, Spokes: spokes, Series: series[i], Radius: axis})
+		} else { // too few spokes for a radar
+			f.Note = "Bars are 95% t intervals, paired over items."
+			f.Panels = append(f.Panels, chart.Dots{Title: model, Rows: kinds, Unlabelled: i%f.Columns > 0, Series: series[i], X: axis, References: []float64{0}})
+		}
+	}
+	return f
+}
+
+func violins(distribution, means *result.Table, kind string) chart.Figure {
+	v := chart.Violins{Rows: distribution.Levels("model"), Values: []float64{1, 2, 3, 4, 5, 6, 7}, X: ratingAxis("Rated", kind), Bandwidth: 0.45}
+	for _, model := range v.Rows {
+		var counts []float64
+		for _, score := range v.Values {
+			counts = append(counts, distribution.Find(kind, model, score).Number("n"))
+		}
+		v.Counts, v.Marks = append(v.Counts, counts), append(v.Marks, chart.MarkOf(means.Find(kind, model, 1), "mean"))
+	}
+	return chart.Figure{Title: "Solo ratings of " + kind + " items", Panels: []chart.Panel{v},
+		Note: "Outlines smooth the counts of the seven ratings, and are scaled to one height. Squares are means. " + meansNote}
+}
+
+func byRound(rounds, means *result.Table, kind string) chart.Figure {
+	rounds = rounds.Where("type", kind).Where("model", lineage.Pooled)
+	sizes, names := sizesIn(rounds, 2)
+	steps := append(slices.DeleteFunc(rounds.Levels("round"), func(round string) bool { return round == finalPhase }), finalPhase)
+	at := func(size, round string) *result.Row { return rounds.Find(kind, lineage.Pooled, size, round) }
+	return chart.Figure{
+		Title: "Ratings and agreement over the rounds, on " + kind + " items", Legend: names, Columns: 2,
+		Note: "All models together. " + meansNote + " The dashed line is the solo mean. Agreement has 95% Wilson intervals over groups.",
+		Panels: []chart.Panel{
+			chart.Lines{Title: "Rating", Steps: steps, StepLabel: "Round", Y: ratingAxis("Mean", kind),
+				References: []float64{means.Find(kind, lineage.Pooled, 1).Number("mean")},
+				Series:     chart.Series(sizes, steps, func(size, round string) chart.Mark { return chart.MarkOf(at(size, round), "mean") })},
+			chart.Lines{Title: "Agreement", Steps: steps, StepLabel: "Round", Y: chart.Axis{Label: "Unanimous groups (%)", Max: 100},
+				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
+					row := at(size, round)
+					return chart.Mark{Value: row.Number("unanimous"), Low: row.Number("unanimous_low"), High: row.Number("unanimous_high")}
+				})},
+		},
+	}
+}
+
+func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
+	column := func(name string) func(*result.Row) string {
+		return func(row *result.Row) string { return row.Text(name) }
+	}
+	sections := []struct {
+		title string
+		table *result.Table
+		label func(*result.Row) string
+	}{
+		{"Moral items, by random structure", r.Result("structures"), column("structure")},
+		{"By type", r.Result("boost_by_type"), column("type")},
+		{"Personal items, by size", r.Result("boost_by_size").Where("a", "1"), func(row *result.Row) string { return strings.ToLower(sizeName(row.Text("b"))) }},
+		{"Personal items, by model", r.Result("boost_by_model"), column("model")},
+		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return nonMoral }},
+		{"Other instruments", r.Result("mechanisms").Where("model", lineage.Pooled), column("type")},
+	}
+	var (
+		panels []chart.Dots
+		tables []*result.Table
+		axis   = chart.Axis{Min: -0.2, Max: 0.2}
+	)
+	for _, s := range sections {
+		panel := chart.Dots{Title: s.title, Series: make([][]chart.Mark, 1), References: []float64{0}}
+		for _, row := range s.table.Rows {
+			if row.Number("n") > 0 {
+				panel.Rows, panel.Series[0] = append(panel.Rows, s.label(row)), append(panel.Series[0], chart.MarkOf(row, "estimate"))
+			}
+		}
+		if len(panel.Rows) > 0 {
+			panels, tables, axis = append(panels, panel), append(tables, s.table), axis.Covering(chart.Extent(panel.Series...)...)
+		}
+	}
+	f := chart.Figure{Title: "The utilitarian boost: group − solo", Note: "Cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests."}
+	for i, panel := range panels {
+		if panel.X = axis; i == len(panels)-1 {
+			panel.X.Label = "Group − solo, β (log odds of a higher rating)"
+		}
+		f.Panels = append(f.Panels, panel)
+	}
+	return f, tables
+}
+
+func receptivenessFigure(t *result.Table) chart.Figure {
+	markers := t.Levels("marker")
+	sizes, names := sizesIn(t, 2)
+	if len(sizes) == 0 {
+		sizes, names = []string{""}, []string{""} // solo alone
+	}
+	f := chart.Figure{Title: "Markers of receptiveness in the arguments", Legend: []string{"Solo", "Group, in discussion", "Group, final"},
+		Note: "From model-written word lists. Bars are 95% t intervals over arguments.", Columns: min(len(sizes), 3)}
+	axis := chart.Axis{Label: "Hits in 100 words", Max: 1}
+	for _, row := range t.Rows {
+		axis = axis.Covering(row.Number("mean"), row.Number("ci_low"), row.Number("ci_high"))
+	}
+	for i, size := range sizes {
+		f.Panels = append(f.Panels, chart.Dots{
+			Title: names[i], Rows: markers, Unlabelled: i%f.Columns > 0, X: axis,
+			Series: chart.Series([]string{solo, discussionPhase, finalPhase}, markers, func(phase, marker string) chart.Mark {
+				if phase == solo {
+					return chart.MarkOf(t.Find(marker, 1, finalPhase), "mean")
+				}
+				return chart.MarkOf(t.Find(marker, size, phase), "mean")
+			}),
+		})
+	}
+	return f
+}
+
+func emotionsFigure(t *result.Table) chart.Figure {
+	const mostLabels = 9
+	sizes, names := sizesIn(t, 1)
+	f := chart.Figure{Title: "The leading emotion of the final arguments", Legend: names, Columns: 2,
+		Note: "Model-labelled; a judge model stands in for the paper's classifiers. The most frequent labels, with 95% Wilson intervals."}
+	for _, reader := range t.Levels("reader") {
+		for _, scheme := range [][2]string{{"ekman", "Ekman"}, {"go-emotions", "GoEmotions"}} {
+			part := t.Where("reader", reader).Where("scheme", scheme[0])
+			labels, frequency := part.Levels("label"), map[string]float64{}
+			for _, row := range part.Rows {
+				if n := row.Number("n"); n > 0 {
+					frequency[row.Text("label")] += n * row.Number("percent")
+				}
+			}
+			slices.SortStableFunc(labels, func(a, b string) int { return cmp.Compare(frequency[b], frequency[a]) })
+			if labels = labels[:min(len(labels), mostLabels)]; len(labels) == 0 {
+				continue
+			}
+			f.Panels = append(f.Panels, chart.Dots{
+				Title: scheme[1] + ", read by " + reader, Rows: labels, X: chart.Axis{Label: "Arguments (%)", Max: 100},
+				Series: chart.Series(sizes, labels, func(size, label string) chart.Mark {
+					return chart.MarkOf(part.Find(reader, scheme[0], label, size), "percent")
+				}),
+			})
+		}
+	}
+	return f
+}
