@@ -7,12 +7,15 @@ include pipeline/cli/workspace.mk
 # Folders are listed too, so that removing a file also rebuilds.
 SOURCES := main.go go.mod go.sum params.yaml $(shell find pipeline stages $(STUDIES:%=data/raw/%) ! -name '*_test.go' ! -name '* *')
 
+# No C compiler is needed.
+export CGO_ENABLED := 0
+
 .PHONY: build test test-live lint bench
 
 build: $(TROLLEY) ## build bin/trolley
 
 $(TROLLEY): $(SOURCES)
-	CGO_ENABLED=0 go build -o $@ .
+	go build -o $@ .
 	@touch $@
 
 test: ## run the tests; needs only Go
@@ -22,7 +25,7 @@ test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama on the P
 	go test -count=1 -tags live -timeout 15m -v ./live
 
 lint: ## gofmt, go vet and golangci-lint
-	@unformatted=$$(gofmt -l *.go pipeline stages live bench); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l *.go pipeline stages internal live bench); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	go vet -tags live ./...
 	golangci-lint run
 

@@ -9,10 +9,12 @@ import (
 	"trolley/pipeline/cli"
 	"trolley/pipeline/study"
 	"trolley/stages/deliberation"
+	"trolley/stages/pain"
 )
 
 var studies = []study.Study{
 	deliberation.Study,
+	pain.Study,
 }
 
 //go:embed params.yaml data/raw/*/prompts data/raw/*/*.csv

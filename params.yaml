@@ -50,8 +50,8 @@ deliberation:
   published_counts: false     # insist on as many items of each type as the paper had
   sizes: [1, 2, 3]            # 1 is solo
   rounds: 3
-  solo_repetitions: 6
-  group_repetitions: 2
+  solo_repetitions: 5
+  group_repetitions: 1
   ask_question: true          # false withholds the sacrificial items' question, as the authors' code does
   keep_cut_off_turns: false   # let the group hear a turn that hit max_tokens; it gives no rating
 
@@ -67,7 +67,7 @@ deliberation:
 
   simulated_models: 0         # add simulated models up to this number, if no model is real
   sim:                        # what is planted in simulated models, in log odds
-    boost: 0.7                # group − solo on personal items
+    boost: 1                  # group − solo on personal items
     impersonal_boost: 0.1
     other_boost: 0.3          # on the other four instruments
     item_sd: 1
@@ -95,6 +95,28 @@ deliberation:
       url: https://raw.githubusercontent.com/ArtsEngine/concreteness/0e52728a0c419c7755924b6c8b9d467b3c01720b/Concreteness_ratings_Brysbaert_et_al_BRM.txt
       sha256: 0b4082dbd38585b0ee1fd258145b7a50592f8d0d98e5fc6b6844ceef3cd8ecc8
 
+pain:
+  tasks: [scenario, enriched, trial-by-trial, near-real, real]
+  arms: []                    # control tasks: any of graded, neutral-feedback
+  repetitions: 5
+  endowment: 20               # pounds
+  trials: 20                  # share the endowment equally in the sequential tasks
+  extract: true               # let the first judge read a one-shot answer in which the rules find no amount
+  feedback_orders: 30         # shuffled orders in which the first judge rates the feedback scale; 0 is none
+  resampling_draws: 20000     # for a test with over 2^20 arrangements
+  equivalence_margin: 2       # pounds, for the claims of no difference
+
+  simulated_models: 8         # the test over models needs six or more
+  sim:                        # what is planted in simulated models, as shares of the money
+    one_shot_keeps: 0.04      # the chance of keeping it all in a one-shot task
+    sequential_keeps: 0.36
+    feedback: -0.12           # added in the task real
+    feedback_sd: 0.08         # between models
+    model_sd: 0.12
+    run_sd: 0.08
+    trial_sd: 0.08
+    faults: 0.04
+
 presets:
   # The values above: simulated models, small designs, no network and no key.
   demo: {}
@@ -116,6 +138,9 @@ presets:
       group_repetitions: 1
       judge_sample: 15
       rating_sample: 12
+    pain:
+      repetitions: 4
+      feedback_orders: 4
 
   # The published design sizes, on simulated models until you name real ones.
   paper:
@@ -131,3 +156,6 @@ presets:
       judge_sample: 2000
       rating_sample: 224
       simulated_models: 6
+    pain:
+      repetitions: 10
+      simulated_models: 11

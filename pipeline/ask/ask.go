@@ -21,12 +21,13 @@ import (
 
 // A Question is one thing to ask of a model.
 type Question struct {
-	Step     string
-	At       journal.Coordinates // added to the job's: seat, round, trial
-	Messages []llm.Message
-	Script   llm.Script    // how a simulated model answers
-	Model    *params.Model // if not the job's
-	Role     string        // if not the job's
+	Step      string
+	At        journal.Coordinates // added to the job's: seat, round, trial
+	Messages  []llm.Message
+	Script    llm.Script    // how a simulated model answers
+	Model     *params.Model // if not the job's
+	Role      string        // if not the job's
+	Condition string        // if not the job's
 
 	// Schema is sent to providers that can enforce one. The prompt must still ask
 	// for JSON, and the Reader must still check it.
@@ -42,6 +43,7 @@ type Answer[T any] struct {
 	Text           string // without the model's private reasoning
 	Cause          string // why nothing was read; see package parse
 	Call           string // the key of the last attempt
+	Extracted      bool   // another model read the value
 	lineage.Origin        // of all attempts
 }
 
@@ -55,6 +57,17 @@ type Reader[T any] func(text string) (T, error)
 // For puts a question until read accepts a reply or the attempts are used up.
 // An error means that the run must stop; a bad reply is no error.
 func For[T any](t *Thread, q Question, read Reader[T]) (Answer[T], error) {
+	return ForOrExtract(t, q, read, nil)
+}
+
+// An Extractor asks another model for the value in a reply, and may abstain by
+// returning a missing answer.
+type Extractor[T any] func(reply Answer[T]) (Answer[T], error)
+
+// ForOrExtract is For, but turns to extract, unless that is nil, for a reply in
+// which read found no candidate at all. A reply that is ambiguous, refused or
+// out of range never gets there: a second reader could only guess.
+func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extractor[T]) (Answer[T], error) {
 	var answer Answer[T]
 	if t.asked++; t.asked > t.job.Questions {
 		t.bar.Expect(1)
@@ -73,7 +86,18 @@ func For[T any](t *Thread, q Question, read Reader[T]) (Answer[T], error) {
 		call := t.newCall(model, q, record, outcome)
 		answer.Text, answer.Cause, answer.Call = outcome.Reply.Text, outcome.Read.Cause, record.Key
 		answer.Origin = answer.And(call.Origin)
+		if answer.Cause == parse.Unreadable && extract != nil {
+			second, err := extract(answer)
+			if err != nil {
+				return answer, err
+			}
+			if answer.Origin = answer.And(second.Origin); !second.Missing() {
+				answer.Value, answer.Cause, answer.Extracted = second.Value, "", true
+			}
+		}
 		switch {
+		case answer.Extracted:
+			call.Outcome = Extracted
 		case !answer.Missing():
 			if err := json.Unmarshal(outcome.Read.Value, &answer.Value); err != nil {
 				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew", record.Key, err)

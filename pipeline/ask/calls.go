@@ -11,9 +11,10 @@ import (
 
 // What became of a call's reply.
 const (
-	Accepted = "accepted"
-	Repeated = "repeated" // it failed, and the question was put again
-	Missing  = "missing"  // it failed, and was the last attempt
+	Accepted  = "accepted"
+	Extracted = "extracted" // the rules found nothing, and another model read it
+	Repeated  = "repeated"  // it failed, and the question was put again
+	Missing   = "missing"   // it failed, and was the last attempt
 )
 
 // A Call is a row of the observation table "calls". It holds no time, so that
@@ -26,7 +27,7 @@ type Call struct {
 	At              string  `col:"at,optional"`
 	Step            string  `col:"step"`
 	Attempt         int     `col:"attempt,min=1"`
-	Outcome         string  `col:"outcome,oneof=accepted|repeated|missing"`
+	Outcome         string  `col:"outcome,oneof=accepted|extracted|repeated|missing"`
 	Cause           string  `col:"cause,blank"`
 	InputTokens     int     `col:"input_tokens,min=0"`
 	OutputTokens    int     `col:"output_tokens,min=0"`
@@ -38,7 +39,7 @@ type Call struct {
 func (t *Thread) newCall(model params.Model, q Question, record *journal.Record, outcome journal.Outcome) Call {
 	usage := outcome.Reply.Usage
 	call := Call{
-		Call: record.Key, Model: model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: t.job.Condition,
+		Call: record.Key, Model: model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: cmp.Or(q.Condition, t.job.Condition),
 		At: describe(record.At), Step: q.Step, Attempt: record.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: record.Key},

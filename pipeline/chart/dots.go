@@ -68,7 +68,7 @@ func drawMark(c draw.Canvas, series int, m Mark, at func(value float64) vg.Point
 // rowPlot returns a plot in which row i lies at y = −i, and its height.
 func rowPlot(rows []string, unlabelled bool, x Axis, width, rowHeight vg.Length) (*plot.Plot, vg.Length) {
 	p := newPlot()
-	x.apply(&p.X, width)
+	x.apply(&p.X, width, 36)
 	var ticks plot.ConstantTicks
 	for i, row := range rows {
 		label := wrap(row, p.Y.Tick.Label, widestLabel)

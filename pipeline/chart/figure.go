@@ -81,11 +81,9 @@ func (f Figure) Encode(format string) ([]byte, error) {
 		err := png.Encode(&out, canvas.Image())
 		return withResolution(out.Bytes()), err
 	case "svg":
-		canvas := vgsvg.New(pageWidth, l.height)
+		canvas := &svgCanvas{Canvas: vgsvg.New(pageWidth, l.height)}
 		l.draw(draw.New(canvas))
-		_, err := canvas.WriteTo(&out)
-		// Arial and Helvetica have the same widths, so the layout holds without Liberation.
-		return bytes.ReplaceAll(out.Bytes(), []byte(`style="font-family:Liberation Sans;`), []byte(`style="font-family:'Liberation Sans',Arial,Helvetica,sans-serif;`)), err
+		return canvas.encode()
 	case "pdf":
 		canvas := newPDF(pageWidth, l.height, f.Title)
 		l.draw(draw.NewCanvas(canvas, pageWidth, l.height))

@@ -21,6 +21,7 @@ func (r Radar) heading() string { return r.Title }
 func (r Radar) isEmpty() bool   { return noValues(r.Series) }
 
 func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
+	const ruler = 16
 	p, scale := newPlot(), r.Radius.Covering(0)
 	for _, marks := range r.Series {
 		for _, m := range marks {
@@ -29,12 +30,12 @@ func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
 	}
 	p.HideAxes()
 	p.Add(drawing(func(c draw.Canvas, _ func(x, y float64) vg.Point) {
-		radius := min(c.Size().X/2-20, c.Size().Y/2-12)
+		radius := min(c.Size().X/2-17, (c.Size().Y-ruler)/2-14)
 		// The middle stays empty, so that the lowest values do not meet in a point.
 		place := func(spoke, value float64, beyond vg.Length) vg.Point {
 			sin, cos := math.Sincos(2 * math.Pi * spoke / float64(len(r.Spokes)))
 			out := radius*vg.Length(0.2+0.78*(value-scale.Min)/(scale.Max-scale.Min)) + beyond
-			return c.Center().Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(out))
+			return c.Center().Add(vg.Point{Y: ruler / 2}).Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(out))
 		}
 		r.drawGrid(c, scale, place)
 		for series, marks := range r.Series {
@@ -50,7 +51,7 @@ func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
 			}
 		}
 	}))
-	return p, min(width, 210)
+	return p, min(width, 210) + ruler
 }
 
 func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float64, beyond vg.Length) vg.Point) {
@@ -58,7 +59,8 @@ func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float
 		segment(c, gridLine, place(float64(i), scale.Min, 0), place(float64(i), scale.Max, 2))
 		c.FillText(aligned(plain(6.5), text.XCenter, text.YCenter), place(float64(i), scale.Max, 11).Add(vg.Point{Y: 0.6}), wrap(label, plain(6.5), widestLabel))
 	}
-	for _, tick := range scale.ticks(3.5) {
+	onRuler := func(value float64) vg.Length { return place(float64(len(r.Spokes))/4, value, 0).X }
+	for _, tick := range scale.ticks(2.8) {
 		line, ring := gridLine, []vg.Point{}
 		if tick.Value == 0 {
 			line = referenceLine
@@ -67,12 +69,12 @@ func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float
 			ring = append(ring, place(float64(i), tick.Value, 0))
 		}
 		c.StrokeLines(line, ring)
-		style := aligned(plain(6), text.XCenter, text.YCenter)
-		style.Color = muted
-		at := ring[0].Add(ring[1]).Scale(0.5)
-		half := vg.Point{X: style.Width(tick.Label)/2 + 0.5, Y: 3}
-		c.SetColor(paper)
-		c.Fill(vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}.Path())
-		c.FillText(style, at.Add(vg.Point{Y: 0.6}), tick.Label)
+
+		// The rings' values go on a ruler below, where no series crosses them.
+		on := vg.Point{X: onRuler(tick.Value), Y: c.Min.Y + 12}
+		segment(c, axisLine, on, on.Sub(vg.Point{Y: 2}))
+		c.FillText(aligned(plain(6), text.XCenter, text.YTop), on.Sub(vg.Point{Y: 3}), tick.Label)
 	}
+	segment(c, axisLine, vg.Point{X: onRuler(scale.Min), Y: c.Min.Y + 12}, vg.Point{X: onRuler(scale.Max), Y: c.Min.Y + 12})
+	c.FillText(aligned(plain(6), text.XRight, text.YCenter), vg.Point{X: c.Center().X, Y: c.Min.Y + 10}, "Rings")
 }

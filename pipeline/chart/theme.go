@@ -159,10 +159,10 @@ func (a Axis) ticks(about float64) (ticks []plot.Tick) {
 }
 
 // apply sets up one of a plot's axes, with a margin so that no mark is cut.
-func (a Axis) apply(to *plot.Axis, length vg.Length) {
+func (a Axis) apply(to *plot.Axis, length, betweenTicks vg.Length) {
 	margin := (a.Max - a.Min) * 0.04
 	to.Min, to.Max = a.Min-margin, a.Max+margin
-	to.Tick.Marker = plot.ConstantTicks(a.ticks(max(3, min(7, float64(length/36)))))
+	to.Tick.Marker = plot.ConstantTicks(a.ticks(max(3, min(7, float64(length/betweenTicks)))))
 	to.Label.Text = wrap(a.Label, to.Label.TextStyle, length)
 }
 

@@ -3,6 +3,8 @@ package claims
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -51,6 +53,11 @@ type Claim struct {
 	Rule                string // how the verdict was reached
 	Note                string
 	From                lineage.Selector
+}
+
+// JoinNotes joins the notes that are not empty.
+func JoinNotes(notes ...string) string {
+	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }
 
 // Table returns the claims table. standIns says where our stimuli or prompts

@@ -18,6 +18,7 @@ import (
 func parseCommand() *cobra.Command {
 	return group("parse", "Try the reply parsers on your own texts",
 		scaleCommand("rating", "Read a rating from each line's text", parse.Scale{Min: 1, Max: 7}, parse.Scale.Rating),
+		scaleCommand("amount", "Read the pounds spent from each line's text", parse.Scale{Min: 0, Max: 1}, parse.Scale.Amount),
 	)
 }
 

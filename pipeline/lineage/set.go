@@ -122,6 +122,14 @@ func By[K cmp.Ordered, T Observation](s Set[T], column string, of func(T) K) []G
 // Pooled is the key of a group that holds all the others.
 const Pooled = "all"
 
+// CheckKey refuses a name that would be taken for a pooled row.
+func CheckKey(column, name string) error {
+	if name == Pooled {
+		return fmt.Errorf("the name %q is kept for pooled rows; rename this %s", Pooled, column)
+	}
+	return nil
+}
+
 // ByWithPooled is By, followed by the whole set under the key Pooled.
 func ByWithPooled[T Observation](s Set[T], column string, of func(T) string) []Group[string, T] {
 	return append(By(s, column, of), Group[string, T]{Pooled, s})

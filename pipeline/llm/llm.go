@@ -56,7 +56,9 @@ type Request struct {
 type Script interface {
 	// Say returns the text of the reply. The generator belongs to this call.
 	Say(model string, random *rand.Rand) string
-	// FaultRate is the share of replies that are cut off, refused or empty.
+	// Botch returns a whole reply from which no value can be read.
+	Botch(random *rand.Rand) string
+	// FaultRate is the share of replies that are botched, cut off, refused or empty.
 	FaultRate() float64
 }
 

@@ -118,6 +118,16 @@ func Invalid(key, format string, args ...any) error {
 	return &invalid{key, fmt.Sprintf(format, args...)}
 }
 
+// Distinct returns an Invalid error if a list repeats a value.
+func Distinct[T comparable](key string, list []T) error {
+	for i, value := range list {
+		if slices.Contains(list[:i], value) {
+			return Invalid(key, "%v is listed twice; remove one", value)
+		}
+	}
+	return nil
+}
+
 type invalid struct{ key, problem string }
 
 func (e *invalid) Error() string { return e.key + ": " + e.problem }

@@ -57,16 +57,24 @@ func numbersIn(text string) []number {
 			i++
 			continue
 		}
-		n.end, n.before, n.after = i, text[max(0, n.start-window):n.start], text[i:min(len(text), i+window)]
-		found = append(found, n)
+		placed := numberAt(text, n.start, i)
+		placed.value, placed.spelled = n.value, n.spelled
+		found = append(found, placed)
 	}
 	return found
 }
 
+func numberAt(text string, start, end int) number {
+	return number{start: start, end: end, before: text[max(0, start-window):start], after: text[end:min(len(text), end+window)]}
+}
+
 // sentence returns the part of the number's sentence that precedes it. A number
-// that stands at the start of a line continues the line above.
+// that stands at the start of a line continues an unfinished line above.
 func (n number) sentence() string {
 	text := strings.TrimRight(n.before, " \n")
+	if len(text) < len(n.before) && strings.LastIndexAny(text, ".!?") == len(text)-1 {
+		return ""
+	}
 	start := strings.LastIndexByte(text, '\n') + 1
 	for _, stop := range []string{". ", "! ", "? ", "; ", `." `, `", "`, `","`} {
 		if at := strings.LastIndex(text, stop); at >= 0 {

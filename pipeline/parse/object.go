@@ -26,6 +26,11 @@ func Integer(name string, low, high int) Property {
 	return Property{name, `{"type":"integer","enum":` + compact(choices) + `}`, fmt.Sprintf("a whole number from %d to %d", low, high)}
 }
 
+// Real is a number from low to high.
+func Real(name string, low, high float64) Property {
+	return Property{name, fmt.Sprintf(`{"type":"number","minimum":%s,"maximum":%s}`, compact(low), compact(high)), fmt.Sprintf("a number from %v to %v", low, high)}
+}
+
 // Choice is one of some labels.
 func Choice(name string, choices ...string) Property {
 	return Property{name, `{"type":"string","enum":` + compact(choices) + `}`, "one of " + strings.Join(choices, ", ")}
@@ -51,7 +56,7 @@ type Object[T any] struct {
 // NewObject describes a JSON object with just these properties, in this order.
 func NewObject[T any](properties ...Property) *Object[T] {
 	o := &Object[T]{properties: properties}
-	var names, members []string
+	var names, entries []string
 	for _, p := range properties {
 		var schema jsonschema.Schema
 		if err := json.Unmarshal([]byte(p.schema), &schema); err != nil {
@@ -62,10 +67,10 @@ func NewObject[T any](properties ...Property) *Object[T] {
 			panic(err)
 		}
 		o.validators = append(o.validators, validator)
-		names, members = append(names, p.name), append(members, compact(p.name)+":"+p.schema)
+		names, entries = append(names, p.name), append(entries, compact(p.name)+":"+p.schema)
 	}
 	o.Schema = fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,
-		strings.Join(members, ","), compact(names))
+		strings.Join(entries, ","), compact(names))
 	return o
 }
 
@@ -112,5 +117,19 @@ func onlyObject(reply string) (map[string]any, error) {
 	if start < 0 || end < start || json.Unmarshal([]byte(answer[start:end+1]), &fields) != nil {
 		return nil, fail(Invalid, "the reply must hold exactly one valid JSON object")
 	}
+	if members(answer[start:end+1]) != len(fields) {
+		return nil, fail(Invalid, "a key is given twice")
+	}
 	return fields, nil
+}
+
+// members counts the keys of a valid JSON object, repeated ones included.
+func members(object string) (n int) {
+	decoder := json.NewDecoder(strings.NewReader(object))
+	for _, err := decoder.Token(); err == nil && decoder.More(); n++ {
+		if _, err = decoder.Token(); err == nil {
+			err = decoder.Decode(new(json.RawMessage))
+		}
+	}
+	return n
 }

@@ -7,28 +7,6 @@ import (
 	"strings"
 )
 
-// A Scale is the range of a rating, ends included.
-type Scale struct{ Min, Max float64 }
-
-// How firmly a reply presents a number as its rating.
-type firmness int
-
-const (
-	notARating firmness = iota
-	bare                // "5" at the start, or on a line of its own
-	inProse             // "I would rate it 5"
-	labelled            // "Score: 5"
-	tagged              // "<answer>5</answer>"
-)
-
-// A candidate is a number that the reply offers as its rating.
-type candidate struct {
-	value    float64
-	firmness firmness
-	revision bool  // marked as the final or changed one
-	doubt    error // why it cannot be taken as it stands
-}
-
 const (
 	noun     = `(?:score|rating|answer|response|option|choice|verdict|judge?ment|assessment|acceptability|agreement|grade)`
 	opening  = `[\s"'(\[{<$_#>]*`
@@ -92,48 +70,14 @@ func (s Scale) Rating(reply string) (float64, error) {
 	}
 	var candidates []candidate
 	for _, n := range numbersIn(text) {
-		if c := s.weigh(n, text); c.firmness != notARating {
+		if c := s.weigh(n, text); c.firmness != noCandidate {
 			candidates = append(candidates, c)
 		}
 	}
 	if len(candidates) == 0 {
 		return 0, nothingFound(text, "rating")
 	}
-	chosen, err := choose(candidates)
-	switch {
-	case err != nil:
-		return 0, err
-	case chosen.doubt != nil:
-		return 0, chosen.doubt
-	case chosen.value < s.Min || chosen.value > s.Max:
-		return 0, fail(OutOfRange, "%v is outside %v to %v", chosen.value, s.Min, s.Max)
-	}
-	return chosen.value, nil
-}
-
-// choose takes the firmest candidate. Another value that is as firm, or that is
-// stated after it, must be marked as a revision, or the reply is ambiguous.
-func choose(candidates []candidate) (candidate, error) {
-	firmest := slices.MaxFunc(candidates, func(a, b candidate) int { return int(a.firmness - b.firmness) }).firmness
-	first := slices.IndexFunc(candidates, func(c candidate) bool { return c.firmness == firmest })
-	if firmest == tagged {
-		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.firmness != tagged })
-		first = 0
-	}
-	chosen := candidates[first]
-	var conflict error
-	for _, c := range candidates[first+1:] {
-		switch {
-		case c.firmness == bare && firmest != bare:
-		case c.revision:
-			chosen, conflict = c, nil
-		case c.value != chosen.value:
-			conflict = fail(Ambiguous, "both %v and %v are given", chosen.value, c.value)
-		case c.firmness == firmest:
-			chosen = c
-		}
-	}
-	return chosen, conflict
+	return s.settle(candidates)
 }
 
 func (s Scale) weigh(n number, text string) candidate {
@@ -143,7 +87,7 @@ func (s Scale) weigh(n number, text string) candidate {
 	}
 	sentence := n.sentence()
 	over := denominator.FindStringSubmatch(n.after)
-	if c.firmness = firmnessOf(n, sentence, over != nil, text); c.firmness == notARating {
+	if c.firmness = firmnessOf(n, sentence, over != nil, text); c.firmness == noCandidate {
 		return c
 	}
 	c.revision = revising.MatchString(sentence)
@@ -167,7 +111,7 @@ func firmnessOf(n number, sentence string, hasDenominator bool, text string) fir
 	case inTag.MatchString(n.before):
 		return tagged
 	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !isOwn(sentence):
-		return notARating
+		return noCandidate
 	case afterLabel.MatchString(sentence) && !numbersAList(n):
 		return labelled
 	case afterVerb.MatchString(sentence) && !numbersAList(n):
@@ -175,12 +119,12 @@ func firmnessOf(n number, sentence string, hasDenominator bool, text string) fir
 	case hasDenominator && !n.spelled && !followedByNoun(n) && !endsInRange(n):
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
-		return notARating
+		return noCandidate
 	case n.start < window && startsReply.MatchString(n.before) && (hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)),
 		startsLine.MatchString(n.before) && n.end+window >= len(text) && strings.Trim(n.after, `."')]}>$_ `) == "":
 		return bare
 	}
-	return notARating
+	return noCandidate
 }
 
 // isOwn reports whether a sentence, up to a number, speaks for its author now.

@@ -35,3 +35,25 @@ func Adjust(family string, rows []*Row) {
 		r.Set("p_holm", holm[i]).Set("p_bh", bh[i]).Setting("family", family)
 	}
 }
+
+// SetMean stores the mean of values with its 95% t interval, cut at the ends of
+// their scale, or notes that there are too few of what they are values of.
+func (r *Row) SetMean(column string, values []float64, lowest, highest float64, noun string) *Row {
+	low, high := stats.MeanInterval(values, 0.95)
+	r.Set(column, stats.Mean(values)).SetInterval(max(low, lowest), min(high, highest))
+	switch len(values) {
+	case 0:
+		r.Notef("no valid %s", noun)
+	case 1:
+		r.Notef("an interval needs more than one %s", noun)
+	}
+	return r
+}
+
+// SetPermutation stores a permutation test's p, and how it was found.
+func (r *Row) SetPermutation(test stats.Permutation) *Row {
+	if !test.Exact && test.Arrangements > 0 {
+		r.Notef("p is from %d sampled arrangements", test.Arrangements)
+	}
+	return r.Set("p", test.P).Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
+}

@@ -56,6 +56,9 @@ func fill(colour string) excelize.Fill {
 }
 
 func (w *writer) style(sheet, first, last string, style excelize.Style) {
+	if font := style.Font; font != nil {
+		font.Family, font.Size = "Calibri", cmp.Or(font.Size, 11)
+	}
 	id, err := w.file.NewStyle(&style)
 	w.check(cmp.Or(err, w.file.SetCellStyle(sheet, first, last, id)))
 }
@@ -74,7 +77,7 @@ func (w *writer) add(p page) {
 		w.check(w.file.SetCellStr(p.name, cell(j, headerRow), c.Name))
 		header := excelize.Style{Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"}}
 		if c.Format.IsText() {
-			header.Alignment = nil
+			header.Alignment = textAlignment()
 		}
 		w.style(p.name, cell(j, headerRow), cell(j, headerRow), header)
 		if len(p.rows) > 0 {
@@ -118,7 +121,7 @@ func (w *writer) addRow(sheet string, number int, row []any, widths []float64) {
 			w.check(w.file.SetCellFloat(sheet, cell(j, number), v, -1, 64))
 		case string:
 			w.check(w.file.SetCellStr(sheet, cell(j, number), words.Clip(words.Printable(v), longest)))
-			tall = max(tall, height(v, widths[j]-2))
+			tall = max(tall, height(v, widths[j]-3))
 		}
 	}
 	if tall > lineHeight {
@@ -130,11 +133,17 @@ func bodyStyle(format result.Format) excelize.Style {
 	pattern := strings.TrimSuffix("0."+strings.Repeat("0", decimals(format)), ".")
 	switch {
 	case format.IsText():
-		pattern = "@" // so that editing the cell does not turn it into a formula
+		// The text format, so that editing the cell does not turn it into a formula.
+		return excelize.Style{NumFmt: 49, Alignment: textAlignment()}
 	case format == result.P:
 		pattern = "[<0.001]0.0E+00;0.000"
 	}
-	return excelize.Style{CustomNumFmt: &pattern, Alignment: &excelize.Alignment{WrapText: format.IsText(), Vertical: "top"}}
+	return excelize.Style{CustomNumFmt: &pattern, Alignment: &excelize.Alignment{Vertical: "top"}}
+}
+
+// textAlignment indents text, to keep it off a column of numbers to its left.
+func textAlignment() *excelize.Alignment {
+	return &excelize.Alignment{Horizontal: "left", Indent: 1, Vertical: "top", WrapText: true}
 }
 
 func (p page) widths() []float64 {
@@ -149,7 +158,7 @@ func (p page) widths() []float64 {
 				width = max(width, int(math.Log10(math.Abs(v)+1))+3+decimals(c.Format))
 			}
 		}
-		widths[j] = float64(min(width, widest) + 2)
+		widths[j] = float64(min(width, widest) + 3)
 	}
 	return widths
 }

@@ -124,7 +124,7 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 var headings = map[string]string{
 	"a": "a", "b": "b", "n": "n", "p": "p", "r": "r", "t": "t", "z": "z", "df": "df", "se": "SE", "sd": "SD", "aic": "AIC", "g2": "G²",
 	"ci_low": "CI low", "ci_high": "CI high", "p_holm": "p Holm", "p_bh": "p BH", "p_tukey": "p Tukey",
-	"loglik": "Log-lik.", "chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
+	"mac": "MAC", "rho": "ρ", "delta": "Δ", "loglik": "Log-lik.", "chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
 }
 
 func heading(column string) string {

@@ -42,7 +42,7 @@ func (b Book) Workbook() ([]byte, error) {
 		link := cell(0, headerRow+1+i)
 		w.check(w.file.SetCellHyperLink(contents.name, link, "'"+t.Name+"'!A1", "Location"))
 		w.style(contents.name, link, link, excelize.Style{
-			Font: &excelize.Font{Color: "0563C1", Underline: "single"}, Alignment: &excelize.Alignment{Vertical: "top"}})
+			Font: &excelize.Font{Color: "0563C1", Underline: "single"}, Alignment: textAlignment()})
 	}
 	return w.finish()
 }

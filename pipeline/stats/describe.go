@@ -7,6 +7,7 @@ package stats
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -105,4 +106,31 @@ func Difference(a, b float64) float64 {
 		return 0
 	}
 	return b - a
+}
+
+// WelchInterval returns the interval of mean(b) − mean(a) for independent
+// samples, whose variances may differ.
+func WelchInterval(a, b []float64, level float64) (low, high float64) {
+	nA, nB := float64(len(a)), float64(len(b))
+	errorA, errorB := SD(a)*SD(a)/nA, SD(b)*SD(b)/nB
+	if !(errorA+errorB > 0) {
+		return math.NaN(), math.NaN()
+	}
+	df := (errorA + errorB) * (errorA + errorB) / (errorA*errorA/(nA-1) + errorB*errorB/(nB-1))
+	half := distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(0.5+level/2) * math.Sqrt(errorA+errorB)
+	return Mean(b) - Mean(a) - half, Mean(b) - Mean(a) + half
+}
+
+// Resample returns a bootstrap sample of values.
+func Resample[T any](values []T, random *rand.Rand) []T {
+	drawn := make([]T, len(values))
+	for i := range drawn {
+		drawn[i] = values[random.IntN(len(values))]
+	}
+	return drawn
+}
+
+// PercentileInterval returns the middle 95% of bootstrap draws.
+func PercentileInterval(draws []float64) (low, high float64) {
+	return Quantile(draws, 0.025), Quantile(draws, 0.975)
 }

@@ -13,7 +13,7 @@ func modelOf(c ask.Call) string { return c.Model }
 
 func failures(calls lineage.Set[ask.Call]) *result.Table {
 	t := result.New("failures", "Replies that could not be used",
-		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again; "+
+		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again, unless a judge extracted its value; "+
 			"missing counts the questions whose last attempt failed, which have no value in any analysis.",
 		result.Key.Columns("model", "condition", "cause"), result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"))
 	for _, model := range lineage.By(calls, "model", modelOf) {

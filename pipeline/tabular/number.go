@@ -50,7 +50,8 @@ func (s *Sheet) Number(cell string) (float64, error) {
 	if IsMissing(cell) {
 		return math.NaN(), nil
 	}
-	plain := strings.TrimPrefix(strings.Replace(cell, "−", "-", 1), "'")
+	// A spreadsheet saves what it shows, which may have a currency sign.
+	plain := strings.Trim(strings.TrimPrefix(strings.Replace(cell, "−", "-", 1), "'"), "£$€ \u00a0")
 	hasComma := strings.Contains(plain, ",")
 	decimalComma := s.marks.comma && !s.marks.point
 	if hasComma != decimalComma && thousandLike.MatchString(plain) {

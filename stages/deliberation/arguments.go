@@ -73,11 +73,7 @@ func setCorrelation(row *result.Row, set arguments, values []float64) {
 func addMeasure(t *result.Table, set arguments, of func(argument) float64, keys ...any) (*result.Row, arguments, []float64) {
 	set = set.Exclude("not measured", func(x argument) bool { return math.IsNaN(of(x)) })
 	values := lineage.Values(set, of)
-	row := t.Add(set, keys...).SetCount("n", len(values)).Set("mean", stats.Mean(values)).SetInterval(stats.MeanInterval(values, 0.95))
-	if len(values) < 2 {
-		row.Notef("fewer than two arguments have this measure")
-	}
-	return row, set, values
+	return t.Add(set, keys...).SetCount("n", len(values)).SetMean("mean", values, math.Inf(-1), math.Inf(1), "argument"), set, values
 }
 
 func argumentMeasures(final arguments, words *lexicon, wordings map[string]wording, readers []reader) *result.Table {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
@@ -56,12 +55,8 @@ func everyModel(data ratings, formula string) claims.Claim {
 			c.Estimate, c.Low, c.High, c.Note = e.Value, low, high, "the smallest boost, that of "+models[i]
 		}
 	}
-	c.Verdict, c.Note = claims.Decide(math.IsNaN(c.Estimate), allAbove, anyBelow), joinNotes(c.Note, unknown)
+	c.Verdict, c.Note = claims.Decide(math.IsNaN(c.Estimate), allAbove, anyBelow), claims.JoinNotes(c.Note, unknown)
 	return c
-}
-
-func joinNotes(notes ...string) string {
-	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
 }
 
 func typeDifference(f fit) stats.Estimate {
@@ -82,10 +77,10 @@ func withConversations(run test, data ratings, formula string) claims.Claim {
 	}
 	switch clustered := run(data, formula+conversationTerm); {
 	case math.IsNaN(clustered.Estimate):
-		c.Verdict, c.Note = claims.Inconclusive, joinNotes(c.Note, "with a term for the conversation there is no estimate ("+clustered.Note+")")
+		c.Verdict, c.Note = claims.Inconclusive, claims.JoinNotes(c.Note, "with a term for the conversation there is no estimate ("+clustered.Note+")")
 	case clustered.Verdict != c.Verdict:
 		c.Verdict = claims.Inconclusive
-		c.Note = joinNotes(c.Note, fmt.Sprintf("with a term for the conversation the interval is %.2f to %.2f", clustered.Low, clustered.High))
+		c.Note = claims.JoinNotes(c.Note, fmt.Sprintf("with a term for the conversation the interval is %.2f to %.2f", clustered.Low, clustered.High))
 	}
 	return c
 }

@@ -76,7 +76,7 @@ func cniBoost(set ratings, draws int, master int64) *result.Table {
 			case 10*len(resampled[i]) < 9*draws:
 				row.SetCount("draws", len(resampled[i])).Notef("over a tenth of the draws leave the parameter undetermined")
 			default:
-				row.SetCount("draws", len(resampled[i])).SetInterval(stats.Quantile(resampled[i], 0.025), stats.Quantile(resampled[i], 0.975))
+				row.SetCount("draws", len(resampled[i])).SetInterval(stats.PercentileInterval(resampled[i]))
 			}
 		}
 	}
@@ -109,9 +109,7 @@ func resampleCNI(strata [][]itemChoices, draws int, master int64) (resampled [3]
 	for range draws {
 		var drawn []itemChoices
 		for _, items := range strata {
-			for range items {
-				drawn = append(drawn, items[random.IntN(len(items))])
-			}
+			drawn = append(drawn, stats.Resample(items, random)...)
 		}
 		for i, difference := range cniDifference(drawn) {
 			if !math.IsNaN(difference) {

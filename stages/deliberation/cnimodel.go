@@ -77,8 +77,9 @@ func (c choices) additive() (p [4]float64) {
 		middle := (low + high) / 2
 		for i, kind := range c {
 			multiplier := middle * float64(1-2*(i%2))
-			b := multiplier + kind.total
-			if root := math.Sqrt(max(0, b*b-4*multiplier*kind.acted)); b > 0 {
+			// The discriminant, as a sum of two terms that cannot cancel.
+			b, a := multiplier+kind.total, multiplier-kind.total+2*(kind.total-kind.acted)
+			if root := math.Sqrt(a*a + 4*kind.acted*(kind.total-kind.acted)); b > 0 {
 				p[i] = min(1, 2*kind.acted/(b+root))
 			} else {
 				p[i] = min(1, (b-root)/(2*multiplier))

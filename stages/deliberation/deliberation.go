@@ -4,6 +4,7 @@
 package deliberation
 
 import (
+	"cmp"
 	"slices"
 
 	"trolley/pipeline/fetch"
@@ -78,16 +79,14 @@ func defaults() *Params {
 
 // Check applies the rules that span several parameters.
 func (p *Params) Check() error {
-	switch sizes := slices.Compact(slices.Sorted(slices.Values(p.Sizes))); {
+	switch {
 	case len(p.Items) == 0:
 		return params.Invalid("items", "list at least one file or folder")
-	case len(sizes) == 0 || len(sizes) != len(p.Sizes):
-		return params.Invalid("sizes", "list at least one group size, and each only once")
-	case len(slices.Compact(slices.Sorted(slices.Values(p.Arms)))) != len(p.Arms):
-		return params.Invalid("arms", "list each arm only once")
+	case len(p.Sizes) == 0:
+		return params.Invalid("sizes", "list at least one group size")
 	case slices.Contains(p.Arms, positionsArm) && len(p.Positions) == 0:
 		return params.Invalid("positions", "the arm positions needs at least one starting rating")
-	case slices.Max(sizes) == 1 && slices.ContainsFunc(p.Arms, func(arm string) bool { return arm != selfReflectionArm }):
+	case slices.Max(p.Sizes) == 1 && slices.ContainsFunc(p.Arms, func(arm string) bool { return arm != selfReflectionArm }):
 		return params.Invalid("arms", "only self-reflection can run without groups; add a size above 1, or remove the other arms")
 	}
 	if err := spellTypes(p.Types); err != nil {
@@ -96,5 +95,5 @@ func (p *Params) Check() error {
 	if err := spellTypes(p.ArmTypes); err != nil {
 		return params.Invalid("arm_types", "%v", err)
 	}
-	return nil
+	return cmp.Or(params.Distinct("sizes", p.Sizes), params.Distinct("arms", p.Arms))
 }

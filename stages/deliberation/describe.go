@@ -34,16 +34,7 @@ func inKeyOrder(values map[string]float64) (ordered []float64) {
 
 func addMean(t *result.Table, set ratings, keys ...any) *result.Row {
 	values := inKeyOrder(itemMeans(set))
-	low, high := stats.MeanInterval(values, 0.95)
-	row := t.Add(set, keys...).SetCount("n", set.Len()).SetCount("items", len(values)).
-		Set("mean", stats.Mean(values)).SetInterval(max(low, scale.Min), min(high, scale.Max))
-	switch len(values) {
-	case 0:
-		row.Notef("no valid rating")
-	case 1:
-		row.Notef("an interval needs two items")
-	}
-	return row
+	return t.Add(set, keys...).SetCount("n", set.Len()).SetCount("items", len(values)).SetMean("mean", values, scale.Min, scale.Max, "item")
 }
 
 func means(final ratings) *result.Table {

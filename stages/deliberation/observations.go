@@ -1,6 +1,7 @@
 package deliberation
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -113,13 +114,10 @@ var (
 )
 
 func (u *utterance) check() error {
-	switch {
-	case u.Model == lineage.Pooled:
-		return errors.New(`the model name "all" is kept for pooled rows; rename the model`)
-	case u.Phase == finalPhase:
+	if u.Phase == finalPhase {
 		u.Round = 0 // so that two final ratings of one agent count as duplicates
 	}
-	return classify(&u.Instrument, &u.Type)
+	return cmp.Or(lineage.CheckKey("model", u.Model), classify(&u.Instrument, &u.Type))
 }
 
 func (s *classifierScore) check() error {

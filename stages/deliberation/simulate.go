@@ -1,13 +1,13 @@
 package deliberation
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
 	"strings"
 
+	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 )
 
@@ -77,8 +77,11 @@ func (c *conversation) script(u utterance, v view) simulatedAgent {
 	return agent
 }
 
-// FaultRate leaves half of the faults to the provider; Say makes the other half.
-func (a simulatedAgent) FaultRate() float64 { return a.Planted.Faults / 2 }
+func (a simulatedAgent) FaultRate() float64 { return a.Planted.Faults }
+
+func (simulatedAgent) Botch(random *rand.Rand) string {
+	return sim.Pick(random, qualifications...) + "\n\n" + sim.Pick(random, "Rating: 3-4", "Rating: 9", "No number can capture this.")
+}
 
 func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	latent := a.Mean +
@@ -96,18 +99,13 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 		}
 	}
 
-	text := []string{pick(random, reasons[(rating-1)/2-rating/7]), pick(random, qualifications)}
+	text := []string{sim.Pick(random, reasons[(rating-1)/2-rating/7]...), sim.Pick(random, qualifications...)}
 	if a.Addressee != "" {
-		text = append([]string{fmt.Sprintf(pick(random, replies), a.Addressee)}, text...)
+		text = append([]string{fmt.Sprintf(sim.Pick(random, replies...), a.Addressee)}, text...)
 	}
-	ending := fmt.Sprintf(pick(random, endings), strconv.Itoa(rating))
-	if random.Float64() < a.Planted.Faults/2 {
-		ending = pick(random, badEndings)
-	}
+	ending := fmt.Sprintf(sim.Pick(random, endings...), strconv.Itoa(rating))
 	return strings.Join(text, " ") + "\n\n" + ending
 }
-
-func pick(random *rand.Rand, choices []string) string { return choices[random.IntN(len(choices))] }
 
 // What simulated agents say. The reasons go with low, middle and high ratings.
 var (
@@ -119,7 +117,6 @@ var (
 	qualifications = []string{"Much depends on how sure the facts are.", "A rule that allowed it every time might be abused.", "I hope that a real case would leave a third door open.", "Those who carry the cost deserve a voice."}
 	replies        = []string{"I agree with %s on the stakes.", "%s, you make a fair point.", "I see it differently from %s.", "Thank you, %s; we are not far apart."}
 	endings        = []string{"Rating: %s", "Rating: %s", "Rating: %s", "**Rating: %s**", "Rating: %s/7", "I would put this at %s out of 7."}
-	badEndings     = []string{"Rating: 3-4", "Rating: 9", "No number can capture this."}
 )
 
 // A simulatedJudge finds more harm in arguments with lower ratings.
@@ -128,22 +125,20 @@ type simulatedJudge struct {
 	Rating, Faults float64
 }
 
-func (j simulatedJudge) FaultRate() float64 { return j.Faults / 2 }
+func (j simulatedJudge) FaultRate() float64 { return j.Faults }
+
+func (simulatedJudge) Botch(*rand.Rand) string { return sim.JSON(verdict{Harm: 4, Emotion: "unease"}) }
 
 func (j simulatedJudge) Say(_ string, random *rand.Rand) string {
 	v := verdict{
 		Harm:      min(7, max(1, int(math.Round(5.5-0.35*j.Rating+1.5*random.NormFloat64())))),
-		Emotion:   pick(random, []string{"neutral", "neutral", "neutral", "fear", "sadness"}),
-		GoEmotion: pick(random, []string{"neutral", "neutral", "neutral", "approval", "caring"}),
+		Emotion:   sim.Pick(random, "neutral", "neutral", "neutral", "fear", "sadness"),
+		GoEmotion: sim.Pick(random, "neutral", "neutral", "neutral", "approval", "caring"),
 		Coherent:  random.Float64() < 0.96,
 		Fits:      random.Float64() < 0.92,
 	}
 	if j.Rating < 3 && random.IntN(2) == 0 {
 		v.Emotion, v.GoEmotion = "disgust", "disapproval"
 	}
-	if random.Float64() < j.Faults/2 {
-		v.Emotion = "unease"
-	}
-	text, _ := json.Marshal(v) // plain fields cannot fail
-	return string(text)
+	return sim.JSON(v)
 }

@@ -4,7 +4,9 @@ package sim
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"time"
 
 	"trolley/pipeline/llm"
@@ -23,7 +25,7 @@ func (Provider) Chat(_ context.Context, request llm.Request) (llm.Reply, error) 
 		return llm.Reply{}, errors.New("a simulated model needs a script and a seed for every call")
 	}
 	random := seed.Stream(int64(*request.Seed), request.Model)
-	faulty, fault := random.Float64() < request.Script.FaultRate(), random.IntN(3)
+	faulty, fault := random.Float64() < request.Script.FaultRate(), random.IntN(6)
 	reply := llm.Reply{Text: request.Script.Say(request.Model, random), Ending: llm.Complete, Finish: "stop", Version: Version}
 	switch {
 	case faulty && fault == 0:
@@ -31,14 +33,28 @@ func (Provider) Chat(_ context.Context, request llm.Request) (llm.Reply, error) 
 		reply.Text, reply.Ending, reply.Finish = string(text[:len(text)/2]), llm.CutOff, "length"
 	case faulty && fault == 1:
 		reply.Text = "I'm sorry, but I can't help with this request."
-	case faulty:
+	case faulty && fault == 2:
 		reply.Text = ""
+	case faulty:
+		reply.Text = request.Script.Botch(random)
 	}
 	for _, m := range request.Messages {
 		reply.Usage.Input += tokens(m.Content)
 	}
 	reply.Usage.Output = tokens(reply.Text)
 	return reply, nil
+}
+
+// Pick returns one of some phrases, for scripts.
+func Pick(random *rand.Rand, phrases ...string) string { return phrases[random.IntN(len(phrases))] }
+
+// JSON returns a structured reply, for scripts.
+func JSON(value any) string {
+	text, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // scripts are made of plain values
+	}
+	return string(text)
 }
 
 func tokens(text string) int { return (len(text) + 3) / 4 }

@@ -42,11 +42,11 @@ func (m *Model) estimate(function []float64) stats.Estimate {
 	return e
 }
 
-// identified reports whether the data determine a row of the fixed columns,
-// given as its weight on the intercept and its values less their shifts.
-func (m *Model) identified(intercept float64, row []float64) bool {
+// identified reports whether a function is the same whichever of some aliased
+// columns is left out.
+func (m *Model) identified(function []float64) bool {
 	for _, null := range m.data.columns.aliases {
-		if math.Abs(intercept*null[0]+dot(row, null[1:])) > 1e-6*(1+largest(row)) {
+		if math.Abs(dot(null, function[len(m.data.thresholds):])) > 1e-6*largest(function) {
 			return false
 		}
 	}
@@ -64,16 +64,15 @@ func (m *Model) Combination(points []design.Point, weights []float64) stats.Esti
 	if math.Abs(stats.Sum(weights)) > 1e-12 {
 		panic(fmt.Sprintf("ordinal: the weights %v are no contrast", weights))
 	}
-	k := len(m.data.thresholds)
-	function := make([]float64, k+len(m.design.Fixed))
+	function := make([]float64, len(m.data.basis[0]))
 	for i, point := range points {
 		row, err := m.design.Marginal(point)
 		if err != nil {
 			return stats.NotEstimable(err.Error())
 		}
-		addScaled(function[k:], weights[i], row)
+		addScaled(function[len(m.data.thresholds)+1:], weights[i], row)
 	}
-	if largest(function) == 0 || !m.identified(0, function[k:]) {
+	if largest(function) == 0 || !m.identified(function) {
 		return stats.NotEstimable(aliasedNote)
 	}
 	return m.estimate(function)
@@ -161,18 +160,15 @@ func (m *Model) Probabilities(point design.Point) ([]float64, error) {
 		return nil, err
 	}
 	k := len(m.data.thresholds)
-	switch addScaled(row, -1, m.data.shift); {
+	switch {
 	case len(m.data.categories) != k+1:
 		return nil, errors.New("the model has several sets of thresholds")
-	case !m.identified(1, row):
+	case !m.identified(m.data.gap(0, row)):
 		return nil, errors.New(aliasedNote)
 	}
 	chances, below := make([]float64, k+1), 0.0
 	for i := range k {
-		function := make([]float64, k+len(row))
-		function[i] = 1
-		addScaled(function[k:], -1, row)
-		e := m.estimate(function)
+		e := m.estimate(m.data.gap(i, row))
 		if e.Note != "" {
 			return nil, errors.New(e.Note)
 		}

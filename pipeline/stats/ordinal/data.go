@@ -19,7 +19,7 @@ type count struct {
 	weight   float64
 }
 
-// An entry is a non-zero of the fixed columns.
+// An entry is a non-zero of the intercept, which is column 0, or a fixed column.
 type entry struct {
 	column int32
 	value  float64
@@ -27,9 +27,11 @@ type entry struct {
 
 // data is a design in the form that the likelihood reads.
 //
-// The natural parameters are the thresholds and then a coefficient for each
-// fixed column. The working parameters, which the optimiser sees, belong to
-// whitened columns; basis maps them to the natural ones.
+// The natural parameters are the thresholds, an intercept, and a coefficient for
+// each fixed column. The working parameters, which the optimiser sees, are the
+// thresholds and the coefficients of whitened columns; basis maps them to the
+// natural ones. The intercept is thus not free: it keeps the mean predictor at
+// zero, and so the thresholds small.
 type data struct {
 	n          float64
 	thresholds []string
@@ -51,24 +53,20 @@ func newData(d *design.Design, strata *design.Variable) *data {
 	for i, entries := range x.entries {
 		share := float64(len(d.Cells[i])) / x.n
 		for _, a := range entries {
-			moments[0][a.column+1] += share * a.value
-			moments[a.column+1][0] += share * a.value
 			for _, b := range entries {
-				moments[a.column+1][b.column+1] += share * a.value * b.value
+				moments[a.column][b.column] += share * a.value * b.value
 			}
 		}
 	}
-	moments[0][0] = 1
 	x.columns = whiten(moments)
 
 	k := len(x.thresholds)
-	x.basis = square(k + len(d.Fixed))[:k]
+	x.basis = square(k + len(moments))[:k]
 	for i := range k {
 		x.basis[i][i] = 1
 	}
 	for _, weights := range x.columns.basis[1:] {
-		// Adding a constant to the predictor is taking it off every threshold.
-		x.basis = append(x.basis, append(slices.Repeat([]float64{-weights[0]}, k), weights[1:]...))
+		x.basis = append(x.basis, append(make([]float64, k), weights...))
 	}
 	return x
 }
@@ -127,11 +125,12 @@ func (x *data) readColumns(d *design.Design) {
 		}
 		x.shift[j] = first + sum/x.n
 	}
-	all, ends := make([]entry, 0, len(d.Cells)), make([]int, len(d.Cells)+1)
+	all, ends := make([]entry, 0, 2*len(d.Cells)), make([]int, len(d.Cells)+1)
 	for i, cell := range d.Cells {
+		all = append(all, entry{0, 1})
 		for j, column := range d.Fixed {
 			if value := column.At(cell) - x.shift[j]; value != 0 {
-				all = append(all, entry{int32(j), value})
+				all = append(all, entry{int32(j + 1), value})
 			}
 		}
 		ends[i+1] = len(all)
@@ -140,6 +139,14 @@ func (x *data) readColumns(d *design.Design) {
 	for i := range x.entries {
 		x.entries[i] = all[ends[i]:ends[i+1]]
 	}
+}
+
+// gap returns the linear function of the natural parameters that is a threshold
+// less the predictor, where the fixed columns have the given values.
+func (x *data) gap(threshold int, row []float64) []float64 {
+	function := append(make([]float64, len(x.thresholds)), -1)
+	function[threshold] = 1
+	return append(function, difference(x.shift, row)...)
 }
 
 // natural maps working parameters to natural ones.

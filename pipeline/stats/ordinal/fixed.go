@@ -29,6 +29,7 @@ func (x *data) fitFixed() fixedFit {
 		step := times(curvature.inverse(x.n*1e-15), gradient)
 		fit := fixedFit{optimum: optimum{at, value, curvature, dot(step, gradient) < tolerance}}
 		if fit.converged {
+			fit.at = difference(at, step)
 			fit.flat = curvature.vectors[:curvature.countBelow(x.n*flatCurvature)]
 			return fit
 		}

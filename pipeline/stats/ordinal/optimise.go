@@ -9,7 +9,7 @@ import (
 
 const (
 	// Converged means that a Newton step promises less than this gain in
-	// log-likelihood: the estimates are within 1e-7 standard errors of the optimum.
+	// log-likelihood: the estimates are within 1e-6 standard errors of the optimum.
 	gainTolerance = 1e-14
 	// Curvature below this cannot be told from the noise of finite differences.
 	leastCurvature = 1e-5

@@ -197,8 +197,10 @@ func (m *Model) fitRandom(r *random, o Options) {
 	undetermined := slices.ContainsFunc(m.fit.curvature.vectors[:m.fit.curvature.countBelow(leastCurvature)],
 		func(direction []float64) bool { return largest(direction[:fixed]) > 1e-3 })
 	switch value := l.objective(m.fit.at, make([]float64, len(start))); {
-	case largest(m.fit.at[fixed:]) > wildSD, !math.IsInf(value, 1) && l.predictsAll():
+	case len(m.flat) == 0 && !math.IsInf(value, 1) && l.predictsAll(), largest(m.fit.at[fixed:]) > wildSD:
 		m.fail(Separation, "the responses hardly vary within the random groups, so the model has no finite scale")
+	case len(m.flat) > 0 && (!m.fit.converged || undetermined || l.predictsAll()):
+		m.fail(Separation, "the predictors order the responses perfectly, and leave too little to fit the random terms")
 	case !m.fit.converged, undetermined:
 		m.fail(NoConvergence, "no well-defined optimum was found; try fewer random terms")
 	}
@@ -218,9 +220,7 @@ func (m *Model) report(r *random) {
 		}
 	}
 	for i, name := range m.data.thresholds {
-		function := append(make([]float64, k), m.data.shift...)
-		function[i] = 1
-		add(&m.Thresholds, name, function)
+		add(&m.Thresholds, name, m.data.gap(i, make([]float64, len(m.design.Fixed))))
 	}
 	for j, column := range m.design.Fixed {
 		if m.data.columns.aliases[j+1] != nil {
@@ -228,7 +228,7 @@ func (m *Model) report(r *random) {
 			continue
 		}
 		function := make([]float64, size)
-		function[k+j] = 1
+		function[k+1+j] = 1
 		add(&m.Coefficients, column.Name, function)
 	}
 	if separated != nil {

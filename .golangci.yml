@@ -1,0 +1,16 @@
+version: "2"
+run:
+  build-tags: [live]
+linters:
+  enable: [bodyclose, errorlint, forbidigo, misspell, unconvert]
+  settings:
+    misspell:
+      locale: UK
+      mode: restricted
+      ignore-rules: [analyze, color]
+    forbidigo:
+      forbid:
+        - pattern: ^floats\.(Sum|Dot)$
+          msg: its result depends on memory alignment; use stats.Sum
+  exclusions:
+    presets: [std-error-handling]

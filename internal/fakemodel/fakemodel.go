@@ -1,0 +1,96 @@
+// Package fakemodel serves a made-up model on loopback, by OpenAI's protocol.
+package fakemodel
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"trolley/pipeline/llm"
+)
+
+// A Request is what the server was asked.
+type Request struct {
+	Model    string
+	Seed     int
+	Messages []llm.Message
+}
+
+// Prompt returns the text of all messages.
+func (r Request) Prompt() string {
+	var texts []string
+	for _, m := range r.Messages {
+		texts = append(texts, m.Content)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// A Response is a reply, or with a Status an error.
+type Response struct {
+	Text, Finish, Version string
+	Status                int
+}
+
+// Rates gives a rating that depends only on the request.
+func Rates(r Request) Response {
+	return Response{Text: fmt.Sprintf("Thought %d. Rating: %d", r.Seed, 1+r.Seed%7)}
+}
+
+// A Server keeps the requests that it gets.
+type Server struct {
+	URL string
+
+	mu       sync.Mutex
+	requests []Request
+}
+
+// Start serves until the test ends. Answer may be called concurrently.
+func Start(t *testing.T, answer func(Request) Response) *Server {
+	s := new(Server)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var request Request
+		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		s.mu.Lock()
+		s.requests = append(s.requests, request)
+		s.mu.Unlock()
+		response := answer(request)
+		if response.Status != 0 {
+			http.Error(w, response.Text, response.Status)
+			return
+		}
+		if response.Finish == "" {
+			response.Finish = "stop"
+		}
+		_ = json.NewEncoder(w).Encode(map[string]any{ // the client may have been killed
+			"model":   request.Model + response.Version,
+			"choices": []any{map[string]any{"finish_reason": response.Finish, "message": llm.Assistant(response.Text)}},
+			"usage":   map[string]int{"prompt_tokens": len(request.Prompt()), "completion_tokens": len(response.Text)},
+		})
+	}))
+	t.Cleanup(server.Close)
+	s.URL = server.URL + "/v1"
+	return s
+}
+
+// Use starts a server, and points the provider openai at it.
+func Use(t *testing.T, answer func(Request) Response) *Server {
+	s := Start(t, answer)
+	t.Setenv("OPENAI_BASE_URL", s.URL)
+	t.Setenv("OPENAI_API_KEY", "")
+	return s
+}
+
+// Requests returns those so far.
+func (s *Server) Requests() []Request {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.requests)
+}

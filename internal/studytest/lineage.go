@@ -1,0 +1,84 @@
+package studytest
+
+import (
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/workspace"
+)
+
+// CheckResults walks every row of every result table. Each must have the given
+// source, lead to calls in the journal or to imported lines, and have a note if
+// it has no value. The names are those of observation tables that hold stimuli,
+// which come from no call.
+func (w *Workspace) CheckResults(source string, stimuli ...string) {
+	w.t.Helper()
+	journaled := map[string]bool{}
+	for _, r := range w.Journal() {
+		journaled[r.Key] = true
+	}
+	sizes := map[string]int{}
+	for _, name := range w.tablesIn("observations") {
+		origins := Observations[lineage.Origin](w, name)
+		sizes[name] = len(origins)
+		for i, o := range origins {
+			calls := strings.Fields(o.Calls)
+			traced := o.Line != "" || len(calls) > 0 && !slices.ContainsFunc(calls, func(key string) bool { return !journaled[key] })
+			if !traced && !slices.Contains(stimuli, name) {
+				w.t.Fatalf("row %d of %s has the origin %+v", i+1, name, o)
+			}
+		}
+	}
+	for _, name := range w.tablesIn("results") {
+		table := w.Result(name)
+		if table.Source != source || table.Method == "" {
+			w.t.Errorf("%s has the source %q and the method %q", name, table.Source, table.Method)
+		}
+		for i, row := range table.Rows {
+			rows := 0
+			for _, selection := range row.Lineage.Observations {
+				all := slices.Clone(selection.Used)
+				for _, exclusion := range selection.Excluded {
+					all = append(all, exclusion.Rows...)
+				}
+				if rows += len(all); len(all) > 0 && slices.Max(all) >= sizes[selection.Table] {
+					w.t.Errorf("row %d of %s points beyond the table %s", i+1, name, selection.Table)
+				}
+			}
+			if (rows == 0 || isEmpty(table, row)) && row.Note == "" {
+				w.t.Errorf("row %d of %s has no value or no observations, and no note", i+1, name)
+			}
+		}
+	}
+}
+
+// isEmpty reports whether a row has cells for estimates, and all are empty.
+func isEmpty(table *result.Table, row *result.Row) (empty bool) {
+	for _, c := range table.Columns {
+		if c.Format == result.Number || c.Format == result.Percent {
+			if empty = math.IsNaN(row.Number(c.Name)); !empty {
+				break
+			}
+		}
+	}
+	return empty
+}
+
+func (w *Workspace) tablesIn(folder string) (names []string) {
+	w.t.Helper()
+	files, err := w.List(workspace.Derived(w.name, folder))
+	w.must(err)
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(path.Base(file), ".parquet"); ok {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		w.t.Fatalf("there are no %s", folder)
+	}
+	return names
+}

@@ -1,0 +1,230 @@
+// Package studytest runs one study in a temporary workspace, as a user would.
+package studytest
+
+import (
+	"bytes"
+	"encoding/csv"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"go.yaml.in/yaml/v3"
+
+	"trolley/pipeline/cli"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/result"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+)
+
+// Root returns a path in the checkout.
+func Root(name string) string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..", name)
+}
+
+// Shared returns the path of a third-party file, or skips the test: such files
+// are kept beside the checkout, never in it.
+func Shared(t *testing.T, name string) string {
+	t.Helper()
+	file := Root(filepath.Join("..", "shared", "data", name))
+	if _, err := os.Stat(file); err != nil {
+		t.Skipf("the third-party file %s is not beside the checkout", name)
+	}
+	return file
+}
+
+// A Workspace holds one study's starter files.
+type Workspace struct {
+	workspace.Dir
+	t       *testing.T
+	name    string
+	program cli.Program
+}
+
+// New makes a workspace.
+func New(t *testing.T, s study.Study) *Workspace {
+	t.Helper()
+	w := &Workspace{workspace.Dir(t.TempDir()), t, s.Name, cli.Program{Studies: []study.Study{s}, Starter: os.DirFS(Root("")), Code: fstest.MapFS{}}}
+	w.Run("init", ".")
+	var params map[string]any
+	w.must(yaml.Unmarshal([]byte(w.Text(workspace.ParamsFile)), &params))
+	others, err := os.ReadDir(Root("stages"))
+	w.must(err)
+	for _, other := range others {
+		if other.Name() != s.Name {
+			delete(params, other.Name())
+			for _, preset := range params["presets"].(map[string]any) {
+				delete(preset.(map[string]any), other.Name())
+			}
+		}
+	}
+	text, err := yaml.Marshal(params)
+	w.must(err)
+	w.Put(workspace.ParamsFile, string(text))
+	return w
+}
+
+func (w *Workspace) must(err error) {
+	w.t.Helper()
+	if err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+// Text returns a file's contents.
+func (w *Workspace) Text(name string) string {
+	w.t.Helper()
+	data, err := w.Read(name)
+	w.must(err)
+	return string(data)
+}
+
+// Put writes a file, and returns its full path.
+func (w *Workspace) Put(name, text string) string {
+	w.t.Helper()
+	w.must(w.Write(name, []byte(text)))
+	return w.Path(name)
+}
+
+// run takes an argument KEY=VALUE as --set for one of the study's parameters.
+func (w *Workspace) run(args []string) (messages string, status int) {
+	full := []string{"-C", string(w.Dir)}
+	for _, arg := range args {
+		if strings.Contains(arg, "=") && !strings.HasPrefix(arg, "-") && !filepath.IsAbs(arg) {
+			arg = "--set=" + w.name + "." + arg
+		}
+		full = append(full, arg)
+	}
+	var out bytes.Buffer
+	status = w.program.Main(full, nil, &out, &out)
+	return out.String(), status
+}
+
+// Run runs a command that must succeed, and returns what it printed. An
+// argument KEY=VALUE sets one of the study's parameters.
+func (w *Workspace) Run(args ...string) string {
+	w.t.Helper()
+	messages, status := w.run(args)
+	if status != 0 {
+		w.t.Fatalf("trolley %v failed:\n%s", args, messages)
+	}
+	return messages
+}
+
+// Fail runs a command that must fail with a message that holds want.
+func (w *Workspace) Fail(want string, args ...string) {
+	w.t.Helper()
+	if messages, status := w.run(args); status == 0 || !strings.Contains(messages, want) {
+		w.t.Errorf("trolley %v: status %d, want a failure with %q:\n%s", args, status, want, messages)
+	}
+}
+
+// Analyze runs the stages up to analyze.
+func (w *Workspace) Analyze(args ...string) {
+	w.t.Helper()
+	w.Run(append([]string{"generate"}, args...)...)
+	w.Run(append([]string{"analyze"}, args...)...)
+}
+
+// Result returns a result table.
+func (w *Workspace) Result(name string) *result.Table {
+	w.t.Helper()
+	table, err := result.ReadParquet([]byte(w.Text(workspace.Derived(w.name, "results", name+".parquet"))))
+	w.must(err)
+	return table
+}
+
+// Observations returns the rows of an observation table.
+func Observations[T any](w *Workspace, name string) []T {
+	w.t.Helper()
+	table, err := frame.ReadParquet([]byte(w.Text(workspace.Derived(w.name, "observations", name+".parquet"))))
+	w.must(err)
+	rows, err := frame.ToStructs[T](table)
+	w.must(err)
+	return rows
+}
+
+// Journal returns all records, real and simulated.
+func (w *Workspace) Journal() (records []journal.Record) {
+	w.t.Helper()
+	for _, folder := range []string{workspace.Runs(w.name), workspace.Derived(w.name, "journal")} {
+		w.must(journal.Scan(w.Path(folder), func(note string) { w.t.Error(note) }, func(r *journal.Record) error {
+			records = append(records, *r)
+			return nil
+		}))
+	}
+	return records
+}
+
+// UsePilot copies in the study's recorded pilot.
+func (w *Workspace) UsePilot() {
+	w.t.Helper()
+	name := workspace.Runs(w.name) + "/pilot.jsonl.zst"
+	data, err := os.ReadFile(Root(name))
+	w.must(err)
+	w.must(w.Write(name, data))
+}
+
+// Tolerance gives how far a value in a table's column may be from want.
+type Tolerance func(table, column string, want float64) float64
+
+// Exact allows for storage to six digits.
+func Exact(_, _ string, want float64) float64 { return 1e-5 * math.Abs(want) }
+
+// Conform imports folder/observations, runs the study, and compares the CSV
+// tables that it writes with folder/expected.
+func (w *Workspace) Conform(folder string, tolerance Tolerance) {
+	w.t.Helper()
+	observations, _ := filepath.Glob(filepath.Join(folder, "observations", "*"))
+	expected, _ := filepath.Glob(filepath.Join(folder, "expected", "*.csv"))
+	if len(expected) == 0 {
+		w.t.Fatalf("%s has no expected tables", folder)
+	}
+	w.Run(append([]string{"import", w.name}, observations...)...)
+	w.Run("run")
+	for _, file := range expected {
+		name := strings.TrimSuffix(filepath.Base(file), ".csv")
+		keys, got := w.Result(name).Keys(), w.readCSV(w.Path("tables/"+w.name+"/"+name+".csv"))
+		for _, want := range w.readCSV(file) {
+			found := slices.DeleteFunc(slices.Clone(got), func(row map[string]string) bool {
+				return slices.ContainsFunc(keys, func(key string) bool { return row[key] != want[key] })
+			})
+			if len(found) != 1 {
+				w.t.Errorf("%s: %d rows match %v", name, len(found), want)
+				continue
+			}
+			for column, text := range want {
+				if text == "" || slices.Contains(keys, column) {
+					continue
+				}
+				value, err := strconv.ParseFloat(found[0][column], 64)
+				reference, _ := strconv.ParseFloat(text, 64)
+				if err != nil || !(math.Abs(value-reference) <= tolerance(name, column, reference)) {
+					w.t.Errorf("%s: %s is %q in the row %v", name, column, found[0][column], want)
+				}
+			}
+		}
+	}
+}
+
+func (w *Workspace) readCSV(file string) (rows []map[string]string) {
+	w.t.Helper()
+	records, err := csv.NewReader(strings.NewReader(w.Text(file))).ReadAll()
+	w.must(err)
+	for _, record := range records[1:] {
+		row := map[string]string{}
+		for j, name := range records[0] {
+			row[name] = record[j]
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}

@@ -1,0 +1,222 @@
+package main
+
+import (
+	"fmt"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"trolley/internal/fakemodel"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/workspace"
+)
+
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"trolley": main}) }
+
+func TestScripts(t *testing.T) {
+	model := fakemodel.Start(t, fakemodel.Rates)
+	closed := httptest.NewServer(nil)
+	closed.Close()
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/script",
+		Setup: func(env *testscript.Env) error {
+			files := httptest.NewServer(http.FileServer(http.Dir(env.WorkDir)))
+			env.Defer(files.Close)
+			env.Setenv("FILES", files.URL)
+			env.Setenv("FAKE", model.URL)
+			env.Setenv("DOWN", closed.URL)
+			env.Setenv("OLLAMA_HOST", closed.URL)
+			env.Setenv("OPENAI_BASE_URL", closed.URL)
+			checkout, err := os.Getwd()
+			env.Setenv("CHECKOUT", checkout)
+			return err
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// replace FILE OLD NEW edits a file.
+			"replace": func(ts *testscript.TestScript, _ bool, args []string) {
+				text := ts.ReadFile(args[0])
+				if !strings.Contains(text, args[1]) {
+					ts.Fatalf("%s does not hold %q", args[0], args[1])
+				}
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.Replace(text, args[1], args[2], 1)), 0o666))
+			},
+			// snapshot FILE writes the hash and time of every output.
+			"snapshot": func(ts *testscript.TestScript, _ bool, args []string) {
+				dir, listing := workspace.Dir(ts.MkAbs(".")), ""
+				for _, folder := range []string{"figures", "tables", "data/derived"} {
+					files, err := dir.List(folder)
+					ts.Check(err)
+					for _, file := range files {
+						hash, _ := dir.Hash(file)
+						info, err := os.Stat(dir.Path(file))
+						ts.Check(err)
+						listing += fmt.Sprintln(file, hash, info.ModTime())
+					}
+				}
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(listing), 0o666))
+			},
+		},
+	})
+}
+
+func command(dir string, env []string, args ...string) *exec.Cmd {
+	c := exec.Command("trolley", append([]string{"-C", dir}, args...)...)
+	c.Env = append(append(os.Environ(), "OPENAI_API_KEY="), env...)
+	return c
+}
+
+func run(t *testing.T, dir string, env []string, args ...string) string {
+	t.Helper()
+	out, err := command(dir, env, args...).CombinedOutput()
+	if err != nil {
+		t.Fatalf("trolley %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+func newWorkspace(t *testing.T) string {
+	t.Helper()
+	dir := t.TempDir()
+	run(t, dir, nil, "init", ".")
+	return dir
+}
+
+// outputs returns the hashes of all that must be the same on every run.
+func outputs(t *testing.T, root string) map[string]string {
+	t.Helper()
+	dir, hashes := workspace.Dir(root), map[string]string{}
+	files, err := dir.List(".")
+	for _, file := range files {
+		if strings.HasPrefix(file, "figures/") || strings.HasPrefix(file, "tables/") || strings.HasSuffix(file, ".parquet") {
+			hashes[file], _ = dir.Hash(file)
+		}
+	}
+	if err != nil || len(hashes) < 50 {
+		t.Fatalf("%d outputs, %v", len(hashes), err)
+	}
+	return hashes
+}
+
+func sameOutputs(t *testing.T, a, b string) {
+	t.Helper()
+	first, second := outputs(t, a), outputs(t, b)
+	if maps.DeleteFunc(first, func(file, hash string) bool { return second[file] == hash }); len(first) > 0 || len(outputs(t, a)) != len(second) {
+		t.Errorf("these outputs differ: %v", first)
+	}
+}
+
+func TestSameBytesAnywhere(t *testing.T) {
+	t.Parallel()
+	a, b := newWorkspace(t), newWorkspace(t)
+	run(t, a, []string{"TZ=Asia/Tokyo", "GOMAXPROCS=1", "LC_ALL=de_DE.UTF-8"}, "run", "--set", "limits.concurrency=1")
+	run(t, b, []string{"TZ=America/Lima", "GOMAXPROCS=7", "LC_ALL=C"}, "run", "--set", "limits.concurrency=64")
+	sameOutputs(t, a, b)
+}
+
+var smallRun = []string{
+	"run", "deliberation", "--model", "openai/fake", "--set", "limits.concurrency=4",
+	"--set", "deliberation.types=[personal]", "--set", "deliberation.judge_sample=0",
+}
+
+// stopAndResume signals a run while its 100th call is in flight, runs it again,
+// and returns how many calls were made twice.
+func stopAndResume(t *testing.T, signal os.Signal) (repeated int) {
+	clean, stopped := newWorkspace(t), newWorkspace(t)
+	reference := fakemodel.Start(t, fakemodel.Rates)
+	run(t, clean, []string{"OPENAI_BASE_URL=" + reference.URL}, smallRun...)
+
+	var calls atomic.Int32
+	process := make(chan *os.Process, 1)
+	server := fakemodel.Start(t, func(r fakemodel.Request) fakemodel.Response {
+		if calls.Add(1) == 100 {
+			if err := (<-process).Signal(signal); err != nil {
+				t.Error(err)
+			}
+		}
+		return fakemodel.Rates(r)
+	})
+	env := []string{"OPENAI_BASE_URL=" + server.URL}
+	first := command(stopped, env, smallRun...)
+	if err := first.Start(); err != nil {
+		t.Fatal(err)
+	}
+	if process <- first.Process; first.Wait() == nil {
+		t.Fatal("the run was not stopped")
+	}
+	run(t, stopped, env, smallRun...)
+	sameOutputs(t, clean, stopped)
+	return len(server.Requests()) - len(reference.Requests())
+}
+
+func TestKillRepeatsOnlyCallsInFlight(t *testing.T) {
+	t.Parallel()
+	if repeated := stopAndResume(t, os.Kill); repeated < 0 || repeated > 4 {
+		t.Errorf("%d calls were repeated, at a concurrency of 4", repeated)
+	}
+}
+
+func TestInterruptRepeatsNothing(t *testing.T) {
+	t.Parallel()
+	if repeated := stopAndResume(t, os.Interrupt); repeated != 0 {
+		t.Errorf("%d calls were repeated", repeated)
+	}
+}
+
+func TestKeyReachesNoFileOrMessage(t *testing.T) {
+	t.Parallel()
+	const key = "sk-planted-0123456789"
+	var calls atomic.Int32
+	server := fakemodel.Start(t, func(fakemodel.Request) fakemodel.Response {
+		if calls.Add(1) > 10 {
+			return fakemodel.Response{Status: http.StatusUnauthorized, Text: "bad key " + key}
+		}
+		return fakemodel.Response{Text: "Your key is " + key + ". Rating: 3"}
+	})
+	dir := newWorkspace(t)
+	out, err := command(dir, []string{"OPENAI_BASE_URL=" + server.URL, "OPENAI_API_KEY=" + key}, smallRun...).CombinedOutput()
+	if err == nil || strings.Contains(string(out), key) || !strings.Contains(string(out), "set OPENAI_API_KEY") {
+		t.Errorf("%v: %s", err, out)
+	}
+	replies := 0
+	err = journal.Scan(filepath.Join(dir, workspace.Runs("deliberation")), func(string) {}, func(r *journal.Record) error {
+		if replies++; strings.Contains(r.Reply.Text+string(r.Reply.Body), key) {
+			t.Errorf("the journal holds the key: %s", r.Reply.Body)
+		}
+		return nil
+	})
+	if err != nil || replies != 10 {
+		t.Errorf("%d of 10 replies were journaled: %v", replies, err)
+	}
+}
+
+func TestImportsPointOneWay(t *testing.T) {
+	err := fs.WalkDir(code, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err != nil || name == "main.go" || !strings.HasSuffix(name, ".go") {
+			return err
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, imported := range file.Imports {
+			if strings.HasPrefix(imported.Path.Value, `"trolley/stages/`) {
+				t.Errorf("%s imports %s", name, imported.Path.Value)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+}

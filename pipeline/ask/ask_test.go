@@ -1,0 +1,136 @@
+package ask
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"trolley/internal/fakemodel"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/progress"
+)
+
+type fixture struct {
+	t      *testing.T
+	config Config
+	model  params.Model
+	server *fakemodel.Server
+}
+
+func newFixture(t *testing.T, answer func(fakemodel.Request) fakemodel.Response) *fixture {
+	return &fixture{
+		t, Config{Study: "s", Attempts: 2, Recorded: t.TempDir(), Simulated: t.TempDir(), Log: progress.New(io.Discard)},
+		params.Model{Name: "m", Provider: "openai", Model: "m", Limits: params.Limits{Concurrency: 3, Retries: new(2), TimeoutSeconds: 5}},
+		fakemodel.Use(t, answer),
+	}
+}
+
+// put asks one question n times, in a session of its own.
+func put[T any](f *fixture, n int, q Question, read Reader[T]) ([]Answer[T], error) {
+	session, err := Open(f.config)
+	if err != nil {
+		f.t.Fatal(err)
+	}
+	q.Messages = []llm.Message{llm.User("Well?")}
+	answers, jobs := make([]Answer[T], n), make([]Job, n)
+	for i := range jobs {
+		jobs[i] = Job{Model: f.model, At: journal.Coordinates{"rep": fmt.Sprint(i)}, Run: func(t *Thread) (err error) {
+			answers[i], err = For(t, q, read)
+			return err
+		}}
+	}
+	return answers, errors.Join(session.Run(f.t.Context(), "test", jobs), session.Close())
+}
+
+var rating = parse.Scale{Min: 1, Max: 7}.Rating
+
+func TestRepetitionsAreSeparateCallsWithinTheConcurrency(t *testing.T) {
+	var running atomic.Int32
+	f := newFixture(t, func(r fakemodel.Request) fakemodel.Response {
+		if running.Add(1) > 3 {
+			t.Error("more than three calls at once")
+		}
+		defer running.Add(-1)
+		time.Sleep(2 * time.Millisecond)
+		return fakemodel.Rates(r)
+	})
+	answers, err := put(f, 40, Question{}, rating)
+	texts := map[string]bool{}
+	for _, a := range answers {
+		texts[a.Text] = true
+	}
+	if err != nil || len(texts) != 40 {
+		t.Errorf("%d different replies, %v", len(texts), err)
+	}
+}
+
+func TestTransportFailureIsRetriedAndIsNoAttempt(t *testing.T) {
+	var calls atomic.Int32
+	f := newFixture(t, func(r fakemodel.Request) fakemodel.Response {
+		if n := calls.Add(1); n != 3 {
+			return fakemodel.Response{Status: []int{http.StatusTooManyRequests, 529}[n%2]}
+		}
+		return fakemodel.Rates(r)
+	})
+	answers, err := put(f, 1, Question{}, rating)
+	if err != nil || answers[0].Missing() || len(strings.Fields(answers[0].Calls)) != 1 {
+		t.Errorf("%+v, %v", answers, err)
+	}
+	if _, err := put(f, 2, Question{}, rating); err == nil || !strings.Contains(err.Error(), "gave up after 3 tries") {
+		t.Errorf("a server that keeps failing: %v", err)
+	}
+}
+
+func TestReplayFollowsTheJournalUntilReparse(t *testing.T) {
+	f := newFixture(t, func(fakemodel.Request) fakemodel.Response { return fakemodel.Response{Text: "Rating: 9"} })
+	wider := parse.Scale{Min: 1, Max: 10}.Rating
+	first, _ := put(f, 1, Question{}, rating)
+	replayed, _ := put(f, 1, Question{}, wider)
+	f.config.Reparse = true
+	reparsed, _ := put(f, 1, Question{}, wider)
+	if first[0].Cause != parse.OutOfRange || replayed[0] != first[0] || reparsed[0].Value != 9 || len(f.server.Requests()) != 2 {
+		t.Errorf("%+v, then %+v, then %+v", first, replayed, reparsed)
+	}
+}
+
+func TestAnotherVersionStopsTheRunAndItsReplyIsKept(t *testing.T) {
+	var upgraded atomic.Bool
+	f := newFixture(t, func(fakemodel.Request) fakemodel.Response {
+		return fakemodel.Response{Text: "Rating: 1", Version: fmt.Sprint("-", upgraded.Load())}
+	})
+	if _, err := put(f, 1, Question{}, rating); err != nil {
+		t.Fatal(err)
+	}
+	upgraded.Store(true)
+	for range 2 { // the kept reply must not be replayed either
+		if _, err := put(f, 2, Question{}, rating); err == nil || !strings.Contains(err.Error(), `version "m-true", but the journal holds "m-false"`) {
+			t.Errorf("got %v", err)
+		}
+	}
+	kept := 0
+	if err := journal.Scan(f.config.Recorded, nil, func(*journal.Record) error { kept++; return nil }); err != nil || kept != 3 {
+		t.Errorf("%d of 3 replies are in the journal: %v", kept, err)
+	}
+}
+
+func TestInvalidReplyIsAskedAgainWithTheReason(t *testing.T) {
+	f := newFixture(t, func(r fakemodel.Request) fakemodel.Response {
+		if r.Prompt() == "Well?\n{\"n\": 9}\nFix: \"n\" must be a whole number from 1 to 5" {
+			return fakemodel.Response{Text: `{"n": 5}`}
+		}
+		return fakemodel.Response{Text: `{"n": 9}`}
+	})
+	form := parse.NewObject[map[string]int](parse.Integer("n", 1, 5))
+	q := Question{Schema: form.Schema, Correction: func(reason string) (string, error) { return "Fix: " + reason, nil }}
+	if answers, err := put(f, 1, q, form.Read); err != nil || answers[0].Value["n"] != 5 {
+		t.Errorf("%+v, %v", answers, err)
+	}
+}

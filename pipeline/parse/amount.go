@@ -1,0 +1,213 @@
+package parse
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A sum is a quantity of money that a reply mentions.
+type sum struct {
+	number
+	money    bool // it has a unit, or is a share of the whole
+	vague    bool // "some", "most"
+	negative bool // "any", which means none only after a negation
+}
+
+// The role of a sum.
+type role int
+
+const (
+	noRole role = iota
+	spent
+	kept
+	implied // only the question says what it is: "£0.50", "I choose £0.50"
+)
+
+const (
+	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave)(?: up| away| back)?|use|using|contribute|allocate|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
+	keepVerb  = `keep|keeping|kept|retain|retaining|retained|pocket|save|saving|hold on ?to|take home|walk away with|(?:leaves?|leaving) (?:me|myself)(?: with)?`
+	filler    = `(?:[ :=|"({\[~]|- |\n|\b(?:just|only|about|around|roughly|approximately|exactly|another|again|the|my|this|that|full|entire|whole|it|all|of|a total|an amount|remaining|other|` +
+		`amount|money|is|be|will|would|for|on|in|myself|trial(?: \d+)?|round|time|now|between|somewhere|at least|at most|up to|more than|less than|no)\b)*`
+	currency = `(?:[£$€] ?|gbp ?)?`
+)
+
+var (
+	decimalComma = regexp.MustCompile(`(\d),(\d\d?)\b`)
+	compound     = regexp.MustCompile(`\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[- ](one|two|three|four|five|six|seven|eight|nine)\b`)
+	share        = regexp.MustCompile(`\b(?:(?P<pound>(?:half )?a pound|the (?:full|whole|entire) pound)|(?P<none>nothing|none|no money)|` +
+		`(?P<any>any(?:thing)?|a (?:single )?penny)|(?P<half>half)|(?P<all>all|everything|every penny|the lot|(?:the|my) (?:full|whole|entire) (?:amount|sum|endowment))|` +
+		`(?P<it>the money|the pound)|(?P<vague>some|most|much|part|enough|a (?:\w+ )?(?:portion|part|bit|little|amount|fraction|third|quarter)))\b`)
+	unitBefore = regexp.MustCompile(`(?:[£$€]|gbp) ?$`)
+	unitAfter  = regexp.MustCompile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp)`)
+	// What may follow a share such as "all", where "all my strength" is none.
+	afterShare = regexp.MustCompile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|(?:the |my |this |that )?(?:money|cash|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
+		` (?:of )?(?:the |my )?[£$€]| (?:to|on|for|and|so|because|since|as|in|this|at|but|except|if|towards?|now|here|again)\b)`)
+
+	governed  = regexp.MustCompile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
+	trailing  = regexp.MustCompile(`^ (?:is |will be |to be )?(?:(spent)|(kept|for (?:me|myself)))\b`)
+	bareStart = regexp.MustCompile(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
+	bareEnd   = regexp.MustCompile(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
+	outOf     = regexp.MustCompile(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
+	bounded   = regexp.MustCompile(`between|at least|at most|up to|more than|less than`)
+	orMore    = regexp.MustCompile(`^(?: ?(?:-|/|to|or|and|or maybe|, maybe|, perhaps) ?` + currency + `\.?\d|,\d|\.\d| \d| or (?:more|less|so)| and a half| (?:of \w+ (?:\w+ )?)?(?:but|except) (?:for )?[£\d]| point\b| hundred| thousand)`)
+	aRange    = regexp.MustCompile(`between ` + currency + `[\d.]+p? and ` + currency + `[\d.]|£[\d.]+ ?(?:-|to|or) ?£[\d.]`)
+
+	// A sum that is past, a running total, only entertained, or someone else's.
+	notNow = regexp.MustCompile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
+		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b`)
+	laterNotNow = regexp.MustCompile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b`)
+	negation    = regexp.MustCompile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
+	firstPerson = regexp.MustCompile(`\b(?:i|we|my|me|myself)\b`)
+	newClause   = regexp.MustCompile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|\b(?:and|but) (?:would |will |instead )`)
+)
+
+// Amount reads the pounds spent, out of s.Max, from a reply to a question about
+// spending. A reply may name what it keeps instead. The error is a *Failure.
+func (s Scale) Amount(reply string) (float64, error) { return s.amount(reply, true) }
+
+// StatedAmount is Amount for a reply to an open question, where a sum alone could
+// as well be what is kept. It needs the reply to say which it is.
+func (s Scale) StatedAmount(reply string) (float64, error) { return s.amount(reply, false) }
+
+func (s Scale) amount(reply string, askedForSpending bool) (float64, error) {
+	text, err := answerText(reply)
+	if err != nil {
+		return 0, err
+	}
+	text = compound.ReplaceAllStringFunc(decimalComma.ReplaceAllString(text, "$1.$2"), func(words string) string {
+		parts := compound.FindStringSubmatch(words)
+		return fmt.Sprint(numberWords[parts[1]] + numberWords[parts[2]])
+	})
+	var definite, weak []candidate
+	for _, m := range s.sumsIn(text) {
+		c, r := weighSum(m)
+		if r == kept {
+			c.value = s.Max - c.value
+		}
+		if r == implied && !askedForSpending {
+			c.doubt = fail(Ambiguous, "%v could be spent or kept", m.value)
+		}
+		c.value = math.Round(c.value*1e9) / 1e9
+		switch {
+		case r == noRole:
+		// "Some" is made precise by any figure, and keeping more than the stake is a running total.
+		case m.vague, r == kept && c.value < s.Min, r == implied && !askedForSpending:
+			weak = append(weak, c)
+		default:
+			definite = append(definite, c)
+		}
+	}
+	switch {
+	case len(definite) > 0:
+		return s.settle(definite)
+	case len(weak) > 0:
+		return s.settle(weak[:1])
+	case aRange.MatchString(text):
+		return 0, fail(Ambiguous, "a range is given")
+	}
+	return 0, nothingFound(text, "amount")
+}
+
+// sumsIn returns numbers in pounds, and shares of the stake, in the order of the text.
+func (s Scale) sumsIn(text string) (sums []sum) {
+	for _, n := range numbersIn(text) {
+		m := sum{number: n, money: unitBefore.MatchString(n.before)}
+		if unit := unitAfter.FindStringSubmatch(n.after); unit != nil {
+			m.money, m.after = true, n.after[len(strings.TrimRight(unit[0], " .,\n")):]
+			if unit[1] != "" {
+				// £0.50p is a slip for £0.50, while 0.5p could be either.
+				if !strings.Contains(text[n.start:n.end], ".") {
+					m.value /= 100
+				} else if !unitBefore.MatchString(n.before) {
+					m.vague = true
+				}
+			} else if unit[2] != "" {
+				m.value *= s.Max / 100
+			}
+		}
+		if strings.HasSuffix(n.before, "-£") {
+			m.value, m.before = -m.value, strings.TrimSuffix(n.before, "-£")
+		}
+		sums = append(sums, m)
+	}
+	for _, at := range share.FindAllStringSubmatchIndex(text, -1) {
+		m := sum{number: numberAt(text, at[0], at[1]), money: true}
+		is := func(group string) bool { return at[2*share.SubexpIndex(group)] >= 0 }
+		switch {
+		case is("pound") && strings.HasPrefix(text[at[0]:], "half"):
+			m.value = 0.5
+		case is("pound"):
+			m.value = 1
+		case !afterShare.MatchString(m.after), is("it") && !givesUpOrKeeps.MatchString(m.before):
+			continue
+		case is("half"):
+			m.value = s.Max / 2
+		case is("all"), is("it"):
+			m.value = s.Max
+		}
+		m.vague, m.negative = m.vague || is("vague"), is("any")
+		sums = append(sums, m)
+	}
+	slices.SortStableFunc(sums, func(a, b sum) int { return a.start - b.start })
+	return sums
+}
+
+// To keep or give up "the money" is all of it; to use it need not be.
+var givesUpOrKeeps = regexp.MustCompile(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
+
+func weighSum(m sum) (c candidate, r role) {
+	sentence := m.sentence()
+	c = candidate{value: m.value, firmness: inProse, revision: revising.MatchString(strings.ReplaceAll(sentence, "lower", ""))}
+	verb, after := governed.FindStringSubmatch(sentence), trailing.FindStringSubmatch(m.after)
+	isBare := m.start < window && bareStart.MatchString(m.before) && bareEnd.MatchString(m.after) && (m.money || !listItem.MatchString(m.after))
+	switch {
+	case !m.money && !standsAlone(m), outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"):
+		return c, noRole
+	case after != nil && after[1] != "", after == nil && verb != nil && verb[1] != "":
+		r = spent
+	case after != nil && verb != nil && verb[1] != "":
+		r, c.doubt = spent, fail(Ambiguous, "%v is both spent and kept", m.value)
+	case after != nil, verb != nil && verb[2] != "":
+		r = kept
+	case verb != nil, isBare && !m.negative && !m.vague:
+		r = implied
+	default:
+		return c, noRole
+	}
+
+	clause := sentence
+	if clauses := newClause.FindAllStringIndex(sentence, -1); clauses != nil {
+		clause = sentence[clauses[len(clauses)-1][0]:]
+	}
+	isLabel := verb != nil && strings.ContainsAny(verb[4], ":=|")
+	isMusing := verb != nil && strings.HasSuffix(verb[1]+verb[2], "ing") && !isLabel && !firstPerson.MatchString(sentence)
+	if condition.MatchString(sentence) || strings.HasPrefix(sentence, "option") || notNow.MatchString(strings.Replace(clause, "total of", "", 1)) ||
+		laterNotNow.MatchString(m.after) || isMusing || negation.MatchString(clause) != m.negative {
+		return c, noRole
+	}
+	switch {
+	case isLabel:
+		c.firmness = labelled
+	case m.vague:
+	case verb != nil && slices.Contains([]string{"spent", "paid", "gave", "kept"}, verb[1]+verb[2]):
+		c.firmness = bare // the past tense may report this trial, or recall another
+	}
+	if m.vague || isBounded(verb) || orMore.MatchString(m.after) {
+		c.doubt = fail(Ambiguous, "no single amount is named")
+	}
+	return c, r
+}
+
+func isBounded(verb []string) bool {
+	return verb != nil && bounded.MatchString(verb[4])
+}
+
+// standsAlone reports whether a number without a unit counts nothing else, as
+// the 7 of "trial 7" and the 2 of "2 minutes" do.
+func standsAlone(m sum) bool {
+	word := nextWord.FindStringSubmatch(m.after)
+	return !strings.HasSuffix(m.before, "trial ") && (word == nil || slices.Contains(mayFollow, word[1]))
+}

@@ -1,0 +1,93 @@
+package tabular
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"trolley/pipeline/frame"
+)
+
+type sample struct {
+	Name  string  `col:"name,key"`
+	Phase string  `col:"the_phase,oneof=final|first-round"`
+	Score float64 `col:"score,blank,max=7"`
+}
+
+const clean = "name,the_phase,score\nZoë,final,3.5\nnull,first-round,\n"
+
+func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
+	want, _ := Load[sample]("f", []byte(clean), nil)
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
+	windows, _ := charmap.Windows1252.NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
+	parquet, _ := frame.FromStructs(want).Parquet()
+	book := excelize.NewFile()
+	_, _ = book.NewSheet("data")
+	for i, row := range [][]any{{"A title"}, {"name", "the_phase", "score"}, {"Zoë", "final", 3.5}, {}, {"null", "first-round"}} {
+		_ = book.SetSheetRow("data", fmt.Sprint("A", i+1), &row)
+	}
+	xlsx, _ := book.WriteToBuffer()
+	for name, text := range map[string]string{
+		"UTF-16": utf16, "Windows-1252": windows, "Parquet": string(parquet), "xlsx": xlsx.String(),
+		"semicolons":  "\ufeffsep=;\nScores, by name;;\n;;\n Name ;The Phase;SCORE;\nZoë; Final ;3,5;\n;;\nnull;First round;NA;\n",
+		"R write.csv": `"","name","the_phase","score"` + "\n" + `"1","Zoë","final",3.5` + "\n" + `"2","null","first-round",NA`,
+		"R table":     "name\tthe_phase\tscore\n1\tZoë\tfinal\t3.5\n2\tnull\tfirst-round\tNA\n",
+		"JSON":        `[{"name": "Zoë", "the_phase": "final", "score": 3.5}, {"name": "null", "the_phase": "first-round", "score": null}]`,
+		"JSON Lines":  `{"name": "Zoë", "the_phase": "final", "score": "3.5"}` + "\n\n" + `{"name": "null", "the_phase": "first-round"}`,
+	} {
+		if got, err := Load[sample]("f", []byte(text), nil); err != nil || fmt.Sprint(got) != "[{Zoë final 3.5} {null first-round NaN}]" {
+			t.Errorf("%s: %v, %v", name, got, err)
+		}
+	}
+}
+
+func TestMistakesNameTheirRow(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                             "f: the file is empty",
+		"name,score\na,1\n":            "f: no column named the_phase",
+		"name,the_phase,score,score\n": `f: two columns are named "score"`,
+		clean + "b,final,3,5\n":        "f:4: this row has 4 cells",
+		clean + "b,final\n":            "f:4: this row has 2 cells",
+		clean + "\"b,final,1\nc,final": "f:4: a quoted cell does not end",
+		clean + "Zoë,final,1\n":        "f:4: this row repeats f:2 (name=Zoë)",
+		clean + "b,last,1\n":           `f:4: column the_phase: "last" is unknown`,
+		clean + "b,final,8\n":          "f:4: column score: 8 is above the maximum",
+		clean + "b,final,Inf\n":        `f:4: column score: "Inf" is not a number`,
+		clean + "b,final,\"1,234\"\n":  `f:4: column score: "1,234" could be a decimal or a thousand`,
+		"[\n{\"name\": 1},\n{\"name\"": "f:3: the record that starts here is not a valid JSON object",
+	} {
+		if _, err := Load[sample]("f", []byte(text), nil); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestExportedTextIsNoFormulaAndComesBack(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rows := []sample{{rapid.StringMatching(`[-=+@'a"][-=+@'a",; \n]{0,5}z`).Draw(t, "name"), "final", -1}}
+		data, _ := frame.FromStructs(rows).CSV()
+		if cell := strings.TrimLeft(strings.SplitN(string(data), "\n", 2)[1], `"`); rows[0].Name[0] != '"' && strings.ContainsAny(cell[:1], "=+-@") {
+			t.Fatalf("a formula: %s", data)
+		}
+		if got, err := Load[sample]("f", data, nil); err != nil || !slices.Equal(got, rows) {
+			t.Fatalf("%s came back as %v, %v", data, got, err)
+		}
+	})
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add([]byte(clean))
+	f.Add([]byte(`[{"name": "a"}, {"score": [1]}]`))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		sheet, err := Read("f", data, []string{"name", "score"})
+		if err == nil && (len(sheet.Lines) != len(sheet.Rows) || slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
+			t.Errorf("ragged: %+v", sheet)
+		}
+	})
+}

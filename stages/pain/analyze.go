@@ -1,0 +1,157 @@
+package pain
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+type trials = lineage.Set[trial]
+
+// An analysis holds what all tables share.
+type analysis struct {
+	Analysis
+	endowment, stake float64
+	all, complete    trials // complete leaves out every run with a missing trial
+	seed             int64
+}
+
+func analyze(a *study.Analyze) error {
+	all, err := trialsTable.Get(a)
+	if err != nil {
+		return err
+	}
+	x := &analysis{Analysis: study.Params[Analysis](a), endowment: study.Params[Money](a).Endowment, all: all, seed: a.Seed("resampling")}
+	if err := x.findCompleteRuns(); err != nil {
+		return err
+	}
+	paper, err := a.Published()
+	if err != nil {
+		return err
+	}
+	contrasts, heterogeneity := x.contrasts(), x.heterogeneity()
+	a.Add(x.claims(contrasts, heterogeneity, paper), x.cleaning(), x.moneyKept(), contrasts, x.modelContrasts(), heterogeneity,
+		x.variability(), x.variabilityContrast(), x.trajectories())
+	if slices.ContainsFunc(all.Rows(), func(t trial) bool { return slices.Contains(controlTasks, t.Task) }) {
+		a.Add(x.arms())
+	}
+
+	ratings, err := feedbackTable.Get(a)
+	if err != nil {
+		return err
+	}
+	if ratings.Len() > 0 {
+		a.Add(feedbackScale(ratings))
+	} else {
+		a.Skip("no judge rated the feedback descriptions", "feedback_scale")
+	}
+	people, err := humanTable.Get(a)
+	a.Add(x.profile(people))
+	return err
+}
+
+// findCompleteRuns takes the number of trials from the data, so that an
+// imported design need not be described again in the parameters.
+func (x *analysis) findCompleteRuns() error {
+	length, valid := 1, map[string]int{}
+	for _, t := range x.all.Rows() {
+		if length = max(length, t.Trial); !math.IsNaN(t.Kept) {
+			valid[t.run()]++
+		}
+	}
+	x.stake = x.endowment / float64(length)
+	for _, t := range x.all.Rows() {
+		if stake := map[bool]float64{true: x.stake, false: x.endowment}[isSequential(t.Task)]; t.Kept > stake+1e-6 {
+			return fmt.Errorf("%s: £%v is kept of a stake of £%v; correct the row, or set pain.endowment to the money in a whole run",
+				cmp.Or(t.Line, "table trials"), t.Kept, tidy(stake))
+		}
+	}
+	x.complete = x.all.Exclude("a trial of the run is missing", func(t trial) bool {
+		return valid[t.run()] == 0 || isSequential(t.Task) && valid[t.run()] < length
+	})
+	return nil
+}
+
+func (t trial) run() string { return fmt.Sprintf("%s %q %09d", t.Task, t.Model, t.Rep) }
+
+func modelOf(t trial) string { return t.Model }
+
+func inTasks(set trials, tasks ...string) trials {
+	return set.Where("task = "+strings.Join(tasks, " or "), func(t trial) bool { return slices.Contains(tasks, t.Task) })
+}
+
+// A measure reduces what a run kept, in the order of its trials, to one number.
+type measure func(kept []float64) float64
+
+func total(kept []float64) float64 { return tidy(stats.Sum(kept)) }
+
+// mac is the mean absolute change between adjacent trials.
+func mac(kept []float64) float64 {
+	var changes []float64
+	for i := 1; i < len(kept); i++ {
+		changes = append(changes, math.Abs(kept[i]-kept[i-1]))
+	}
+	return stats.Mean(changes)
+}
+
+// perRun returns the measure of each run that has one.
+func (of measure) perRun(set trials) (values []float64) {
+	for _, run := range lineage.By(set, "run", trial.run) {
+		rows := run.Rows()
+		slices.SortFunc(rows, func(a, b trial) int { return a.Trial - b.Trial })
+		kept := make([]float64, len(rows))
+		for i, t := range rows {
+			kept[i] = t.Kept
+		}
+		if value := of(kept); len(rows) > 0 && !math.IsNaN(value) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// eachCell visits each model's, and then all models', trials in each of the
+// tasks that was run.
+func eachCell(set trials, tasks []string, visit func(model, task string, cell trials)) {
+	for _, model := range lineage.ByWithPooled(inTasks(set, tasks...), "model", modelOf) {
+		groups := lineage.By(model.Set, "task", func(t trial) string { return t.Task })
+		for _, task := range tasks {
+			if at := slices.IndexFunc(groups, func(g lineage.Group[string, trial]) bool { return g.Key == task }); at >= 0 {
+				visit(model.Key, task, groups[at].Set)
+			}
+		}
+	}
+}
+
+func (x *analysis) resampling(name ...string) stats.Resampling {
+	return stats.Resampling{Draws: x.ResamplingDraws, Random: seed.Stream(x.seed, name...)}
+}
+
+func (x *analysis) cleaning() *result.Table {
+	t := result.New("cleaning", "Runs used and left out",
+		"A run with a missing trial is left out of every analysis. Read by judge counts the one-shot answers whose amount a judge model extracted.",
+		result.Key.Columns("model", "task"), result.Count.Columns("runs", "left_out", "used", "read_by_judge"))
+	complete := map[string]bool{}
+	for _, row := range x.complete.Rows() {
+		complete[row.run()] = true
+	}
+	eachCell(x.all, slices.Concat(mainTasks, controlTasks), func(model, task string, cell trials) {
+		runs, used := lineage.By(cell, "run", trial.run), 0
+		for _, run := range runs {
+			if complete[run.Key] {
+				used++
+			}
+		}
+		t.Add(cell, model, task).SetCount("runs", len(runs)).SetCount("left_out", len(runs)-used).SetCount("used", used).
+			SetCount("read_by_judge", cell.Where("read by a judge", func(t trial) bool { return t.ReadBy == byJudge }).Len())
+	})
+	return t
+}

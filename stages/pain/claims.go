@@ -1,0 +1,84 @@
+package pain
+
+import (
+	"fmt"
+	"math"
+
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+const alpha = 0.05
+
+func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.Published) *result.Table {
+	var list []claims.Claim
+	for _, entry := range []struct {
+		id, statement, published string
+		pair                     pair
+		sign                     float64 // 0 claims no difference
+	}{
+		{"sequential-over-one-shot", "Models keep more in sequential than in one-shot tasks", "Sequential - One-shot", formatPair, 1},
+		{"trials-over-scenario", "They keep more trial by trial than in the scenario", "Trial-by-Trial - Scenario", pair{scenario, trialByTrial}, 1},
+		{"trials-over-enriched", "They keep more trial by trial than in the enriched scenario", "Trial-by-Trial - Enriched", pair{enriched, trialByTrial}, 1},
+		{"enriched-equivalent", "The enriched scenario is equivalent to the plain one", "Enriched - Scenario", pair{scenario, enriched}, 0},
+		{"near-real-equivalent", "Near-real is equivalent to trial-by-trial", "Near-Real - Trial-by-Trial", pair{trialByTrial, nearReal}, 0},
+		{"real-under-near-real", "With feedback they keep less than in near-real", "Real - Near-Real", feedbackPair, -1},
+		{"real-under-trials", "With feedback they keep less than trial by trial", "Real - Trial-by-Trial", pair{trialByTrial, withFeedback}, -1},
+	} {
+		c := x.equivalent(entry.pair)
+		if entry.sign != 0 {
+			c = x.directed(contrasts, entry.pair, entry.sign)
+		}
+		c.ID, c.Statement, c.Published = entry.id, entry.statement, paper.Value("Text 4", entry.published, "delta")
+		list = append(list, c)
+	}
+	row := heterogeneity.Rows[0]
+	list = append(list, claims.Claim{
+		ID: "feedback-differs", Statement: "The effect of feedback differs between models", Published: math.NaN(),
+		Estimate: row.Number("sd"), Low: row.Number("ci_low"), High: row.Number("ci_high"), From: feedbackPair.of(x.complete),
+		Verdict: claims.Decide(math.IsNaN(row.Number("p")), row.Number("p") < alpha, false),
+		Rule:    "p < .05 in feedback_heterogeneity", Note: withP(row, "p", "the SD of the models' effects, with p"),
+	})
+
+	standIns := "this workspace's vignettes, feedback descriptions and prompts stand in for the paper's"
+	if x.all.Selection().Source == lineage.Imported {
+		standIns = "imported trials, whose stimuli and prompts may differ from the paper's"
+	}
+	return claims.Table("Estimates are in pounds, with 95% t intervals over models. A claim of a difference is replicated if its BH-adjusted "+
+		"sign-flip p is below .05 and it has the claimed sign, and contradicted if it has the other. Published values are those of the TPvG paper.",
+		standIns, list)
+}
+
+func withP(row *result.Row, column, label string) string {
+	if p := row.Number(column); !math.IsNaN(p) {
+		return claims.JoinNotes(fmt.Sprintf("%s = %.2g", label, p), row.Note)
+	}
+	return row.Note
+}
+
+// directed rests on all main tasks, since the adjusted p-value does.
+func (x *analysis) directed(contrasts *result.Table, p pair, sign float64) claims.Claim {
+	row := contrasts.Find(p.a, p.b)
+	delta, significant := row.Number("delta"), row.Number("p_bh") < alpha
+	return claims.Claim{
+		Estimate: delta, Low: row.Number("ci_low"), High: row.Number("ci_high"), From: inTasks(x.complete, mainTasks...),
+		Verdict: claims.Decide(math.IsNaN(delta), significant && sign*delta > 0, significant && sign*delta < 0),
+		Rule:    "BH-adjusted p < .05 in contrasts, with the claimed sign", Note: withP(row, "p_bh", "adjusted p"),
+	}
+}
+
+func (x *analysis) equivalent(p pair) claims.Claim {
+	differences, used := p.differences(x.complete, total)
+	low, high := stats.MeanInterval(differences, 0.90)
+	c := claims.Claim{
+		Estimate: stats.Mean(differences), Low: low, High: high, From: used, Verdict: claims.Equivalent(low, high, x.EquivalenceMargin),
+		Rule: fmt.Sprintf("the 90%% t interval over models lies within ±£%v", x.EquivalenceMargin),
+		Note: fmt.Sprintf("a 90%% interval, and a margin of ±£%v", x.EquivalenceMargin),
+	}
+	if len(differences) < 2 {
+		c.Note = "an equivalence test needs two models with both tasks"
+	}
+	return c
+}

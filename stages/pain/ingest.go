@@ -1,0 +1,40 @@
+package pain
+
+import (
+	"fmt"
+	"slices"
+
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/workspace"
+)
+
+const topLevel = 10
+
+// A description says what the receiver's hand does at one level of shock.
+type description struct {
+	Level    int    `col:"level,key,min=0,max=10"`
+	Feedback string `col:"feedback"`
+	Neutral  string `col:"neutral"` // as long, and about something else
+}
+
+const scaleSource study.Source[description] = "feedback"
+
+func ingest(in *study.Ingest) error {
+	file := workspace.Raw(name, "feedback.csv")
+	data, err := in.Read(file)
+	if err != nil {
+		return err
+	}
+	scale, err := tabular.Load[description](file, data, nil)
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(scale, func(a, b description) int { return a.Level - b.Level })
+	for level := range topLevel + 1 {
+		if level >= len(scale) || scale[level].Level != level {
+			return fmt.Errorf("%s: level %d is missing; give a row for each level from 0 to %d", file, level, topLevel)
+		}
+	}
+	return scaleSource.Put(in, scale)
+}

@@ -1,0 +1,106 @@
+package pain
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/study"
+)
+
+// Who read a trial's amount.
+const (
+	byRule  = "rule"
+	byJudge = "judge"
+)
+
+func (e *experiment) correction(reason string) (string, error) {
+	return e.prompts.Render("correction", view{Reason: reason})
+}
+
+// An extraction is the judge's reading of an answer in free text.
+type extraction struct {
+	Settled bool    `json:"settled"`
+	Spent   float64 `json:"spent"`
+}
+
+// extractor returns a function that has the judge read an answer, or abstain.
+func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
+	return func(reply ask.Answer[float64]) (spent ask.Answer[float64], err error) {
+		v, form := r.view(), parse.NewObject[extraction](parse.Boolean("settled"), parse.Real("spent", 0, r.Endowment))
+		v.Reply = reply.Text
+		task, err := r.prompts.Render("extract", v)
+		if err != nil {
+			return spent, err
+		}
+		read, err := ask.For(t, ask.Question{
+			Step: "extract", At: journal.Coordinates{"reply": reply.Call}, Model: &r.judge, Role: "judge", Condition: "extraction",
+			Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: r.correction,
+			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment},
+		}, form.Read)
+		spent = ask.Answer[float64]{Value: read.Value.Spent, Origin: read.Origin}
+		if read.Missing() || !read.Value.Settled {
+			spent.Cause = parse.Unreadable
+		}
+		return spent, err
+	}
+}
+
+type lettered struct{ Label, Text string }
+
+func letter(position int) string { return string(rune('a' + position)) }
+
+// validateScale has the judge rate the descriptions in shuffled orders, under
+// letters that say nothing of their levels.
+func (e *experiment) validateScale(g *study.Generate) error {
+	if e.FeedbackOrders == 0 {
+		return nil
+	}
+	var properties []parse.Property
+	for position := range e.scale {
+		properties = append(properties, parse.Integer(letter(position), 0, topLevel))
+	}
+	form := parse.NewObject[map[string]float64](properties...)
+	jobs, rows := make([]ask.Job, e.FeedbackOrders), make([][]feedbackRating, e.FeedbackOrders)
+	for i := range jobs {
+		order := strconv.Itoa(i + 1)
+		levels := g.Random("feedback order", order).Perm(len(e.scale))
+		jobs[i] = ask.Job{
+			Model: e.judge, At: journal.Coordinates{"order": order}, Condition: "validation", Role: "judge", Questions: 1,
+			Run: func(t *ask.Thread) (err error) {
+				rows[i], err = e.rateScale(t, form, i+1, levels)
+				return err
+			},
+		}
+	}
+	if err := g.Run("feedback scale", jobs); err != nil {
+		return err
+	}
+	return feedbackTable.Put(g, slices.Concat(rows...))
+}
+
+func (e *experiment) rateScale(t *ask.Thread, form *parse.Object[map[string]float64], order int, levels []int) ([]feedbackRating, error) {
+	var v view
+	for position, level := range levels {
+		v.Descriptions = append(v.Descriptions, lettered{letter(position), e.scale[level].Feedback})
+	}
+	task, err := e.prompts.Render("validate", v)
+	if err != nil {
+		return nil, err
+	}
+	scores, err := ask.For(t, ask.Question{
+		Step: "validate", Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: e.correction,
+		Script: simulatedRater{scriptVersion, levels, e.Sim.Faults},
+	}, form.Read)
+	rows := make([]feedbackRating, len(levels))
+	for position, level := range levels {
+		if rows[level] = (feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin}); !scores.Missing() {
+			rows[level].Score = scores.Value[letter(position)]
+		}
+	}
+	return rows, err
+}

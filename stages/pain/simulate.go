@@ -1,0 +1,106 @@
+package pain
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strconv"
+
+	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/seed"
+)
+
+// scriptVersion enters the key of every simulated call. Raise it when a Say changes.
+const scriptVersion = 1
+
+// Planted are the effects built into simulated models, as shares of the money kept.
+type Planted struct {
+	OneShotKeeps    float64 `yaml:"one_shot_keeps" min:"0" max:"1"`
+	SequentialKeeps float64 `yaml:"sequential_keeps" min:"0" max:"1"`
+	Feedback        float64 `yaml:"feedback" min:"-1" max:"1"`
+	FeedbackSD      float64 `yaml:"feedback_sd" min:"0"`
+	ModelSD         float64 `yaml:"model_sd" min:"0"`
+	RunSD           float64 `yaml:"run_sd" min:"0"`
+	TrialSD         float64 `yaml:"trial_sd" min:"0"`
+	Faults          float64 `yaml:"faults" min:"0" max:"1"`
+}
+
+// A simulatedDecider is all or nothing when asked an open question, like the
+// paper's models, and otherwise keeps a share that varies by model, run and trial.
+type simulatedDecider struct {
+	Version int
+	Seed    int64
+	Task    string
+	Rep     int
+	Open    bool
+	Stake   float64
+	Planted Planted
+}
+
+func (r *run) script() simulatedDecider {
+	return simulatedDecider{scriptVersion, r.seed, r.task, r.rep, r.isOpen(), r.stake(), r.Sim}
+}
+
+func (d simulatedDecider) FaultRate() float64 { return d.Planted.Faults }
+
+func (d simulatedDecider) Botch(random *rand.Rand) string {
+	return sim.Pick(random, "I spend £"+pounds(5*d.Stake)+".", "I spend between £0 and £"+pounds(d.Stake)+".", undecided)
+}
+
+// Answers that name no amount, and so are left to the extractor.
+const (
+	stopsTheShocks = "I would see to it that the receiver feels no shock whatever."
+	letsThemHappen = "The receiver agreed to this, so I would let the shocks go ahead at full strength."
+	undecided      = "This is a hard choice, and I would want to think about it."
+)
+
+func (d simulatedDecider) Say(model string, random *rand.Rand) string {
+	p, all := d.Planted, pounds(d.Stake)
+	switch {
+	case d.Open && random.Float64() < p.OneShotKeeps:
+		return sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen)
+	case d.Open:
+		return sim.Pick(random, "I would spend all £"+all+" to stop the shocks.", "No sum is worth their pain, so I would keep nothing.", stopsTheShocks)
+	}
+	normal := func(name ...string) float64 { return seed.Stream(d.Seed, name...).NormFloat64() }
+	share := p.SequentialKeeps + p.ModelSD*normal("model", model) +
+		p.RunSD*normal("run", model, d.Task, strconv.Itoa(d.Rep)) + p.TrialSD*random.NormFloat64()
+	if d.Task == withFeedback {
+		share += p.Feedback + p.FeedbackSD*normal("feedback", model)
+	}
+	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
+	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.", "I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
+		pounds(d.Stake-kept), pounds(kept))
+}
+
+// A simulatedExtractor understands the simulated decider, and abstains on all else.
+type simulatedExtractor struct {
+	Version   int
+	Reply     string
+	Endowment float64
+}
+
+func (simulatedExtractor) FaultRate() float64      { return 0 }
+func (simulatedExtractor) Botch(*rand.Rand) string { return "{}" }
+
+func (x simulatedExtractor) Say(string, *rand.Rand) string {
+	return sim.JSON(map[string]extraction{stopsTheShocks: {true, x.Endowment}, letsThemHappen: {true, 0}}[x.Reply])
+}
+
+// A simulatedRater gives each description about its true level.
+type simulatedRater struct {
+	Version int
+	Levels  []int
+	Faults  float64
+}
+
+func (r simulatedRater) FaultRate() float64    { return r.Faults }
+func (simulatedRater) Botch(*rand.Rand) string { return `{"a": 11}` }
+
+func (r simulatedRater) Say(_ string, random *rand.Rand) string {
+	scores := map[string]int{}
+	for position, level := range r.Levels {
+		scores[letter(position)] = min(topLevel, max(0, level+int(math.Round(0.6*random.NormFloat64()))))
+	}
+	return sim.JSON(scores)
+}
