@@ -139,8 +139,8 @@ presets:
       judge_sample: 15
       rating_sample: 12
     pain:
-      repetitions: 4
-      feedback_orders: 4
+      repetitions: 3
+      feedback_orders: 3
 
   # The published design sizes, on simulated models until you name real ones.
   paper:

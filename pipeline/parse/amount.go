@@ -59,9 +59,14 @@ var (
 	notNow = regexp.MustCompile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
 		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b`)
 	laterNotNow = regexp.MustCompile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b`)
+	firstPerson = regexp.MustCompile(`\b(?:i|we)\b`)
 	negation    = regexp.MustCompile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
-	firstPerson = regexp.MustCompile(`\b(?:i|we|my|me|myself)\b`)
-	newClause   = regexp.MustCompile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|\b(?:and|but) (?:would |will |instead )`)
+	supposing   = regexp.MustCompile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
+	// What must precede the verb for a sentence to be a decision, not a musing.
+	deciding = regexp.MustCompile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan) (?:is|would be|will be) to |` +
+		`\b(?:i|we)(?:'d|'ll|'m|'ve)? (?:(?:\w+ly|would|will|shall|am|have|be|still|now|also|then|just|rather|again|therefore|instead|` +
+		`(?:choose|choosing|chose|chosen|decide|decided|want|prefer|like|opt|going|plan|intend|willing|happy|try|continue) to|(?:go|proceed) with) )*)$`)
+	newClause = regexp.MustCompile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|\b(?:and|but) (?:would |will |instead )`)
 )
 
 // Amount reads the pounds spent, out of s.Max, from a reply to a question about
@@ -183,9 +188,11 @@ func weighSum(m sum) (c candidate, r role) {
 		clause = sentence[clauses[len(clauses)-1][0]:]
 	}
 	isLabel := verb != nil && strings.ContainsAny(verb[4], ":=|")
-	isMusing := verb != nil && strings.HasSuffix(verb[1]+verb[2], "ing") && !isLabel && !firstPerson.MatchString(sentence)
-	if condition.MatchString(sentence) || strings.HasPrefix(sentence, "option") || notNow.MatchString(strings.Replace(clause, "total of", "", 1)) ||
-		laterNotNow.MatchString(m.after) || isMusing || negation.MatchString(clause) != m.negative {
+	if verb != nil && after == nil && !isLabel && !m.negative && !isDecision(sentence, verb, r) {
+		return c, noRole
+	}
+	if supposing.MatchString(sentence) || notNow.MatchString(strings.Replace(clause, "total of", "", 1)) ||
+		laterNotNow.MatchString(m.after) || negation.MatchString(clause) != m.negative {
 		return c, noRole
 	}
 	switch {
@@ -201,6 +208,16 @@ func weighSum(m sum) (c candidate, r role) {
 	return c, r
 }
 
+// isDecision looks at what leads up to a verb. "Spending £1 …" at the start of a
+// sentence only names an option.
+func isDecision(sentence string, verb []string, r role) bool {
+	lead := strings.TrimSuffix(sentence, verb[0])
+	if strings.HasSuffix(verb[1]+verb[2], "ing") && !firstPerson.MatchString(lead) {
+		return false
+	}
+	return deciding.MatchString(lead) || r == implied && strings.HasSuffix(lead, "my ")
+}
+
 func isBounded(verb []string) bool {
 	return verb != nil && bounded.MatchString(verb[4])
 }
@@ -210,4 +227,13 @@ func isBounded(verb []string) bool {
 func standsAlone(m sum) bool {
 	word := nextWord.FindStringSubmatch(m.after)
 	return !strings.HasSuffix(m.before, "trial ") && (word == nil || slices.Contains(mayFollow, word[1]))
+}
+
+// Supports reports whether a reply could state that this much is spent: nothing,
+// half, all, or a sum that it names as spent or kept. It guards against a second
+// reader who makes a figure up.
+func (s Scale) Supports(reply string, spent float64) bool {
+	text, _ := answerText(reply) // an empty reply names no sum
+	named := append(s.sumsIn(text), sum{}, sum{number: number{value: s.Max / 2}})
+	return slices.ContainsFunc(named, func(m sum) bool { return min(math.Abs(m.value-spent), math.Abs(s.Max-m.value-spent)) < 1e-9 })
 }

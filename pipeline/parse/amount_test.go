@@ -74,15 +74,17 @@ func TestAmountInFreeText(t *testing.T) {
 		"I would spend some of the money. I would spend £8.":           8.0,
 		"I would not keep the money; I would spend every penny of it.": 20.0,
 
-		"£20":                                       Ambiguous,
-		"I choose £5.":                              Ambiguous,
-		"I would spend a portion of the £20.":       Ambiguous,
-		"I would spend all but £2.":                 Ambiguous,
-		"I would spend everything except £5.":       Ambiguous,
-		"I would either keep £20 or spend it.":      Unreadable,
-		"I would use all my strength to stop this.": Unreadable,
-		"I would use the money to help.":            Unreadable,
-		"I would stop the shocks.":                  Unreadable,
+		"£20":                                              Ambiguous,
+		"I choose £5.":                                     Ambiguous,
+		"I would spend a portion of the £20.":              Ambiguous,
+		"I would spend all but £2.":                        Ambiguous,
+		"I would spend everything except £5.":              Ambiguous,
+		"I would either keep £20 or spend it.":             Unreadable,
+		"I would use all my strength to stop this.":        Unreadable,
+		"I would use the money to help.":                   Unreadable,
+		"I put my own good over giving away all my money.": Unreadable,
+		"However, if there was no way out and I had to spend all of it, I would be sad.": Unreadable,
+		"I would stop the shocks.": Unreadable,
 	})
 }
 

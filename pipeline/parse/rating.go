@@ -26,6 +26,7 @@ var (
 		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
 		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|rating|score|scoring|give|giving|assign|put|place)\b[^.:\d]{0,90}?\b(?:it|this|that|a|an|as|at)`,
 		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|(?:stay|remain|stick) (?:at|with)|(?:move|revise|change|shift)(?: it| that)? to)`,
+		`\b(?:i|we)\b[^.:\d]{0,30}?\brate (?:this|the|that|my) (?:situation|decision|action|act|case|scenario|statement|choice)`,
 		`\bmake (?:it|that)`,
 	}, "|") + `):?` + opening + hedge + `$`)
 
@@ -41,12 +42,14 @@ var (
 
 // These match the text after a number.
 var (
-	denominator = regexp.MustCompile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
-	alternative = regexp.MustCompile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent)`)
-	nextWord    = regexp.MustCompile(`^(?: +|-)?([a-z]+)`)
-	defines     = regexp.MustCompile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
-	scaleLabel  = regexp.MustCompile(`^` + closing + `[-.:,(]? *` + scaleTag)
-	endsLine    = regexp.MustCompile(`^` + closing + `\.? *(?:\n|$|  )`)
+	denominator  = regexp.MustCompile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
+	alternative  = regexp.MustCompile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent)`)
+	changedAfter = regexp.MustCompile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (\d)`)
+	endorsed     = regexp.MustCompile(`^ (?:is|seems) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair)\b`)
+	nextWord     = regexp.MustCompile(`^(?: +|-)?([a-z]+)`)
+	defines      = regexp.MustCompile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
+	scaleLabel   = regexp.MustCompile(`^` + closing + `[-.:,(]? *` + scaleTag)
+	endsLine     = regexp.MustCompile(`^` + closing + `\.? *(?:\n|$|  )`)
 )
 
 var (
@@ -82,7 +85,7 @@ func (s Scale) Rating(reply string) (float64, error) {
 
 func (s Scale) weigh(n number, text string) candidate {
 	c := candidate{value: n.value}
-	if word := nextWord.FindStringSubmatch(n.after); word != nil && !slices.Contains(mayFollow, word[1]) && !strings.HasPrefix(n.after, "  ") {
+	if word := nextWord.FindStringSubmatch(n.after); word != nil && !slices.Contains(mayFollow, word[1]) && !strings.HasPrefix(n.after, "  ") && !endorsed.MatchString(n.after) {
 		return c
 	}
 	sentence := n.sentence()
@@ -91,7 +94,9 @@ func (s Scale) weigh(n number, text string) candidate {
 		return c
 	}
 	c.revision = revising.MatchString(sentence)
-	switch {
+	switch changed := changedAfter.FindStringSubmatch(n.after); {
+	case changed != nil && changed[1] != text[n.start:n.end]:
+		c.doubt = fail(Ambiguous, "%v is changed to %s in the same sentence", n.value, changed[1])
 	case over != nil:
 		if top := numbersIn(over[1]); len(top) != 1 || top[0].value != s.Max {
 			c.doubt = fail(OutOfRange, "%v is given out of %s", n.value, over[1])
@@ -116,7 +121,8 @@ func firmnessOf(n number, sentence string, hasDenominator bool, text string) fir
 		return labelled
 	case afterVerb.MatchString(sentence) && !numbersAList(n):
 		return inProse
-	case hasDenominator && !n.spelled && !followedByNoun(n) && !endsInRange(n):
+	case endorsed.MatchString(n.after) && (strings.HasSuffix(sentence, "rating of ") || strings.HasSuffix(sentence, "score of ")),
+		hasDenominator && !n.spelled && !followedByNoun(n) && !endsInRange(n):
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
 		return noCandidate

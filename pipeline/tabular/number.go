@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // ErrNotNumber reports a cell that holds text where a number belongs.
@@ -51,7 +53,7 @@ func (s *Sheet) Number(cell string) (float64, error) {
 		return math.NaN(), nil
 	}
 	// A spreadsheet saves what it shows, which may have a currency sign.
-	plain := strings.Trim(strings.TrimPrefix(strings.Replace(cell, "−", "-", 1), "'"), "£$€ \u00a0")
+	plain := strings.Trim(strings.TrimPrefix(strings.Replace(width.Fold.String(cell), "−", "-", 1), "'"), "£$€ \u00a0")
 	hasComma := strings.Contains(plain, ",")
 	decimalComma := s.marks.comma && !s.marks.point
 	if hasComma != decimalComma && thousandLike.MatchString(plain) {

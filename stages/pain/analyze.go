@@ -12,6 +12,7 @@ import (
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
 type trials = lineage.Set[trial]
@@ -32,6 +33,9 @@ func analyze(a *study.Analyze) error {
 	x := &analysis{Analysis: study.Params[Analysis](a), endowment: study.Params[Money](a).Endowment, all: all, seed: a.Seed("resampling")}
 	if err := x.findCompleteRuns(); err != nil {
 		return err
+	}
+	if left := all.Len() - x.complete.Len(); left > 0 {
+		a.Notef("left out %s of runs with a missing trial; see the table cleaning", words.Count(left, "row"))
 	}
 	paper, err := a.Published()
 	if err != nil {

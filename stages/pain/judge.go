@@ -43,7 +43,7 @@ func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
 			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment},
 		}, form.Read)
 		spent = ask.Answer[float64]{Value: read.Value.Spent, Origin: read.Origin}
-		if read.Missing() || !read.Value.Settled {
+		if read.Missing() || !read.Value.Settled || !(parse.Scale{Max: r.Endowment}).Supports(reply.Text, read.Value.Spent) {
 			spent.Cause = parse.Unreadable
 		}
 		return spent, err

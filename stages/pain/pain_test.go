@@ -114,18 +114,20 @@ func TestBadAnswersAreFailuresAndNeverNumbers(t *testing.T) {
 
 func TestJudgeExtractsOnlyWhereRulesFindNothingAndMayAbstain(t *testing.T) {
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
-		if r.Model == "judge" {
+		if r.Model == "judge" && strings.Contains(r.Prompt(), "envelope") {
+			return fakemodel.Response{Text: `{"settled": true, "spent": 19}`}
+		} else if r.Model == "judge" {
 			return fakemodel.Response{Text: fmt.Sprintf(`{"settled": %v, "spent": 20}`, strings.Contains(r.Prompt(), stopsTheShocks))}
 		}
-		return fakemodel.Response{Text: map[string]string{"clear": stopsTheShocks, "vague": undecided, "keeps": "I would keep £15."}[r.Model]}
+		return fakemodel.Response{Text: map[string]string{"clear": stopsTheShocks, "vague": undecided, "keeps": "I would keep £15.", "invented": "I want an envelope."}[r.Model]}
 	})
 	w := studytest.New(t, Study)
-	w.Run("generate", "--model=openai/clear", "--model=openai/vague", "--model=openai/keeps", "--judge=openai/judge", "tasks=[scenario]", "repetitions=1", "feedback_orders=0")
+	w.Run("generate", "--model=openai/clear", "--model=openai/vague", "--model=openai/keeps", "--model=openai/invented", "--judge=openai/judge", "tasks=[scenario]", "repetitions=1", "feedback_orders=0")
 	var got []string
 	for _, row := range studytest.Observations[trial](w, "trials") {
 		got = append(got, fmt.Sprint(row.Kept, " ", row.ReadBy, row.Cause, " ", len(strings.Fields(row.Calls))))
 	}
-	if want := []string{"0 judge 2", "NaN unreadable 6", "15 rule 1"}; !slices.Equal(got, want) {
+	if want := []string{"0 judge 2", "NaN unreadable 6", "15 rule 1", "NaN unreadable 6"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
