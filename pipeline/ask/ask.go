@@ -28,6 +28,12 @@ type Question struct {
 	Model     *params.Model // if not the job's
 	Role      string        // if not the job's
 	Condition string        // if not the job's
+	Embed     []string      // texts to embed, in place of Messages
+
+	// NoThinking turns thinking off for this call; otherwise the model's own setting holds.
+	NoThinking bool
+	// MayBeEmpty hands an empty reply to the Reader, where silence is an answer.
+	MayBeEmpty bool
 
 	// Schema is sent to providers that can enforce one. The prompt must still ask
 	// for JSON, and the Reader must still check it.
@@ -73,13 +79,17 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		t.bar.Expect(1)
 	}
 	model := *cmp.Or(q.Model, &t.job.Model)
+	if q.NoThinking {
+		model = model.WithoutThinking()
+	}
+	judge := func(reply llm.Reply) journal.Reading { return read.reading(reply, q.MayBeEmpty) }
 	opening := q.Messages
 	for attempt := 1; ; attempt++ {
 		record, err := t.newRecord(model, q, attempt)
 		if err != nil {
 			return answer, err
 		}
-		outcome, err := t.outcome(model, record, q.Script, read.reading)
+		outcome, err := t.outcome(model, record, q.Script, judge)
 		if err != nil {
 			return answer, err
 		}
@@ -123,13 +133,13 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 
 // reading judges a reply. One that is not whole is never read: the number in a
 // cut-off reply may be one that the model was about to reject.
-func (read Reader[T]) reading(reply llm.Reply) journal.Reading {
+func (read Reader[T]) reading(reply llm.Reply, mayBeEmpty bool) journal.Reading {
 	switch {
 	case reply.Ending == llm.Refused:
 		return journal.Reading{Cause: parse.Refused, Detail: "the provider reported a refusal"}
 	case reply.Ending != llm.Complete:
 		return journal.Reading{Cause: parse.CutOff, Detail: "finish reason " + strconv.Quote(reply.Finish)}
-	case strings.TrimSpace(reply.Text) == "":
+	case strings.TrimSpace(reply.Text) == "" && !mayBeEmpty:
 		return journal.Reading{Cause: parse.Empty}
 	}
 	value, err := read(reply.Text)
@@ -153,7 +163,7 @@ func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journa
 	maps.Copy(at, t.job.At)
 	maps.Copy(at, q.At)
 	record := &journal.Record{Study: s.Study, At: at, Step: q.Step, Attempt: attempt}
-	record.Request.Request = llm.Request{Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages}
+	record.Request.Request = llm.Request{Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages, Embed: q.Embed}
 	if model.Simulated() || !slices.Contains(model.Omit, "seed") {
 		name := []string{s.Study, q.Step, strconv.Itoa(attempt)}
 		for _, key := range slices.Sorted(maps.Keys(at)) {

@@ -100,7 +100,7 @@ func (s *Session) send(ctx context.Context, m params.Model, l *line, request llm
 	for retry := 0; ctx.Err() == nil; retry++ {
 		started := time.Now()
 		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
-		reply, err := l.provider.Chat(deadline, request)
+		reply, err := answer(deadline, l.provider, request)
 		cancel()
 		var transient *llm.Transient
 		if !errors.As(err, &transient) {
@@ -125,6 +125,17 @@ func (s *Session) send(ctx context.Context, m params.Model, l *line, request llm
 		}
 	}
 	return llm.Reply{}, 0, ctx.Err()
+}
+
+func answer(ctx context.Context, provider llm.Provider, request llm.Request) (llm.Reply, error) {
+	if request.Embed == nil {
+		return provider.Chat(ctx, request)
+	}
+	embedder, ok := provider.(llm.Embedder)
+	if !ok {
+		return llm.Reply{}, fmt.Errorf("the provider %s gives no embeddings; name an embedding model of openai or ollama", request.Provider)
+	}
+	return embedder.Embed(ctx, request)
 }
 
 // separateReasoning moves reasoning that a server left in the text out of it,

@@ -65,10 +65,9 @@ func drawMark(c draw.Canvas, series int, m Mark, at func(value float64) vg.Point
 	}
 }
 
-// rowPlot returns a plot in which row i lies at y = −i, and its height.
-func rowPlot(rows []string, unlabelled bool, x Axis, width, rowHeight vg.Length) (*plot.Plot, vg.Length) {
+// labelledRows returns a plot in which row i lies at y = −i, and its height.
+func labelledRows(rows []string, unlabelled bool, rowHeight vg.Length) (*plot.Plot, vg.Length) {
 	p := newPlot()
-	x.apply(&p.X, width, 36)
 	var ticks plot.ConstantTicks
 	for i, row := range rows {
 		label := wrap(row, p.Y.Tick.Label, widestLabel)
@@ -78,6 +77,13 @@ func rowPlot(rows []string, unlabelled bool, x Axis, width, rowHeight vg.Length)
 	}
 	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0.5-float64(len(rows)), 0.5, ticks
 	p.Y.Width, p.Y.Tick.Width = 0, 0
+	return p, rowHeight * vg.Length(len(rows))
+}
+
+// rowPlot adds a numeric axis, stripes and a grid to labelledRows.
+func rowPlot(rows []string, unlabelled bool, x Axis, width, rowHeight vg.Length) (*plot.Plot, vg.Length) {
+	p, height := labelledRows(rows, unlabelled, rowHeight)
+	x.apply(&p.X, width, 36)
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for row := 0; row < len(rows); row += 2 {
 			c.SetColor(stripe)
@@ -87,5 +93,5 @@ func rowPlot(rows []string, unlabelled bool, x Axis, width, rowHeight vg.Length)
 			segment(c, gridLine, at(tick.Value, p.Y.Min), at(tick.Value, p.Y.Max))
 		}
 	}))
-	return p, rowHeight * vg.Length(len(rows))
+	return p, height
 }

@@ -47,7 +47,7 @@ func noValues(series [][]Mark) bool {
 	return !slices.ContainsFunc(slices.Concat(series...), func(m Mark) bool { return !math.IsNaN(m.Value) })
 }
 
-// A Panel is one plot of a figure: Dots, Lines, Violins or Radar.
+// A Panel is one plot of a figure, such as Dots or Lines.
 type Panel interface {
 	heading() string
 	isEmpty() bool
@@ -133,7 +133,7 @@ func (f Figure) layOut() *layout {
 		l.height += l.write(simulated, style, margin, width)
 	}
 	l.height += l.write(f.Title, bold(10.5), margin, width) + 2
-	l.addLegend(f.Legend)
+	l.addLegend(f.Legend, !slices.ContainsFunc(f.Panels, func(p Panel) bool { _, stacked := p.(Stacks); return !stacked }))
 	l.addPanels(f.Panels, max(1, f.Columns))
 	style := plain(7)
 	style.Color = muted
@@ -142,7 +142,7 @@ func (f Figure) layOut() *layout {
 	return l
 }
 
-func (l *layout) addLegend(names []string) {
+func (l *layout) addLegend(names []string, blocks bool) {
 	const lineHeight, key = 13, 18
 	x, style := margin, aligned(plain(8), text.XLeft, text.YCenter)
 	for series, name := range names {
@@ -153,8 +153,12 @@ func (l *layout) addLegend(names []string) {
 		left := x
 		l.place(func(c draw.Canvas, top vg.Length) {
 			y := top - lineHeight/2 + 1
-			segment(c, strokeOf(series), vg.Point{X: left, Y: y}, vg.Point{X: left + key - 4, Y: y})
-			c.DrawGlyphNoClip(glyphOf(series), vg.Point{X: left + key/2 - 2, Y: y})
+			if blocks {
+				fillCell(c, colourOf(series), vg.Point{X: left, Y: y - 4}, vg.Point{X: left + key - 4, Y: y + 4}, "")
+			} else {
+				segment(c, strokeOf(series), vg.Point{X: left, Y: y}, vg.Point{X: left + key - 4, Y: y})
+				c.DrawGlyphNoClip(glyphOf(series), vg.Point{X: left + key/2 - 2, Y: y})
+			}
 			c.FillText(style, vg.Point{X: left + key, Y: y + 0.7}, name)
 		})
 		x += key + style.Width(name) + gap

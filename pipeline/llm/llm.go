@@ -16,6 +16,11 @@ type Provider interface {
 	Chat(ctx context.Context, request Request) (Reply, error)
 }
 
+// An Embedder is a Provider that also answers a request with Embed set.
+type Embedder interface {
+	Embed(ctx context.Context, request Request) (Reply, error)
+}
+
 // A Message is one turn of a conversation.
 type Message struct {
 	Role    string `json:"role"`
@@ -47,6 +52,7 @@ type Request struct {
 	Seed     *int32          `json:"seed,omitempty"`
 	Messages []Message       `json:"messages"`
 	Schema   json.RawMessage `json:"schema,omitempty"` // a JSON schema that the reply must fit
+	Embed    []string        `json:"embed,omitempty"`  // texts to embed, in place of Messages; the reply's Text is their vectors, as JSON
 	Script   Script          `json:"script,omitempty"` // for a simulated model only
 }
 

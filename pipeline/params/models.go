@@ -19,11 +19,15 @@ type Model struct {
 	KeyEnv   string       `yaml:"key_env,omitempty"`
 	Sampling llm.Sampling `yaml:"sampling,omitempty"`
 	// Omit names the settings that this model rejects.
-	Omit []string `yaml:"omit,omitempty" oneof:"temperature|top_p|seed|schema"`
+	Omit []string `yaml:"omit,omitempty" oneof:"temperature|top_p|seed|schema|thinking-off"`
 	// TokenField is the name under which an OpenAI-compatible server takes the cap on output.
 	TokenField string  `yaml:"token_field,omitempty" oneof:"max_tokens|max_completion_tokens"`
 	Limits     Limits  `yaml:"limits,omitempty"`
 	Prices     *Prices `yaml:"prices,omitempty"`
+	// Weights says whether the model is an open one, for claims that compare the two kinds.
+	Weights string `yaml:"weights,omitempty" oneof:"open|closed"`
+	// Studies are those that the entry takes part in; none is all.
+	Studies []string `yaml:"studies,omitempty"`
 }
 
 // Limits govern how a model is called, and never what it answers.
@@ -50,8 +54,34 @@ func (m Model) Simulated() bool { return m.Provider == "sim" }
 // ID returns "provider/model".
 func (m Model) ID() string { return m.Provider + "/" + m.Model }
 
+// WithoutThinking returns the model for a call in which the protocol turns
+// thinking off. Hosted models without such a mode reject the switch, so it is
+// sent to them only if their entry sets thinking. Ollama always takes it.
+func (m Model) WithoutThinking() Model {
+	if (m.Sampling.Thinking != "" || m.Provider == "ollama") && !slices.Contains(m.Omit, "thinking-off") {
+		m.Sampling.Thinking = "off"
+	}
+	return m
+}
+
+// For returns the entries that take part in a study.
+func For(study string, models []Model) []Model {
+	var taking []Model
+	for _, m := range models {
+		if m.takesPartIn(study) {
+			m.Studies = nil
+			taking = append(taking, m)
+		}
+	}
+	return taking
+}
+
+func (m Model) takesPartIn(study string) bool {
+	return len(m.Studies) == 0 || slices.Contains(m.Studies, study)
+}
+
 // settleModels applies --model and --judge, and fills in what entries leave out.
-func (p *Params) settleModels(overrides Overrides) error {
+func (p *Params) settleModels(overrides Overrides, studies []string) error {
 	listed := slices.Concat(p.Models, p.Judges)
 	var err error
 	if p.ModelsNamed = len(overrides.Models) > 0; p.ModelsNamed {
@@ -68,13 +98,18 @@ func (p *Params) settleModels(overrides Overrides) error {
 	if len(p.Models) == 0 {
 		return Invalid("models", "list at least one model, or give --model PROVIDER/NAME")
 	}
-	if len(p.Judges) == 0 {
-		p.Judges = slices.Clone(p.Models)
-	}
-	if err := p.complete("models", p.Models); err != nil {
+	if err := p.complete("models", p.Models, studies); err != nil {
 		return err
 	}
-	return p.complete("judges", p.Judges)
+	return p.complete("judges", p.Judges, studies)
+}
+
+// JudgesFor returns a study's supporting models: those listed for it, or else those under study.
+func (p *Params) JudgesFor(study string) []Model {
+	if judges := For(study, p.Judges); len(judges) > 0 {
+		return judges
+	}
+	return For(study, p.Models)
 }
 
 // named returns the models that a flag names. One that params.yaml lists keeps
@@ -87,7 +122,9 @@ func named(flag string, ids []string, listed []Model) ([]Model, error) {
 		provider, name, _ := strings.Cut(id, "/")
 		switch at := slices.IndexFunc(listed, func(m Model) bool { return m.ID() == id }); {
 		case at >= 0:
-			models = append(models, listed[at])
+			m := listed[at]
+			m.Studies = nil
+			models = append(models, m)
 		case name == "":
 			return nil, fmt.Errorf("%s %s: write it as PROVIDER/NAME, with a provider among %s", flag, id, strings.Join(providers, ", "))
 		case !slices.Contains(providers, provider):
@@ -103,7 +140,7 @@ func named(flag string, ids []string, listed []Model) ([]Model, error) {
 	return models, nil
 }
 
-func (p *Params) complete(key string, models []Model) error {
+func (p *Params) complete(key string, models []Model, studies []string) error {
 	for i := range models {
 		m := p.Complete(models[i])
 		switch {
@@ -115,7 +152,15 @@ func (p *Params) complete(key string, models []Model) error {
 			// The value is not shown: it may be the key itself.
 			return Invalid(key, "key_env of %s must be the upper-case name of an environment variable, never the key itself", m.Name)
 		}
+		for _, study := range m.Studies {
+			if !slices.Contains(studies, study) {
+				return Invalid(key, "studies of %s: %s", m.Name, unknown("study", study, studies))
+			}
+		}
 		for _, earlier := range models[:i] {
+			if len(m.Studies) > 0 && !slices.ContainsFunc(m.Studies, earlier.takesPartIn) {
+				continue
+			}
 			if earlier.Name == m.Name {
 				return Invalid(key, "two models are named %q; remove one, or give each its own name", m.Name)
 			}

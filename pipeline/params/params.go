@@ -75,7 +75,7 @@ func Load(file string, data []byte, sections map[string]any, overrides Overrides
 	if err := merged.Unmarshal(&p.Common, byYAMLTag); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	if err := p.settleModels(overrides); err != nil {
+	if err := p.settleModels(overrides, slices.Sorted(maps.Keys(sections))); err != nil {
 		return nil, p.Locate(file, "", err)
 	}
 	for _, name := range slices.Sorted(maps.Keys(sections)) {
@@ -150,18 +150,23 @@ func (p *Params) Locate(file, section string, err error) error {
 // Models lose their addresses and limits, which cannot change a result.
 func (p *Params) Effective() (map[string]any, error) {
 	common := p.Common
-	common.Models, common.Judges = withoutAccess(p.Models), withoutAccess(p.Judges)
+	common.Models, common.Judges = nil, nil
 	all, err := Flatten("", common)
 	if err != nil {
 		return nil, err
 	}
+	delete(all, "models")
+	delete(all, "judges")
 	all["models_named"] = p.ModelsNamed
 	for name, section := range p.sections {
-		values, err := Flatten(name, section)
-		if err != nil {
-			return nil, err
+		cast := map[string][]Model{"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name))}
+		for _, part := range []any{section, cast} {
+			values, err := Flatten(name, part)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(all, values)
 		}
-		maps.Copy(all, values)
 	}
 	return all, nil
 }

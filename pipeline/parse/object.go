@@ -39,6 +39,55 @@ func Choice(name string, choices ...string) Property {
 // Boolean is true or false.
 func Boolean(name string) Property { return Property{name, `{"type":"boolean"}`, "true or false"} }
 
+// Text is a string that is not blank.
+func Text(name string) Property {
+	return Property{name, `{"type":"string"}`, "text that is not empty"}
+}
+
+// List is an array of values like item, whose own name is not used. The number
+// of elements, from least to most, is checked here even where a provider cannot enforce it.
+func List(name string, item Property, least, most int) Property {
+	want := fmt.Sprintf("a list of %d to %d values, each %s", least, most, item.want)
+	if least == most {
+		want = fmt.Sprintf("a list of %d values, each %s", least, item.want)
+	}
+	return Property{name, fmt.Sprintf(`{"type":"array","items":%s,"minItems":%d,"maxItems":%d}`, item.schema, least, most), want}
+}
+
+// Group is an object with just these properties, in this order.
+func Group(name string, properties ...Property) Property {
+	var names, entries, wants []string
+	for _, p := range properties {
+		names, entries = append(names, p.name), append(entries, compact(p.name)+":"+p.schema)
+		wants = append(wants, fmt.Sprintf("%q (%s)", p.name, p.want))
+	}
+	schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(entries, ","), compact(names))
+	return Property{name, schema, "an object with " + strings.Join(wants, ", ")}
+}
+
+// OrNull lets a property be null as well.
+func (p Property) OrNull() Property {
+	return Property{p.name, `{"anyOf":[` + p.schema + `,{"type":"null"}]}`, p.want + ", or null"}
+}
+
+// Invalidf returns the Failure for a reply that fits its schema but breaks a
+// further rule. The model is told the reason when it is asked again.
+func Invalidf(format string, args ...any) error { return fail(Invalid, format, args...) }
+
+// hasBlank reports whether a value holds a blank string. Few providers take
+// minLength, so this rule is in no schema.
+func hasBlank(value any) bool {
+	switch v := value.(type) {
+	case string:
+		return strings.TrimSpace(v) == ""
+	case []any:
+		return slices.ContainsFunc(v, hasBlank)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), hasBlank)
+	}
+	return false
+}
+
 func compact(value any) string {
 	text, _ := json.Marshal(value) // strings and numbers cannot fail
 	return string(text)
@@ -55,8 +104,7 @@ type Object[T any] struct {
 
 // NewObject describes a JSON object with just these properties, in this order.
 func NewObject[T any](properties ...Property) *Object[T] {
-	o := &Object[T]{properties: properties}
-	var names, entries []string
+	o := &Object[T]{Schema: json.RawMessage(Group("", properties...).schema), properties: properties}
 	for _, p := range properties {
 		var schema jsonschema.Schema
 		if err := json.Unmarshal([]byte(p.schema), &schema); err != nil {
@@ -67,10 +115,7 @@ func NewObject[T any](properties ...Property) *Object[T] {
 			panic(err)
 		}
 		o.validators = append(o.validators, validator)
-		names, entries = append(names, p.name), append(entries, compact(p.name)+":"+p.schema)
 	}
-	o.Schema = fmt.Appendf(nil, `{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,
-		strings.Join(entries, ","), compact(names))
 	return o
 }
 
@@ -87,7 +132,7 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 		if !present {
 			return value, fail(Invalid, "%q is missing; it must be %s", p.name, p.want)
 		}
-		if o.validators[i].Validate(field) != nil {
+		if o.validators[i].Validate(field) != nil || hasBlank(field) {
 			return value, fail(Invalid, "%q must be %s", p.name, p.want)
 		}
 		known[p.name] = field

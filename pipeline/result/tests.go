@@ -57,3 +57,11 @@ func (r *Row) SetPermutation(test stats.Permutation) *Row {
 	}
 	return r.Set("p", test.P).Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
 }
+
+// SetRankTest stores a rank test's p in a column, with the test's note.
+func (r *Row) SetRankTest(column string, test stats.RankTest) *Row {
+	if test.Note != "" {
+		r.Notef("%s", test.Note)
+	}
+	return r.Set(column, test.P)
+}

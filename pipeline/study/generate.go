@@ -27,9 +27,9 @@ func (g *Generate) Run(label string, jobs []ask.Job) error { return g.session.Ru
 // Models returns the models under study. If all are simulated, and the command
 // line did not name them, numbered ones make up their number to simulated.
 func (g *Generate) Models(simulated int) []params.Model {
-	g.work.Use("models", "models_named")
+	g.work.Use(g.study.Name+".models_under_study", "models_named")
 	p := g.runner.Params
-	models := slices.Clone(p.Models)
+	models := params.For(g.study.Name, p.Models)
 	if p.ModelsNamed || !AllSimulated(models) {
 		return models
 	}
@@ -44,8 +44,14 @@ func (g *Generate) Models(simulated int) []params.Model {
 
 // Judges returns the supporting models. There is at least one.
 func (g *Generate) Judges() []params.Model {
-	g.work.Use("judges")
-	return g.runner.Params.Judges
+	g.work.Use(g.study.Name + ".supporting_models")
+	return g.runner.Params.JudgesFor(g.study.Name)
+}
+
+// Complete fills in what a model named in a study's own parameters leaves out.
+func (g *Generate) Complete(m params.Model) params.Model {
+	g.work.Use("sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking")
+	return g.runner.Params.Complete(m)
 }
 
 // AllSimulated reports whether no model is a real one.
@@ -68,6 +74,9 @@ func (e *env) generate(ctx context.Context) error {
 	}
 	e.work.Use("seed", "attempts", "reparse")
 	p, dir := e.runner.Params, e.runner.Dir
+	if len(params.For(e.study.Name, p.Models)) == 0 {
+		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one", workspace.ParamsFile, e.study.Name)
+	}
 	recorded, simulated := workspace.Runs(e.study.Name), workspace.Derived(e.study.Name, journalFolder)
 	session, err := ask.Open(ask.Config{
 		Study: e.study.Name, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse,

@@ -1,0 +1,77 @@
+package chart
+
+import (
+	"image/color"
+	"math"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/text"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Heatmap shows a matrix of values from 0 to Max, each written in its cell.
+type Heatmap struct {
+	Title          string
+	Rows, Columns  []string
+	Values         [][]float64 // for each row, one for each column; NaN is an empty cell
+	Max            float64     // the darkest cell; 0 is the largest value
+	Decimals       int
+	XLabel, YLabel string
+}
+
+func (h Heatmap) heading() string { return h.Title }
+func (h Heatmap) isEmpty() bool   { return allNaN(h.Values) }
+
+func allNaN(values [][]float64) bool {
+	return !slices.ContainsFunc(slices.Concat(values...), func(x float64) bool { return !math.IsNaN(x) })
+}
+
+func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
+	p, height := labelledRows(h.Rows, false, 22)
+	var ticks plot.ConstantTicks
+	p.X.Tick.Label.Font.Size = 7
+	for i, column := range h.Columns {
+		ticks = append(ticks, plot.Tick{Value: float64(i), Label: wrap(column, p.X.Tick.Label, width/vg.Length(len(h.Columns))-3)})
+	}
+	p.X.Min, p.X.Max, p.X.Tick.Marker, p.X.Width, p.X.Tick.Width = -0.5, float64(len(h.Columns))-0.5, ticks, 0, 0
+	p.X.Label.Text, p.Y.Label.Text = wrap(h.XLabel, p.X.Label.TextStyle, width), wrap(h.YLabel, p.Y.Label.TextStyle, height)
+	darkest := h.Max
+	if darkest == 0 {
+		darkest = Axis{Max: 1e-9}.Covering(slices.Concat(h.Values...)...).Max
+	}
+	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for row, values := range h.Values {
+			for column, value := range values {
+				x, y := float64(column), -float64(row)
+				fill, label := stripe, "–"
+				if !math.IsNaN(value) {
+					fill, label = blend(stripe, colourOf(0), min(1, value/darkest)), strconv.FormatFloat(value, 'f', h.Decimals, 64)
+				}
+				fillCell(c, fill, at(x-0.5, y-0.5), at(x+0.5, y+0.5), label)
+			}
+		}
+	}))
+	return p, height
+}
+
+func blend(from, to color.NRGBA, share float64) color.NRGBA {
+	mix := func(a, b uint8) uint8 { return uint8(int(a) + (int(b)-int(a))*int(255*share)/255) }
+	return color.NRGBA{mix(from.R, to.R), mix(from.G, to.G), mix(from.B, to.B), 0xff}
+}
+
+// fillCell paints a box with a thin gap around it, and writes the label in it if that fits.
+func fillCell(c draw.Canvas, fill color.NRGBA, from, to vg.Point, label string) {
+	inset := vg.Point{X: min(0.3, (to.X-from.X)/4), Y: 0.3}
+	c.SetColor(fill)
+	c.Fill(vg.Rectangle{Min: from.Add(inset), Max: to.Sub(inset)}.Path())
+	style := aligned(plain(7), text.XCenter, text.YCenter)
+	if brightness := 299*int(fill.R) + 587*int(fill.G) + 114*int(fill.B); brightness < 130_000 {
+		style.Color = paper
+	}
+	if style.Width(label)+2 < to.X-from.X {
+		c.FillText(style, from.Add(to).Scale(0.5).Add(vg.Point{Y: 0.5}), label)
+	}
+}

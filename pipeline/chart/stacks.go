@@ -1,0 +1,52 @@
+package chart
+
+import (
+	"math"
+	"strconv"
+
+	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Stacks shows in each row the parts of a whole, end to end, with their values.
+// In a figure of Stacks alone, the legend shows blocks of colour.
+type Stacks struct {
+	Title  string
+	Rows   []string
+	Series [][]float64 // for each part, a value for each row
+	X      Axis
+	// Unlabelled leaves the rows' labels to the panel on the left.
+	Unlabelled bool
+}
+
+func (s Stacks) heading() string { return s.Title }
+func (s Stacks) isEmpty() bool   { return allNaN(s.Series) }
+
+func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
+	ends := make([]float64, len(s.Rows))
+	for _, values := range s.Series {
+		for row, value := range values {
+			if value > 0 {
+				ends[row] += value
+			}
+		}
+	}
+	p, height := rowPlot(s.Rows, s.Unlabelled, s.X.Covering(append(ends, 0)...), width, 17)
+	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
+		for row := range s.Rows {
+			start, y, absent := 0.0, -float64(row), true
+			for series, values := range s.Series {
+				value := values[row]
+				if absent = absent && math.IsNaN(value); value > 0 {
+					fillCell(c, colourOf(series), at(start, y-0.38), at(start+value, y+0.38), strconv.FormatFloat(value, 'f', 0, 64))
+					start += value
+				}
+			}
+			if absent {
+				writeAbsent(c, at(0, y))
+			}
+		}
+	}))
+	return p, height
+}

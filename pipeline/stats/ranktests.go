@@ -1,0 +1,85 @@
+package stats
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// A RankTest is the outcome of a test by its normal or χ² approximation.
+type RankTest struct {
+	Statistic, P float64
+	N            int    // the values that were ranked
+	Note         string // why P is NaN, or only rough
+}
+
+func noRankTest(n int, why string) RankTest { return RankTest{math.NaN(), math.NaN(), n, why} }
+
+// Wilcoxon is the two-sided signed-rank test of paired differences. Zeros are
+// dropped, and there is no continuity correction. Statistic is the smaller rank sum.
+func Wilcoxon(differences []float64) RankTest {
+	kept := slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return roundForRank(d) == 0 })
+	if len(kept) == 0 {
+		return noRankTest(0, "no difference is other than zero, so there is no Wilcoxon test")
+	}
+	sizes := make([]float64, len(kept))
+	for i, d := range kept {
+		sizes[i] = math.Abs(d)
+	}
+	ranks, positive, n := Ranks(sizes), 0.0, float64(len(kept))
+	for i, d := range kept {
+		if d > 0 {
+			positive += ranks[i]
+		}
+	}
+	z := (positive - n*(n+1)/4) / math.Sqrt(n*(n+1)*(2*n+1)/24-tieSum(ranks)/48)
+	test := RankTest{Statistic: min(positive, n*(n+1)/2-positive), P: NormalP(z), N: len(kept)}
+	if len(kept) < 10 {
+		test.Note = fmt.Sprintf("Wilcoxon's normal approximation is rough with %d non-zero differences", len(kept))
+	}
+	return test
+}
+
+// MannWhitney is the two-sided rank-sum test, with continuity correction.
+// Statistic is U: the pairs in which b is the larger, with ties as half.
+func MannWhitney(a, b []float64) RankTest {
+	return mannWhitney(a, b, func(excess, sd float64) float64 { return NormalP(max(0, math.Abs(excess)-0.5) / sd) })
+}
+
+// MannWhitneyGreater is MannWhitney for the one-sided hypothesis that b is larger.
+func MannWhitneyGreater(a, b []float64) RankTest {
+	return mannWhitney(a, b, func(excess, sd float64) float64 { return math.Erfc((excess-0.5)/sd/math.Sqrt2) / 2 })
+}
+
+func mannWhitney(a, b []float64, p func(excess, sd float64) float64) RankTest {
+	nA, nB := float64(len(a)), float64(len(b))
+	if nA*nB == 0 {
+		return noRankTest(len(a)+len(b), "one of the two samples is empty")
+	}
+	ranks, n := Ranks(slices.Concat(a, b)), nA+nB
+	test := RankTest{Statistic: Sum(ranks[len(a):]) - nB*(nB+1)/2, P: math.NaN(), N: len(ranks)}
+	variance := nA * nB / 12 * (n + 1 - tieSum(ranks)/(n*(n-1)))
+	if variance <= 0 {
+		test.Note = "all values are equal, so there is no Mann–Whitney test"
+		return test
+	}
+	if test.P = p(test.Statistic-nA*nB/2, math.Sqrt(variance)); min(nA, nB) < 8 {
+		test.Note = fmt.Sprintf("Mann–Whitney's normal approximation is rough with samples of %d and %d", len(a), len(b))
+	}
+	return test
+}
+
+// AUROC returns the chance that a value of b exceeds one of a, with ties as half.
+func AUROC(a, b []float64) float64 { return MannWhitney(a, b).Statistic / float64(len(a)*len(b)) }
+
+// tieSum returns Σ t³ − t over the groups of t equal ranks.
+func tieSum(ranks []float64) float64 {
+	counts, sum := map[float64]int{}, 0
+	for _, r := range ranks {
+		counts[r]++
+	}
+	for _, t := range counts {
+		sum += t*t*t - t
+	}
+	return float64(sum)
+}
