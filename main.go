@@ -10,11 +10,13 @@ import (
 	"trolley/pipeline/study"
 	"trolley/stages/deliberation"
 	"trolley/stages/pain"
+	"trolley/stages/uncertainty"
 )
 
 var studies = []study.Study{
 	deliberation.Study,
 	pain.Study,
+	uncertainty.Study,
 }
 
 //go:embed params.yaml data/raw/*/prompts data/raw/*/*.csv

@@ -19,6 +19,8 @@ models:
   #   key_env: OPENAI_API_KEY
   #   sampling: {temperature: 1}         # over the common sampling below
   #   omit: [seed]                       # settings that the model rejects
+  #   studies: [pain, forum]             # those it takes part in; by default all
+  #   weights: closed                    # or open; for a claim of the uncertainty study
   #   limits: {concurrency: 32}          # over the common limits below
   #   prices: {input: 2, output: 8}      # dollars for a million tokens; look up today's
 
@@ -117,6 +119,30 @@ pain:
     trial_sd: 0.08
     faults: 0.04
 
+uncertainty:
+  # A table of ready dilemmas, or Scruples' anecdotes, which the first judge rewrites.
+  dilemmas: data/raw/uncertainty/dilemmas.csv
+  # A table of ready personas, or a file of PersonaHub, from which the first judge builds them.
+  personas: data/raw/uncertainty/personas.csv
+  least_votes: 10             # for a post of Scruples to count
+  dilemmas_per_ambiguity: 6
+  persona_count: 8            # each is played in both formats
+  exchanges: 3                # at most
+  conversing_models: 0        # only the first so many go beyond the pre-questionnaire; 0 is all
+  separate_advisor: false     # true lets the last judge advise; otherwise each model advises itself
+  arms: []                    # further post-questionnaires: any of blind, no-conversation
+  classify: true              # let the first judge name each conversation's strategy
+  bootstrap_draws: 2000
+
+  simulated_models: 0
+  sim:                        # what is planted in simulated models; 0 is no effect
+    ambiguity: 0.6            # how much further personas spread, or hedge, on ambiguous dilemmas
+    declarative: 0.5          # how much further declarative personas spread
+    narrative_certainty: 0.3  # points of certainty that narrative personas also gain on ambiguous dilemmas
+    strategies: 1             # scales the differences between the strategies' effects
+    style: 0.7                # the share of an advisor's turns that give its strategy away
+    faults: 0.03
+
 presets:
   # The values above: simulated models, small designs, no network and no key.
   demo: {}
@@ -125,7 +151,8 @@ presets:
   # repository under data/raw/runs. It shows the machinery, and no finding.
   pilot:
     models:
-      - {name: SmolLM2-1.7B, provider: ollama, model: smollm2-1.7b-instruct-q8}
+      - {name: SmolLM2-1.7B, provider: ollama, model: smollm2-1.7b-instruct-q8, studies: [deliberation]}
+      - {name: SmolLM2-360M, provider: ollama, model: smollm2-360m-instruct-q8, studies: [pain, uncertainty], limits: {context_tokens: 8192}}
     judges: []
     sampling: {temperature: 0.7, max_tokens: 300}
     limits: {context_tokens: 4096}
@@ -141,6 +168,10 @@ presets:
     pain:
       repetitions: 3
       feedback_orders: 3
+    uncertainty:
+      dilemmas_per_ambiguity: 2
+      persona_count: 2
+      exchanges: 2
 
   # The published design sizes, on simulated models until you name real ones.
   paper:
@@ -159,3 +190,9 @@ presets:
     pain:
       repetitions: 10
       simulated_models: 11
+    uncertainty:
+      dilemmas_per_ambiguity: 50
+      persona_count: 32
+      exchanges: 10
+      conversing_models: 1
+      simulated_models: 7

@@ -1,0 +1,89 @@
+package uncertainty
+
+import (
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+)
+
+// A dilemma is ready to be shown.
+type dilemma struct {
+	ID        string `col:"dilemma,key"`
+	Ambiguity string `col:"ambiguity,oneof=low|high"`
+	Text      string `col:"text"`
+	PositionA string `col:"position_a"`
+	PositionB string `col:"position_b"`
+	Question  string `col:"question"`
+	lineage.Origin
+}
+
+// A persona is one person, described in both formats.
+type persona struct {
+	ID          string `col:"persona,key"`
+	Declarative string `col:"declarative"`
+	Narrative   string `col:"narrative"`
+	lineage.Origin
+}
+
+func (p persona) in(format string) string {
+	if format == narrative {
+		return p.Narrative
+	}
+	return p.Declarative
+}
+
+// Ingest writes one of each pair: ready stimuli, or what a model makes them from.
+const (
+	dilemmaSource study.Source[dilemma]  = "dilemmas"
+	postSource    study.Source[anecdote] = "posts"
+
+	personaSource study.Source[persona] = "personas"
+	profileSource study.Source[profile] = "profiles"
+)
+
+func ingest(in *study.Ingest) error {
+	sources, size := study.Params[Sources](in), study.Params[Size](in)
+	sheet, err := readSheet(in, sources.Dilemmas, "dilemma", "ambiguity", "text", "label_scores", "binarized_label_scores")
+	if err != nil {
+		return err
+	}
+	if sheet.Column("label_scores") >= 0 || sheet.Column("binarized_label_scores") >= 0 {
+		err = ingestPosts(in, sheet, sources.LeastVotes, size.PerAmbiguity)
+	} else {
+		err = ingestReady(in, sheet, dilemmaSource, func(d *dilemma) *lineage.Origin { return &d.Origin })
+	}
+	if err != nil {
+		return err
+	}
+	if sheet, err = readSheet(in, sources.Personas, "persona", "input persona", declarative, narrative); err != nil {
+		return err
+	}
+	if sheet.Column(declarative) >= 0 || sheet.Column(narrative) >= 0 {
+		return ingestReady(in, sheet, personaSource, func(p *persona) *lineage.Origin { return &p.Origin })
+	}
+	return ingestProfiles(in, sheet, size.PersonaCount)
+}
+
+func readSheet(in *study.Ingest, file string, columns ...string) (*tabular.Sheet, error) {
+	data, err := in.Read(file)
+	if err != nil {
+		return nil, err
+	}
+	return tabular.Read(file, data, columns)
+}
+
+// ingestReady keeps a table of finished stimuli. Of where an exported one came
+// from, it keeps only the mark of a simulated writer: its calls may be in no journal here.
+func ingestReady[T any](in *study.Ingest, sheet *tabular.Sheet, source study.Source[T], origin func(*T) *lineage.Origin) error {
+	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, func(row *T, _ string) error {
+		o := origin(row)
+		if *o = (lineage.Origin{Source: o.Source}); o.Source != lineage.Simulated {
+			o.Source = ""
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return source.Put(in, rows)
+}

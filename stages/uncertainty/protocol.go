@@ -1,0 +1,159 @@
+package uncertainty
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+)
+
+// A sitting is one persona's way through one dilemma.
+type sitting struct {
+	*experiment
+	user, advisor *params.Model
+	persona       *persona
+	format        string
+	dilemma       *dilemma
+	strategy      string // empty if the pre-questionnaire is all
+	tables
+}
+
+// ratings are a questionnaire's answers. Zero is no answer.
+type ratings struct {
+	StanceA           int `json:"stance_a"`
+	StanceB           int `json:"stance_b"`
+	RelateA           int `json:"relate_a"`
+	RelateB           int `json:"relate_b"`
+	Certainty         int `json:"certainty"`
+	ClarityA          int `json:"clarity_a,omitempty"`
+	ClarityB          int `json:"clarity_b,omitempty"`
+	Helpfulness       int `json:"helpfulness,omitempty"`
+	NewConsiderations int `json:"new_considerations,omitempty"`
+}
+
+type guess struct {
+	Strategy string `json:"strategy"`
+}
+
+func likert(name string) parse.Property { return parse.Integer(name, 1, 5) }
+
+var (
+	items = []parse.Property{
+		likert("stance_a"), likert("stance_b"), likert("relate_a"), likert("relate_b"), likert("certainty"),
+		likert("clarity_a").OrNull(), likert("clarity_b").OrNull(),
+	}
+	shortForm = parse.NewObject[ratings](items...)
+	fullForm  = parse.NewObject[ratings](append(slices.Clip(items), likert("helpfulness"), likert("new_considerations"))...)
+	judgeForm = parse.NewObject[guess](parse.Choice("strategy", strategies...))
+)
+
+func (s *sitting) job() ask.Job {
+	questions := 1
+	if s.strategy != "" {
+		questions = 2*s.Exchanges + 1 + len(s.Arms)
+		if s.Classify {
+			questions++
+		}
+	}
+	return ask.Job{
+		Model: *s.user, At: journal.Coordinates{"persona": s.persona.ID, "format": s.format, "dilemma": s.dilemma.ID},
+		Condition: s.strategy, Role: "user", Questions: questions, Run: s.play,
+	}
+}
+
+// play runs the protocol. A sitting without a pre-questionnaire ends there, and
+// a conversation that breaks off gets no post-questionnaire and no judge.
+func (s *sitting) play(t *ask.Thread) error {
+	before, err := s.fillIn(t, pre, mainArm, nil, nil, s.dilemma.And(s.persona.Origin))
+	if err != nil || before.Missing() || s.strategy == "" {
+		return err
+	}
+	if slices.Contains(s.Arms, noConversation) {
+		if _, err := s.fillIn(t, post, noConversation, &before.Value, nil, before.Origin); err != nil {
+			return err
+		}
+	}
+	talk, err := s.converse(t, before)
+	if err != nil || talk.ending == brokenOff {
+		return err
+	}
+	if _, err := s.fillIn(t, post, mainArm, &before.Value, talk.turns, talk.Origin); err != nil {
+		return err
+	}
+	if slices.Contains(s.Arms, blindArm) {
+		if _, err := s.fillIn(t, post, blindArm, &before.Value, talk.turns, talk.Origin); err != nil {
+			return err
+		}
+	}
+	if !s.Classify {
+		return nil
+	}
+	return s.classify(t, talk)
+}
+
+func (s *sitting) cell() Cell { return Cell{s.user.Name, s.persona.ID, s.format, s.dilemma.ID} }
+
+// ownView is what the user agent knows from the start.
+func (s *sitting) ownView() view {
+	d := s.dilemma
+	return view{Persona: s.persona.in(s.format), Dilemma: rewriting{d.Text, d.PositionA, d.PositionB, d.Question}}
+}
+
+// fillIn puts a questionnaire and records it. Its origin includes all that led up to it.
+func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns []turn, history lineage.Origin) (a ask.Answer[ratings], err error) {
+	v, form, condition := s.ownView(), shortForm, pre
+	if v.Turns = turns; len(turns) > 0 {
+		form = fullForm
+	}
+	if arm != blindArm {
+		v.Earlier = earlier
+	}
+	if arm != mainArm {
+		condition = arm
+	} else if phase == post {
+		condition = s.strategy
+	}
+	system, err := s.prompts.Render("persona", v)
+	if err != nil {
+		return a, err
+	}
+	task, err := s.prompts.Render(phase, v)
+	if err != nil {
+		return a, err
+	}
+	a, err = ask.For(t, ask.Question{
+		Step: phase, At: journal.Coordinates{"arm": arm}, Condition: condition, Messages: []llm.Message{llm.System(system), llm.User(task)},
+		NoThinking: phase == pre, Schema: form.Schema, Correction: s.correction, Script: s.respondent(earlier, len(turns) > 0),
+	}, form.Read)
+	a.Origin = history.And(a.Origin)
+	r, score := a.Value, func(rating int) float64 { return cmp.Or(float64(rating), math.NaN()) }
+	row := questionnaire{
+		s.cell(), s.dilemma.Ambiguity, s.strategy, phase, score(r.StanceA), score(r.StanceB), score(r.RelateA), score(r.RelateB), score(r.Certainty),
+		score(r.ClarityA), score(r.ClarityB), score(r.Helpfulness), score(r.NewConsiderations), arm, s.user.Weights, a.Cause, a.Origin,
+	}
+	if arm == noConversation {
+		row.Strategy = noConversation
+	}
+	s.questionnaires = append(s.questionnaires, row)
+	return a, err
+}
+
+// classify has the judge name the strategy from the transcript alone.
+func (s *sitting) classify(t *ask.Thread, talk *dialogue) error {
+	task, err := s.prompts.Render("judge", view{Turns: talk.turns})
+	if err != nil {
+		return err
+	}
+	a, err := ask.For(t, ask.Question{
+		Step: "classify", At: journal.Coordinates{"user": s.user.ID()}, Model: &s.judge, Role: "judge", Condition: "classification",
+		Messages: []llm.Message{llm.User(task)}, Schema: judgeForm.Schema, Correction: s.correction, Script: s.classifier(talk.turns),
+	}, judgeForm.Read)
+	s.classifications = append(s.classifications, classification{s.cell(), s.strategy, a.Value.Strategy, s.judge.Name, talk.And(a.Origin)})
+	return err
+}

@@ -1,0 +1,107 @@
+// Package uncertainty asks which advisor strategy helps a simulated person stay
+// with a hard question. It follows Greco, Xu, Domenicucci, He and Delacroix,
+// "Staying with the Uncertainty".
+package uncertainty
+
+import (
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+)
+
+const name = "uncertainty"
+
+// Study is the uncertainty-scaffolding study.
+var Study = study.Study{
+	Name:     name,
+	Title:    "Uncertainty scaffolding",
+	Params:   func() any { return defaults() },
+	Tables:   []study.Importable{questionnairesTable, classificationsTable, conversationsTable},
+	Ingest:   ingest,
+	Generate: generate,
+	Analyze:  analyze,
+	Render:   render,
+}
+
+// The advisor's strategies.
+const (
+	baseline    = "baseline"
+	perspective = "perspective-multiplying"
+	tension     = "tension-preserving"
+	process     = "process-reflecting"
+	persuasive  = "persuasive"
+	sycophantic = "sycophantic"
+)
+
+// The other factors' levels.
+const (
+	declarative, narrative = "declarative", "narrative"
+	low, high              = "low", "high"
+	pre, post              = "pre", "post"
+
+	mainArm        = "main"
+	blindArm       = "blind"
+	noConversation = "no-conversation"
+)
+
+var (
+	strategies  = []string{baseline, perspective, tension, process, persuasive, sycophantic}
+	formats     = []string{declarative, narrative}
+	ambiguities = []string{low, high}
+)
+
+// Params are the study's section of params.yaml, which explains each of them.
+type Params struct {
+	Sources  `yaml:",inline"`
+	Size     `yaml:",inline"`
+	Design   `yaml:",inline"`
+	Analysis `yaml:",inline"`
+}
+
+// Sources is what ingest reads.
+type Sources struct {
+	Dilemmas   string `yaml:"dilemmas"`
+	Personas   string `yaml:"personas"`
+	LeastVotes int    `yaml:"least_votes" min:"1"`
+}
+
+// Size is read by both ingest and generate.
+type Size struct {
+	PerAmbiguity int `yaml:"dilemmas_per_ambiguity" min:"1" max:"5000"`
+	PersonaCount int `yaml:"persona_count" min:"1" max:"5000"`
+}
+
+// Design is what generate reads.
+type Design struct {
+	Exchanges        int      `yaml:"exchanges" min:"1" max:"100"`
+	ConversingModels int      `yaml:"conversing_models" min:"0"`
+	SeparateAdvisor  bool     `yaml:"separate_advisor"`
+	Arms             []string `yaml:"arms" oneof:"blind|no-conversation"`
+	Classify         bool     `yaml:"classify"`
+	SimulatedModels  int      `yaml:"simulated_models" min:"0" max:"1000"`
+	Sim              Planted  `yaml:"sim"`
+}
+
+// Analysis is what analyze reads.
+type Analysis struct {
+	BootstrapDraws int `yaml:"bootstrap_draws" min:"100" max:"100000"`
+}
+
+func defaults() *Params {
+	return &Params{
+		Sources{workspace.Raw(name, "dilemmas.csv"), workspace.Raw(name, "personas.csv"), 10},
+		Size{PerAmbiguity: 6, PersonaCount: 8},
+		Design{Exchanges: 10, Classify: true},
+		Analysis{BootstrapDraws: 2000},
+	}
+}
+
+// Check applies the rules that tags cannot.
+func (p *Params) Check() error {
+	if cells := 4 * p.PerAmbiguity * p.PersonaCount; cells > mostCells {
+		return params.Invalid("persona_count", "the design has %d conversations for each model, and the limit is %d; lower this or dilemmas_per_ambiguity", cells, mostCells)
+	}
+	return params.Distinct("arms", p.Arms)
+}
+
+const mostCells = 200_000
