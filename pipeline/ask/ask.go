@@ -50,6 +50,7 @@ type Answer[T any] struct {
 	Cause          string // why nothing was read; see package parse
 	Call           string // the key of the last attempt
 	Extracted      bool   // another model read the value
+	LatencyMS      int64  // of all attempts, as journaled
 	lineage.Origin        // of all attempts
 }
 
@@ -96,6 +97,7 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		call := t.newCall(model, q, record, outcome)
 		answer.Text, answer.Cause, answer.Call = outcome.Reply.Text, outcome.Read.Cause, record.Key
 		answer.Origin = answer.And(call.Origin)
+		answer.LatencyMS += outcome.LatencyMS
 		if answer.Cause == parse.Unreadable && extract != nil {
 			second, err := extract(answer)
 			if err != nil {

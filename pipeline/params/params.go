@@ -157,6 +157,11 @@ func (p *Params) Effective() (map[string]any, error) {
 	}
 	delete(all, "models")
 	delete(all, "judges")
+	for _, key := range []string{"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking"} {
+		if _, set := all[key]; !set {
+			all[key] = nil // a stage can depend on its being unset
+		}
+	}
 	all["models_named"] = p.ModelsNamed
 	for name, section := range p.sections {
 		cast := map[string][]Model{"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name))}
