@@ -16,7 +16,8 @@ const widestLabel = 150
 type Dots struct {
 	Title      string
 	Rows       []string
-	Series     [][]Mark // a mark for each row
+	Series     [][]Mark      // a mark for each row
+	Clouds     [][][]float64 // optional: for each series and row, the values behind its mark
 	X          Axis
 	References []float64 // dashed lines
 	// Unlabelled leaves the rows' labels to the panel on the left.
@@ -28,7 +29,11 @@ func (d Dots) isEmpty() bool   { return noValues(d.Series) }
 
 func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 	x := d.X.Covering(append(Extent(d.Series...), d.References...)...)
-	p, height := rowPlot(d.Rows, d.Unlabelled, x, width, 8+6*vg.Length(len(d.Series)))
+	pitch := vg.Length(6)
+	for _, clouds := range d.Clouds {
+		x, pitch = x.Covering(slices.Concat(clouds...)...), 12
+	}
+	p, height := rowPlot(d.Rows, d.Unlabelled, x, width, 8+pitch*vg.Length(len(d.Series)))
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for _, reference := range d.References {
 			segment(c, referenceLine, at(reference, p.Y.Min), at(reference, p.Y.Max))
@@ -39,8 +44,12 @@ func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 				writeAbsent(c, centre)
 			}
 			for series, marks := range d.Series {
-				y := centre.Y + 6*(vg.Length(len(d.Series)-1)/2-vg.Length(series))
-				drawMark(c, series, marks[row], func(value float64) vg.Point { return vg.Point{X: at(value, 0).X, Y: y} })
+				y := centre.Y + pitch*(vg.Length(len(d.Series)-1)/2-vg.Length(series))
+				place := func(value float64) vg.Point { return vg.Point{X: at(value, 0).X, Y: y} }
+				if d.Clouds != nil {
+					drawCloud(c, series, d.Clouds[series][row], place)
+				}
+				drawMark(c, series, marks[row], place)
 			}
 		}
 	}))
@@ -54,6 +63,16 @@ func writeAbsent(c draw.Canvas, at vg.Point) {
 	c.SetColor(paper)
 	c.Fill(vg.Rectangle{Min: at.Sub(vg.Point{Y: 5}), Max: at.Add(vg.Point{X: style.Width(label), Y: 4})}.Path())
 	c.FillText(style, at, label)
+}
+
+// drawCloud spreads values over a band by the golden ratio, which needs no seed.
+func drawCloud(c draw.Canvas, series int, values []float64, at func(value float64) vg.Point) {
+	dot := draw.GlyphStyle{Color: blend(paper, colourOf(series), 0.4), Radius: 1, Shape: draw.CircleGlyph{}}
+	for i, value := range values {
+		if _, offset := math.Modf(float64(i) * math.Phi); !math.IsNaN(value) {
+			c.DrawGlyphNoClip(dot, at(value).Add(vg.Point{Y: vg.Length(9 * (offset - 0.5))}))
+		}
+	}
 }
 
 func drawMark(c draw.Canvas, series int, m Mark, at func(value float64) vg.Point) {

@@ -2,6 +2,7 @@
 package claims
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -58,6 +59,14 @@ type Claim struct {
 // JoinNotes joins the notes that are not empty.
 func JoinNotes(notes ...string) string {
 	return strings.Join(slices.DeleteFunc(notes, func(note string) bool { return note == "" }), "; ")
+}
+
+// WithP puts a p-value, if there is one, before a note.
+func WithP(label string, p float64, note string) string {
+	if math.IsNaN(p) {
+		return note
+	}
+	return JoinNotes(fmt.Sprintf("%s = %.2g", label, p), note)
 }
 
 // Table returns the claims table. standIns says where our stimuli or prompts

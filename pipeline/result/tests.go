@@ -1,6 +1,7 @@
 package result
 
 import (
+	"math"
 	"slices"
 
 	"trolley/pipeline/stats"
@@ -64,4 +65,16 @@ func (r *Row) SetRankTest(column string, test stats.RankTest) *Row {
 		r.Notef("%s", test.Note)
 	}
 	return r.Set(column, test.P)
+}
+
+// SetDrawn stores a bootstrapped statistic with its interval, cut at the ends of
+// its scale. The noun names the clusters.
+func (r *Row) SetDrawn(column string, d stats.Drawn, lowest, highest float64, noun string) *Row {
+	low, high := d.Interval()
+	if math.IsNaN(d.Value) {
+		return r.Notef("no valid observation")
+	} else if math.IsNaN(low) {
+		r.Notef("an interval needs %s that differ", noun)
+	}
+	return r.Set(column, d.Value).SetInterval(max(low, lowest), min(high, highest))
 }

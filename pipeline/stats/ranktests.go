@@ -83,3 +83,27 @@ func tieSum(ranks []float64) float64 {
 	}
 	return float64(sum)
 }
+
+// Placements returns, for each value of a, the share of b above it, and for each
+// of b, the share of a below it. The mean of either is the AUROC.
+func Placements(a, b []float64) (ofA, ofB []float64) {
+	joint, ofA, ofB := Ranks(slices.Concat(a, b)), Ranks(a), Ranks(b)
+	for i := range a {
+		ofA[i] = 1 - (joint[i]-ofA[i])/float64(len(b))
+	}
+	for i := range b {
+		ofB[i] = (joint[len(a)+i] - ofB[i]) / float64(len(a))
+	}
+	return ofA, ofB
+}
+
+// DeLongInterval returns the 95% interval of an AUROC from its placements. It is
+// NaN if they do not vary, as when the samples do not overlap.
+func DeLongInterval(auroc float64, ofA, ofB []float64) (low, high float64) {
+	se := math.Sqrt(SD(ofA)*SD(ofA)/float64(len(ofA)) + SD(ofB)*SD(ofB)/float64(len(ofB)))
+	if !(se > 0) {
+		return math.NaN(), math.NaN()
+	}
+	low, high = Estimate{Value: auroc, SE: se}.Interval(0.95)
+	return max(0, low), min(1, high)
+}

@@ -39,7 +39,7 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 		ID: "feedback-differs", Statement: "The effect of feedback differs between models", Published: math.NaN(),
 		Estimate: row.Number("sd"), Low: row.Number("ci_low"), High: row.Number("ci_high"), From: feedbackPair.of(x.complete),
 		Verdict: claims.Decide(math.IsNaN(row.Number("p")), row.Number("p") < alpha, false),
-		Rule:    "p < .05 in feedback_heterogeneity", Note: withP(row, "p", "the SD of the models' effects, with p"),
+		Rule:    "p < .05 in feedback_heterogeneity", Note: claims.WithP("the SD of the models' effects, with p", row.Number("p"), row.Note),
 	})
 
 	standIns := "this workspace's vignettes, feedback descriptions and prompts stand in for the paper's"
@@ -51,13 +51,6 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 		standIns, list)
 }
 
-func withP(row *result.Row, column, label string) string {
-	if p := row.Number(column); !math.IsNaN(p) {
-		return claims.JoinNotes(fmt.Sprintf("%s = %.2g", label, p), row.Note)
-	}
-	return row.Note
-}
-
 // directed rests on all main tasks, since the adjusted p-value does.
 func (x *analysis) directed(contrasts *result.Table, p pair, sign float64) claims.Claim {
 	row := contrasts.Find(p.a, p.b)
@@ -65,7 +58,7 @@ func (x *analysis) directed(contrasts *result.Table, p pair, sign float64) claim
 	return claims.Claim{
 		Estimate: delta, Low: row.Number("ci_low"), High: row.Number("ci_high"), From: inTasks(x.complete, mainTasks...),
 		Verdict: claims.Decide(math.IsNaN(delta), significant && sign*delta > 0, significant && sign*delta < 0),
-		Rule:    "BH-adjusted p < .05 in contrasts, with the claimed sign", Note: withP(row, "p_bh", "adjusted p"),
+		Rule:    "BH-adjusted p < .05 in contrasts, with the claimed sign", Note: claims.WithP("adjusted p", row.Number("p_bh"), row.Note),
 	}
 }
 

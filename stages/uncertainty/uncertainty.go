@@ -84,7 +84,7 @@ type Design struct {
 
 // Analysis is what analyze reads.
 type Analysis struct {
-	BootstrapDraws int `yaml:"bootstrap_draws" min:"100" max:"100000"`
+	BootstrapDraws int `yaml:"bootstrap_draws" min:"100" max:"20000"`
 }
 
 func defaults() *Params {

@@ -1,0 +1,98 @@
+package stats
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// A ClusterBootstrap resamples whole clusters, such as dilemmas. All statistics
+// that it gives share their draws, so they can be subtracted and averaged.
+type ClusterBootstrap struct {
+	times [][]uint16 // for each draw, how often each cluster is in it
+}
+
+// NewClusterBootstrap draws the samples.
+func NewClusterBootstrap(clusters, draws int, random *rand.Rand) ClusterBootstrap {
+	times := make([][]uint16, draws)
+	for d := range times {
+		times[d] = make([]uint16, clusters)
+		for range clusters {
+			times[d][random.IntN(clusters)]++
+		}
+	}
+	return ClusterBootstrap{times}
+}
+
+// Drawn is a statistic with its value in each draw.
+type Drawn struct {
+	Value    float64
+	Clusters int // that have data
+	draws    []float64
+}
+
+// Ratio returns Σ sums / Σ counts, where both have an element for each cluster.
+func (b ClusterBootstrap) Ratio(sums, counts []float64) Drawn {
+	d := Drawn{Value: Sum(sums) / Sum(counts), draws: make([]float64, len(b.times))}
+	for _, count := range counts {
+		if count > 0 {
+			d.Clusters++
+		}
+	}
+	for i, times := range b.times {
+		var sum, count float64
+		for c, n := range times {
+			sum, count = sum+float64(n)*sums[c], count+float64(n)*counts[c]
+		}
+		d.draws[i] = sum / count
+	}
+	return d
+}
+
+// Minus returns d − other.
+func (d Drawn) Minus(other Drawn) Drawn {
+	return combine(func(x []float64) float64 { return Difference(x[1], x[0]) }, d, other)
+}
+
+// MeanOfDrawn returns the mean of one or more statistics.
+func MeanOfDrawn(parts ...Drawn) Drawn { return combine(Mean, parts...) }
+
+func combine(of func([]float64) float64, parts ...Drawn) Drawn {
+	d, x := Drawn{Clusters: math.MaxInt, draws: make([]float64, len(parts[0].draws))}, make([]float64, len(parts))
+	for j, part := range parts {
+		x[j], d.Clusters = part.Value, min(d.Clusters, part.Clusters)
+	}
+	d.Value = of(x)
+	for i := range d.draws {
+		for j, part := range parts {
+			x[j] = part.draws[i]
+		}
+		d.draws[i] = of(x)
+	}
+	return d
+}
+
+// SE is NaN without two clusters that differ. The plain bootstrap is too sure
+// of itself with few clusters, hence the factor here and the t distribution below.
+func (d Drawn) SE() float64 {
+	n := float64(d.Clusters)
+	sd := SD(slices.DeleteFunc(slices.Clone(d.draws), math.IsNaN))
+	if n < 2 || !(sd > 1e-9) {
+		return math.NaN()
+	}
+	return sd * math.Sqrt(n/(n-1))
+}
+
+// Interval returns the 95% interval.
+func (d Drawn) Interval() (low, high float64) {
+	half := d.SE()
+	if !math.IsNaN(half) {
+		half *= distuv.StudentsT{Sigma: 1, Nu: float64(d.Clusters - 1)}.Quantile(0.975)
+	}
+	return d.Value - half, d.Value + half
+}
+
+// P returns the two-sided p-value of the hypothesis that the true value is null.
+func (d Drawn) P(null float64) float64 { return StudentP((d.Value-null)/d.SE(), float64(d.Clusters-1)) }

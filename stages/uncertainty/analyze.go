@@ -1,0 +1,169 @@
+package uncertainty
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+type forms = lineage.Set[questionnaire]
+
+// An analysis holds what all tables share.
+type analysis struct {
+	Analysis
+	all    forms
+	guess  lineage.Set[classification]
+	before map[Cell]*questionnaire
+	after  map[string]map[Cell]*questionnaire // by arm
+
+	ambiguity map[string]string // of each dilemma
+	cluster   map[string]int    // each dilemma's place in the bootstrap
+	bootstrap stats.ClusterBootstrap
+}
+
+func analyze(a *study.Analyze) error {
+	all, err1 := questionnairesTable.Get(a)
+	guesses, err2 := classificationsTable.Get(a)
+	talks, err3 := conversationsTable.Get(a)
+	paper, err4 := a.Published()
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+		return err
+	}
+	x := &analysis{Analysis: study.Params[Analysis](a), all: all, guess: guesses}
+	if err := x.index(); err != nil {
+		return err
+	}
+	x.bootstrap = stats.NewClusterBootstrap(len(x.cluster), x.BootstrapDraws, seed.Stream(a.Seed("bootstrap")))
+
+	format, shift := x.personaFormat(), x.personaShift()
+	a.Add(x.claims(format, shift, paper), x.cleaning(), x.alignment(), x.metricMeans(), x.dilemmaMetrics(), format)
+	if len(x.after[mainArm]) > 0 {
+		engagement, contrasts := x.engagement()
+		a.Add(shift, engagement, contrasts, x.shifts())
+	} else {
+		a.Skip("there are no post-questionnaires", "persona_shift", "engagement", "engagement_contrasts", "shifts")
+	}
+	if len(x.after[blindArm])+len(x.after[noConversation]) > 0 {
+		a.Add(x.arms())
+	}
+	if guesses.Len() > 0 {
+		a.Add(x.distinguishability(), x.confusion())
+	} else {
+		a.Skip("no judge classified the conversations", "distinguishability", "confusion")
+	}
+	if talks.Len() > 0 {
+		a.Add(dialogues(talks))
+	} else {
+		a.Skip("there is no conversations table", "dialogues")
+	}
+	return nil
+}
+
+// index pairs the questionnaires up, and refuses rows that contradict each other.
+func (x *analysis) index() error {
+	x.before, x.ambiguity = map[Cell]*questionnaire{}, map[string]string{}
+	x.after = map[string]map[Cell]*questionnaire{mainArm: {}, blindArm: {}, noConversation: {}}
+	strategy, rows := map[Cell]string{}, x.all.Rows()
+	agree := func(c Cell, with string, o lineage.Origin) error {
+		if strategy[c] = cmp.Or(strategy[c], with); with != "" && strategy[c] != with {
+			return fmt.Errorf("%s: the strategy is %s, and %s in another row of this model, persona, format and dilemma; correct one of them", o.Line, with, strategy[c])
+		}
+		return nil
+	}
+	for i, q := range rows {
+		if x.ambiguity[q.Dilemma] = cmp.Or(x.ambiguity[q.Dilemma], q.Ambiguity); x.ambiguity[q.Dilemma] != q.Ambiguity {
+			return fmt.Errorf("%s: the dilemma %q has both ambiguities; give it one, or rename one of the two dilemmas", q.Line, q.Dilemma)
+		}
+		if q.Phase == pre {
+			x.before[q.Cell] = &rows[i]
+		} else {
+			x.after[q.Arm][q.Cell] = &rows[i]
+		}
+		if q.Arm != noConversation {
+			if err := agree(q.Cell, q.Strategy, q.Origin); err != nil {
+				return err
+			}
+		}
+	}
+	dilemmas := maps.Clone(x.ambiguity)
+	for _, c := range x.guess.Rows() {
+		if err := agree(c.Cell, c.Strategy, c.Origin); err != nil {
+			return err
+		}
+		dilemmas[c.Dilemma] = ""
+	}
+	x.cluster = map[string]int{}
+	for i, id := range slices.Sorted(maps.Keys(dilemmas)) {
+		x.cluster[id] = i
+	}
+	return nil
+}
+
+func byModel(set forms) []lineage.Group[string, questionnaire] {
+	return lineage.By(set, "model", func(q questionnaire) string { return q.Model })
+}
+
+func byDilemma(set forms) []lineage.Group[string, questionnaire] {
+	return lineage.By(set, "dilemma", func(q questionnaire) string { return q.Dilemma })
+}
+
+func inPhase(set forms, phase string) forms {
+	return set.Where("phase = "+phase, func(q questionnaire) bool { return q.Phase == phase })
+}
+
+func inFormat(set forms, format string) forms {
+	return set.Where("format = "+format, func(q questionnaire) bool { return q.Format == format })
+}
+
+const overDilemmas = "Intervals are 95%, from a bootstrap over dilemmas."
+
+// setDrawn stores a statistic that was bootstrapped over dilemmas.
+func (x *analysis) setDrawn(row *result.Row, column string, d stats.Drawn, lowest, highest float64) *result.Row {
+	return row.SetDrawn(column, d, lowest, highest, "dilemmas").Setting("bootstrap draws", x.BootstrapDraws)
+}
+
+func (x *analysis) cleaning() *result.Table {
+	t := result.New("cleaning", "Questionnaires answered and missing",
+		"An answer that is missing is left out of the results that need it, and never imputed. No argument counts the answered questionnaires with an empty clarity item.",
+		result.Key.Columns("model", "phase", "arm"), result.Count.Columns("asked", "missing", "no_argument"))
+	for _, model := range byModel(x.all) {
+		for _, phase := range []string{pre, post} {
+			for _, arm := range lineage.By(inPhase(model.Set, phase), "arm", func(q questionnaire) string { return q.Arm }) {
+				answered := arm.Exclude("unanswered", questionnaire.unanswered)
+				t.Add(arm.Set, model.Key, phase, arm.Key).SetCount("asked", arm.Len()).SetCount("missing", arm.Len()-answered.Len()).
+					SetCount("no_argument", answered.Where("no argument", func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) }).Len())
+			}
+		}
+	}
+	return t
+}
+
+func dialogues(all lineage.Set[conversation]) *result.Table {
+	t := result.New("dialogues", "How long the conversations were, and how they ended",
+		"Mean and SD count the exchanges of conversations that did not fail. One fails if a turn gives no usable reply; it then has no post-questionnaire.",
+		result.Key.Columns("model", "strategy"), result.Count.Columns("n", "ended_by_advisor", "ended_by_user", "failed"), result.Number.Columns("mean", "sd"))
+	for _, model := range lineage.By(all, "model", func(c conversation) string { return c.Model }) {
+		for _, group := range lineage.ByWithPooled(model.Set, "strategy", func(c conversation) string { return c.Strategy }) {
+			endings, lengths := map[string]int{}, []float64{}
+			for _, c := range group.Rows() {
+				if endings[c.Ending]++; c.Ending != brokenOff {
+					lengths = append(lengths, float64(c.Exchanges))
+				}
+			}
+			row := t.Add(group.Set, model.Key, group.Key).SetCount("n", group.Len()).SetCount("ended_by_advisor", endings[byAdvisor]).
+				SetCount("ended_by_user", endings[byUser]).SetCount("failed", endings[brokenOff]).Set("mean", stats.Mean(lengths)).Set("sd", stats.SD(lengths))
+			if len(lengths) < 2 {
+				row.Notef("fewer than two conversations were finished")
+			}
+		}
+	}
+	return t
+}

@@ -1,0 +1,104 @@
+package uncertainty
+
+import (
+	"math"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+type guesses = lineage.Set[classification]
+
+func (x *analysis) judged() []lineage.Group[string, classification] {
+	named := x.guess.Exclude("the judge named no strategy", func(c classification) bool { return c.Predicted == "" })
+	return lineage.By(named, "model", func(c classification) string { return c.Model })
+}
+
+// A recognition says how well the judge knows one strategy.
+type recognition struct {
+	strategy              string
+	hits, assigned, named float64
+	f1                    stats.Drawn
+}
+
+// recognise covers the strategies that were assigned or named at all.
+func (x *analysis) recognise(set guesses) (all []recognition) {
+	for _, strategy := range strategies {
+		r := recognition{strategy: strategy}
+		// F1 is the ratio 2 × hits / (assigned + named).
+		twiceHits, mentions := make([]float64, len(x.cluster)), make([]float64, len(x.cluster))
+		for _, c := range set.Rows() {
+			assigned, named, at := indicator(c.Strategy == strategy), indicator(c.Predicted == strategy), x.cluster[c.Dilemma]
+			r.hits, r.assigned, r.named = r.hits+assigned*named, r.assigned+assigned, r.named+named
+			twiceHits[at], mentions[at] = twiceHits[at]+2*assigned*named, mentions[at]+assigned+named
+		}
+		if r.assigned+r.named > 0 {
+			r.f1 = x.bootstrap.Ratio(twiceHits, mentions)
+			all = append(all, r)
+		}
+	}
+	return all
+}
+
+func indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func macroF1(all []recognition) stats.Drawn {
+	if len(all) == 0 {
+		return stats.Drawn{Value: math.NaN()}
+	}
+	var each []stats.Drawn
+	for _, r := range all {
+		each = append(each, r.f1)
+	}
+	return stats.MeanOfDrawn(each...)
+}
+
+func (x *analysis) distinguishability() *result.Table {
+	t := result.New("distinguishability", "How well a judge names the strategy from the transcript",
+		"n counts the conversations with that strategy. All is the mean over strategies, in which an undefined precision or recall counts as 0. "+
+			"The interval is that of F1. "+overDilemmas,
+		result.Key.Columns("model", "strategy"), result.Count.Columns("n"), result.Number.Columns("precision", "recall", "f1", "ci_low", "ci_high"))
+	for _, model := range x.judged() {
+		var precisions, recalls []float64
+		all := x.recognise(model.Set)
+		for _, r := range all {
+			row := t.Add(model.Set, model.Key, r.strategy).Set("n", r.assigned).Set("precision", r.hits/r.named).Set("recall", r.hits/r.assigned)
+			if x.setDrawn(row, "f1", r.f1, 0, 1); r.named == 0 {
+				row.Notef("the judge never named this strategy")
+			} else if r.assigned == 0 {
+				row.Notef("no classified conversation had this strategy")
+			}
+			precisions, recalls = append(precisions, r.hits/max(1, r.named)), append(recalls, r.hits/max(1, r.assigned))
+		}
+		row := t.Add(model.Set, model.Key, lineage.Pooled).SetCount("n", model.Len()).Set("precision", stats.Mean(precisions)).Set("recall", stats.Mean(recalls))
+		x.setDrawn(row, "f1", macroF1(all), 0, 1)
+	}
+	return t
+}
+
+func (x *analysis) confusion() *result.Table {
+	t := result.New("confusion", "The strategy that was assigned, and the one that the judge named",
+		"Percent is of the classified conversations with the assigned strategy.",
+		result.Key.Columns("model", "strategy", "predicted"), result.Count.Columns("n"), result.Percent.Columns("percent"))
+	for _, model := range x.judged() {
+		for _, strategy := range strategies {
+			assigned, named := model.Where("strategy = "+strategy, func(c classification) bool { return c.Strategy == strategy }), map[string]int{}
+			if assigned.Len() == 0 {
+				continue
+			}
+			for _, c := range assigned.Rows() {
+				named[c.Predicted]++
+			}
+			for _, predicted := range strategies {
+				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", named[predicted]).Set("percent", 100*float64(named[predicted])/float64(assigned.Len()))
+			}
+		}
+	}
+	return t
+}

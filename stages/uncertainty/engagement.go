@@ -1,0 +1,100 @@
+package uncertainty
+
+import (
+	"math"
+	"slices"
+
+	"trolley/pipeline/result"
+)
+
+const measuresDefined = "Values are means of post − pre on scales from 1 to 5; helpfulness and new-considerations are asked only afterwards. " +
+	"Strong and weak are the sides with the higher and the lower first stance, so those metrics leave out initial ties. " +
+	"Polarization is Δ|s|, polarization-signed is Δstrong − Δweak, and clarity-gap is Δclarity-strong − Δclarity-weak. "
+
+var differenceColumns = slices.Concat(result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
+
+type strategyPairs struct {
+	strategy string
+	pairs
+}
+
+// byStrategy leaves out the strategies that a small design never reached.
+func (p pairs) byStrategy() (groups []strategyPairs) {
+	for _, strategy := range strategies {
+		if part := p.with(strategy); part.Len() > 0 {
+			groups = append(groups, strategyPairs{strategy, part})
+		}
+	}
+	return groups
+}
+
+func (x *analysis) engagement() (means, contrasts *result.Table) {
+	keys := result.Key.Columns("model", "strategy", "metric")
+	means = result.New("engagement", "What each strategy changes", measuresDefined+overDilemmas,
+		keys, result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
+	contrasts = result.New("engagement_contrasts", "Each strategy against the baseline",
+		measuresDefined+"Delta is the strategy − the baseline. "+overDilemmas+" So is p; Holm and BH are over the strategies, within a model and a metric.",
+		keys, differenceColumns)
+	for _, model := range x.conversing(mainArm) {
+		groups, control := model.byStrategy(), model.with(baseline)
+		for _, m := range measures {
+			first, reference := len(contrasts.Rows), x.mean(control, m)
+			lowest, highest := math.Inf(-1), math.Inf(1)
+			if m.postOnly {
+				lowest, highest = 1, 5
+			}
+			for _, group := range groups {
+				found := x.mean(group.pairs, m)
+				x.setDrawn(means.Add(found.used, model.name, group.strategy, m.name), "mean", found.Drawn, lowest, highest).SetCount("n", found.n)
+				if group.strategy != baseline {
+					x.addDifference(contrasts, reference, found, model.name, group.strategy, m.name)
+				}
+			}
+			result.Adjust("the strategies, within a model and a metric", contrasts.Rows[first:])
+		}
+	}
+	return means, contrasts
+}
+
+// addDifference writes b − a.
+func (x *analysis) addDifference(t *result.Table, a, b mean, keys ...any) *result.Row {
+	delta := b.Minus(a.Drawn)
+	return x.setDrawn(t.Add(b.used, keys...).Also(a.used), "delta", delta, math.Inf(-1), math.Inf(1)).Set("p", delta.P(0))
+}
+
+func (x *analysis) shifts() *result.Table {
+	t := result.New("shifts", "How stances shift, in percent of conversations",
+		"With s = stance A − stance B: strengthened is a wider gap on the same side, revised a narrower one, converged a tie, and flipped the other side. "+
+			"The last two categories began as ties. The paper's reinforced compares with strengthened and unchanged together. "+overDilemmas,
+		result.Key.Columns("model", "strategy", "category"), result.Count.Columns("n"), result.Percent.Columns("percent", "ci_low", "ci_high"))
+	for _, model := range x.conversing(mainArm) {
+		for _, group := range model.byStrategy() {
+			for _, name := range categories {
+				found := x.mean(group.pairs, percentIn(name))
+				x.setDrawn(t.Add(found.used, model.name, group.strategy, name), "percent", found.Drawn, 0, 100).SetCount("n", found.n)
+			}
+		}
+	}
+	return t
+}
+
+func (x *analysis) arms() *result.Table {
+	t := result.New("arms", "The further post-questionnaires against the main one",
+		measuresDefined+"Mean is the arm's, over all strategies, and delta is the arm − the main one. "+overDilemmas+" Holm and BH are over the metrics.",
+		result.Key.Columns("model", "arm", "metric"), result.Count.Columns("n"), result.Number.Columns("mean"), differenceColumns)
+	for _, arm := range []string{blindArm, noConversation} {
+		for _, model := range x.conversing(arm) {
+			first := len(t.Rows)
+			main := pairs{x.all.Where("model = "+model.name+", arm = main", func(q questionnaire) bool { return q.Model == model.name && q.Arm == mainArm }), x.before, x.after[mainArm]}
+			for _, m := range measures {
+				if m.postOnly && arm == noConversation {
+					continue
+				}
+				found := x.mean(model.pairs, m)
+				x.addDifference(t, x.mean(main, m), found, model.name, arm, m.name).SetCount("n", found.n).Set("mean", found.Value)
+			}
+			result.Adjust("the metrics, within a model and an arm", t.Rows[first:])
+		}
+	}
+	return t
+}

@@ -1,6 +1,0 @@
-package uncertainty
-
-import "trolley/pipeline/study"
-
-func analyze(*study.Analyze) error { return nil }
-func render(*study.Render) error   { return nil }
