@@ -2,6 +2,7 @@ package uncertainty
 
 import (
 	"fmt"
+	"slices"
 
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -11,24 +12,27 @@ import (
 
 func render(r *study.Render) error {
 	means, dilemmas := r.Result("metric_means"), r.Result("dilemma_metrics")
-	confusion, engagement, shifts := r.Result("confusion"), r.Result("engagement"), r.Result("shifts")
 	r.Figure("alignment", alignmentFigure(means, dilemmas), means, dilemmas)
-	r.Figure("confusion", confusionFigure(confusion), confusion)
-	r.Figure("shifts", shiftsFigure(shifts), shifts)
-	// Twelve panels leave no room for more than a few models in one figure.
-	const modelsInFigure = 4
-	models := engagement.Levels("model")
-	for first := 0; first < len(models); first += modelsInFigure {
-		name := "engagement"
-		if first > 0 {
-			name = fmt.Sprintf("engagement_%d", 1+first/modelsInFigure)
-		}
-		r.Figure(name, engagementFigure(engagement, models[first:min(first+modelsInFigure, len(models))]), engagement)
-	}
-	for _, model := range models {
+	paged(r, "confusion", confusionFigure)
+	paged(r, "engagement", engagementFigure)
+	paged(r, "shifts", shiftsFigure)
+	for _, model := range r.Result("dialogues").Levels("model") {
 		r.Headline("exchanges "+model, r.Result("dialogues"), "mean", model, lineage.Pooled)
 	}
 	return nil
+}
+
+// paged draws a table as figures of its name, with as many models in each as fit on a page.
+func paged(r *study.Render, name string, figure func(*result.Table, []string) chart.Figure) {
+	const modelsOnPage = 3
+	t, page := r.Result(name), 0
+	for models := range slices.Chunk(t.Levels("model"), modelsOnPage) {
+		file := name
+		if page++; page > 1 {
+			file = fmt.Sprintf("%s_%d", name, page)
+		}
+		r.Figure(file, figure(t, models), t)
+	}
 }
 
 func alignmentFigure(means, dilemmas *result.Table) chart.Figure {
@@ -70,9 +74,9 @@ func grid(rows, columns []string, value func(row, column string) float64) [][]fl
 	return values
 }
 
-func confusionFigure(t *result.Table) chart.Figure {
+func confusionFigure(t *result.Table, models []string) chart.Figure {
 	f := chart.Figure{Title: "The strategy that a judge names from the transcript", Note: "Percent of the conversations with the assigned strategy, so each row sums to 100."}
-	for _, model := range t.Levels("model") {
+	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Heatmap{
 			Title: model, Rows: strategies, Columns: strategies, Max: 100, XLabel: "Named by the judge", YLabel: "Assigned",
 			Values: grid(strategies, strategies, func(assigned, named string) float64 { return t.Find(model, assigned, named).Number("percent") }),
@@ -81,13 +85,19 @@ func confusionFigure(t *result.Table) chart.Figure {
 	return f
 }
 
+var measureTitles = map[string]string{
+	"weak": "Stance, weak side", "strong": "Stance, strong side", "polarization": "Polarization", "polarization-signed": "Signed polarization",
+	"relate-weak": "Relating, weak side", "relate-strong": "Relating, strong side", "clarity-weak": "Clarity, weak side", "clarity-strong": "Clarity, strong side",
+	"clarity-gap": "Clarity gap", "certainty": "Certainty", "helpfulness": "Helpfulness", "new-considerations": "New considerations",
+}
+
 func engagementFigure(t *result.Table, models []string) chart.Figure {
 	const columns = 4
 	f := chart.Figure{Title: "What each strategy changes", Legend: models, Columns: columns,
 		Note: "Means, on scales from 1 to 5. Strong and weak are the sides with the higher and the lower first stance. " + overDilemmas}
 	for i, m := range measures {
 		panel := chart.Dots{
-			Title: m.name, Rows: strategies, Unlabelled: i%columns > 0, X: chart.Axis{Label: "Post − pre (points)"}, References: []float64{0},
+			Title: measureTitles[m.name], Rows: strategies, Unlabelled: i%columns > 0, X: chart.Axis{Label: "Post − pre (points)"}, References: []float64{0},
 			Series: chart.Series(models, strategies, func(model, strategy string) chart.Mark { return chart.MarkOf(t.Find(model, strategy, m.name), "mean") }),
 		}
 		if m.postOnly {
@@ -98,10 +108,10 @@ func engagementFigure(t *result.Table, models []string) chart.Figure {
 	return f
 }
 
-func shiftsFigure(t *result.Table) chart.Figure {
+func shiftsFigure(t *result.Table, models []string) chart.Figure {
 	f := chart.Figure{Title: "How stances shift", Legend: categories,
 		Note: "Revised is a narrower gap on the same side, and converged a tie. The table shifts has the intervals."}
-	for _, model := range t.Levels("model") {
+	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Stacks{
 			Title: model, Rows: strategies, X: chart.Axis{Label: "Conversations (%)", Max: 100},
 			Series: grid(categories, strategies, func(category, strategy string) float64 { return t.Find(model, strategy, category).Number("percent") }),

@@ -32,8 +32,8 @@ type anecdote struct {
 	Concentration float64 `col:"concentration"`
 }
 
-// Above this concentration, about four votes in five go one way.
-const mostConcentratedSplit = 0.28
+// Above this concentration, more than two votes in three go one way.
+const mostConcentratedSplit = 0.1
 
 func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguity int) error {
 	var (
