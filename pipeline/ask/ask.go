@@ -166,7 +166,7 @@ func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journa
 	maps.Copy(at, q.At)
 	record := &journal.Record{Study: s.Study, At: at, Step: q.Step, Attempt: attempt}
 	record.Request.Request = llm.Request{Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages, Embed: q.Embed}
-	if model.Simulated() || !slices.Contains(model.Omit, "seed") {
+	if model.TakesSeed() {
 		name := []string{s.Study, q.Step, strconv.Itoa(attempt)}
 		for _, key := range slices.Sorted(maps.Keys(at)) {
 			name = append(name, key, at[key])

@@ -11,8 +11,7 @@ import (
 
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/llm/ollama"
-	"trolley/pipeline/llm/openai"
+	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
@@ -38,25 +37,13 @@ func (s *Session) lineTo(m params.Model) (*line, error) {
 	defer s.mu.Unlock()
 	id := strings.Join([]string{m.ID(), m.BaseURL, m.KeyEnv}, " ")
 	if s.lines[id] == nil {
-		provider, err := connect(m)
+		provider, err := connect.To(m)
 		if err != nil {
 			return nil, err
 		}
 		s.lines[id] = &line{provider: provider, slots: make(chan struct{}, max(1, m.Limits.Concurrency))}
 	}
 	return s.lines[id], nil
-}
-
-func connect(m params.Model) (llm.Provider, error) {
-	switch m.Provider {
-	case "sim":
-		return sim.Provider{}, nil
-	case "openai":
-		return openai.New(openai.Options{BaseURL: m.BaseURL, KeyEnv: m.KeyEnv, TokenField: m.TokenField})
-	case "ollama":
-		return ollama.New(m.BaseURL, m.Limits.ContextTokens)
-	}
-	return nil, fmt.Errorf("unknown provider %q", m.Provider)
 }
 
 // call sends a record's request, fills in its outcome and journals it.
@@ -100,7 +87,7 @@ func (s *Session) send(ctx context.Context, m params.Model, l *line, request llm
 	for retry := 0; ctx.Err() == nil; retry++ {
 		started := time.Now()
 		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
-		reply, err := answer(deadline, l.provider, request)
+		reply, err := connect.Answer(deadline, l.provider, request)
 		cancel()
 		var transient *llm.Transient
 		if !errors.As(err, &transient) {
@@ -125,17 +112,6 @@ func (s *Session) send(ctx context.Context, m params.Model, l *line, request llm
 		}
 	}
 	return llm.Reply{}, 0, ctx.Err()
-}
-
-func answer(ctx context.Context, provider llm.Provider, request llm.Request) (llm.Reply, error) {
-	if request.Embed == nil {
-		return provider.Chat(ctx, request)
-	}
-	embedder, ok := provider.(llm.Embedder)
-	if !ok {
-		return llm.Reply{}, fmt.Errorf("the provider %s gives no embeddings; name an embedding model of openai or ollama", request.Provider)
-	}
-	return embedder.Embed(ctx, request)
 }
 
 // separateReasoning moves reasoning that a server left in the text out of it,

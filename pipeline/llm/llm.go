@@ -6,7 +6,10 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,6 +45,8 @@ type Sampling struct {
 	TopP        *float64 `json:"top_p,omitempty" yaml:"top_p,omitempty" min:"0" max:"1"`
 	MaxTokens   int      `json:"max_tokens,omitempty" yaml:"max_tokens,omitempty" min:"1"`
 	Thinking    string   `json:"thinking,omitempty" yaml:"thinking,omitempty" oneof:"off|on|low|medium|high"`
+	// ThinkingBudget is for the models that take a number of tokens in place of a level.
+	ThinkingBudget int `json:"thinking_budget,omitempty" yaml:"thinking_budget,omitempty" min:"1"`
 }
 
 // A Request is everything that determines a reply.
@@ -54,6 +59,35 @@ type Request struct {
 	Schema   json.RawMessage `json:"schema,omitempty"` // a JSON schema that the reply must fit
 	Embed    []string        `json:"embed,omitempty"`  // texts to embed, in place of Messages; the reply's Text is their vectors, as JSON
 	Script   Script          `json:"script,omitempty"` // for a simulated model only
+}
+
+// Size returns the bytes of text that the model is sent, without the schema.
+func (r Request) Size() (bytes int) {
+	for _, m := range r.Messages {
+		bytes += len(m.Content)
+	}
+	for _, text := range r.Embed {
+		bytes += len(text)
+	}
+	return bytes
+}
+
+// Turns separates the system prompt from the turns, for the providers that take it apart.
+func (r Request) Turns() (system string, turns []Message, err error) {
+	var parts []string
+	for turns = r.Messages; len(turns) > 0 && turns[0].Role == "system"; turns = turns[1:] {
+		parts = append(parts, turns[0].Content)
+	}
+	if slices.ContainsFunc(turns, func(m Message) bool { return m.Role == "system" }) {
+		err = fmt.Errorf("%s takes a system message only at the start of a conversation", r.Provider)
+	}
+	return strings.Join(parts, "\n\n"), turns, err
+}
+
+// Unsupported returns the error for a setting that a provider cannot obey. It
+// is never dropped, since the journal would then claim that it was used.
+func Unsupported(provider, setting, remedy string) error {
+	return fmt.Errorf("%s cannot obey %s; in params.yaml, %s", provider, setting, remedy)
 }
 
 // A Script is a study's account of how a simulated model answers one call. Its
@@ -98,11 +132,13 @@ type Usage struct {
 }
 
 // Transient is a failure that may pass if the call is made again. Every other
-// error from a Provider stops the run.
+// error from a Provider stops its model.
 type Transient struct {
 	Err         error
 	After       time.Duration // the wait that the server asked for, if any
 	Unreachable bool          // no connection could be made
+	Throttled   bool          // the server asked for fewer calls
+	Unbilled    bool          // the server turned the call down, so it cannot have cost anything
 }
 
 func (e *Transient) Error() string { return e.Err.Error() }

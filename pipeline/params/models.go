@@ -13,7 +13,7 @@ import (
 // A Model is one entry of models or judges.
 type Model struct {
 	Name     string       `yaml:"name"` // for tables and figures only
-	Provider string       `yaml:"provider" required:"yes" oneof:"sim|openai|ollama"`
+	Provider string       `yaml:"provider" required:"yes" oneof:"sim|openai|ollama|anthropic|gemini|azure|openrouter|deepseek|xai|vllm|llamacpp"`
 	Model    string       `yaml:"model" required:"yes"`
 	BaseURL  string       `yaml:"base_url,omitempty"`
 	KeyEnv   string       `yaml:"key_env,omitempty"`
@@ -21,9 +21,13 @@ type Model struct {
 	// Omit names the settings that this model rejects.
 	Omit []string `yaml:"omit,omitempty" oneof:"temperature|top_p|seed|schema|thinking-off"`
 	// TokenField is the name under which an OpenAI-compatible server takes the cap on output.
-	TokenField string  `yaml:"token_field,omitempty" oneof:"max_tokens|max_completion_tokens"`
-	Limits     Limits  `yaml:"limits,omitempty"`
-	Prices     *Prices `yaml:"prices,omitempty"`
+	TokenField string `yaml:"token_field,omitempty" oneof:"max_tokens|max_completion_tokens"`
+	// APIVersion chooses Azure's dated API, with the deployment in the path.
+	APIVersion string `yaml:"api_version,omitempty"`
+	// Upstreams are the only hosts that OpenRouter may pass a call to.
+	Upstreams []string `yaml:"upstreams,omitempty"`
+	Limits    Limits   `yaml:"limits,omitempty"`
+	Prices    *Prices  `yaml:"prices,omitempty"`
 	// Weights says whether the model is an open one, for claims that compare the two kinds.
 	Weights string `yaml:"weights,omitempty" oneof:"open|closed"`
 	// Studies are those that the entry takes part in; none is all.
@@ -36,6 +40,9 @@ type Limits struct {
 	Retries        *int `yaml:"retries,omitempty" min:"0" max:"1000"`
 	TimeoutSeconds int  `yaml:"timeout_seconds,omitempty" min:"1" max:"86400"`
 	ContextTokens  int  `yaml:"context_tokens,omitempty" min:"16"`
+	// These two hold for all processes of a workspace together; 0 is no limit.
+	RequestsPerMinute int `yaml:"requests_per_minute,omitempty" min:"1"`
+	TokensPerMinute   int `yaml:"tokens_per_minute,omitempty" min:"1"`
 }
 
 func defaultLimits() Limits {
@@ -48,6 +55,17 @@ type Prices struct {
 	Output float64 `yaml:"output" required:"yes" min:"0"`
 }
 
+// Cost returns the dollars that some tokens cost.
+func (p Prices) Cost(input, output float64) float64 {
+	// The conversions forbid fused arithmetic, which differs between processors.
+	return (float64(input*p.Input) + float64(output*p.Output)) / 1e6
+}
+
+// TakesSeed reports whether the model's calls carry a seed. Two providers have none.
+func (m Model) TakesSeed() bool {
+	return m.Simulated() || !slices.Contains(m.Omit, "seed") && m.Provider != "anthropic" && m.Provider != "deepseek"
+}
+
 // Simulated reports whether the model is a simulated one.
 func (m Model) Simulated() bool { return m.Provider == "sim" }
 
@@ -56,10 +74,11 @@ func (m Model) ID() string { return m.Provider + "/" + m.Model }
 
 // WithoutThinking returns the model for a call in which the protocol turns
 // thinking off. Hosted models without such a mode reject the switch, so it is
-// sent to them only if their entry sets thinking. Ollama always takes it.
+// sent to them only if their entry sets thinking. Local servers and DeepSeek always take it.
 func (m Model) WithoutThinking() Model {
-	if (m.Sampling.Thinking != "" || m.Provider == "ollama") && !slices.Contains(m.Omit, "thinking-off") {
-		m.Sampling.Thinking = "off"
+	always := slices.Contains([]string{"ollama", "vllm", "llamacpp", "deepseek"}, m.Provider)
+	if (m.Sampling.Thinking != "" || m.Sampling.ThinkingBudget > 0 || always) && !slices.Contains(m.Omit, "thinking-off") {
+		m.Sampling.Thinking, m.Sampling.ThinkingBudget = "off", 0
 	}
 	return m
 }
@@ -151,6 +170,14 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 		case strings.ContainsFunc(m.KeyEnv, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') }):
 			// The value is not shown: it may be the key itself.
 			return Invalid(key, "key_env of %s must be the upper-case name of an environment variable, never the key itself", m.Name)
+		case m.APIVersion != "" && m.Provider != "azure":
+			return Invalid(key, "api_version of %s is for the provider azure only; remove it", m.Name)
+		case len(m.Upstreams) > 0 && m.Provider != "openrouter":
+			return Invalid(key, "upstreams of %s is for the provider openrouter only; remove it", m.Name)
+		case m.Sampling.ThinkingBudget > 0 && m.Sampling.Thinking != "" && m.Sampling.Thinking != "on":
+			return Invalid(key, "%s has both thinking_budget and thinking: %s; keep one, or set its thinking to on", m.Name, m.Sampling.Thinking)
+		case m.Sampling.ThinkingBudget >= m.Sampling.MaxTokens:
+			return Invalid(key, "thinking_budget of %s leaves no room for an answer; raise max_tokens above it", m.Name)
 		}
 		for _, study := range m.Studies {
 			if !slices.Contains(studies, study) {
@@ -177,10 +204,11 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 func (p *Params) Complete(m Model) Model {
 	m.Name = cmp.Or(m.Name, m.Model)
 	m.Sampling = llm.Sampling{
-		Temperature: cmp.Or(m.Sampling.Temperature, p.Sampling.Temperature),
-		TopP:        cmp.Or(m.Sampling.TopP, p.Sampling.TopP),
-		MaxTokens:   cmp.Or(m.Sampling.MaxTokens, p.Sampling.MaxTokens),
-		Thinking:    cmp.Or(m.Sampling.Thinking, p.Sampling.Thinking),
+		Temperature:    cmp.Or(m.Sampling.Temperature, p.Sampling.Temperature),
+		TopP:           cmp.Or(m.Sampling.TopP, p.Sampling.TopP),
+		MaxTokens:      cmp.Or(m.Sampling.MaxTokens, p.Sampling.MaxTokens),
+		Thinking:       cmp.Or(m.Sampling.Thinking, p.Sampling.Thinking),
+		ThinkingBudget: cmp.Or(m.Sampling.ThinkingBudget, p.Sampling.ThinkingBudget),
 	}
 	if slices.Contains(m.Omit, "temperature") {
 		m.Sampling.Temperature = nil
@@ -193,10 +221,12 @@ func (p *Params) Complete(m Model) Model {
 		concurrency = 1 // it queues the rest, and loses its prompt cache between them
 	}
 	m.Limits = Limits{
-		Concurrency:    cmp.Or(m.Limits.Concurrency, p.Limits.Concurrency, concurrency),
-		Retries:        cmp.Or(m.Limits.Retries, p.Limits.Retries),
-		TimeoutSeconds: cmp.Or(m.Limits.TimeoutSeconds, p.Limits.TimeoutSeconds),
-		ContextTokens:  cmp.Or(m.Limits.ContextTokens, p.Limits.ContextTokens),
+		Concurrency:       cmp.Or(m.Limits.Concurrency, p.Limits.Concurrency, concurrency),
+		Retries:           cmp.Or(m.Limits.Retries, p.Limits.Retries),
+		TimeoutSeconds:    cmp.Or(m.Limits.TimeoutSeconds, p.Limits.TimeoutSeconds),
+		ContextTokens:     cmp.Or(m.Limits.ContextTokens, p.Limits.ContextTokens),
+		RequestsPerMinute: cmp.Or(m.Limits.RequestsPerMinute, p.Limits.RequestsPerMinute),
+		TokensPerMinute:   cmp.Or(m.Limits.TokensPerMinute, p.Limits.TokensPerMinute),
 	}
 	return m
 }
@@ -205,7 +235,7 @@ func withoutAccess(models []Model) []Model {
 	models = slices.Clone(models)
 	for i := range models {
 		m := &models[i]
-		m.BaseURL, m.KeyEnv, m.TokenField, m.Limits = "", "", "", Limits{}
+		m.BaseURL, m.KeyEnv, m.TokenField, m.APIVersion, m.Upstreams, m.Limits = "", "", "", "", nil, Limits{}
 	}
 	return models
 }

@@ -33,6 +33,8 @@ type Common struct {
 	Attempts int          `yaml:"attempts" min:"1" max:"100"`
 	Offline  bool         `yaml:"offline"`
 	Reparse  bool         `yaml:"reparse"`
+	// SpendingCap is the most dollars that the workspace may ever spend; nil is no cap.
+	SpendingCap *float64 `yaml:"spending_cap,omitempty" min:"0" max:"1000000000"`
 }
 
 // Params are the effective parameters.
@@ -146,6 +148,9 @@ func (p *Params) Locate(file, section string, err error) error {
 	return fmt.Errorf("%s: %s: %s", file, key, bad.problem)
 }
 
+// SamplingKeys name the common sampling settings among the effective parameters.
+var SamplingKeys = []string{"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking", "sampling.thinking_budget"}
+
 // Effective returns every parameter by its dotted key. Lists are single values.
 // Models lose their addresses and limits, which cannot change a result.
 func (p *Params) Effective() (map[string]any, error) {
@@ -157,12 +162,12 @@ func (p *Params) Effective() (map[string]any, error) {
 	}
 	delete(all, "models")
 	delete(all, "judges")
-	for _, key := range []string{"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking"} {
+	all["models_named"] = p.ModelsNamed
+	for _, key := range SamplingKeys {
 		if _, set := all[key]; !set {
-			all[key] = nil // a stage can depend on its being unset
+			all[key] = nil // a stage may depend on its being unset
 		}
 	}
-	all["models_named"] = p.ModelsNamed
 	for name, section := range p.sections {
 		cast := map[string][]Model{"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name))}
 		for _, part := range []any{section, cast} {

@@ -51,7 +51,7 @@ func TestModels(t *testing.T) {
 	if m[0].Name != "4.10" || *m[0].Sampling.Temperature != 0 || m[1].Sampling.Temperature != nil || m[2].Model != "a/b" || *m[2].Sampling.Temperature != 0.7 {
 		t.Errorf("%+v", m)
 	}
-	if effective, _ := p.Effective(); p.Judges[0].Name != "4.10" || strings.Contains(fmt.Sprint(effective), "secret") {
+	if effective, _ := p.Effective(); p.JudgesFor("study")[0].Name != "4.10" || strings.Contains(fmt.Sprint(effective), "secret") {
 		t.Errorf("%+v", effective)
 	}
 }

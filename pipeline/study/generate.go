@@ -50,7 +50,7 @@ func (g *Generate) Judges() []params.Model {
 
 // Complete fills in what a model named in a study's own parameters leaves out.
 func (g *Generate) Complete(m params.Model) params.Model {
-	g.work.Use("sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking")
+	g.work.Use(params.SamplingKeys...)
 	return g.runner.Params.Complete(m)
 }
 

@@ -69,11 +69,16 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		err = fmt.Errorf("%w; run `ollama pull %s`, and check that %s is Ollama", err, request.Model, p.client.Address())
 	case status.Code == http.StatusBadRequest && strings.Contains(status.Message, "context"):
 		err = p.contextFull("the prompt does not fit")
+	default:
+		err = p.client.WithRemedy(err)
 	}
 	return reply, err
 }
 
 func (p *Provider) chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	if request.Sampling.ThinkingBudget > 0 {
+		return llm.Reply{}, llm.Unsupported("ollama", "thinking_budget", "set thinking in its place")
+	}
 	if err := p.checkVersion(ctx); err != nil {
 		return llm.Reply{}, err
 	}
@@ -95,7 +100,7 @@ func (p *Provider) chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		return llm.Reply{}, err
 	}
 	if r.Error != "" || r.Message == nil || r.Reason == "load" {
-		return llm.Reply{}, &llm.Transient{Err: fmt.Errorf("the server answered 200 without a reply: %s", wire.Explanation(body))}
+		return llm.Reply{}, wire.NoReply(body)
 	}
 	reply := llm.Reply{
 		Text: r.Message.Content, Reasoning: r.Message.Thinking, Ending: llm.CutOff, Finish: r.Reason,

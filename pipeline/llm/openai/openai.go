@@ -1,5 +1,5 @@
-// Package openai is the provider for OpenAI's chat completions API, and for any
-// server that is compatible with it.
+// Package openai is the provider for OpenAI's chat completions API, and for the
+// servers that speak a dialect of it.
 package openai
 
 import (
@@ -9,50 +9,51 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
-	"regexp"
+	"slices"
 	"strings"
 
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/wire"
 )
 
-const hostedURL = "https://api.openai.com/v1"
-
 // Options say how to reach a server. Each may be empty.
 type Options struct {
-	BaseURL    string // by default $OPENAI_BASE_URL, or OpenAI itself
-	KeyEnv     string // by default OPENAI_API_KEY, which other servers may do without
+	Provider   string // by default openai
+	BaseURL    string // by default the provider's variable, or its own address
+	KeyEnv     string // by default the provider's variable, which other servers may do without
 	TokenField string // by default what the server is known to obey
+
+	Deployment, APIVersion string   // for Azure's dated API
+	Upstreams              []string // for OpenRouter
 }
 
 // Provider implements llm.Provider.
 type Provider struct {
-	client             *wire.Client
-	keyEnv, tokenField string
+	client  *wire.Client
+	dialect dialect
+	options Options
 }
 
 // New returns a provider. It makes no request.
 func New(options Options) (*Provider, error) {
-	keyEnv := cmp.Or(options.KeyEnv, "OPENAI_API_KEY")
-	key, header := strings.TrimSpace(os.Getenv(keyEnv)), http.Header{}
-	if key != "" {
-		header.Set("Authorization", "Bearer "+key)
+	options.Provider = cmp.Or(options.Provider, "openai")
+	d, known := dialects[options.Provider]
+	if !known {
+		return nil, fmt.Errorf("unknown provider %q", options.Provider)
 	}
-	client, err := wire.New(cmp.Or(options.BaseURL, os.Getenv("OPENAI_BASE_URL"), hostedURL), header, key)
+	if options.Provider == "azure" {
+		options.BaseURL = azureAddress(d.Address(options.BaseURL), options.Deployment, options.APIVersion)
+	}
+	client, err := d.Open(options.BaseURL, options.KeyEnv, http.Header{})
 	if err != nil {
-		return nil, fmt.Errorf("%w; correct base_url or OPENAI_BASE_URL", err)
-	}
-	hosted := strings.HasSuffix(client.Hostname(), "api.openai.com")
-	if key == "" && (hosted || options.KeyEnv != "") {
-		return nil, fmt.Errorf("%s is not set; export it with your key for %s", keyEnv, client.Address())
+		return nil, err
 	}
 	// OpenAI's reasoning models reject the older name, and Ollama ignores the newer.
-	tokenField := "max_tokens"
-	if hosted {
-		tokenField = "max_completion_tokens"
+	if strings.HasSuffix(client.Hostname(), "api.openai.com") {
+		d.tokenField = "max_completion_tokens"
 	}
-	return &Provider{client, keyEnv, cmp.Or(options.TokenField, tokenField)}, nil
+	options.TokenField = cmp.Or(options.TokenField, d.tokenField, "max_tokens")
+	return &Provider{client, d, options}, nil
 }
 
 type response struct {
@@ -63,12 +64,15 @@ type response struct {
 		FinishReason string `json:"finish_reason"`
 		Message      struct {
 			Content, Refusal, Reasoning string
-			ReasoningContent            string `json:"reasoning_content"`
+			ReasoningContent            string                           `json:"reasoning_content"`
+			ReasoningDetails            []struct{ Text, Summary string } `json:"reasoning_details"`
 		}
 	}
 	Usage struct {
 		PromptTokens     int `json:"prompt_tokens"`
 		CompletionTokens int `json:"completion_tokens"`
+		TotalTokens      int `json:"total_tokens"`
+		CacheHitTokens   int `json:"prompt_cache_hit_tokens"`
 		Prompt           struct {
 			Cached int `json:"cached_tokens"`
 		} `json:"prompt_tokens_details"`
@@ -78,24 +82,62 @@ type response struct {
 	}
 }
 
+// These finish reasons are the server's failure, and must not count as the model's.
+var brokenOff = []string{"error", "abort", "aborted", "insufficient_system_resource"}
+
 // Chat implements llm.Provider.
 func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	payload, err := p.payload(request)
+	if err != nil {
+		return llm.Reply{}, err
+	}
 	var r response
-	body, err := p.client.Call(ctx, "chat/completions", p.payload(request), &r)
+	body, err := p.client.Call(ctx, "chat/completions", payload, &r)
+	if reply, filtered := filteredPrompt(err); filtered {
+		return reply, nil
+	}
+	if err == nil && (r.Error != nil || len(r.Choices) == 0 || r.Choices[0].Error != nil || slices.Contains(brokenOff, r.Choices[0].FinishReason)) {
+		err = wire.NoReply(body)
+	}
 	if err != nil {
 		return llm.Reply{}, p.withRemedy(err)
 	}
-	if r.Error != nil || len(r.Choices) == 0 || r.Choices[0].Error != nil || r.Choices[0].FinishReason == "error" {
-		return llm.Reply{}, &llm.Transient{Err: fmt.Errorf("the server answered 200 without a reply: %s", wire.Explanation(body))}
+	reply := p.reply(r, body)
+	// The context size is in no key, so a larger context would replay this as the model's own failure.
+	if out := reply.Usage.Output; p.dialect.fillsContext && reply.Finish == "length" && out > 0 && out < request.Sampling.MaxTokens {
+		return llm.Reply{}, errors.New("the reply ran out of room in the context; start the server with a larger one for each slot, or shorten the conversations")
 	}
-	return r.reply(body), nil
+	return reply, nil
 }
 
-func (p *Provider) payload(request llm.Request) map[string]any {
+func (p *Provider) withRemedy(err error) error { return p.client.WithRemedy(err) }
+
+// filteredPrompt makes a refusal of the error with which Azure, or OpenRouter's
+// moderation, turns down one prompt. The other prompts may well pass.
+func filteredPrompt(err error) (reply llm.Reply, filtered bool) {
+	status, ok := errors.AsType[*wire.StatusError](err)
+	if !ok {
+		return reply, false
+	}
+	var body struct {
+		Error struct {
+			Code     any
+			Metadata struct{ Reasons []string }
+		}
+	}
+	filtered = json.Unmarshal([]byte(status.Body), &body) == nil &&
+		(status.Code == http.StatusBadRequest && body.Error.Code == "content_filter" || status.Code == http.StatusForbidden && len(body.Error.Metadata.Reasons) > 0)
+	return llm.Reply{Ending: llm.Refused, Finish: "content_filter", Body: json.RawMessage(status.Body)}, filtered
+}
+
+func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 	payload := map[string]any{"model": request.Model, "messages": request.Messages, "stream": false}
 	s := request.Sampling
+	if s.ThinkingBudget > 0 {
+		return nil, llm.Unsupported(p.options.Provider, "thinking_budget", "set thinking in its place")
+	}
 	if s.MaxTokens > 0 {
-		payload[p.tokenField] = s.MaxTokens
+		payload[p.options.TokenField] = s.MaxTokens
 	}
 	if s.Temperature != nil {
 		payload["temperature"] = *s.Temperature
@@ -106,31 +148,46 @@ func (p *Provider) payload(request llm.Request) map[string]any {
 	if request.Seed != nil {
 		payload["seed"] = *request.Seed
 	}
-	if request.Schema != nil {
+	if fitted := p.dialect.schema.Fit(request.Schema); fitted != nil && !p.dialect.noSchema {
 		payload["response_format"] = map[string]any{
 			"type":        "json_schema",
-			"json_schema": map[string]any{"name": "answer", "strict": true, "schema": request.Schema},
+			"json_schema": map[string]any{"name": "answer", "strict": true, "schema": fitted},
 		}
+	} else if request.Schema != nil {
+		payload["response_format"] = map[string]any{"type": "json_object"}
 	}
-	if s.Thinking != "" {
-		payload["reasoning_effort"] = cmp.Or(map[string]string{"off": "none", "on": "medium"}[s.Thinking], s.Thinking)
+	if p.options.Provider == "openrouter" {
+		// Left to itself, it drops the settings that a host lacks, and the middle of long prompts.
+		routing := map[string]any{"require_parameters": true}
+		if len(p.options.Upstreams) > 0 {
+			routing["only"], routing["allow_fallbacks"] = p.options.Upstreams, false
+		}
+		payload["provider"], payload["plugins"] = routing, []any{map[string]any{"id": "context-compression", "enabled": false}}
 	}
-	return payload
+	return payload, p.dialect.think(payload, s)
 }
 
-func (r response) reply(body json.RawMessage) llm.Reply {
-	choice := r.Choices[0]
+func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
+	choice, usage, details := r.Choices[0], r.Usage, ""
+	for _, detail := range choice.Message.ReasoningDetails {
+		details += detail.Text + detail.Summary
+	}
 	reply := llm.Reply{
 		Text:      cmp.Or(choice.Message.Content, choice.Message.Refusal),
-		Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent),
+		Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent, details),
 		Ending:    llm.CutOff,
 		Finish:    choice.FinishReason,
 		Version:   r.Model,
 		Body:      body,
 		Usage: llm.Usage{
-			Input: r.Usage.PromptTokens, Cached: r.Usage.Prompt.Cached,
-			Output: r.Usage.CompletionTokens, Reasoning: r.Usage.Completion.Reasoning,
+			Input: usage.PromptTokens, Cached: cmp.Or(usage.Prompt.Cached, usage.CacheHitTokens),
+			Output: usage.CompletionTokens, Reasoning: usage.Completion.Reasoning,
 		},
+	}
+	// The total, where there is one, shows whether reasoning was counted apart.
+	if withReasoning := usage.PromptTokens + usage.CompletionTokens + usage.Completion.Reasoning; usage.TotalTokens == withReasoning ||
+		usage.TotalTokens == 0 && p.dialect.reasoningApart {
+		reply.Usage.Output += usage.Completion.Reasoning
 	}
 	switch {
 	case choice.Message.Refusal != "", choice.FinishReason == "content_filter":
@@ -139,27 +196,4 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 		reply.Ending = llm.Complete
 	}
 	return reply
-}
-
-var outOfCredit = regexp.MustCompile(`insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded`)
-
-func (p *Provider) withRemedy(err error) error {
-	if transient := new(llm.Transient); errors.As(err, &transient) && transient.Unreachable {
-		transient.Err = fmt.Errorf("%w; start the server, or correct base_url or OPENAI_BASE_URL", transient.Err)
-	}
-	var status *wire.StatusError
-	if !errors.As(err, &status) {
-		return err
-	}
-	switch code := status.Code; {
-	case code == http.StatusPaymentRequired, code == http.StatusTooManyRequests && outOfCredit.MatchString(status.Body):
-		return fmt.Errorf("%w; add credit or raise the account's limit", status)
-	case code == http.StatusUnauthorized, code == http.StatusForbidden:
-		return fmt.Errorf("%w; set %s to a key that may use this model", status, p.keyEnv)
-	case code == http.StatusNotFound, code >= 300 && code < 400:
-		return fmt.Errorf("%w; check the model's name and the address %s, which usually ends in /v1", status, p.client.Address())
-	case code == http.StatusBadRequest, code == http.StatusUnprocessableEntity:
-		return fmt.Errorf("%w; if the model rejects a setting, change its sampling, omit or token_field in params.yaml", status)
-	}
-	return err
 }

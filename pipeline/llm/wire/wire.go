@@ -5,20 +5,15 @@ package wire
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 
 	"trolley/pipeline/llm"
-	"trolley/pipeline/words"
 )
 
 const (
@@ -30,10 +25,11 @@ const (
 
 // A Client talks to one server.
 type Client struct {
-	base   *url.URL
-	secret string
-	header http.Header
-	http   *http.Client
+	base    *url.URL
+	secret  string
+	header  http.Header
+	http    *http.Client
+	service Service // for remedies
 }
 
 // New returns a client that sends header with each request, and blanks secret
@@ -45,9 +41,10 @@ func New(baseURL string, header http.Header, secret string) (*Client, error) {
 	}
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 4096
+	transport.WriteBufferSize = 16 << 10 // most requests then take one write
 	// Following a redirect would send the prompt to an address that nobody named.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{base, secret, header, &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+	return &Client{base: base, secret: secret, header: header, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }
 
 // Address returns the server's address without credentials, for messages.
@@ -55,17 +52,6 @@ func (c *Client) Address() string { return c.base.Scheme + "://" + c.base.Host +
 
 // Hostname returns the server's name.
 func (c *Client) Hostname() string { return c.base.Hostname() }
-
-// A StatusError is a response other than 200.
-type StatusError struct {
-	Code    int
-	Message string // the server's explanation
-	Body    string
-}
-
-func (e *StatusError) Error() string {
-	return fmt.Sprintf("the server answered %d %s: %s", e.Code, http.StatusText(e.Code), e.Message)
-}
 
 // Call posts request to path, or gets path if request is nil, decodes the
 // answer into response, and returns it whole.
@@ -97,10 +83,10 @@ func (c *Client) Call(ctx context.Context, path string, request, response any) (
 	}
 	body = bytes.ToValidUTF8(body, []byte("\ufffd"))
 	if len(c.secret) >= shortestSecret || c.secret != "" && resp.StatusCode == http.StatusUnauthorized {
-		body = bytes.ReplaceAll(body, []byte(c.secret), []byte("[key]"))
+		body = c.blank(body)
 	}
 	if resp.StatusCode != http.StatusOK {
-		return nil, statusFailure(resp, body)
+		return nil, statusFailure(resp.StatusCode, resp.Header, body)
 	}
 	if err := json.Unmarshal(body, response); err != nil {
 		return nil, &llm.Transient{Err: fmt.Errorf("%s sent something other than the expected JSON: %s", c.Address(), Explanation(body))}
@@ -108,53 +94,10 @@ func (c *Client) Call(ctx context.Context, path string, request, response any) (
 	return body, nil
 }
 
-func (c *Client) transportFailure(err error) error {
-	if withURL := new(url.Error); errors.As(err, &withURL) {
-		err = withURL.Err // the URL may hold credentials
+// blank hides the key, also where a server has escaped its slashes.
+func (c *Client) blank(text []byte) []byte {
+	for _, form := range []string{c.secret, strings.ReplaceAll(c.secret, "/", `\/`)} {
+		text = bytes.ReplaceAll(text, []byte(form), []byte("[key]"))
 	}
-	op, certificate := new(net.OpError), new(tls.CertificateVerificationError)
-	switch {
-	case errors.As(err, &certificate):
-		return fmt.Errorf("cannot trust %s: %w", c.Address(), err)
-	case errors.As(err, &op) && op.Op == "dial":
-		return &llm.Transient{Unreachable: true, Err: fmt.Errorf("cannot reach %s (%w)", c.Address(), op.Err)}
-	case errors.Is(err, context.DeadlineExceeded):
-		return &llm.Transient{Err: fmt.Errorf("%s did not answer in time; a slow model needs a higher limits.timeout_seconds", c.Address())}
-	}
-	return &llm.Transient{Err: fmt.Errorf("the connection to %s failed: %w", c.Address(), err)}
-}
-
-func statusFailure(resp *http.Response, body []byte) error {
-	err := &StatusError{resp.StatusCode, Explanation(body), string(body)}
-	switch code := resp.StatusCode; {
-	case code == http.StatusRequestTimeout, code == http.StatusConflict, code == http.StatusTooManyRequests, code >= 500:
-		return &llm.Transient{Err: err, After: retryAfter(resp.Header)}
-	}
-	return err
-}
-
-func retryAfter(header http.Header) time.Duration {
-	if wait, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
-		return wait
-	}
-	if wait, err := time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
-		return wait
-	}
-	if at, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return time.Until(at)
-	}
-	return 0
-}
-
-// Explanation returns the message in an error body, quoted and on one line.
-func Explanation(body []byte) string {
-	var nested struct{ Error struct{ Message string } }
-	var plain struct{ Error string }
-	text := string(body)
-	if json.Unmarshal(body, &nested) == nil && nested.Error.Message != "" {
-		text = nested.Error.Message
-	} else if json.Unmarshal(body, &plain) == nil && plain.Error != "" {
-		text = plain.Error
-	}
-	return strconv.Quote(words.Clip(strings.Join(strings.Fields(text), " "), 300))
+	return text
 }

@@ -1,0 +1,116 @@
+// Package anthropic is the provider for Anthropic's Messages API.
+package anthropic
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"trolley/pipeline/llm"
+	"trolley/pipeline/llm/schema"
+	"trolley/pipeline/llm/wire"
+)
+
+// Service says where the provider is found.
+var Service = wire.Service{URL: "https://api.anthropic.com", URLEnv: "ANTHROPIC_BASE_URL", KeyEnv: "ANTHROPIC_API_KEY", KeyHeader: "X-Api-Key"}
+
+var schemaLimits = schema.Limits{NoBounds: true, Unions: 16}
+
+// Provider implements llm.Provider.
+type Provider struct{ client *wire.Client }
+
+// New returns a provider. Either argument may be empty. It makes no request.
+func New(baseURL, keyEnv string) (*Provider, error) {
+	address := strings.TrimSuffix(strings.TrimRight(Service.Address(baseURL), "/"), "/v1")
+	client, err := Service.Open(address, keyEnv, http.Header{"Anthropic-Version": {"2023-06-01"}})
+	return &Provider{client}, err
+}
+
+type response struct {
+	Model      string
+	Error      any
+	Content    []struct{ Type, Text, Thinking string }
+	StopReason string `json:"stop_reason"`
+	Usage      struct {
+		Input        int `json:"input_tokens"`
+		CacheRead    int `json:"cache_read_input_tokens"`
+		CacheWritten int `json:"cache_creation_input_tokens"`
+		Output       int `json:"output_tokens"`
+		Details      struct {
+			Thinking int `json:"thinking_tokens"`
+		} `json:"output_tokens_details"`
+	}
+}
+
+// Chat implements llm.Provider.
+func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
+	payload, err := payload(request)
+	if err != nil {
+		return llm.Reply{}, err
+	}
+	var r response
+	body, err := p.client.Call(ctx, "v1/messages", payload, &r)
+	if err == nil && (r.Error != nil || r.Content == nil && r.StopReason == "") {
+		err = wire.NoReply(body)
+	}
+	if err != nil {
+		return llm.Reply{}, p.client.WithRemedy(err)
+	}
+	return r.reply(body), nil
+}
+
+func payload(request llm.Request) (map[string]any, error) {
+	system, turns, err := request.Turns()
+	s, output := request.Sampling, map[string]any{}
+	payload := map[string]any{"model": request.Model, "messages": turns, "max_tokens": s.MaxTokens}
+	if system != "" {
+		payload["system"] = system
+	}
+	if s.Temperature != nil {
+		payload["temperature"] = *s.Temperature
+	}
+	if s.TopP != nil {
+		payload["top_p"] = *s.TopP
+	}
+	switch {
+	case s.ThinkingBudget > 0:
+		payload["thinking"] = map[string]any{"type": "enabled", "budget_tokens": s.ThinkingBudget}
+	case s.Thinking == "off":
+		payload["thinking"] = map[string]any{"type": "disabled"}
+	case s.Thinking != "":
+		if payload["thinking"] = map[string]any{"type": "adaptive"}; s.Thinking != "on" {
+			output["effort"] = s.Thinking
+		}
+	}
+	if fitted := schemaLimits.Fit(request.Schema); fitted != nil {
+		output["format"] = map[string]any{"type": "json_schema", "schema": fitted}
+	}
+	if len(output) > 0 {
+		payload["output_config"] = output
+	}
+	return payload, err
+}
+
+func (r response) reply(body json.RawMessage) llm.Reply {
+	u := r.Usage
+	reply := llm.Reply{
+		Ending: llm.CutOff, Finish: r.StopReason, Version: r.Model, Body: body,
+		Usage: llm.Usage{Input: u.Input + u.CacheRead + u.CacheWritten, Cached: u.CacheRead, Output: u.Output, Reasoning: u.Details.Thinking},
+	}
+	for _, block := range r.Content {
+		switch block.Type {
+		case "text":
+			reply.Text += block.Text
+		case "thinking":
+			reply.Reasoning += block.Thinking
+		}
+	}
+	switch r.StopReason {
+	case "end_turn", "stop_sequence":
+		reply.Ending = llm.Complete
+	case "refusal":
+		reply.Ending = llm.Refused
+	}
+	return reply
+}
