@@ -155,6 +155,9 @@ func (a Axis) ticks(about float64) (ticks []plot.Tick) {
 		label := strconv.FormatFloat(float64(i)*step, 'f', decimals, 64)
 		ticks = append(ticks, plot.Tick{Value: float64(i) * step, Label: strings.Replace(label, "-", "−", 1)})
 	}
+	if len(ticks) < 2 && a.Step == 0 && about < 10 { // one tick gives no scale
+		return a.ticks(about + 1)
+	}
 	return ticks
 }
 

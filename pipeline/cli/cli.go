@@ -75,6 +75,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.reparse, "reparse", false, "read recorded replies with today's parsers")
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.initCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
+	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.archiveCommand())
 	return root
 }
 
@@ -123,22 +124,30 @@ func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
 	return runner, chosen, err
 }
 
-func (a *app) choose(names []string, p *params.Params) ([]study.Study, error) {
-	known := a.studyNames()
+// named returns the named studies, or all of them.
+func (a *app) named(names []string) ([]study.Study, error) {
 	for _, name := range names {
-		if !slices.Contains(known, name) {
+		if known := a.studyNames(); !slices.Contains(known, name) {
 			return nil, fmt.Errorf("unknown study %q; did you mean %q?", name, words.Nearest(name, known))
 		}
+	}
+	return slices.DeleteFunc(slices.Clone(a.Studies), func(s study.Study) bool { return len(names) > 0 && !slices.Contains(names, s.Name) }), nil
+}
+
+func (a *app) choose(names []string, p *params.Params) ([]study.Study, error) {
+	chosen, err := a.named(names)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
 		if p.Section(name) == nil {
 			return nil, fmt.Errorf("%s has no section %s; copy it, and %s, from a workspace made by `trolley init DIR`",
 				workspace.ParamsFile, name, workspace.Raw(name, ""))
 		}
 	}
-	chosen := slices.DeleteFunc(slices.Clone(a.Studies), func(s study.Study) bool {
-		return p.Section(s.Name) == nil || len(names) > 0 && !slices.Contains(names, s.Name)
-	})
+	chosen = slices.DeleteFunc(chosen, func(s study.Study) bool { return p.Section(s.Name) == nil })
 	if len(chosen) == 0 {
-		return nil, fmt.Errorf("%s has a section for no study; add one of %s", workspace.ParamsFile, strings.Join(known, ", "))
+		return nil, fmt.Errorf("%s has a section for no study; add one of %s", workspace.ParamsFile, strings.Join(a.studyNames(), ", "))
 	}
 	return chosen, nil
 }

@@ -14,23 +14,25 @@ PRESET :=
 SET    :=
 
 .DEFAULT_GOAL := all
-.PHONY: all $(STUDIES) $(STAGES) fetch status clean help
+.PHONY: all $(STUDIES) $(STAGES) fetch status verify clean help
 
-all: $(STUDIES) ## every study, from raw data to figures/ and tables/
+all: $(STUDIES) ## every study, from raw data to figures/, tables/ and report/
 
 $(STUDIES): $(PROGRAM)
 	@$(TROLLEY) run $@ $(OPTIONS)
 
 analyze: generate
 render: analyze
-$(STAGES) fetch status: $(PROGRAM)
+$(STAGES) fetch status verify: $(PROGRAM)
 	@$(TROLLEY) $@ $(OPTIONS)
 
 fetch: ## download the published instruments
 status: ## say what is stale, and why
 
+verify: ## rebuild offline in a scratch folder, and compare
+
 clean: ## remove what can be made again; data/raw/ is never touched
-	rm -rf data/derived figures tables
+	rm -rf data/derived figures tables report
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-10s %s\n", $$1, $$2}'

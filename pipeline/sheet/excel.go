@@ -158,7 +158,11 @@ func (p page) widths() []float64 {
 				width = max(width, int(math.Log10(math.Abs(v)+1))+3+decimals(c.Format))
 			}
 		}
-		widths[j] = float64(min(width, widest) + 3)
+		if c.Name == explainColumn {
+			widths[j] = float64(min(width, 250) + 5)
+		} else {
+			widths[j] = float64(min(width, widest) + 3)
+		}
 	}
 	return widths
 }

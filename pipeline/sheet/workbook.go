@@ -11,6 +11,9 @@ import (
 	"trolley/pipeline/result"
 )
 
+// explainColumn holds what to type to trace a row. It never wraps.
+const explainColumn = "explain"
+
 // Skipped says why a table was not made.
 type Skipped struct {
 	Name string `json:"name"`
@@ -19,14 +22,14 @@ type Skipped struct {
 
 // A Book is a study's workbook: a contents sheet, and a sheet for each table.
 type Book struct {
-	Title   string
-	Tables  []*result.Table
-	Skipped []Skipped
+	Study, Title string
+	Tables       []*result.Table
+	Skipped      []Skipped
 }
 
 // Workbook returns the .xlsx file. Equal books give equal bytes.
 func (b Book) Workbook() ([]byte, error) {
-	contents := page{name: "contents", caption: b.Title, method: "Each table has a sheet of its own, with its method above it.",
+	contents := page{name: "contents", caption: b.Title, method: "Each table has a sheet of its own, with its method above it. A row's last cell says what to type to trace it.",
 		columns: result.Text.Columns("table", "caption", "source")}
 	for _, t := range b.Tables {
 		contents.simulated = contents.simulated || t.Source == lineage.Simulated
@@ -38,7 +41,12 @@ func (b Book) Workbook() ([]byte, error) {
 	w := newWriter(b.Title)
 	w.add(contents)
 	for i, t := range b.Tables {
-		w.add(pageOf(t, nil))
+		p := pageOf(t, nil)
+		p.columns = append(p.columns, result.Column{Name: explainColumn, Format: result.Text})
+		for j, row := range t.Rows {
+			p.rows[j] = append(p.rows[j], row.Command(b.Study))
+		}
+		w.add(p)
 		link := cell(0, headerRow+1+i)
 		w.check(w.file.SetCellHyperLink(contents.name, link, "'"+t.Name+"'!A1", "Location"))
 		w.style(contents.name, link, link, excelize.Style{

@@ -110,3 +110,29 @@ func (c Context) changedFiles(changes []Change, hashes map[string]string, output
 	}
 	return changes, nil
 }
+
+// Names are the stages, in order.
+var Names = []string{"ingest", "generate", "analyze", "render"}
+
+// RecordFile returns where a study keeps the record of a stage.
+func RecordFile(study, stage string) string { return workspace.Derived(study, stage+".json") }
+
+// Records returns, by stage, the records that a study has.
+func Records(dir workspace.Dir, study string) (map[string]*Record, error) {
+	records := map[string]*Record{}
+	for _, name := range Names {
+		r, err := Context{Dir: dir}.Load(RecordFile(study, name))
+		if err != nil {
+			return nil, err
+		} else if r != nil {
+			records[name] = r
+		}
+	}
+	return records, nil
+}
+
+// Encode returns the record as it is stored.
+func (r *Record) Encode() ([]byte, error) {
+	data, err := json.MarshalIndent(r, "", "  ")
+	return append(data, '\n'), err
+}

@@ -116,11 +116,11 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 			}
 		}
 	}
-	record, err := json.MarshalIndent(w.record, "", "  ")
+	record, err := w.record.Encode()
 	if err != nil {
 		return err
 	}
-	if err := dir.Write(recordFile, append(record, '\n')); err != nil {
+	if err := dir.Write(recordFile, record); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.outputs)) {
@@ -134,7 +134,7 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 // isGenerated keeps a record from another workspace, or an edited one, from
 // removing raw data.
 func isGenerated(name string) bool {
-	return fs.ValidPath(name) && slices.ContainsFunc([]string{"data/derived/", "figures/", "tables/"},
+	return fs.ValidPath(name) && slices.ContainsFunc([]string{"data/derived/", "figures/", "tables/", "report/"},
 		func(folder string) bool { return strings.HasPrefix(name, folder) })
 }
 

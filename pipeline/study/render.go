@@ -9,9 +9,11 @@ import (
 
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/report"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
@@ -23,6 +25,7 @@ type Render struct {
 	*env
 	tables  []*result.Table
 	numbers []sheet.Number
+	figures []trace.Figure
 	jobs    []func() error
 }
 
@@ -42,8 +45,20 @@ func (r *Render) Figure(name string, figure chart.Figure, from ...*result.Table)
 		return
 	}
 	figure.Simulated = slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil && t.Source == lineage.Simulated })
+	listed := trace.Figure{Name: name, Title: figure.Title, Note: figure.Note}
+	for _, t := range from {
+		if t != nil && !slices.Contains(listed.Tables, t.Name) {
+			listed.Tables = append(listed.Tables, t.Name)
+		}
+	}
+	r.figures = append(r.figures, listed)
+	write := func(file string, data []byte) {
+		if r.work.Write(file, data); path.Ext(file) == ".svg" {
+			r.work.Write(report.FigureFile(r.study.Name, name), data)
+		}
+	}
 	for _, format := range chart.Formats {
-		r.later(path.Join("figures", r.study.Name, name+"."+format), r.work.Write, func() ([]byte, error) { return figure.Encode(format) })
+		r.later(path.Join("figures", r.study.Name, name+"."+format), write, func() ([]byte, error) { return figure.Encode(format) })
 	}
 }
 
@@ -78,7 +93,7 @@ func (e *env) render() error {
 	if err != nil {
 		return err
 	}
-	book := sheet.Book{Title: e.study.Title, Skipped: index.Skipped}
+	book := sheet.Book{Study: e.study.Name, Title: e.study.Title, Skipped: index.Skipped}
 	for _, t := range r.tables {
 		base := path.Join("tables", e.study.Name, t.Name)
 		r.later(base+".csv", e.work.Write, t.Frame().CSV)
@@ -98,6 +113,10 @@ func (e *env) render() error {
 		return err
 	}
 	e.work.Write(workspace.Derived(e.study.Name, numbersFile), sheet.Macros(e.study.Title, r.numbers))
+	r.later(trace.FiguresFile(e.study.Name), e.work.Write, func() ([]byte, error) { return json.MarshalIndent(r.figures, "", "  ") })
+	if err := r.report(index.Skipped); err != nil {
+		return fmt.Errorf("report: %w", err)
+	}
 	return errors.Join(stats.Each(len(r.jobs), func(i int) error { return r.jobs[i]() })...)
 }
 
@@ -121,21 +140,4 @@ func (r *Render) load() (index resultIndex, err error) {
 		r.tables = append(r.tables, table)
 	}
 	return index, nil
-}
-
-// collectNumbers joins every rendered study's macros in tables/numbers.tex.
-// Under `make -j` several processes do so, hence the lock.
-func (r *Runner) collectNumbers() error {
-	release, err := r.Dir.Lock("numbers", func() {})
-	if err != nil {
-		return err
-	}
-	defer release()
-	all := []byte(sheet.MacrosPreamble)
-	for _, name := range r.Params.Studies() {
-		if macros, err := r.Dir.Read(workspace.Derived(name, numbersFile)); err == nil {
-			all = append(all, macros...)
-		}
-	}
-	return r.Dir.Write(path.Join("tables", numbersFile), all)
 }

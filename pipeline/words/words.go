@@ -122,3 +122,15 @@ func Count(n int, noun string) string {
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
 }
+
+// List gives "a", "a and b" or "a, b and c".
+func List[T any](items []T) string {
+	var text strings.Builder
+	for i, item := range items {
+		if i > 0 {
+			text.WriteString(map[bool]string{true: " and ", false: ", "}[i == len(items)-1])
+		}
+		fmt.Fprint(&text, item)
+	}
+	return text.String()
+}

@@ -1,0 +1,272 @@
+package audit
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+
+	"trolley/pipeline/frame"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+const checksumsFile = "SHA256SUMS"
+
+// The earliest time that a zip file can hold stands in for all.
+var zipEpoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
+
+// About is what an archive says of itself.
+type About struct {
+	Title, License, Date string
+	Version              string // of trolley
+	Makefile             []byte // one that uses an installed trolley
+}
+
+// A deposit is what goes into an archive.
+type deposit struct {
+	Auditor
+	About
+	studies []study.Study
+	records map[string]map[string]*stage.Record // by study and stage
+	files   map[string][]byte                   // nil for one that is copied from the workspace
+}
+
+// Archive writes a zip of the workspace. Equal workspaces give equal bytes.
+func (a Auditor) Archive(file string, studies []study.Study, about About) error {
+	if !strings.EqualFold(filepath.Ext(file), ".zip") {
+		return fmt.Errorf("%s: an archive's name must end in .zip", file)
+	}
+	if _, err := time.Parse(time.DateOnly, about.Date); about.Date != "" && err != nil {
+		return fmt.Errorf("--date %s: write it as 2026-01-31", about.Date)
+	}
+	d := &deposit{a, about, studies, map[string]map[string]*stage.Record{}, map[string][]byte{"Makefile": about.Makefile, workspace.ParamsFile: nil}}
+	if err := d.collect(); err != nil {
+		return err
+	}
+	for name := range d.files {
+		if sameFile(a.Dir.Path(name), file) {
+			delete(d.files, name)
+		}
+	}
+	if err := d.refuseKeys(); err != nil {
+		return err
+	}
+	if err := d.settleDate(); err != nil {
+		return err
+	}
+	if err := workspace.Replace(file, d.write); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(slices.Collect(maps.Keys(d.files)), func(name string) bool { return strings.HasPrefix(name, workspace.Fetched("", "")) }) {
+		a.Log.Printf("the archive holds downloads from %s; check that their licences let you share them", workspace.Fetched("", ""))
+	}
+	a.Log.Printf("wrote %s, with %s", file, words.Count(len(d.files)+2, "file"))
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+func (d *deposit) collect() error {
+	names, err := d.Dir.List(workspace.Raw("", ""))
+	if err != nil {
+		return err
+	}
+	joint, err := study.Joint(d.Dir)
+	if err != nil {
+		return err
+	}
+	maps.Copy(d.files, joint)
+	found := Findings{}
+	for _, s := range d.studies {
+		records, err := d.checkRecords(s, found)
+		if err != nil {
+			return err
+		}
+		if len(found) > 0 {
+			return fmt.Errorf("the outputs do not match the workspace, so the archive would not verify; run `trolley run %s` with the options of the last run:\n  %s",
+				s.Name, strings.Join(found.Lines(), "\n  "))
+		}
+		inputs, err := d.rawInputs(records)
+		if err != nil {
+			return err
+		}
+		for _, input := range inputs {
+			if !filepath.IsLocal(input) {
+				return fmt.Errorf("%s reads %s, which is outside the workspace; copy it to %s, name the copy in %s, and run the study again, which repeats no call",
+					s.Name, input, workspace.Raw(s.Name, ""), workspace.ParamsFile)
+			}
+		}
+		names, d.records[s.Name] = slices.AppendSeq(append(names, inputs...), maps.Keys(outputsOf(records))), records
+		if err := d.addRecords(s); err != nil {
+			return err
+		}
+	}
+	for _, name := range names {
+		d.files[path.Clean(filepath.ToSlash(name))] = nil
+	}
+	return nil
+}
+
+// addRecords adds the stages' records, and the simulated journal. That is written
+// anew, in the order of the table calls, since its own order and names are by chance.
+func (d *deposit) addRecords(s study.Study) error {
+	records, folder := d.records[s.Name], simulatedJournal(s)
+	generate := records["generate"]
+	if old, watched := generate.Folders[folder]; watched {
+		maps.DeleteFunc(generate.Inputs, func(file, _ string) bool { return slices.Contains(old, file) })
+		generate.Folders[folder] = nil
+		packed, err := d.repack(s)
+		if err != nil {
+			return err
+		}
+		if name := path.Join(folder, "calls.jsonl.zst"); packed != nil {
+			d.files[name], generate.Inputs[name], generate.Folders[folder] = packed, workspace.Sum(packed), []string{name}
+		}
+	}
+	for _, name := range stage.Names {
+		file := stage.RecordFile(s.Name, name)
+		data, err := records[name].Encode()
+		if err != nil {
+			return err
+		}
+		if d.files[file] = data; records["render"].Inputs[file] != "" {
+			records["render"].Inputs[file] = workspace.Sum(data)
+		}
+	}
+	return nil
+}
+
+// repack returns the simulated calls that the results rest on, or nil if there are none.
+func (d *deposit) repack(s study.Study) ([]byte, error) {
+	data, err := d.Dir.Read(workspace.Derived(s.Name, "observations", "calls.parquet"))
+	if err != nil {
+		return nil, err
+	}
+	calls, err := frame.ReadParquet(data)
+	if err != nil {
+		return nil, err
+	}
+	keys, wanted := calls.Column("call").Texts, map[string]bool{}
+	for _, key := range keys {
+		wanted[key] = true
+	}
+	found, err := journal.Select(func(key string) bool { return wanted[key] }, d.Dir.Path(simulatedJournal(s)))
+	if err != nil {
+		return nil, err
+	}
+	defer found.Close()
+	if len(found.Keys()) == 0 {
+		return nil, nil
+	}
+	var packed bytes.Buffer
+	z, err := zstd.NewWriter(&packed, zstd.WithEncoderConcurrency(1))
+	if err != nil {
+		return nil, err
+	}
+	for _, key := range keys {
+		line, err := found.Line(key)
+		if err == nil && line != nil && wanted[key] {
+			_, err = z.Write(append(line, '\n'))
+		}
+		if wanted[key] = false; err != nil {
+			return nil, err
+		}
+	}
+	err = z.Close()
+	return packed.Bytes(), err
+}
+
+// settleDate takes no date from the clock, so that the archive stays the same.
+func (d *deposit) settleDate() error {
+	if d.Date != "" {
+		return nil
+	}
+	last := zipEpoch
+	err := journal.Scan(d.Dir.Path(workspace.Runs("")), func(string) {}, func(r *journal.Record) error {
+		if r.Time.After(last) {
+			last = r.Time
+		}
+		return nil
+	})
+	if d.Date = last.UTC().Format(time.DateOnly); last.Equal(zipEpoch) {
+		d.Log.Printf("no real reply dates this archive, so it says %s; give --date for a deposit", d.Date)
+	}
+	return err
+}
+
+// An entry is a file that has been packed.
+type entry struct {
+	name, sha256 string
+	size         int64
+}
+
+func (d *deposit) write(out io.Writer) error {
+	archive := zip.NewWriter(out)
+	var entries []entry
+	add := func(name string, data []byte) error {
+		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: zipEpoch}
+		if slices.Contains([]string{".zst", ".parquet", ".png", ".xlsx"}, path.Ext(name)) {
+			header.Method = zip.Store
+		}
+		header.SetMode(0o644)
+		w, err := archive.CreateHeader(header)
+		if err != nil {
+			return err
+		}
+		from, err := d.open(name, data)
+		if err != nil {
+			return err
+		}
+		defer from.Close()
+		sum := sha256.New()
+		size, err := io.Copy(io.MultiWriter(w, sum), from)
+		entries = append(entries, entry{name, hex.EncodeToString(sum.Sum(nil)), size})
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.files)) {
+		if err := add(name, d.files[name]); err != nil {
+			return err
+		}
+	}
+	crate, err := d.crate(entries)
+	if err == nil {
+		err = add(crateFile, crate)
+	}
+	if err != nil {
+		return err
+	}
+	var sums []byte
+	for _, e := range entries {
+		sums = fmt.Appendf(sums, "%s  %s\n", e.sha256, e.name)
+	}
+	if err := add(checksumsFile, sums); err != nil {
+		return err
+	}
+	return archive.Close()
+}
+
+func (d *deposit) open(name string, data []byte) (io.ReadCloser, error) {
+	if data != nil {
+		return io.NopCloser(bytes.NewReader(data)), nil
+	}
+	return os.Open(d.Dir.Path(name))
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"trolley/pipeline/trace"
+	"trolley/pipeline/workspace"
+)
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
+}
+
+func (a *app) explainCommand() *cobra.Command {
+	var (
+		asJSON bool
+		export string
+		rows   uint
+	)
+	c := &cobra.Command{
+		Use:   "explain STUDY/TABLE [KEY=VALUE…]",
+		Short: "Trace a result or a figure to its observations and calls",
+		Example: "  trolley explain deliberation/boost_by_type type=personal\n  trolley explain pain/trajectories.svg\n" +
+			"  trolley explain pain/contrasts a=one-shot --export rows",
+		Args: arguments(1, -1),
+		RunE: func(c *cobra.Command, args []string) error {
+			target := strings.TrimPrefix(strings.TrimPrefix(filepath.ToSlash(filepath.Clean(args[0])), "tables/"), "figures/")
+			name, table, _ := strings.Cut(target, "/")
+			studies, err := a.named([]string{name})
+			if err != nil {
+				return err
+			}
+			outputs, err := trace.Open(workspace.Dir(a.dir), name)
+			if err != nil {
+				return err
+			}
+			explanation, err := outputs.Explain(table, args[1:])
+			if err != nil {
+				return err
+			}
+			if export != "" {
+				refitter, _ := studies[0].Params().(trace.Refitter)
+				if err := a.export(explanation, refitter, workspace.Dir(export)); err != nil {
+					return err
+				}
+			}
+			if asJSON {
+				explanation.Trace()
+				return writeJSON(c.OutOrStdout(), explanation)
+			}
+			_, err = io.WriteString(c.OutOrStdout(), explanation.Text(int(min(rows, 1<<30))))
+			return err
+		},
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print JSON, with every row and call")
+	c.Flags().StringVar(&export, "export", "", "write the rows, and an R script that fits them, to the new folder `DIR`")
+	c.Flags().UintVar(&rows, "rows", 5, "list `N` observations of each kind")
+	return c
+}
+
+func (a *app) export(e *trace.Explanation, refitter trace.Refitter, to workspace.Dir) error {
+	files, err := e.Export(refitter)
+	if err != nil {
+		return err
+	}
+	if held, _ := os.ReadDir(string(to)); len(held) > 0 {
+		return fmt.Errorf("%s is not empty, and an export overwrites nothing; name a new folder", to)
+	}
+	for name, data := range files {
+		if err := to.Write(name, data); err != nil {
+			return err
+		}
+	}
+	a.log.Printf("wrote %s to %s", strings.Join(slices.Sorted(maps.Keys(files)), ", "), to)
+	return nil
+}
+
+func (a *app) showCommand() *cobra.Command {
+	var asJSON bool
+	c := &cobra.Command{
+		Use:     "show CALL",
+		Short:   "Print one call in its conversation",
+		Example: "  trolley show 6f2e6ba1",
+		Args:    arguments(1, 1),
+		RunE: func(c *cobra.Command, args []string) error {
+			call, err := trace.FindCall(workspace.Dir(a.dir), a.studyNames(), args[0])
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return writeJSON(c.OutOrStdout(), call)
+			}
+			_, err = io.WriteString(c.OutOrStdout(), call.Text())
+			return err
+		},
+	}
+	c.Flags().BoolVar(&asJSON, "json", false, "print the whole record as JSON")
+	return c
+}

@@ -1,0 +1,75 @@
+package study
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"strings"
+
+	"trolley/pipeline/params"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/words"
+)
+
+// A Describer is the parameters of a study that can put its design into words,
+// for the report's methods paragraph.
+type Describer interface{ Methods() string }
+
+// Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
+func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
+	values := map[string]json.RawMessage{}
+	// Where they differ, the one that made the observations counts.
+	for _, name := range []Stage{RenderStage, AnalyzeStage, IngestStage, GenerateStage} {
+		if r := records[string(name)]; r != nil {
+			maps.Copy(values, r.Params)
+		}
+	}
+	p, err := params.FromRecorded(s.Name, s.Params(), values)
+	return values, p, err
+}
+
+// methods describes a run whose calls were made by the given roles of each model.
+func (s Study) methods(p *params.Params, cast []role) string {
+	var sentences []string
+	if d, ok := p.Section(s.Name).(Describer); ok {
+		sentences = append(sentences, d.Methods())
+	}
+	entries := map[string]params.Model{}
+	for _, m := range append(p.JudgesFor(s.Name), p.Models...) {
+		entries[m.Name] = m
+	}
+	// Models that differ only in name share a sentence.
+	var settings []string
+	names := map[string][]string{}
+	for _, r := range cast {
+		setting := "as " + words.List(r.roles)
+		if m, listed := entries[r.model]; r.simulated {
+			setting += ", simulated with planted effects"
+		} else if listed {
+			setting += ", through " + m.ID() + " " + describeSampling(m)
+		}
+		if names[setting] == nil {
+			settings = append(settings, setting)
+		}
+		names[setting] = append(names[setting], r.model)
+	}
+	for _, setting := range settings {
+		sentences = append(sentences, fmt.Sprintf("%s took part %s.", words.List(names[setting]), setting))
+	}
+	return strings.Join(append(sentences, fmt.Sprintf("A question was put up to %s if the reply was cut off, refused, empty or unreadable, "+
+		"and then counted as missing. The master seed was %d. Each table states its own method.", words.Count(p.Attempts, "time"), p.Seed)), " ")
+}
+
+func describeSampling(m params.Model) string {
+	parts := []string{"the provider's default temperature"}
+	if t := m.Sampling.Temperature; t != nil {
+		parts[0] = fmt.Sprint("temperature ", *t)
+	}
+	if p := m.Sampling.TopP; p != nil {
+		parts = append(parts, fmt.Sprint("top-p ", *p))
+	}
+	if m.Sampling.Thinking != "" {
+		parts = append(parts, "thinking "+m.Sampling.Thinking)
+	}
+	return "with " + words.List(append(parts, fmt.Sprintf("at most %d tokens in a reply", m.Sampling.MaxTokens)))
+}

@@ -1,0 +1,125 @@
+package trace
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/frame"
+	"trolley/pipeline/result"
+)
+
+// A Refitter is the parameters of a study that can say in R how a result is computed.
+type Refitter interface {
+	// Refit returns R code, or "" for a table that it does not cover. The code
+	// finds the rows used in data frames named after their tables, and the result's
+	// keys and settings in the lists key and setting.
+	Refit(table string, row *result.Row) string
+}
+
+// Export returns files by name: the rows that one result used, in the layout that
+// `trolley import` takes, those that it excluded, and an R script. The refitter may be nil.
+func (e *Explanation) Export(refitter Refitter) (map[string][]byte, error) {
+	if len(e.Results) != 1 {
+		return nil, fmt.Errorf("an export is of one row, and %d match; add keys as KEY=VALUE", len(e.Results))
+	}
+	e.Trace()
+	r, files := e.Results[0], map[string][]byte{}
+	var err error
+	if files["explanation.json"], err = json.MarshalIndent(e, "", "  "); err != nil {
+		return nil, err
+	}
+	used, excluded, data := map[string]map[int]string{}, map[string]map[int]string{}, map[string]*frame.Table{}
+	for _, s := range r.Observations {
+		if data[s.Table] == nil {
+			data[s.Table], used[s.Table], excluded[s.Table] = s.data, map[int]string{}, map[int]string{}
+		}
+		for _, row := range s.Used.Rows {
+			used[s.Table][row] = ""
+		}
+		for _, rows := range s.Excluded {
+			for _, row := range rows.Rows {
+				excluded[s.Table][row] = rows.Reason
+			}
+		}
+	}
+	var tables []string
+	for _, name := range slices.Sorted(maps.Keys(data)) {
+		maps.DeleteFunc(excluded[name], func(row int, _ string) bool { _, alsoUsed := used[name][row]; return alsoUsed })
+		if len(used[name]) > 0 {
+			tables = append(tables, name)
+			if files[name+".csv"], err = subset(data[name], used[name], false).CSV(); err != nil {
+				return nil, err
+			}
+		}
+		if len(excluded[name]) > 0 {
+			if files["excluded-"+name+".csv"], err = subset(data[name], excluded[name], true).CSV(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	files["refit.R"] = []byte(r.script(tables, refitter))
+	return files, nil
+}
+
+func subset(data *frame.Table, reasons map[int]string, withReasons bool) *frame.Table {
+	rows, part := slices.Sorted(maps.Keys(reasons)), new(frame.Table)
+	for _, c := range data.Columns {
+		kept := &frame.Column{Name: c.Name, Kind: c.Kind}
+		for _, row := range rows {
+			if c.Kind == frame.Text {
+				kept.Texts = append(kept.Texts, c.Texts[row-1])
+			} else {
+				kept.Numbers = append(kept.Numbers, c.Numbers[row-1])
+			}
+		}
+		part.Columns = append(part.Columns, kept)
+	}
+	if withReasons {
+		why := &frame.Column{Name: "excluded_because"}
+		for _, row := range rows {
+			why.Texts = append(why.Texts, reasons[row])
+		}
+		part.Columns = append(part.Columns, why)
+	}
+	return part
+}
+
+func (r Result) script(tables []string, refitter Refitter) string {
+	about := new(page)
+	about.field("Row", r.Command)
+	about.field("Source", r.Source)
+	about.field("Method", r.Method)
+	about.field("Found", strings.Join(r.cells(false), " "))
+	p := new(page)
+	for line := range strings.Lines(about.String()) {
+		p.WriteString("# " + line)
+	}
+	p.linef("# Run it in this folder: Rscript refit.R\n")
+	for _, name := range tables {
+		p.linef("%s <- read.csv(%q, encoding = \"UTF-8\")", name, name+".csv")
+	}
+	p.linef("key <- %s\nsetting <- %s\n", rList(r.Keys), rList(r.Settings))
+	if refitter != nil && len(tables) > 0 {
+		if code := refitter.Refit(r.Table, r.row); code != "" {
+			return p.String() + strings.TrimSpace(code) + "\n"
+		}
+	}
+	p.linef("# This table has no recipe in R. These are its rows, for the method above.")
+	for _, name := range tables {
+		p.linef("summary(%s)", name)
+	}
+	return p.String()
+}
+
+// rList quotes in Go's way, whose escapes R shares.
+func rList(values map[string]string) string {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		items = append(items, strconv.Quote(name)+" = "+strconv.QuoteToASCII(values[name]))
+	}
+	return "list(" + strings.Join(items, ", ") + ")"
+}
