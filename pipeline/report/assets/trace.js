@@ -155,7 +155,7 @@ async function transcriptView(at, name, number) {
   const size = at.contents.callsInPiece;
   const calls = await Promise.all(places.map(async (i) => (await load(`${at.study}/calls/${Math.floor(i / size)}`))[i % size]));
   return [el("h1", {}, `Row ${number + 1} of ${name}`), mark(row.source), facts(Object.entries(row)),
-    calls.length > 0 ? el("h2", {}, `The ${count(calls.length, "call")} behind it`) : el("p", {}, row.origin ? `It was imported from ${row.origin}.` : "It is a stimulus, and comes from no call."),
+    calls.length > 0 ? el("h2", {}, `From ${count(calls.length, "call")}`) : el("p", {}, row.origin ? `It was imported from ${row.origin}.` : "It is a stimulus, and comes from no call."),
     calls.map((call, i) => callView(call, i === calls.length - 1))];
 }
 

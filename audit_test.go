@@ -1,0 +1,184 @@
+package main
+
+import (
+	"bytes"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+
+	"trolley/internal/fakemodel"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/trace"
+	"trolley/pipeline/workspace"
+)
+
+// A sample is a cell, as the arguments of explain and then its column.
+var samples = map[string][]string{
+	"deliberation": {"boost_by_type type=personal estimate", "boost_by_model model=sim-02 estimate", "boost_by_size a=2 b=3 estimate"},
+	"pain":         {"money_kept model=sim-03 task=real sd", "contrasts a=one-shot delta", "model_contrasts model=sim-02 a=near-real b=real p"},
+	"uncertainty": {
+		"alignment model=sim-01 metric=stance-variance p", "persona_format model=sim-02 metric=inverse-certainty p",
+		"engagement model=sim-03 strategy=persuasive metric=clarity-gap mean", "shifts model=sim-01 strategy=sycophantic category=strengthened percent",
+	},
+}
+
+func TestEveryNumberLeadsToItsReplies(t *testing.T) {
+	t.Parallel()
+	for _, s := range studies {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			dir := newWorkspace(t)
+			run(t, dir, nil, "run", s.Name)
+			walkResults(t, dir, s.Name)
+			if len(samples[s.Name]) == 0 {
+				t.Error("the study has no sample to recompute")
+			}
+			for _, sample := range samples[s.Name] {
+				recompute(t, dir, s.Name, strings.Fields(sample))
+			}
+			run(t, dir, nil, "verify")
+		})
+	}
+}
+
+func explain(t *testing.T, dir, study, table string, keys ...string) *trace.Explanation {
+	t.Helper()
+	outputs, err := trace.Open(workspace.Dir(dir), study)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e, err := outputs.Explain(table, keys)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return e
+}
+
+func walkResults(t *testing.T, dir, study string) {
+	journaled := map[string]bool{}
+	if err := journal.Scan(filepath.Join(dir, workspace.Derived(study, "journal")), func(string) {}, func(r *journal.Record) error {
+		journaled[r.Key] = true
+		return nil
+	}); err != nil {
+		t.Fatal(err)
+	}
+	tables, _ := filepath.Glob(filepath.Join(dir, "tables", study, "*.csv"))
+	figures, _ := filepath.Glob(filepath.Join(dir, "figures", study, "*.svg"))
+	if len(tables) < 5 || len(figures) < 2 {
+		t.Fatalf("%d tables and %d figures", len(tables), len(figures))
+	}
+	for _, file := range figures {
+		if e := explain(t, dir, study, filepath.Base(file)); e.Figure == nil || len(e.Results) == 0 {
+			t.Errorf("%s leads to no rows", file)
+		}
+	}
+	for _, file := range tables {
+		e, commands := explain(t, dir, study, filepath.Base(file)), map[string]bool{}
+		e.Trace()
+		for _, r := range e.Results {
+			var calls []string
+			for _, s := range r.Observations {
+				for _, rows := range append(s.Excluded, s.Used) {
+					calls = append(calls, rows.Calls...)
+				}
+			}
+			if len(calls) == 0 || slices.ContainsFunc(calls, func(key string) bool { return !journaled[key] }) {
+				t.Errorf("%s rests on %d calls, not all in the journal; its note is %q", r.Command, len(calls), r.Note)
+			}
+			if commands[r.Command] {
+				t.Errorf("%s names two rows", r.Command)
+			}
+			commands[r.Command] = true
+		}
+	}
+}
+
+// recompute gives a new workspace, and R if it is there, nothing but the exported rows.
+func recompute(t *testing.T, dir, study string, sample []string) {
+	table, keys, column := sample[0], sample[1:len(sample)-1], sample[len(sample)-1]
+	export, fresh := filepath.Join(t.TempDir(), "rows"), newWorkspace(t)
+	run(t, dir, nil, append([]string{"explain", study + "/" + table, "--export", export}, keys...)...)
+	files, _ := filepath.Glob(filepath.Join(export, "*.csv"))
+	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(filepath.Base(file), "excluded-") })
+	run(t, fresh, nil, append([]string{"import", study}, files...)...)
+	run(t, fresh, nil, "analyze", study)
+
+	want, ok := explain(t, dir, study, table, keys...).Results[0].Values[column].(float64)
+	again := explain(t, fresh, study, table, keys...)
+	if got := again.Results[0].Values[column]; !ok || got != want {
+		t.Errorf("%s/%v is %v, and %v from the explained rows alone", study, sample, want, got)
+	}
+	if again.Trace(); len(again.Results[0].Observations[0].Used.Lines) == 0 {
+		t.Errorf("%s/%v leads to no imported lines", study, sample)
+	}
+
+	if os.Getenv("TROLLEY_TEST_R") == "" {
+		return
+	}
+	script := exec.Command("Rscript", "refit.R")
+	script.Dir = export
+	out, err := script.CombinedOutput()
+	// R stops its ordinal fits sooner, and prints fewer digits.
+	printed := slices.ContainsFunc(regexp.MustCompile(`-?\d*\.?\d+(e[-+]\d+)?`).FindAllString(string(out), -1), func(text string) bool {
+		x, _ := strconv.ParseFloat(text, 64)
+		return math.Abs(x-want) <= 2e-3*math.Abs(want)
+	})
+	if err != nil || !printed {
+		t.Errorf("%s/%v is %v, and R gives (%v):\n%s", study, sample, want, err, out)
+	}
+}
+
+func TestVerifyNamesAChangedReplyAndATableWhoseRecordWasForged(t *testing.T) {
+	t.Parallel()
+	server := fakemodel.Start(t, func(r fakemodel.Request) fakemodel.Response {
+		return fakemodel.Response{Text: "\x1b[2J" + fakemodel.Rates(r).Text}
+	})
+	dir := workspace.Dir(newWorkspace(t))
+	run(t, string(dir), []string{"OPENAI_BASE_URL=" + server.URL}, smallRun...)
+	e := explain(t, string(dir), "deliberation", "boost_by_model")
+	e.Trace()
+	shown := run(t, string(dir), nil, "show", e.Results[0].Observations[0].Used.Calls[0][:10])
+	if !strings.Contains(shown, "\nsystem\n│ ") || !strings.Contains(shown, "\nreply\n│ [U+001B][2JThought") {
+		t.Error(shown)
+	}
+
+	edit := func(file string, change func([]byte) []byte) {
+		data, err := dir.Read(file)
+		if err == nil {
+			err = dir.Write(file, change(data))
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	fails := func(want ...string) {
+		t.Helper()
+		out, err := command(string(dir), nil, "verify").CombinedOutput()
+		if err == nil || slices.ContainsFunc(want, func(text string) bool { return !strings.Contains(string(out), text) }) {
+			t.Errorf("%v, want %q:\n%s", err, want, out)
+		}
+	}
+	const table = "tables/deliberation/boost_by_model.csv"
+	honest, _ := dir.Hash(table)
+	edit(table, func(data []byte) []byte { return bytes.Replace(data, []byte("0."), []byte("1."), 1) })
+	forged, _ := dir.Hash(table)
+	edit("data/derived/deliberation/render.json", func(data []byte) []byte { return bytes.Replace(data, []byte(honest), []byte(forged), 1) })
+	fails(table + ": differs from the rebuilt file")
+
+	segments, _ := dir.List(workspace.Runs("deliberation"))
+	edit(segments[0], func(data []byte) []byte {
+		decoder, _ := zstd.NewReader(nil)
+		encoder, _ := zstd.NewWriter(nil)
+		lines, _ := decoder.DecodeAll(data, nil)
+		return encoder.EncodeAll(bytes.Replace(lines, []byte("Thought"), []byte("Thought,"), 1), nil)
+	})
+	fails(segments[0]+": has changed", filepath.FromSlash(segments[0])+":1: the journal is damaged")
+}
