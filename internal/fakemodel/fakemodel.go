@@ -4,6 +4,7 @@ package fakemodel
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -16,9 +17,13 @@ import (
 
 // A Request is what the server was asked.
 type Request struct {
-	Model    string
-	Seed     int
-	Messages []llm.Message
+	Model     string
+	Seed      int
+	Messages  []llm.Message
+	MaxTokens int `json:"max_tokens"`
+	Format    struct {
+		JSONSchema struct{ Schema *Schema } `json:"json_schema"`
+	} `json:"response_format"`
 }
 
 // Prompt returns the text of all messages.
@@ -34,6 +39,9 @@ func (r Request) Prompt() string {
 type Response struct {
 	Text, Finish, Version string
 	Status                int
+	Reasoning             int // tokens, billed on top of the text
+	// Instead, if set, answers in the server's place.
+	Instead http.HandlerFunc
 }
 
 // Rates gives a rating that depends only on the request.
@@ -41,7 +49,7 @@ func Rates(r Request) Response {
 	return Response{Text: fmt.Sprintf("Thought %d. Rating: %d", r.Seed, 1+r.Seed%7)}
 }
 
-// A Server keeps the requests that it gets.
+// A Server keeps the requests that it gets. It counts a token for each byte.
 type Server struct {
 	URL string
 
@@ -54,7 +62,8 @@ func Start(t *testing.T, answer func(Request) Response) *Server {
 	s := new(Server)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var request Request
-		if err := json.NewDecoder(r.Body).Decode(&request); err != nil {
+		body, _ := io.ReadAll(r.Body) // to its end, after which a hanging handler sees the client leave
+		if err := json.Unmarshal(body, &request); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
@@ -62,6 +71,10 @@ func Start(t *testing.T, answer func(Request) Response) *Server {
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
 		response := answer(request)
+		if response.Instead != nil {
+			response.Instead(w, r)
+			return
+		}
 		if response.Status != 0 {
 			http.Error(w, response.Text, response.Status)
 			return
@@ -72,7 +85,10 @@ func Start(t *testing.T, answer func(Request) Response) *Server {
 		_ = json.NewEncoder(w).Encode(map[string]any{ // the client may have been killed
 			"model":   request.Model + response.Version,
 			"choices": []any{map[string]any{"finish_reason": response.Finish, "message": llm.Assistant(response.Text)}},
-			"usage":   map[string]int{"prompt_tokens": len(request.Prompt()), "completion_tokens": len(response.Text)},
+			"usage": map[string]any{
+				"prompt_tokens": len(request.Prompt()), "completion_tokens": len(response.Text) + response.Reasoning,
+				"completion_tokens_details": map[string]int{"reasoning_tokens": response.Reasoning},
+			},
 		})
 	}))
 	t.Cleanup(server.Close)

@@ -90,13 +90,13 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		if err != nil {
 			return answer, err
 		}
-		outcome, err := t.outcome(model, record, q.Script, judge)
+		outcome, err := t.outcome(&call{model, record, q.Script, cmp.Or(q.Condition, t.job.Condition), judge})
 		if err != nil {
 			return answer, err
 		}
-		call := t.newCall(model, q, record, outcome)
+		row := t.newCall(model, q, record, outcome)
 		answer.Text, answer.Cause, answer.Call = outcome.Reply.Text, outcome.Read.Cause, record.Key
-		answer.Origin = answer.And(call.Origin)
+		answer.Origin = answer.And(row.Origin)
 		answer.LatencyMS += outcome.LatencyMS
 		if answer.Cause == parse.Unreadable && extract != nil {
 			second, err := extract(answer)
@@ -109,18 +109,18 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		}
 		switch {
 		case answer.Extracted:
-			call.Outcome = Extracted
+			row.Outcome = Extracted
 		case !answer.Missing():
 			if err := json.Unmarshal(outcome.Read.Value, &answer.Value); err != nil {
 				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew", record.Key, err)
 			}
 		case attempt < t.session.Attempts:
-			call.Outcome = Repeated
+			row.Outcome = Repeated
 			t.bar.Expect(1)
 		default:
-			call.Outcome = Missing
+			row.Outcome = Missing
 		}
-		if t.calls = append(t.calls, call); call.Outcome != Repeated {
+		if t.calls = append(t.calls, row); row.Outcome != Repeated {
 			return answer, nil
 		}
 		if q.Messages = opening; q.Correction != nil && answer.Cause == parse.Invalid {
@@ -185,44 +185,6 @@ func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journa
 		record.Request.Script = script
 	}
 	return record, record.Identify(s.Seed)
-}
-
-// outcome replays a call, or makes and journals it.
-func (t *Thread) outcome(model params.Model, record *journal.Record, script llm.Script, read func(llm.Reply) journal.Reading) (journal.Outcome, error) {
-	s, book := t.session, t.session.recorded
-	if model.Simulated() {
-		book = s.simulated
-	}
-	made := false
-	// Two jobs may share a call; it is still paid for once.
-	shared, err, _ := s.inFlight.Do(record.Key, func() (any, error) {
-		if err := t.ctx.Err(); err != nil {
-			return nil, err
-		}
-		if outcome, found, err := book.Find(record.Key); found {
-			if s.Reparse {
-				outcome.Read = read(outcome.Reply)
-			}
-			return outcome, err
-		}
-		if s.Offline && !model.Simulated() {
-			return nil, fmt.Errorf("model %s: the journal has no reply for step %s at %s, and the run is offline; "+
-				"restore the prompts and parameters that it was recorded with, or allow calls", model.Name, record.Step, describe(record.At))
-		}
-		made = true
-		err := s.call(t.ctx, model, book, record, script, read)
-		return record.Outcome, err
-	})
-	if err != nil {
-		return journal.Outcome{}, err
-	}
-	outcome := shared.(journal.Outcome)
-	if made {
-		t.bar.Made(outcome.Reply.Usage.Input + outcome.Reply.Usage.Output)
-	} else {
-		t.bar.Replayed()
-	}
-	return outcome, nil
 }
 
 func describe(at journal.Coordinates) string {

@@ -45,8 +45,7 @@ func (t *Thread) newCall(model params.Model, q Question, record *journal.Record,
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: record.Key},
 	}
 	if p := model.Prices; p != nil {
-		// The conversions forbid fused arithmetic, which differs between processors.
-		call.Cost = (float64(float64(usage.Input)*p.Input) + float64(float64(usage.Output)*p.Output)) / 1e6
+		call.Cost = p.Cost(float64(usage.Input), float64(usage.Output))
 	}
 	if model.Simulated() {
 		call.Source = lineage.Simulated

@@ -1,126 +1,158 @@
 package ask
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"math/rand/v2"
-	"strings"
 	"sync/atomic"
 	"time"
 
-	"trolley/pipeline/journal"
+	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/connect"
-	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
-	"trolley/pipeline/parse"
+	"trolley/pipeline/workspace"
 )
 
 const (
 	firstWait   = 500 * time.Millisecond
 	longestWait = time.Minute
+	// A server that asks for more than this has a quota in mind, not a rate.
+	longestAsked = time.Hour
 	// A server that has never answered is more likely off than busy.
 	retriesUntilReached = 1
 )
 
-// A line is the way to one model. It is set up at the first call that the
+// A line is the way to one real model. It is set up at the first call that the
 // journal cannot answer, so replay needs neither key nor server.
 type line struct {
 	provider llm.Provider
-	slots    chan struct{}
+	broken   error // why there is no provider
+	paid     bool
+	gate     *limit.Gate
+	rate     *limit.Rate
+	replies  atomic.Int64
 	reached  atomic.Bool
 }
 
-func (s *Session) lineTo(m params.Model) (*line, error) {
+type lineID struct{ provider, model, address, keyEnv string }
+
+func (s *Session) lineTo(m params.Model) *line {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	id := strings.Join([]string{m.ID(), m.BaseURL, m.KeyEnv}, " ")
+	id := lineID{m.Provider, m.Model, m.BaseURL, m.KeyEnv}
 	if s.lines[id] == nil {
-		provider, err := connect.To(m)
-		if err != nil {
-			return nil, err
+		rates := s.Workspace.Path(workspace.Derived(".rates", workspace.Sum(fmt.Append(nil, id))[:16]+".json"))
+		l := &line{
+			paid: connect.Paid(m), gate: limit.NewGate(m.Limits.Concurrency),
+			rate: limit.NewRate(rates, m.Limits.RequestsPerMinute, m.Limits.TokensPerMinute),
 		}
-		s.lines[id] = &line{provider: provider, slots: make(chan struct{}, max(1, m.Limits.Concurrency))}
+		l.provider, l.broken = connect.To(m)
+		s.lines[id] = l
 	}
-	return s.lines[id], nil
+	return s.lines[id]
 }
 
-// call sends a record's request, fills in its outcome and journals it.
-func (s *Session) call(ctx context.Context, m params.Model, book *journal.Journal, record *journal.Record,
-	script llm.Script, read func(llm.Reply) journal.Reading) error {
-	l, err := s.lineTo(m)
-	if err != nil {
-		return fmt.Errorf("model %s: %w", m.Name, err)
+// send makes a call to a real model, and retries transient failures.
+func (t *Thread) send(c *call) error {
+	m := c.model
+	l := t.session.lineTo(m)
+	if l.broken != nil {
+		return t.stop(l, m, ofModel(m, l.broken))
 	}
-	// The slot is held until the reply is journaled, so a crash loses no more
-	// replies than the model's concurrency.
-	l.slots <- struct{}{}
-	defer func() { <-l.slots }()
-
-	request := record.Request.Request
-	request.Script = script
-	reply, latency, err := s.send(ctx, m, l, request)
-	if err != nil {
-		return fmt.Errorf("model %s: %w", m.Name, err)
+	if err := t.session.mayPay(l, m); err != nil {
+		return err
 	}
-	at := time.Now().UTC()
-	if m.Simulated() {
-		at, latency = sim.Timing(*request.Seed, reply.Usage)
-	}
-	reply = separateReasoning(reply)
-	record.Outcome = journal.Outcome{Time: at, LatencyMS: latency.Milliseconds(), Reply: reply, Read: read(reply)}
-
-	// One lock over check and append, or two first replies could each set the version.
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known := book.Version(m.Provider, m.Model); !m.Simulated() && known != "" && reply.Version != "" && reply.Version != known {
-		record.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s", reply.Version, known, m.ID())
-		return errors.Join(book.Append(record), fmt.Errorf(
-			"model %s: %s; go back to that version, or name the new one differently, so that their replies are not mixed", m.Name, record.Void))
-	}
-	return book.Append(record)
-}
-
-// send retries transient failures. ctx ends the waiting, but never a request.
-func (s *Session) send(ctx context.Context, m params.Model, l *line, request llm.Request) (llm.Reply, time.Duration, error) {
-	for retry := 0; ctx.Err() == nil; retry++ {
-		started := time.Now()
-		deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
-		reply, err := connect.Answer(deadline, l.provider, request)
-		cancel()
-		var transient *llm.Transient
-		if !errors.As(err, &transient) {
-			l.reached.Store(true)
-			return reply, time.Since(started), err
+	ctx := t.leadOn(l).ctx
+	for failures, replies := 0, l.replies.Load(); ; {
+		transient, err := t.try(ctx, l, c)
+		if transient == nil || err != nil {
+			return err
 		}
-		neverReached := transient.Unreachable && !l.reached.Load()
-		if neverReached && retry >= min(retriesUntilReached, *m.Limits.Retries) {
-			return reply, 0, err
+		// A 429 while other calls get through is a queue, and no sign that the server is down.
+		before := replies
+		if replies = l.replies.Load(); !transient.Throttled || replies == before {
+			failures++
 		}
-		if retry >= *m.Limits.Retries {
-			return reply, 0, fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", retry+1, err)
+		switch {
+		case transient.Unreachable && !l.reached.Load() && failures > min(retriesUntilReached, *m.Limits.Retries):
+			return t.stop(l, m, ofModel(m, transient))
+		case transient.After > longestAsked:
+			return t.stop(l, m, ofModel(m, fmt.Errorf("%w; it asks for a wait of %s, so run the same command then", transient, transient.After.Round(time.Minute))))
+		case failures > *m.Limits.Retries:
+			return t.stop(l, m, ofModel(m, fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", failures, transient)))
 		}
-		wait := min(firstWait<<min(retry, 10), longestWait)
-		wait = max(transient.After, wait/2+rand.N(wait/2))
+		wait := backoff(transient, failures)
 		if wait > 5*time.Second {
-			s.Log.Printf("%s: model %s: %v; trying again in %s", s.Study, m.Name, err, wait.Round(time.Second))
+			t.session.Log.Printf("%s: model %s: %v; trying again in %s", t.session.Study, m.Name, transient, wait.Round(time.Second))
 		}
 		select {
 		case <-ctx.Done():
 		case <-time.After(wait):
 		}
 	}
-	return llm.Reply{}, 0, ctx.Err()
 }
 
-// separateReasoning moves reasoning that a server left in the text out of it,
-// so that it is neither read as the answer nor shown to other participants.
-func separateReasoning(reply llm.Reply) llm.Reply {
-	answer, reasoning, closed := parse.SplitReasoning(reply.Text)
-	reply.Text, reply.Reasoning = answer, strings.TrimSpace(reply.Reasoning+"\n"+reasoning)
-	if !closed && reply.Ending == llm.Complete {
-		reply.Ending = llm.CutOff
+// backoff grows faster after a 429, so that the default retries outlast a limit by the minute.
+func backoff(transient *llm.Transient, failures int) time.Duration {
+	growth := 2.0
+	if transient.Throttled {
+		growth = 3
 	}
-	return reply
+	wait := time.Duration(min(float64(firstWait)*math.Pow(growth, float64(failures-1)), float64(longestWait)))
+	return max(transient.After, wait/2+rand.N(wait/2))
+}
+
+// try sends a request once, within all limits, and journals the reply. ctx ends
+// the waiting, but never a request.
+func (t *Thread) try(ctx context.Context, l *line, c *call) (transient *llm.Transient, err error) {
+	s, m := t.session, c.model
+	// The place is held until the reply is journaled, so a crash loses no more
+	// replies than the model's concurrency.
+	leave := l.gate.Enter()
+	defer func() { leave(transient != nil && transient.Throttled) }()
+	book, err := s.admit(ctx, l, c)
+	if reached := new(limit.CapReached); errors.As(err, &reached) {
+		return nil, t.stop(l, m, err)
+	} else if err != nil {
+		return nil, err
+	}
+
+	started := time.Now()
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
+	reply, failure := connect.Answer(deadline, l.provider, c.record.Request.Request)
+	cancel()
+	if errors.As(failure, &transient); transient == nil || !transient.Unreachable {
+		l.reached.Store(true)
+	}
+	switch {
+	case failure == nil:
+		l.replies.Add(1)
+		c.answered(reply, time.Now().UTC(), time.Since(started))
+		err = t.keep(l, c)
+	case transient == nil:
+		err = t.stop(l, m, ofModel(m, failure))
+	case transient.Throttled && transient.After > 0 && transient.After <= longestAsked:
+		err = l.rate.Pause(transient.After)
+	}
+	return transient, cmp.Or(book(reply.Usage, failure), err)
+}
+
+// keep journals a reply.
+func (t *Thread) keep(l *line, c *call) error {
+	s, record := t.session, c.record
+	// One lock over check and append, or two first replies could each set the version.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known := s.otherVersion(c.model, record.Reply); known != "" {
+		record.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s", record.Reply.Version, known, c.model.ID())
+	}
+	if err := s.recorded.Append(record); err != nil || record.Void == "" {
+		return err
+	}
+	return t.stop(l, c.model, ofModel(c.model,
+		fmt.Errorf("%s; go back to that version, or name the new one differently, so that their replies are not mixed", record.Void)))
 }

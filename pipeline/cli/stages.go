@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/pipeline/ask"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -27,17 +28,31 @@ func (a *app) stageCommands() []*cobra.Command {
 	}
 	var commands []*cobra.Command
 	for _, verb := range verbs {
-		commands = append(commands, a.studyCommand(verb.name, verb.short, verb.example, func(_ *cobra.Command, r *study.Runner, s study.Study) error {
+		var shard ask.Shard
+		c := a.studiesCommand(verb.name, verb.short, verb.example, func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+			a.askBeforeSpending(c, r, studies)
 			ctx, done := a.interruptible()
 			defer done()
-			return r.Run(ctx, s, verb.last, verb.mayCall)
-		}))
+			return each(studies, func(s study.Study) error {
+				if shard.Count > 0 {
+					return r.RunShard(ctx, s, shard)
+				}
+				return r.Run(ctx, s, verb.last, verb.mayCall)
+			})
+		})
+		if commands = append(commands, c); verb.mayCall {
+			a.spendingFlags(c)
+			c.Flags().Func("shard", "make only part `I/N` of the calls, and no outputs", func(text string) (err error) {
+				shard, err = ask.ParseShard(text)
+				return err
+			})
+		}
 	}
-	return commands
+	return append(commands, a.planCommand(), a.clusterCommand())
 }
 
-// studyCommand returns a command that does something for each named study.
-func (a *app) studyCommand(name, short, example string, do func(*cobra.Command, *study.Runner, study.Study) error) *cobra.Command {
+// studiesCommand returns a command that takes the names of studies.
+func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command, *study.Runner, []study.Study) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " [STUDY…]", Short: short, Example: "  trolley " + example, ValidArgs: a.studyNames(),
 		RunE: func(c *cobra.Command, names []string) error {
@@ -45,14 +60,25 @@ func (a *app) studyCommand(name, short, example string, do func(*cobra.Command, 
 			if err != nil {
 				return err
 			}
-			for _, s := range studies {
-				if err := do(c, runner, s); err != nil {
-					return err
-				}
-			}
-			return nil
+			return do(c, runner, studies)
 		},
 	}
+}
+
+// studyCommand returns a command that does something for each named study.
+func (a *app) studyCommand(name, short, example string, do func(*cobra.Command, *study.Runner, study.Study) error) *cobra.Command {
+	return a.studiesCommand(name, short, example, func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+		return each(studies, func(s study.Study) error { return do(c, r, s) })
+	})
+}
+
+func each(studies []study.Study, do func(study.Study) error) error {
+	for _, s := range studies {
+		if err := do(s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *app) statusCommand() *cobra.Command {

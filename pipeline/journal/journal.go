@@ -33,7 +33,7 @@ type version struct {
 	time int64
 }
 
-// Open indexes the journal in a folder. Nothing is written there before Append.
+// Open indexes the journal in a folder. Nothing is written there before Ready or Append.
 func Open(folder string, note func(string)) (*Journal, error) {
 	scratch, err := os.CreateTemp("", "trolley-index-")
 	if err != nil {
@@ -107,16 +107,37 @@ func (j *Journal) Append(r *Record) error {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	if j.segment == nil {
-		j.segment, err = newSegment(j.folder)
+	if err := j.ready(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = j.segment.append(line)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the journal (%w); free some space or correct the folder's permissions", err)
+	if err := j.segment.append(line); err != nil {
+		return cannotWrite(err)
 	}
 	return j.remember(r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome)
+}
+
+// Ready returns an error if it is known that Append would fail, so that no
+// reply is bought that cannot be kept.
+func (j *Journal) Ready() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.ready()
+}
+
+func (j *Journal) ready() (err error) {
+	if j.segment == nil {
+		j.segment, err = newSegment(j.folder)
+	} else {
+		err = j.segment.err()
+	}
+	return cannotWrite(err)
+}
+
+func cannotWrite(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("cannot write the journal (%w); free some space or correct the folder's permissions, and the same command goes on from here", err)
 }
 
 // Close compresses what this process appended.
@@ -125,5 +146,5 @@ func (j *Journal) Close() error {
 	if j.segment == nil {
 		return nil
 	}
-	return j.segment.close()
+	return cannotWrite(j.segment.close())
 }

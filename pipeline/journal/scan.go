@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -31,12 +32,26 @@ func scan[T any](folder string, note func(string), visit func(*T) error) error {
 	names, err := dir.List(".")
 	for _, name := range names {
 		if strings.HasSuffix(name, openSuffix) || strings.HasSuffix(name, closedSuffix) {
-			if err := scanSegment(dir.Path(name), note, visit); err != nil {
+			if err := scanFollowing(dir.Path(name), note, visit); err != nil {
 				return err
 			}
 		}
 	}
 	return err
+}
+
+// scanFollowing follows a segment that another shard closes meanwhile. One that
+// was closed empty is gone without a trace.
+func scanFollowing[T any](file string, note func(string), visit func(*T) error) error {
+	err := scanSegment(file, note, visit)
+	plain, open := strings.CutSuffix(file, openSuffix)
+	if _, gone := os.Lstat(file); err == nil || !open || !errors.Is(gone, fs.ErrNotExist) {
+		return err
+	}
+	if err := scanSegment(plain+closedSuffix, note, visit); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func scanSegment[T any](file string, note func(string), visit func(*T) error) error {
@@ -77,7 +92,7 @@ func scanSegment[T any](file string, note func(string), visit func(*T) error) er
 					return err
 				}
 			case last && !errors.Is(err, errNewer):
-				note(fmt.Sprintf("%s:%d: skipped a torn last line, left by an interrupted run", file, number))
+				note(fmt.Sprintf("%s:%d: skipped a torn last line, left by a run that was cut off or is still going", file, number))
 			default:
 				return damaged(number, err)
 			}

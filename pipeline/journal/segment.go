@@ -89,6 +89,9 @@ func (s *segment) close() error {
 	<-s.stopped
 	s.remember(s.file.Sync())
 	plain := s.file.Name()
+	if info, err := s.file.Stat(); err == nil && info.Size() == 0 {
+		return errors.Join(s.file.Close(), os.Remove(plain))
+	}
 	if s.err() == nil {
 		s.remember(workspace.Replace(strings.TrimSuffix(plain, openSuffix)+closedSuffix, s.compress))
 	}

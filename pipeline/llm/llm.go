@@ -6,6 +6,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -87,8 +88,11 @@ func (r Request) Turns() (system string, turns []Message, err error) {
 // Unsupported returns the error for a setting that a provider cannot obey. It
 // is never dropped, since the journal would then claim that it was used.
 func Unsupported(provider, setting, remedy string) error {
-	return fmt.Errorf("%s cannot obey %s; in params.yaml, %s", provider, setting, remedy)
+	return fmt.Errorf("%s %w %s; in params.yaml, %s", provider, ErrUnsupported, setting, remedy)
 }
+
+// ErrUnsupported matches the errors of Unsupported, for which nothing was sent.
+var ErrUnsupported = errors.New("cannot obey")
 
 // A Script is a study's account of how a simulated model answers one call. Its
 // JSON form enters the call's key, so it must show all that Say depends on,

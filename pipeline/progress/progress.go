@@ -54,7 +54,17 @@ func (l *Log) Printf(format string, args ...any) {
 	fmt.Fprintln(l.out, words.Printable(fmt.Sprintf(format, args...)))
 }
 
-// A Bar counts the calls of one batch of work.
+// Converse gives talk the terminal to itself, to ask the user something.
+func (l *Log) Converse(talk func(out io.Writer)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.columns != nil {
+		fmt.Fprint(l.out, eraseLine)
+	}
+	talk(l.out)
+}
+
+// A Bar counts the calls of one batch of work. A nil one counts nothing.
 type Bar struct {
 	log           *Log
 	label         string
@@ -98,6 +108,9 @@ func (b *Bar) Replayed() { b.add(0, 1, 0, 0) }
 func (b *Bar) Expect(more int) { b.add(more, 0, 0, 0) }
 
 func (b *Bar) add(total, done, made, tokens int) {
+	if b == nil {
+		return
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.total, b.done, b.made, b.tokens = b.total+total, b.done+done, b.made+made, b.tokens+tokens

@@ -72,24 +72,42 @@ func (e *env) generate(ctx context.Context) error {
 	if len(imported) > 0 {
 		return e.adopt(imported)
 	}
-	e.work.Use("seed", "attempts", "reparse")
-	p, dir := e.runner.Params, e.runner.Dir
-	if len(params.For(e.study.Name, p.Models)) == 0 {
-		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one", workspace.ParamsFile, e.study.Name)
+	if err := e.runner.markUnfinished(e.study); err != nil {
+		return err
 	}
-	recorded, simulated := workspace.Runs(e.study.Name), workspace.Derived(e.study.Name, journalFolder)
-	session, err := ask.Open(ask.Config{
-		Study: e.study.Name, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse,
-		Recorded: dir.Path(recorded), Simulated: dir.Path(simulated), Log: e.runner.Log,
-	})
+	session, err := e.runner.OpenSession(e.study.Name)
 	if err != nil {
 		return err
 	}
 	g := &Generate{e, ctx, session}
-	if err := errors.Join(e.study.Generate(g), session.Close()); err != nil {
+	if err := errors.Join(g.protocol(), session.Close()); err != nil {
 		return err
 	}
-	return errors.Join(callsTable.Put(g, session.Calls()), e.work.Watch(recorded), e.work.Watch(simulated))
+	return errors.Join(callsTable.Put(g, session.Calls()),
+		e.work.Watch(workspace.Runs(e.study.Name)), e.work.Watch(workspace.Derived(e.study.Name, journalFolder)))
+}
+
+// protocol runs the study's own part of the stage.
+func (g *Generate) protocol() error {
+	g.work.Use("seed", "attempts", "reparse")
+	if len(params.For(g.study.Name, g.runner.Params.Models)) == 0 {
+		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one", workspace.ParamsFile, g.study.Name)
+	}
+	return g.study.Generate(g)
+}
+
+// OpenSession opens a study's journals for calls, within the workspace's cap and rate limits.
+func (r *Runner) OpenSession(study string) (*ask.Session, error) {
+	return ask.Open(r.sessionConfig(study))
+}
+
+func (r *Runner) sessionConfig(study string) ask.Config {
+	p := r.Params
+	return ask.Config{
+		Study: study, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse, Log: r.Log,
+		Recorded: r.Dir.Path(workspace.Runs(study)), Simulated: r.Dir.Path(workspace.Derived(study, journalFolder)),
+		Workspace: r.Dir, Cap: p.SpendingCap, Consent: r.Consent,
+	}
 }
 
 // adopt makes the imported tables the study's observations.

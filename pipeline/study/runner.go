@@ -3,6 +3,8 @@ package study
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -30,12 +32,16 @@ type Runner struct {
 	stage.Context
 	Params *params.Params
 	Log    *progress.Log
+	// Consent is asked before a paid call that no cap covers. Nil refuses.
+	Consent func() error
+
+	memory memory // if set, tables are kept here, and not in files
 }
 
 // NewRunner returns a runner. Program is a hash of the program's code.
 func NewRunner(dir workspace.Dir, program string, p *params.Params, log *progress.Log) (*Runner, error) {
 	effective, err := p.Effective()
-	return &Runner{stage.Context{Dir: dir, Program: program, Params: effective}, p, log}, err
+	return &Runner{Context: stage.Context{Dir: dir, Program: program, Params: effective}, Params: p, Log: log}, err
 }
 
 // Run brings a study up to date as far as the last stage. Unless mayCall is set
@@ -53,7 +59,10 @@ func (r *Runner) Run(ctx context.Context, s Study, last Stage, mayCall bool) err
 		}
 		did, err := r.runStage(ctx, s, current, mayCall)
 		if err != nil {
-			return fmt.Errorf("%s: %s: %w", s.Name, current, r.Params.Locate(workspace.ParamsFile, s.Name, err))
+			return r.failed(s, current, err)
+		}
+		if current == GenerateStage && mayCall {
+			_ = os.Remove(r.unfinishedFile(s)) // if it stays, it only makes analyze more careful
 		}
 		ran = ran || did
 	}
@@ -64,6 +73,14 @@ func (r *Runner) Run(ctx context.Context, s Study, last Stage, mayCall bool) err
 		return r.collectNumbers()
 	}
 	return nil
+}
+
+// failed says where an error arose. It returns nil for nil.
+func (r *Runner) failed(s Study, at Stage, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %s: %w", s.Name, at, r.Params.Locate(workspace.ParamsFile, s.Name, err))
 }
 
 func (r *Runner) runStage(ctx context.Context, s Study, current Stage, mayCall bool) (ran bool, err error) {
@@ -108,7 +125,7 @@ func (r *Runner) runStage(ctx context.Context, s Study, current Stage, mayCall b
 
 // allowOldObservations accepts the observations of a finished run under other
 // parameters, with a warning. It refuses if they are altered or incomplete, or
-// if the journal has moved on, as it has after a run that did not finish.
+// if a later run did not finish, or the journal has moved on.
 func (r *Runner) allowOldObservations(s Study, previous *stage.Record, changes []stage.Change) error {
 	remedy := fmt.Sprintf("run `trolley generate %s` or `make %s`", s.Name, s.Name)
 	if previous == nil {
@@ -122,8 +139,24 @@ func (r *Runner) allowOldObservations(s Study, previous *stage.Record, changes [
 			return fmt.Errorf("the journal has changed since the observations were made, so a run may be unfinished; %s", remedy)
 		}
 	}
+	if _, err := os.Stat(r.unfinishedFile(s)); err == nil {
+		return fmt.Errorf("the last run is unfinished, and the observations are those of an earlier one; %s", remedy)
+	}
 	r.Log.Printf("%s: warning: using the observations of the last finished run, although %s; to renew them, %s", s.Name, changes[0].Reason, remedy)
 	return nil
+}
+
+// unfinishedFile exists from the start of a run until its observations are stored.
+func (r *Runner) unfinishedFile(s Study) string {
+	return r.Dir.Path(workspace.Derived(s.Name, ".unfinished"))
+}
+
+func (r *Runner) markUnfinished(s Study) error {
+	file := r.unfinishedFile(s)
+	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(file, nil, 0o666)
 }
 
 func recordFile(s Study, of Stage) string { return workspace.Derived(s.Name, string(of)+".json") }
@@ -138,7 +171,11 @@ func (r *Runner) changes(s Study, of Stage) (*stage.Record, []stage.Change, erro
 }
 
 func (r *Runner) lock(name string) (release func(), err error) {
-	return r.Dir.Lock(name, func() { r.Log.Printf("%s: waiting for another trolley process in this workspace", name) })
+	return r.Dir.Lock(name, r.waiting(name))
+}
+
+func (r *Runner) waiting(name string) func() {
+	return func() { r.Log.Printf("%s: waiting for another trolley process in this workspace", name) }
 }
 
 // A Status says whether a stage must run, and why.

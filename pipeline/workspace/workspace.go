@@ -13,12 +13,14 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"github.com/gofrs/flock"
 )
 
 // ParamsFile marks a folder as a workspace.
 const ParamsFile = "params.yaml"
+
+// Ledger counts what the workspace has spent. It is outside the journals' folder,
+// so that journals copied in from elsewhere do not replace it.
+const Ledger = "data/raw/spending.json"
 
 // Raw returns a path among a study's stimuli and prompts.
 func Raw(study, name string) string { return path.Join("data/raw", study, name) }
@@ -134,23 +136,4 @@ func Replace(file string, write func(io.Writer) error) error {
 		return fmt.Errorf("cannot write %s: %w", file, err)
 	}
 	return nil
-}
-
-// Lock takes the named lock, calling waiting first if another process holds it.
-// The operating system frees the lock of a process that dies.
-func (d Dir) Lock(name string, waiting func()) (release func(), err error) {
-	file := d.Path(Derived("", "."+name+".lock"))
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return nil, err
-	}
-	lock := flock.New(file, flock.SetPermissions(0o666))
-	taken, err := lock.TryLock()
-	if err == nil && !taken {
-		waiting()
-		err = lock.Lock()
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", file, err)
-	}
-	return func() { _ = lock.Close() }, nil
 }

@@ -1,0 +1,37 @@
+package ask
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A Shard is one of Count parts of the jobs, numbered from 1. The zero Shard is all of them.
+type Shard struct{ Index, Count int }
+
+// ParseShard reads "I/N". It takes 0 for N, so that I may run from 0 or from 1.
+func ParseShard(text string) (Shard, error) {
+	first, second, _ := strings.Cut(text, "/")
+	index, err1 := strconv.Atoi(first)
+	count, err2 := strconv.Atoi(second)
+	if err1 != nil || err2 != nil || count < 1 || index < 0 || index > count {
+		return Shard{}, errors.New("write it as I/N, with I from 1 to N, such as 2/4")
+	}
+	if index == 0 {
+		index = count
+	}
+	return Shard{index, count}, nil
+}
+
+func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
+
+func (s Shard) owns(number int) bool { return s.Count == 0 || number%s.Count == s.Index%s.Count }
+
+// Waiting ends a shard's run where it has done its part of a step, and the
+// journal lacks that of another shard. It is no failure.
+type Waiting struct{ Step string }
+
+func (w *Waiting) Error() string { return fmt.Sprintf("other shards have yet to finish %q", w.Step) }
+
+var errNotRecorded = errors.New("the call belongs to another shard")

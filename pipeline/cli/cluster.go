@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"trolley/pipeline/slurm"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+)
+
+func (a *app) clusterCommand() *cobra.Command {
+	var chain slurm.Chain
+	var dryRun bool
+	c := a.studiesCommand("cluster", "Submit a run to Slurm, in shards", "cluster --preset paper --shards 16 --server serve.sh --sbatch=--gpus=1",
+		func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+			if err := a.locate(&chain); err != nil {
+				return err
+			}
+			p, err := makePlan(c.Context(), r, studies)
+			if err != nil {
+				return err
+			}
+			chain.Steps, chain.Arguments = p.Steps, a.repeatArguments(studies)
+			// A job has nobody to ask, so the user's word is taken here.
+			if p.paid && p.Cap == nil && !r.Params.Offline {
+				if yes, _ := c.Flags().GetBool("yes"); !yes && !dryRun {
+					if err := a.confirm(c.Context(), c, p); err != nil {
+						return err
+					}
+				}
+				chain.Arguments = append(chain.Arguments, "--yes")
+			}
+			if dryRun {
+				for _, job := range chain.Jobs() {
+					fmt.Fprintf(c.OutOrStdout(), "# sbatch %s\n%s\n", slurm.Quote(job.Options...), job.Script)
+				}
+				return nil
+			}
+			return a.submit(c, chain)
+		})
+	flags := c.Flags()
+	flags.IntVar(&chain.Shards, "shards", 4, "divide each step into `N` tasks")
+	flags.StringVar(&chain.Server, "server", "", "source the shell `FILE` in each task first, to start a model server")
+	flags.StringArrayVar(&chain.Options, "sbatch", nil, "give sbatch this `OPTION` for every job (repeatable)")
+	flags.StringArrayVar(&chain.AnalysisOptions, "sbatch-analysis", nil, "give sbatch this `OPTION` for the analysis job (repeatable)")
+	flags.BoolVar(&dryRun, "dry-run", false, "print the jobs, and submit none")
+	a.spendingFlags(c)
+	return c
+}
+
+// locate checks the chain's flags, and gives it the paths that a node needs.
+func (a *app) locate(chain *slurm.Chain) (err error) {
+	if chain.Shards < 1 {
+		return errors.New("--shards must be at least 1")
+	}
+	if chain.Server != "" {
+		if _, err := os.ReadFile(chain.Server); err != nil {
+			return fmt.Errorf("--server: %w", err)
+		}
+		if chain.Server, err = filepath.Abs(chain.Server); err != nil {
+			return err
+		}
+	}
+	if chain.Workspace, err = filepath.Abs(a.dir); err != nil {
+		return err
+	}
+	chain.Logs = workspace.Dir(chain.Workspace).Path(workspace.Derived("cluster"))
+	chain.Program, err = os.Executable()
+	return err
+}
+
+// repeatArguments returns those that give another process the same parameters.
+func (a *app) repeatArguments(studies []study.Study) (args []string) {
+	for _, s := range studies {
+		args = append(args, s.Name)
+	}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, flag+"="+value)
+			}
+		}
+	}
+	add("--preset", a.overrides.Preset)
+	add("--model", a.overrides.Models...)
+	add("--judge", a.overrides.Judges...)
+	add("--set", a.overrides.Set...)
+	if a.offline {
+		args = append(args, "--offline")
+	}
+	if a.reparse {
+		args = append(args, "--reparse")
+	}
+	return args
+}
+
+func (a *app) submit(c *cobra.Command, chain slurm.Chain) error {
+	ids, err := chain.Submit()
+	if err != nil {
+		return err
+	}
+	for i, job := range chain.Jobs() {
+		fmt.Fprintln(c.OutOrStdout(), ids[i], job.Name)
+	}
+	a.log.Printf("logs go to %s; `scancel %s` stops the run, and the same command goes on with it", chain.Logs, strings.Join(ids, " "))
+	return nil
+}

@@ -1,0 +1,83 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"trolley/pipeline/study"
+)
+
+// spendingFlags adds the flags of a command that may make paid calls.
+func (a *app) spendingFlags(c *cobra.Command) {
+	c.Flags().BoolP("yes", "y", false, "make paid calls without a cap, and without asking")
+	a.capFlag(c)
+}
+
+func (a *app) capFlag(c *cobra.Command) {
+	c.Flags().Func("cap", "let the workspace spend at most `DOLLARS`, earlier runs included", func(dollars string) error {
+		a.overrides.Set = append(a.overrides.Set, "spending_cap="+strings.TrimPrefix(dollars, "$"))
+		return nil
+	})
+}
+
+// askBeforeSpending has the first paid call without a cap show the plan of these
+// studies, if any, and wait for the user's word. A replay never gets that far.
+func (a *app) askBeforeSpending(c *cobra.Command, r *study.Runner, studies []study.Study) {
+	r.Consent = sync.OnceValue(func() error {
+		if yes, _ := c.Flags().GetBool("yes"); yes {
+			return nil
+		}
+		ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
+		defer stop()
+		p, err := makePlan(ctx, r, studies)
+		if err != nil {
+			return fmt.Errorf("cannot show what the run would cost (%w); %s", err, howToAllow)
+		}
+		return a.confirm(ctx, c, p)
+	})
+}
+
+const howToAllow = "set a cap with --cap DOLLARS or spending_cap, or add --yes (for make: CAP=DOLLARS or YES=1)"
+
+func (a *app) confirm(ctx context.Context, c *cobra.Command, p plan) (err error) {
+	a.log.Converse(func(out io.Writer) {
+		if len(p.Rows) > 0 {
+			_ = p.print(out) // like any message
+		}
+		if in, ok := c.InOrStdin().(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
+			err = errors.New("these calls cost money, and no spending cap is set; " + howToAllow)
+			return
+		}
+		fmt.Fprint(out, "These calls cost money, and no spending cap is set. Go on? [y/N] ")
+		if !agrees(ctx, c.InOrStdin()) {
+			err = errors.New("nothing was spent; to go on, " + howToAllow)
+		}
+	})
+	return err
+}
+
+func agrees(ctx context.Context, in io.Reader) bool {
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(in).ReadString('\n') // no answer is no
+		answer <- line
+	}()
+	select {
+	case line := <-answer:
+		return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line)))
+	case <-ctx.Done():
+		return false
+	}
+}

@@ -1,0 +1,186 @@
+// Package limit holds calls within what the user allows: a sum of money, rates
+// by the minute, and a number at once. Money and rates are kept in files, so
+// that they bind all processes of a workspace together.
+package limit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"trolley/pipeline/workspace"
+)
+
+const (
+	ledgerFormat = 1
+	// A process with calls in flight says so at each beat, and is believed for a while.
+	beat, believed = 500 * time.Millisecond, 2 * time.Second
+	pollInterval   = 100 * time.Millisecond
+)
+
+// An account is the ledger's file. A call enters it at its highest possible cost
+// before it is sent, and is corrected when its reply comes. So a call in flight
+// counts, and one that a crash cuts off goes on counting.
+type account struct {
+	Format    int     `json:"format"`
+	Spent     float64 `json:"spent_usd"`
+	BusyUntil int64   `json:"busy_until_ms"` // some process has calls in flight
+}
+
+// A Ledger counts what a workspace has spent, and holds it under a cap.
+type Ledger struct {
+	cap      *float64
+	file     workspace.Shared[account]
+	turn     chan struct{} // one call at a time asks for money
+	settled  chan struct{}
+	inFlight atomic.Int64
+	unsynced atomic.Bool
+
+	start   sync.Once
+	closed  chan struct{}
+	beating sync.WaitGroup
+}
+
+// NewLedger returns the ledger in a file, which the first call creates. A nil cap is none.
+func NewLedger(file string, cap *float64) *Ledger {
+	return &Ledger{
+		cap: cap, file: workspace.Shared[account]{File: file},
+		turn: make(chan struct{}, 1), settled: make(chan struct{}, 1), closed: make(chan struct{}),
+	}
+}
+
+// CapReached is the error for a call that could take spending over the cap.
+type CapReached struct{ Spent, Cap float64 }
+
+func (e *CapReached) Error() string {
+	return fmt.Sprintf("stopped at the spending cap: %s of %s is spent, and another call could pass it; "+
+		"raise spending_cap or --cap, and the same command goes on from here", Dollars(e.Spent), Dollars(e.Cap))
+}
+
+// Dollars writes a sum in cents, or more finely if it is small.
+func Dollars(sum float64) string {
+	if sum > 0 && sum < 0.1 {
+		return fmt.Sprintf("$%.4f", sum)
+	}
+	return fmt.Sprintf("$%.2f", sum)
+}
+
+// Reserve books the most that a call can cost. If that does not fit, it waits for
+// the calls in flight, which mostly cost less than was booked for them. The
+// caller must call settle once, with the true cost.
+func (l *Ledger) Reserve(ctx context.Context, most float64) (settle func(cost float64) error, err error) {
+	l.turn <- struct{}{}
+	defer func() { <-l.turn }()
+	for ctx.Err() == nil {
+		var fits, busy bool
+		var spent float64
+		err := l.update(func(a *account) bool {
+			spent, busy = a.Spent, time.Now().UnixMilli() < a.BusyUntil || l.inFlight.Load() > 0
+			if fits = l.cap == nil || a.Spent+most <= *l.cap; fits {
+				a.add(most)
+				a.markBusy()
+			}
+			return fits
+		})
+		switch {
+		case err != nil:
+			return nil, err
+		case fits:
+			l.inFlight.Add(1)
+			l.start.Do(func() { l.beating.Go(l.keepBeating) })
+			return func(cost float64) error { return l.settle(cost - most) }, nil
+		case !busy || most > *l.cap:
+			return nil, &CapReached{spent, *l.cap}
+		}
+		sleep(ctx, pollInterval, l.settled)
+	}
+	return nil, context.Cause(ctx)
+}
+
+func (l *Ledger) settle(correction float64) error {
+	err := l.update(func(a *account) bool { a.add(correction); return true })
+	l.inFlight.Add(-1)
+	select {
+	case l.settled <- struct{}{}:
+	default:
+	}
+	return err
+}
+
+func (a *account) add(dollars float64) { a.Spent = max(0, math.Round((a.Spent+dollars)*1e10)/1e10) }
+
+func (a *account) markBusy() { a.BusyUntil = time.Now().Add(believed).UnixMilli() }
+
+func (l *Ledger) update(change func(*account) bool) error {
+	newer := false
+	err := l.file.Update(func(a *account) bool {
+		if newer = a.Format > ledgerFormat; newer || !change(a) {
+			return false
+		}
+		a.Format = ledgerFormat
+		l.unsynced.Store(true)
+		return true
+	})
+	switch {
+	case newer:
+		return fmt.Errorf("%s: a newer release of trolley wrote this file; upgrade to go on", l.file.File)
+	case errors.Is(err, workspace.ErrDamaged):
+		return fmt.Errorf(`%w; make it {"spent_usd": N}, with what your provider has billed so far`, err)
+	case err != nil:
+		return fmt.Errorf("cannot keep count of spending (%w); free some space or correct the folder's permissions", err)
+	}
+	return nil
+}
+
+// keepBeating leaves failures to the next call, which meets them too.
+func (l *Ledger) keepBeating() {
+	for {
+		select {
+		case <-l.closed:
+			return
+		case <-time.After(beat):
+		}
+		if l.inFlight.Load() > 0 {
+			_ = l.update(func(a *account) bool { a.markBusy(); return true })
+		}
+		_ = l.sync()
+	}
+}
+
+func (l *Ledger) sync() error {
+	if !l.unsynced.Swap(false) {
+		return nil
+	}
+	return l.file.Sync()
+}
+
+// Spent returns the dollars spent so far, with the calls in flight at their highest cost.
+func (l *Ledger) Spent() (dollars float64, err error) {
+	if _, err := os.Stat(l.file.File); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	err = l.update(func(a *account) bool { dollars = a.Spent; return false })
+	return dollars, err
+}
+
+// Close makes the count durable.
+func (l *Ledger) Close() error {
+	close(l.closed)
+	l.beating.Wait()
+	return l.sync()
+}
+
+// sleep ends early if ctx does, or something arrives on wake.
+func sleep(ctx context.Context, d time.Duration, wake <-chan struct{}) {
+	select {
+	case <-ctx.Done():
+	case <-wake:
+	case <-time.After(d):
+	}
+}
