@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -40,9 +41,18 @@ type line struct {
 
 type lineID struct{ provider, model, address, keyEnv string }
 
+// A switchboard holds the limits that sessions may share.
+type switchboard struct {
+	ledger *limit.Ledger
+	paid   atomic.Bool // some call entered the ledger
+
+	linesMu sync.Mutex
+	lines   map[lineID]*line
+}
+
 func (s *Session) lineTo(m params.Model) *line {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.linesMu.Lock()
+	defer s.linesMu.Unlock()
 	id := lineID{m.Provider, m.Model, m.BaseURL, m.KeyEnv}
 	if s.lines[id] == nil {
 		rates := s.Workspace.Path(workspace.Derived(".rates", workspace.Sum(fmt.Append(nil, id))[:16]+".json"))

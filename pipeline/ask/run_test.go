@@ -126,3 +126,29 @@ func TestMergedJournalsOfTwoVersionsAreRefused(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestSessionsApartShareTheCapButNoJournal(t *testing.T) {
+	f := newFixture(t, fakemodel.Rates)
+	// A call is booked at $100, and costs about $28.
+	f.model.Prices, f.model.Sampling.MaxTokens = &params.Prices{Output: 1e6}, 100
+	f.config.Workspace, f.config.Cap, f.config.Recorded = workspace.Dir(t.TempDir()), new(140.0), ""
+	parent, err := Open(f.config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer parent.Close()
+	job := Job{Model: f.model, Run: func(t *Thread) error {
+		_, err := For(t, Question{Messages: []llm.Message{llm.User("Well?")}}, rating)
+		return err
+	}}
+	for i := range 3 {
+		session, err := parent.Apart(t.TempDir(), t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		err = errors.Join(session.Run(t.Context(), "test", []Job{job}), session.Close())
+		if stopped := strings.Contains(fmt.Sprint(err), "spending cap"); stopped != (i == 2) || len(f.server.Requests()) != min(i+1, 2) {
+			t.Errorf("session %d, after %d calls: %v", i, len(f.server.Requests()), err)
+		}
+	}
+}

@@ -6,7 +6,6 @@ package ask
 import (
 	"errors"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sync/singleflight"
 
@@ -40,43 +39,56 @@ type Config struct {
 // A Session makes one study's calls.
 type Session struct {
 	Config
+	*switchboard
 	recorded, simulated *journal.Journal
-	ledger              *limit.Ledger
+	apart               bool       // the switchboard is another session's
 	rehearsal           *rehearsal // if set, no call is made
 	inFlight            singleflight.Group
-	paid                atomic.Bool // some call entered the ledger
 
 	mu    sync.Mutex
-	lines map[lineID]*line
 	calls []Call
 }
 
 // Open reads the journals. It contacts no server.
 func Open(config Config) (*Session, error) {
-	s := &Session{Config: config, lines: map[lineID]*line{}, ledger: limit.NewLedger(config.Workspace.Path(workspace.Ledger), config.Cap)}
-	if config.Recorded == "" {
+	board := &switchboard{lines: map[lineID]*line{}, ledger: limit.NewLedger(config.Workspace.Path(workspace.Ledger), config.Cap)}
+	return (&Session{Config: config, switchboard: board}).open()
+}
+
+// Apart opens a session with journals of its own, which shares the concurrency,
+// rates and cap of s. It must be closed before s is.
+func (s *Session) Apart(recorded, simulated string) (*Session, error) {
+	other := &Session{Config: s.Config, switchboard: s.switchboard, apart: true}
+	other.Recorded, other.Simulated = recorded, simulated
+	return other.open()
+}
+
+func (s *Session) open() (_ *Session, err error) {
+	if s.Recorded == "" {
 		return s, nil
 	}
-	note := func(text string) { config.Log.Printf("%s", text) }
-	var err error
-	if s.recorded, err = journal.Open(config.Recorded, note); err != nil {
+	note := func(text string) { s.Log.Printf("%s", text) }
+	if s.recorded, err = journal.Open(s.Recorded, note); err != nil {
 		return nil, err
 	}
-	if s.simulated, err = journal.Open(config.Simulated, note); err != nil {
+	if s.simulated, err = journal.Open(s.Simulated, note); err != nil {
 		return nil, errors.Join(err, s.recorded.Close())
 	}
 	return s, nil
 }
 
 // Close closes the journals.
-func (s *Session) Close() error {
-	if s.recorded == nil {
-		return nil
+func (s *Session) Close() (err error) {
+	if s.recorded != nil {
+		err = errors.Join(s.recorded.Close(), s.simulated.Close())
+	}
+	if s.apart {
+		return err
 	}
 	if s.paid.Load() {
 		s.tellSpending()
 	}
-	return errors.Join(s.ledger.Close(), s.recorded.Close(), s.simulated.Close())
+	return errors.Join(err, s.ledger.Close())
 }
 
 // Calls lists the calls of all finished runs, in the order of their jobs.

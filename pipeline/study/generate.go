@@ -36,7 +36,7 @@ func (g *Generate) Models(simulated int) []params.Model {
 	for n := len(models) + 1; len(models) < simulated; n++ {
 		name := fmt.Sprintf("sim-%02d", n)
 		if !slices.ContainsFunc(models, func(m params.Model) bool { return m.Name == name || m.Model == name }) {
-			models = append(models, p.Complete(params.Model{Provider: "sim", Model: name}))
+			models = append(models, g.Complete(params.Model{Provider: "sim", Model: name}))
 		}
 	}
 	return models
