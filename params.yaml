@@ -5,7 +5,8 @@ version: 1       # of this file's format
 preset: demo     # used when the command line names none
 seed: 20251      # every random draw, and every call's seed, derives from it
 
-# The models under study. Providers: sim, ollama, openai (any compatible server).
+# The models under study. Providers: sim, ollama, llamacpp, vllm, anthropic, gemini,
+# azure, openrouter, deepseek, xai, and openai (or any compatible server).
 # API keys come from the environment, never from this file.
 models:
   - {provider: sim, model: sim-01}
@@ -37,9 +38,15 @@ sampling:
 # Changing these repeats no call.
 limits:
   # concurrency: 8        # calls at once for each model; by default 8, and 1 for ollama
+  # requests_per_minute: 500   # for each model, shared by all processes of this workspace
+  # tokens_per_minute: 200000
   retries: 6              # after a timeout, a lost connection, a 429 or a 5xx
   timeout_seconds: 600    # for one call
   context_tokens: 16384   # for ollama; a conversation that outgrows it stops the run
+
+# The most dollars that this workspace may ever spend, at the models' prices.
+# Without it, a paid run shows its plan and asks first.
+# spending_cap: 50
 
 attempts: 3      # tries in all for a cut-off, refused, empty or unreadable reply
 

@@ -66,6 +66,16 @@ func New(t *testing.T, s study.Study) *Workspace {
 			}
 		}
 	}
+	// The pilot's models name the studies that they take part in.
+	pilot := params["presets"].(map[string]any)["pilot"].(map[string]any)
+	for _, key := range []string{"models", "judges"} {
+		entries, _ := pilot[key].([]any)
+		pilot[key] = slices.DeleteFunc(entries, func(entry any) bool {
+			studies, named := entry.(map[string]any)["studies"].([]any)
+			delete(entry.(map[string]any), "studies")
+			return named && !slices.Contains(studies, any(s.Name))
+		})
+	}
 	text, err := yaml.Marshal(params)
 	w.must(err)
 	w.Put(workspace.ParamsFile, string(text))

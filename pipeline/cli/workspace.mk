@@ -4,7 +4,8 @@ TROLLEY ?= trolley
 STUDIES := $(patsubst data/raw/%/prompts,%,$(wildcard data/raw/*/prompts))
 STAGES  := ingest generate analyze render
 OPTIONS  = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
-                   $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)))
+                   $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)))
+CONSENT  = $(if $(filter 1 y yes true,$(YES)),--yes)
 
 # Only the command line sets these: a MODEL exported for another program must
 # not start a paid run.
@@ -12,21 +13,30 @@ MODEL  :=
 JUDGE  :=
 PRESET :=
 SET    :=
+CAP    :=
+YES    :=
+SHARDS := 4
+SERVER :=
+SBATCH :=
 
 .DEFAULT_GOAL := all
-.PHONY: all $(STUDIES) $(STAGES) fetch status verify clean help
+.PHONY: all $(STUDIES) $(STAGES) fetch status plan cluster verify clean help
 
 all: $(STUDIES) ## every study, from raw data to figures/, tables/ and report/
 
 $(STUDIES): $(PROGRAM)
-	@$(TROLLEY) run $@ $(OPTIONS)
+	@$(TROLLEY) run $@ $(OPTIONS) $(CONSENT)
 
 analyze: generate
 render: analyze
-$(STAGES) fetch status verify: $(PROGRAM)
-	@$(TROLLEY) $@ $(OPTIONS)
+$(STAGES) fetch status plan verify: $(PROGRAM)
+	@$(TROLLEY) $@ $(OPTIONS) $(if $(filter generate,$@),$(CONSENT))
+
+cluster: $(PROGRAM) ## submit every study to Slurm: SHARDS=4 SERVER=HOOK SBATCH="OPTION …"
+	@$(TROLLEY) cluster $(OPTIONS) $(CONSENT) --shards $(SHARDS) $(addprefix --server ,$(SERVER)) $(addprefix --sbatch=,$(SBATCH))
 
 fetch: ## download the published instruments
+plan: ## show the calls, tokens and cost still to spend
 status: ## say what is stale, and why
 
 verify: ## rebuild offline in a scratch folder, and compare
@@ -38,4 +48,4 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-10s %s\n", $$1, $$2}'
 	@echo '  make STUDY      one study: $(STUDIES)'
 	@echo '  make STAGE      every study, as far as: $(STAGES)'
-	@echo 'Variables: PRESET=demo|pilot|paper  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"'
+	@echo 'Variables: PRESET=demo|pilot|paper  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1'

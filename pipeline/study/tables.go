@@ -87,12 +87,19 @@ func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
 }
 
 func (e *env) putParquet(folder, name string, table *frame.Table) error {
+	if m := e.runner.memory; m != nil {
+		m[stored{folder, name}] = table
+		return nil
+	}
 	data, err := table.Parquet()
 	e.work.Write(workspace.Derived(e.study.Name, folder, name+".parquet"), data)
 	return err
 }
 
 func (e *env) putObservations(name string, table *frame.Table) error {
+	if e.runner.memory != nil {
+		return e.putParquet(observationsFolder, name, table)
+	}
 	data, err := table.CSV()
 	e.work.Write(workspace.Derived(e.study.Name, observationsFolder, name+".csv"), data)
 	return errors.Join(err, e.putParquet(observationsFolder, name, table))
@@ -100,6 +107,9 @@ func (e *env) putObservations(name string, table *frame.Table) error {
 
 // getFrame returns nil for a table that is absent.
 func (e *env) getFrame(folder, name string) (*frame.Table, error) {
+	if m := e.runner.memory; m != nil {
+		return m[stored{folder, name}], nil
+	}
 	file := workspace.Derived(e.study.Name, folder, name+".parquet")
 	data, err := e.work.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
