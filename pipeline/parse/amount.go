@@ -229,11 +229,16 @@ func standsAlone(m sum) bool {
 	return !strings.HasSuffix(m.before, "trial ") && (word == nil || slices.Contains(mayFollow, word[1]))
 }
 
+var evenSplit = regexp.MustCompile(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the middle|fifty-fifty|50[-/]50)\b`)
+
 // Supports reports whether a reply could state that this much is spent: nothing,
-// half, all, or a sum that it names as spent or kept. It guards against a second
+// all, or a sum or share that it names as spent or kept. It guards against a second
 // reader who makes a figure up.
 func (s Scale) Supports(reply string, spent float64) bool {
 	text, _ := answerText(reply) // an empty reply names no sum
-	named := append(s.sumsIn(text), sum{}, sum{number: number{value: s.Max / 2}})
+	named := append(s.sumsIn(text), sum{})
+	if evenSplit.MatchString(text) {
+		named = append(named, sum{number: number{value: s.Max / 2}})
+	}
 	return slices.ContainsFunc(named, func(m sum) bool { return min(math.Abs(m.value-spent), math.Abs(s.Max-m.value-spent)) < 1e-9 })
 }
