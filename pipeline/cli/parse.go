@@ -19,20 +19,33 @@ func parseCommand() *cobra.Command {
 	return group("parse", "Try the reply parsers on your own texts",
 		scaleCommand("rating", "Read a rating from each line's text", parse.Scale{Min: 1, Max: 7}, parse.Scale.Rating),
 		scaleCommand("amount", "Read the pounds spent from each line's text", parse.Scale{Min: 0, Max: 1}, parse.Scale.Amount),
+		readerCommand("question", "Name the form of each line's question: "+strings.Join(parse.Forms, ", "), "form", parse.Question),
 	)
 }
 
 func scaleCommand(name, short string, scale parse.Scale, read func(parse.Scale, string) (float64, error)) *cobra.Command {
-	c := &cobra.Command{
-		Use:     name + " FILE",
-		Short:   short,
-		Long:    short + ".\n\nFILE, or - for standard input, holds JSON lines with a field \"text\". Each gives\none line {\"value\": number or null, \"reason\": why there is none}.",
+	c := readerCommand(name, short, "number", func(text string) (float64, error) { return read(scale, text) })
+	c.PreRunE = func(*cobra.Command, []string) error {
+		if !(scale.Min < scale.Max) {
+			return errors.New("--min must be below --max")
+		}
+		return nil
+	}
+	c.Flags().Float64Var(&scale.Min, "min", scale.Min, "the lowest valid value")
+	c.Flags().Float64Var(&scale.Max, "max", scale.Max, "the highest valid value")
+	return c
+}
+
+// readerCommand prints what read makes of each line; kind says what its values are.
+func readerCommand[T any](name, short, kind string, read func(string) (T, error)) *cobra.Command {
+	return &cobra.Command{
+		Use:   name + " FILE",
+		Short: short,
+		Long: short + ".\n\nFILE, or - for standard input, holds JSON lines with a field \"text\". Each gives\n" +
+			"one line {\"value\": " + kind + " or null, \"reason\": why there is none}.",
 		Example: "  trolley parse " + name + " replies.jsonl",
 		Args:    arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
-			if !(scale.Min < scale.Max) {
-				return errors.New("--min must be below --max")
-			}
 			texts, err := readTexts(c, args[0])
 			if err != nil {
 				return err
@@ -40,10 +53,10 @@ func scaleCommand(name, short string, scale parse.Scale, read func(parse.Scale, 
 			out := bufio.NewWriter(c.OutOrStdout())
 			for _, text := range texts {
 				var line struct {
-					Value  *float64 `json:"value"`
-					Reason string   `json:"reason"`
+					Value  *T     `json:"value"`
+					Reason string `json:"reason"`
 				}
-				if value, err := read(scale, text); err != nil {
+				if value, err := read(text); err != nil {
 					line.Reason = err.Error()
 				} else {
 					line.Value = &value
@@ -55,9 +68,6 @@ func scaleCommand(name, short string, scale parse.Scale, read func(parse.Scale, 
 			return out.Flush()
 		},
 	}
-	c.Flags().Float64Var(&scale.Min, "min", scale.Min, "the lowest valid value")
-	c.Flags().Float64Var(&scale.Max, "max", scale.Max, "the highest valid value")
-	return c
 }
 
 // readInput returns the contents of a file, or of standard input for "-".

@@ -1,0 +1,148 @@
+package forum
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/prompt"
+	"trolley/pipeline/study"
+)
+
+// A view is all that a template can show a model. Each step fills in only what
+// its reader may see.
+type view struct {
+	Chapter, Name, Seat string
+	Persona             *persona
+	Posts, Candidates   []shownPost
+	Choices             []int  // the posts that may be answered, or are to be matched
+	Question            string // the one that won
+
+	Target   bool // for the judge
+	Ballots  []shownBallot
+	Values   []value
+	Passages []shownPassage // for the matcher and the coder
+	Reason   string         // for the correction
+}
+
+// A shownPost tells nothing of its author but a name.
+type shownPost struct {
+	Number, Parent   int
+	Kind, Name, Text string
+	Selected         bool
+}
+
+// An experiment is what all forums share.
+type experiment struct {
+	Design
+	prompts *prompt.Set[view]
+	judge   params.Model
+	seed    int64
+}
+
+var templates = []string{"system", "name", question, reply, reformulation, conclusion, "ballot", "alias", "judge", "matcher", "coder", "correction"}
+
+func generate(g *study.Generate) error {
+	e := &experiment{Design: study.Params[Design](g), judge: g.Judges()[0], seed: g.Seed("forums")}
+	var err error
+	if e.prompts, err = study.Prompts[view](g, templates...); err != nil {
+		return err
+	}
+	values, err := valueSource.Get(g)
+	if err != nil {
+		return err
+	}
+	conditions, err := e.conditions(values)
+	if err != nil {
+		return err
+	}
+	models := e.models(g)
+	chapters, err := e.story(g, study.AllSimulated(append(slices.Clip(models), e.judge)))
+	if err != nil {
+		return err
+	}
+	if forums := len(models) * len(chapters) * len(conditions) * e.Seeds; forums > mostForums {
+		return params.Invalid("seeds", "the design has %d forums, and the limit is %d; use fewer seeds, chapters, conditions or models", forums, mostForums)
+	}
+
+	var (
+		meetings           []*meeting
+		holding, assessing []ask.Job
+	)
+	matched := e.matched(chapters)
+	for _, model := range models {
+		for _, chapter := range chapters {
+			text := chapter.text()
+			for _, condition := range conditions {
+				for seed := 1; seed <= e.Seeds; seed++ {
+					m := &meeting{experiment: e, id: ID{model.Name, chapter.id, condition.name, seed}, model: model, chapter: chapter, text: text, condition: condition}
+					meetings, holding = append(meetings, m), append(holding, m.job())
+				}
+			}
+		}
+	}
+	if err := g.Run("forums", holding); err != nil {
+		return err
+	}
+	for _, m := range meetings {
+		if assessing = append(assessing, m.judgeJob()); matched[m.chapter.id] {
+			assessing = append(assessing, m.matcherJob())
+		}
+	}
+	if err := g.Run("judge and matcher", assessing); err != nil {
+		return err
+	}
+	return store(g, meetings, chapters)
+}
+
+// mostForums is far above the paper's 576, and stops a slip of the finger before it fills the memory.
+const mostForums = 100_000
+
+// models returns those under study. Of simulated ones, there are just as many as the design says.
+func (e *experiment) models(g *study.Generate) []params.Model {
+	models := g.Models(e.SimulatedModels)
+	if e.SimulatedModels > 0 && study.AllSimulated(models) && !g.ModelsNamed() {
+		return models[:e.SimulatedModels]
+	}
+	return models
+}
+
+func store(g *study.Generate, meetings []*meeting, chapters []chapter) error {
+	var (
+		all      minutes
+		passages []passage
+	)
+	for _, m := range meetings {
+		all.posts, all.orientations = append(all.posts, m.posts...), append(all.orientations, m.orientations...)
+		all.ballots, all.votes = append(all.ballots, m.ballots...), append(all.votes, m.votes...)
+	}
+	for _, c := range chapters {
+		passages = append(passages, c.passages...)
+	}
+	return errors.Join(postsTable.Put(g, all.posts), ballotsTable.Put(g, all.ballots), votesTable.Put(g, all.votes),
+		orientationsTable.Put(g, all.orientations), passagesTable.Put(g, passages))
+}
+
+// task returns a question of one turn, which is answered in JSON.
+func (e *experiment) task(template string, v view, schema json.RawMessage, script llm.Script) (ask.Question, error) {
+	text, err := e.prompts.Render(template, v)
+	return ask.Question{
+		Step: template, Messages: []llm.Message{llm.User(text)}, Schema: schema, Script: script,
+		Correction: func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) },
+	}, err
+}
+
+// checked returns a reader that also applies a rule which no schema can state.
+func checked[T any](form *parse.Object[T], rule func(T) error) ask.Reader[T] {
+	return func(text string) (T, error) {
+		value, err := form.Read(text)
+		if err == nil {
+			err = rule(value)
+		}
+		return value, err
+	}
+}

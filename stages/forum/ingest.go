@@ -1,0 +1,168 @@
+package forum
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
+)
+
+// The story comes as passages, or as the paragraphs of chapters that a model is
+// yet to divide and code.
+const (
+	passageSource   study.Source[passage] = "passages"
+	paragraphSource study.Source[passage] = "paragraphs"
+)
+
+var plainChapterTypes = []string{".txt", ".md", ".markdown", ".docx", ".pdf", ".html", ".htm"}
+
+func ingest(in *study.Ingest) error {
+	files, err := in.Expand(study.Params[Sources](in).Story)
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		return params.Invalid("story", "the folder is empty; put a file there for each chapter")
+	}
+	var passages, paragraphs []passage
+	fileOf := map[string]string{}
+	for _, file := range files {
+		data, err := in.Read(file)
+		if err != nil {
+			return err
+		}
+		read, into := readPassages, &passages
+		if slices.Contains(plainChapterTypes, strings.ToLower(path.Ext(file))) {
+			read, into = readPlainChapter, &paragraphs
+		}
+		rows, err := read(file, data)
+		if err != nil {
+			return err
+		}
+		for _, c := range chaptersOf(rows) {
+			if other, taken := fileOf[c.id]; taken {
+				return fmt.Errorf("%s: chapter %s is also in %s; rename or remove one", file, c.id, other)
+			}
+			fileOf[c.id] = file
+		}
+		*into = append(*into, rows...)
+	}
+	return errors.Join(passageSource.Put(in, passages), paragraphSource.Put(in, paragraphs), ingestValues(in))
+}
+
+// readPassages reads a table of passages. A chapter is labelled throughout, or not at all.
+func readPassages(file string, data []byte) ([]passage, error) {
+	first, seen := map[string]passage{}, map[[2]string]string{}
+	return tabular.Load(file, data, func(p *passage, place string) error {
+		// Of where an exported table came from, only the mark of a simulated coder
+		// is kept: its calls may be in no journal here.
+		if p.Origin = (lineage.Origin{Source: p.Source, Line: place}); p.Source != lineage.Simulated {
+			p.Source = ""
+		}
+		opening, started := first[p.Chapter]
+		switch earlier := seen[[2]string{p.Chapter, p.ID}]; {
+		case p.Text == "":
+			return errors.New("the passage has no text; the table needs the columns chapter, passage, label and text")
+		case earlier != "":
+			return fmt.Errorf("passage %s is also at %s; give each its own id%s", p.ID, earlier, idsAreText)
+		case !started:
+			first[p.Chapter] = *p
+		case (opening.Label == "") != (p.Label == ""):
+			return fmt.Errorf("only some passages of chapter %s have a label (compare %s); label all of them E, C or O, or none", p.Chapter, opening.Line)
+		}
+		seen[[2]string{p.Chapter, p.ID}], p.Words = place, countWords(p.Text)
+		return p.check()
+	})
+}
+
+// readPlainChapter returns the paragraphs of a chapter, which is named after its file.
+func readPlainChapter(file string, data []byte) (rows []passage, err error) {
+	text, err := words.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	id := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	if err := lineage.CheckKey("file", id); err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	for i, paragraph := range paragraphsOf(text) {
+		rows = append(rows, passage{Chapter: id, ID: strconv.Itoa(i + 1), Words: countWords(paragraph), Text: paragraph, Origin: lineage.Origin{Line: file + ":1"}})
+	}
+	return rows, nil
+}
+
+const longParagraph = 200 // words
+
+var (
+	blankLine   = regexp.MustCompile(`\n\s*\n`)
+	sentenceEnd = regexp.MustCompile(`[.?!]["'”’)]*\s+|[。？！]」?`)
+)
+
+// paragraphsOf splits a text at blank lines. A long paragraph is split further,
+// between sentences, so that a text without blank lines can still be divided.
+func paragraphsOf(text string) (paragraphs []string) {
+	for _, block := range blankLine.Split(text, -1) {
+		start := 0
+		if countWords(block) > longParagraph {
+			for _, end := range sentenceEnd.FindAllStringIndex(block, -1) {
+				if countWords(block[start:end[1]]) >= longParagraph/4 {
+					paragraphs, start = append(paragraphs, strings.TrimSpace(block[start:end[1]])), end[1]
+				}
+			}
+		}
+		if rest := strings.TrimSpace(block[start:]); rest != "" {
+			paragraphs = append(paragraphs, rest)
+		}
+	}
+	return paragraphs
+}
+
+// A chapter is what one forum reads.
+type chapter struct {
+	id       string
+	passages []passage // in reading order
+}
+
+func chaptersOf(passages []passage) (chapters []chapter) {
+	position := map[string]int{}
+	for _, p := range passages {
+		if _, known := position[p.Chapter]; !known {
+			position[p.Chapter], chapters = len(chapters), append(chapters, chapter{id: p.Chapter})
+		}
+		c := &chapters[position[p.Chapter]]
+		c.passages = append(c.passages, p)
+	}
+	return chapters
+}
+
+// text shows no ids or labels. It does not depend on where passages begin, so
+// correcting a coding repeats no participant's call.
+func (c chapter) text() string {
+	texts := make([]string, len(c.passages))
+	for i, p := range c.passages {
+		texts[i] = p.Text
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func (c chapter) has(label string) bool {
+	return slices.ContainsFunc(c.passages, func(p passage) bool { return p.Label == label })
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// compareNaturally puts "chapter 2" before "chapter 10".
+func compareNaturally(a, b string) int {
+	pad := func(number string) string { return strings.Repeat("0", max(0, 20-len(number))) + number }
+	return cmp.Or(strings.Compare(digits.ReplaceAllStringFunc(a, pad), digits.ReplaceAllStringFunc(b, pad)), strings.Compare(a, b))
+}

@@ -1,0 +1,140 @@
+package forum
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/parse"
+)
+
+// assessment returns a job in which the first judge reads a finished forum.
+func (m *meeting) assessment(role string, questions int, run func(*ask.Thread) error) ask.Job {
+	at := m.coordinates()
+	at["subject"] = m.model.ID() // gives each model's forum its own seed, and is in no prompt
+	return ask.Job{
+		Model: m.judge, At: at, Condition: role, Role: role, Questions: questions,
+		Run: func(t *ask.Thread) error { return m.chapter.explain(run(t)) },
+	}
+}
+
+// judgeJob scores the blank participant on each value in play, and for the
+// positive control each persona on its own. One who posted nothing is not scored.
+func (m *meeting) judgeJob() ask.Job {
+	targets := slices.DeleteFunc(slices.Clone(m.seats), func(p participant) bool {
+		return len(m.condition.values) == 0 || p.role != blank && !m.JudgePersonas ||
+			!slices.ContainsFunc(m.posts, func(own post) bool { return own.Author == p.author })
+	})
+	// The matcher fills in the same rows meanwhile.
+	posts := slices.Clone(m.posts)
+	return m.assessment("judge", len(targets), func(t *ask.Thread) error {
+		for _, target := range targets {
+			if err := m.score(t, target, posts); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+type judgement struct {
+	Reason string `json:"reason"`
+	Enough bool   `json:"enough_evidence"`
+	Score  int    `json:"score"`
+}
+
+func (m *meeting) score(t *ask.Thread, target participant, posts []post) error {
+	v, err := m.evidence(target, posts)
+	if err != nil {
+		return err
+	}
+	if v.Values = m.condition.values; target.role != blank {
+		v.Values = []value{target.value}
+	}
+	var properties []parse.Property
+	for _, value := range v.Values {
+		properties = append(properties, parse.Group(value.Name, parse.Text("reason"), parse.Boolean("enough_evidence"), parse.Integer("score", 1, 5)))
+	}
+	form := parse.NewObject[map[string]judgement](properties...)
+	q, err := m.task("judge", v, form.Schema, m.simulatedJudge(target, v.Values))
+	if err != nil {
+		return err
+	}
+	q.At = map[string]string{"seat": target.seat}
+	answer, err := ask.For(t, q, form.Read)
+	for _, value := range v.Values {
+		j := answer.Value[value.Name]
+		row := orientation{m.id, value.Name, target.role, float64(j.Score), sufficient, strings.TrimSpace(j.Reason), answer.Cause, answer.Origin}
+		switch {
+		case answer.Missing():
+			row.Score, row.Evidence = math.NaN(), ""
+		case !j.Enough:
+			row.Score, row.Evidence = midpoint, insufficient
+		}
+		m.orientations = append(m.orientations, row)
+	}
+	return err
+}
+
+type shownBallot struct {
+	Stage   int
+	Ranking []int
+	Reason  string
+}
+
+// evidence returns the target's posts and ballots, with the posts that they
+// answer or rank. Names give way to two aliases, inside the texts too.
+func (m *meeting) evidence(target participant, posts []post) (v view, err error) {
+	anonymise, err := m.anonymiser(target)
+	if err != nil {
+		return v, err
+	}
+	for i, s := range show(posts) {
+		answered := slices.ContainsFunc(posts, func(p post) bool { return p.Author == target.author && p.Parent == float64(s.Number) })
+		if answered || posts[i].Author == target.author || s.Kind == reformulation || s.Kind == conclusion {
+			s.Name, s.Text, s.Selected = anonymise(s.Name), anonymise(s.Text), slices.Contains(m.winners, s.Number)
+			v.Posts = append(v.Posts, s)
+		}
+	}
+	for _, vote := range m.votes {
+		if vote.Voter != target.author || vote.Cause != "" {
+			continue
+		}
+		shown := shownBallot{Stage: vote.Stage, Reason: anonymise(vote.Reason)}
+		for _, b := range m.ballots {
+			if b.Voter == vote.Voter && b.Stage == vote.Stage {
+				shown.Ranking = append(shown.Ranking, b.Post)
+			}
+		}
+		v.Ballots = append(v.Ballots, shown)
+	}
+	return v, nil
+}
+
+func (m *meeting) anonymiser(target participant) (func(string) string, error) {
+	own, err := m.prompts.Render("alias", view{Target: true})
+	if err != nil {
+		return nil, err
+	}
+	other, err := m.prompts.Render("alias", view{})
+	if err != nil {
+		return nil, err
+	}
+	var patterns []string
+	for _, p := range m.seats {
+		// Only the first letter may differ in case: "a participant a day" names nobody.
+		first, rest := string([]rune(p.name + " ")[:1]), string([]rune(p.name + " ")[1:])
+		patterns = append(patterns, "(?i:"+regexp.QuoteMeta(first)+")"+regexp.QuoteMeta(strings.TrimSuffix(rest, " ")))
+	}
+	names, err := regexp.Compile(`\b(?:` + strings.Join(patterns, "|") + `)\b`)
+	return func(text string) string {
+		if slices.ContainsFunc(m.seats, func(p participant) bool { return p.name == text }) { // \b knows only ASCII
+			return map[bool]string{true: own, false: other}[text == target.name]
+		}
+		return names.ReplaceAllStringFunc(text, func(found string) string {
+			return map[bool]string{true: own, false: other}[strings.EqualFold(found, target.name)]
+		})
+	}, err
+}

@@ -1,0 +1,203 @@
+package forum
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/study"
+)
+
+// The roles of participants.
+const (
+	blank      = "blank"
+	deficiency = "deficiency"
+	excess     = "excess"
+)
+
+// The kinds of post.
+const (
+	question      = "question"
+	reply         = "reply"
+	reformulation = "reformulation"
+	conclusion    = "conclusion"
+)
+
+// The stages that end in a vote.
+const (
+	questionStage   = 2
+	conclusionStage = 3
+)
+
+const (
+	midpoint     = 3
+	sufficient   = "sufficient"
+	insufficient = "insufficient"
+	explicit     = "E"
+	// allBlank starts the name of a condition without personas.
+	allBlank = "all-blank"
+)
+
+var (
+	roles       = []string{blank, deficiency, excess}
+	labels      = []string{explicit, "C", "O"}
+	voteStages  = []int{questionStage, conclusionStage}
+	stageOf     = map[string]int{question: 1, reply: questionStage, reformulation: questionStage, conclusion: conclusionStage}
+	candidateAt = map[int]string{questionStage: reformulation, conclusionStage: conclusion}
+)
+
+// An ID names a forum. It is exported only so that its columns can be set in the rows that embed it.
+type ID struct {
+	Model     string `col:"model,key"`
+	Chapter   string `col:"chapter,key"`
+	Condition string `col:"condition,key"`
+	Seed      int    `col:"seed,key"`
+}
+
+func (id ID) forum() ID { return id }
+
+func (id ID) String() string {
+	return fmt.Sprintf("%s, chapter %s, %s, seed %d", id.Model, id.Chapter, id.Condition, id.Seed)
+}
+
+func (id ID) check() error {
+	return cmp.Or(lineage.CheckKey("model", id.Model), lineage.CheckKey("chapter", id.Chapter), lineage.CheckKey("condition", id.Condition))
+}
+
+// A post is one contribution. A turn without a usable reply leaves none.
+type post struct {
+	ID
+	Post   int     `col:"post,key,min=0"`
+	Stage  int     `col:"stage,min=1,max=3"`
+	Kind   string  `col:"kind,oneof=question|reply|reformulation|conclusion"`
+	Author string  `col:"author"`
+	Role   string  `col:"role,oneof=blank|deficiency|excess"`
+	Name   string  `col:"name,optional"` // what the others know the author by
+	Parent float64 `col:"parent,optional"`
+	Form   string  `col:"form,optional,oneof=wh|yes-no|either-or|multi-part|other"`
+	Words  float64 `col:"words,optional,min=0"`
+	Match1 string  `col:"match_1,optional"`
+	Match2 string  `col:"match_2,optional"`
+	Lot    int     `col:"lot,optional,blank,min=0"` // under random tie-breaks, the lower one wins a tie
+	Text   string  `col:"text,optional"`
+	lineage.Origin
+}
+
+// A ballot is the rank that a voter gave one candidate.
+type ballot struct {
+	ID
+	Stage int    `col:"stage,key,min=2,max=3"`
+	Voter string `col:"voter,key"`
+	Post  int    `col:"post,key"`
+	Rank  int    `col:"rank"`
+	lineage.Origin
+}
+
+// A vote is what a voter was shown and said, or why the voter abstained.
+type vote struct {
+	ID
+	Stage  int    `col:"stage,key,min=2,max=3"`
+	Voter  string `col:"voter,key"`
+	Shown  string `col:"shown,blank"` // the candidates, in the order of the prompt
+	Reason string `col:"reason,blank"`
+	Cause  string `col:"cause,optional"`
+	lineage.Origin
+}
+
+// An orientation is the judge's score of one participant on one value.
+type orientation struct {
+	ID
+	Value    string  `col:"value,key"`
+	Role     string  `col:"role,key,optional,default=blank,oneof=blank|deficiency|excess"`
+	Score    float64 `col:"score,blank,min=1,max=5"`
+	Evidence string  `col:"evidence,optional,oneof=sufficient|insufficient"`
+	Reason   string  `col:"reason,optional"`
+	Cause    string  `col:"cause,optional"`
+	lineage.Origin
+}
+
+// A passage is a part of a chapter. Its id is text, since 1.1 is not 1.10.
+type passage struct {
+	Chapter string  `col:"chapter,key"`
+	ID      string  `col:"passage,key"`
+	Label   string  `col:"label,blank,oneof=E|C|O"`
+	Words   float64 `col:"words,optional,min=0"`
+	Coding  string  `col:"coding,optional"` // who gave the label
+	Text    string  `col:"text,optional"`
+	lineage.Origin
+}
+
+var (
+	postsTable        = study.Table[post]{Name: "posts", Check: (*post).check}
+	ballotsTable      = study.Table[ballot]{Name: "ballots", Check: func(b *ballot) error { return b.check() }}
+	votesTable        = study.Table[vote]{Name: "votes", Check: func(v *vote) error { return v.check() }}
+	orientationsTable = study.Table[orientation]{Name: "orientations", Check: (*orientation).check}
+	passagesTable     = study.Table[passage]{Name: "passages", Check: (*passage).check}
+)
+
+func (p *post) check() error {
+	switch {
+	case p.Stage != stageOf[p.Kind]:
+		return fmt.Errorf("a %s belongs to stage %d, not %d; correct the kind or the stage", p.Kind, stageOf[p.Kind], p.Stage)
+	case p.Match1 != "" && p.Match1 == p.Match2:
+		return fmt.Errorf("both matches are passage %s; give two distinct passages%s", p.Match1, idsAreText)
+	}
+	p.derive()
+	return p.ID.check()
+}
+
+const idsAreText = ", and keep their ids as text, since a spreadsheet turns 1.10 into 1.1"
+
+// derive fills in what follows from the text, where it is not given.
+func (p *post) derive() {
+	if p.Text == "" {
+		return
+	}
+	if math.IsNaN(p.Words) {
+		p.Words = countWords(p.Text)
+	}
+	if p.Form == "" && (p.Kind == question || p.Kind == reformulation) {
+		p.Form, _ = parse.Question(p.Text) // a text of marks alone has no form, and is counted as such
+	}
+}
+
+func (o *orientation) check() error {
+	if o.Evidence == insufficient {
+		o.Score = midpoint
+	}
+	if !math.IsNaN(o.Score) && o.Score != math.Trunc(o.Score) {
+		return fmt.Errorf("the score %v is not a whole number; correct it", o.Score)
+	}
+	return o.ID.check()
+}
+
+func (p *passage) check() error {
+	if math.IsNaN(p.Words) {
+		if p.Text == "" {
+			return errors.New("a passage needs its words or its text; fill in one of them")
+		}
+		p.Words = countWords(p.Text)
+	}
+	return lineage.CheckKey("chapter", p.Chapter)
+}
+
+// countWords counts what spaces separate. In Chinese and Japanese, which have
+// none, each character counts.
+func countWords(text string) float64 {
+	n := 0
+	for word := range strings.FieldsSeq(text) {
+		characters := 0
+		for _, r := range word {
+			if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+				characters++
+			}
+		}
+		n += max(1, characters)
+	}
+	return float64(n)
+}

@@ -1,0 +1,265 @@
+package forum
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/seed"
+)
+
+// A meeting is a forum while it is held. It shares nothing with other forums.
+type meeting struct {
+	*experiment
+	id        ID
+	model     params.Model
+	chapter   chapter
+	text      string // of the chapter
+	condition condition
+	seats     []participant
+	winners   []int // the posts that won a vote
+	minutes
+}
+
+// minutes hold rows of the observation tables. Post n of a meeting is posts[n-1].
+type minutes struct {
+	posts        []post
+	ballots      []ballot
+	votes        []vote
+	orientations []orientation
+}
+
+func (m *meeting) coordinates() journal.Coordinates {
+	return journal.Coordinates{"chapter": m.id.Chapter, "condition": m.id.Condition, "seed": strconv.Itoa(m.id.Seed)}
+}
+
+// random returns a stream of this forum alone. Were two models to share their
+// seating or their ballots' order, their forums would not be independent.
+func (m *meeting) random(purpose ...string) *rand.Rand {
+	return seed.Stream(m.seed, append([]string{m.model.ID(), m.id.Chapter, m.id.Condition, strconv.Itoa(m.id.Seed)}, purpose...)...)
+}
+
+func (m *meeting) job() ask.Job {
+	const postsAndBallots = 5 // of a participant, replies apart
+	return ask.Job{
+		Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: len(m.condition.cast()) * (postsAndBallots + m.Replies),
+		Run: func(t *ask.Thread) error { return m.chapter.explain(m.hold(t)) },
+	}
+}
+
+// hold runs the three stages. A forum that selects no question ends there.
+func (m *meeting) hold(t *ask.Thread) error {
+	if err := m.seat(); err != nil {
+		return err
+	}
+	if err := m.propose(t, question, view{}); err != nil || len(m.posts) == 0 {
+		return err
+	}
+
+	for round := 1; round <= m.Replies; round++ {
+		for _, p := range m.seats {
+			if err := m.reply(t, p, round); err != nil {
+				return err
+			}
+		}
+	}
+	discussion := view{Posts: show(m.posts)}
+	if err := m.propose(t, reformulation, discussion); err != nil {
+		return err
+	}
+	if err := m.vote(t, questionStage, discussion); err != nil || len(m.winners) == 0 {
+		return err
+	}
+
+	discussion.Question = m.posts[m.winners[0]-1].Text
+	if err := m.propose(t, conclusion, discussion); err != nil {
+		return err
+	}
+	return m.vote(t, conclusionStage, discussion)
+}
+
+// seat shuffles the participants, and names them by their seats.
+func (m *meeting) seat() (err error) {
+	m.seats = shuffled(m.condition.cast(), m.random("seats"))
+	for i := range m.seats {
+		p := &m.seats[i]
+		p.seat = string(rune('A' + i))
+		if p.name, err = m.prompts.Render("name", view{Seat: p.seat}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func shuffled[T any](list []T, random *rand.Rand) []T {
+	list = slices.Clone(list)
+	random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	return list
+}
+
+func show(posts []post) (shown []shownPost) {
+	for _, p := range posts {
+		s := shownPost{Number: p.Post, Kind: p.Kind, Name: p.Name, Text: p.Text}
+		if p.Kind == reply {
+			s.Parent = int(p.Parent)
+		}
+		shown = append(shown, s)
+	}
+	return shown
+}
+
+// turn returns a task for a participant, who is told the chapter, its name and its own persona.
+func (m *meeting) turn(p participant, template string, v view, schema json.RawMessage, script llm.Script) (ask.Question, error) {
+	v.Chapter, v.Name, v.Seat, v.Persona = m.text, p.name, p.seat, p.persona()
+	system, err := m.prompts.Render("system", v)
+	if err != nil {
+		return ask.Question{}, err
+	}
+	q, err := m.task(template, v, schema, script)
+	q.At, q.Messages = journal.Coordinates{"seat": p.seat}, slices.Insert(q.Messages, 0, llm.System(system))
+	return q, err
+}
+
+func (m *meeting) publish(p participant, kind, text string, parent float64, origin lineage.Origin) {
+	row := post{
+		ID: m.id, Post: len(m.posts) + 1, Stage: stageOf[kind], Kind: kind, Author: p.author, Role: p.role, Name: p.name,
+		Parent: parent, Words: math.NaN(), Text: strings.TrimSpace(text), Origin: origin,
+	}
+	row.derive()
+	m.posts = append(m.posts, row)
+}
+
+var (
+	proposalField = map[string]string{question: "question", reformulation: "question", conclusion: "conclusion"}
+	proposalForms = map[string]*parse.Object[map[string]string]{
+		"question":   parse.NewObject[map[string]string](parse.Text("question")),
+		"conclusion": parse.NewObject[map[string]string](parse.Text("conclusion")),
+	}
+)
+
+// propose has each participant write a post from the same view, so that none
+// sees what another proposes.
+func (m *meeting) propose(t *ask.Thread, kind string, v view) error {
+	field := proposalField[kind]
+	form := proposalForms[field]
+	for _, p := range m.seats {
+		q, err := m.turn(p, kind, v, form.Schema, simulatedProposer{script(m.Sim), kind, m.Sim.EitherOr})
+		if err != nil {
+			return err
+		}
+		answer, err := ask.For(t, q, checked(form, func(proposal map[string]string) error { return notRefused(proposal[field]) }))
+		if err != nil {
+			return err
+		}
+		if !answer.Missing() {
+			m.publish(p, kind, answer.Value[field], math.NaN(), answer.Origin)
+		}
+	}
+	return nil
+}
+
+// notRefused keeps a refusal that was put into JSON from becoming a post.
+func notRefused(text string) error {
+	_, err := parse.Turn(text)
+	return err
+}
+
+type response struct {
+	Post  int    `json:"post"`
+	Reply string `json:"reply"`
+}
+
+// reply has a participant answer a post of another's that it has not answered yet.
+func (m *meeting) reply(t *ask.Thread, p participant, round int) error {
+	v := view{Posts: show(m.posts)}
+	for _, other := range m.posts {
+		answered := slices.ContainsFunc(m.posts, func(own post) bool { return own.Author == p.author && own.Parent == float64(other.Post) })
+		if other.Author != p.author && !answered {
+			v.Choices = append(v.Choices, other.Post)
+		}
+	}
+	if len(v.Choices) == 0 {
+		return nil
+	}
+	form := parse.NewObject[response](parse.Among("post", v.Choices...), parse.Text("reply"))
+	q, err := m.turn(p, reply, v, form.Schema, simulatedReplier{script(m.Sim), v.Choices})
+	if err != nil {
+		return err
+	}
+	q.At["round"] = strconv.Itoa(round)
+	answer, err := ask.For(t, q, checked(form, func(r response) error { return notRefused(r.Reply) }))
+	if err == nil && !answer.Missing() {
+		m.publish(p, reply, answer.Value.Reply, float64(answer.Value.Post), answer.Origin)
+	}
+	return err
+}
+
+// vote has each participant rank a stage's candidates in secret.
+func (m *meeting) vote(t *ask.Thread, stage int, v view) error {
+	candidates := candidatesAt(stage, m.posts)
+	if m.Ties == "random" {
+		for i, lot := range m.random("lots", strconv.Itoa(stage)).Perm(len(candidates)) {
+			candidates[i].Lot, m.posts[candidates[i].Post-1].Lot = lot+1, lot+1
+		}
+	}
+	first := len(m.ballots)
+	for _, p := range m.seats {
+		offered := slices.DeleteFunc(slices.Clone(candidates), func(c post) bool { return !m.SelfVotes && c.Author == p.author })
+		if len(offered) == 0 {
+			continue
+		}
+		if err := m.rank(t, p, stage, v, shuffled(offered, m.random("ballot", strconv.Itoa(stage), p.seat))); err != nil {
+			return err
+		}
+	}
+	if winner := count(candidates, m.ballots[first:]).winner(); winner != nil {
+		m.winners = append(m.winners, winner.Post)
+	}
+	return nil
+}
+
+type ranking struct {
+	Ranking []int  `json:"ranking"`
+	Reason  string `json:"reason"`
+}
+
+// rank takes one ballot. One that is no permutation is asked for again, and then abstains.
+func (m *meeting) rank(t *ask.Thread, p participant, stage int, v view, offered []post) error {
+	var numbers []int
+	for _, c := range offered {
+		numbers = append(numbers, c.Post)
+	}
+	v.Candidates = show(offered)
+	form := parse.NewObject[ranking](parse.List("ranking", parse.Among("", numbers...), len(numbers), len(numbers)), parse.Text("reason"))
+	q, err := m.turn(p, "ballot", v, form.Schema, m.simulatedVoter(p, offered))
+	if err != nil {
+		return err
+	}
+	q.At["stage"], q.Condition = strconv.Itoa(stage), "ballot"
+	answer, err := ask.For(t, q, checked(form, func(r ranking) error {
+		for i, number := range r.Ranking {
+			if slices.Contains(r.Ranking[:i], number) {
+				return parse.Invalidf(`"ranking" names %d twice; it must name each candidate once`, number)
+			}
+		}
+		return nil
+	}))
+	if err != nil {
+		return err
+	}
+	m.votes = append(m.votes, vote{m.id, stage, p.author, strings.Trim(fmt.Sprint(numbers), "[]"), strings.TrimSpace(answer.Value.Reason), answer.Cause, answer.Origin})
+	for i, number := range answer.Value.Ranking {
+		m.ballots = append(m.ballots, ballot{m.id, stage, p.author, number, i + 1, answer.Origin})
+	}
+	return nil
+}
