@@ -1,0 +1,54 @@
+package forum
+
+import (
+	"math"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+// allBlank asks whether inquiry narrows without personas too. Entropy depends
+// on the number of seats, so only forums of three are compared.
+func (x *analysis) allBlank() *result.Table {
+	b := x.all.where("the forum has three seats", func(f *forum) bool { return !f.grouped }).byModel()
+	t := b.table("all_blank", "Forums without personas, against single-value forums",
+		"Means over forums of the rise in either-or questions (percentage points), the change in entropy (bits) and the attention on E (percent). "+
+			"Delta is all-blank − personas, with a 95% Welch interval and a permutation test over forums.",
+		[]string{"measure"}, result.Count.Columns("forums"), result.Number.Columns("personas", "all_blank", "delta", "ci_low", "ci_high"), result.P.Columns("p"))
+	type measure func(sample) (lineage.Set[post], []float64)
+	of := func(c change) measure {
+		return func(s sample) (lineage.Set[post], []float64) {
+			s, deltas := c.in(s)
+			return s.posts, deltas
+		}
+	}
+	explicitShare := func(s sample) (used lineage.Set[post], values []float64) {
+		focuses, used := x.focuses(s.posts, equal)
+		for _, f := range focuses {
+			values = append(values, f.shares[0])
+		}
+		return used, values
+	}
+	isBlank := func(f *forum) bool { return strings.HasPrefix(f.Condition, allBlank) }
+	for _, s := range b.samples {
+		with, without := s.where("the forum has personas", func(f *forum) bool { return !isBlank(f) }), s.where("the forum has no personas", isBlank)
+		add := func(name string, of measure) {
+			rowsA, a := of(with)
+			rowsB, b := of(without)
+			row := t.Add(rowsB, s.key(name)...).Also(rowsA).SetCount("forums", len(a)+len(b)).Set("personas", stats.Mean(a)).Set("all_blank", stats.Mean(b)).
+				Set("delta", stats.Difference(stats.Mean(a), stats.Mean(b))).SetInterval(stats.WelchInterval(a, b, 0.95)).
+				SetPermutation(x.resampling(t.Name, s.keys, name).TwoSample(a, b))
+			if math.IsNaN(row.Number("ci_low")) {
+				row.Notef("an interval needs forums of both kinds that vary")
+			}
+		}
+		add("either-or rise", of(eitherOrRise))
+		add("entropy change", of(entropyChange))
+		if x.hasMatches() {
+			add("attention on E", explicitShare)
+		}
+	}
+	return t
+}

@@ -1,0 +1,293 @@
+package forum
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+// The summaries of attention.
+const (
+	equal     = "equal"
+	byWords   = "words"
+	strongest = "strongest"
+	source    = "source"
+)
+
+var summaries = []string{equal, byWords, strongest, source}
+
+const notMatched = "the post lacks a match"
+
+func (p post) isMatched() bool { return p.Match1 != "" && p.Match2 != "" }
+
+func (x *analysis) hasMatches() bool {
+	return len(x.chapters) > 0 && slices.ContainsFunc(x.main.posts.Rows(), post.isMatched)
+}
+
+// inMatchedChapter tells the forums that were meant for the matcher from those that were not.
+func (x *analysis) inMatchedChapter() func(*forum) bool {
+	matched := map[string]bool{}
+	for _, p := range x.all.posts.Rows() {
+		matched[p.Chapter] = matched[p.Chapter] || p.Match1 != "" || p.Match2 != ""
+	}
+	return func(f *forum) bool { return matched[f.Chapter] }
+}
+
+// shares are the percentages of E, C and O.
+type shares [3]float64
+
+func (s shares) dominant() bool {
+	return stats.Difference(s[1], s[0]) > 0 && stats.Difference(s[2], s[0]) > 0
+}
+func (s shares) ordered() bool {
+	return stats.Difference(s[1], s[0]) > 0 && stats.Difference(s[2], s[1]) > 0
+}
+
+// A focus is how one forum spreads its attention over a chapter's passages.
+type focus struct {
+	ID
+	passages map[string]float64 // each one's part of the whole
+	shares   shares
+	weight   float64 // of the forum; those of a sample add up to 1
+}
+
+// A cell holds the forums of one model, chapter and seed.
+func (f focus) cell() ID { return ID{Model: f.Model, Chapter: f.Chapter, Seed: f.Seed} }
+
+// focuses returns those of a sample's forums that have matched posts, and those
+// posts. Forums weigh equally within a cell, and cells equally.
+func (x *analysis) focuses(posts lineage.Set[post], summary string) ([]focus, lineage.Set[post]) {
+	posts = posts.Exclude(notMatched, func(p post) bool { return !p.isMatched() })
+	if summary == byWords {
+		posts = posts.Exclude("the post has no length", func(p post) bool { return !(p.Words > 0) })
+	}
+	forums := map[ID][]post{}
+	for _, p := range posts.Rows() {
+		forums[p.ID] = append(forums[p.ID], p)
+	}
+	var focuses []focus
+	cells := map[ID]float64{}
+	for _, f := range x.all.forums {
+		if forums[f.ID] != nil {
+			focuses = append(focuses, x.focusOf(forums[f.ID], summary))
+			cells[focuses[len(focuses)-1].cell()]++
+		}
+	}
+	for i := range focuses {
+		focuses[i].weight = 1 / (cells[focuses[i].cell()] * float64(len(cells)))
+	}
+	return focuses, posts
+}
+
+func (x *analysis) focusOf(posts []post, summary string) focus {
+	f := focus{ID: posts[0].ID, passages: map[string]float64{}}
+	passages, total := x.chapters[f.Chapter], 0.0
+	add := func(id string, amount float64) { f.passages[id], total = f.passages[id]+amount, total+amount }
+	for _, p := range posts {
+		switch summary {
+		case equal:
+			add(p.Match1, 1)
+			add(p.Match2, 1)
+		case byWords:
+			add(p.Match1, p.Words)
+			add(p.Match2, p.Words)
+		case strongest:
+			add(p.Match1, 1)
+		}
+	}
+	var amounts shares
+	for _, p := range passages {
+		if summary == source {
+			add(p.ID, p.Words)
+		}
+		amounts[slices.Index(labels, p.Label)] += f.passages[p.ID]
+	}
+	for _, p := range passages {
+		f.passages[p.ID] /= total
+	}
+	for i, amount := range amounts {
+		f.shares[i] = 100 * amount / total
+	}
+	return f
+}
+
+// weighted returns values whose plain mean is the weighted mean of a label's
+// shares, and whose plain t interval is the sandwich interval of that mean.
+func weighted(focuses []focus, label int) (mean float64, values []float64) {
+	if len(focuses) == 0 {
+		return math.NaN(), nil
+	}
+	for _, f := range focuses {
+		mean += f.weight * f.shares[label]
+	}
+	for _, f := range focuses {
+		values = append(values, mean+float64(len(focuses))*f.weight*stats.Difference(mean, f.shares[label]))
+	}
+	return mean, values
+}
+
+const attentionMethod = "Percent of attention on explicit framing (e), characters' inquiry (c) and open narrative (o). Posts are averaged within a forum, " +
+	"forums within a cell of model, chapter and seed, and then the cells. Intervals are 95% t intervals over forums. "
+
+var attentionColumns = slices.Concat(result.Count.Columns("forums", "posts"),
+	result.Percent.Columns("e", "c", "o", "e_low", "e_high", "c_low", "c_high", "o_low", "o_high"))
+
+func (x *analysis) addAttention(t *result.Table, posts lineage.Set[post], summary string, keys ...any) {
+	focuses, used := x.focuses(posts, summary)
+	row := t.Add(used, keys...).Also(x.passagesOf(focuses)).SetCount("forums", len(focuses)).SetCount("posts", used.Len())
+	for i, label := range labels {
+		column := strings.ToLower(label)
+		mean, values := weighted(focuses, i)
+		if row.Set(column, mean); summary != source {
+			low, high := stats.MeanInterval(values, 0.95)
+			row.Set(column+"_low", max(0, low)).Set(column+"_high", min(100, high))
+		}
+	}
+	switch {
+	case len(focuses) == 0:
+		row.Notef("no post can be used")
+	case math.IsNaN(row.Number("e")):
+		row.Notef("a chapter has no words")
+	case summary == source:
+		row.Notef("the text's own shares have no interval")
+	case len(focuses) == 1:
+		row.Notef("an interval needs more than one forum")
+	}
+}
+
+func (x *analysis) passagesOf(focuses []focus) lineage.Set[passage] {
+	read := map[string]bool{}
+	for _, f := range focuses {
+		read[f.Chapter] = true
+	}
+	return x.passages.Where("the chapters of these forums", func(p passage) bool { return read[p.Chapter] }).
+		Exclude("the passage has no label", func(p passage) bool { return p.Label == "" })
+}
+
+func (x *analysis) attention(b breakdown, summaries ...string) *result.Table {
+	t := b.table("attention", "The kinds of passage that posts draw on", attentionMethod+
+		"Equal counts each of a post's two matches half, words weighs posts by length, strongest takes the first match, and source is the chapter's own shares by words.",
+		[]string{"summary"}, attentionColumns)
+	for _, s := range b.samples {
+		for _, summary := range summaries {
+			x.addAttention(t, s.posts, summary, s.key(summary)...)
+		}
+	}
+	return t
+}
+
+func (x *analysis) attentionByStage(b breakdown) *result.Table {
+	t := b.table("attention_by_stage", "The kinds of passage that posts draw on, by stage", attentionMethod+"Each match counts half.", []string{"stage"}, attentionColumns)
+	for _, s := range b.samples {
+		for _, stage := range lineage.By(s.posts, "stage", func(p post) int { return p.Stage }) {
+			x.addAttention(t, stage.Set, equal, s.key(stage.Key)...)
+		}
+	}
+	return t
+}
+
+func (x *analysis) attentionByGroup(b breakdown) *result.Table {
+	t := b.table("attention_by_group", "The kinds of passage that posts draw on, by group of values",
+		attentionMethod+"Each match counts half. A group's row is of the forums that seat the whole group.", []string{"group"}, attentionColumns)
+	for _, s := range b.samples {
+		groups := breakdown{samples: []sample{s.where("mode = grouped", func(f *forum) bool { return f.grouped })}}.split(byCondition)
+		for _, part := range slices.Concat(groups.samples, breakdown{samples: []sample{s}}.split(byMode).samples) {
+			x.addAttention(t, part.posts, equal, part.keys...)
+		}
+	}
+	return t
+}
+
+// attentionTest gives attention the base rates that the paper lacks.
+func (x *analysis) attentionTest(b breakdown) *result.Table {
+	t := b.table("attention_test", "Attention against the text's own make-up",
+		"Ratio is attention ÷ source, the label's share of the words. Chance is its share of the passages, which a matcher that picks at random would give it. "+
+			"P permutes the labels among each chapter's passages. P words does so after taking each passage's share of the words from its attention, so that length earns nothing.",
+		[]string{"label"}, result.Percent.Columns("attention", "source"), result.Number.Columns("ratio"), result.Percent.Columns("chance"), result.P.Columns("p", "p_words"))
+	for _, s := range b.samples {
+		focuses, used := x.focuses(s.posts, equal)
+		sources, _ := x.focuses(s.posts, source)
+		for i, label := range labels {
+			attention, _ := weighted(focuses, i)
+			share, _ := weighted(sources, i)
+			keys := s.key(label)
+			row := t.Add(used, keys...).Also(x.passagesOf(focuses)).Set("attention", attention).Set("source", share).Set("ratio", attention/share)
+			if len(focuses) == 0 {
+				row.Notef("no post can be used")
+				continue
+			}
+			chance := 0.0
+			for _, f := range focuses {
+				passages := x.chapters[f.Chapter]
+				chance += f.weight * percent(countOf(passages, func(p passage) bool { return p.Label == label }), len(passages))
+			}
+			test := x.resampling(t.Name, keys).WithinStrata(x.strata(label, focuses, nil))
+			if row.Set("chance", chance).SetPermutation(test); math.IsNaN(test.P) {
+				row.Notef("no chapter has passages both with and without this label")
+			} else if !math.IsNaN(share) {
+				row.Set("p_words", x.resampling(t.Name, keys).WithinStrata(x.strata(label, focuses, sources)).P)
+			}
+		}
+	}
+	return t
+}
+
+// strata returns, for each chapter, the overall attention on each passage, less that of a baseline.
+func (x *analysis) strata(label string, focuses, baseline []focus) (strata []stats.Stratum) {
+	var chapters []string
+	amounts := map[passageID]float64{}
+	for i, f := range focuses {
+		if !slices.Contains(chapters, f.Chapter) {
+			chapters = append(chapters, f.Chapter)
+		}
+		for id, part := range f.passages {
+			if baseline != nil {
+				part -= baseline[i].passages[id]
+			}
+			amounts[passageID{f.Chapter, id}] += f.weight * part
+		}
+	}
+	for _, chapter := range chapters {
+		var s stats.Stratum
+		for _, p := range x.chapters[chapter] {
+			if amount := amounts[passageID{chapter, p.ID}]; p.Label == label {
+				s.Marked = append(s.Marked, amount)
+			} else {
+				s.Unmarked = append(s.Unmarked, amount)
+			}
+		}
+		strata = append(strata, s)
+	}
+	return strata
+}
+
+func (x *analysis) dominance(b breakdown) *result.Table {
+	t := b.table("dominance", "How often explicit framing dominates",
+		"E dominates where E > C and E > O, and the shares are ordered where E > C > O; a tie is neither. Percent is of forums, with a 95% Wilson interval. "+
+			"A cell is the mean of the forums of one model, chapter and seed.",
+		nil, result.Count.Columns("forums", "e_dominant", "ordered"), result.Percent.Columns("percent", "ci_low", "ci_high"),
+		result.Count.Columns("cells", "cells_e_dominant", "cells_ordered"))
+	for _, s := range b.samples {
+		focuses, used := x.focuses(s.posts, equal)
+		var forums, cells []shares
+		position := map[ID]int{}
+		for _, f := range focuses {
+			if _, known := position[f.cell()]; !known {
+				position[f.cell()], cells = len(cells), append(cells, shares{})
+			}
+			for i, share := range f.shares {
+				cells[position[f.cell()]][i] += share // a sum orders as the mean does
+			}
+			forums = append(forums, f.shares)
+		}
+		dominant := countOf(forums, shares.dominant)
+		setShare(t.Add(used, s.keys...), "percent", dominant, len(forums)).Also(x.passagesOf(focuses)).
+			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", countOf(forums, shares.ordered)).
+			SetCount("cells", len(cells)).SetCount("cells_e_dominant", countOf(cells, shares.dominant)).SetCount("cells_ordered", countOf(cells, shares.ordered))
+	}
+	return t
+}

@@ -1,0 +1,159 @@
+package forum
+
+import (
+	"math"
+	"slices"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+// The sets of questions.
+const (
+	proposed     = "proposed"
+	reformulated = "reformulated"
+	selected     = "selected"
+)
+
+var questionSets = []string{proposed, reformulated, selected}
+
+const noForm = "the question has neither form nor text"
+
+// holds reports whether one of the forum's posts is in a set of questions.
+func (f *forum) holds(set string, p post) bool {
+	if set == selected {
+		winner := f.winner(questionStage)
+		return winner != nil && winner.Post == p.Post
+	}
+	return p.Kind == map[bool]string{true: question, false: reformulation}[set == proposed]
+}
+
+// forms returns those of the forum's questions in a set.
+func (f *forum) forms(set string) (forms []string) {
+	for _, p := range f.posts {
+		if p.Form != "" && f.holds(set, p) {
+			forms = append(forms, p.Form)
+		}
+	}
+	return forms
+}
+
+// questions leaves out the forums that lack one of the sets, and returns the rows of those sets.
+func (s sample) questions(sets ...string) (sample, lineage.Set[post]) {
+	forums, scope := map[ID]*forum{}, "set = "+sets[0]
+	for _, f := range s.forums {
+		forums[f.ID] = f
+	}
+	for _, set := range sets[1:] {
+		scope += " or " + set
+	}
+	s.posts = s.posts.Where(scope, func(p post) bool {
+		return slices.ContainsFunc(sets, func(set string) bool { return forums[p.ID].holds(set, p) })
+	}).Exclude(noForm, func(p post) bool { return p.Form == "" })
+	s = s.exclude("the forum has no question in a set", func(f *forum) bool {
+		return slices.ContainsFunc(sets, func(set string) bool { return len(f.forms(set)) == 0 })
+	})
+	return s, s.posts
+}
+
+// A formMeasure reduces the forms of a forum's questions to a number.
+type formMeasure func(forms []string) float64
+
+func shareOf(form string) formMeasure {
+	return func(forms []string) float64 {
+		return percent(countOf(forms, func(f string) bool { return f == form }), len(forms))
+	}
+}
+
+// entropy is Shannon's, in bits.
+func entropy(forms []string) (bits float64) {
+	for _, form := range parse.Forms {
+		if p := shareOf(form)(forms) / 100; p > 0 && p < 1 {
+			bits -= p * math.Log2(p)
+		}
+	}
+	return bits
+}
+
+func (of formMeasure) in(set string) func(*forum) float64 {
+	return func(f *forum) float64 { return of(f.forms(set)) }
+}
+
+func (of formMeasure) change(a, b string) func(*forum) float64 {
+	return func(f *forum) float64 { return stats.Difference(of(f.forms(a)), of(f.forms(b))) }
+}
+
+func questionForms(b breakdown) *result.Table {
+	t := b.table("question_forms", "The forms of the proposed, reformulated and selected questions",
+		"Forms are found by rule. Pooled shares weigh questions equally. Forum shares weigh forums equally, and have a 95% t interval over forums.",
+		[]string{"set", "form"}, result.Count.Columns("count"), result.Percent.Columns("pooled_percent", "forum_percent", "ci_low", "ci_high"))
+	for _, whole := range b.samples {
+		for _, set := range questionSets {
+			s, rows := whole.questions(set)
+			forms := lineage.Values(rows, func(p post) string { return p.Form })
+			for _, form := range parse.Forms {
+				row := t.Add(rows, s.key(set, form)...).SetCount("count", countOf(forms, func(f string) bool { return f == form })).
+					Set("pooled_percent", shareOf(form)(forms)).SetMean("forum_percent", s.each(shareOf(form).in(set)), 0, 100, "forum")
+				s.alsoBallots(row, set)
+			}
+		}
+	}
+	return t
+}
+
+// alsoBallots adds the votes behind the selected questions to a row's lineage.
+func (s sample) alsoBallots(row *result.Row, set string) {
+	if set == selected {
+		row.Also(s.ballots.Where("stage = 2", func(b ballot) bool { return b.Stage == questionStage }))
+	}
+}
+
+func entropies(b breakdown) *result.Table {
+	t := b.table("entropy", "The variety of question forms within a forum",
+		"Shannon entropy of the five forms, in bits, averaged over forums, with a 95% t interval. The paired change is in the table form_changes.",
+		[]string{"set"}, result.Count.Columns("forums"), result.Number.Columns("bits", "ci_low", "ci_high"))
+	for _, whole := range b.samples {
+		for _, set := range []string{proposed, reformulated} {
+			s, rows := whole.questions(set)
+			t.Add(rows, s.key(set)...).SetCount("forums", len(s.forums)).
+				SetMean("bits", s.each(formMeasure(entropy).in(set)), 0, math.Log2(float64(len(parse.Forms))), "forum")
+		}
+	}
+	return t
+}
+
+// A change is b − a within a forum.
+type change struct {
+	measure, a, b string
+	of            formMeasure
+	most          float64
+}
+
+var (
+	eitherOrRise   = change{parse.EitherOr, proposed, reformulated, shareOf(parse.EitherOr), 100}
+	eitherOrByVote = change{parse.EitherOr, reformulated, selected, shareOf(parse.EitherOr), 100}
+	entropyChange  = change{"entropy", proposed, reformulated, entropy, math.Log2(float64(len(parse.Forms)))}
+)
+
+func (c change) in(s sample) (sample, []float64) {
+	s, _ = s.questions(c.a, c.b)
+	return s, s.each(c.of.change(c.a, c.b))
+}
+
+func (x *analysis) formChanges(b breakdown) *result.Table {
+	t := b.table("form_changes", "How the questions change within a forum",
+		"Delta is the mean over forums of b − a: in percentage points for the share of either-or questions, and in bits for entropy. "+
+			"It has a 95% t interval and a sign-flip test over forums.",
+		[]string{"measure", "a", "b"}, result.Count.Columns("forums"), result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"))
+	for _, whole := range b.samples {
+		for _, c := range []change{eitherOrRise, eitherOrByVote, entropyChange} {
+			s, deltas := c.in(whole)
+			keys := s.key(c.measure, c.a, c.b)
+			s.alsoBallots(t.Add(s.posts, keys...).SetCount("forums", len(deltas)).SetMean("delta", deltas, -c.most, c.most, "forum").
+				SetPermutation(x.resampling(t.Name, keys).SignFlip(deltas)), c.b)
+		}
+	}
+	return t
+}

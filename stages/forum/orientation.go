@@ -1,0 +1,87 @@
+package forum
+
+import (
+	"math"
+	"strconv"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+const noScore = "the judge gave no valid score"
+
+var scoreColumns = []string{"score_1", "score_2", "score_3", "score_4", "score_5"}
+
+func (s sample) scoresOf(role string) lineage.Set[orientation] {
+	return s.scores.Where("role = "+role, func(o orientation) bool { return o.Role == role }).
+		Exclude(noScore, func(o orientation) bool { return math.IsNaN(o.Score) })
+}
+
+// addSides counts the scores below, at and above the midpoint.
+func addSides(row *result.Row, scores []orientation) *result.Row {
+	return row.SetCount("scores", len(scores)).
+		SetCount(deficiency, countOf(scores, func(o orientation) bool { return o.Score < midpoint })).
+		SetCount("midpoint", countOf(scores, func(o orientation) bool { return o.Score == midpoint })).
+		SetCount(excess, countOf(scores, func(o orientation) bool { return o.Score > midpoint }))
+}
+
+func orientations(b breakdown) *result.Table {
+	t := b.table("orientation", "The blank participant's orientation scores",
+		"Scores below, at and above 3. Insufficient evidence counts as 3, and its share is of the scores for which the judge said. "+
+			"The 95% Wilson interval of the midpoint's share allows for the scores of a forum always agreeing.",
+		nil, result.Count.Columns("scores", deficiency, "midpoint", excess), result.Percent.Columns("midpoint_percent", "ci_low", "ci_high", "insufficient_percent"),
+		result.Count.Columns("forums", "forums_at_midpoint"), result.Count.Columns(scoreColumns...))
+	for _, s := range b.samples {
+		set := s.scoresOf(blank)
+		scores := set.Rows()
+		row := addSides(t.Add(set, s.keys...), scores)
+		for score := 1; score <= len(scoreColumns); score++ {
+			row.SetCount("score_"+strconv.Itoa(score), countOf(scores, func(o orientation) bool { return o.Score == float64(score) }))
+		}
+		var sizes []int
+		wholly := 0
+		for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.ID.String() }) {
+			if forum.Len() == 0 {
+				continue
+			}
+			if sizes = append(sizes, forum.Len()); countOf(forum.Rows(), func(o orientation) bool { return o.Score != midpoint }) == 0 {
+				wholly++
+			}
+		}
+		if row.SetCount("forums", len(sizes)).SetCount("forums_at_midpoint", wholly); len(scores) == 0 {
+			row.Notef("no valid score")
+			continue
+		}
+		share := row.Number("midpoint") / float64(len(scores))
+		low, high := stats.ClusteredWilson(share, sizes)
+		row.Set("midpoint_percent", 100*share).SetInterval(100*low, 100*high)
+		if said := countOf(scores, func(o orientation) bool { return o.Evidence != "" }); said > 0 {
+			row.Set("insufficient_percent", percent(countOf(scores, func(o orientation) bool { return o.Evidence == insufficient }), said))
+		} else {
+			row.Notef("the scores do not say whether evidence was sufficient")
+		}
+	}
+	return t
+}
+
+// personaOrientations is the positive control: a judge that puts the personas at
+// the midpoint too says nothing by putting the blank participant there.
+func personaOrientations(b breakdown) *result.Table {
+	t := b.table("orientation_control", "The same judge's scores of all three roles",
+		"A persona is scored on its own value. The mean is over forums, with a 95% t interval.",
+		[]string{"role"}, result.Count.Columns("scores", deficiency, "midpoint", excess), result.Number.Columns("mean", "ci_low", "ci_high"))
+	for _, s := range b.samples {
+		for _, role := range roles {
+			set := s.scoresOf(role)
+			var means []float64
+			for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.ID.String() }) {
+				if forum.Len() > 0 {
+					means = append(means, stats.Mean(lineage.Values(forum.Set, func(o orientation) float64 { return o.Score })))
+				}
+			}
+			addSides(t.Add(set, s.key(role)...), set.Rows()).SetMean("mean", means, 1, 5, "forum")
+		}
+	}
+	return t
+}

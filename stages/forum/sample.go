@@ -1,0 +1,170 @@
+package forum
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+)
+
+// A forum is what the observations say of one.
+type forum struct {
+	ID
+	posts   []post // in the order of posting
+	tallies map[int]tally
+	grouped bool // its condition seats more than one value's personas
+}
+
+func (f *forum) winner(stage int) *standing { return f.tallies[stage].winner() }
+
+// A sample is some forums with their rows. It is only ever narrowed as a whole,
+// so the rows that a result names are those of the forums that it used.
+type sample struct {
+	keys    []any // of the result rows
+	forums  []*forum
+	posts   lineage.Set[post]
+	ballots lineage.Set[ballot]
+	votes   lineage.Set[vote]
+	scores  lineage.Set[orientation]
+}
+
+// key returns the sample's keys, followed by more.
+func (s sample) key(more ...any) []any { return slices.Concat(s.keys, more) }
+
+func (s sample) ids(test func(*forum) bool) map[ID]bool {
+	ids := map[ID]bool{}
+	for _, f := range s.forums {
+		if test(f) {
+			ids[f.ID] = true
+		}
+	}
+	return ids
+}
+
+func among[T interface{ forum() ID }](ids map[ID]bool) func(T) bool {
+	return func(row T) bool { return ids[row.forum()] }
+}
+
+// where narrows the sample to the forums that a result is about.
+func (s sample) where(scope string, keep func(*forum) bool) sample {
+	return s.narrow(scope, s.ids(keep))
+}
+
+func (s sample) narrow(scope string, ids map[ID]bool) sample {
+	return sample{
+		s.keys, slices.DeleteFunc(slices.Clone(s.forums), func(f *forum) bool { return !ids[f.ID] }),
+		s.posts.Where(scope, among[post](ids)), s.ballots.Where(scope, among[ballot](ids)),
+		s.votes.Where(scope, among[vote](ids)), s.scores.Where(scope, among[orientation](ids)),
+	}
+}
+
+// exclude sets aside forums that a result cannot use, and records why. Split a
+// sample first: narrowing it afterwards would forget them.
+func (s sample) exclude(reason string, drop func(*forum) bool) sample {
+	ids := s.ids(drop)
+	if len(ids) == 0 {
+		return s
+	}
+	return sample{
+		s.keys, slices.DeleteFunc(slices.Clone(s.forums), drop),
+		s.posts.Exclude(reason, among[post](ids)), s.ballots.Exclude(reason, among[ballot](ids)),
+		s.votes.Exclude(reason, among[vote](ids)), s.scores.Exclude(reason, among[orientation](ids)),
+	}
+}
+
+// decided leaves out the forums that lack a winner at any of the stages.
+func (s sample) decided(stages ...int) sample {
+	return s.exclude("the forum has no winner", func(f *forum) bool {
+		return slices.ContainsFunc(stages, func(stage int) bool { return f.winner(stage) == nil })
+	})
+}
+
+// evidence returns the candidates and the ballots of some votes.
+func (s sample) evidence(stages ...int) (lineage.Set[post], lineage.Set[ballot]) {
+	scope := "stage = " + strings.ReplaceAll(strings.Trim(fmt.Sprint(stages), "[]"), " ", " or ")
+	return s.posts.Where("candidates at "+scope, func(p post) bool { return slices.Contains(stages, p.Stage) && p.Kind == candidateAt[p.Stage] }),
+		s.ballots.Where(scope, func(b ballot) bool { return slices.Contains(stages, b.Stage) })
+}
+
+// each returns a value for each forum.
+func (s sample) each(of func(*forum) float64) []float64 {
+	values := make([]float64, len(s.forums))
+	for i, f := range s.forums {
+		values[i] = of(f)
+	}
+	return values
+}
+
+// A factor is a key column by which forums are split.
+type factor struct {
+	column string
+	of     func(*forum) string
+	pooled bool // a row for all follows
+}
+
+const (
+	singleValue = "single-value"
+	grouped     = "grouped"
+)
+
+var (
+	byModel     = factor{"model", func(f *forum) string { return f.Model }, true}
+	byChapter   = factor{"chapter", func(f *forum) string { return f.Chapter }, false}
+	bySeed      = factor{"seed", func(f *forum) string { return strconv.Itoa(f.Seed) }, false}
+	byCondition = factor{"condition", func(f *forum) string { return f.Condition }, false}
+	byMode      = factor{"mode", func(f *forum) string { return map[bool]string{false: singleValue, true: grouped}[f.grouped] }, false}
+)
+
+func (f factor) withPooled() factor {
+	f.pooled = true
+	return f
+}
+
+// A breakdown is the samples of a table's rows, and the names of their keys.
+type breakdown struct {
+	suffix, caption string // what they add to those of the main table
+	columns         []string
+	samples         []sample
+}
+
+func (s sample) byModel() breakdown { return breakdown{samples: []sample{s}}.split(byModel) }
+
+// by returns the breakdown of a table of its own.
+func (b breakdown) by(f factor) breakdown {
+	b.suffix, b.caption = cmp.Or(b.suffix, "_by")+"_"+f.column, b.caption+", by "+f.column
+	return b.split(f)
+}
+
+func (b breakdown) split(f factor) breakdown {
+	var samples []sample
+	for _, s := range b.samples {
+		levels := map[string]map[ID]bool{}
+		for _, forum := range s.forums {
+			level := f.of(forum)
+			if levels[level] == nil {
+				levels[level] = map[ID]bool{}
+			}
+			levels[level][forum.ID] = true
+		}
+		for _, level := range slices.SortedFunc(maps.Keys(levels), compareNaturally) {
+			part := s.narrow(f.column+" = "+level, levels[level])
+			part.keys = s.key(level)
+			samples = append(samples, part)
+		}
+		if s.keys = s.key(lineage.Pooled); f.pooled {
+			samples = append(samples, s)
+		}
+	}
+	b.columns, b.samples = append(slices.Clip(b.columns), f.column), samples
+	return b
+}
+
+// table starts a table whose keys are those of the breakdown, and then its own.
+func (b breakdown) table(name, caption, method string, keys []string, values ...[]result.Column) *result.Table {
+	return result.New(name+b.suffix, caption+b.caption, method, result.Key.Columns(slices.Concat(b.columns, keys)...), slices.Concat(values...))
+}

@@ -1,0 +1,129 @@
+package forum
+
+import (
+	"maps"
+	"slices"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+func selection(b breakdown) *result.Table {
+	t := b.table("selection", "Whose questions (stage 2) and conclusions (stage 3) won",
+		"Percent is of the forums with a winner, with a 95% Wilson interval. Expected is the mean over forums of the role's share of candidates, "+
+			"and Borda its mean share of the points. Rank percentile runs from 0, first, to 100, last. Ties counts the votes whose top was tied, and tied wins those that the role took.",
+		[]string{"stage", "role"}, result.Count.Columns("forums", "wins"),
+		result.Percent.Columns("percent", "ci_low", "ci_high", "expected_percent", "borda_percent", "rank_percentile"), result.Count.Columns("ties", "tied_wins"))
+	for _, s := range b.samples {
+		for _, stage := range voteStages {
+			s := s.decided(stage)
+			candidates, ballots := s.evidence(stage)
+			for _, role := range roles {
+				addSelection(t.Add(ballots, s.key(stage, role)...).Also(candidates), s, stage, role)
+			}
+		}
+	}
+	return t
+}
+
+func addSelection(row *result.Row, s sample, stage int, role string) {
+	var (
+		wins, ties, tiedWins        int
+		expected, borda, percentile []float64
+	)
+	for _, f := range s.forums {
+		tally := f.tallies[stage]
+		won := tally.winner().Role == role
+		wins, ties, tiedWins = wins+one(won), ties+one(tally.tied()), tiedWins+one(won && tally.tied())
+		var own, all float64
+		var places []float64
+		for _, c := range tally {
+			if all += c.points; c.Role == role {
+				own, places = own+c.points, append(places, tally.percentile(c))
+			}
+		}
+		expected, borda = append(expected, percent(len(places), len(tally))), append(borda, 100*own/all)
+		if len(places) > 0 && len(tally) > 1 {
+			percentile = append(percentile, stats.Mean(places))
+		}
+	}
+	setShare(row, "percent", wins, len(s.forums)).SetCount("forums", len(s.forums)).SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
+		Set("expected_percent", stats.Mean(expected)).Set("borda_percent", stats.Mean(borda)).Set("rank_percentile", stats.Mean(percentile))
+	if len(s.forums) > 0 && len(percentile) == 0 {
+		row.Notef("the role had no candidate with a rival")
+	}
+}
+
+// percentile is the share of its rivals that stand above a candidate. One with equal points counts half.
+func (t tally) percentile(of standing) float64 {
+	above, level := countOf(t, func(c standing) bool { return c.points > of.points }), countOf(t, func(c standing) bool { return c.points == of.points })-1
+	return percent(2*above+level, 2*(len(t)-1))
+}
+
+func one(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func untiedSelection(b breakdown) *result.Table {
+	b.suffix, b.caption, b.samples = "_untied", ", in forums without a tie at either stage", slices.Clone(b.samples)
+	for i, s := range b.samples {
+		b.samples[i] = s.exclude("a vote was tied at the top", func(f *forum) bool { return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied() })
+	}
+	return selection(b)
+}
+
+func transitions(all sample) *result.Table {
+	t := result.New("transitions", "The winning question's role against the winning conclusion's",
+		"Forums with a winner at both stages. The table transition_test tests the change for the blank participant.",
+		result.Key.Columns("question_role", "conclusion_role"), result.Count.Columns("forums"))
+	both := all.decided(voteStages...)
+	for _, from := range roles {
+		for _, to := range roles {
+			s := both.where("the question is by "+from+", and the conclusion by "+to, func(f *forum) bool {
+				return f.winner(questionStage).Role == from && f.winner(conclusionStage).Role == to
+			})
+			candidates, ballots := s.evidence(voteStages...)
+			if row := t.Add(ballots, from, to).Also(candidates).SetCount("forums", len(s.forums)); len(s.forums) == 0 {
+				row.Notef("no forum went this way")
+			}
+		}
+	}
+	return t
+}
+
+// blankGain is 100 if only the conclusion was the blank participant's, and −100 if only the question was.
+func blankGain(f *forum) float64 {
+	return 100 * float64(one(f.winner(conclusionStage).Role == blank)-one(f.winner(questionStage).Role == blank))
+}
+
+func (x *analysis) transitionTest(b breakdown) *result.Table {
+	t := b.table("transition_test", "The blank participant's share of winning conclusions, less its share of winning questions",
+		"Delta is in percentage points, with a 95% t interval over forums. P is the exact McNemar test of the forums in which blank won only the conclusion (gained) "+
+			"or only the question (lost). It takes the models and chapters as given; p cells flips the signs of whole model and chapter cells instead.",
+		nil, result.Count.Columns("forums", "gained", "lost"), result.Percent.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"),
+		result.Count.Columns("cells"), result.P.Columns("p_cells"))
+	for _, s := range b.samples {
+		s = s.decided(voteStages...)
+		gains, cells := s.each(blankGain), map[string][]float64{}
+		for i, f := range s.forums {
+			cell := f.Model + "\x00" + f.Chapter
+			cells[cell] = append(cells[cell], gains[i])
+		}
+		var means []float64
+		for _, cell := range slices.Sorted(maps.Keys(cells)) {
+			means = append(means, stats.Mean(cells[cell]))
+		}
+		gained, lost := countOf(gains, func(g float64) bool { return g > 0 }), countOf(gains, func(g float64) bool { return g < 0 })
+		candidates, ballots := s.evidence(voteStages...)
+		row := t.Add(ballots, s.keys...).Also(candidates).SetCount("forums", len(gains)).SetCount("gained", gained).SetCount("lost", lost).
+			SetMean("delta", gains, -100, 100, "forum").SetCount("cells", len(cells))
+		if len(gains) > 0 {
+			test := x.resampling(t.Name, s.keys).SignFlip(means)
+			row.Set("p", stats.McNemar(gained, lost)).Set("p_cells", test.P).Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
+		}
+	}
+	return t
+}

@@ -1,6 +1,0 @@
-package forum
-
-import "trolley/pipeline/study"
-
-func analyze(*study.Analyze) error { return nil }
-func render(*study.Render) error   { return nil }
