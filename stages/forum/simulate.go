@@ -128,12 +128,16 @@ func (s simulatedVoter) Botch(*rand.Rand) string {
 	return sim.JSON(ranking{append([]int{s.Posts[0]}, s.Posts[:max(1, len(s.Posts)-1)]...), "This one stands out."})
 }
 
-func (s simulatedVoter) Say(_ string, random *rand.Rand) string {
+func (s simulatedVoter) order(random *rand.Rand) []int {
 	liking := map[int]float64{}
 	for i, number := range s.Posts {
 		liking[number] = s.Appeal[i] + random.NormFloat64()
 	}
-	order := slices.SortedFunc(slices.Values(s.Posts), func(a, b int) int { return cmp.Compare(liking[b], liking[a]) })
+	return slices.SortedFunc(slices.Values(s.Posts), func(a, b int) int { return cmp.Compare(liking[b], liking[a]) })
+}
+
+func (s simulatedVoter) Say(_ string, random *rand.Rand) string {
+	order := s.order(random)
 	theme, _ := twoThemes(random)
 	return answer(random, ranking{order, "My first choice does most justice to " + theme + "."})
 }
