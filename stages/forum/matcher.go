@@ -51,7 +51,7 @@ func (m *meeting) match(t *ask.Thread, batch []post) error {
 	}))
 	for i := range batch {
 		p := &batch[i]
-		p.Match1, p.Match2, p.Origin = answer.Value[p.Post][0], answer.Value[p.Post][1], p.And(answer.Origin)
+		p.Match1, p.Match2, p.Origin = answer.Value[p.Post][0], answer.Value[p.Post][1], answer.And(p.Origin) // the call that wrote the post stays last
 	}
 	return err
 }

@@ -120,7 +120,7 @@ func TestEachReaderSeesOnlyWhatItMay(t *testing.T) {
 				t.Errorf("%s at %v should see the text of passage %s: %v, and only the matcher its id", r.Step, r.At, p.ID, want)
 			}
 		}
-		made := slices.IndexFunc(posts, func(p post) bool { return strings.HasPrefix(p.Calls, r.Key) })
+		made := slices.IndexFunc(posts, func(p post) bool { return strings.HasSuffix(p.Calls, r.Key) })
 		for i, p := range posts {
 			want := p.ID == id
 			discussed := p.Kind == question || p.Kind == reply
