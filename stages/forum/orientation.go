@@ -41,7 +41,7 @@ func orientations(b breakdown) *result.Table {
 		}
 		var sizes []int
 		wholly := 0
-		for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.ID.String() }) {
+		for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.String() }) {
 			if forum.Len() == 0 {
 				continue
 			}
@@ -75,7 +75,7 @@ func personaOrientations(b breakdown) *result.Table {
 		for _, role := range roles {
 			set := s.scoresOf(role)
 			var means []float64
-			for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.ID.String() }) {
+			for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.String() }) {
 				if forum.Len() > 0 {
 					means = append(means, stats.Mean(lineage.Values(forum.Set, func(o orientation) float64 { return o.Score })))
 				}

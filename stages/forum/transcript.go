@@ -32,7 +32,7 @@ func (x *analysis) transcripts() *result.Table {
 		if len(f.posts) == 0 {
 			continue
 		}
-		id := f.ID.String()
+		id := f.String()
 		row := t.Add(posts[id], f.Model, f.Chapter, f.Condition, f.Seed)
 		for _, set := range []lineage.Selector{ballots[id], votes[id], scores[id]} {
 			if set.Selection().Table != "" {
