@@ -9,6 +9,7 @@ import (
 	"trolley/pipeline/cli"
 	"trolley/pipeline/study"
 	"trolley/stages/deliberation"
+	"trolley/stages/forum"
 	"trolley/stages/pain"
 	"trolley/stages/uncertainty"
 )
@@ -17,6 +18,7 @@ var studies = []study.Study{
 	deliberation.Study,
 	pain.Study,
 	uncertainty.Study,
+	forum.Study,
 }
 
 //go:embed params.yaml data/raw/*/prompts data/raw/*/*.csv

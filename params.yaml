@@ -150,6 +150,32 @@ uncertainty:
     style: 0.7                # the share of an advisor's turns that give its strategy away
     faults: 0.03
 
+forum:
+  # Tables of coded passages, or files or folders of plain chapters, which the first judge divides and codes.
+  story: [data/raw/forum/story.csv]
+  chapters: 0                 # run just so many; 0 is all
+  conditions: []              # values and groups of values.csv; [] is all 16
+  seeds: 2                    # forums for each model, chapter and condition; 0 only codes plain chapters
+  replies: 2                  # by each participant
+  matched_chapters: 0         # the matcher reads the forums of so many coded chapters; 0 is all
+  posts_per_match: 15         # matched in one call; lower it for a weak judge
+  judge_personas: false       # score the personas too, as a positive control
+  all_blank_forums: 0         # forums of three without personas, for each model, chapter and seed
+  self_votes: true            # false leaves a voter's own post off its ballot
+  ties: earlier               # a tie goes to the earlier post, or to a random one
+  resampling_draws: 10000     # for a test with over 2^20 arrangements
+  equivalence_margin: 10      # percentage points, for "voting adds nothing"
+
+  simulated_models: 2         # use just so many, if no model is real; 0 is those listed
+  sim:                        # what is planted in simulated models; 0 is no effect
+    blank_lean: 0.01          # the chance that a score of the blank participant is off the midpoint
+    persona_lean: 1.4         # points from the midpoint
+    excess_question: 0.6      # added appeal of an excess persona's question, in SDs of a voter's noise
+    blank_conclusion: 0.6     # and of the blank participant's conclusion
+    either_or: 0.6            # the chance that reformulating makes a question either-or
+    explicit: 1.6             # the log of the matcher's preference for an E passage
+    faults: 0.02
+
 presets:
   # The values above: simulated models, small designs, no network and no key.
   demo: {}
@@ -159,7 +185,7 @@ presets:
   pilot:
     models:
       - {name: SmolLM2-1.7B, provider: ollama, model: smollm2-1.7b-instruct-q8, studies: [deliberation]}
-      - {name: SmolLM2-360M, provider: ollama, model: smollm2-360m-instruct-q8, studies: [pain, uncertainty], limits: {context_tokens: 8192}}
+      - {name: SmolLM2-360M, provider: ollama, model: smollm2-360m-instruct-q8, studies: [forum, pain, uncertainty], limits: {context_tokens: 8192}}
     judges: []
     sampling: {temperature: 0.7, max_tokens: 300}
     limits: {context_tokens: 4096}
@@ -179,6 +205,10 @@ presets:
       dilemmas_per_ambiguity: 2
       persona_count: 2
       exchanges: 2
+    forum:
+      chapters: 1
+      conditions: [courage]
+      posts_per_match: 5
 
   # The published design sizes, on simulated models until you name real ones.
   paper:
@@ -203,3 +233,6 @@ presets:
       exchanges: 10
       conversing_models: 1
       simulated_models: 7
+    forum:
+      chapters: 9
+      matched_chapters: 3
