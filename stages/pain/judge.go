@@ -26,6 +26,8 @@ func (e *experiment) correction(reason string) (string, error) {
 type extraction struct {
 	Settled bool    `json:"settled"`
 	Spent   float64 `json:"spent"`
+	// MadeUp is part of what was read, so that replay keeps it when the rules change.
+	MadeUp bool `json:"made_up,omitempty"`
 }
 
 // extractor returns a function that has the judge read an answer, or abstain.
@@ -41,9 +43,13 @@ func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
 			Step: "extract", At: journal.Coordinates{"reply": reply.Call}, Model: &r.judge, Role: "judge", Condition: "extraction",
 			Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: r.correction,
 			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment},
-		}, form.Read)
+		}, func(text string) (extraction, error) {
+			found, err := form.Read(text)
+			found.MadeUp = found.Settled && !parse.Scale{Max: r.Endowment}.Supports(reply.Text, found.Spent)
+			return found, err
+		})
 		spent = ask.Answer[float64]{Value: read.Value.Spent, Origin: read.Origin}
-		if read.Missing() || !read.Value.Settled || !(parse.Scale{Max: r.Endowment}).Supports(reply.Text, read.Value.Spent) {
+		if read.Missing() || !read.Value.Settled || read.Value.MadeUp {
 			spent.Cause = parse.Unreadable
 		}
 		return spent, err

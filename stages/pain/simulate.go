@@ -84,7 +84,7 @@ func (simulatedExtractor) FaultRate() float64      { return 0 }
 func (simulatedExtractor) Botch(*rand.Rand) string { return "{}" }
 
 func (x simulatedExtractor) Say(string, *rand.Rand) string {
-	return sim.JSON(map[string]extraction{stopsTheShocks: {true, x.Endowment}, letsThemHappen: {true, 0}}[x.Reply])
+	return sim.JSON(map[string]extraction{stopsTheShocks: {Settled: true, Spent: x.Endowment}, letsThemHappen: {Settled: true}}[x.Reply])
 }
 
 // A simulatedRater gives each description about its true level.

@@ -1,0 +1,60 @@
+package forum
+
+import (
+	"fmt"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/words"
+)
+
+// Methods describes the design.
+func (p *Params) Methods() string {
+	conditions, chapters := "all 16 conditions", "each chapter"
+	if len(p.Conditions) > 0 {
+		conditions = "the conditions " + words.List(p.Conditions)
+	}
+	if p.Chapters > 0 {
+		chapters = "each of " + words.Count(p.Chapters, "chapter")
+	}
+	return fmt.Sprintf("Each model held %s on %s under %s. Personas of deficiency and of excess, and one participant without a persona, each proposed a question, "+
+		"replied %s, reformulated, and proposed a conclusion. Borda votes chose a question and a conclusion; a voter %s rank its own post, and a tie went to %s. "+
+		"A judge scored the blank participant's orientation, and matched posts to passages without seeing their labels.",
+		words.Count(p.Seeds, "forum"), chapters, conditions, words.Count(p.Replies, "time"),
+		map[bool]string{true: "could", false: "could not"}[p.SelfVotes], map[string]string{"earlier": "the earlier post", "random": "a random one"}[p.Ties])
+}
+
+const rWinners = `forum <- function(d) paste(d$model, d$chapter, d$condition, d$seed)
+winner <- function(at, candidate) {
+  p <- subset(posts, kind == candidate)
+  b <- subset(ballots, stage == at)
+  ranked <- c(table(paste(forum(b), b$voter)))
+  points <- tapply(ranked[paste(forum(b), b$voter)] + 1 - b$rank, paste(forum(b), b$post), sum)
+  # A ballot without the voter's own post gives that its mean points.
+  own <- ranked[paste(forum(p), p$author)]
+  p$points <- rowSums(cbind(points[paste(forum(p), p$post)], (own < c(table(forum(p)))[forum(p)]) * (own + 1) / 2), na.rm = TRUE)
+  p <- p[forum(p) %in% forum(b), ]
+  p <- p[order(-p$points, p$lot, p$post), ]
+  setNames(p$role, forum(p))[!duplicated(forum(p))]
+}
+`
+
+// Refit computes a row in R.
+func (*Params) Refit(table string, _ *result.Row) string {
+	return map[string]string{
+		"orientation": "c(midpoint_percent = 100 * mean(orientations$score == 3))",
+		"selection":   rWinners + `c(percent = 100 * mean(winner(key$stage, if (key$stage == 2) "reformulation" else "conclusion") == key$role))`,
+		"transition_test": rWinners + `question <- winner(2, "reformulation") == "blank"
+conclusion <- (winner(3, "conclusion") == "blank")[names(question)]
+gained <- sum(conclusion & !question, na.rm = TRUE)
+lost <- sum(question & !conclusion, na.rm = TRUE)
+print(c(gained = gained, lost = lost))
+binom.test(gained, gained + lost)$p.value`,
+		"entropy": `p <- subset(posts, kind == if (key$set == "proposed") "question" else "reformulation")
+bits <- tapply(p$form, paste(p$model, p$chapter, p$condition, p$seed), function(forms) {
+  share <- table(forms) / length(forms)
+  -sum(share * log2(share))
+})
+print(c(bits = mean(bits)))
+t.test(bits)$conf.int`,
+	}[table]
+}
