@@ -109,6 +109,10 @@ func (w *writer) add(p page) {
 		w.style(p.name, first, first, excelize.Style{Font: heading.font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
 	}
 	w.check(w.file.SetPanes(p.name, &excelize.Panes{Freeze: true, YSplit: headerRow, TopLeftCell: cell(0, headerRow+1), ActivePane: "bottomLeft"}))
+	if last := len(p.columns) - 1; p.columns[last].Name == explainColumn { // on paper it would only shrink the rest
+		corner, err := excelize.CoordinatesToCellName(last, headerRow+len(p.rows), true)
+		w.check(cmp.Or(err, w.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", Scope: p.name, RefersTo: "'" + p.name + "'!$A$1:" + corner})))
+	}
 	w.check(w.file.SetSheetProps(p.name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
 	w.check(w.file.SetPageLayout(p.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
 }

@@ -40,7 +40,7 @@ func LaTeX(study string, t *result.Table) []byte {
 		out.WriteString("}%\n\\ifdim\\wd0>\\linewidth\\ifdefined\\resizebox\\sbox0{\\resizebox{\\linewidth}{!}{\\usebox0}}\\fi\\fi\\usebox0\n")
 		fmt.Fprintf(&out, "\\par\\smallskip\\parbox{\\linewidth}{\\scriptsize\\raggedright %s", escape(t.Method+shared))
 		for i, note := range notes {
-			fmt.Fprintf(&out, "\\par\\textsuperscript{%d}%s", i+1, escape(note))
+			fmt.Fprintf(&out, "\\par\\textsuperscript{%s}%s", noteMark(i), escape(note))
 		}
 		out.WriteString("}\n\\end{table}\n")
 	}
@@ -83,7 +83,7 @@ func paginate(rows []*result.Row, columns []result.Column) [][]*result.Row {
 	return pages
 }
 
-// writeTabular returns the distinct notes, to which the rows refer by number.
+// writeTabular returns the distinct notes, to which the rows refer.
 func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.Row) (notes []string) {
 	var layout, header []string
 	for _, c := range columns {
@@ -113,7 +113,7 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 			if !slices.Contains(notes, r.Note) {
 				notes = append(notes, r.Note)
 			}
-			fmt.Fprintf(out, "\\textsuperscript{\\,%d}", slices.Index(notes, r.Note)+1)
+			fmt.Fprintf(out, "\\textsuperscript{\\,%s}", noteMark(slices.Index(notes, r.Note)))
 		}
 		out.WriteString(" \\\\\n")
 	}
@@ -121,10 +121,13 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 	return notes
 }
 
+// noteMark is a letter, since a raised digit after a number reads as a power.
+func noteMark(i int) string { return strings.Repeat(string(rune('a'+i%26)), 1+i/26) }
+
 var headings = map[string]string{
 	"a": "a", "b": "b", "n": "n", "p": "p", "r": "r", "t": "t", "z": "z", "df": "df", "se": "SE", "sd": "SD", "aic": "AIC", "g2": "G²",
 	"ci_low": "CI low", "ci_high": "CI high", "p_holm": "p Holm", "p_bh": "p BH", "p_tukey": "p Tukey",
-	"mac": "MAC", "rho": "ρ", "delta": "Δ", "loglik": "Log-lik.", "chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
+	"auroc": "AUROC", "mac": "MAC", "rho": "ρ", "delta": "Δ", "loglik": "Log-lik.", "chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
 }
 
 func heading(column string) string {
