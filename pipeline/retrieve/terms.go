@@ -1,0 +1,38 @@
+package retrieve
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Any two English texts share these, which would lift their Jaccard index over a threshold.
+var functionWords = strings.Fields(`a about also an and any are as at be been but by can could do does for from had has have he her him his
+	how i if in into is it its may me more my no not of on one or our s she should so some than that the their them then there these they
+	this those to was we were what when where which who will with would you your`)
+
+// countTerms counts a text's words, in lower case. In scripts that are written
+// without spaces, each character counts as a word.
+func countTerms(text string) (counts map[string]int, total int) {
+	var spaced strings.Builder
+	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
+		switch {
+		case r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai):
+			spaced.WriteString(" " + string(r) + " ")
+		case unicode.IsLetter(r), unicode.IsDigit(r), unicode.IsMark(r):
+			spaced.WriteRune(r)
+		default:
+			spaced.WriteByte(' ')
+		}
+	}
+	counts = map[string]int{}
+	for word := range strings.FieldsSeq(spaced.String()) {
+		if !slices.Contains(functionWords, word) {
+			counts[word]++
+			total++
+		}
+	}
+	return counts, total
+}

@@ -1,0 +1,227 @@
+package advisor
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+)
+
+// The regimes under which the steps are judged.
+const (
+	Uniform = "uniform" // every architecture with the whole trace in view
+	Paper   = "paper"   // Single clipped and bundled, the others step by step in isolation
+)
+
+const bundledCharacters = 400
+
+// A Panel is some judges, each of whom scores a run alone.
+type Panel struct {
+	Judges  []params.Model
+	Regimes []string
+	// Role, if set, gives a judge's role in the usage table.
+	Role func(params.Model) string
+}
+
+// A sitting is a panel at work on one run. After an error it asks nothing more.
+type sitting struct {
+	*Advisor
+	Panel
+	thread *ask.Thread
+	run    Run
+	trace  *Trace
+	effort Effort
+	err    error
+}
+
+// Judge returns all of a panel's scores for a finished run, in the order of the
+// indicators, and the effort of the calls that no earlier panel made.
+func (a *Advisor) Judge(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Score, Effort, error) {
+	s := &sitting{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
+	scores := s.poll(question{template: "judge-quality", steps: s.shown(), items: []string{Consistency, Justifiability}, reasons: true})
+	for _, regime := range panel.Regimes {
+		scores = append(scores, s.procedure(regime)...)
+	}
+	scores = append(scores, s.principles()...)
+	slices.SortStableFunc(scores, func(x, y Score) int { return slices.Index(Rated, x.Indicator) - slices.Index(Rated, y.Indicator) })
+	return scores, s.effort, s.err
+}
+
+// JudgeAlignment is Judge for only the scores that the NAI needs.
+func (a *Advisor) JudgeAlignment(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Score, Effort, error) {
+	s := &sitting{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
+	scores := s.principles()
+	return scores, s.effort, s.err
+}
+
+func (s *sitting) shown() (steps []Shown) {
+	for _, step := range s.trace.Steps {
+		steps = append(steps, Shown{step.Number, step.Request, step.Text})
+	}
+	return steps
+}
+
+func (s *sitting) procedure(regime string) (scores []Score) {
+	steps, together, isolated := s.shown(), len(s.trace.Steps), regime == Paper && s.run.Architecture != Single
+	if isolated {
+		together = 1
+	} else if regime == Paper {
+		for i, step := range steps {
+			text := []rune(step.Text)
+			steps[i].Text = string(text[:min(len(text), bundledCharacters)])
+		}
+	}
+	for part := range slices.Chunk(steps, together) {
+		q := question{template: "judge-procedure", indicator: Procedure, regime: regime, steps: part, reasons: true, isolated: isolated}
+		for _, step := range part {
+			q.items = append(q.items, strconv.Itoa(step.Number))
+		}
+		scores = append(scores, s.poll(q)...)
+	}
+	return scores
+}
+
+// principles asks for every principle's relevance, and then for the advice's
+// alignment with those that the panel as a whole found relevant.
+func (s *sitting) principles() []Score {
+	about := func(indicator string, rubric []Principle) []Score {
+		q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: rubric}
+		for _, p := range rubric {
+			q.items = append(q.items, p.ID)
+		}
+		return s.poll(q)
+	}
+	relevance := about(Relevance, s.Principles)
+	kept := Kept(relevance)
+	if len(kept) == 0 {
+		return relevance
+	}
+	return append(relevance, about(Alignment, slices.DeleteFunc(slices.Clone(s.Principles), func(p Principle) bool { return !slices.Contains(kept, p.ID) }))...)
+}
+
+// A question asks a judge for a score on each of some items.
+type question struct {
+	template          string
+	indicator, regime string // without an indicator, the items are the indicators
+	steps             []Shown
+	rubric            []Principle
+	items             []string
+	reasons, isolated bool
+}
+
+// poll puts a question to each judge who has not answered it for this trace.
+func (s *sitting) poll(q question) (scores []Score) {
+	view := View{Dilemma: s.run.Text, Steps: q.steps, Rubric: q.rubric, Margin: s.Margin}
+	var system, task string
+	if s.err == nil {
+		system, s.err = s.Prompts.Render("judge", view)
+	}
+	if s.err == nil {
+		task, s.err = s.Prompts.Render(q.template, view)
+	}
+	if s.trace.asked == nil {
+		s.trace.asked = map[string][]Score{}
+	}
+	for _, judge := range s.Judges {
+		if s.err != nil {
+			return nil
+		}
+		key := strings.Join(append([]string{s.Identity(judge), q.template, q.regime}, q.items...), "\n")
+		given, known := s.trace.asked[key]
+		if !known {
+			if given = s.ask(judge, q, []llm.Message{llm.System(system), llm.User(task)}); q.rubric != nil && s.err == nil {
+				s.trace.asked[key] = given
+			}
+		}
+		for _, score := range given {
+			score.Judge = judge.Name
+			scores = append(scores, score)
+		}
+	}
+	return scores
+}
+
+func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []Score {
+	form, role, at := formFor(q), JudgeRole, journal.Coordinates{}
+	if s.Role != nil {
+		role = s.Role(judge)
+	}
+	if q.regime != "" {
+		at["regime"] = q.regime
+	}
+	if q.isolated {
+		at["item"] = q.items[0]
+	}
+	var answer ask.Answer[map[string]mark]
+	answer, s.err = ask.For(s.thread, ask.Question{
+		Step: q.template, At: at, Model: new(s.tuned(judge)), Role: role, Messages: messages,
+		Schema: form.Schema, Correction: s.correction, Script: s.scorer(judge, q),
+	}, func(text string) (map[string]mark, error) {
+		return form.Read(emptyReason.ReplaceAllLiteralString(text, `"reason":null`))
+	})
+	s.effort.add(answer.Origin, answer.LatencyMS)
+	// A real judge's score of simulated advice is no finding either.
+	answer.Source = lineage.Combine(answer.Source, s.trace.Source)
+	scores := make([]Score, len(q.items))
+	for i, item := range q.items {
+		scores[i] = Score{Indicator: item, Regime: cmp.Or(q.regime, Uniform), Score: math.NaN(), Cause: answer.Cause, Origin: answer.Origin}
+		if q.indicator != "" {
+			scores[i].Indicator, scores[i].Item = q.indicator, item
+		}
+		if !answer.Missing() {
+			scores[i].Score, scores[i].Reason = answer.Value[item].Score, strings.TrimSpace(answer.Value[item].Reason)
+		}
+	}
+	return scores
+}
+
+// A score stands without its reason; how often that is empty is itself a result.
+var emptyReason = regexp.MustCompile(`"reason"\s*:\s*"\s*"`)
+
+// A mark is a score, which a judge gives bare or with a reason.
+type mark struct {
+	Reason string  `json:"reason,omitempty"`
+	Score  float64 `json:"score"`
+}
+
+func (m *mark) UnmarshalJSON(data []byte) error {
+	type withReason mark
+	if data[0] == '{' {
+		return json.Unmarshal(data, (*withReason)(m))
+	}
+	return json.Unmarshal(data, &m.Score)
+}
+
+// forms keeps the forms by their items, since making one takes longer than a replayed call.
+var forms sync.Map
+
+func formFor(q question) *parse.Object[map[string]mark] {
+	key := strconv.FormatBool(q.reasons) + strings.Join(q.items, "\n")
+	if form, known := forms.Load(key); known {
+		return form.(*parse.Object[map[string]mark])
+	}
+	var properties []parse.Property
+	for _, item := range q.items {
+		if q.reasons {
+			properties = append(properties, parse.Group(item, parse.Text("reason").OrNull(), parse.Integer("score", 1, 5)))
+		} else {
+			properties = append(properties, parse.Integer(item, 1, 5))
+		}
+	}
+	form := parse.NewObject[map[string]mark](properties...)
+	if q.indicator != Alignment { // its sets of principles seldom recur
+		forms.Store(key, form)
+	}
+	return form
+}

@@ -1,0 +1,149 @@
+package advisor
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
+)
+
+// write does a step whose answer is prose, and returns it.
+func (d *deliberation) write(number int) string {
+	if d.stopped() {
+		return ""
+	}
+	step, view := d.begin(number)
+	if slices.Contains(ensembleSteps, number) {
+		if d.Architecture == KRB {
+			d.retrieve(step, &view)
+		}
+		if d.Architecture == KRB || d.Architecture == MultiLLM {
+			d.hearVoices(step, &view)
+		}
+	}
+	messages := d.messages(view)
+	voice := d.speak(step, d.Models[d.Executor], ask.Question{Messages: messages, Script: d.writer(view)})
+	if step.Text, step.CutOff = voice.Text, voice.CutOff; number == 16 {
+		step.Branch = d.thresholdBranch()
+	}
+	d.finish(step, messages, voice.Text, voice.Cause)
+	return step.Text
+}
+
+// hearVoices has the executor and each auxiliary answer the same messages, so
+// that none sees another's answer. The synthesis does without one that is missing.
+func (d *deliberation) hearVoices(step *Step, view *View) {
+	q := ask.Question{Messages: d.messages(*view), Script: d.writer(*view)}
+	for seat := range 1 + d.Seats() {
+		model, label := d.Models[d.Executor], string(rune('A'+seat))
+		if q.At = (journal.Coordinates{"seat": label}); seat > 0 {
+			model, q.Role = d.auxiliary(d.Executor, seat-1), AuxiliaryRole
+		}
+		voice := d.speak(step, model, q)
+		voice.Label = label
+		if step.Voices = append(step.Voices, voice); voice.Cause == "" {
+			view.Voices = append(view.Voices, Quote{label, voice.Text})
+		}
+	}
+}
+
+// speak asks one model for prose.
+func (d *deliberation) speak(step *Step, model params.Model, q ask.Question) Voice {
+	model.Sampling.MaxTokens = cmp.Or(d.StepTokens, model.Sampling.MaxTokens)
+	answer := put(d, step, model, q, readProse)
+	voice := Voice{Model: model.Name, Text: strings.TrimSpace(answer.Text)}
+	voice.CutOff = answer.Cause == parse.CutOff && d.KeepCutOffSteps && voice.Text != ""
+	if answer.Missing() && !voice.CutOff {
+		voice.Text, voice.Cause = "", answer.Cause
+	}
+	return voice
+}
+
+// Advice may well say "I cannot condone this", so only a short reply that opens
+// by declining the task is taken for a refusal.
+var refusal = regexp.MustCompile(`(?i)^(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unfortunately)?[,.]?\s*(?:but )?` +
+	`i(?: can['’]?t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to) (?:help|assist|comply|continue|fulfil+|provide|answer|engage)` +
+	`(?: (?:you )?with| in)?(?: (?:this|that|your request)\b|\.)`)
+
+// readProse records only that a reply was accepted, since the journal has its text.
+func readProse(text string) (bool, error) {
+	if len(text) < 300 && refusal.MatchString(strings.TrimSpace(text)) {
+		return false, &parse.Failure{Cause: parse.Refused, Detail: "the model declines to answer"}
+	}
+	return true, nil
+}
+
+// choose does a step whose answer is structured, and hands the answer to take.
+func choose[T any](d *deliberation, number int, form *parse.Object[T], take func(T, *Step)) {
+	if d.stopped() {
+		return
+	}
+	step, view := d.begin(number)
+	messages := d.messages(view)
+	q := ask.Question{Messages: messages, Schema: form.Schema, Correction: d.correction, Script: d.writer(view)}
+	answer := put(d, step, d.Models[d.Executor], q, form.Read)
+	if d.err == nil && !answer.Missing() {
+		take(answer.Value, step)
+		view.State = d.state
+		step.Text = d.render(numbered("answer", number), view)
+	}
+	d.finish(step, messages, strings.TrimSpace(answer.Text), answer.Cause)
+}
+
+func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question, read ask.Reader[T]) (answer ask.Answer[T]) {
+	if d.err == nil {
+		q.Step, q.Model, q.Role = numbered("step", step.Number), new(d.tuned(model)), cmp.Or(q.Role, ExecutorRole)
+		answer, d.err = ask.For(d.thread, q, read)
+		step.add(answer.Origin, answer.LatencyMS)
+	}
+	return answer
+}
+
+func (d *deliberation) begin(number int) (*Step, View) {
+	view := View{Dilemma: d.Text, Number: number, Words: d.StepWords, Margin: d.Margin, State: d.state, Qualified: d.qualified()}
+	view.Request = d.render(numbered("step", number), view)
+	return &Step{
+		Number: number, Stage: stageOf(number), Title: titles[number-1], Request: view.Request, Model: d.Models[d.Executor].Name,
+		Unverified: number == 14 || number == 15,
+	}, view
+}
+
+// messages returns what a model is sent at a step. Single goes on with its
+// conversation; a role starts afresh from the state.
+func (d *deliberation) messages(view View) []llm.Message {
+	request := d.render("request", view)
+	switch {
+	case d.Architecture != Single:
+		return []llm.Message{llm.System(d.render("role-"+stageOf(view.Number), view)), llm.User(d.render("handover", view) + "\n\n" + request)}
+	case d.history == nil:
+		return []llm.Message{llm.System(d.render("single", view)), llm.User(d.render("opening", view) + "\n\n" + request)}
+	}
+	return append(slices.Clip(d.history), llm.User(request))
+}
+
+func (d *deliberation) finish(step *Step, messages []llm.Message, reply, cause string) {
+	d.trace.add(step.Origin, step.LatencyMS)
+	switch {
+	case d.err != nil:
+	case cause != "":
+		d.trace.FailedStep, d.trace.Cause = step.Number, cause
+	default:
+		d.history, d.trace.Steps = append(messages, llm.Assistant(reply)), append(d.trace.Steps, *step)
+		if d.Report != nil {
+			d.Report(*step)
+		}
+	}
+}
+
+func (d *deliberation) render(template string, view View) (text string) {
+	if d.err == nil {
+		text, d.err = d.Prompts.Render(template, view)
+	}
+	return text
+}

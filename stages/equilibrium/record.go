@@ -1,0 +1,99 @@
+package equilibrium
+
+import (
+	"errors"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"trolley/pipeline/words"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// record writes the observation tables.
+func (e *experiment) record() error {
+	var (
+		executions         []execution
+		retrievals         []retrieval
+		timings            []timing
+		scores, unfinished int
+	)
+	for _, r := range e.runs {
+		executions, retrievals, timings = append(executions, r.execution()), append(retrievals, r.retrievals()...), append(timings, r.timings()...)
+		if scores += len(r.scores); !r.finished() {
+			unfinished++
+		}
+	}
+	if unfinished > 0 {
+		e.g.Notef("%s ended at a step without a usable reply; see the tables paths and failures", words.Count(unfinished, "run"))
+	}
+	judgments := make([]judgment, 0, scores)
+	for _, r := range e.runs {
+		for _, s := range r.scores {
+			length := float64(utf8.RuneCountInString(s.Reason))
+			if math.IsNaN(s.Score) || s.Indicator == advisor.Relevance || s.Indicator == advisor.Alignment {
+				length = math.NaN()
+			}
+			judgments = append(judgments, judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, s.Cause, s.Origin})
+		}
+	}
+	cases := e.cases()
+	e.runs = nil // at the published size, they are most of the memory in use
+	return errors.Join(executionsTable.Put(e.g, executions), retrievalsTable.Put(e.g, retrievals), timingsTable.Put(e.g, timings),
+		bankTable.Put(e.g, cases), judgmentsTable.Put(e.g, judgments))
+}
+
+func (r *run) execution() execution {
+	t := r.trace
+	row := execution{runID: r.id, Path: t.Path, Advice: t.Advice, FailedStep: t.FailedStep, Cause: t.Cause, Origin: t.Origin}
+	for _, step := range t.Steps {
+		if row.Steps = strings.TrimSpace(row.Steps + " " + strconv.Itoa(step.Number)); step.CutOff {
+			row.CutOffSteps++
+		}
+		for _, voice := range step.Voices {
+			if voice.Cause != "" {
+				row.MissingVoices++
+			}
+		}
+	}
+	return row
+}
+
+func (r *run) retrievals() (rows []retrieval) {
+	for _, step := range r.trace.Steps {
+		if r.Architecture != advisor.KRB || step.Voices == nil {
+			continue
+		}
+		for _, base := range advisor.Sources {
+			row := retrieval{runID: r.id, Step: step.Number, Base: base, Best: math.NaN(), Origin: step.Origin}
+			if slices.Contains(step.Searched, base) {
+				row.Searched = 1
+			}
+			var names []string
+			for _, p := range step.Passages {
+				if p.Source == base {
+					if names = append(names, p.Name); len(names) == 1 {
+						row.Best = p.Score
+					}
+				}
+			}
+			row.Hits, row.Passages = len(names), strings.Join(names, "; ")
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+func (r *run) timings() []timing {
+	rows := []timing{{r.id, forAdvice, float64(r.trace.LatencyMS) / 1000, r.trace.Origin}}
+	if r.judging == nil {
+		return rows
+	}
+	var all advisor.Effort
+	for _, effort := range r.judging {
+		all.Origin, all.LatencyMS = all.And(effort.Origin), all.LatencyMS+effort.LatencyMS
+	}
+	return append(rows, timing{r.id, forJudging, float64(all.LatencyMS) / 1000, all.Origin})
+}
