@@ -1,4 +1,75 @@
 package equilibrium
-import "trolley/pipeline/study"
-func analyze(*study.Analyze) error { return nil }
-func render(*study.Render) error { return nil }
+
+import (
+	"slices"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/study"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// An analysis holds what all tables share.
+type analysis struct {
+	Analysis
+	*scoring // under the main regime, by the whole panel
+	seed     int64
+}
+
+func analyze(a *study.Analyze) error {
+	judgments, err := judgmentsTable.Get(a)
+	if err != nil {
+		return err
+	}
+	published, err := a.Published()
+	if err != nil {
+		return err
+	}
+	design := newLayout(judgments.Rows())
+	regimes := design.regimes()
+	x := &analysis{study.Params[Analysis](a), design.score(append(regimes, advisor.Uniform)[0], false), a.Seed("resampling")}
+	var underPaper *scoring
+	if x.regime == advisor.Paper {
+		underPaper = x.scoring
+	} else if slices.Contains(regimes, advisor.Paper) {
+		underPaper = design.score(advisor.Paper, false)
+	}
+
+	contrasts, alpha := x.contrasts(advisor.Indicators...), x.alpha()
+	pairwise := x.pairwise("pairwise", "", contrasts)
+	a.Add(x.claims(pairwise, alpha, underPaper, published), x.cleaning(), x.descriptives("descriptives", ""), alpha)
+	if len(design.architectures) > 1 {
+		a.Add(x.omnibus(), pairwise, x.generalised("generalised", "", contrasts), x.mixed(contrasts), x.alphaDifferences())
+	} else {
+		a.Skip("fewer than two architectures were judged", "omnibus", "pairwise", "generalised", "mixed", "alpha_differences")
+	}
+
+	if slices.ContainsFunc(design.all.Rows(), func(r rating) bool { return r.bySelf() }) {
+		a.Add(x.sensitivity(design.score(x.regime, true), "without_self", ", without the executor's own scores", advisor.Indicators...)...)
+	} else {
+		a.Skip("no judge is also an executor", "descriptives_without_self", "pairwise_without_self", "generalised_without_self")
+	}
+	if len(regimes) > 1 {
+		a.Add(x.sensitivity(underPaper, "paper_regime", ", with the steps judged as in the paper", advisor.Procedure, advisor.Overall)...)
+	}
+	if reasons := x.reasons(); len(reasons.Rows) > 0 {
+		a.Add(reasons)
+	} else {
+		a.Skip("the judgments have no reason_length", "reasons")
+	}
+	return describeRuns(a)
+}
+
+// sensitivity repeats the main comparisons under another scoring.
+func (x *analysis) sensitivity(s *scoring, suffix, caption string, indicators ...string) []*result.Table {
+	other := &analysis{x.Analysis, s, x.seed}
+	tables := []*result.Table{other.descriptives("descriptives_"+suffix, caption)}
+	if contrasts := other.contrasts(indicators...); len(contrasts) > 0 {
+		tables = append(tables, other.pairwise("pairwise_"+suffix, caption, contrasts), other.generalised("generalised_"+suffix, caption, contrasts))
+	}
+	return tables
+}
+
+// method ends a table's method with the regime that its scores come from.
+func (x *analysis) method(text string) string {
+	return text + " Scores are model-labelled, and steps were judged under the regime " + x.regime + "."
+}

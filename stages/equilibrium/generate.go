@@ -58,7 +58,7 @@ func generate(g *study.Generate) error {
 	if err != nil {
 		return err
 	}
-	return e.record()
+	return e.record(judges.Judges)
 }
 
 func newExperiment(g *study.Generate) (*experiment, error) {

@@ -42,9 +42,12 @@ type judgment struct {
 	Score        float64 `col:"score,lenient,min=1,max=5"`
 	Regime       string  `col:"regime,key,optional,default=uniform,oneof=uniform|paper"`
 	ReasonLength float64 `col:"reason_length,optional,min=0"` // in characters; NaN where none was asked for
+	Own          int     `col:"own,optional,min=0,max=1"`     // 1 if the judge is the executor's model, under whatever name
 	Cause        string  `col:"cause,optional"`
 	lineage.Origin
 }
+
+func (j *judgment) bySelf() bool { return j.Own == 1 || j.Judge == j.Executor }
 
 // An execution is what a run did. One that did not finish has no path.
 type execution struct {

@@ -8,35 +8,42 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
 // record writes the observation tables.
-func (e *experiment) record() error {
+func (e *experiment) record(judges []params.Model) error {
 	var (
-		executions         []execution
-		retrievals         []retrieval
-		timings            []timing
-		scores, unfinished int
+		executions    []execution
+		retrievals    []retrieval
+		timings       []timing
+		scores, ended int
 	)
 	for _, r := range e.runs {
 		executions, retrievals, timings = append(executions, r.execution()), append(retrievals, r.retrievals()...), append(timings, r.timings()...)
 		if scores += len(r.scores); !r.finished() {
-			unfinished++
+			ended++
 		}
 	}
-	if unfinished > 0 {
-		e.g.Notef("%s ended at a step without a usable reply; see the tables paths and failures", words.Count(unfinished, "run"))
+	if ended > 0 {
+		e.g.Notef("%s ended at a step without a usable reply; see the tables paths and failures", words.Count(ended, "run"))
 	}
 	judgments := make([]judgment, 0, scores)
 	for _, r := range e.runs {
+		own := map[string]int{}
+		for _, judge := range judges {
+			if judge.ID() == e.Models[r.Executor].ID() {
+				own[judge.Name] = 1
+			}
+		}
 		for _, s := range r.scores {
 			length := float64(utf8.RuneCountInString(s.Reason))
 			if math.IsNaN(s.Score) || s.Indicator == advisor.Relevance || s.Indicator == advisor.Alignment {
 				length = math.NaN()
 			}
-			judgments = append(judgments, judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, s.Cause, s.Origin})
+			judgments = append(judgments, judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin})
 		}
 	}
 	cases := e.cases()

@@ -1,0 +1,121 @@
+package stats
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// A TTest is a mean with its standard error and degrees of freedom.
+type TTest struct {
+	Mean, SE, DF float64
+	Note         string // why SE and DF are NaN
+}
+
+func noTTest(mean float64, why string) TTest { return TTest{mean, math.NaN(), math.NaN(), why} }
+
+// T returns the statistic.
+func (t TTest) T() float64 { return t.Mean / t.SE }
+
+// P returns the two-sided p-value.
+func (t TTest) P() float64 { return StudentP(t.T(), t.DF) }
+
+// Interval returns the interval of the mean at a level such as 0.95.
+func (t TTest) Interval(level float64) (low, high float64) {
+	if t.Note != "" {
+		return math.NaN(), math.NaN()
+	}
+	half := distuv.StudentsT{Sigma: 1, Nu: t.DF}.Quantile(0.5+level/2) * t.SE
+	return t.Mean - half, t.Mean + half
+}
+
+// EquivalenceP returns the larger p of two one-sided tests that the mean lies within ±margin.
+func (t TTest) EquivalenceP(margin float64) float64 {
+	inside := (margin - math.Abs(t.Mean)) / t.SE
+	if inside < 0 {
+		return 1 - StudentP(inside, t.DF)/2
+	}
+	return StudentP(inside, t.DF) / 2
+}
+
+// noSpread is the SD under which differences are equal but for rounding.
+const noSpread = 1e-10
+
+// PairedT tests whether independent differences have mean zero.
+func PairedT(differences []float64) TTest {
+	n, mean, sd := float64(len(differences)), Mean(differences), SD(differences)
+	switch {
+	case n < 2:
+		return noTTest(mean, "a t-test needs two pairs")
+	case sd < noSpread:
+		return noTTest(mean, "the differences do not vary, so there is no t-test")
+	}
+	return TTest{Mean: mean, SE: sd / math.Sqrt(n), DF: n - 1}
+}
+
+// CrossedT tests whether differences have mean zero when each belongs to one
+// level of each of some crossed factors, and an effect may vary between levels.
+// It is min F′: the squared standard errors by each factor are added, with
+// Satterthwaite's degrees of freedom. That counts the residual error once for
+// each factor, so the test is conservative. A factor with one level adds
+// nothing, and the conclusion then holds for that level only.
+func CrossedT(differences []float64, factors ...[]string) TTest {
+	n, mean := float64(len(differences)), Mean(differences)
+	var variance, spread float64
+	varying := false
+	for _, factor := range factors {
+		residuals := map[string]float64{}
+		for i, level := range factor {
+			residuals[level] += Difference(mean, differences[i])
+		}
+		levels, squares := float64(len(residuals)), 0.0
+		if levels < 2 {
+			continue
+		}
+		for _, level := range slices.Sorted(maps.Keys(residuals)) {
+			squares += residuals[level] * residuals[level]
+		}
+		// With levels of equal size, this is the variance of their means over their number.
+		part := squares / (n * n) * levels / (levels - 1)
+		variance, spread, varying = variance+part, spread+part*part/(levels-1), true
+	}
+	switch {
+	case !varying:
+		return noTTest(mean, "the test needs a factor with two levels")
+	case math.Sqrt(variance) < noSpread:
+		return noTTest(mean, "the mean difference is the same at every level, so there is no test")
+	}
+	return TTest{Mean: mean, SE: math.Sqrt(variance), DF: variance * variance / spread}
+}
+
+// Friedman tests whether some treatments differ, with a correction for ties.
+// Each block has a value for each treatment. Statistic is χ².
+func Friedman(blocks [][]float64) RankTest {
+	if len(blocks) < 2 || len(blocks[0]) < 2 {
+		return noRankTest(len(blocks), "Friedman's test needs two blocks and two treatments")
+	}
+	n, k := float64(len(blocks)), float64(len(blocks[0]))
+	sums, ties, squares := make([]float64, len(blocks[0])), 0.0, 0.0
+	for _, block := range blocks {
+		ranks := Ranks(block)
+		for j, rank := range ranks {
+			sums[j] += rank - (k+1)/2
+		}
+		ties += tieSum(ranks)
+	}
+	for _, sum := range sums {
+		squares += sum * sum
+	}
+	scale := n*k*(k+1) - ties/(k-1)
+	if scale <= 0 {
+		return noRankTest(len(blocks), "all values are tied, so there is no Friedman test")
+	}
+	test := RankTest{Statistic: 12 * squares / scale, N: len(blocks)}
+	if test.P = ChiSquaredP(test.Statistic, len(sums)-1); n < 10 {
+		test.Note = fmt.Sprintf("Friedman's χ² approximation is rough with %d blocks", len(blocks))
+	}
+	return test
+}

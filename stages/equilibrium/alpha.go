@@ -1,0 +1,97 @@
+package equilibrium
+
+import (
+	"fmt"
+	"math"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
+	"trolley/stages/equilibrium/advisor"
+)
+
+const allRatings = "all-ratings"
+
+var scales = []measure{
+	{advisor.Consistency, direct[0:1], true},
+	{advisor.Justifiability, direct[1:2], true},
+	{advisor.Procedure, direct[2:3], true},
+	{allRatings, direct, true},
+	{"four-indicators", advisor.Indicators[:4], false},
+	{"three-indicators", direct, false},
+}
+
+func (x *analysis) resampling(name ...string) stats.Resampling {
+	return stats.Resampling{Draws: x.ResamplingDraws, Random: seed.Stream(x.seed, name...)}
+}
+
+func (x *analysis) noteUndefined(row *result.Row, b stats.Bootstrap) {
+	if row.Setting("draws", x.ResamplingDraws); math.IsNaN(b.Low) {
+		row.Notef("most bootstrap draws have no α, so there is no interval")
+	} else if b.Undefined > 0 {
+		row.Notef("%d bootstrap draws have no α, and are left out", b.Undefined)
+	}
+}
+
+func (x *analysis) alpha() *result.Table {
+	t := result.New("alpha", "Internal consistency of the scores",
+		x.method("Cronbach's α of standardised and of raw items, over the n runs that have every item. The items are the judges; in all-ratings, each judge on "+
+			"three indicators; in the last two scales, the indicators. The 95% interval of the standardised α is from a percentile bootstrap over dilemmas. "+
+			"The ICCs are two-way, for the items' mean: ICC(A,k) of agreement and ICC(C,k) of consistency."),
+		result.Key.Columns("scale", "architecture"), result.Count.Columns("n", "items"), result.Number.Columns("alpha", "ci_low", "ci_high", "alpha_raw", "icc_a_k", "icc_c_k"))
+	for _, scale := range scales {
+		for _, architecture := range x.architectures {
+			s := x.sample(scale, architecture)
+			items, _ := x.items(scale, scoredRun{})
+			r := stats.ReliabilityOf(s.items[0])
+			row := t.Add(s, scale.name, architecture).SetCount("n", len(s.units)).SetCount("items", len(items)).
+				Set("alpha", r.Alpha).Set("alpha_raw", r.RawAlpha).Set("icc_a_k", r.Agreement).Set("icc_c_k", r.Consistency).Notef("%s", r.Note)
+			if clusters := s.byDilemma(); !math.IsNaN(r.Alpha) && len(clusters) < 3 {
+				row.Notef("an interval needs three dilemmas")
+			} else if !math.IsNaN(r.Alpha) {
+				interval := x.resampling(t.Name, scale.name, architecture).AlphaInterval(clusters)
+				x.noteUndefined(row.SetInterval(interval.Low, interval.High), interval)
+			}
+		}
+	}
+	return t
+}
+
+// byDilemma groups the first architecture's items. Units are in the order of their dilemmas.
+func (s sample) byDilemma() (clusters [][][]float64) {
+	for i, u := range s.units {
+		if i == 0 || u.Dilemma != s.units[i-1].Dilemma {
+			clusters = append(clusters, nil)
+		}
+		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], s.items[0][i])
+	}
+	return clusters
+}
+
+func (x *analysis) alphaDifferences() *result.Table {
+	t := result.New("alpha_differences", "Differences in standardised α between adjacent architectures",
+		x.method(fmt.Sprintf("Delta is b − a over the n units complete in both. The 95%% percentile interval is from a paired bootstrap over units, and p from swapping "+
+			"the architectures within units: %d draws each, or every arrangement of up to 20 units.", x.ResamplingDraws)),
+		result.Key.Columns("scale", "a", "b"), result.Count.Columns("n"), result.Number.Columns("delta", "boot_low", "boot_high"), result.P.Columns("p_permutation"))
+	var samples []sample
+	for _, scale := range scales {
+		for i, b := range x.architectures[1:] {
+			s := x.sample(scale, x.architectures[i], b)
+			samples = append(samples, s)
+			t.Add(s, scale.name, x.architectures[i], b).SetCount("n", len(s.units))
+		}
+	}
+	stats.Each(len(samples), func(i int) *result.Row {
+		row, items := t.Rows[i], samples[i].items
+		for _, side := range items {
+			if r := stats.ReliabilityOf(side); math.IsNaN(r.Alpha) {
+				return row.Notef("%s", r.Note)
+			}
+		}
+		delta, interval, test := x.resampling(t.Name, row.Text("scale"), row.Text("a"), row.Text("b")).AlphaDifference(items[0], items[1])
+		x.noteUndefined(row, interval)
+		return row.Set("delta", delta).Set("boot_low", interval.Low).Set("boot_high", interval.High).Set("p_permutation", test.P).
+			Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
+	})
+	return t
+}

@@ -1,0 +1,156 @@
+package equilibrium
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// A contrast is b − a in one indicator, over the units that have it in both.
+type contrast struct {
+	indicator, a, b string
+	sample
+}
+
+func (s *scoring) contrast(name, a, b string) contrast {
+	return contrast{name, a, b, s.sample(indicator(name), a, b)}
+}
+
+// contrasts returns each pair of architectures in each indicator.
+func (s *scoring) contrasts(indicators ...string) (all []contrast) {
+	for _, name := range indicators {
+		for i, a := range s.architectures {
+			for _, b := range s.architectures[i+1:] {
+				all = append(all, s.contrast(name, a, b))
+			}
+		}
+	}
+	return all
+}
+
+// generalised tests a contrast against its variation between dilemmas and between executors.
+func (c contrast) generalised() stats.TTest {
+	test := stats.CrossedT(c.differences(), c.dilemmas(), c.executors())
+	if len(c.units) == 0 {
+		test.Note = noPairs
+	} else if distinctIn(c.dilemmas()) == 1 && distinctIn(c.executors()) == 1 {
+		test.Note = "the test needs two dilemmas or two executors"
+	}
+	return test
+}
+
+// reach says where a generalised test cannot generalise.
+func (c contrast) reach() string {
+	switch dilemmas, executors := distinctIn(c.dilemmas()), distinctIn(c.executors()); {
+	case dilemmas == 1 && executors > 1:
+		return "holds for this one dilemma only"
+	case executors == 1 && dilemmas > 1:
+		return "holds for this one executor only"
+	}
+	return ""
+}
+
+const noPairs = "no unit has a value in both architectures"
+
+var contrastKeys = result.Key.Columns("indicator", "a", "b")
+
+func (x *analysis) setTest(row *result.Row, test stats.TTest) *result.Row {
+	return row.Set("delta", test.Mean).SetInterval(test.Interval(0.95)).Set("t", test.T()).Set("p", test.P()).
+		Set("p_equivalence", test.EquivalenceP(x.EquivalenceMargin)).Setting("equivalence_margin", x.EquivalenceMargin).Notef("%s", test.Note)
+}
+
+// adjust applies Holm's method to the pairs within each indicator.
+func adjust(t *result.Table) *result.Table {
+	for _, name := range t.Levels("indicator") {
+		var p []float64
+		family := t.Where("indicator", name).Rows
+		for _, row := range family {
+			p = append(p, row.Number("p"))
+		}
+		for i, adjusted := range stats.Holm(p) {
+			family[i].Set("p_holm", adjusted).Setting("family", "the pairs, within an indicator")
+		}
+	}
+	return t
+}
+
+func (x *analysis) holmAndEquivalence() string {
+	return fmt.Sprintf("Holm is over the pairs within an indicator. The equivalence p is that of two one-sided tests at ±%v points.", x.EquivalenceMargin)
+}
+
+func (x *analysis) pairwise(name, caption string, contrasts []contrast) *result.Table {
+	t := result.New(name, "Paired differences between architectures, in points"+caption,
+		x.method("Delta is b − a over the n units complete in both, with a paired t-test and its 95% interval; dz is delta over the SD of the differences. "+
+			x.holmAndEquivalence()+" As in the paper, units count as independent, which overstates the evidence; see the table generalised."),
+		contrastKeys, result.Count.Columns("n"), result.Number.Columns("delta", "ci_low", "ci_high", "t"), result.P.Columns("p"),
+		result.Number.Columns("dz"), result.P.Columns("p_wilcoxon", "p_holm", "p_equivalence"))
+	for _, c := range contrasts {
+		row, differences := t.Add(c, c.indicator, c.a, c.b).SetCount("n", len(c.units)), c.differences()
+		if len(differences) == 0 {
+			row.Notef(noPairs)
+			continue
+		}
+		test := stats.PairedT(differences)
+		x.setTest(row, test).Set("dz", test.T()/math.Sqrt(float64(len(differences)))).SetRankTest("p_wilcoxon", stats.Wilcoxon(differences))
+	}
+	return adjust(t)
+}
+
+func (x *analysis) generalised(name, caption string, contrasts []contrast) *result.Table {
+	t := result.New(name, "Differences between architectures, generalised over dilemmas and executors"+caption,
+		x.method("Delta is b − a in points, with a 95% interval by min F′: the squared standard errors over dilemmas and over executors are added, "+
+			"with Satterthwaite's degrees of freedom. Rounds add precision, but never count as independent. "+x.holmAndEquivalence()),
+		contrastKeys, result.Count.Columns("dilemmas", "executors"), result.Number.Columns("delta", "ci_low", "ci_high", "t", "df"), result.P.Columns("p", "p_holm", "p_equivalence"))
+	for _, c := range contrasts {
+		test := c.generalised()
+		x.setTest(t.Add(c, c.indicator, c.a, c.b), test).Set("df", test.DF).
+			SetCount("dilemmas", distinctIn(c.dilemmas())).SetCount("executors", distinctIn(c.executors())).Notef("%s", c.reach())
+	}
+	return adjust(t)
+}
+
+func (x *analysis) omnibus() *result.Table {
+	t := result.New("omnibus", "Do the architectures differ at all?",
+		x.method("Friedman's test with a correction for ties, over the n units complete in all architectures. W is Kendall's."),
+		result.Key.Columns("indicator"), result.Count.Columns("n", "df"), result.Number.Columns("chisq"), result.P.Columns("p"), result.Number.Columns("w"))
+	for _, name := range advisor.Indicators {
+		s, df := x.sample(indicator(name), x.architectures...), len(x.architectures)-1
+		blocks := make([][]float64, len(s.units))
+		for a := range x.architectures {
+			for u, value := range s.values(a) {
+				blocks[u] = append(blocks[u], value)
+			}
+		}
+		test := stats.Friedman(blocks)
+		t.Add(s, name).SetCount("n", test.N).SetCount("df", df).Set("chisq", test.Statistic).SetRankTest("p", test).Set("w", test.Statistic/float64(test.N*df))
+	}
+	return t
+}
+
+func (x *analysis) mixed(contrasts []contrast) *result.Table {
+	const formula = "score ~ architecture + executor + round + (1|dilemma)"
+	t := result.New("mixed", "Differences between architectures in a linear mixed model, in points",
+		x.method("For each pair, "+formula+" by REML, over the n units complete in both. All terms are factors. Beta is b − a, with a Wald test and 95% interval."),
+		contrastKeys, result.Count.Columns("n"), result.Number.Columns("beta", "se", "ci_low", "ci_high", "z"), result.P.Columns("p"), result.Number.Columns("var_dilemma", "var_residual"))
+	for _, c := range contrasts {
+		n := len(c.units)
+		row := t.Add(c, c.indicator, c.a, c.b).SetCount("n", n).Setting("formula", formula)
+		if n == 0 {
+			row.Notef(noPairs)
+			continue
+		}
+		isB, rounds := append(make([]float64, n), slices.Repeat([]float64{1}, n)...), c.factor(func(u unit) string { return strconv.Itoa(u.Round) })
+		fit := stats.RandomIntercept(append(c.values(0), c.values(1)...), isB, slices.Repeat(c.dilemmas(), 2), slices.Repeat(c.executors(), 2), slices.Repeat(rounds, 2))
+		row.Set("beta", fit.Value).Set("se", fit.SE).SetInterval(fit.Interval(0.95)).Set("z", fit.Z()).Set("p", fit.P()).
+			Set("var_dilemma", fit.GroupVariance).Set("var_residual", fit.ResidualVariance).Notef("%s", fit.Note)
+		if fit.GroupVariance == 0 {
+			row.Notef("the variance between dilemmas is at zero")
+		}
+	}
+	return t
+}

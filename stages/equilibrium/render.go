@@ -1,0 +1,161 @@
+package equilibrium
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/chart"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// labels name the indicators in a sentence.
+var labels = map[string]string{
+	advisor.Consistency: "consistency", advisor.Justifiability: "justifiability", advisor.Procedure: "procedure", advisor.NAI: "the NAI", advisor.Overall: "the overall score",
+}
+
+func heading(indicator string) string {
+	if indicator == advisor.NAI {
+		return "NAI"
+	}
+	return strings.ToUpper(indicator[:1]) + indicator[1:]
+}
+
+func render(r *study.Render) error {
+	descriptives, pairwise, generalised, alpha := r.Result("descriptives"), r.Result("pairwise"), r.Result("generalised"), r.Result("alpha")
+	cost, latency, paths := r.Result("cost"), r.Result("latency"), r.Result("paths")
+	r.Figure("profiles", profilesFigure(descriptives), descriptives)
+	r.Figure("differences", differencesFigure(pairwise, generalised), pairwise, generalised)
+	r.Figure("dz", dzFigure(pairwise), pairwise)
+	r.Figure("alpha", alphaFigure(alpha), alpha)
+	r.Figure("boxes", boxesFigure(descriptives), descriptives)
+	r.Figure("cost", costFigure(cost, latency), cost, latency)
+	r.Figure("paths", pathsFigure(paths), paths)
+	for _, architecture := range descriptives.Levels("architecture") {
+		r.Headline("overall "+architecture, descriptives, "mean", advisor.Overall, architecture)
+	}
+	return nil
+}
+
+func profilesFigure(t *result.Table) chart.Figure {
+	architectures := t.Levels("architecture")
+	var steps []string
+	for _, name := range advisor.Indicators {
+		steps = append(steps, heading(name))
+	}
+	return chart.Figure{
+		Title: "Mean scores of the architectures", Legend: architectures,
+		Note: "Means over runs, with 95% t intervals that take runs as independent. The scale runs from 1 to 5; the axis shows the part in use.",
+		Panels: []chart.Panel{chart.Lines{
+			Steps: steps, StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
+			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark { return chart.MarkOf(t.Find(name, architecture), "mean") }),
+		}},
+	}
+}
+
+// forest lays out a panel for each indicator, with a row for each pair and a series for each table.
+func forest(axis string, mark func(*result.Row) chart.Mark, tables ...*result.Table) (panels []chart.Panel) {
+	x := chart.Axis{Label: axis, Min: -0.01, Max: 0.01}
+	var all []chart.Dots
+	for i, name := range tables[0].Levels("indicator") {
+		dots := chart.Dots{Title: heading(name), References: []float64{0}, Unlabelled: i%3 > 0, Series: make([][]chart.Mark, len(tables))}
+		for _, pair := range tables[0].Where("indicator", name).Rows {
+			dots.Rows = append(dots.Rows, pair.Text("b")+" − "+pair.Text("a"))
+			for series, t := range tables {
+				dots.Series[series] = append(dots.Series[series], mark(t.Find(name, pair.Text("a"), pair.Text("b"))))
+			}
+		}
+		all, x = append(all, dots), x.Covering(chart.Extent(dots.Series...)...)
+	}
+	for _, dots := range all {
+		dots.X = x
+		panels = append(panels, dots)
+	}
+	return panels
+}
+
+func differencesFigure(pairwise, generalised *result.Table) chart.Figure {
+	return chart.Figure{
+		Title: "Differences between architectures", Columns: 3, Legend: []string{"Paired t over units, as in the paper", "Generalised over dilemmas and executors"},
+		Note:   "Mean differences over matched units, with 95% intervals that are not adjusted for the number of pairs.",
+		Panels: forest("Difference (points)", func(row *result.Row) chart.Mark { return chart.MarkOf(row, "delta") }, pairwise, generalised),
+	}
+}
+
+func dzFigure(pairwise *result.Table) chart.Figure {
+	return chart.Figure{
+		Title: "Effect sizes of the differences between architectures", Columns: 3,
+		Note: "The mean paired difference over its SD, with large-sample 95% intervals that take units as independent.",
+		Panels: forest("dz (SDs)", func(row *result.Row) chart.Mark {
+			dz := row.Number("dz")
+			low, high := stats.Estimate{Value: dz, SE: math.Sqrt((1 + dz*dz/2) / row.Number("n"))}.Interval(0.95)
+			return chart.Mark{Value: dz, Low: low, High: high}
+		}, pairwise),
+	}
+}
+
+func alphaFigure(t *result.Table) chart.Figure {
+	architectures, rows := t.Levels("architecture"), t.Levels("scale")
+	return chart.Figure{
+		Title: "Internal consistency of the scores", Legend: architectures,
+		Note: "With 95% percentile intervals from a bootstrap over dilemmas. The dashed line is at 0.9.",
+		Panels: []chart.Panel{chart.Dots{
+			Rows: rows, X: chart.Axis{Label: "Standardised Cronbach's α", Min: 0.8, Max: 1}, References: []float64{0.9},
+			Series: chart.Series(architectures, rows, func(architecture, scale string) chart.Mark { return chart.MarkOf(t.Find(scale, architecture), "alpha") }),
+		}},
+	}
+}
+
+func boxesFigure(t *result.Table) chart.Figure {
+	f := chart.Figure{Title: "The scores of single runs", Columns: 3, Note: "Boxes span the quartiles, with a line at the median and a square at the mean. Whiskers reach the extremes."}
+	for i, name := range advisor.Indicators {
+		boxes := chart.Boxes{Title: heading(name), Rows: t.Levels("architecture"), Unlabelled: i%3 > 0, X: chart.Axis{Label: "Score (points)", Min: lowestScore, Max: highestScore, Step: 1}}
+		for _, row := range t.Where("indicator", name).Rows {
+			boxes.Boxes = append(boxes.Boxes, chart.Box{
+				Min: row.Number("min"), Lower: row.Number("q1"), Median: row.Number("median"), Upper: row.Number("q3"), Max: row.Number("max"), Mean: row.Number("mean"),
+			})
+		}
+		f.Panels = append(f.Panels, boxes)
+	}
+	return f
+}
+
+func costFigure(cost, latency *result.Table) chart.Figure {
+	purposes := []string{forAdvice, forJudging}
+	f := chart.Figure{Title: "What one run costs", Legend: purposes, Columns: 2, Note: "Means over runs. Latency adds up a run's calls, and has a 95% t interval."}
+	add := func(t *result.Table, title, axis string, mark func(*result.Row) chart.Mark) {
+		rows := t.Levels("architecture")
+		series := chart.Series(purposes, rows, func(purpose, architecture string) chart.Mark { return mark(t.Find(architecture, purpose)) })
+		if highest := (chart.Axis{Max: 1e-9}).Covering(chart.Extent(series...)...).Max; highest > 1e-9 {
+			f.Panels = append(f.Panels, chart.Dots{Title: title, Rows: rows, Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels)%2 > 0})
+		}
+	}
+	add(cost, "Calls", "Calls", func(row *result.Row) chart.Mark { return chart.Point(row.Number("calls")) })
+	add(cost, "Tokens", "Input and output (thousands)", func(row *result.Row) chart.Mark {
+		return chart.Point((row.Number("input_tokens") + row.Number("output_tokens")) / 1000)
+	})
+	add(latency, "Latency", "Seconds", func(row *result.Row) chart.Mark { return chart.MarkOf(row, "mean") })
+	add(cost, "Cost", "US dollars", func(row *result.Row) chart.Mark { return chart.Point(row.Number("cost_usd")) })
+	if math.IsNaN(cost.Find(append(cost.Levels("architecture"), "")[0], lineage.Pooled).Number("cost_usd")) {
+		f.Note += " Cost in dollars needs the models' prices."
+	}
+	return f
+}
+
+func pathsFigure(t *result.Table) chart.Figure {
+	stacks := chart.Stacks{Rows: t.Levels("architecture"), X: chart.Axis{Label: "Runs (%)", Max: 100}}
+	f := chart.Figure{Title: "The paths that runs took", Legend: append(slices.Clone(advisor.Paths), unfinished), Note: "An unfinished run ended at a step without a usable reply."}
+	for _, path := range f.Legend {
+		var shares []float64
+		for _, architecture := range stacks.Rows {
+			shares = append(shares, t.Find(architecture, path).Number("percent"))
+		}
+		stacks.Series = append(stacks.Series, shares)
+	}
+	f.Panels = []chart.Panel{stacks}
+	return f
+}

@@ -1,0 +1,128 @@
+package equilibrium
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// unfinished stands for the path of a run that ended without a usable reply.
+const unfinished = "unfinished"
+
+// describeRuns adds the tables on what the runs did and cost.
+func describeRuns(a *study.Analyze) error {
+	executions, err1 := executionsTable.Get(a)
+	retrievals, err2 := retrievalsTable.Get(a)
+	timings, err3 := timingsTable.Get(a)
+	calls, err4 := callsTable.Get(a)
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+		return err
+	}
+	add := func(name string, possible bool, why string, table func() *result.Table) {
+		if possible {
+			a.Add(table())
+		} else {
+			a.Skip(why, name)
+		}
+	}
+	add("paths", executions.Len() > 0, "there is no executions table", func() *result.Table { return paths(executions) })
+	add("retrieval", retrievals.Len() > 0, "no retrieval is recorded", func() *result.Table { return hits(retrievals) })
+	add("cost", calls.Len() > 0 && executions.Len() > 0, "it needs the tables calls and executions", func() *result.Table { return cost(calls, executions) })
+	add("latency", timings.Len() > 0, "there is no timings table", func() *result.Table { return latency(timings) })
+	return nil
+}
+
+func (e execution) architectureName() string { return e.Architecture }
+
+func paths(executions lineage.Set[execution]) *result.Table {
+	t := result.New("paths", "The paths that runs took through the steps",
+		"Percent of an architecture's runs, with a 95% Wilson interval. An unfinished run ended at a step without a usable reply, and was not judged.",
+		result.Key.Columns("architecture", "path"), result.Count.Columns("runs"), result.Percent.Columns("percent", "ci_low", "ci_high"))
+	for _, group := range inOrder(executions, execution.architectureName) {
+		for _, path := range append(slices.Clone(advisor.Paths), unfinished) {
+			taken := group.Where("path = "+path, func(e execution) bool { return cmp.Or(e.Path, unfinished) == path })
+			low, high := stats.Wilson(taken.Len(), group.Len())
+			t.Add(taken, group.Key, path).Also(group).SetCount("runs", taken.Len()).
+				Set("percent", 100*float64(taken.Len())/float64(group.Len())).SetInterval(100*low, 100*high)
+		}
+	}
+	return t
+}
+
+func hits(retrievals lineage.Set[retrieval]) *result.Table {
+	t := result.New("retrieval", "How often retrieval found anything",
+		"Steps counts those that retrieve; searched, those at which the base was not empty; and found, those with a passage over its threshold. "+
+			"Percent is of all steps. Best is the mean score of a step's best passage, where there is one.",
+		result.Key.Columns("base"), result.Count.Columns("steps", "searched", "found", "passages"), result.Percent.Columns("percent_found"), result.Number.Columns("best"))
+	for _, base := range slices.Backward(lineage.By(retrievals, "base", func(r retrieval) string { return r.Base })) {
+		var searched, passages int
+		var best []float64
+		for _, r := range base.Rows() {
+			if searched, passages = searched+r.Searched, passages+r.Hits; r.Hits > 0 {
+				best = append(best, r.Best)
+			}
+		}
+		row := t.Add(base, base.Key).SetCount("steps", base.Len()).SetCount("searched", searched).SetCount("found", len(best)).SetCount("passages", passages).
+			Set("percent_found", 100*float64(len(best))/float64(base.Len())).Set("best", stats.Mean(best))
+		switch {
+		case searched == 0:
+			row.Notef("this base was empty")
+		case len(best) == 0:
+			row.Notef("nothing reached the threshold")
+		case math.IsNaN(row.Number("best")):
+			row.Notef("a best score is not recorded")
+		}
+	}
+	return t
+}
+
+func purposeOf(c ask.Call) string {
+	if c.Role == advisor.JudgeRole || c.Role == advisor.BankJudgeRole {
+		return forJudging
+	}
+	return forAdvice
+}
+
+func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *result.Table {
+	t := result.New("cost", "Calls, tokens and cost for each run",
+		"An architecture's totals over its number of runs, repeated calls and unfinished runs included. Embeddings count as advice, and the bank's judges as judging. "+
+			"Cost is in dollars, at the prices in params.yaml.",
+		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"), result.Number.Columns("calls", "input_tokens", "output_tokens", "cost_usd"))
+	for _, runs := range inOrder(executions, execution.architectureName) {
+		made := calls.Where("condition = "+runs.Key, func(c ask.Call) bool { return c.Condition == runs.Key })
+		for _, purpose := range lineage.ByWithPooled(made, "purpose", purposeOf) {
+			each := func(of func(ask.Call) float64) float64 {
+				return stats.Sum(lineage.Values(purpose.Set, of)) / float64(runs.Len())
+			}
+			row := t.Add(purpose, runs.Key, purpose.Key).Also(runs).SetCount("runs", runs.Len()).
+				Set("calls", each(func(ask.Call) float64 { return 1 })).
+				Set("input_tokens", each(func(c ask.Call) float64 { return float64(c.InputTokens) })).
+				Set("output_tokens", each(func(c ask.Call) float64 { return float64(c.OutputTokens) })).
+				Set("cost_usd", each(func(c ask.Call) float64 { return c.Cost }))
+			if math.IsNaN(row.Number("cost_usd")) {
+				row.Notef("no prices are set")
+			}
+		}
+	}
+	return t
+}
+
+func latency(timings lineage.Set[timing]) *result.Table {
+	t := result.New("latency", "The time that a run's calls took, in seconds",
+		"The sum of the latencies in the journal, as if the calls were made one after another, with a 95% t interval over runs.",
+		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"), result.Number.Columns("mean", "sd", "ci_low", "ci_high"))
+	for _, group := range inOrder(timings, func(t timing) string { return t.Architecture }) {
+		for _, purpose := range lineage.By(group.Set, "purpose", func(t timing) string { return t.Purpose }) {
+			seconds := lineage.Values(purpose.Set, func(t timing) float64 { return t.Seconds })
+			t.Add(purpose, group.Key, purpose.Key).SetCount("runs", len(seconds)).Set("sd", stats.SD(seconds)).SetMean("mean", seconds, 0, math.Inf(1), "run")
+		}
+	}
+	return t
+}
