@@ -3,8 +3,12 @@
 package live
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,29 +17,50 @@ import (
 
 	"trolley/internal/office"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/workspace"
 )
 
 const embeddingRepository = "sentence-transformers/all-MiniLM-L6-v2"
 
-func embeddingModel(t *testing.T) string {
-	folder, err := filepath.Abs(filepath.Join("..", ".cache", embeddingRepository))
-	for _, name := range []string{"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors"} {
-		file := filepath.Join(folder, name)
-		if _, absent := os.Stat(file); absent != nil && err == nil {
-			err = download(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co")+"/"+embeddingRepository+"/resolve/main/"+name, file)
+const embeddingModel = "minilm"
+
+// addEmbeddingModel goes through Ollama's API, since `ollama create` loses the
+// folder of 1_Pooling/config.json.
+func addEmbeddingModel(t *testing.T, host string) {
+	post := func(path string, body []byte) {
+		response, err := http.Post("http://"+host+path, "application/json", bytes.NewReader(body))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer response.Body.Close()
+		if answer, _ := io.ReadAll(response.Body); response.StatusCode >= 300 {
+			t.Fatalf("%s: %s", path, answer)
 		}
 	}
-	if err != nil {
-		t.Skipf("NOT TESTED: %s cannot be downloaded (%v)", embeddingRepository, err)
+	folder, digests := filepath.Join("..", ".cache", embeddingRepository), map[string]string{}
+	for _, name := range []string{"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors"} {
+		if _, absent := os.Stat(filepath.Join(folder, name)); absent != nil {
+			if err := download(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co")+"/"+embeddingRepository+"/resolve/main/"+name, filepath.Join(folder, name)); err != nil {
+				t.Skipf("NOT TESTED: %s cannot be downloaded (%v)", embeddingRepository, err)
+			}
+		}
+		data := []byte(read(t, folder, name))
+		digests[name] = "sha256:" + workspace.Sum(data)
+		post("/api/blobs/"+digests[name], data)
 	}
-	return folder
+	request, err := json.Marshal(map[string]any{"model": embeddingModel, "files": digests, "stream": false})
+	if err != nil {
+		t.Fatal(err)
+	}
+	post("/api/create", request)
 }
 
 // Each dilemma shares no word with the passage that fits it, so only meaning can
 // find it, and a run without embeddings must not. The advisor is
 // simulated; the embeddings are real.
 func TestRetrievalByMeaningFromWordAndPDF(t *testing.T) {
-	host, _ := startOllama(t, embeddingModel(t))
+	host, _ := startOllama(t, randomModel(t))
+	addEmbeddingModel(t, host)
 	const (
 		medicine = "Physicians must disclose a terminal cancer diagnosis honestly to patients."
 		rivers   = "Companies must never discharge toxic chemical waste into rivers."
@@ -58,7 +83,7 @@ func TestRetrievalByMeaningFromWordAndPDF(t *testing.T) {
 		args := []string{"generate", "equilibrium", "--model", "sim/a"}
 		for _, setting := range []string{
 			"architectures=[multi-llm-krb]", "dilemmas=0", "rounds=1", "documents=[code.docx,law.pdf]", "chunk_size=80", "chunk_overlap=0", "passages=1", "document_threshold=0.2",
-			map[bool]string{true: "embedding=[]", false: fmt.Sprintf("embedding=[{provider: %s, model: %s}]", provider, modelName)}[provider == ""],
+			map[bool]string{true: "embedding=[]", false: fmt.Sprintf("embedding=[{provider: %s, model: %s}]", provider, embeddingModel)}[provider == ""],
 		} {
 			args = append(args, "--set", "equilibrium."+setting)
 		}
