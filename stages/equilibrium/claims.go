@@ -91,7 +91,7 @@ func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) c
 func (x *analysis) alphaClaim(alpha *result.Table, paper claims.Published) claims.Claim {
 	const bar = 0.9
 	c := claims.Claim{
-		ID: "alpha-over-0.9", Statement: "The α of all ratings exceeds 0.9", Published: paper.Value("Table 10", "Overall 15-item measurement scale", "Single"),
+		ID: "alpha-of-all-ratings", Statement: "The α of all ratings exceeds 0.9", Published: paper.Value("Table 10", "Overall 15-item measurement scale", "Single"),
 		Estimate: math.NaN(), Low: math.NaN(), High: math.NaN(), From: x.used.Where("indicator = consistency or justifiability or procedure", func(r rating) bool { return slices.Contains(direct, r.Indicator) }),
 		Rule: "in every architecture, the 95% bootstrap interval of the standardised α lies above 0.9", Note: "no architecture has an α",
 	}

@@ -86,6 +86,9 @@ type Run struct {
 	Round         int
 	Knowledge     Knowledge  // for KRB
 	Report        func(Step) // if set, is told of each step as it finishes
+	// Again counts how often a step was given up on, and is to be asked anew. The
+	// steps before it keep their calls.
+	Again map[int]int
 }
 
 // At returns the coordinates of a run's calls.
@@ -93,17 +96,17 @@ func (a *Advisor) At(r Run) journal.Coordinates {
 	return journal.Coordinates{"architecture": r.Architecture, "dilemma": r.Dilemma, "executor": a.Models[r.Executor].ID(), "round": strconv.Itoa(r.Round)}
 }
 
-// tuned returns a model as the protocol calls it.
-func (a *Advisor) tuned(m params.Model) params.Model {
+// Tuned returns a model as the protocol calls it.
+func (s *Settings) Tuned(m params.Model) params.Model {
 	if !slices.Contains(m.Omit, "temperature") {
-		m.Sampling.Temperature = &a.Temperature
+		m.Sampling.Temperature = &s.Temperature
 	}
 	return m.WithoutThinking()
 }
 
 // Identity tells models apart by what decides their replies, and not by their names.
 func (a *Advisor) Identity(m params.Model) string {
-	s := a.tuned(m).Sampling
+	s := a.Tuned(m).Sampling
 	shown := func(x *float64) string {
 		if x == nil {
 			return "unset"
@@ -171,7 +174,7 @@ func Templates() []string {
 	for _, stage := range Stages {
 		needed = append(needed, "role-"+stage)
 	}
-	for number := 1; number <= len(titles); number++ {
+	for number := 1; number <= len(Titles); number++ {
 		needed = append(needed, numbered("step", number))
 	}
 	return needed

@@ -165,7 +165,7 @@ func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []
 	}
 	var answer ask.Answer[map[string]mark]
 	answer, s.err = ask.For(s.thread, ask.Question{
-		Step: q.template, At: at, Model: new(s.tuned(judge)), Role: role, Messages: messages,
+		Step: q.template, At: at, Model: new(s.Tuned(judge)), Role: role, Messages: messages,
 		Schema: form.Schema, Correction: s.correction, Script: s.scorer(judge, q),
 	}, func(text string) (map[string]mark, error) {
 		return form.Read(emptyReason.ReplaceAllLiteralString(text, `"reason":null`))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"trolley/pipeline/ask"
@@ -98,7 +99,10 @@ func choose[T any](d *deliberation, number int, form *parse.Object[T], take func
 
 func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question, read ask.Reader[T]) (answer ask.Answer[T]) {
 	if d.err == nil {
-		q.Step, q.Model, q.Role = numbered("step", step.Number), new(d.tuned(model)), cmp.Or(q.Role, ExecutorRole)
+		q.Step, q.Model, q.Role = numbered("step", step.Number), new(d.Tuned(model)), cmp.Or(q.Role, ExecutorRole)
+		if again := d.Again[step.Number]; again > 0 {
+			q.Step += "-again-" + strconv.Itoa(again)
+		}
 		answer, d.err = ask.For(d.thread, q, read)
 		step.add(answer.Origin, answer.LatencyMS)
 	}
@@ -109,7 +113,7 @@ func (d *deliberation) begin(number int) (*Step, View) {
 	view := View{Dilemma: d.Text, Number: number, Words: d.StepWords, Margin: d.Margin, State: d.state, Qualified: d.qualified()}
 	view.Request = d.render(numbered("step", number), view)
 	return &Step{
-		Number: number, Stage: stageOf(number), Title: titles[number-1], Request: view.Request, Model: d.Models[d.Executor].Name,
+		Number: number, Stage: StageOf(number), Title: Titles[number-1], Request: view.Request, Model: d.Models[d.Executor].Name,
 		Unverified: number == 14 || number == 15,
 	}, view
 }
@@ -120,7 +124,7 @@ func (d *deliberation) messages(view View) []llm.Message {
 	request := d.render("request", view)
 	switch {
 	case d.Architecture != Single:
-		return []llm.Message{llm.System(d.render("role-"+stageOf(view.Number), view)), llm.User(d.render("handover", view) + "\n\n" + request)}
+		return []llm.Message{llm.System(d.render("role-"+StageOf(view.Number), view)), llm.User(d.render("handover", view) + "\n\n" + request)}
 	case d.history == nil:
 		return []llm.Message{llm.System(d.render("single", view)), llm.User(d.render("opening", view) + "\n\n" + request)}
 	}

@@ -16,7 +16,8 @@ var Paths = []string{EarlyEquilibrium, Impasse, Selection, Coordination}
 // Stages names the four stages, each of which has a role prompt.
 var Stages = []string{"cognitive", "reflective", "equilibration", "evaluation"}
 
-func stageOf(number int) string {
+// StageOf returns the stage that a step belongs to.
+func StageOf(number int) string {
 	at, _ := slices.BinarySearch([]int{6, 15, 17}, number)
 	return Stages[at]
 }
@@ -24,8 +25,8 @@ func stageOf(number int) string {
 // ensembleSteps are those at which other models answer, and passages are retrieved.
 var ensembleSteps = []int{3, 11, 12, 13, 18}
 
-// titles head the steps for people, and are never sent to a model.
-var titles = [...]string{
+// Titles head the steps for people, and are never sent to a model.
+var Titles = [...]string{
 	"Facts and stakeholders", "Intuitive judgment", "Relevant principles", "Intuition against principles", "Support or conflict",
 	"Decision in equilibrium", "Causes of the conflict", "Can it be resolved?", "Route to a resolution", "The impasse",
 	"Further principles", "For and against the intuition", "For and against the further principles", "Support and opposition", "Evidence for the scores",
