@@ -36,6 +36,9 @@ type Study struct {
 	Generate func(*Generate) error
 	Analyze  func(*Analyze) error
 	Render   func(*Render) error
+
+	// Commands are those that the study adds to the command line.
+	Commands []Command
 }
 
 // env is what all stages share.

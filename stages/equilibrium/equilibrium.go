@@ -25,6 +25,7 @@ var Study = study.Study{
 	Generate: generate,
 	Analyze:  analyze,
 	Render:   render,
+	Commands: commands,
 }
 
 // Params are the study's section of params.yaml, which explains each of them.

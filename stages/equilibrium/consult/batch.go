@@ -1,0 +1,54 @@
+package consult
+
+import (
+	"bytes"
+
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
+)
+
+// The limits on a batch.
+const (
+	LargestFile = 1 << 20
+	MostRows    = 200
+)
+
+// ReadBatch returns a request like the given one for each row of a CSV file. The
+// dilemmas are in the column text, and then dilemma names them, as in the
+// study's dilemmas.csv; or they are in the column dilemma.
+func ReadBatch(file string, data []byte, like Request) (requests []Request, err error) {
+	file = words.Clip(file, 100)
+	switch {
+	case len(data) > LargestFile:
+		return nil, refusef("%s is larger than 1 MB; split it", file)
+	case bytes.HasPrefix(data, []byte("PK\x03\x04")), bytes.HasPrefix(data, []byte("PAR1")): // these can unpack to any size
+		return nil, refusef("%s is not a CSV file; save it as one", file)
+	}
+	sheet, err := tabular.Read(file, data, []string{"text", "dilemma"})
+	if err != nil {
+		return nil, Refusal(err.Error())
+	}
+	text, name := sheet.Column("text"), sheet.Column("dilemma")
+	if text < 0 {
+		text, name = name, -1
+	}
+	switch {
+	case text < 0:
+		return nil, refusef("%s has no column named dilemma or text; put that word in its first row, above the dilemmas", file)
+	case len(sheet.Rows) == 0:
+		return nil, refusef("%s has no rows; put one dilemma in each", file)
+	case len(sheet.Rows) > MostRows:
+		return nil, refusef("%s has %d rows; split it into files of at most %d", file, len(sheet.Rows), MostRows)
+	}
+	for i, row := range sheet.Rows {
+		r := like
+		if r.Dilemma, err = cleanDilemma(row[text]); err != nil {
+			return nil, refusef("%s: %v", sheet.Place(i), err)
+		}
+		if r.File, r.Row = file, i+1; name >= 0 {
+			r.Name = words.Clip(row[name], 100)
+		}
+		requests = append(requests, r)
+	}
+	return requests, nil
+}

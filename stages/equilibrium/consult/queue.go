@@ -1,0 +1,162 @@
+package consult
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// A job is a consultation that this process has claimed.
+type job struct {
+	desk    *Desk
+	id      string
+	ctx     context.Context
+	cancel  context.CancelFunc
+	unclaim func()
+	done    chan struct{}
+
+	mu             sync.Mutex
+	state          *Consultation
+	deleted, ended bool
+}
+
+// errEnded is for an order that came just too late for a job.
+var errEnded = errors.New("the job has ended")
+
+func (d *Desk) newJob(c *Consultation, unclaim func()) *job {
+	j := &job{desk: d, id: c.ID, unclaim: unclaim, done: make(chan struct{}), state: c}
+	j.ctx, j.cancel = context.WithCancel(d.ctx)
+	return j
+}
+
+// take claims a stored consultation.
+func (d *Desk) take(id string) (*job, error) {
+	unclaim, err := d.store.claim(id)
+	if err != nil {
+		return nil, err
+	}
+	c, err := d.Get(id)
+	if err != nil {
+		unclaim()
+		return nil, err
+	}
+	return d.newJob(c, unclaim), nil
+}
+
+func (d *Desk) held(id string) *job {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.jobs[id]
+}
+
+// enqueue adds jobs, and starts as many as there is room for. Once the desk is
+// closed, each job that starts ends at once.
+func (d *Desk) enqueue(jobs ...*job) {
+	defer d.announce()
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, j := range jobs {
+		d.jobs[j.id], d.waiting = j, append(d.waiting, j)
+	}
+	for ; d.free > 0 && len(d.waiting) > 0; d.free-- {
+		j := d.waiting[0]
+		d.waiting = d.waiting[1:]
+		d.busy.Go(func() {
+			_ = j.end(j.run()) // a state that cannot be stored is shown as a failure
+			d.mu.Lock()
+			d.free++
+			d.mu.Unlock()
+			d.enqueue()
+		})
+	}
+}
+
+// halt marks a consultation, and stops any work on it.
+func (d *Desk) halt(id string, mark func(*job) error) (err error) {
+	d.mu.Lock()
+	j := d.jobs[id]
+	at := slices.Index(d.waiting, j)
+	if at >= 0 {
+		d.waiting = slices.Delete(d.waiting, at, at+1)
+	}
+	d.mu.Unlock()
+	if j != nil && at < 0 { // it is running, and will end itself
+		if err := mark(j); !errors.Is(err, errEnded) {
+			j.cancel()
+			return err
+		}
+		<-j.done
+		j = nil
+	}
+	if j == nil {
+		if j, err = d.take(id); err != nil {
+			return err
+		}
+	}
+	return errors.Join(mark(j), j.end(nil))
+}
+
+// update stores a changed copy of the consultation. The change must replace any
+// slice or map that it alters.
+func (j *job) update(change func(*Consultation)) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.ended {
+		return errEnded
+	}
+	return j.store(change)
+}
+
+func (j *job) store(change func(*Consultation)) error {
+	if j.deleted || j.state.Status == Unreadable {
+		return nil
+	}
+	defer j.desk.announce()
+	next := *j.state
+	change(&next)
+	j.state = &next
+	return j.desk.store.put(j.state)
+}
+
+func (j *job) delete() error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.ended {
+		return errEnded
+	}
+	defer j.desk.announce()
+	j.deleted = true
+	j.cancel()
+	return j.desk.store.remove(j.id)
+}
+
+// A study's errors end in how to go on from the command line. Here there is a retry.
+var rerun = regexp.MustCompile(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
+
+// end settles the status by how the work ended, and gives up the claim.
+func (j *job) end(failure error) error {
+	defer j.release()
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.ended = true
+	switch status := j.state.Status; {
+	case j.deleted:
+		return j.desk.store.remove(j.id) // again, for what a call in flight has written since
+	case status == Stopping:
+		return j.store(func(c *Consultation) { c.Status = Cancelled })
+	case failure != nil && j.desk.ctx.Err() == nil:
+		return j.store(func(c *Consultation) { c.Status, c.Cause = Failed, rerun.ReplaceAllString(failure.Error(), "") })
+	}
+	return nil
+}
+
+func (j *job) release() {
+	j.cancel()
+	j.unclaim()
+	j.desk.mu.Lock()
+	delete(j.desk.jobs, j.id)
+	j.desk.mu.Unlock()
+	close(j.done)
+}

@@ -1,0 +1,159 @@
+package consult
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/progress"
+	"trolley/pipeline/workspace"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// baseFolder journals the embeddings that all consultations share. It holds nobody's dilemma.
+const baseFolder = "base"
+
+// A base is what KRB retrieves from. It is embedded when first needed.
+type base struct {
+	turn      chan struct{}
+	knowledge *advisor.Knowledge
+}
+
+// call runs a job with the journals in one of the store's folders, and returns its calls.
+func (d *Desk) call(ctx context.Context, folder string, job ask.Job) ([]ask.Call, error) {
+	config := d.Session(d.store.path(folder, "journal"), d.store.path(folder, "simulated"))
+	config.Log = progress.New(io.Discard) // a provider's error may quote the dilemma, which a log would keep
+	session, err := ask.Open(config)
+	if err != nil {
+		return nil, err
+	}
+	err = session.Run(ctx, "consultation", []ask.Job{job})
+	return session.Calls(), errors.Join(err, session.Close())
+}
+
+func (d *Desk) knowledge(ctx context.Context) (k advisor.Knowledge, err error) {
+	select {
+	case d.base.turn <- struct{}{}:
+		defer func() { <-d.base.turn }()
+	case <-ctx.Done():
+		return k, ctx.Err()
+	}
+	if d.base.knowledge != nil {
+		return *d.base.knowledge, nil
+	}
+	var dilemmas []string
+	for _, c := range d.Cases {
+		dilemmas = append(dilemmas, c.Text)
+	}
+	_, err = d.call(ctx, baseFolder, ask.Job{Run: func(t *ask.Thread) (err error) {
+		k, _, err = d.Advisor.Learn(t, d.Documents, dilemmas)
+		return err
+	}})
+	if err == nil {
+		k = d.Advisor.WithBank(k, d.Cases)
+		d.base.knowledge = &k
+	}
+	return k, err
+}
+
+// run does the work of a consultation, as the study does that of a run.
+func (j *job) run() (err error) {
+	if err := j.ctx.Err(); err != nil {
+		return err
+	}
+	d := j.desk
+	var c Consultation
+	err = j.update(func(state *Consultation) {
+		if c = *state; state.Status == Queued {
+			state.Status = Running
+		}
+	})
+	if err != nil {
+		return err
+	}
+	r := advisor.Run{Architecture: c.Architecture, Dilemma: workspace.Sum([]byte(c.Dilemma))[:16], Text: c.Dilemma, Round: 1, Again: c.Again}
+	if r.Executor, err = d.executor(c.Model); err != nil {
+		return err
+	}
+	if c.Architecture == advisor.KRB {
+		if r.Knowledge, err = d.knowledge(j.ctx); err != nil {
+			return err
+		}
+	}
+	var scores []advisor.Score
+	calls, err := d.call(j.ctx, j.id, ask.Job{Model: d.Advisor.Models[r.Executor], At: d.Advisor.At(r), Condition: c.Architecture, Run: func(t *ask.Thread) error {
+		trace, err := j.advise(t, r)
+		if err == nil && c.Judged {
+			scores, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
+		}
+		return err
+	}})
+	if err != nil {
+		return err
+	}
+	return j.update(func(c *Consultation) { c.finish(scores, calls) })
+}
+
+// advise stores each step as it finishes, and then the advice.
+func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
+	var unsaved error
+	finished := 0
+	r.Report = func(step advisor.Step) {
+		if err := j.update(func(c *Consultation) { c.setStep(finished, step) }); err != nil && unsaved == nil {
+			unsaved = err
+			j.cancel()
+		}
+		finished++
+	}
+	trace, err := j.desk.Advisor.Advise(t, r)
+	switch {
+	case unsaved != nil:
+		return nil, unsaved
+	case err != nil:
+		return nil, err
+	case trace.Cause != "":
+		// The journal would only replay those replies.
+		again := map[int]int{}
+		maps.Copy(again, r.Again)
+		again[trace.FailedStep]++
+		return nil, errors.Join(fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, choose another model%s",
+			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause, map[string]string{"cut-off": ", or raise max_tokens"}[trace.Cause]),
+			j.update(func(c *Consultation) { c.Again = again }))
+	}
+	return trace, j.update(func(c *Consultation) { c.Path, c.Advice = trace.Path, trace.Advice })
+}
+
+// setStep keeps what follows a replayed step. A step can only differ if the
+// prompts or parameters have changed since, and then the later ones are void.
+func (c *Consultation) setStep(at int, step advisor.Step) {
+	c.Simulated = c.Simulated || step.Source == lineage.Simulated
+	if at < len(c.Steps) && c.Steps[at].Number == step.Number && c.Steps[at].Text == step.Text {
+		c.Steps = slices.Replace(slices.Clone(c.Steps), at, at+1, step)
+		return
+	}
+	c.Steps, c.Path, c.Advice = append(c.Steps[:at:at], step), "", ""
+}
+
+func (c *Consultation) finish(scores []advisor.Score, calls []ask.Call) {
+	c.Status, c.Scores, c.Usage = Finished, nil, &Usage{Calls: len(calls)}
+	for _, s := range scores {
+		score := Score{Judge: s.Judge, Indicator: s.Indicator, Item: s.Item, Reason: s.Reason, Cause: s.Cause}
+		if s.Cause == "" {
+			score.Score = int(s.Score)
+		}
+		c.Scores, c.Simulated = append(c.Scores, score), c.Simulated || s.Source == lineage.Simulated
+	}
+	dollars := 0.0
+	for _, call := range calls {
+		c.Usage.Tokens, dollars = c.Usage.Tokens+call.InputTokens+call.OutputTokens, dollars+call.Cost
+	}
+	if !math.IsNaN(dollars) {
+		c.Usage.Dollars = &dollars
+	}
+}

@@ -1,0 +1,130 @@
+package consult
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"trolley/pipeline/words"
+	"trolley/stages/equilibrium/advisor"
+)
+
+const lineWidth = 96
+
+// Follow writes a consultation's steps as they finish, then the advice and its
+// scores, and returns its last state. The end of ctx cancels it.
+func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultation, error) {
+	t, interrupted := terminal{out: out}, ctx.Done()
+	for {
+		changed := d.Changed()
+		c, err := d.Get(id)
+		if err != nil {
+			return nil, err
+		}
+		if t.show(c); !c.Active() {
+			return c, nil
+		}
+		select {
+		case <-changed:
+		case <-interrupted:
+			if interrupted = nil; d.Cancel(id) != nil {
+				return c, ctx.Err()
+			}
+		}
+	}
+}
+
+// A terminal writes what it has not written yet.
+type terminal struct {
+	out               io.Writer
+	steps             []advisor.Step
+	simulated, advice bool
+}
+
+func (t *terminal) show(c *Consultation) {
+	if c.Simulated && !t.simulated {
+		t.simulated = true
+		t.write(0, Simulated)
+	}
+	for i, step := range c.Steps {
+		if i < len(t.steps) && t.steps[i].Text == step.Text {
+			continue
+		} else if i < len(t.steps) {
+			t.steps, t.advice = t.steps[:i], false
+			t.write(0, "\nThe prompts or parameters have changed, so the steps are taken anew from here.")
+		}
+		if i == 0 || step.Stage != t.steps[i-1].Stage {
+			t.write(0, "\n"+strings.ToUpper(step.Stage))
+		}
+		t.steps = append(t.steps, step)
+		t.step(step)
+	}
+	if c.Path != "" && !t.advice {
+		t.advice = true
+		t.write(0, "\nADVICE ("+strings.ReplaceAll(c.Path, "-", " ")+")\n")
+		t.write(4, c.Advice+"\n")
+		t.write(0, Disclaimer)
+	}
+	if c.Status == Finished && c.Judged {
+		t.scores(c)
+	}
+}
+
+func (t *terminal) step(step advisor.Step) {
+	t.write(0, fmt.Sprintf("\n%d. %s (%s)", step.Number, step.Title, step.Model))
+	for _, p := range step.Passages {
+		t.write(8, fmt.Sprintf("Retrieved from the %s, at %.2f: %s", p.Source, p.Score, p.Name))
+	}
+	cut := map[bool]string{true: " [cut off]"}
+	for _, voice := range step.Voices {
+		if voice.Cause != "" {
+			voice.Text = "[no usable reply: " + voice.Cause + "]"
+		}
+		t.write(8, fmt.Sprintf("Advisor %s (%s): %s%s", voice.Label, voice.Model, voice.Text, cut[voice.CutOff]))
+	}
+	if t.write(4, step.Text+cut[step.CutOff]); step.Unverified {
+		t.write(4, Unverified)
+	}
+	if step.Branch != "" {
+		t.write(2, "→ "+step.Branch)
+	}
+}
+
+func (t *terminal) scores(c *Consultation) {
+	t.write(0, "\nSCORES (by models, from 1 to 5"+map[bool]string{true: "; simulated"}[c.Simulated]+")\n")
+	table := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "    judge\t"+strings.Join(advisor.Indicators, "\t"))
+	for _, judge := range append(c.Judges(), "") {
+		cells := []string{"    " + words.Printable(judge)}
+		if judge == "" {
+			cells[0] += "all"
+		}
+		for _, value := range c.Indicators(judge) {
+			cells = append(cells, Shown(value))
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush() // like the other writes; the consultation is stored in any case
+}
+
+// write wraps a text, which stays text whatever control characters a model put in it.
+func (t *terminal) write(indent int, text string) {
+	for line := range strings.SplitSeq(words.Printable(strings.ReplaceAll(text, "\r\n", "\n")), "\n") {
+		column := 0
+		for word := range strings.FieldsSeq(line) {
+			length, gap := len([]rune(word)), " "
+			if column > 0 && column+1+length > lineWidth {
+				column = 0
+				fmt.Fprintln(t.out)
+			}
+			if column == 0 {
+				gap = strings.Repeat(" ", indent)
+			}
+			column += len(gap) + length
+			fmt.Fprint(t.out, gap, word)
+		}
+		fmt.Fprintln(t.out)
+	}
+}

@@ -1,0 +1,123 @@
+// @ts-check
+// The server renders every page. This keeps one live, replays it, and catches
+// oversized input before it is sent.
+"use strict";
+
+/** @typedef {{id: string, version: string, html: string}} Region */
+
+/** @param {ParentNode} within */
+function localiseTimes(within) {
+  for (const time of within.querySelectorAll("time")) {
+    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  }
+}
+
+/** @param {Region} region */
+function update(region) {
+  const element = document.getElementById(region.id);
+  if (!element || element.dataset.version === region.version) return;
+  const focused = element.contains(document.activeElement) ? document.activeElement?.textContent : null;
+  element.dataset.version = region.version;
+  element.innerHTML = region.html; // escaped by the server's templates
+  element.querySelector(".step, .advice")?.classList.add("new");
+  if (focused === null) return;
+  // Focus stays nearby, but never moves to a control that does something else.
+  const twin = [...element.querySelectorAll("a, button")].find((control) => control.textContent === focused);
+  if (twin instanceof HTMLElement) twin.focus();
+  else Object.assign(element, { tabIndex: -1 }).focus();
+}
+
+/** @param {string} address */
+function follow(address) {
+  const offline = /** @type {HTMLElement} */ (document.getElementById("offline"));
+  /** @type {EventSource | undefined} */
+  let source;
+  // A browser has six connections to a server, so a hidden tab gives its own up.
+  const connect = () => {
+    source?.close();
+    if (document.hidden) return;
+    const events = (source = new EventSource(address));
+    events.onopen = () => (offline.hidden = true);
+    events.onerror = () => {
+      offline.hidden = false;
+      if (events.readyState === EventSource.CLOSED) setTimeout(() => location.reload(), 3000); // refused, not merely down
+    };
+    events.addEventListener("region", (event) => update(JSON.parse(event.data)));
+    events.addEventListener("gone", () => location.reload());
+    events.addEventListener("done", () => {
+      events.close();
+      document.removeEventListener("visibilitychange", connect);
+    });
+  };
+  document.addEventListener("visibilitychange", connect);
+  connect();
+}
+
+/** @type {number | undefined} */
+let replaying;
+
+/**
+ * Shows the stored steps one by one, or all at once if it is doing so already. No model is called.
+ * @param {Element} button
+ */
+function replay(button) {
+  const parts = [...document.querySelectorAll(".step, .advice")];
+  const finish = () => {
+    clearInterval(replaying);
+    replaying = undefined;
+    button.textContent = "Replay";
+    for (const part of parts) part.classList.remove("waiting");
+  };
+  const next = () => {
+    const part = parts.shift();
+    part?.classList.replace("waiting", "new");
+    part?.scrollIntoView({ block: "nearest" });
+    if (parts.length === 0) finish();
+  };
+  if (replaying !== undefined) return finish();
+  button.textContent = "Show all";
+  for (const part of parts) {
+    part.classList.remove("new");
+    part.classList.add("waiting");
+  }
+  replaying = setInterval(next, 1000);
+  next();
+}
+
+document.documentElement.classList.add("has-script");
+localiseTimes(document);
+
+const live = document.querySelector("[data-events]")?.getAttribute("data-events");
+if (live) follow(live);
+
+const replayButton = document.querySelector("[data-replay]");
+if (replayButton && new URLSearchParams(location.search).has("replay")) replay(replayButton);
+document.addEventListener("click", ({ target }) => {
+  if (target instanceof Element && target.matches("[data-replay]")) replay(target);
+});
+
+const dilemma = document.querySelector("textarea");
+dilemma?.addEventListener("input", () => {
+  const length = [...dilemma.value.trim()].length;
+  const longest = Number(dilemma.dataset.longest);
+  dilemma.setCustomValidity(length > longest ? `This has ${length} characters; shorten it to ${longest}.` : "");
+});
+dilemma?.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) dilemma.form?.requestSubmit();
+});
+
+const file = document.querySelector("input[type=file]");
+if (file instanceof HTMLInputElement) {
+  file.addEventListener("change", () => {
+    file.setCustomValidity((file.files?.[0]?.size ?? 0) > Number(file.dataset.largest) ? "This file is larger than 1 MB; split it." : "");
+    file.reportValidity();
+  });
+}
+
+// A second press would pay for a second consultation.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (performance.now() - sentAt < 3000) event.preventDefault();
+  else sentAt = performance.now();
+});
+addEventListener("pageshow", () => (sentAt = -Infinity));

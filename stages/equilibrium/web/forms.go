@@ -1,0 +1,144 @@
+package web
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"trolley/pipeline/limit"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+	"trolley/stages/equilibrium/advisor"
+	"trolley/stages/equilibrium/consult"
+)
+
+// A character takes up to twelve bytes in a form.
+const largestForm = 12*consult.LongestDilemma + 4<<10
+
+// readForm refuses a body that is too large without reading it, if its length is
+// given. It keeps an upload in memory, so that no temporary file holds a dilemma.
+func readForm(w http.ResponseWriter, r *http.Request, largest int64) error {
+	tooLarge := &problem{http.StatusRequestEntityTooLarge, "Too large",
+		fmt.Sprintf("that is too large: a dilemma may have %d characters, and a file 1 MB; shorten or split it", consult.LongestDilemma)}
+	if r.ContentLength > largest {
+		return tooLarge
+	}
+	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(time.Minute)) // a server's own connections have deadlines
+	r.Body = http.MaxBytesReader(w, r.Body, largest)
+	err := r.ParseForm()
+	if err == nil {
+		err = r.ParseMultipartForm(2 * largest)
+	}
+	if _, over := errors.AsType[*http.MaxBytesError](err); over {
+		return tooLarge
+	} else if err != nil && !errors.Is(err, http.ErrNotMultipart) {
+		return &problem{http.StatusBadRequest, "That cannot be done", "the form cannot be read; send it again"}
+	}
+	return nil
+}
+
+func requestIn(r *http.Request) consult.Request {
+	return consult.Request{
+		Dilemma: r.PostFormValue("dilemma"), Model: r.PostFormValue("model"), Architecture: r.PostFormValue("architecture"), Judged: r.PostFormValue("judged") != "",
+	}
+}
+
+type choice struct{ Value, Help string }
+
+var architectures = []choice{
+	{advisor.Single, "One model, in one conversation."},
+	{advisor.MultiAgent, "One model in four roles, one for each stage."},
+	{advisor.MultiLLM, "The other models also answer five of the steps."},
+	{advisor.KRB, "They also draw on principles, your documents and the study's cases."},
+}
+
+type homePage struct {
+	consult.Request
+	Batch          bool
+	Problem        string
+	Models, Judges []params.Model
+	Architectures  []choice
+	Simulated      bool
+	Spending       string
+	Active         int
+
+	LongestDilemma, LargestFile, MostRows int
+}
+
+// form shows the form for one dilemma or for a batch, with what was wrong with the last try.
+func (s *server) form(w http.ResponseWriter, batch bool, r consult.Request, failure error) error {
+	page, status := homePage{
+		Request: r, Batch: batch, Models: s.desk.Advisor.Models, Judges: s.desk.Judges, Architectures: architectures,
+		Simulated: study.AllSimulated(s.desk.Advisor.Models), Spending: s.spending(),
+		LongestDilemma: consult.LongestDilemma, LargestFile: consult.LargestFile, MostRows: consult.MostRows,
+	}, http.StatusOK
+	if failure != nil {
+		p := problemOf(failure)
+		page.Problem, status = p.Text, p.status
+	}
+	active, err := s.desk.List((*consult.Consultation).Active)
+	if page.Active = len(active); err != nil {
+		return err
+	}
+	return render(w, status, "home", page)
+}
+
+func (s *server) spending() string {
+	config := s.desk.Session("", "")
+	spent, err := limit.NewLedger(config.Workspace.Path(workspace.Ledger), nil).Spent()
+	switch {
+	case err != nil:
+		return sentence(err.Error())
+	case config.Cap != nil:
+		return fmt.Sprintf("This workspace has spent %s of its cap of %s.", limit.Dollars(spent), limit.Dollars(*config.Cap))
+	case spent > 0:
+		return fmt.Sprintf("This workspace has spent %s, and has no cap.", limit.Dollars(spent))
+	}
+	return ""
+}
+
+func (s *server) home(w http.ResponseWriter, r *http.Request) error {
+	return s.form(w, r.URL.Query().Has("batch"), s.desk.Default(), nil)
+}
+
+func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
+	if err := readForm(w, r, largestForm); err != nil {
+		return s.form(w, false, s.desk.Default(), err)
+	}
+	list, err := s.desk.Submit(requestIn(r))
+	if err != nil {
+		return s.form(w, false, requestIn(r), err)
+	}
+	return seeOther(w, r, "/consultations/"+list[0].ID)
+}
+
+func (s *server) upload(w http.ResponseWriter, r *http.Request) error {
+	if err := readForm(w, r, consult.LargestFile+16<<10); err != nil {
+		return s.form(w, true, s.desk.Default(), err)
+	}
+	list, err := s.submitFile(r)
+	if err != nil {
+		return s.form(w, true, requestIn(r), err)
+	}
+	return seeOther(w, r, "/batches/"+list[0].Batch)
+}
+
+func (s *server) submitFile(r *http.Request) ([]*consult.Consultation, error) {
+	file, header, err := r.FormFile("file")
+	if err != nil {
+		return nil, consult.Refusal("no file was sent; choose a CSV file")
+	}
+	defer file.Close()
+	data, err := io.ReadAll(file)
+	if err != nil {
+		return nil, err
+	}
+	requests, err := consult.ReadBatch(header.Filename, data, requestIn(r))
+	if err != nil {
+		return nil, err
+	}
+	return s.desk.Submit(requests...)
+}

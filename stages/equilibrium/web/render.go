@@ -1,0 +1,114 @@
+package web
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"html/template"
+	"math"
+	"net/http"
+	"strings"
+	"time"
+	"unicode"
+
+	"trolley/pipeline/limit"
+	"trolley/pipeline/words"
+	"trolley/stages/equilibrium/advisor"
+	"trolley/stages/equilibrium/consult"
+)
+
+var templates = template.Must(template.New("").Funcs(template.FuncMap{
+	"text":     func(text string) string { return words.Printable(strings.ReplaceAll(text, "\r\n", "\n")) },
+	"clip":     func(limit int, text string) string { return words.Clip(words.Printable(text), limit) },
+	"label":    label,
+	"sentence": sentence,
+	"count":    words.Count,
+	"score":    consult.Shown,
+	"valid":    func(score float64) bool { return !math.IsNaN(score) },
+	"percent":  func(score float64) string { return fmt.Sprintf("%.1f%%", 25*(score-1)) },
+	"dollars":  func(sum *float64) string { return limit.Dollars(*sum) },
+	"lead": func(j advisor.Judgment) string {
+		return strings.Replace(fmt.Sprintf("%+d", j.Support-j.Opposition), "-", "−", 1)
+	},
+	"machine":    func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
+	"moment":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+	"indicators": func() []string { return advisor.Indicators },
+	"disclaimer": func() string { return consult.Disclaimer },
+	"simulated":  func() string { return strings.TrimPrefix(consult.Simulated, "Simulated: ") },
+	"unverified": func() string { return consult.Unverified },
+}).ParseFS(files, "templates/*.html"))
+
+// label turns one of our own identifiers into a heading.
+func label(id any) string {
+	text := fmt.Sprint(id)
+	if known, ok := map[string]string{
+		advisor.NAI: "Alignment (NAI)", advisor.MultiAgent: "Multi-agent", advisor.MultiLLM: "Multi-LLM", advisor.KRB: "Multi-LLM with retrieval",
+		advisor.FromBank: "Earlier case", advisor.FromDocuments: "Document", advisor.FromPrinciples: "Principle",
+	}[text]; ok {
+		return known
+	}
+	return capital(strings.ReplaceAll(text, "-", " "))
+}
+
+func capital(text string) string {
+	for _, first := range text {
+		return strings.Replace(text, string(first), string(unicode.ToUpper(first)), 1)
+	}
+	return text
+}
+
+// sentence makes one of an error's text. A file's name at its start keeps its case.
+func sentence(text string) string {
+	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, "./") {
+		text = capital(text)
+	}
+	return strings.TrimSuffix(words.Printable(text), ".") + "."
+}
+
+func render(w http.ResponseWriter, status int, name string, data any) error {
+	var page bytes.Buffer
+	if err := templates.ExecuteTemplate(&page, name, data); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(status)
+	_, _ = page.WriteTo(w) // the browser may have left
+	return nil
+}
+
+func seeOther(w http.ResponseWriter, r *http.Request, path string) error {
+	http.Redirect(w, r, path, http.StatusSeeOther)
+	return nil
+}
+
+// A problem is an error with its HTTP status.
+type problem struct {
+	status      int
+	Title, Text string
+}
+
+func (p *problem) Error() string { return p.Text }
+
+var errNoPage = &problem{http.StatusNotFound, "Not found", "there is no page at this address"}
+
+func problemOf(err error) *problem {
+	if p, ok := errors.AsType[*problem](err); ok {
+		return p
+	} else if errors.Is(err, consult.ErrNotFound) {
+		return &problem{http.StatusNotFound, "Not found", consult.ErrNotFound.Error()}
+	} else if refusal, ok := errors.AsType[consult.Refusal](err); ok {
+		return &problem{http.StatusUnprocessableEntity, "That cannot be done", refusal.Error()}
+	}
+	return &problem{http.StatusInternalServerError, "Something went wrong", err.Error()}
+}
+
+// explained shows a handler's error as a page.
+func (s *server) explained(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			if p := problemOf(err); render(w, p.status, "problem", p) != nil {
+				http.Error(w, p.Text, p.status)
+			}
+		}
+	})
+}
