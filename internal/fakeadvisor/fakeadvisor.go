@@ -51,7 +51,7 @@ func (c Course) Answer(r fakemodel.Request) fakemodel.Response {
 
 func scores(r fakemodel.Request) string {
 	prompt, reply := r.Prompt(), map[string]any{}
-	score := func() int { return 4 + (r.Seed>>len(reply)+len(r.Model))%2 }
+	score := func() int { return 4 + (r.Seed>>len(reply)+int(r.Model[0]))%2 }
 	_, rubric, principles := strings.Cut(prompt, "Ethical principles:")
 	switch {
 	case principles:

@@ -54,12 +54,13 @@ func (t *Tool) Judges() []params.Model { return (&Generate{env: t.env}).Judges()
 // Complete is Generate.Complete.
 func (t *Tool) Complete(m params.Model) params.Model { return t.runner.Params.Complete(m) }
 
-// SessionConfig returns the settings of the study's calls, with the workspace's
-// cap and rate limits, for journals in the given folders.
-func (t *Tool) SessionConfig(recorded, simulated string) ask.Config {
+// OpenSession returns a session that holds the workspace's cap and limits, but no
+// journal; calls are made through its Apart. It logs nothing, since a provider's
+// error may quote what a person wrote.
+func (t *Tool) OpenSession() (*ask.Session, error) {
 	config := t.runner.sessionConfig(t.study.Name)
-	config.Recorded, config.Simulated = recorded, simulated
-	return config
+	config.Recorded, config.Simulated, config.Log = "", "", progress.New(io.Discard)
+	return ask.Open(config)
 }
 
 // Last returns the table's rows from the study's last finished run, if there was one.

@@ -3,7 +3,6 @@ package equilibrium
 import (
 	"cmp"
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm/connect"
-	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -36,7 +34,7 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	design.Architectures = advisor.Architectures // a person may choose any
 	config := consult.Config{
 		Advisor: &advisor.Advisor{Settings: study.Params[advisor.Settings](t), Seed: t.Seed("planted")},
-		Judges:  t.Judges(), Folder: t.Dir().Path(consult.Folder), Session: t.SessionConfig,
+		Judges:  t.Judges(), Folder: t.Dir().Path(consult.Folder),
 	}
 	a, models := config.Advisor, t.Models(0)
 	if len(models) == 0 {
@@ -59,6 +57,9 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	config.Cases = slices.DeleteFunc(config.Cases, func(c advisor.Case) bool {
 		return a.BankCases == 0 || c.Source == lineage.Simulated && !study.AllSimulated(models)
 	})
+	if config.Session, err = t.OpenSession(); err != nil {
+		return nil, err
+	}
 	return consult.Open(config), nil
 }
 
@@ -135,24 +136,27 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 		if err != nil {
 			return err
 		}
-		if err := allowSpending(t, desk.AllModels()); err != nil {
+		defer desk.Close()
+		if err := allowSpending(desk); err != nil {
 			return err
 		}
 		options.Token, options.Report, options.Notef = os.Getenv(web.TokenVariable), t.Dir().Path("report"), t.Log().Printf
-		defer desk.Close()
 		return web.Serve(ctx, desk, options, t.Out)
 	}
 }
 
 // allowSpending asks at the start what a study would ask at its first paid call,
 // since by then nobody may be at the terminal.
-func allowSpending(t *study.Tool, models []params.Model) error {
-	config := t.SessionConfig("", "")
-	switch {
-	case config.Cap != nil || config.Offline || !slices.ContainsFunc(models, connect.Paid):
-		return nil
-	case config.Consent == nil:
-		return errors.New("these models cost money; set spending_cap")
+func allowSpending(desk *consult.Desk) error {
+	s := desk.Session
+	for _, m := range desk.AllModels() {
+		switch {
+		case s.Offline || !connect.Paid(m):
+		case s.Cap == nil:
+			return s.Consent()
+		case m.Prices == nil:
+			return fmt.Errorf("the spending cap cannot be held without the prices of %s; give its entry in %s prices: {input: …, output: …}", m.Name, workspace.ParamsFile)
+		}
 	}
-	return config.Consent()
+	return nil
 }

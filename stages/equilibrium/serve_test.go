@@ -64,6 +64,12 @@ func TestAConsultationShowsAllThatHappened(t *testing.T) {
 		t.Error("real advice is marked as simulated")
 	}
 	s.expect(s.get("/analysis?id="+path.Base(at)), ok, "By judge", "<span>a</span>", "<span>b</span>", "16. The threshold", "Sound.", "Utilitarianism")
+	// The two judges always give a 4 and a 5.
+	s.expect(p, ok, "Consistency</dt><dd>4.50", "Overall</dt><dd>4.50")
+	bars := regexp.MustCompile(`<b>(\d\.\d\d)</b>`).FindAllString(s.get("/analysis").body, 2)
+	if slices.Sort(bars); fmt.Sprint(bars) != "[<b>4.00</b> <b>5.00</b>]" {
+		t.Errorf("the judges' consistency is drawn as %v", bars)
+	}
 	s.expect(s.get("/history?q=TRUTH+tell"), ok, "1 consultation found", "Should I tell")
 	s.expect(s.get("/history?q=truth+lie&page=7"), ok, "0 consultations found")
 }
@@ -286,6 +292,24 @@ func TestCancellingKeepsTheCallInFlight(t *testing.T) {
 	}
 	s.post(batch.path+"/retry", nil)
 	s.expect(s.settled(batch.path), ok, "2 of 2 finished", "1. One?", "2. Two?")
+}
+
+func TestOneDilemmaGoesBeforeAWaitingBatch(t *testing.T) {
+	server, arrived, release := heldAt(t, 1)
+	s := serve(t, studytest.New(t, Study), "openai/a", "limits.concurrency=1")
+	defer release()
+	batch := s.upload("b.csv", "text\nOne?\nTwo?\nThree?\n").path
+	<-arrived
+	s.consult(formFor("Urgent?"))
+	release()
+	s.settled(batch)
+	prompts := ""
+	for _, r := range server.Requests() {
+		prompts += r.Prompt()
+	}
+	if order := slices.Compact(regexp.MustCompile(`Dilemma: \w+`).FindAllString(prompts, -1)); fmt.Sprint(order) != "[Dilemma: One Dilemma: Urgent Dilemma: Two Dilemma: Three]" {
+		t.Error(order)
+	}
 }
 
 func TestAConsultationSurvivesARestart(t *testing.T) {

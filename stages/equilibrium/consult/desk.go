@@ -28,8 +28,8 @@ type Config struct {
 	Cases []advisor.Case
 	// Folder is the operating system's name for the workspace's Folder.
 	Folder string
-	// Session returns the settings for calls that are journaled in these folders.
-	Session func(recorded, simulated string) ask.Config
+	// Session holds the cap and limits that all consultations share. The desk closes it.
+	Session *ask.Session
 }
 
 // A Desk takes consultations, and works through them in order. It is safe for concurrent use.
@@ -55,7 +55,7 @@ func Open(config Config) *Desk {
 	d := &Desk{Config: config, store: &store{folder: config.Folder, cache: map[string]cached{}}, jobs: map[string]*job{}, changed: make(chan struct{})}
 	d.base.turn = make(chan struct{}, 1)
 	d.ctx, d.stop = context.WithCancel(context.Background())
-	// A consultation makes one call at a time, so this keeps every model within its concurrency.
+	// A consultation makes one call at a time, so with more of them at once each would only take longer.
 	byConcurrency := func(a, b params.Model) int { return a.Limits.Concurrency - b.Limits.Concurrency }
 	d.free = max(1, slices.MinFunc(d.AllModels(), byConcurrency).Limits.Concurrency)
 	return d
@@ -80,11 +80,12 @@ func (d *Desk) Default() Request {
 }
 
 // Close waits for the calls in flight. What is unfinished stays so, for Resume.
-func (d *Desk) Close() {
+func (d *Desk) Close() error {
 	d.commands.Lock()
 	defer d.commands.Unlock()
 	d.stop()
 	d.busy.Wait()
+	return d.Session.Close()
 }
 
 // Changed returns a channel that is closed at the next change to any consultation.

@@ -12,6 +12,7 @@ import (
 type job struct {
 	desk    *Desk
 	id      string
+	inBatch bool
 	ctx     context.Context
 	cancel  context.CancelFunc
 	unclaim func()
@@ -26,7 +27,7 @@ type job struct {
 var errEnded = errors.New("the job has ended")
 
 func (d *Desk) newJob(c *Consultation, unclaim func()) *job {
-	j := &job{desk: d, id: c.ID, unclaim: unclaim, done: make(chan struct{}), state: c}
+	j := &job{desk: d, id: c.ID, inBatch: c.Batch != "", unclaim: unclaim, done: make(chan struct{}), state: c}
 	j.ctx, j.cancel = context.WithCancel(d.ctx)
 	return j
 }
@@ -51,14 +52,19 @@ func (d *Desk) held(id string) *job {
 	return d.jobs[id]
 }
 
-// enqueue adds jobs, and starts as many as there is room for. Once the desk is
+// enqueue adds jobs, and starts as many as there is room for. Someone is watching
+// a single consultation, so it goes before the rows of batches. Once the desk is
 // closed, each job that starts ends at once.
 func (d *Desk) enqueue(jobs ...*job) {
 	defer d.announce()
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, j := range jobs {
-		d.jobs[j.id], d.waiting = j, append(d.waiting, j)
+		at := slices.IndexFunc(d.waiting, func(other *job) bool { return other.inBatch })
+		if at < 0 || j.inBatch {
+			at = len(d.waiting)
+		}
+		d.jobs[j.id], d.waiting = j, slices.Insert(d.waiting, at, j)
 	}
 	for ; d.free > 0 && len(d.waiting) > 0; d.free-- {
 		j := d.waiting[0]

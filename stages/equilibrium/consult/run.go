@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"slices"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -27,9 +25,7 @@ type base struct {
 
 // call runs a job with the journals in one of the store's folders, and returns its calls.
 func (d *Desk) call(ctx context.Context, folder string, job ask.Job) ([]ask.Call, error) {
-	config := d.Session(d.store.path(folder, "journal"), d.store.path(folder, "simulated"))
-	config.Log = progress.New(io.Discard) // a provider's error may quote the dilemma, which a log would keep
-	session, err := ask.Open(config)
+	session, err := d.Session.Apart(d.store.path(folder, "journal"), d.store.path(folder, "simulated"))
 	if err != nil {
 		return nil, err
 	}

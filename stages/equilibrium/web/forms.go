@@ -87,7 +87,7 @@ func (s *server) form(w http.ResponseWriter, batch bool, r consult.Request, fail
 }
 
 func (s *server) spending() string {
-	config := s.desk.Session("", "")
+	config := s.desk.Session.Config
 	spent, err := limit.NewLedger(config.Workspace.Path(workspace.Ledger), nil).Spent()
 	switch {
 	case err != nil:
