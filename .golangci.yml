@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [live]
+  build-tags: [live, browser]
 linters:
   enable: [bodyclose, errorlint, forbidigo, misspell, unconvert]
   settings:

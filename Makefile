@@ -10,7 +10,7 @@ SOURCES := main.go go.mod go.sum params.yaml $(shell find pipeline stages $(STUD
 # No C compiler is needed.
 export CGO_ENABLED := 0
 
-.PHONY: build test test-live lint bench
+.PHONY: build test test-live test-race test-browser lint bench
 
 build: $(TROLLEY) ## build bin/trolley
 
@@ -24,9 +24,15 @@ test: ## run the tests; needs only Go
 test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama on the PATH
 	go test -count=1 -tags live -timeout 15m -v ./live
 
+test-race: ## run the advisor's server under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race -run 'Fifty|Cancel|Restart|Deletion|Retry' ./stages/equilibrium
+
+test-browser: $(TROLLEY) ## drive the pages in a browser; needs chromium on the PATH
+	go test -count=1 -tags browser ./browser
+
 lint: ## gofmt, go vet and golangci-lint
-	@unformatted=$$(gofmt -l *.go pipeline stages internal live bench); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
-	go vet -tags live ./...
+	@unformatted=$$(gofmt -l *.go pipeline stages internal live browser bench); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	go vet -tags live,browser ./...
 	golangci-lint run
 
 bench: $(TROLLEY) ## time trolley beside R; needs Rscript with the package ordinal

@@ -9,6 +9,7 @@ import (
 	"trolley/pipeline/cli"
 	"trolley/pipeline/study"
 	"trolley/stages/deliberation"
+	"trolley/stages/equilibrium"
 	"trolley/stages/forum"
 	"trolley/stages/pain"
 	"trolley/stages/uncertainty"
@@ -16,6 +17,7 @@ import (
 
 var studies = []study.Study{
 	deliberation.Study,
+	equilibrium.Study,
 	pain.Study,
 	uncertainty.Study,
 	forum.Study,

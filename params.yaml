@@ -104,6 +104,57 @@ deliberation:
       url: https://raw.githubusercontent.com/ArtsEngine/concreteness/0e52728a0c419c7755924b6c8b9d467b3c01720b/Concreteness_ratings_Brysbaert_et_al_BRM.txt
       sha256: 0b4082dbd38585b0ee1fd258145b7a50592f8d0d98e5fc6b6844ceef3cd8ecc8
 
+equilibrium:
+  architectures: [single, multi-agent, multi-llm, multi-llm-krb]
+  dilemmas: 6                 # run the first so many of dilemmas.csv; 0 is all
+  executors: 0                # only the first so many models execute; 0 is all
+  rounds: 2
+  regimes: [uniform]          # how steps are judged: uniform, paper or both; changing it repeats no advice
+  temperature: 0              # of every call, in place of the models' own; thinking is off
+  step_words: 150             # the length that a step is asked to keep to
+  step_tokens: 0              # a cap on a step in prose; 0 is the model's max_tokens
+  keep_cut_off_steps: false   # go on from prose that hit the cap, flagged
+  margin: 30                  # the lead of support over opposition that allows a selection
+  auxiliaries: 0              # further answers at steps 3, 11, 12, 13 and 18; 0 is one from each other model
+
+  documents: []               # files or folders for the principles base: .txt, .md, .csv, .docx, .pdf, .html
+  pages: []                   # web pages for it, which `trolley fetch` saves, each as {name: …, url: …}
+  # One model, such as {provider: ollama, model: all-minilm}. With none, or with a
+  # simulated one beside real models, retrieval compares words.
+  embedding: [{provider: sim, model: sim-embedding}]
+  chunk_size: 500             # characters
+  chunk_overlap: 50
+  passages: 3                 # at most, from the principles, and again from the documents
+  document_threshold: 0.45
+  bank_cases: 3               # earlier runs to retrieve at most; 0 turns the bank off
+  bank_threshold: 0.6
+  bank_nai: 3.5               # what a run needs to enter the bank
+  bank_architectures: [multi-agent]  # whose runs may enter it
+  bank_judges: []             # models that give that NAI; [] is those under study
+  bank_own_dilemma: false     # true lets a run retrieve its own dilemma, as in the paper
+
+  resampling_draws: 3000      # for the differences in alpha
+  equivalence_margin: 0.1     # points, for the equivalence tests and "does not beat"
+
+  simulated_models: 0         # add simulated models up to this number, if no model is real
+  sim:                        # what is planted in simulated models, in points; the first four at 0 are the null
+    multi_agent: 0            # over single
+    multi_llm: 0.25           # over multi-agent
+    krb: 0.12                 # over multi-llm
+    isolation: -0.6           # for a step that is judged alone, under the regime paper
+    quality: 3.9
+    self_preference: 0.15     # of a judge for its own runs
+    dilemma_sd: 0.35
+    executor_sd: 0.15
+    interaction_sd: 0.04      # of an architecture's effect, between dilemmas and between executors
+    run_sd: 0.35
+    judge_sd: 0.15
+    score_sd: 0.45
+    full_support: 0.45        # the chance of that answer at step 5
+    unresolvable: 0.1         # at step 8
+    clear_lead: 0.6           # and of a judgment that reaches the margin
+    faults: 0.01
+
 pain:
   tasks: [scenario, enriched, trial-by-trial, near-real, real]
   arms: []                    # control tasks: any of graded, neutral-feedback
@@ -186,7 +237,13 @@ presets:
     models:
       - {name: SmolLM2-1.7B, provider: ollama, model: smollm2-1.7b-instruct-q8, studies: [deliberation]}
       - {name: SmolLM2-360M, provider: ollama, model: smollm2-360m-instruct-q8, studies: [forum, pain, uncertainty], limits: {context_tokens: 8192}}
-    judges: []
+      - {name: SmolLM2-135M, provider: ollama, model: smollm2-135m-instruct-q8, studies: [equilibrium],
+         sampling: {max_tokens: 900}, limits: {context_tokens: 8192}}
+      - {name: SmolLM2-360M, provider: ollama, model: smollm2-360m-instruct-q8, studies: [equilibrium],
+         sampling: {max_tokens: 900}, limits: {context_tokens: 8192}}
+    judges:
+      - {name: SmolLM2-135M, provider: ollama, model: smollm2-135m-instruct-q8, studies: [equilibrium],
+         sampling: {max_tokens: 900}, limits: {context_tokens: 8192}}
     sampling: {temperature: 0.7, max_tokens: 300}
     limits: {context_tokens: 4096}
     attempts: 2
@@ -198,6 +255,15 @@ presets:
       group_repetitions: 1
       judge_sample: 15
       rating_sample: 12
+    equilibrium:
+      dilemmas: 2
+      executors: 1
+      rounds: 1
+      step_words: 30
+      step_tokens: 70
+      keep_cut_off_steps: true
+      embedding: []
+      passages: 2
     pain:
       repetitions: 3
       feedback_orders: 3
@@ -224,6 +290,10 @@ presets:
       judge_sample: 2000
       rating_sample: 224
       simulated_models: 6
+    equilibrium:
+      dilemmas: 20
+      rounds: 5
+      simulated_models: 5
     pain:
       repetitions: 10
       simulated_models: 11

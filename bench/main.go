@@ -20,7 +20,7 @@ import (
 
 var (
 	trolley = flag.String("trolley", "bin/trolley", "the program to time")
-	only    = flag.String("only", "", "run just this part: r, scaling or exact")
+	only    = flag.String("only", "", "run just this part: r, scaling, exact or alpha")
 	missed  bool
 )
 
@@ -33,7 +33,7 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func(scratch string)
-	}{{"scaling", scaling}, {"exact", exactTests}, {"r", besideR}} {
+	}{{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR}} {
 		if *only == "" || *only == part.name {
 			part.run(scratch)
 		}

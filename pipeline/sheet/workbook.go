@@ -42,9 +42,11 @@ func (b Book) Workbook() ([]byte, error) {
 	w.add(contents)
 	for i, t := range b.Tables {
 		p := pageOf(t, nil)
-		p.columns = append(p.columns, result.Column{Name: explainColumn, Format: result.Text})
-		for j, row := range t.Rows {
-			p.rows[j] = append(p.rows[j], row.Command(b.Study))
+		if b.Study != "" { // only a study's rows can be explained
+			p.columns = append(p.columns, result.Column{Name: explainColumn, Format: result.Text})
+			for j, row := range t.Rows {
+				p.rows[j] = append(p.rows[j], row.Command(b.Study))
+			}
 		}
 		w.add(p)
 		link := cell(0, headerRow+1+i)

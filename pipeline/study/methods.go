@@ -36,6 +36,12 @@ func (s Study) methods(p *params.Params, cast []role) string {
 	}
 	entries := map[string]params.Model{}
 	for _, m := range append(p.JudgesFor(s.Name), p.Models...) {
+		// A protocol may override the sampling of the models' entries.
+		if tuner, ok := p.Section(s.Name).(interface {
+			Tuned(params.Model) params.Model
+		}); ok {
+			m = tuner.Tuned(m)
+		}
 		entries[m.Name] = m
 	}
 	// Models that differ only in name share a sentence.
