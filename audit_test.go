@@ -24,6 +24,10 @@ import (
 var samples = map[string][]string{
 	"deliberation": {"boost_by_type type=personal estimate", "boost_by_model model=sim-02 estimate", "boost_by_size a=2 b=3 estimate"},
 	"pain":         {"money_kept model=sim-03 task=real sd", "contrasts a=one-shot delta", "model_contrasts model=sim-02 a=near-real b=real p"},
+	"equilibrium": {
+		"descriptives architecture=single indicator=nai sd", "pairwise indicator=overall a=multi-agent b=multi-llm dz",
+		"generalised indicator=procedure a=single b=multi-llm p",
+	},
 	"forum":        {"selection model=sim-01 stage=3 role=blank percent", "transition_test model=all p", "entropy model=sim-02 set=proposed bits"},
 	"uncertainty": {
 		"alignment model=sim-01 metric=stance-variance p", "persona_format model=sim-02 metric=inverse-certainty p",

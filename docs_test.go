@@ -90,3 +90,69 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 		}
 	}
 }
+
+var (
+	documented = regexp.MustCompile(`^(?:\w+=\S+ )*(?:make|trolley|bin/trolley) `)
+	realModel  = regexp.MustCompile(`\b(?:ollama|openai|anthropic|vllm)/`)
+	// These need the network, a cluster, the checkout, a person or minutes. Their
+	// arguments are checked, and other tests run them.
+	onlyChecked = regexp.MustCompile(`\b(?:fetch|serve|test|bench|dist|make cluster)\b|PRESET=(?:paper|pilot)`)
+)
+
+func commandsIn(page string) (commands []string) {
+	fenced := false
+	for line := range strings.Lines(page) {
+		if strings.HasPrefix(line, "```") {
+			fenced = !fenced
+		}
+		if command, _, _ := strings.Cut(strings.TrimSpace(line), "  #"); documented.MatchString(command) && (fenced || strings.HasPrefix(line, "    ")) {
+			commands = append(commands, strings.TrimSpace(command))
+		}
+	}
+	return commands
+}
+
+// Simulated models stand in for real ones, and the designs are small.
+func TestTheDocumentedCommandsWork(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("make"); err != nil || runtime.GOOS == "windows" {
+		t.Skip("needs make and a POSIX shell")
+	}
+	dir, ran := newWorkspace(t), map[string]bool{}
+	in := func(name string) string { return filepath.Join(dir, name) }
+	write(t, in("params.yaml"), strings.Replace(read(t, "params.yaml"), "  demo: {}", `  demo:
+    models: [{provider: sim, model: sim-01}]
+    deliberation: {types: [personal, impersonal], rounds: 1, judge_sample: 0}
+    equilibrium: {dilemmas: 2, rounds: 1, resampling_draws: 100}
+    uncertainty: {dilemmas_per_ambiguity: 1, persona_count: 2, exchanges: 1}
+    forum: {chapters: 1, conditions: [courage], seeds: 1}
+    pain: {repetitions: 2, simulated_models: 2, feedback_orders: 0}`, 1))
+	write(t, in("book/one.txt"), "A ferry came.\n\nNobody paid.\n\nWas it fair?\n")
+	write(t, in("ratings.csv"), read(t, "testdata/deliberation/observations/ratings.csv"))
+	for _, page := range manual(t) {
+		for _, command := range commandsIn(read(t, page)) {
+			line, where := strings.ReplaceAll(realModel.ReplaceAllString(command, "sim/"), "bin/trolley", "trolley"), dir
+			switch {
+			case ran[line] && !strings.Contains(page, "auditing"):
+				continue
+			case onlyChecked.MatchString(line) && strings.Contains(line, "make "):
+				line, where = strings.Replace(line, "make ", "make -n ", 1), "."
+			case onlyChecked.MatchString(line):
+				line += " --help"
+			case strings.Contains(line, "trolley power"):
+				line += " --runs 2"
+			}
+			if ran[line] = true; strings.Contains(line, "explain") && !ran["make all for "+page] {
+				line, ran["make all for "+page] = "make all && "+line, true
+			}
+			shell := exec.Command("sh", "-c", line)
+			shell.Dir, shell.Env = where, append(os.Environ(), "MAKEFLAGS=")
+			if out, err := shell.CombinedOutput(); err != nil {
+				t.Errorf("%s: %s: %v\n%s", page, command, err, out)
+			}
+		}
+	}
+	if len(ran) < 20 {
+		t.Errorf("found only %v", ran)
+	}
+}

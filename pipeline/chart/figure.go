@@ -118,7 +118,7 @@ func (l *layout) write(label string, style text.Style, x, width vg.Length) vg.Le
 
 func (l *layout) draw(c draw.Canvas) {
 	c.SetColor(paper)
-	c.Fill(c.Rectangle.Path())
+	c.Fill(c.Path())
 	for _, part := range l.parts {
 		part(c)
 	}

@@ -44,7 +44,7 @@ func newLaplace(x *data, r *random) *laplace {
 // objective takes the working parameters followed by those of Λ, and fills in
 // the exact gradient of the approximation.
 func (l *laplace) objective(at, gradient []float64) float64 {
-	natural, lambda := l.natural(at), at[len(l.data.basis):]
+	natural, lambda := l.natural(at), at[len(l.basis):]
 	g := make([]float64, len(natural))
 	value := l.setBounds(l.bounds, natural, g)
 	if math.IsInf(value, 1) {
@@ -57,7 +57,7 @@ func (l *laplace) objective(at, gradient []float64) float64 {
 	copy(l.lastMode, l.mode)
 	value += dot(l.mode, l.mode)/2 + l.pattern.LogDet(l.h)/2 + l.trackMode()
 	clear(gradient)
-	value += l.differentiate(g, gradient[len(l.data.basis):])
+	value += l.differentiate(g, gradient[len(l.basis):])
 	l.pullBack(gradient, g)
 	return value
 }
