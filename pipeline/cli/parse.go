@@ -5,13 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"trolley/pipeline/parse"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
@@ -73,9 +72,9 @@ func readerCommand[T any](name, short, kind string, read func(string) (T, error)
 // readInput returns the contents of a file, or of standard input for "-".
 func readInput(c *cobra.Command, file string) ([]byte, error) {
 	if file == "-" {
-		return io.ReadAll(c.InOrStdin())
+		return tabular.ReadAll("standard input", c.InOrStdin())
 	}
-	return os.ReadFile(file)
+	return tabular.ReadFile(file)
 }
 
 // readTexts returns each line's text exactly, where a table reader would trim it.

@@ -3,6 +3,7 @@ package frame
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
@@ -83,7 +84,13 @@ func (c *Column) toArrow() arrow.Array {
 
 // ReadParquet reads any flat Parquet file. Columns that are neither integers
 // nor floats become text.
-func ReadParquet(data []byte) (table *Table, err error) {
+func ReadParquet(data []byte) (*Table, error) {
+	return ReadParquetIf(data, func(_, _, _ int64) error { return nil })
+}
+
+// ReadParquetIf is ReadParquet, but first lets allow refuse the file by the
+// size that it declares. Bytes are those of its pages, once decompressed.
+func ReadParquetIf(data []byte, allow func(rows, columns, bytes int64) error) (table *Table, err error) {
 	defer func() {
 		// The library panics on some damaged files.
 		if r := recover(); r != nil {
@@ -92,9 +99,17 @@ func ReadParquet(data []byte) (table *Table, err error) {
 	}()
 	pf, err := file.NewParquetReader(bytes.NewReader(data))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("damaged or incomplete Parquet file: %w", err)
 	}
 	defer pf.Close()
+	var rows, size int64
+	for i := range pf.NumRowGroups() {
+		group := pf.MetaData().RowGroup(i)
+		rows, size = rows+min(max(0, group.NumRows()), 1<<40), size+min(max(0, group.TotalByteSize()), 1<<40)
+	}
+	if err := allow(max(rows, pf.NumRows()), int64(pf.MetaData().Schema.NumColumns()), size); err != nil {
+		return nil, err
+	}
 	reader, err := pqarrow.NewFileReader(pf, pqarrow.ArrowReadProperties{BatchSize: rowGroup}, memory.DefaultAllocator)
 	if err != nil {
 		return nil, err
@@ -114,7 +129,9 @@ func ReadParquet(data []byte) (table *Table, err error) {
 		if err != nil {
 			return nil, err
 		}
-		table.Columns = append(table.Columns, c)
+		if table.Columns = append(table.Columns, c); len(c.Texts)+len(c.Numbers) != table.Len() {
+			return nil, errors.New("damaged Parquet file: its columns differ in length")
+		}
 	}
 	return table, nil
 }

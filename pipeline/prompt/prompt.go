@@ -2,6 +2,7 @@
 package prompt
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -41,7 +42,10 @@ func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) 
 	}
 	for _, file := range names {
 		name, isTemplate := strings.CutSuffix(path.Base(file), suffix)
-		if !isTemplate {
+		if strings.HasSuffix(strings.ToLower(name), suffix+".txt") {
+			return nil, fmt.Errorf("%s: an editor has added .txt to this template's name, so it would not be used; rename it to %s, or move it away",
+				file, name[:len(name)-len(".txt")])
+		} else if !isTemplate {
 			continue
 		}
 		data, err := files.Read(file)
@@ -76,11 +80,27 @@ func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) 
 
 // Render fills in a template. Space at either end is dropped.
 func (s *Set[T]) Render(name string, data T) (string, error) {
-	var text strings.Builder
-	if err := s.root.ExecuteTemplate(&text, name, data); err != nil {
+	var out limited
+	if err := s.root.ExecuteTemplate(&out, name, data); errors.Is(err, errTooLong) {
+		return "", fmt.Errorf("%s: %w", path.Join(s.folder, name+suffix), err)
+	} else if err != nil {
 		return "", s.explain(err)
 	}
-	return strings.TrimSpace(text.String()), nil
+	return strings.TrimSpace(out.text.String()), nil
+}
+
+// mostBytes is some four million tokens, which no model reads.
+const mostBytes = 16 << 20
+
+var errTooLong = fmt.Errorf("the prompt is over the limit of %d MiB; shorten the stimulus, or look for a loop in the template", mostBytes>>20)
+
+type limited struct{ text strings.Builder }
+
+func (l *limited) Write(p []byte) (int, error) {
+	if l.text.Len()+len(p) > mostBytes {
+		return 0, errTooLong
+	}
+	return l.text.Write(p)
 }
 
 var templateError = regexp.MustCompile(`(?s)^template: ([^:]+):(\d+)(?::\d+)?: (.*)`)

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -54,8 +53,31 @@ func recognise(s Study, name string, data []byte) (importedFile, error) {
 		return importedFile{}, fmt.Errorf("%s: the columns fit no table of %s; the nearest is %s, which also needs %s",
 			name, s.Name, l.name, strings.Join(sheet.Missing(l.required), ", "))
 	}
-	return importedFile{data, sheet, best}, nil
+	if ignored := sheet.Ignored(best.layout().all); len(ignored) > 0 {
+		sheet.Notes = append(sheet.Notes, fmt.Sprintf("%s: ignored %s that the table %s does not have: %s",
+			name, words.Count(len(ignored), "column"), best.layout().name, words.Clip(strings.Join(ignored, ", "), 200)))
+	}
+	if foreign, ok := best.(Foreign); ok {
+		best, err = foreign.Table, foreign.Translate(sheet)
+	}
+	return importedFile{data, sheet, best}, err
 }
+
+// Foreign is somebody else's layout for one of a study's tables.
+type Foreign struct {
+	Table              Importable
+	Required, Optional []string
+	// Translate rewrites a sheet in the table's own layout. Rows keep their lines.
+	Translate func(*tabular.Sheet) error
+}
+
+func (f Foreign) layout() layout {
+	l := f.Table.layout()
+	l.all, l.required = slices.Concat(f.Required, f.Optional), f.Required
+	return l
+}
+
+func (f Foreign) decode(sheets []*tabular.Sheet) (*frame.Table, error) { return f.Table.decode(sheets) }
 
 // readImports returns the files that were imported earlier, by path.
 func readImports(from prompt.Files, s Study) (map[string]importedFile, error) {
@@ -86,7 +108,7 @@ func decodeImports(s Study, files map[string]importedFile) ([]importedTable, err
 				sheets = append(sheets, files[name].sheet)
 			}
 		}
-		if sheets == nil {
+		if _, isForeign := t.(Foreign); isForeign || sheets == nil {
 			continue
 		}
 		rows, err := t.decode(sheets)
@@ -133,6 +155,9 @@ func (r *Runner) Import(s Study, paths []string) error {
 			return err
 		}
 		r.Log.Printf("%s: %s of %s kept as %s", s.Name, words.Count(len(f.sheet.Rows), "row"), f.table.layout().name, target)
+		for _, note := range f.sheet.Notes {
+			r.Log.Printf("%s: %s", s.Name, note)
+		}
 	}
 	if slices.ContainsFunc(tables, func(t importedTable) bool { return !t.annotation }) {
 		r.noteImported(s)
@@ -144,7 +169,7 @@ func (r *Runner) Import(s Study, paths []string) error {
 func readNew(s Study, paths []string, earlier map[string]importedFile) (map[string]importedFile, error) {
 	added := map[string]importedFile{}
 	for _, name := range paths {
-		data, err := os.ReadFile(name)
+		data, err := tabular.ReadFile(name)
 		if err != nil {
 			return nil, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"trolley/pipeline/frame"
@@ -48,7 +49,9 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 		}
 		positions := make([]int, len(fields))
 		for j, f := range fields {
-			positions[j] = sheet.Column(f.Name)
+			if positions[j] = sheet.Column(f.Name); f.Lenient && positions[j] >= 0 {
+				sheet.noteNonNumbers(positions[j])
+			}
 		}
 		for i, cells := range sheet.Rows {
 			var row T
@@ -76,6 +79,20 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 		}
 	}
 	return rows, nil
+}
+
+// noteNonNumbers says how many cells of a column will count as missing although they hold text.
+func (s *Sheet) noteNonNumbers(column int) {
+	first, n := 0, 0
+	for i, row := range slices.Backward(s.Rows) {
+		if _, err := s.Number(row[column]); errors.Is(err, ErrNotNumber) {
+			first, n = i, n+1
+		}
+	}
+	if n > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("%s: column %s: %q is not a number, and counts as missing; the file has %s",
+			s.Place(first), s.Header[column], words.Clip(s.Rows[first][column], 40), words.Count(n, "such cell")))
+	}
 }
 
 func keyOf(row reflect.Value, fields []frame.Field) string {

@@ -14,11 +14,18 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 	delimiter, headerRow := sniff(text, expected)
 	rows, lines, err := records(text, delimiter, false, -1)
 	if errors.Is(err, csv.ErrBareQuote) {
-		// A quote inside an unquoted cell, as in 5" disk, can only be literal.
+		// A quote inside an unquoted cell, as in 5" disk, can only be literal. Read so
+		// leniently, a quote that is left open would swallow the rows below it.
 		rows, lines, err = records(text, delimiter, true, -1)
+		if line := openQuote(text, delimiter); line > 0 {
+			err = &csv.ParseError{StartLine: line}
+		}
 	}
 	if bad := new(csv.ParseError); errors.As(err, &bad) {
 		return nil, &lineError{bad.StartLine, `a quoted cell does not end properly; close its quote, and write "" for a quote inside it`}
+	}
+	if errors.Is(err, errTooManyCells) || errors.Is(err, errTooWide) {
+		return nil, err
 	}
 	if err != nil || len(rows) <= headerRow {
 		return nil, errors.New("no header row found")
@@ -29,6 +36,9 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 		sheet.Header = append([]string{""}, sheet.Header...)
 	}
 	width, named := len(sheet.Header), filled(sheet.Header)
+	if err := checkShape(len(rows), width); err != nil {
+		return nil, err
+	}
 	sheet.Rows, sheet.Lines = make([][]string, 0, len(rows)), make([]int, 0, len(rows))
 	for i, row := range rows {
 		switch used := filled(row); {
@@ -54,7 +64,10 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 func sniff(text string, expected []string) (delimiter rune, headerRow int) {
 	best := -1
 	for _, candidate := range ",;\t|" {
-		rows, _, _ := records(text, candidate, true, headerSearch) // errors surface in the full read
+		rows, _, err := records(text, candidate, true, headerSearch) // errors surface in the full read
+		if errors.Is(err, errTooWide) && len(rows) == 0 {
+			return candidate, 0
+		}
 		if at, score := findHeader(rows, expected); score > best {
 			delimiter, headerRow, best = candidate, at, score
 		}
@@ -66,17 +79,45 @@ func sniff(text string, expected []string) (delimiter rune, headerRow int) {
 func records(text string, delimiter rune, lazyQuotes bool, limit int) (rows [][]string, lines []int, err error) {
 	r := csv.NewReader(strings.NewReader(text))
 	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = delimiter, -1, lazyQuotes, delimiter != '\t'
-	for len(rows) != limit {
+	for cells := 0; len(rows) != limit; {
 		row, err := r.Read()
-		if err == io.EOF {
-			break
-		} else if err != nil {
+		switch cells += len(row); {
+		case err == io.EOF:
+			return rows, lines, nil
+		case err != nil:
 			return rows, lines, err
+		case len(row) > mostColumns:
+			return rows, lines, errTooWide
+		case cells > mostCells:
+			return rows, lines, errTooManyCells
 		}
 		line, _ := r.FieldPos(0)
 		rows, lines = append(rows, row), append(lines, line)
 	}
 	return rows, lines, nil
+}
+
+// openQuote returns the line of the first quoted cell that does not end properly, or 0.
+func openQuote(text string, delimiter rune) int {
+	ends := string(delimiter) + "\n"
+	for rest := text; rest != ""; {
+		if delimiter != '\t' {
+			rest = strings.TrimLeft(rest, " \t")
+		}
+		if start := len(text) - len(rest); strings.HasPrefix(rest, `"`) {
+			for closed := true; closed && strings.HasPrefix(rest, `"`); { // "" goes on inside the cell
+				if _, rest, closed = strings.Cut(rest[1:], `"`); !closed || rest != "" && !strings.ContainsAny(rest[:1], ends+`"`) {
+					return 1 + strings.Count(text[:start], "\n")
+				}
+			}
+		}
+		end := strings.IndexAny(rest, ends)
+		if end < 0 {
+			break
+		}
+		rest = rest[end+1:]
+	}
+	return 0
 }
 
 // hasRowNames recognises R's write.table, whose header omits the first column.

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"trolley/pipeline/words"
 )
 
 // ErrNotNumber reports a cell that holds text where a number belongs.
@@ -52,6 +54,11 @@ func (s *Sheet) Number(cell string) (float64, error) {
 	if IsMissing(cell) {
 		return math.NaN(), nil
 	}
+	if len(cell) <= 3 { // most cells, which need none of the care below
+		if n, err := strconv.Atoi(cell); err == nil {
+			return float64(n), nil
+		}
+	}
 	// A spreadsheet saves what it shows, which may have a currency sign.
 	plain := strings.Trim(strings.TrimPrefix(strings.Replace(width.Fold.String(cell), "−", "-", 1), "'"), "£$€ \u00a0")
 	hasComma := strings.Contains(plain, ",")
@@ -67,7 +74,7 @@ func (s *Sheet) Number(cell string) (float64, error) {
 	case err != nil && grouped.MatchString(plain):
 		return 0, fmt.Errorf("%q has thousands separators; save the numbers without them", cell)
 	case err != nil, math.IsInf(x, 0), math.IsNaN(x), strings.ContainsAny(plain, "xX_"):
-		return 0, fmt.Errorf("%q is %w", cell, ErrNotNumber)
+		return 0, fmt.Errorf("%q is %w", words.Clip(cell, 60), ErrNotNumber)
 	}
 	return x, nil
 }

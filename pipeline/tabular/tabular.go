@@ -22,6 +22,8 @@ type Sheet struct {
 	Header []string
 	Rows   [][]string
 	Lines  []int // where each row starts: a line of a text file, or a row of a workbook
+	// Notes say what was read in a way that the user might not expect.
+	Notes []string
 
 	marks decimalMarks
 }
@@ -31,6 +33,9 @@ type Sheet struct {
 // They need not all be there.
 func Read(file string, data []byte, expected []string) (*Sheet, error) {
 	sheet, err := read(data, expected)
+	if err == nil {
+		err = sheet.checkCells()
+	}
 	if at := new(lineError); errors.As(err, &at) {
 		return nil, fmt.Errorf("%s:%d: %s", file, at.line, at.problem)
 	} else if err != nil {
@@ -38,19 +43,52 @@ func Read(file string, data []byte, expected []string) (*Sheet, error) {
 	}
 	sheet.File = file
 	for _, name := range expected {
-		if first := sheet.Column(name); first >= 0 && slices.Contains(sheet.Header[first+1:], sheet.Header[first]) {
-			return nil, fmt.Errorf("%s: two columns are named %q; remove or rename one", file, sheet.Header[first])
+		if err := sheet.checkUnique(name); err != nil {
+			return nil, err
 		}
 	}
 	return sheet, nil
 }
 
+// checkUnique refuses two columns with an equal claim to a name.
+func (s *Sheet) checkUnique(name string) error {
+	first := s.Column(name)
+	if first < 0 {
+		return nil
+	}
+	for _, other := range s.Header[first+1:] {
+		if other == s.Header[first] {
+			return fmt.Errorf("%s: two columns are named %q; remove or rename one", s.File, other)
+		} else if s.Header[first] != name && words.Fold(other) == words.Fold(name) {
+			return fmt.Errorf("%s: both %q and %q could be the column %s; remove or rename one", s.File, s.Header[first], other, name)
+		}
+	}
+	return nil
+}
+
+// otherFormats are those that people bring and that cannot be read, by their first bytes.
+var otherFormats = []struct{ magic, problem string }{
+	{"\xd0\xcf\x11\xe0", "this is an .xls or a password-protected workbook; save it as .xlsx or CSV"},
+	{"\x1f\x8b", "this file is compressed with gzip, as .gz, .rds and .RData files are; unpack it, or export the table as CSV"},
+	{"\x28\xb5\x2f\xfd", "this file is compressed with zstd; unpack it"},
+	{"ARROW1", "this is an Arrow or Feather file; save it as Parquet or CSV"},
+	{"$FL2", "this is an SPSS file; export the table as CSV"},
+	{"<stata_dta>", "this is a Stata file; export the table as CSV"},
+	{"%PDF-", "this is a PDF; save the table as .xlsx or CSV"},
+	{"version https://git-lfs", "this is a Git LFS pointer, and not the table; run `git lfs pull`"},
+}
+
 func read(data []byte, expected []string) (*Sheet, error) {
+	for _, format := range otherFormats {
+		if bytes.HasPrefix(data, []byte(format.magic)) {
+			return nil, errors.New(format.problem)
+		}
+	}
 	switch {
+	case len(data) > MostBytes:
+		return nil, errTooLarge
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return readWorkbook(data, expected)
-	case bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")):
-		return nil, errors.New("this is an .xls or a password-protected workbook; save it as .xlsx or CSV")
 	case bytes.HasPrefix(data, []byte("PAR1")):
 		return readParquet(data)
 	}
@@ -61,14 +99,21 @@ func read(data []byte, expected []string) (*Sheet, error) {
 	switch start := strings.TrimSpace(text); {
 	case start == "":
 		return nil, errors.New("the file is empty; it needs a header and rows")
-	case start[0] == '{', start[0] == '[' && strings.IndexAny(strings.TrimSpace(start[1:]), "{]") == 0:
-		return readJSON(text)
+	case startsJSON.MatchString(start):
+		return readJSON(text, expected)
+	case wrappedJSON.MatchString(start):
+		return nil, errors.New("a comment or a code fence stands above the JSON; remove it")
 	}
 	return readDelimited(text, expected)
 }
 
 func readParquet(data []byte) (*Sheet, error) {
-	table, err := frame.ReadParquet(data)
+	table, err := frame.ReadParquetIf(data, func(rows, columns, bytes int64) error {
+		if bytes > MostBytes {
+			return errTooLarge
+		}
+		return checkShape(int(min(rows, mostCells+1)), int(columns))
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -93,6 +138,17 @@ func (s *Sheet) Column(name string) int {
 		return slices.Index(s.Header, found)
 	}
 	return -1
+}
+
+// Ignored returns the names of the columns that are none of the given ones.
+func (s *Sheet) Ignored(names []string) []string {
+	ignored := slices.Clone(s.Header)
+	for _, name := range names {
+		if at := s.Column(name); at >= 0 {
+			ignored[at] = ""
+		}
+	}
+	return slices.DeleteFunc(ignored, func(name string) bool { return name == "" })
 }
 
 // Missing returns those of the named columns that the sheet lacks.

@@ -35,11 +35,16 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 	xlsx, _ := book.WriteToBuffer()
 	for name, text := range map[string]string{
 		"UTF-16": utf16, "Windows-1252": windows, "Parquet": string(parquet), "xlsx": xlsx.String(),
-		"semicolons":  "\ufeffsep=;\nScores, by name;;\n;;\n Name ;The Phase;SCORE;\nZoë; Final ;3,5;\n;;\nnull;First round;NA;\n",
-		"R write.csv": `"","name","the_phase","score"` + "\n" + `"1","Zoë","final",3.5` + "\n" + `"2","null","first-round",NA`,
-		"R table":     "name\tthe_phase\tscore\n1\tZoë\tfinal\t3.5\n2\tnull\tfirst-round\tNA\n",
-		"JSON":        `[{"name": "Zoë", "the_phase": "final", "score": 3.5}, {"name": "null", "the_phase": "first-round", "score": null}]`,
-		"JSON Lines":  `{"name": "Zoë", "the_phase": "final", "score": "3.5"}` + "\n\n" + `{"name": "null", "the_phase": "first-round"}`,
+		"semicolons":   "\ufeffsep=;\nScores, by name;;\n;;\n Name ;The Phase;SCORE;\nZoë; Final ;3,5;\n;;\nnull;First round;NA;\n",
+		"R write.csv":  `"","name","the_phase","score"` + "\n" + `"1","Zoë","final",3.5` + "\n" + `"2","null","first-round",NA`,
+		"R table":      "name\tthe_phase\tscore\n1\tZoë\tfinal\t3.5\n2\tnull\tfirst-round\tNA\n",
+		"JSON":         `[{"name": "Zoë", "the_phase": "final", "score": 3.5}, {"name": "null", "the_phase": "first-round", "score": null}]`,
+		"Python's NaN": `{"Name": "Zoë", "the_phase": "final", "score": 3.5, "x": -Infinity}` + "\n" + `{"name": "null", "the_phase": "first-round", "SCORE": NaN}`,
+		"wrapped JSON": `{"name": "my run", "version": 2, "rows": [{"name": "Zoë", "the_phase": "final", "score": 3.5}, {"name": "null", "the_phase": "first-round"}]}`,
+		"pandas":       `{"name": {"7": "Zoë", "10": "null"}, "the_phase": {"10": "first-round", "7": "final"}, "score": {"7": 3.5, "10": null}}`,
+		"pandas split": `{"columns": ["name", "the_phase", "score"], "index": [0, 1], "data": [["Zoë", "final", 3.5], ["null", "first-round", null]]}`,
+		"JSON columns": `{"name": ["Zoë", "null"], "the_phase": ["final", "first-round"], "score": [3.5, "NA"]}`,
+		"JSON Lines":   `{"name": "Zoë", "the_phase": "final", "score": "3.5"}` + "\n\n" + `{"name": "null", "the_phase": "first-round"}`,
 	} {
 		if got, err := Load[sample]("f", []byte(text), nil); err != nil || fmt.Sprint(got) != "[{Zoë final 3.5} {null first-round NaN}]" {
 			t.Errorf("%s: %v, %v", name, got, err)
@@ -60,7 +65,14 @@ func TestMistakesNameTheirRow(t *testing.T) {
 		clean + "b,final,8\n":          "f:4: column score: 8 is above the maximum",
 		clean + "b,final,Inf\n":        `f:4: column score: "Inf" is not a number`,
 		clean + "b,final,\"1,234\"\n":  `f:4: column score: "1,234" could be a decimal or a thousand`,
-		"[\n{\"name\": 1},\n{\"name\"": "f:3: the record that starts here is not a valid JSON object",
+		"Name,NAME,the_phase,score\n":  `f: both "Name" and "NAME" could be the column name`,
+		clean + "5\" disk,final,1\n\"b,final,1\nc\",x,final,1\n\"d,final,1\n": "f:7: a quoted cell does not end",
+		"\x1f\x8b\x08":                             "f: this file is compressed with gzip",
+		"```json\n[{\"name\": 1}]\n```":            "f: a comment or a code fence",
+		"\n{\"name\": 1, \"name\": 2}":             `f:2: the record that starts here gives "name" twice`,
+		`{"name": ["a"], "score": [1, 2]}`:         `f: the column "score" has 2 values, and those before it 1`,
+		`{"a": [{"name": 1}], "b": [{"name": 1}]}`: `f: both "a" and "b" could be the table`,
+		"[\n{\"name\": 1},\n{\"name\"":             "f:3: the record that starts here is not a valid JSON object",
 	} {
 		if _, err := Load[sample]("f", []byte(text), nil); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
@@ -84,10 +96,16 @@ func TestExportedTextIsNoFormulaAndComesBack(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add([]byte(clean))
 	f.Add([]byte(`[{"name": "a"}, {"score": [1]}]`))
+	f.Add([]byte(`{"name": {"0": NaN}, "score": [-Infinity]}`))
+	f.Add([]byte(`{"columns": ["name"], "data": [[1]], "rows": [{"a": "\""}]}`))
+	f.Add([]byte("sep=;\nname;the_phase;score\n5\" a;final;\"1,5\"\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		sheet, err := Read("f", data, []string{"name", "score"})
 		if err == nil && (len(sheet.Lines) != len(sheet.Rows) || slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
 			t.Errorf("ragged: %+v", sheet)
+		}
+		if rows, err := Load[sample]("f", data, nil); err == nil && slices.ContainsFunc(rows, func(s sample) bool { return s.Score > 7 || s.Name == "" }) {
+			t.Errorf("accepted: %+v", rows)
 		}
 	})
 }

@@ -1,49 +1,187 @@
 package tabular
 
 import (
+	"archive/zip"
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/xuri/excelize/v2"
 )
 
-// readWorkbook reads the sheet whose header fits the expected names best.
-func readWorkbook(data []byte, expected []string) (*Sheet, error) {
-	// Raw values, because a cell formatted to show 4 may hold 3.5.
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{RawCellValue: true, UnzipSizeLimit: 4 << 30})
+// Raw values, because a cell formatted to show 4 may hold 3.5.
+var rawValues = excelize.Options{RawCellValue: true}
+
+// readWorkbook reads the visible sheet whose header fits the expected names best.
+func readWorkbook(data []byte, expected []string) (sheet *Sheet, err error) {
+	defer func() {
+		// The library panics on some damaged files.
+		if r := recover(); r != nil {
+			sheet, err = nil, unreadableWorkbook(fmt.Errorf("%v", r))
+		}
+	}()
+	if err := checkArchive(data); err != nil {
+		return nil, err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{RawCellValue: true, UnzipSizeLimit: MostBytes})
 	if err != nil {
-		return nil, fmt.Errorf("not a readable .xlsx workbook (%w); save it again as .xlsx or CSV", err)
+		return nil, unreadableWorkbook(err)
 	}
 	defer book.Close()
 
-	var (
-		chosen          [][]string
-		names           []string
-		headerRow, best int
-	)
+	name, headerRow, err := chooseSheet(book, expected)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := readRows(book, name, excelize.TotalRows)
+	if err != nil {
+		return nil, err
+	}
+	sheet = &Sheet{Header: trim(rows[headerRow])}
+	if err := checkShape(len(rows), len(sheet.Header)); err != nil {
+		return nil, err
+	}
+	body := make([][]string, len(rows))
+	for i := headerRow + 1; i < len(rows); i++ {
+		body[i] = make([]string, len(sheet.Header))
+		copy(body[i], rows[i])
+		for j, cell := range rows[i][:min(len(rows[i]), len(sheet.Header))] {
+			if body[i][j], err = settleCell(book, name, i, j, cell); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if err := fillMerged(book, name, body); err != nil {
+		return nil, err
+	}
+	for i := headerRow + 1; i < len(rows); i++ {
+		sheet.add(body[i], i+1)
+	}
+	return sheet, nil
+}
+
+func unreadableWorkbook(cause error) error {
+	return fmt.Errorf("not a readable .xlsx workbook (%w); save it again as .xlsx or CSV", cause)
+}
+
+// checkArchive tells a workbook from other zip files, and refuses one that unpacks to too much.
+func checkArchive(data []byte) error {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return unreadableWorkbook(err)
+	}
+	var unpacked uint64
+	for _, f := range archive.File {
+		if unpacked += min(f.UncompressedSize64, MostBytes+1); unpacked > MostBytes {
+			return errTooLarge
+		}
+	}
+	if !slices.ContainsFunc(archive.File, func(f *zip.File) bool { return strings.HasSuffix(strings.ToLower(f.Name), "workbook.xml") }) {
+		return errors.New("this is a zip archive, an .ods or another packed document, and no .xlsx workbook; unpack it, or save the table as .xlsx or CSV")
+	}
+	return nil
+}
+
+func chooseSheet(book *excelize.File, expected []string) (name string, headerRow int, err error) {
+	var names []string
+	best := 0
 	for _, name := range book.GetSheetList() {
-		rows, err := book.GetRows(name, excelize.Options{RawCellValue: true})
+		if visible, _ := book.GetSheetVisible(name); !visible { // the name is the book's own
+			continue
+		}
+		rows, err := readRows(book, name, headerSearch)
 		if err != nil {
-			return nil, fmt.Errorf("sheet %q: %w", name, err)
+			return "", 0, err
 		}
 		if at, score := findHeader(rows, expected); score > best {
-			chosen, names, headerRow, best = rows, []string{name}, at, score
+			names, headerRow, best = []string{name}, at, score
 		} else if score == best {
 			names = append(names, name)
 		}
 	}
 	switch {
 	case best == 0:
-		return nil, errors.New("the workbook is empty; it needs a header and rows")
+		return "", 0, errors.New("the workbook is empty; it needs a header and rows")
 	case len(names) > 1:
-		return nil, fmt.Errorf("the sheets %q could each be the table; save the one you mean as a file of its own", names)
+		return "", 0, fmt.Errorf("the sheets %q could each be the table; save the one you mean as a file of its own", names)
 	}
-	sheet := &Sheet{Header: trim(chosen[headerRow])}
-	for i := headerRow + 1; i < len(chosen); i++ {
-		row := make([]string, len(sheet.Header))
-		copy(row, chosen[i])
-		sheet.add(row, i+1)
+	return names[0], headerRow, nil
+}
+
+// readRows reads a sheet's first rows, and stops at the limit on cells.
+func readRows(book *excelize.File, sheet string, most int) (rows [][]string, err error) {
+	iterator, err := book.Rows(sheet)
+	if err != nil {
+		return nil, unreadableWorkbook(err)
 	}
-	return sheet, nil
+	defer iterator.Close()
+	cells, used := 0, 0
+	for len(rows) < most && iterator.Next() {
+		row, err := iterator.Columns(rawValues)
+		if err != nil {
+			return nil, unreadableWorkbook(err)
+		}
+		if cells += len(row); cells > mostCells {
+			return nil, errTooManyCells
+		}
+		if rows = append(rows, row); len(row) > 0 {
+			used = len(rows)
+		}
+	}
+	if err := iterator.Error(); err != nil {
+		return nil, unreadableWorkbook(err)
+	}
+	return rows[:used], nil
+}
+
+// Excel stores 17 digits, so that 1.1 is 1.1000000000000001.
+var storedInFull = regexp.MustCompile(`^-?[\d.]{17,21}(?:[eE][-+]?\d+)?$`)
+
+// settleCell gives a number as it was typed, and refuses a formula without a
+// result, which would pass for a missing value.
+func settleCell(book *excelize.File, sheet string, row, column int, value string) (string, error) {
+	if value != "" && (len(value) < 17 || !strings.Contains(value, ".") || !storedInFull.MatchString(value)) {
+		return value, nil
+	}
+	cell, err := excelize.CoordinatesToCellName(column+1, row+1)
+	if err != nil {
+		return "", unreadableWorkbook(err)
+	}
+	kind, err := book.GetCellType(sheet, cell)
+	if err != nil {
+		return "", unreadableWorkbook(err)
+	}
+	if kind != excelize.CellTypeUnset && kind != excelize.CellTypeNumber { // text, or a formula that gave empty text
+		return value, nil
+	}
+	if x, err := strconv.ParseFloat(value, 64); err == nil {
+		return strconv.FormatFloat(x, 'f', -1, 64), nil
+	}
+	if formula, _ := book.GetCellFormula(sheet, cell); value == "" && formula != "" { // the cell was found above
+		return "", &lineError{row + 1, fmt.Sprintf("the formula in %s has never been calculated; open the workbook in a spreadsheet and save it", cell)}
+	}
+	return value, nil
+}
+
+// fillMerged repeats the value of a merged cell down its rows, as a reader takes it.
+func fillMerged(book *excelize.File, sheet string, body [][]string) error {
+	merged, err := book.GetMergeCells(sheet, true)
+	if err != nil {
+		return unreadableWorkbook(err)
+	}
+	for _, area := range merged {
+		column, first, err1 := excelize.CellNameToCoordinates(area.GetStartAxis())
+		_, last, err2 := excelize.CellNameToCoordinates(area.GetEndAxis())
+		if err := errors.Join(err1, err2); err != nil {
+			return unreadableWorkbook(err)
+		}
+		for i := first; i < min(last, len(body)) && column <= len(body[first-1]); i++ {
+			body[i][column-1] = body[first-1][column-1]
+		}
+	}
+	return nil
 }

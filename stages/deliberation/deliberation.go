@@ -19,7 +19,7 @@ var Study = study.Study{
 	Name:     name,
 	Title:    "Group deliberation",
 	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, peopleTable},
+	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, peopleTable, compiledRatings},
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,

@@ -39,6 +39,9 @@ func generate(g *study.Generate) error {
 		g.Notef("warning: the mixed arm has more seats than there are models, so the models fill them in turn")
 	}
 
+	if err := e.checkSize(len(models), items); err != nil {
+		return err
+	}
 	conversations := e.plan(models, items)
 	jobs := make([]ask.Job, len(conversations))
 	for i, c := range conversations {
@@ -75,11 +78,7 @@ func (e *experiment) plan(models []params.Model, items []item) []*conversation {
 	var all []*conversation
 	for first := range models {
 		for _, it := range items {
-			arms := []string{defaultArm}
-			if len(e.ArmTypes) == 0 || slices.Contains(e.ArmTypes, it.Type) {
-				arms = append(arms, e.Arms...)
-			}
-			for _, arm := range arms {
+			for _, arm := range e.armsOf(it) {
 				for _, size := range e.sizesOf(arm) {
 					seats, repetitions := seat(models, first, size, arm), e.GroupRepetitions
 					if size == 1 && arm == defaultArm {
@@ -93,6 +92,33 @@ func (e *experiment) plan(models []params.Model, items []item) []*conversation {
 		}
 	}
 	return all
+}
+
+// checkSize blames the repetitions that take more calls.
+func (e *experiment) checkSize(models int, items []item) error {
+	var solo, group int
+	for _, it := range items {
+		for _, arm := range e.armsOf(it) {
+			for _, size := range e.sizesOf(arm) {
+				if size == 1 && arm == defaultArm {
+					solo += e.SoloRepetitions
+				} else {
+					group += e.GroupRepetitions * size * (e.Rounds + 1)
+				}
+			}
+		}
+	}
+	if solo > group {
+		return study.CheckSize("solo_repetitions", models, solo+group)
+	}
+	return study.CheckSize("group_repetitions", models, solo+group)
+}
+
+func (e *experiment) armsOf(it item) []string {
+	if len(e.ArmTypes) == 0 || slices.Contains(e.ArmTypes, it.Type) {
+		return append([]string{defaultArm}, e.Arms...)
+	}
+	return []string{defaultArm}
 }
 
 func (e *experiment) sizesOf(arm string) []int {

@@ -65,8 +65,12 @@ func generate(g *study.Generate) error {
 	if err != nil {
 		return err
 	}
-	if forums := len(models) * len(chapters) * len(conditions) * e.Seeds; forums > mostForums {
-		return params.Invalid("seeds", "the design has %d forums, and the limit is %d; use fewer seeds, chapters, conditions or models", forums, mostForums)
+	calls := 0
+	for _, c := range conditions {
+		calls += e.turns(c)
+	}
+	if err := study.CheckSize("seeds", len(models), len(chapters), e.Seeds, calls); err != nil {
+		return err
 	}
 
 	var (
@@ -99,8 +103,11 @@ func generate(g *study.Generate) error {
 	return store(g, meetings, chapters)
 }
 
-// mostForums is far above the paper's 576, and stops a slip of the finger before it fills the memory.
-const mostForums = 100_000
+// turns is how many calls a forum's participants make.
+func (d Design) turns(c condition) int {
+	const postsAndBallots = 5 // of a participant, replies apart
+	return len(c.cast()) * (postsAndBallots + d.Replies)
+}
 
 // models returns those under study. Of simulated ones, there are just as many as the design says.
 func (e *experiment) models(g *study.Generate) []params.Model {

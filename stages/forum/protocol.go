@@ -50,9 +50,8 @@ func (m *meeting) random(purpose ...string) *rand.Rand {
 }
 
 func (m *meeting) job() ask.Job {
-	const postsAndBallots = 5 // of a participant, replies apart
 	return ask.Job{
-		Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: len(m.condition.cast()) * (postsAndBallots + m.Replies),
+		Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: m.turns(m.condition),
 		Run: func(t *ask.Thread) error { return m.chapter.explain(m.hold(t)) },
 	}
 }

@@ -1,0 +1,50 @@
+package prompt
+
+import (
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
+
+	"trolley/pipeline/workspace"
+)
+
+type view struct{ Name string }
+
+func render(t *testing.T, file, text string) (string, error) {
+	dir := workspace.Dir(t.TempDir())
+	if err := dir.Write(file, []byte(text)); err != nil {
+		t.Fatal(err)
+	}
+	set, err := Load[view](dir, "p", "a")
+	if err != nil {
+		return "", err
+	}
+	return set.Render("a", view{"Zoë"})
+}
+
+// A prompt's bytes enter a call's key, so an editor must not cost a single call.
+func TestAWindowsEditorChangesNoPrompt(t *testing.T) {
+	const text = "It costs £1, {{.Name}}.\n\nWell?\n"
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
+	ansi, _ := charmap.Windows1252.NewEncoder().String(crlf)
+	for _, saved := range []string{text, "\ufeff" + crlf + "\r\n", utf16, ansi} {
+		if got, err := render(t, "p/a.tmpl", saved); got != "It costs £1, Zoë.\n\nWell?" {
+			t.Errorf("%q gives %q, %v", saved, got, err)
+		}
+	}
+}
+
+func TestMistakesNameTheFile(t *testing.T) {
+	for _, c := range []struct{ file, text, want string }{
+		{"p/a.tmpl", "\n{{if false}}{{.Nmae}}{{end}}", "p/a.tmpl:2: broken template: unknown field .Nmae (did you mean .Name?)"},
+		{"p/a.tmpl", "{{range 100000000}}a long line of text{{end}}", "p/a.tmpl: the prompt is over the limit of 16 MiB"},
+		{"p/a.tmpl.txt", "edited", "p/a.tmpl.txt: an editor has added .txt"},
+	} {
+		if _, err := render(t, c.file, c.text); err == nil || !strings.HasPrefix(err.Error(), c.want) {
+			t.Errorf("%q: got %v, want %s", c.text, err, c.want)
+		}
+	}
+}
