@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -44,10 +45,21 @@ func (a *app) initCommand() *cobra.Command {
 					return err
 				}
 			}
-			a.log.Printf("made the workspace %s; run `make all` or `trolley run` in it", dir)
+			a.log.Printf("made the workspace %s; %s", dir, howToRun())
 			return nil
 		},
 	}
+}
+
+// howToRun allows for a binary that was unpacked and is not on the PATH, where
+// the Makefile would not find it. The workspace itself names no such path.
+func howToRun() string {
+	if _, err := exec.LookPath("trolley"); err != nil {
+		if self, err := os.Executable(); err == nil {
+			return fmt.Sprintf("put %s on the PATH, and run `make all` or `trolley run` in the workspace", self)
+		}
+	}
+	return "run `make all` or `trolley run` in it"
 }
 
 func (a *app) starterFiles() (map[string][]byte, error) {

@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.yaml.in/yaml/v3"
+
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+// fitShell gives the finished tree of commands --version and completion.
+func (a *app) fitShell(root *cobra.Command) {
+	root.Version = "unknown"
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		root.Version = build.Main.Version
+	}
+	root.SetVersionTemplate(fmt.Sprintf("trolley {{.Version}}, built with %s for %s/%s\n", runtime.Version(), runtime.GOOS, runtime.GOARCH))
+
+	// These fail only for an unknown flag.
+	_ = root.MarkPersistentFlagDirname("directory")
+	_ = root.RegisterFlagCompletionFunc("preset", a.completePresets)
+	for _, flag := range []string{"model", "judge", "set"} {
+		_ = root.RegisterFlagCompletionFunc(flag, cobra.NoFileCompletions)
+	}
+	for _, c := range root.Commands() {
+		if _, usage, _ := strings.Cut(c.Use, " "); c.ValidArgsFunction == nil && c.ValidArgs == nil && strings.HasPrefix(strings.TrimPrefix(usage, "["), "STUDY") {
+			c.ValidArgsFunction = a.completeStudies(usage)
+		}
+	}
+	root.InitDefaultCompletionCmd()
+	addExamples(root)
+}
+
+// addExamples lets a command that only holds others show an example of each.
+func addExamples(c *cobra.Command) {
+	var examples []string
+	for _, child := range c.Commands() {
+		if c.Name() == "completion" {
+			child.Example = "  " + loadCompletion[child.Name()]
+		}
+		addExamples(child)
+		first, _, _ := strings.Cut(child.Example, "\n")
+		examples = append(examples, first)
+	}
+	if c.Example == "" && c.HasParent() {
+		c.Example = strings.Join(examples, "\n")
+	} else if c.Example == "" {
+		c.Example = "  trolley init my-replication\n  trolley -C my-replication run"
+	}
+}
+
+var loadCompletion = map[string]string{
+	"bash":       "source <(trolley completion bash)",
+	"zsh":        "source <(trolley completion zsh)",
+	"fish":       "trolley completion fish | source",
+	"powershell": "trolley completion powershell | Out-String | Invoke-Expression",
+}
+
+// completeStudies follows a command's usage, such as "[STUDY…]", "STUDY FILE…" or "STUDY/TABLE".
+func (a *app) completeStudies(usage string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		switch {
+		case len(args) > 0 && strings.Contains(usage, "FILE"):
+			return nil, cobra.ShellCompDirectiveDefault
+		case len(args) > 0 && !strings.HasPrefix(usage, "[STUDY…"):
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		case strings.HasPrefix(usage, "STUDY/"):
+			return startingWith(typed, a.tableNames()), cobra.ShellCompDirectiveDefault // a path to an output will do too
+		}
+		return startingWith(typed, a.studyNames()), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func (a *app) tableNames() (names []string) {
+	files, _ := workspace.Dir(a.dir).List("tables") // without any, there is nothing to offer
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, "tables/"), ".csv"); ok && strings.Count(name, "/") == 1 {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (a *app) completePresets(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	var file struct{ Presets map[string]any }
+	// A file that is absent or broken offers nothing; running the command says why.
+	data, _ := workspace.Dir(a.dir).Read(workspace.ParamsFile)
+	text, _ := words.Decode(data)
+	_ = yaml.Unmarshal([]byte(text), &file)
+	return startingWith(typed, slices.Sorted(maps.Keys(file.Presets))), cobra.ShellCompDirectiveNoFileComp
+}
+
+func startingWith(typed string, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) })
+}
