@@ -43,15 +43,24 @@ func (s *Sheet) checkCells() error {
 	return nil
 }
 
+// CheckSize refuses a file over the limit. Whatever else is wrong with it shows when it is read.
+func CheckSize(name string) error {
+	if info, err := os.Stat(name); err == nil && info.Size() > MostBytes {
+		return fmt.Errorf("%s: %w", name, errTooLarge)
+	}
+	return nil
+}
+
 // ReadFile returns a file's contents, or refuses one over the limit without reading it.
 func ReadFile(name string) ([]byte, error) {
+	if err := CheckSize(name); err != nil {
+		return nil, err
+	}
 	switch info, err := os.Stat(name); {
 	case err != nil:
 		return nil, err
 	case info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name the files in it", name)
-	case info.Size() > MostBytes:
-		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
 	case info.Mode().IsRegular():
 		return os.ReadFile(name)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -70,16 +71,35 @@ func TestAFormulaWithoutAResultIsNoMissingValue(t *testing.T) {
 		`<c r="C2"><f>1+1</f><v>2</v></c>`:       "[{a final 2}]",
 		`<c r="C2" t="str"><f>""</f><v></v></c>`: "[{a final NaN}]",
 	} {
-		book := excelize.NewFile()
-		text := func(cells ...string) string {
-			return `<c t="inlineStr"><is><t>` + strings.Join(cells, `</t></is></c><c t="inlineStr"><is><t>`) + `</t></is></c>`
-		}
-		book.Sheet.Delete("xl/worksheets/sheet1.xml")
-		book.Pkg.Store("xl/worksheets/sheet1.xml", []byte(`<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"><sheetData><row r="1">`+
-			text("name", "the_phase", "score")+`</row><row r="2">`+text("a", "final")+cell+`</row></sheetData></worksheet>`))
-		data, _ := book.WriteToBuffer()
-		if got := fmt.Sprint(Load[sample]("f", data.Bytes(), nil)); !strings.HasPrefix(got, want) {
+		if got := fmt.Sprint(Load[sample]("f", workbookOf(sheetWith(cell)), nil)); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: %s", cell, got)
 		}
 	}
+}
+
+// sheetWith returns the XML of a table whose one score is the given cell.
+func sheetWith(cell string) string {
+	text := func(cells ...string) string {
+		return `<c t="inlineStr"><is><t>` + strings.Join(cells, `</t></is></c><c t="inlineStr"><is><t>`) + `</t></is></c>`
+	}
+	return `<sheetData><row r="1">` + text("name", "the_phase", "score") + `</row><row r="2">` + text("a", "final") + cell + `</row></sheetData>`
+}
+
+func workbookOf(sheet string) []byte {
+	const name = "xl/worksheets/sheet1.xml"
+	book := excelize.NewFile()
+	book.Sheet.Delete(name)
+	book.Pkg.Store(name, []byte(`<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">`+sheet+`</worksheet>`))
+	data, _ := book.WriteToBuffer()
+	return data.Bytes()
+}
+
+func FuzzWorkbook(f *testing.F) {
+	f.Add(sheetWith(`<c r="C2"><f>1</f><v>1.1000000000000001</v></c></row><row r="4"><c r="B4" t="b"><v>1</v></c>`) + `<mergeCells><mergeCell ref="A2:A4"/></mergeCells>`)
+	f.Fuzz(func(t *testing.T, xml string) {
+		sheet, err := Read("f", workbookOf(xml), []string{"name", "score"})
+		if err == nil && (len(sheet.Lines) != len(sheet.Rows) || slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
+			t.Errorf("ragged: %+v", sheet)
+		}
+	})
 }
