@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"trolley/pipeline/frame"
 	"trolley/pipeline/words"
 )
@@ -39,6 +41,7 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 	var rows []T
 	fields, seen := frame.Fields[T](), map[string]string{}
 	_, required := Columns[T]()
+	names := spellings{map[[2]string]bool{}, map[[2]string]string{}}
 	for _, sheet := range sheets {
 		if missing := sheet.Missing(required); len(missing) > 0 {
 			return nil, fmt.Errorf("%s: no column named %s; the header must have %s",
@@ -75,6 +78,7 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 				return nil, fmt.Errorf("%s: this row repeats %s (%s); remove or correct one of them", place, earlier, key)
 			}
 			seen[key] = place
+			names.note(sheet, i, value, fields)
 			rows = append(rows, row)
 		}
 	}
@@ -92,6 +96,40 @@ func (s *Sheet) noteNonNumbers(column int) {
 	if n > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("%s: column %s: %q is not a number, and counts as missing; the file has %s",
 			s.Place(first), s.Header[column], words.Clip(s.Rows[first][column], 40), words.Count(n, "such cell")))
+	}
+}
+
+// Lookalike returns one text for names that differ only as a slip of typing
+// would make them: in case, spacing, width or a final stop.
+func Lookalike(name string) string {
+	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(name))), " "), ".,;")
+}
+
+// spellings are the users' own names in key columns, by column and name.
+type spellings struct {
+	seen  map[[2]string]bool
+	first map[[2]string]string // by Lookalike
+}
+
+// note warns of a name that looks like an earlier one. It is not merged: both may be meant.
+func (s spellings) note(sheet *Sheet, row int, value reflect.Value, fields []frame.Field) {
+	const mostNotes = 20
+	for _, f := range fields {
+		if !f.Key || f.Kind != frame.Text || f.OneOf != nil {
+			continue
+		}
+		name := value.FieldByIndex(f.Index).String()
+		if s.seen[[2]string{f.Name, name}] {
+			continue
+		}
+		s.seen[[2]string{f.Name, name}] = true
+		like := [2]string{f.Name, Lookalike(name)}
+		if other, known := s.first[like]; !known {
+			s.first[like] = name
+		} else if len(sheet.Notes) < mostNotes {
+			sheet.Notes = append(sheet.Notes, fmt.Sprintf("%s: column %s: %q and %q count as different; if they are one, spell them alike",
+				sheet.Place(row), f.Name, words.Clip(name, 60), words.Clip(other, 60)))
+		}
 	}
 }
 

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"trolley/pipeline/frame"
 	"trolley/pipeline/words"
 )
@@ -168,9 +170,11 @@ func (s *Sheet) add(row []string, line int) {
 	}
 }
 
+// trim also composes accents, which some systems store apart from their letters:
+// two names that look the same must be the same.
 func trim(row []string) []string {
 	for j := range row {
-		row[j] = strings.TrimSpace(row[j])
+		row[j] = norm.NFC.String(strings.TrimSpace(row[j]))
 	}
 	return row
 }

@@ -80,6 +80,16 @@ func TestMistakesNameTheirRow(t *testing.T) {
 	}
 }
 
+func TestNamesThatLookAlikeAreOneOrAreNoted(t *testing.T) {
+	if _, err := Load[sample]("f", []byte(clean+"Zoe\u0308,final,1\n"), nil); err == nil || !strings.Contains(err.Error(), "repeats f:2") {
+		t.Errorf("a decomposed accent makes another name: %v", err)
+	}
+	sheet, _ := Read("f", []byte(clean+"1.1,final,1\n1.10,final,1\nZOË.,final,1\n"), nil)
+	if _, err := Decode[sample]([]*Sheet{sheet}, nil); err != nil || len(sheet.Notes) != 1 || !strings.HasPrefix(sheet.Notes[0], `f:6: column name: "ZOË." and "Zoë"`) {
+		t.Errorf("%q, %v", sheet.Notes, err)
+	}
+}
+
 func TestExportedTextIsNoFormulaAndComesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := []sample{{rapid.StringMatching(`[-=+@'a"][-=+@'a",; \n]{0,5}z`).Draw(t, "name"), "final", -1}}

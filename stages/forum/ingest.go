@@ -53,7 +53,9 @@ func ingest(in *study.Ingest) error {
 			if other, taken := fileOf[c.id]; taken {
 				return fmt.Errorf("%s: chapter %s is also in %s; rename or remove one", file, c.id, other)
 			}
-			fileOf[c.id] = file
+			if fileOf[c.id] = file; countWords(c.text()) < shortChapter {
+				in.Notef("warning: %s: chapter %s has under %d words; remove it if it is a heading or a stray row", file, c.id, shortChapter)
+			}
 		}
 		*into = append(*into, rows...)
 	}
@@ -88,8 +90,11 @@ func readPassages(file string, data []byte) ([]passage, error) {
 // readPlainChapter returns the paragraphs of a chapter, which is named after its file.
 func readPlainChapter(file string, data []byte) (rows []passage, err error) {
 	text, err := words.Decode(data)
+	if err == nil && strings.TrimSpace(text) == "" {
+		err = errors.New("the file holds no text; remove it")
+	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	id := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	if err := lineage.CheckKey("file", id); err != nil {
@@ -101,7 +106,11 @@ func readPlainChapter(file string, data []byte) (rows []passage, err error) {
 	return rows, nil
 }
 
-const longParagraph = 200 // words
+// In words.
+const (
+	shortChapter  = 20
+	longParagraph = 200
+)
 
 var (
 	blankLine   = regexp.MustCompile(`\n\s*\n`)
