@@ -118,7 +118,7 @@ func (x *analysis) gather() error {
 		}
 		forums[p.ID].posts = append(forums[p.ID].posts, p)
 	}
-	// A forum spelled otherwise in another table would silently lose its votes or scores.
+	// A forum spelled otherwise in the ballots would silently lose its votes.
 	for _, b := range x.all.ballots.Rows() {
 		if forums[b.ID] == nil {
 			return fmt.Errorf("%s: the table posts has no forum %v; spell it alike in both, or remove its ballots", b.Line, b.ID)
