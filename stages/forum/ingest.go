@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/pipeline/document"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
-	"trolley/pipeline/words"
 )
 
 // The story comes as passages, or as the paragraphs of chapters that a model is
@@ -89,12 +89,9 @@ func readPassages(file string, data []byte) ([]passage, error) {
 
 // readPlainChapter returns the paragraphs of a chapter, which is named after its file.
 func readPlainChapter(file string, data []byte) (rows []passage, err error) {
-	text, err := words.Decode(data)
-	if err == nil && strings.TrimSpace(text) == "" {
-		err = errors.New("the file holds no text; remove it")
-	}
+	text, err := document.Text(file, data)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+		return nil, err
 	}
 	id := strings.TrimSuffix(path.Base(file), path.Ext(file))
 	if err := lineage.CheckKey("file", id); err != nil {
