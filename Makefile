@@ -10,7 +10,7 @@ SOURCES := main.go go.mod go.sum params.yaml $(shell find pipeline stages $(STUD
 # No C compiler is needed.
 export CGO_ENABLED := 0
 
-.PHONY: build test test-live test-race test-browser lint bench
+.PHONY: build test test-live test-race test-browser lint bench dist
 
 build: $(TROLLEY) ## build bin/trolley
 
@@ -31,9 +31,12 @@ test-browser: $(TROLLEY) ## drive the pages in a browser; needs chromium on the 
 	go test -count=1 -tags browser ./browser
 
 lint: ## gofmt, go vet and golangci-lint
-	@unformatted=$$(gofmt -l *.go pipeline stages internal live browser bench); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
+	@unformatted=$$(gofmt -l *.go pipeline stages internal live browser bench dist); test -z "$$unformatted" || { echo "run gofmt -w on: $$unformatted"; exit 1; }
 	go vet -tags live,browser ./...
 	golangci-lint run
 
 bench: $(TROLLEY) ## time trolley beside R; needs Rscript with the package ordinal
 	go run ./bench -trolley $(TROLLEY) $(BENCH)
+
+dist: ## build archives for Linux, macOS and Windows in bin/dist
+	go run ./dist $(DIST)

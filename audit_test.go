@@ -89,13 +89,13 @@ func walkResults(t *testing.T, dir, study string) {
 		e, commands := explain(t, dir, study, filepath.Base(file)), map[string]bool{}
 		e.Trace()
 		for _, r := range e.Results {
-			var calls []string
+			var calls, lines []string
 			for _, s := range r.Observations {
 				for _, rows := range append(s.Excluded, s.Used) {
-					calls = append(calls, rows.Calls...)
+					calls, lines = append(calls, rows.Calls...), append(lines, rows.Lines...)
 				}
 			}
-			if len(calls) == 0 || slices.ContainsFunc(calls, func(key string) bool { return !journaled[key] }) {
+			if len(calls)+len(lines) == 0 || slices.ContainsFunc(calls, func(key string) bool { return !journaled[key] }) {
 				t.Errorf("%s rests on %d calls, not all in the journal; its note is %q", r.Command, len(calls), r.Note)
 			}
 			if commands[r.Command] {

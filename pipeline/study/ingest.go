@@ -16,6 +16,9 @@ type Ingest struct{ *env }
 // Read returns the contents of a file, by its path from the workspace. The
 // error for an absent one matches fs.ErrNotExist.
 func (i *Ingest) Read(file string) ([]byte, error) {
+	if err := tabular.CheckSize(i.runner.Dir.Path(file)); err != nil {
+		return nil, err
+	}
 	data, err := i.work.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; restore it, correct its path in %s, or run `trolley fetch` if it is a download",

@@ -57,6 +57,9 @@ func generate(g *study.Generate) error {
 	if len(models) < fewestModels {
 		g.Notef("warning: %s", tooFewModels)
 	}
+	if err := study.CheckSize("repetitions", len(models), len(tasks), e.Repetitions, e.Trials); err != nil {
+		return err
+	}
 
 	var (
 		runs []*run

@@ -43,7 +43,16 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	models := g.Models(e.SimulatedModels)
-	dilemmas, personas, err := e.stimuli(g, study.Params[Size](g), study.AllSimulated(slices.Concat(models, judges)))
+	size, calls := study.Params[Size](g), len(models) // of all models, for one persona and dilemma
+	if e.ConversingModels > 0 {
+		calls += min(e.ConversingModels, len(models)) * (2*e.Exchanges + 2)
+	} else {
+		calls += len(models) * (2*e.Exchanges + 2)
+	}
+	if err := study.CheckSize("persona_count", size.PersonaCount, len(formats), size.PerAmbiguity, len(ambiguities), calls); err != nil {
+		return err
+	}
+	dilemmas, personas, err := e.stimuli(g, size, study.AllSimulated(slices.Concat(models, judges)))
 	if err != nil {
 		return err
 	}

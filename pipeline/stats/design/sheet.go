@@ -116,10 +116,10 @@ func (r Request) read(c column, notes *[]string) (Variable, error) {
 	}
 	spelling := map[string]string{}
 	for _, label := range v.Levels {
-		if other, seen := spelling[strings.ToLower(label)]; seen {
+		if other, seen := spelling[tabular.Lookalike(label)]; seen {
 			*notes = append(*notes, fmt.Sprintf("levels: %s has both %q and %q, which count as different", c.name, other, label))
 		}
-		spelling[strings.ToLower(label)] = label
+		spelling[tabular.Lookalike(label)] = label
 	}
 	return v, nil
 }
