@@ -209,21 +209,25 @@ func (f figures) entropy() chart.Figure {
 	for _, row := range slices.Concat(t.Rows, perSeed.Rows) {
 		bits = bits.Covering(row.Number("bits"), t.Find(row.Text("model"), row.Text("set")).Number("ci_high"))
 	}
-	figure := chart.Figure{Title: "How the questions narrow", Columns: 2, Legend: seeds.legend("All seeds"),
+	models := modelsOf(t)
+	figure := chart.Figure{Title: "How the questions narrow", Columns: len(questionSets), Legend: seeds.legend("All seeds"),
 		Note: "Means over forums, with 95% t intervals. A forum selects one question, so that set has no entropy." + seeds.note}
-	for _, model := range modelsOf(t) {
+	for i, set := range questionSets {
 		figure.Panels = append(figure.Panels, chart.Dots{
-			Title: model + ": either-or", Rows: questionSets, X: percentAxis("Either-or questions (%)"),
-			Series: seeds.series(questionSets, func(set string) chart.Mark {
+			Title: "Either-or: " + set, Rows: models, Unlabelled: i > 0, X: percentAxis("Questions (%)"),
+			Series: seeds.series(models, func(model string) chart.Mark {
 				return chart.MarkOf(forms.Find(model, set, parse.EitherOr), "forum_percent")
 			},
-				func(set, seed string) float64 {
+				func(model, seed string) float64 {
 					return formsPerSeed.Find(model, seed, set, parse.EitherOr).Number("forum_percent")
 				}),
-		}, chart.Dots{
-			Title: model + ": variety", Rows: questionSets[:2], X: bits,
-			Series: seeds.series(questionSets[:2], func(set string) chart.Mark { return chart.MarkOf(t.Find(model, set), "bits") },
-				func(set, seed string) float64 { return perSeed.Find(model, seed, set).Number("bits") }),
+		})
+	}
+	for i, set := range []string{proposed, reformulated} {
+		figure.Panels = append(figure.Panels, chart.Dots{
+			Title: "Variety: " + set, Rows: models, Unlabelled: i > 0, X: bits,
+			Series: seeds.series(models, func(model string) chart.Mark { return chart.MarkOf(t.Find(model, set), "bits") },
+				func(model, seed string) float64 { return perSeed.Find(model, seed, set).Number("bits") }),
 		})
 	}
 	return figure
