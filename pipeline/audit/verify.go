@@ -15,10 +15,12 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/pipeline/chart"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/report"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -101,7 +103,7 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 	if err != nil {
 		return 0, err
 	}
-	return a.compare(s, records, rebuilt, found)
+	return a.compare(s, scratch, records, rebuilt, found)
 }
 
 // checkRecords holds each file against the hash that a stage recorded for it.
@@ -243,8 +245,9 @@ func outputsOf(records map[string]*stage.Record) map[string]string {
 	return outputs
 }
 
-func (a Auditor) compare(s study.Study, records, rebuilt map[string]*stage.Record, found Findings) (int, error) {
+func (a Auditor) compare(s study.Study, scratch workspace.Dir, records, rebuilt map[string]*stage.Record, found Findings) (int, error) {
 	want := outputsOf(rebuilt)
+	a.allowRedrawn(s, scratch, outputsOf(records), want)
 	if err := a.match(want, "differs from the rebuilt file", found); err != nil {
 		return 0, err
 	}
@@ -258,6 +261,25 @@ func (a Auditor) compare(s study.Study, records, rebuilt map[string]*stage.Recor
 		}
 	}
 	return len(want), nil
+}
+
+// allowRedrawn accepts a recorded PNG that another processor drew.
+func (a Auditor) allowRedrawn(s study.Study, scratch workspace.Dir, recorded, want map[string]string) {
+	redrawn := 0
+	for file, hash := range want {
+		if path.Ext(file) != ".png" || recorded[file] == hash {
+			continue
+		}
+		// A file that cannot be read looks like no other, and is then reported.
+		kept, _ := a.Dir.Read(file)
+		rebuilt, _ := scratch.Read(file)
+		if workspace.Sum(kept) == recorded[file] && chart.LookAlike(kept, rebuilt) {
+			want[file], redrawn = recorded[file], redrawn+1
+		}
+	}
+	if redrawn > 0 {
+		a.Log.Printf("%s: in %s, pixels differ by one level in 255, as they do between processors", s.Name, words.Count(redrawn, "PNG file"))
+	}
 }
 
 func (a Auditor) match(hashes map[string]string, problem string, found Findings) error {

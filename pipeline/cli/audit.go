@@ -60,7 +60,7 @@ func (a *app) verifyCommand() *cobra.Command {
 					return err
 				}
 				if tell(found); len(found) == 0 {
-					fmt.Fprintf(c.OutOrStdout(), "%s: verified; %s rebuilt to the same bytes\n", s.Name, words.Count(compared, "file"))
+					fmt.Fprintf(c.OutOrStdout(), "%s: verified; %s rebuilt and compared\n", s.Name, words.Count(compared, "file"))
 				}
 			}
 			found := audit.Findings{}
