@@ -80,6 +80,9 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		t.bar.Expect(1)
 	}
 	model := *cmp.Or(q.Model, &t.job.Model)
+	if t.session.recorded == nil {
+		model = model.AsSimulated()
+	}
 	if q.NoThinking {
 		model = model.WithoutThinking()
 	}

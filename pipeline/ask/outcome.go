@@ -2,7 +2,6 @@ package ask
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -105,9 +104,6 @@ func (t *Thread) make(c *call) error {
 }
 
 func (c *call) simulate() error {
-	if !c.model.Simulated() {
-		return ofModel(c.model, errors.New("only simulated models take part here; name a simulated one in its place"))
-	}
 	request := c.record.Request.Request
 	request.Script = c.script
 	reply, err := connect.Answer(context.Background(), sim.Provider{}, request)

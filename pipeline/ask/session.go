@@ -23,8 +23,8 @@ type Config struct {
 	Offline  bool // call no model but sim
 	Reparse  bool // read recorded replies anew
 	// The folders of the two journals. Real replies are irreplaceable, and are
-	// kept apart from simulated ones. Without folders, nothing is kept, and only
-	// simulated models answer.
+	// kept apart from simulated ones. Without folders, nothing is kept, and a
+	// simulated model answers in the place of every real one.
 	Recorded, Simulated string
 	Log                 *progress.Log
 

@@ -48,7 +48,7 @@ func (a *app) stageCommands() []*cobra.Command {
 			})
 		}
 	}
-	return append(commands, a.planCommand(), a.clusterCommand())
+	return append(commands, a.planCommand(), a.clusterCommand(), a.powerCommand())
 }
 
 // studiesCommand returns a command that takes the names of studies.

@@ -69,6 +69,12 @@ func (m Model) TakesSeed() bool {
 // Simulated reports whether the model is a simulated one.
 func (m Model) Simulated() bool { return m.Provider == "sim" }
 
+// AsSimulated returns a simulated model in the place of this one.
+func (m Model) AsSimulated() Model {
+	m.Provider, m.Prices = "sim", nil
+	return m
+}
+
 // ID returns "provider/model".
 func (m Model) ID() string { return m.Provider + "/" + m.Model }
 

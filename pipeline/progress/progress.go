@@ -19,6 +19,7 @@ const (
 	barWidth       = 20
 	redrawInterval = 200 * time.Millisecond
 	lineInterval   = 10 * time.Second
+	calls          = "calls"
 	eraseLine      = "\r\x1b[K"
 )
 
@@ -67,7 +68,7 @@ func (l *Log) Converse(talk func(out io.Writer)) {
 // A Bar counts the calls of one batch of work. A nil one counts nothing.
 type Bar struct {
 	log           *Log
-	label         string
+	label, things string
 	started       time.Time
 	stop, stopped chan struct{}
 
@@ -76,8 +77,11 @@ type Bar struct {
 }
 
 // Start shows a bar for total calls until Finish.
-func (l *Log) Start(label string, total int) *Bar {
-	b := &Bar{log: l, label: label, total: total, started: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{})}
+func (l *Log) Start(label string, total int) *Bar { return l.Count(label, calls, total) }
+
+// Count is Start for other things than calls.
+func (l *Log) Count(label, things string, total int) *Bar {
+	b := &Bar{log: l, label: label, things: things, total: total, started: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{})}
 	interval := lineInterval
 	if l.columns != nil {
 		interval = redrawInterval
@@ -120,7 +124,9 @@ func (b *Bar) add(total, done, made, tokens int) {
 func (b *Bar) Finish() {
 	close(b.stop)
 	<-b.stopped
-	if b.done > 0 {
+	if b.done > 0 && b.things != calls {
+		b.log.Printf("%s: %d/%d %s, %s", b.label, b.done, b.total, b.things, time.Since(b.started).Round(100*time.Millisecond))
+	} else if b.done > 0 {
 		b.log.Printf("%s: %d/%d calls (%d made, %d replayed), %s tokens, %s",
 			b.label, b.done, b.total, b.made, b.done-b.made, short(b.tokens), time.Since(b.started).Round(100*time.Millisecond))
 	}
@@ -147,7 +153,9 @@ func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	total := max(b.total, b.done, 1)
-	text = fmt.Sprintf("%d/%d calls, %s tokens", b.done, total, short(b.tokens))
+	if text = fmt.Sprintf("%d/%d %s", b.done, total, b.things); b.things == calls {
+		text += fmt.Sprintf(", %s tokens", short(b.tokens))
+	}
 	if b.made > 0 {
 		left := elapsed / time.Duration(b.made) * time.Duration(total-b.done)
 		text += fmt.Sprintf(", %s left", left.Round(time.Second))

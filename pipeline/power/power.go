@@ -1,0 +1,143 @@
+// Package power repeats a simulated study, with its planted effects and with
+// none, and counts how often each claim would be called replicated.
+package power
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+// A Spec is what a study says about its own power analysis. Its keys are those of
+// the study's section of params.yaml.
+type Spec struct {
+	Vary string   // the default grid, as KEY=VALUE,VALUE…
+	Null []string // KEY=VALUE, which together plant no effect
+	// TrueUnderNull names the claims, such as those of no difference, that hold
+	// without any effect, and so have no false positives there.
+	TrueUnderNull []string
+}
+
+// Planner is implemented by the parameters of a study that has a power analysis.
+type Planner interface{ Power() Spec }
+
+// A Series is the verdicts of many simulated studies of one design.
+type Series struct {
+	Runs   int
+	Calls  float64 // of one study, on average
+	Claims []*Claim
+}
+
+// A Claim has a share for each run, which is 0 or 1 unless the claim is made of
+// each of several models.
+type Claim struct {
+	ID                                 string
+	Replicated, Contradicted, Untested []float64
+}
+
+func (s Series) find(id string) *Claim {
+	if at := slices.IndexFunc(s.Claims, func(c *Claim) bool { return c.ID == id }); at >= 0 {
+		return s.Claims[at]
+	}
+	return nil
+}
+
+// An outcome is of one simulated study.
+type outcome struct {
+	ids      []string // in the order of the table
+	verdicts map[string][]claims.Verdict
+	calls    int
+}
+
+// Repeat runs a study under seeds that derive from master, on all cores. Every
+// design gets the same seeds, so that they differ by little but their size.
+func Repeat(ctx context.Context, simulation *study.Simulation, master int64, runs int, done func()) (Series, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	outcomes := stats.Each(runs, func(run int) (o outcome) {
+		if ctx.Err() != nil {
+			return o
+		}
+		defer done()
+		table, calls, err := simulation.Run(ctx, Seed(master, run+1))
+		if err == nil && table == nil {
+			err = errors.New("the study has no table of claims")
+		}
+		if err != nil {
+			stop(err)
+			return o
+		}
+		return outcomeOf(table, calls)
+	})
+	if ctx.Err() != nil {
+		return Series{}, context.Cause(ctx)
+	}
+	return summarise(outcomes), nil
+}
+
+// Seed returns the master seed of a run, numbered from 1.
+func Seed(master int64, run int) int64 { return seed.Derive(master, "power", strconv.Itoa(run)) }
+
+// outcomeOf pools the claims "ID/MODEL" under their ID.
+func outcomeOf(table *result.Table, calls []ask.Call) outcome {
+	o, models := outcome{verdicts: map[string][]claims.Verdict{}, calls: len(calls)}, map[string]bool{}
+	for _, call := range calls {
+		models[call.Model] = true
+	}
+	for _, row := range table.Rows {
+		id := row.Text("claim")
+		if stem, model, _ := strings.Cut(id, "/"); models[model] {
+			id = stem
+		}
+		if o.verdicts[id] == nil {
+			o.ids = append(o.ids, id)
+		}
+		o.verdicts[id] = append(o.verdicts[id], claims.Verdict(cmp.Or(row.Lineage.Settings[claims.ByTheRule], row.Text("verdict"))))
+	}
+	return o
+}
+
+func summarise(outcomes []outcome) Series {
+	s := Series{Runs: len(outcomes)}
+	for _, o := range outcomes {
+		s.Calls += float64(o.calls)
+		for _, id := range o.ids {
+			if s.find(id) == nil {
+				s.Claims = append(s.Claims, &Claim{ID: id})
+			}
+		}
+	}
+	s.Calls /= float64(s.Runs)
+	for _, c := range s.Claims {
+		for _, o := range outcomes {
+			verdicts := o.verdicts[c.ID]
+			if verdicts == nil {
+				verdicts = []claims.Verdict{claims.NotTested}
+			}
+			c.Replicated = append(c.Replicated, share(verdicts, claims.Replicated))
+			c.Contradicted = append(c.Contradicted, share(verdicts, claims.Contradicted))
+			c.Untested = append(c.Untested, share(verdicts, claims.NotTested))
+		}
+	}
+	return s
+}
+
+func share(verdicts []claims.Verdict, of claims.Verdict) float64 {
+	n := 0.0
+	for _, v := range verdicts {
+		if v == of {
+			n++
+		}
+	}
+	return n / float64(len(verdicts))
+}

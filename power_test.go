@@ -1,0 +1,110 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"trolley/pipeline/claims"
+	"trolley/pipeline/power"
+	"trolley/pipeline/result"
+	"trolley/pipeline/workspace"
+)
+
+// powerTable returns the rows of a study's power analysis, by design and claim.
+func powerTable(t *testing.T, dir, study string) map[[2]string]map[string]float64 {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(dir, "power", study+".csv"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	records, err := csv.NewReader(strings.NewReader(string(data))).ReadAll()
+	if err != nil {
+		t.Fatal(err)
+	}
+	rows := map[[2]string]map[string]float64{}
+	for _, record := range records[1:] {
+		row := map[string]float64{}
+		for i, text := range record {
+			if x, err := strconv.ParseFloat(text, 64); err == nil {
+				row[records[0][i]] = x
+			}
+		}
+		if rows[[2]string(record)] = row; record[len(record)-1] != "simulated" {
+			t.Errorf("a row is not marked: %v", record)
+		}
+	}
+	return rows
+}
+
+func TestPowerCountsTheVerdictsOfWholeRuns(t *testing.T) {
+	t.Parallel()
+	dir := newWorkspace(t)
+	design := []string{"deliberation", "--model=sim/one", "--set=deliberation.types=[personal,impersonal]", "--set=deliberation.sim.boost=0.6"}
+	run(t, dir, nil, append([]string{"power", "--vary=rounds=1", "--runs=3", "--only=planted"}, design...)...)
+	if _, err := os.Stat(filepath.Join(dir, "data/derived")); err == nil {
+		t.Error("power wrote among the derived files")
+	}
+	replicated, calls := map[string]float64{}, 0.0
+	for i := 1; i <= 3; i++ {
+		args := append([]string{"--set=deliberation.rounds=1", fmt.Sprint("--set=seed=", power.Seed(20251, i))}, design...)
+		run(t, dir, nil, append([]string{"generate"}, args...)...)
+		run(t, dir, nil, append([]string{"analyze"}, args...)...)
+		read := func(name string) *result.Table {
+			data, _ := workspace.Dir(dir).Read(workspace.Derived("deliberation", "results", name+".parquet"))
+			table, err := result.ReadParquet(data)
+			if err != nil {
+				t.Fatal(err)
+			}
+			return table
+		}
+		for _, row := range read("claims").Rows {
+			if row.Lineage.Settings[claims.ByTheRule] == string(claims.Replicated) {
+				replicated[row.Text("claim")]++
+			}
+		}
+		calls += read("usage").Find("all", "all").Number("calls")
+	}
+	for key, row := range powerTable(t, dir, "deliberation") {
+		if !(bounds{-1e-4, 1e-4}).holds(3*row["power"]-replicated[key[1]]) || !(bounds{-0.5, 0.5}).holds(row["calls"]-calls/3) {
+			t.Errorf("%v: %v, where three runs replicate it %v times with %v calls", key, row, replicated[key[1]], calls)
+		}
+	}
+	if len(replicated) == 0 {
+		t.Error("no claim was replicated, so nothing was compared")
+	}
+}
+
+func TestPowerGrowsWithTheDesignAndTheNullHasNone(t *testing.T) {
+	t.Parallel()
+	dir := newWorkspace(t)
+	run(t, dir, nil, "power", "pain", "--runs=20", "--vary=simulated_models=4,10", "--set=pain.repetitions=3", "--set=pain.trials=1", "--set=pain.feedback_orders=0")
+	rows := powerTable(t, dir, "pain")
+	few, many := rows[[2]string{"simulated_models=4", "sequential-over-one-shot"}], rows[[2]string{"simulated_models=10", "sequential-over-one-shot"}]
+	// With four models, no sign-flip test can reach .05.
+	if few["power"] != 0 || many["power"] < 0.6 || many["false_positive_low"] > 0.05 || many["false_positive_high"] == 0 || many["calls"] < 2*few["calls"] {
+		t.Errorf("four models: %v\nten: %v", few, many)
+	}
+	if _, given := rows[[2]string{"simulated_models=10", "enriched-equivalent"}]["false_positive"]; given {
+		t.Error("a claim that is true under the null has a false-positive rate")
+	}
+	mustFail(t, command(dir, nil, "power", "pain", "--vary=repetition=1,2"), `did you mean "pain.repetitions"`)
+	mustFail(t, command(dir, nil, "power", "pain", "--vary=repetitions"), "KEY=VALUE,VALUE")
+}
+
+// The model named is on no server, and no key is set.
+func TestEveryStudyHasAPowerAnalysisThatCallsNoModel(t *testing.T) {
+	t.Parallel()
+	dir := newWorkspace(t)
+	for _, s := range studies {
+		smallest, _, _ := strings.Cut(s.Params().(power.Planner).Power().Vary, ",")
+		run(t, dir, []string{"OPENAI_BASE_URL=none"}, "power", s.Name, fake, "--runs=2", "--only=null", "--vary="+smallest)
+		if len(powerTable(t, dir, s.Name)) == 0 {
+			t.Errorf("%s has no claims", s.Name)
+		}
+	}
+}
