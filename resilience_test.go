@@ -266,3 +266,18 @@ func TestKeyIsInNoFileOrMessageOfAnyCommand(t *testing.T) {
 		t.Errorf("%v; %d replies were blanked; the commands said:\n%s", err, blanked, said)
 	}
 }
+
+func TestFailingModelKeepsNoOtherFromTheNextStudy(t *testing.T) {
+	t.Parallel()
+	dir, server := newWorkspace(t), fakemodel.Start(t, func(r fakemodel.Request) fakemodel.Response {
+		if r.Model == "locked" {
+			return fakemodel.Response{Status: http.StatusUnauthorized}
+		}
+		return fakemodel.Plausible(r)
+	})
+	args := twoSteps("generate", "pain", fake, "--model=openai/locked", "--set=pain.tasks=[scenario]")
+	mustFail(t, command(dir, at(server), args...), "deliberation: generate: model locked", "pain: generate: model locked")
+	if first, second := len(journaled(t, dir, "deliberation")), len(journaled(t, dir, "pain")); first < 250 || second < 5 {
+		t.Errorf("the working model made %d and %d calls", first, second)
+	}
+}

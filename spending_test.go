@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"trolley/internal/fakemodel"
 	"trolley/pipeline/journal"
@@ -210,6 +211,16 @@ func TestShardsOfEveryStudyMakeEachCallOnce(t *testing.T) {
 		if b, _ := workspace.Dir(sharded).Hash(calls); a == "" || a != b || count(whole) != count(sharded) {
 			t.Errorf("%s: %d calls in one process and %d in shards; their tables are %s and %s", s.Name, count(whole), count(sharded), a, b)
 		}
+	}
+}
+
+func TestShardsShareTheRateLimit(t *testing.T) {
+	t.Parallel()
+	dir, server, began := newWorkspace(t), newTill(t), time.Now()
+	const gap = 100 * time.Millisecond
+	together(shards(dir, at(server.Server), 3, twoSteps("generate", fake, "--set=deliberation.items_per_type=2", "--set=limits.requests_per_minute=600")...)...)
+	if took := time.Since(began); server.calls < 50 || took < time.Duration(server.calls-1)*gap {
+		t.Errorf("%v calls in %v", server.calls, took)
 	}
 }
 

@@ -34,11 +34,11 @@ var tiny = strings.Fields(`sampling.max_tokens=` + strconv.Itoa(maxTokens) + ` l
 
 func TestRealModel(t *testing.T) {
 	weights, trained := model(t)
-	ollama := startOllama(t, weights)
+	host, stop := startOllama(t, weights)
 	// Ollama has converted the weights, which llama.cpp's package cannot.
-	gguf := ollama.file(t)
-	t.Run("ollama", func(t *testing.T) { testOllama(t, ollama, trained) })
-	ollama.stop()
+	gguf := converted(t, host)
+	t.Run("ollama", func(t *testing.T) { testOllama(t, host, stop, trained) })
+	stop()
 	var oneProcess *space
 	if t.Run("llama.cpp", func(sub *testing.T) { oneProcess = testLlamaCpp(sub, t.TempDir(), gguf, trained) }) && oneProcess != nil {
 		t.Run("slurm with a server in each task", func(t *testing.T) { testServerHook(t, gguf, oneProcess) })
@@ -208,3 +208,9 @@ func must(t *testing.T, err error) {
 }
 
 func write(t *testing.T, file string, data []byte) { must(t, os.WriteFile(file, data, 0o666)) }
+
+func read(t *testing.T, dir, name string) string {
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	must(t, err)
+	return string(data)
+}

@@ -101,7 +101,7 @@ func (s *space) makeCluster(t *testing.T, variables ...string) (ids []string) {
 	t.Cleanup(func() {
 		logs, _ := s.List("data/derived/cluster")
 		for _, file := range logs {
-			if text, _ := s.Read(file); t.Failed() {
+			if text := read(t, string(s.Dir), file); t.Failed() {
 				t.Logf("%s ends with:\n%s", file, text[max(0, len(text)-600):])
 			}
 		}

@@ -45,6 +45,7 @@ type batch struct {
 	mu    sync.Mutex
 	leads map[*line]lead
 	stops map[string]error // by message, which several models may share
+	short map[string]bool  // the queues in which a job was stopped
 }
 
 // A lead is a batch's use of a line. It ends when the line's model must stop.
@@ -57,6 +58,12 @@ type lead struct {
 type modelStopped struct{ error }
 
 func (e *modelStopped) Unwrap() error { return e.error }
+
+// Partial is the error of a run in which some models stopped and others finished,
+// so that further work for those is worth starting.
+type Partial struct{ error }
+
+func (e *Partial) Unwrap() error { return e.error }
 
 var errInterrupted = errors.New("interrupted; every reply so far is in the journal, and the same command goes on from there")
 
@@ -114,6 +121,7 @@ func (b *batch) run(outer context.Context, queues map[string][]*Thread) error {
 	ctx, abort := context.WithCancelCause(outer)
 	defer abort(nil)
 	b.ctx, b.models, b.leads, b.stops = ctx, len(queues), map[*line]lead{}, map[string]error{}
+	b.short = map[string]bool{}
 	var workers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	for _, queue := range queues {
@@ -139,6 +147,8 @@ func (b *batch) run(outer context.Context, queues map[string][]*Thread) error {
 		errs = append(errs, *err)
 	} else if outer.Err() != nil {
 		errs = append(errs, errInterrupted)
+	} else if len(errs) > 0 && len(b.short) < len(queues) {
+		return &Partial{errors.Join(errs...)}
 	}
 	return errors.Join(errs...)
 }
@@ -156,7 +166,7 @@ func (b *batch) do(t *Thread) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.stops[stopped.Error()] = stopped
+	b.stops[stopped.Error()], b.short[t.job.Model.Name] = stopped, true
 	return nil
 }
 

@@ -72,13 +72,17 @@ func (a *app) studyCommand(name, short, example string, do func(*cobra.Command, 
 	})
 }
 
+// each stops at a failure, unless that was of some models only.
 func each(studies []study.Study, do func(study.Study) error) error {
+	var errs []error
 	for _, s := range studies {
-		if err := do(s); err != nil {
-			return err
+		err := do(s)
+		errs = append(errs, err)
+		if _, partial := errors.AsType[*ask.Partial](err); err != nil && !partial {
+			break
 		}
 	}
-	return nil
+	return errors.Join(errs...)
 }
 
 func (a *app) statusCommand() *cobra.Command {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -99,10 +100,15 @@ func (j *Journal) Version(provider, model string) string {
 	return j.versions[provider+"/"+model].name
 }
 
+// Without reuse, lines would be most of a run's garbage.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // Append writes a record. Once it returns, killing the process cannot lose it.
 func (j *Journal) Append(r *Record) error {
-	line, err := encode(r)
-	if err != nil {
+	line := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(line)
+	line.Reset()
+	if err := encode(line, r); err != nil {
 		return err
 	}
 	j.mu.Lock()
@@ -110,7 +116,7 @@ func (j *Journal) Append(r *Record) error {
 	if err := j.ready(); err != nil {
 		return err
 	}
-	if err := j.segment.append(line); err != nil {
+	if err := j.segment.append(line.Bytes()); err != nil {
 		return cannotWrite(err)
 	}
 	return j.remember(r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome)

@@ -19,11 +19,11 @@ func record(key, text string, second int64) *Record {
 
 func lines(t testing.TB, records ...*Record) (all []byte) {
 	for _, r := range records {
-		line, err := encode(r)
-		if err != nil {
+		var line bytes.Buffer
+		if err := encode(&line, r); err != nil {
 			t.Fatal(err)
 		}
-		all = append(all, line...)
+		all = append(all, line.Bytes()...)
 	}
 	return all
 }

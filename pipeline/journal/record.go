@@ -13,6 +13,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"trolley/pipeline/llm"
@@ -78,15 +79,21 @@ func checksum(fields []byte) []byte {
 	return hex.AppendEncode(nil, sum[:sumLength/2])
 }
 
-func encode(r *Record) ([]byte, error) {
-	var object bytes.Buffer
-	encoder := json.NewEncoder(&object)
+// encode writes a record's line to an empty buffer.
+func encode(line *bytes.Buffer, r *Record) error {
+	// The record's opening brace lands where the comma after the checksum belongs.
+	line.Write(linePrefix)
+	line.WriteString(strings.Repeat("0", sumLength) + `"`)
+	brace := line.Len()
+	encoder := json.NewEncoder(line)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(r); err != nil {
-		return nil, err
+		return err
 	}
-	fields := object.Bytes()[1 : object.Len()-1]
-	return bytes.Join([][]byte{linePrefix, checksum(fields), []byte(`",`), fields, []byte("\n")}, nil), nil
+	data := line.Bytes()
+	data[brace] = ','
+	copy(data[len(linePrefix):], checksum(data[brace+1:len(data)-1]))
+	return nil
 }
 
 // errNewer is not damage, and never counts as a torn line.
