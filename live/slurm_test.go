@@ -10,8 +10,10 @@ import (
 	"os/user"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"trolley/internal/fakemodel"
@@ -109,6 +111,18 @@ func (s *space) makeCluster(t *testing.T, variables ...string) (ids []string) {
 	return ids
 }
 
+// killTask ends a task's trolley as a lack of memory would. scancel would let it finish its calls.
+func killTask(t *testing.T, task string) {
+	for line := range strings.Lines(client("scontrol", "listpids", client("squeue", "-h", "-j", task, "-o", "%A"))) {
+		pid, err := strconv.Atoi(strings.Fields(line)[0])
+		if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)); err == nil && string(name) == "trolley\n" {
+			must(t, syscall.Kill(pid, syscall.SIGKILL))
+			return
+		}
+	}
+	t.Fatal("no trolley runs in task", task)
+}
+
 func testServerHook(t *testing.T, gguf string, oneProcess *space) {
 	startSlurm(t)
 	s := newSpace(t, filepath.Join(t.TempDir(), "Ann's 100% run"))
@@ -153,7 +167,7 @@ func TestSlurmGoesOnAfterATaskIsKilled(t *testing.T) {
 		t.Fatalf("the jobs are %v, and should be the conversations, the judge and the analysis", ids)
 	}
 	await(t, "four running shards", func() bool { return held.Load() == 4*inFlight })
-	client("scancel", "--signal=KILL", "--full", ids[0]+"_2")
+	killTask(t, ids[0]+"_2")
 	await(t, "the task to die", func() bool { return len(strings.Fields(client("squeue", "-h", "-j", ids[0], "-o", "%i"))) == 3 })
 	close(killed)
 	awaitEmptyQueue(t)

@@ -104,11 +104,11 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 // fair sample of the design, and a model's drift over time favours no condition.
 func (s *Session) deal(label string, threads []Thread) (mine, others map[string][]*Thread, questions int) {
 	mine, others = map[string][]*Thread{}, map[string][]*Thread{}
-	dealt := map[string]int{}
-	for _, i := range seed.Stream(s.Seed, s.Study, "order", label).Perm(len(threads)) {
+	order := seed.Stream(s.Seed, s.Study, "order", label).Perm(len(threads))
+	owned := s.Shard.pick(threads, order)
+	for _, i := range order {
 		t := &threads[i]
-		name := t.job.Model.Name
-		if dealt[name]++; s.Shard.owns(dealt[name]) {
+		if name := t.job.Model.Name; owned[i] {
 			mine[name], questions = append(mine[name], t), questions+t.job.Questions
 		} else {
 			others[name] = append(others[name], t)

@@ -1,8 +1,10 @@
 package ask
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -26,7 +28,23 @@ func ParseShard(text string) (Shard, error) {
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
-func (s Shard) owns(number int) bool { return s.Count == 0 || number%s.Count == s.Index%s.Count }
+// pick says which jobs are this shard's. Each model's are dealt round like cards,
+// longest first and a condition at a time, so that all shards get much the same.
+func (s Shard) pick(threads []Thread, shuffled []int) (owned []bool) {
+	if s.Count == 0 {
+		return slices.Repeat([]bool{true}, len(threads))
+	}
+	owned, dealt := make([]bool, len(threads)), map[string]int{}
+	for _, i := range slices.SortedStableFunc(slices.Values(shuffled), func(i, j int) int {
+		a, b := threads[i].job, threads[j].job
+		return cmp.Or(cmp.Compare(b.Questions, a.Questions), cmp.Compare(a.Condition, b.Condition))
+	}) {
+		name := threads[i].job.Model.Name
+		owned[i] = dealt[name]%s.Count == s.Index-1
+		dealt[name]++
+	}
+	return owned
+}
 
 // Waiting ends a shard's run where it has done its part of a step, and the
 // journal lacks that of another shard. It is no failure.
