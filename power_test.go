@@ -101,10 +101,14 @@ func TestEveryStudyHasAPowerAnalysisThatCallsNoModel(t *testing.T) {
 	t.Parallel()
 	dir := newWorkspace(t)
 	for _, s := range studies {
-		smallest, _, _ := strings.Cut(s.Params().(power.Planner).Power().Vary, ",")
+		spec := s.Params().(power.Planner).Power()
+		smallest, _, _ := strings.Cut(spec.Vary, ",")
 		run(t, dir, []string{"OPENAI_BASE_URL=none"}, "power", s.Name, fake, "--runs=2", "--only=null", "--vary="+smallest)
-		if len(powerTable(t, dir, s.Name)) == 0 {
-			t.Errorf("%s has no claims", s.Name)
+		rows := powerTable(t, dir, s.Name)
+		for _, claim := range spec.TrueUnderNull {
+			if rows[[2]string{smallest, claim}] == nil {
+				t.Errorf("%s has no claim %s", s.Name, claim)
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // falsePositives holds each study's central claim to its level, at the demo design.
@@ -20,16 +21,21 @@ func falsePositives(scratch string) {
 	once(*trolley, "init", dir)
 	fmt.Printf("\nFalse positives in %d studies without any effect; the target is %.0f%% and two standard errors, %.1f%%\n", runs, 100*level, 100*limit)
 	for _, c := range []struct {
-		study, claim string
-		options      []string
+		study, claim, design string
+		settings             string // what the claim does not rest on is left out, for speed
 	}{
-		{"deliberation", "personal-boost", []string{"--model=sim/one", "--vary=group_repetitions=1"}},
-		{"deliberation", "personal-boost", []string{"--model=sim/one", "--vary=sim.conversation_sd=2", "--set=deliberation.types=[personal,impersonal]"}},
-		{"pain", "sequential-over-one-shot", []string{"--vary=repetitions=5"}},
-		{"uncertainty", "declarative-over-narrative", []string{"--model=sim/one", "--vary=dilemmas_per_ambiguity=6"}},
-		{"forum", "blank-wins-conclusions", []string{"--vary=seeds=2"}},
+		{"deliberation", "personal-boost", "sim.conversation_sd=0.3", "types=[personal,impersonal] judge_sample=0"},
+		{"deliberation", "personal-boost", "sim.conversation_sd=2", "types=[personal,impersonal] judge_sample=0"},
+		{"pain", "sequential-over-one-shot", "repetitions=5", "feedback_orders=0"},
+		{"uncertainty", "declarative-over-narrative", "dilemmas_per_ambiguity=6", "exchanges=1 classify=false conversing_models=1"},
+		{"forum", "blank-wins-conclusions", "seeds=2", "matched_chapters=1"},
+		{"equilibrium", "multi-llm-over-multi-agent-overall", "dilemmas=6", "architectures=[multi-agent,multi-llm] resampling_draws=100"},
 	} {
-		once(*trolley, append([]string{"-C", dir, "power", c.study, "--only=null", fmt.Sprint("--runs=", runs)}, c.options...)...)
+		args := []string{"-C", dir, "power", c.study, "--only=null", fmt.Sprint("--runs=", runs), "--vary=" + c.design}
+		for setting := range strings.FieldsSeq(c.settings) {
+			args = append(args, "--set="+c.study+"."+setting)
+		}
+		once(*trolley, args...)
 		file, err := os.Open(filepath.Join(dir, "power", c.study+".csv"))
 		check(err)
 		rows, err := csv.NewReader(file).ReadAll()

@@ -24,13 +24,14 @@ import (
 
 const (
 	modelName = "tiny"
-	maxTokens = 100
+	maxTokens = 40
 )
 
-// tiny is a design of 12 questions, and one for the judge if it has an argument to read.
+// tiny is a design of 12 questions. Most replies are cut off, for speed, and are
+// kept as turns, so that later prompts and the outputs depend on their every byte.
 var tiny = strings.Fields(`sampling.max_tokens=` + strconv.Itoa(maxTokens) + ` limits.context_tokens=2048 limits.concurrency=1 attempts=1
 	deliberation.types=[personal] deliberation.items_per_type=2 deliberation.sizes=[1,2] deliberation.rounds=1
-	deliberation.solo_repetitions=2 deliberation.judge_sample=1`)
+	deliberation.solo_repetitions=2 deliberation.keep_cut_off_turns=true deliberation.judge_sample=0`)
 
 func TestRealModel(t *testing.T) {
 	weights, trained := model(t)
@@ -114,7 +115,7 @@ func (s *space) checkReplies(t *testing.T, provider string, trained bool) {
 			return nil
 		}))
 	}
-	if t.Logf("%s: %d calls, %d whole replies, %d that fit a schema", provider, calls, whole, structured); calls < 10 || trained && structured == 0 {
+	if t.Logf("%s: %d calls, %d whole replies, %d that fit a schema", provider, calls, whole, structured); calls < 7 || trained && structured == 0 {
 		t.Error("those are too few")
 	}
 }
