@@ -21,7 +21,7 @@ $(TROLLEY): $(SOURCES)
 test: ## run the tests; needs only Go
 	go test ./...
 
-test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama on the PATH
+test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama, llama-server and Slurm
 	go test -count=1 -tags live -timeout 15m -v ./live
 
 test-race: ## run the advisor's server under the race detector; needs a C compiler

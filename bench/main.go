@@ -20,7 +20,7 @@ import (
 
 var (
 	trolley = flag.String("trolley", "bin/trolley", "the program to time")
-	only    = flag.String("only", "", "run just this part: r, scaling, exact or alpha")
+	only    = flag.String("only", "", "run just this part: calls, demo, paper, power, null, r, scaling, exact or alpha")
 	missed  bool
 )
 
@@ -33,7 +33,10 @@ func main() {
 	for _, part := range []struct {
 		name string
 		run  func(scratch string)
-	}{{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR}} {
+	}{
+		{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR},
+		{"calls", calls}, {"demo", demo}, {"paper", paper}, {"power", powerAnalysis}, {"null", falsePositives},
+	} {
 		if *only == "" || *only == part.name {
 			part.run(scratch)
 		}
@@ -59,9 +62,9 @@ func verdict(met bool) string {
 
 // A measurement is of one process, from start to exit.
 type measurement struct {
-	time   time.Duration
-	memory float64 // peak resident MB
-	output []byte
+	time, cpu time.Duration
+	memory    float64 // peak resident MB
+	output    []byte
 }
 
 func once(name string, args ...string) measurement {
@@ -74,6 +77,7 @@ func once(name string, args ...string) measurement {
 	if err != nil {
 		log.Fatalf("%s %s: %v\n%s", name, strings.Join(args, " "), err, &stderr)
 	}
+	m.cpu = c.ProcessState.UserTime() + c.ProcessState.SystemTime()
 	if m.memory = float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e3; runtime.GOOS == "darwin" {
 		m.memory /= 1e3 // it counts bytes, not kilobytes
 	}

@@ -85,7 +85,7 @@ func Table(method, standIns string, list []Claim) *result.Table {
 	}
 	if t.Source == lineage.Simulated {
 		for _, row := range t.Rows {
-			row.SetText("verdict", string(Simulated))
+			row.Setting(ByTheRule, row.Text("verdict")).SetText("verdict", string(Simulated))
 		}
 	}
 	return t

@@ -15,6 +15,7 @@ PRESET :=
 SET    :=
 CAP    :=
 YES    :=
+STUDY  :=
 SHARDS := 4
 SERVER :=
 SBATCH :=
@@ -32,8 +33,8 @@ render: analyze
 $(STAGES) fetch status plan verify: $(PROGRAM)
 	@$(TROLLEY) $@ $(OPTIONS) $(if $(filter generate,$@),$(CONSENT))
 
-cluster: $(PROGRAM) ## submit every study to Slurm: SHARDS=4 SERVER=HOOK SBATCH="OPTION …"
-	@$(TROLLEY) cluster $(OPTIONS) $(CONSENT) --shards $(SHARDS) $(addprefix --server ,$(SERVER)) $(addprefix --sbatch=,$(SBATCH))
+cluster: $(PROGRAM) ## submit to Slurm: STUDY=NAME SHARDS=4 SERVER=HOOK SBATCH="OPTION …"
+	@$(TROLLEY) cluster $(STUDY) $(OPTIONS) $(CONSENT) --shards $(SHARDS) $(addprefix --server ,$(SERVER)) $(addprefix --sbatch=,$(SBATCH))
 
 fetch: ## download the published instruments
 plan: ## show the calls, tokens and cost still to spend

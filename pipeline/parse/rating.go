@@ -113,7 +113,7 @@ func (s Scale) weigh(n number, text string) candidate {
 
 func firmnessOf(n number, sentence string, hasDenominator bool, text string) firmness {
 	switch {
-	case inTag.MatchString(n.before):
+	case strings.ContainsAny(n.before, `<\[`) && inTag.MatchString(n.before): // the pattern is slow to fail
 		return tagged
 	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !isOwn(sentence):
 		return noCandidate

@@ -57,6 +57,10 @@ func analyze(a *study.Analyze) error {
 		func() *result.Table { return soloDistribution(soloOnly(ofTypes(final, leadingType(final)))) },
 		func() *result.Table { return rounds(standard, leadingType(final)) },
 	}
+	if a.OnlyClaims() {
+		a.Add(tables[0]())
+		return nil
+	}
 	a.Add(stats.Each(len(tables), func(i int) *result.Table { return tables[i]() })...)
 	if standard.Len() < valid.Len() {
 		a.Add(arms(finalOnly(valid)))
