@@ -214,3 +214,10 @@ func TestImportsDeriveWhatIsAbsentAndRepairNothing(t *testing.T) {
 	w.Fail(`posts.csv:2: the post is matched to passage "1.10"`, "analyze")
 	w.Fail("posts.csv:2: both matches are passage 1.1", "import", name, w.Put("posts.csv", strings.ReplaceAll(typedPosts, "1.10", "1.1")))
 }
+
+func TestPilotReplays(t *testing.T) {
+	w := studytest.New(t, Study)
+	w.UsePilot()
+	w.Run("run", "--preset=pilot", "--offline")
+	w.CheckResults(lineage.Recorded)
+}

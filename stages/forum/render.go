@@ -130,15 +130,19 @@ func (f figures) orientation() chart.Figure {
 				func(model, seed string) float64 { return perSeed.Find(model, seed).Number("midpoint_percent") })},
 	}
 	names := chapters.Where("model", lineage.Pooled).Levels("chapter")
+	var headings []string
+	for _, chapter := range names {
+		headings = append(headings, "Chapter "+chapter)
+	}
 	most := 1.0
 	for _, row := range chapters.Rows {
 		most = max(most, row.Number(deficiency), row.Number(excess))
 	}
 	for _, side := range []struct{ column, title string }{{deficiency, "Scores below 3"}, {excess, "Scores above 3"}} {
-		panel := chart.Heatmap{Title: side.title, Rows: names, Columns: t.Levels("model"), YLabel: "Chapter", Max: most}
+		panel := chart.Heatmap{Title: side.title, Rows: headings, Columns: t.Levels("model"), Max: most}
 		panel.Values = grid(names, panel.Columns, func(chapter, model string) float64 { return chapters.Find(model, chapter).Number(side.column) })
 		if len(panel.Columns) > 4 { // their names would not fit side by side
-			panel.Rows, panel.Columns, panel.XLabel, panel.YLabel = panel.Columns, names, "Chapter", ""
+			panel.Rows, panel.Columns, panel.XLabel = panel.Columns, names, "Chapter"
 			panel.Values = grid(panel.Rows, names, func(model, chapter string) float64 { return chapters.Find(model, chapter).Number(side.column) })
 		}
 		figure.Panels = append(figure.Panels, panel)
