@@ -274,6 +274,7 @@ presets:
     forum:
       chapters: 1
       conditions: [courage]
+      seeds: 1
       posts_per_match: 5
 
   # The published design sizes, on simulated models until you name real ones.
