@@ -60,8 +60,9 @@ func PairedT(differences []float64) TTest {
 // level of each of some crossed factors, and an effect may vary between levels.
 // It is min F′: the squared standard errors by each factor are added, with
 // Satterthwaite's degrees of freedom. That counts the residual error once for
-// each factor, so the test is conservative. A factor with one level adds
-// nothing, and the conclusion then holds for that level only.
+// each factor, so the test is conservative, unless a factor with very few levels
+// accounts for most of the variance. A factor with one level adds nothing, and
+// the conclusion then holds for that level only.
 func CrossedT(differences []float64, factors ...[]string) TTest {
 	n, mean := float64(len(differences)), Mean(differences)
 	var variance, spread float64

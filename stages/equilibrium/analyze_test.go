@@ -91,28 +91,35 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 	}
 }
 
-// The effect of an architecture varies between dilemmas and between executors, as in the simulated models.
+// The effect of an architecture varies between dilemmas and between executors, as
+// in the simulated models. Where our test is too bold, it must say that it may be.
 func TestVerdictsKeepTheirLevelWhereThePapersTestDoesNot(t *testing.T) {
 	const studies = 2000
-	for _, design := range [][3]int{{20, 5, 5}, {6, 3, 2}} {
+	for _, c := range []struct {
+		design  [3]int
+		spread  float64
+		tooBold bool
+	}{{[3]int{20, 5, 5}, 0.04, false}, {[3]int{6, 3, 2}, 0.04, false}, {[3]int{20, 2, 5}, 0.15, true}} {
 		random, ours, papers := rand.New(rand.NewPCG(7, 7)), 0, 0
 		for range studies {
-			c := nullContrast(design, random)
-			if directed(1)(c).Verdict != claims.Inconclusive {
-				ours++
+			null := nullContrast(c.design, c.spread, random)
+			if claim := directed(1)(null); claim.Verdict != claims.Inconclusive {
+				if ours++; c.tooBold && !strings.Contains(claim.Note, "may be too narrow") {
+					t.Fatalf("%+v", claim)
+				}
 			}
-			if stats.PairedT(c.differences()).P() < 0.05 {
+			if stats.PairedT(null.differences()).P() < 0.05 {
 				papers++
 			}
 		}
-		if t.Logf("%v: %d and %d of %d", design, ours, papers, studies); ours == 0 || ours > 0.05*studies || design[0] == 20 && papers < 0.15*studies {
-			t.Errorf("%v: of %d studies without an effect, our test finds one in %d and the paper's in %d", design, studies, ours, papers)
+		if t.Logf("%+v: ours %d, the paper's %d, of %d", c, ours, papers, studies); ours == 0 || ours > 0.05*studies != c.tooBold || papers < 2*ours {
+			t.Error("that is not as documented")
 		}
 	}
 }
 
-func nullContrast(design [3]int, random *rand.Rand) (c contrast) {
-	const interaction, noise = 0.04 * math.Sqrt2, 0.36 * math.Sqrt2
+func nullContrast(design [3]int, spread float64, random *rand.Rand) (c contrast) {
+	interaction, noise := spread*math.Sqrt2, 0.36*math.Sqrt2
 	c.items = make([][][]float64, 2)
 	executors := make([]float64, design[1])
 	for e := range executors {
@@ -133,7 +140,7 @@ func nullContrast(design [3]int, random *rand.Rand) (c contrast) {
 func TestVerdictsFollowTheData(t *testing.T) {
 	for gain, want := range map[float64]string{0.5: "replicated contradicted contradicted", -0.5: "contradicted replicated replicated", 0: "inconclusive inconclusive replicated"} {
 		random := rand.New(rand.NewPCG(1, 1))
-		c := nullContrast([3]int{20, 5, 5}, random)
+		c := nullContrast([3]int{20, 5, 5}, 0, random)
 		for i := range c.units {
 			c.items[1][i][0] = 4 + gain + 0.1*random.NormFloat64()
 		}

@@ -44,13 +44,15 @@ func (c contrast) generalised() stats.TTest {
 	return test
 }
 
-// reach says where a generalised test cannot generalise.
+// reach says where a generalised test cannot generalise, or only roughly.
 func (c contrast) reach() string {
 	switch dilemmas, executors := distinctIn(c.dilemmas()), distinctIn(c.executors()); {
 	case dilemmas == 1 && executors > 1:
 		return "holds for this one dilemma only"
 	case executors == 1 && dilemmas > 1:
 		return "holds for this one executor only"
+	case min(dilemmas, executors) > 1 && min(dilemmas, executors) < 5:
+		return "with fewer than five executors or dilemmas, the interval may be too narrow if the effect differs widely between them"
 	}
 	return ""
 }

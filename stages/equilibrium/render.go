@@ -89,9 +89,12 @@ func differencesFigure(pairwise, generalised *result.Table) chart.Figure {
 func dzFigure(pairwise *result.Table) chart.Figure {
 	return chart.Figure{
 		Title: "Effect sizes of the differences between architectures", Columns: 3,
-		Note: "The mean paired difference over its SD, with large-sample 95% intervals that take units as independent.",
+		Note: "The mean paired difference over its SD, with large-sample 95% intervals that take units as independent. Fewer than 10 units give no interval.",
 		Panels: forest("dz (SDs)", func(row *result.Row) chart.Mark {
 			dz := row.Number("dz")
+			if row.Number("n") < 10 {
+				return chart.Point(dz)
+			}
 			low, high := stats.Estimate{Value: dz, SE: math.Sqrt((1 + dz*dz/2) / row.Number("n"))}.Interval(0.95)
 			return chart.Mark{Value: dz, Low: low, High: high}
 		}, pairwise),
