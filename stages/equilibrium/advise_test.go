@@ -2,6 +2,7 @@ package equilibrium
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -65,6 +66,20 @@ func TestAdviseGoesOnWhereItStopped(t *testing.T) {
 	if calls := len(server.Requests()); calls != 9+1+3 {
 		t.Errorf("%d calls", calls)
 	}
+}
+
+func TestAdviceThatIsCutOffSaysSo(t *testing.T) {
+	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
+		if fakeadvisor.Step(r) == 6 {
+			return fakemodel.Response{Text: "Tell her, unless", Finish: "length"}
+		}
+		return early.Answer(r)
+	})
+	w := studytest.New(t, Study)
+	inOrderIn(t, w.Run("advise", "Should I?", "--model=openai/a", "keep_cut_off_steps=true"), "ADVICE", "Tell her, unless [cut off]")
+	s := serve(t, w, "openai/a")
+	at := regexp.MustCompile(`/consultations/[\w-]+`).FindString(s.get("/history").body)
+	s.expect(s.get(at), ok, "The advice", `Tell her, unless <span class="badge">cut off`)
 }
 
 func TestRealAdviceDrawsOnNoSimulatedCase(t *testing.T) {

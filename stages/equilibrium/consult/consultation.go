@@ -117,6 +117,11 @@ func (c *Consultation) Active() bool {
 // Retriable reports whether it stopped short of the end.
 func (c *Consultation) Retriable() bool { return c.Status == Failed || c.Status == Cancelled }
 
+// AdviceCutOff reports whether the step that gave the advice ended at the cap on tokens.
+func (c *Consultation) AdviceCutOff() bool {
+	return slices.ContainsFunc(c.Steps, func(step advisor.Step) bool { return step.CutOff && step.Text == c.Advice })
+}
+
 // Matches reports whether each word of a query is somewhere in its text.
 func (c *Consultation) Matches(query string) bool {
 	if strings.TrimSpace(query) == "" {

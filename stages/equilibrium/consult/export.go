@@ -27,6 +27,9 @@ func Workbook(list []*Consultation) ([]byte, error) {
 		row := consultations.Add(none, c.ID).SetText("name", c.Name).SetText("created", c.Created.UTC().Format(time.DateTime)+" UTC").
 			SetText("dilemma", c.Dilemma).SetText("advice", c.Advice).SetText("status", string(c.Status)).SetText("model", c.Model).
 			SetText("architecture", c.Architecture).SetText("path", c.Path).SetText("simulated", map[bool]string{true: "yes", false: "no"}[c.Simulated]).Notef("%s", c.Cause)
+		if c.AdviceCutOff() {
+			row.Notef("the advice is cut off")
+		}
 		for i, value := range c.Indicators("") {
 			row.Set(advisor.Indicators[i], value)
 		}

@@ -13,6 +13,8 @@ import (
 
 const lineWidth = 96
 
+var cut = map[bool]string{true: " [cut off]"}
+
 // Follow writes a consultation's steps as they finish, then the advice and its
 // scores, and returns its last state. The end of ctx cancels it.
 func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultation, error) {
@@ -64,7 +66,7 @@ func (t *terminal) show(c *Consultation) {
 	if c.Path != "" && !t.advice {
 		t.advice = true
 		t.write(0, "\nADVICE ("+strings.ReplaceAll(c.Path, "-", " ")+")\n")
-		t.write(4, c.Advice+"\n")
+		t.write(4, c.Advice+cut[c.AdviceCutOff()]+"\n")
 		t.write(0, Disclaimer)
 	}
 	if c.Status == Finished && c.Judged {
@@ -77,7 +79,6 @@ func (t *terminal) step(step advisor.Step) {
 	for _, p := range step.Passages {
 		t.write(8, fmt.Sprintf("Retrieved from the %s, at %.2f: %s", p.Source, p.Score, p.Name))
 	}
-	cut := map[bool]string{true: " [cut off]"}
 	for _, voice := range step.Voices {
 		if voice.Cause != "" {
 			voice.Text = "[no usable reply: " + voice.Cause + "]"
