@@ -10,6 +10,8 @@ import (
 	"trolley/stages/equilibrium/advisor"
 )
 
+const mostSteps = 18
+
 // An experiment is every run of the design.
 type experiment struct {
 	Design
@@ -74,9 +76,15 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 		return nil, err
 	}
 	dilemmas, err := e.dilemmas()
+	if err != nil {
+		return nil, err
+	}
 	executors := e.Models
 	if e.Executors > 0 {
 		executors = executors[:min(e.Executors, len(executors))]
+	}
+	if err := study.CheckSize("rounds", len(e.Architectures), len(dilemmas), len(executors), e.Rounds, mostSteps+4*len(g.Judges())); err != nil {
+		return nil, err
 	}
 	for _, architecture := range advisor.Architectures {
 		if !slices.Contains(e.Architectures, architecture) {
@@ -93,7 +101,7 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 			}
 		}
 	}
-	return e, err
+	return e, nil
 }
 
 // dilemmas returns as many as the design asks for. For simulated models,
@@ -130,7 +138,6 @@ func (e *experiment) each(label string, questions int, chosen func(*run) bool, d
 }
 
 func (e *experiment) advise(label string, chosen func(*run) bool) error {
-	const mostSteps = 18
 	return e.each(label, mostSteps, chosen, func(t *ask.Thread, r *run) (err error) {
 		r.trace, err = e.Advise(t, r.Run)
 		return err

@@ -265,6 +265,10 @@ func TestAStudyInWhichNoRunFinishesStillRenders(t *testing.T) {
 	}
 }
 
+func TestADesignBeyondTheLimitIsRefused(t *testing.T) {
+	studytest.New(t, Study).Fail("million calls", "generate", "dilemmas=1000", "rounds=1000")
+}
+
 func TestPilotReplays(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.UsePilot()
