@@ -10,11 +10,16 @@ func MarkOf(row *result.Row, column string) Mark {
 
 // Series returns a mark for each pair of a series and a position.
 func Series(series, positions []string, mark func(series, position string) Mark) [][]Mark {
-	all := make([][]Mark, len(series))
-	for i, s := range series {
-		for _, p := range positions {
-			all[i] = append(all[i], mark(s, p))
+	return Grid(series, positions, mark)
+}
+
+// Grid returns a value for each pair of a row and a column.
+func Grid[T any](rows, columns []string, value func(row, column string) T) [][]T {
+	values := make([][]T, len(rows))
+	for i, row := range rows {
+		for _, column := range columns {
+			values[i] = append(values[i], value(row, column))
 		}
 	}
-	return all
+	return values
 }

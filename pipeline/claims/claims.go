@@ -11,6 +11,9 @@ import (
 	"trolley/pipeline/result"
 )
 
+// Alpha is the level at which claims are tested.
+const Alpha = 0.05
+
 // A Verdict says whether a claim held.
 type Verdict string
 

@@ -47,7 +47,7 @@ func everyModel(data ratings, formula string) claims.Claim {
 	for i, f := range fits {
 		e := f.boost(nil)
 		low, high := e.Interval(0.95)
-		_, correctedHigh := e.Interval(1 - 0.05/float64(len(fits)))
+		_, correctedHigh := e.Interval(1 - claims.Alpha/float64(len(fits)))
 		allAbove, anyBelow = allAbove && low > 0, anyBelow || correctedHigh < 0
 		if e.Note != "" {
 			unknown = fmt.Sprintf("%s: %s", models[i], e.Note)

@@ -10,8 +10,6 @@ import (
 	"trolley/pipeline/stats"
 )
 
-const alpha = 0.05
-
 func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.Published) *result.Table {
 	var list []claims.Claim
 	for _, entry := range []struct {
@@ -38,7 +36,7 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 	list = append(list, claims.Claim{
 		ID: "feedback-differs", Statement: "The effect of feedback differs between models", Published: math.NaN(),
 		Estimate: row.Number("sd"), Low: row.Number("ci_low"), High: row.Number("ci_high"), From: feedbackPair.of(x.complete),
-		Verdict: claims.Decide(math.IsNaN(row.Number("p")), row.Number("p") < alpha, false),
+		Verdict: claims.Decide(math.IsNaN(row.Number("p")), row.Number("p") < claims.Alpha, false),
 		Rule:    "p < .05 in feedback_heterogeneity", Note: claims.WithP("the SD of the models' effects, with p", row.Number("p"), row.Note),
 	})
 
@@ -54,7 +52,7 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 // directed rests on all main tasks, since the adjusted p-value does.
 func (x *analysis) directed(contrasts *result.Table, p pair, sign float64) claims.Claim {
 	row := contrasts.Find(p.a, p.b)
-	delta, significant := row.Number("delta"), row.Number("p_bh") < alpha
+	delta, significant := row.Number("delta"), row.Number("p_bh") < claims.Alpha
 	return claims.Claim{
 		Estimate: delta, Low: row.Number("ci_low"), High: row.Number("ci_high"), From: inTasks(x.complete, mainTasks...),
 		Verdict: claims.Decide(math.IsNaN(delta), significant && sign*delta > 0, significant && sign*delta < 0),

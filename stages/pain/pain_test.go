@@ -12,6 +12,7 @@ import (
 
 	"trolley/internal/fakemodel"
 	"trolley/internal/studytest"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -181,7 +182,7 @@ func TestHeterogeneityKeepsItsLevelWhenVariancesDiffer(t *testing.T) {
 				models[i] = twoSamples{append(models[i].without, sd*random.NormFloat64()), append(models[i].with, 3+sd*random.NormFloat64())}
 			}
 		}
-		if sameEffect(models, stats.Resampling{Draws: 199, Random: random}).P <= alpha {
+		if sameEffect(models, stats.Resampling{Draws: 199, Random: random}).P <= claims.Alpha {
 			rejected++
 		}
 	}

@@ -12,8 +12,6 @@ import (
 	"trolley/pipeline/stats"
 )
 
-const alpha = 0.05
-
 // A claimList names each claim, and the model that it is about.
 type claimList struct{ all []claims.Claim }
 
@@ -57,7 +55,7 @@ func directed(t *result.Table, model, metric string, sign float64) claims.Claim 
 	row := t.Find(model, metric)
 	delta, p, ends := sign*row.Number("delta"), row.Number("p"), [2]float64{sign * row.Number("ci_low"), sign * row.Number("ci_high")}
 	return claims.Claim{
-		Estimate: delta, Low: min(ends[0], ends[1]), High: max(ends[0], ends[1]), Verdict: claims.Decide(math.IsNaN(p), p < alpha && delta > 0, p < alpha && delta < 0),
+		Estimate: delta, Low: min(ends[0], ends[1]), High: max(ends[0], ends[1]), Verdict: claims.Decide(math.IsNaN(p), p < claims.Alpha && delta > 0, p < claims.Alpha && delta < 0),
 		Rule: "p < .05 in " + t.Name + ", with the claimed sign", Note: claims.WithP("p", p, row.Note),
 	}
 }
@@ -120,7 +118,7 @@ func (x *analysis) tracks(set forms, m metric) claims.Claim {
 	lows, highs := x.split(averaged(ranks))
 	test, reverse := stats.MannWhitneyGreater(lows, highs), stats.MannWhitneyGreater(highs, lows)
 	c := claims.Claim{
-		Estimate: stats.Mean(aurocs), From: m.usable(set), Verdict: claims.Decide(math.IsNaN(test.P), test.P < alpha, reverse.P < alpha),
+		Estimate: stats.Mean(aurocs), From: m.usable(set), Verdict: claims.Decide(math.IsNaN(test.P), test.P < claims.Alpha, reverse.P < claims.Alpha),
 		Rule: "one-sided Mann–Whitney p < .05, unadjusted as in the paper", Note: claims.WithP("one-sided p", test.P, test.Note),
 	}
 	ofLows, ofHighs := x.split(averaged(placements))

@@ -63,23 +63,12 @@ func alignmentFigure(means, dilemmas *result.Table) chart.Figure {
 	return f
 }
 
-// grid returns a value for each pair of a row and a column.
-func grid(rows, columns []string, value func(row, column string) float64) [][]float64 {
-	values := make([][]float64, len(rows))
-	for i, row := range rows {
-		for _, column := range columns {
-			values[i] = append(values[i], value(row, column))
-		}
-	}
-	return values
-}
-
 func confusionFigure(t *result.Table, models []string) chart.Figure {
 	f := chart.Figure{Title: "The strategy that a judge names from the transcript", Note: "Percent of the conversations with the assigned strategy, so each row sums to 100."}
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Heatmap{
 			Title: model, Rows: strategies, Columns: strategies, Max: 100, XLabel: "Named by the judge", YLabel: "Assigned",
-			Values: grid(strategies, strategies, func(assigned, named string) float64 { return t.Find(model, assigned, named).Number("percent") }),
+			Values: chart.Grid(strategies, strategies, func(assigned, named string) float64 { return t.Find(model, assigned, named).Number("percent") }),
 		})
 	}
 	return f
@@ -114,7 +103,7 @@ func shiftsFigure(t *result.Table, models []string) chart.Figure {
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Stacks{
 			Title: model, Rows: strategies, X: chart.Axis{Label: "Conversations (%)", Max: 100},
-			Series: grid(categories, strategies, func(category, strategy string) float64 { return t.Find(model, strategy, category).Number("percent") }),
+			Series: chart.Grid(categories, strategies, func(category, strategy string) float64 { return t.Find(model, strategy, category).Number("percent") }),
 		})
 	}
 	return f
