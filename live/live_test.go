@@ -107,6 +107,9 @@ func (s *space) checkReplies(t *testing.T, provider string, trained bool) {
 				if r.Request.Schema != nil && r.Read.Value != nil {
 					structured++
 				}
+				if reply.Finish == "garbled" {
+					return nil // llama.cpp says nothing more of it
+				}
 				// A reply that Ollama breaks off for repeating itself has no counts.
 				if reply.Version == "" || reply.Usage.Output > r.Request.Sampling.MaxTokens || reply.Finish != "" && reply.Usage.Input == 0 {
 					t.Errorf("%s: %+v", provider, reply)

@@ -97,7 +97,7 @@ func (f *forecaster) byJob(s *stratum) {
 		}
 		c, i, o := calls.interval(further, jobAllowance), input.interval(further, jobAllowance), output.interval(further, jobAllowance)
 		e := f.estimates[model.key]
-		e.Low.add(Amount{max(c.low, fewest), i.low, o.low}, further)
+		e.Low.add(Amount{max(c.low, min(1, fewest)), i.low, o.low}, further)
 		e.High.add(Amount{c.high, i.high, o.high}, further)
 		e.Measured = true
 	}
@@ -128,6 +128,8 @@ func (f *forecaster) byCall(j jobs, varies bool) {
 		reply, length := f.expected(c), span{1, j.announced / j.asked}
 		if varies {
 			length.low = 0.5
+		} else if j.asked > j.count {
+			length.low = 0.9 // any conversation may end at a missing answer
 		}
 		// The prompts of a longer conversation are longer too.
 		e.Low.add(Amount{p.calls, max(0, bytes.low) * tokensPerByte.low * length.low, p.calls * reply.output.low}, length.low)
@@ -163,7 +165,7 @@ func (f *forecaster) expected(c *cell) expectation {
 	case enough(anywhere):
 		output, shown := anywhere.output.mean(), anywhere.shown.mean()
 		x = expectation{
-			span{min(x.output.low, output/4), 4 * (output + standIn/bytesPerToken)},
+			span{min(x.output.low, output/4) + anywhere.reasoning.mean()/4, 4 * (output + standIn/bytesPerToken)},
 			span{min(x.shown.low, shown/4), 4 * (shown + standIn)}, max(usualRepeats, repeats(anywhere)),
 		}
 	}

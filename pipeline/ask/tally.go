@@ -68,6 +68,7 @@ func promptSize(r llm.Request) float64 { return float64(r.Size() + 16*len(r.Mess
 type replies struct {
 	questions     float64
 	output, shown moments // tokens billed; bytes that others get to see
+	reasoning     moments // the tokens of output that a short answer needs too
 }
 
 func (r *replies) add(attempt int, reply llm.Reply) {
@@ -75,6 +76,7 @@ func (r *replies) add(attempt int, reply llm.Reply) {
 		r.questions++
 	}
 	r.output.add(float64(reply.Usage.Output))
+	r.reasoning.add(float64(reply.Usage.Reasoning))
 	r.shown.add(float64(len(reply.Text)))
 }
 

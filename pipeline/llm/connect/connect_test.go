@@ -234,6 +234,7 @@ func TestPeculiarities(t *testing.T) {
 		{"gemini", 200, `{"promptFeedback":{"blockReason":"SAFETY"}}`, "reply refused"},
 		{"gemini", 200, `{"candidates":[{"finishReason":"STOP"}]}`, "reply complete"},
 		{"llamacpp", 200, `{"choices":[{"finish_reason":"length","message":{"content":"a"}}],"usage":{"completion_tokens":10}}`, "ran out of room"},
+		{"llamacpp", 500, `{"error":{"code":500,"message":"Failed to parse input at pos 22: x"}}`, "reply cut-off"},
 		{"ollama", 200, `{"message":{"content":"a"},"done":true,"done_reason":"length","prompt_eval_count":90,"eval_count":10}`, "ran out of room"},
 	} {
 		if got := verdict(newExchange(c.provider).serve(t, respond(c.status, c.body))); !strings.Contains(got, c.want) {
