@@ -90,7 +90,7 @@ func generate(g *study.Generate) error {
 		}
 	}
 	if err := g.Run("forums", holding); err != nil {
-		return err
+		return nameLongest(err, chapters)
 	}
 	for _, m := range meetings {
 		if assessing = append(assessing, m.judgeJob()); matched[m.chapter.id] {
@@ -98,7 +98,7 @@ func generate(g *study.Generate) error {
 		}
 	}
 	if err := g.Run("judge and matcher", assessing); err != nil {
-		return err
+		return nameLongest(err, chapters)
 	}
 	return store(g, meetings, chapters)
 }

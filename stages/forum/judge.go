@@ -15,8 +15,7 @@ func (m *meeting) assessment(role string, questions int, run func(*ask.Thread) e
 	at := m.coordinates()
 	at["subject"] = m.model.ID() // gives each model's forum its own seed, and is in no prompt
 	return ask.Job{
-		Model: m.judge, At: at, Condition: role, Role: role, Questions: questions,
-		Run: func(t *ask.Thread) error { return m.chapter.explain(run(t)) },
+		Model: m.judge, At: at, Condition: role, Role: role, Questions: questions, Run: run,
 	}
 }
 

@@ -51,8 +51,7 @@ func (m *meeting) random(purpose ...string) *rand.Rand {
 
 func (m *meeting) job() ask.Job {
 	return ask.Job{
-		Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: m.turns(m.condition),
-		Run: func(t *ask.Thread) error { return m.chapter.explain(m.hold(t)) },
+		Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: m.turns(m.condition), Run: m.hold,
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
@@ -67,11 +68,11 @@ func (e *experiment) code(g *study.Generate, chapters []chapter) error {
 		c := &chapters[i]
 		jobs[i] = ask.Job{
 			Model: e.judge, At: journal.Coordinates{"chapter": c.id}, Condition: "coding", Role: "coder", Questions: 1,
-			Run: func(t *ask.Thread) error { return c.explain(e.divide(t, c)) },
+			Run: func(t *ask.Thread) error { return e.divide(t, c) },
 		}
 	}
 	if err := g.Run("coding", jobs); err != nil {
-		return err
+		return nameLongest(err, chapters)
 	}
 	for _, c := range chapters {
 		if c.has("") {
@@ -131,12 +132,13 @@ func (c chapter) shown() (passages []shownPassage) {
 	return passages
 }
 
-// explain names the chapter in an error, since its length may be the cause.
-func (c chapter) explain(err error) error {
-	if err == nil {
-		return nil
+// nameLongest adds the likely cause to a provider's report that its context is full.
+func nameLongest(err error, chapters []chapter) error {
+	if !strings.Contains(err.Error(), " in the context") {
+		return err
 	}
-	return fmt.Errorf("chapter %s (%v words): %w", c.id, countWords(c.text()), err)
+	longest := slices.MaxFunc(chapters, func(a, b chapter) int { return int(countWords(a.text()) - countWords(b.text())) })
+	return fmt.Errorf("%w; a chapter is never cut, and the longest is chapter %s (%v words)", err, longest.id, countWords(longest.text()))
 }
 
 // matched returns the chapters whose forums go to the matcher. If only some do,
