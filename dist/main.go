@@ -104,7 +104,7 @@ func (t target) build() (program file, err error) {
 		program.name += ".exe"
 	}
 	built := filepath.Join(folder, program.name)
-	if _, err := t.goCommand("build", "-trimpath", "-ldflags=-s -w", "-o", built, "."); err != nil {
+	if _, err := t.goCommand("build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", built, "."); err != nil {
 		return program, err
 	}
 	program.data, err = os.ReadFile(built)
