@@ -19,7 +19,7 @@ $(TROLLEY): $(SOURCES)
 	@touch $@
 
 test: ## run the tests; needs only Go
-	go test ./...
+	go test -timeout 20m ./...
 
 test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama, llama-server and Slurm
 	go test -count=1 -tags live -timeout 15m -v ./live

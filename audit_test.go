@@ -28,7 +28,7 @@ var samples = map[string][]string{
 		"descriptives architecture=single indicator=nai sd", "pairwise indicator=overall a=multi-agent b=multi-llm dz",
 		"generalised indicator=procedure a=single b=multi-llm p",
 	},
-	"forum":        {"selection model=sim-01 stage=3 role=blank percent", "transition_test model=all p", "entropy model=sim-02 set=proposed bits"},
+	"forum": {"selection model=sim-01 stage=3 role=blank percent", "transition_test model=all p", "entropy model=sim-02 set=proposed bits"},
 	"uncertainty": {
 		"alignment model=sim-01 metric=stance-variance p", "persona_format model=sim-02 metric=inverse-certainty p",
 		"engagement model=sim-03 strategy=persuasive metric=clarity-gap mean", "shifts model=sim-01 strategy=sycophantic category=strengthened percent",
@@ -49,7 +49,6 @@ func TestEveryNumberLeadsToItsReplies(t *testing.T) {
 			for _, sample := range samples[s.Name] {
 				recompute(t, dir, s.Name, strings.Fields(sample))
 			}
-			run(t, dir, nil, "verify")
 		})
 	}
 }

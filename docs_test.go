@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -118,17 +119,15 @@ func TestTheDocumentedCommandsWork(t *testing.T) {
 	if _, err := exec.LookPath("make"); err != nil || runtime.GOOS == "windows" {
 		t.Skip("needs make and a POSIX shell")
 	}
-	dir, ran := newWorkspace(t), map[string]bool{}
+	dir, ran := smallWorkspace(t), map[string]bool{}
 	in := func(name string) string { return filepath.Join(dir, name) }
-	write(t, in("params.yaml"), strings.Replace(read(t, "params.yaml"), "  demo: {}", `  demo:
-    models: [{provider: sim, model: sim-01}]
-    deliberation: {types: [personal, impersonal], rounds: 1, judge_sample: 0}
-    equilibrium: {dilemmas: 2, rounds: 1, resampling_draws: 100}
-    uncertainty: {dilemmas_per_ambiguity: 1, persona_count: 2, exchanges: 1}
-    forum: {chapters: 1, conditions: [courage], seeds: 1}
-    pain: {repetitions: 2, simulated_models: 2, feedback_orders: 0}`, 1))
 	write(t, in("book/one.txt"), "A ferry came.\n\nNobody paid.\n\nWas it fair?\n")
 	write(t, in("ratings.csv"), read(t, "testdata/deliberation/observations/ratings.csv"))
+	scores := "rating,condition,type,item\n"
+	for i := range 200 {
+		scores += fmt.Sprintf("%d,c%d,t%d,i%d\n", 1+i*i%7, i%2, i/100, i/10)
+	}
+	write(t, in("scores.csv"), scores)
 	for _, page := range manual(t) {
 		for _, command := range commandsIn(read(t, page)) {
 			line, where := strings.ReplaceAll(realModel.ReplaceAllString(command, "sim/"), "bin/trolley", "trolley"), dir

@@ -92,6 +92,20 @@ func newWorkspace(t *testing.T) string {
 	return dir
 }
 
+// smallWorkspace has a demo preset of the smallest designs that reach every step.
+func smallWorkspace(t *testing.T) string {
+	t.Helper()
+	dir := newWorkspace(t)
+	write(t, filepath.Join(dir, "params.yaml"), strings.Replace(read(t, "params.yaml"), "  demo: {}", `  demo:
+    models: [{provider: sim, model: sim-01}, {provider: sim, model: sim-02}]
+    deliberation: {types: [personal, impersonal], rounds: 1, judge_sample: 10}
+    equilibrium: {dilemmas: 2, rounds: 2, executors: 1, resampling_draws: 100}
+    uncertainty: {dilemmas_per_ambiguity: 1, persona_count: 2, exchanges: 1}
+    forum: {chapters: 1, conditions: [courage], seeds: 1}
+    pain: {repetitions: 2, simulated_models: 2, feedback_orders: 2}`, 1))
+	return dir
+}
+
 // outputs returns the hashes of all that must be the same on every run.
 func outputs(t *testing.T, root string) map[string]string {
 	t.Helper()
@@ -118,7 +132,7 @@ func sameOutputs(t *testing.T, a, b string) {
 
 func TestSameBytesAnywhere(t *testing.T) {
 	t.Parallel()
-	a, b := newWorkspace(t), newWorkspace(t)
+	a, b := smallWorkspace(t), smallWorkspace(t)
 	run(t, a, []string{"TZ=Asia/Tokyo", "GOMAXPROCS=1", "LC_ALL=de_DE.UTF-8"}, "run", "--set", "limits.concurrency=1")
 	run(t, b, []string{"TZ=America/Lima", "GOMAXPROCS=7", "LC_ALL=C"}, "run", "--set", "limits.concurrency=64")
 	sameOutputs(t, a, b)
@@ -210,7 +224,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			return err
 		}
 		for _, imported := range file.Imports {
-			if strings.HasPrefix(imported.Path.Value, `"trolley/stages/`) {
+			// A study may import its own parts.
+			own := `"trolley/` + strings.Join(strings.Split(name, "/")[:2], "/") + "/"
+			if strings.HasPrefix(imported.Path.Value, `"trolley/stages/`) && !strings.HasPrefix(imported.Path.Value, own) {
 				t.Errorf("%s imports %s", name, imported.Path.Value)
 			}
 		}

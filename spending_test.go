@@ -184,7 +184,7 @@ func TestCapIsNeverPassed(t *testing.T) {
 
 func TestShardsOfEveryStudyMakeEachCallOnce(t *testing.T) {
 	t.Parallel()
-	whole, sharded := newWorkspace(t), newWorkspace(t)
+	whole, sharded := smallWorkspace(t), smallWorkspace(t)
 	const one = "--model=sim/one"
 	run(t, whole, nil, "generate", one)
 	for range planOf(t, sharded, one).Steps {

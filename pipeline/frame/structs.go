@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -78,6 +79,11 @@ func FromStructs[T any](rows []T) *Table {
 	table, values := new(Table), reflect.ValueOf(rows)
 	for _, f := range Fields[T]() {
 		c := &Column{Name: f.Name, Kind: f.Kind}
+		if f.Kind == Text {
+			c.Texts = slices.Grow(c.Texts, len(rows))
+		} else {
+			c.Numbers = slices.Grow(c.Numbers, len(rows))
+		}
 		for i := range rows {
 			switch v := values.Index(i).FieldByIndex(f.Index); {
 			case f.Kind == Text:

@@ -99,8 +99,8 @@ func Joint(dir workspace.Dir) (map[string][]byte, error) {
 	return files, nil
 }
 
-// collectNumbers writes the joint files. Under `make -j` several processes do so, hence the lock.
-func (r *Runner) collectNumbers() error {
+// writeJoint writes the joint files. Under `make -j` several processes do so, hence the lock.
+func (r *Runner) writeJoint() error {
 	release, err := r.Dir.Lock("numbers", func() {})
 	if err != nil {
 		return err

@@ -70,7 +70,7 @@ func (r *Runner) Run(ctx context.Context, s Study, last Stage, mayCall bool) err
 		r.Log.Printf("%s: nothing to do", s.Name)
 	}
 	if last == RenderStage {
-		return r.collectNumbers()
+		return r.writeJoint()
 	}
 	return nil
 }

@@ -81,10 +81,10 @@ func TestARandomMatcherShowsNoPreferenceEvenWhereMostIsExplicit(t *testing.T) {
 	w.Analyze("story=[story.csv]", "sim.explicit=0", "simulated_models=1", "conditions=[courage]", "replies=1", "resampling_draws=1000")
 	tests, significant := w.Result("attention_test"), 0
 	for c := range chapters {
-		significant += one(tests.Find("all", c, explicit).Number("p") < alpha)
+		significant += one(tests.Find("all", c, explicit).Number("p") < claims.Alpha)
 	}
 	all := tests.Find("all", "all", explicit)
-	if !(all.Number("p") > alpha) || significant > 5 || !(w.Result("dominance").Find("all").Number("percent") > 95) {
+	if !(all.Number("p") > claims.Alpha) || significant > 5 || !(w.Result("dominance").Find("all").Number("percent") > 95) {
 		t.Errorf("E should dominate, and show no preference: p = %v, and below .05 in %d chapters", all.Number("p"), significant)
 	}
 	near(t, "attention", all.Number("attention"), all.Number("chance"), 3)
@@ -125,7 +125,7 @@ func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
 	}
 	// The paper only compares the two shares.
 	t.Logf("of %d studies, %d are significant, and %d have a rise", studies, significant, bare)
-	if rate := float64(significant) / studies; rate > alpha || rate < 0.01 || float64(bare)/studies < 0.4 {
+	if rate := float64(significant) / studies; rate > claims.Alpha || rate < 0.01 || float64(bare)/studies < 0.4 {
 		t.Errorf("the false-positive rate is %v", rate)
 	}
 }

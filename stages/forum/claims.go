@@ -11,11 +11,8 @@ import (
 	"trolley/pipeline/stats"
 )
 
-const (
-	alpha = 0.05
-	// With fewer forums, all may show no change by luck, and the interval is then a point.
-	fewestForEquivalence = 30
-)
+// With fewer forums, all may show no change by luck, and the interval is then a point.
+const fewestForEquivalence = 30
 
 // findings are the result tables that the claims are read from.
 type findings []*result.Table
@@ -126,7 +123,7 @@ func atMidpoint(row *result.Row) claims.Claim {
 
 func directed(row *result.Row, sign float64, test string) claims.Claim {
 	c, p := estimateOf(row, "delta"), row.Number("p")
-	c.Verdict = claims.Decide(math.IsNaN(p), p < alpha && sign*c.Estimate > 0, p < alpha && sign*c.Estimate < 0)
+	c.Verdict = claims.Decide(math.IsNaN(p), p < claims.Alpha && sign*c.Estimate > 0, p < claims.Alpha && sign*c.Estimate < 0)
 	if c.Rule = "p < .05 by " + test + " over forums, with the claimed sign"; !math.IsNaN(p) {
 		c.Note = fmt.Sprintf("p = %.2g", p)
 	}

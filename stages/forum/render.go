@@ -104,17 +104,6 @@ func (s seeded) series(rows []string, mean func(row string) chart.Mark, ofSeed f
 	return series
 }
 
-func grid(rows, columns []string, value func(row, column string) float64) (values [][]float64) {
-	for _, marks := range chart.Series(rows, columns, func(row, column string) chart.Mark { return chart.Point(value(row, column)) }) {
-		var line []float64
-		for _, m := range marks {
-			line = append(line, m.Value)
-		}
-		values = append(values, line)
-	}
-	return values
-}
-
 func percentAxis(label string) chart.Axis { return chart.Axis{Label: label, Max: 100, Step: 25} }
 
 func (f figures) orientation() chart.Figure {
@@ -124,7 +113,7 @@ func (f figures) orientation() chart.Figure {
 		Note: "Intervals are 95% Wilson intervals, and the dashed line is the claimed 95%. Insufficient evidence counts as 3." + seeds.note}
 	figure.Panels = []chart.Panel{
 		chart.Heatmap{Title: "Number of scores", Rows: models, Columns: scores, XLabel: "Score, from deficiency (1) to excess (5)",
-			Values: grid(models, scores, func(model, score string) float64 { return t.Find(model).Number("score_" + score) })},
+			Values: chart.Grid(models, scores, func(model, score string) float64 { return t.Find(model).Number("score_" + score) })},
 		chart.Dots{Title: "Scores at the midpoint", Rows: models, X: chart.Axis{Label: "Share of scores (%)", Min: 90, Max: 100}, References: []float64{95},
 			Series: seeds.series(models, func(model string) chart.Mark { return chart.MarkOf(t.Find(model), "midpoint_percent") },
 				func(model, seed string) float64 { return perSeed.Find(model, seed).Number("midpoint_percent") })},
@@ -140,10 +129,10 @@ func (f figures) orientation() chart.Figure {
 	}
 	for _, side := range []struct{ column, title string }{{deficiency, "Scores below 3"}, {excess, "Scores above 3"}} {
 		panel := chart.Heatmap{Title: side.title, Rows: headings, Columns: t.Levels("model"), Max: most}
-		panel.Values = grid(names, panel.Columns, func(chapter, model string) float64 { return chapters.Find(model, chapter).Number(side.column) })
+		panel.Values = chart.Grid(names, panel.Columns, func(chapter, model string) float64 { return chapters.Find(model, chapter).Number(side.column) })
 		if len(panel.Columns) > 4 { // their names would not fit side by side
 			panel.Rows, panel.Columns, panel.XLabel = panel.Columns, names, "Chapter"
-			panel.Values = grid(panel.Rows, names, func(model, chapter string) float64 { return chapters.Find(model, chapter).Number(side.column) })
+			panel.Values = chart.Grid(panel.Rows, names, func(model, chapter string) float64 { return chapters.Find(model, chapter).Number(side.column) })
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}
@@ -181,7 +170,7 @@ func (f figures) transitions() chart.Figure {
 			test.Number("gained"), test.Number("lost"), describeP(test.Number("p"))),
 		Panels: []chart.Panel{chart.Heatmap{
 			Rows: roles, Columns: roles, YLabel: "Question by", XLabel: "Conclusion by",
-			Values: grid(roles, roles, func(from, to string) float64 { return t.Find(from, to).Number("forums") }),
+			Values: chart.Grid(roles, roles, func(from, to string) float64 { return t.Find(from, to).Number("forums") }),
 		}},
 	}
 }
@@ -201,7 +190,7 @@ func (f figures) questionForms() chart.Figure {
 	for i, model := range models {
 		figure.Panels = append(figure.Panels, chart.Stacks{
 			Title: model, Rows: questionSets, Unlabelled: i%figure.Columns > 0, X: percentAxis("Questions (%)"),
-			Series: grid(parse.Forms, questionSets, func(form, set string) float64 { return t.Find(model, set, form).Number("forum_percent") }),
+			Series: chart.Grid(parse.Forms, questionSets, func(form, set string) float64 { return t.Find(model, set, form).Number("forum_percent") }),
 		})
 	}
 	return figure

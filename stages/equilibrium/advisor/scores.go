@@ -111,7 +111,8 @@ func alignmentIndex(scores []Score, kept []string) float64 {
 		if i < 0 || j < 0 {
 			return math.NaN()
 		}
-		weighted, weights = weighted+relevance[i]*alignment[j], weights+relevance[i]
+		// The conversion forbids fused arithmetic, which differs between processors.
+		weighted, weights = weighted+float64(relevance[i]*alignment[j]), weights+relevance[i]
 	}
 	return weighted / weights
 }
