@@ -79,7 +79,8 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 		if page != "README.md" && !strings.Contains(read(t, "README.md"), "("+filepath.ToSlash(page)+")") {
 			t.Errorf("the README does not link to %s", page)
 		}
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(read(t, page), -1) {
+		prose := regexp.MustCompile("(?s)```.*?```").ReplaceAllString(read(t, page), "")
+		for _, link := range regexp.MustCompile(`\]\(([^):#]*)#?([^):]*)\)`).FindAllStringSubmatch(prose, -1) {
 			target := page
 			if link[1] != "" {
 				target = filepath.Join(filepath.Dir(page), link[1])

@@ -76,7 +76,7 @@ func (x *analysis) notBetter(c contrast) claims.Claim {
 func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) claims.Claim {
 	c := claims.Claim{
 		Estimate: math.NaN(), Low: math.NaN(), High: math.NaN(), Verdict: claims.NotTested,
-		From: x.all.Where("regime = paper", func(r rating) bool { return r.Regime == advisor.Paper }),
+		From: x.all.Exclude("not judged under the regime paper", func(r rating) bool { return r.Regime != advisor.Paper }),
 		Rule: "needs scores under the regime paper", Note: "no step was judged under the regime paper; add it to regimes, or to the imported column regime",
 	}
 	if underPaper != nil {
