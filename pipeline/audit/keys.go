@@ -2,6 +2,7 @@ package audit
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -77,7 +78,7 @@ func (d *deposit) keyIn(file string, keys map[string][]byte) (string, error) {
 				return name, nil
 			}
 		}
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return "", nil
 		} else if err != nil {
 			return "", err
