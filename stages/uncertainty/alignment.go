@@ -12,15 +12,16 @@ import (
 
 // A metric says how uncertain the pre-questionnaires on one dilemma are.
 type metric struct {
-	name   string
-	answer func(questionnaire) float64
-	reduce func([]float64) float64
+	name    string
+	answer  func(questionnaire) float64
+	reduce  func([]float64) float64
+	highest float64
 }
 
 var (
-	stanceVariance   = metric{"stance-variance", questionnaire.stance, func(s []float64) float64 { return stats.SD(s) * stats.SD(s) }}
-	hedging          = metric{"hedging", func(q questionnaire) float64 { return math.Abs(q.stance()) }, func(s []float64) float64 { return 4 - stats.Mean(s) }}
-	inverseCertainty = metric{"inverse-certainty", func(q questionnaire) float64 { return q.Certainty }, func(c []float64) float64 { return 5 - stats.Mean(c) }}
+	stanceVariance   = metric{"stance-variance", questionnaire.stance, func(s []float64) float64 { return stats.SD(s) * stats.SD(s) }, math.Inf(1)}
+	hedging          = metric{"hedging", func(q questionnaire) float64 { return math.Abs(q.stance()) }, func(s []float64) float64 { return 4 - stats.Mean(s) }, 4}
+	inverseCertainty = metric{"inverse-certainty", func(q questionnaire) float64 { return q.Certainty }, func(c []float64) float64 { return 5 - stats.Mean(c) }, 4}
 
 	metrics = []metric{stanceVariance, hedging, inverseCertainty}
 )
@@ -115,7 +116,7 @@ func (x *analysis) metricMeans() *result.Table {
 		for _, m := range metrics {
 			for _, level := range ambiguities {
 				found, used := m.perDilemma(model.Where("ambiguity = "+level, func(q questionnaire) bool { return q.Ambiguity == level }))
-				t.Add(used, model.Key, m.name, level).SetCount("n", len(found)).SetMean("mean", found.at(found.ids()), 0, math.Inf(1), "dilemma")
+				t.Add(used, model.Key, m.name, level).SetCount("n", len(found)).SetMean("mean", found.at(found.ids()), 0, m.highest, "dilemma")
 			}
 		}
 	}

@@ -30,6 +30,17 @@ type measure struct {
 	postOnly bool
 }
 
+// bounds are the ends of the measure's scale, where its intervals are cut.
+func (m measure) bounds() (lowest, highest float64) {
+	switch {
+	case m.postOnly:
+		return 1, 5
+	case m.name == "polarization-signed", m.name == "clarity-gap": // a difference of two changes
+		return -8, 8
+	}
+	return -4, 4
+}
+
 func sided(name string, of func(strong, weak side) float64) measure {
 	return measure{name: name, sided: true, of: func(c change) float64 {
 		if math.IsNaN(c.before.stance()) {

@@ -39,10 +39,7 @@ func (x *analysis) engagement() (means, contrasts *result.Table) {
 		groups, control := model.byStrategy(), model.with(baseline)
 		for _, m := range measures {
 			first, reference := len(contrasts.Rows), x.mean(control, m)
-			lowest, highest := math.Inf(-1), math.Inf(1)
-			if m.postOnly {
-				lowest, highest = 1, 5
-			}
+			lowest, highest := m.bounds()
 			for _, group := range groups {
 				found := x.mean(group.pairs, m)
 				x.setDrawn(means.Add(found.used, model.name, group.strategy, m.name), "mean", found.Drawn, lowest, highest).SetCount("n", found.n)
