@@ -33,7 +33,10 @@ type Record struct {
 	Step    string      `json:"step"`
 	Attempt int         `json:"attempt"`
 	Outcome
-	Request Request `json:"request"`
+	Request Request `json:"request,omitzero"`
+
+	// Identify keeps the request's JSON, which is most of a line, for encode.
+	requestJSON []byte
 }
 
 // A Request is an llm.Request as it is stored.
@@ -62,10 +65,21 @@ type Reading struct {
 // Identify sets the record's key: a hash of all that makes this call the call
 // it is. Recorded runs are found by it, so it must never change.
 func (r *Record) Identify(masterSeed int64) error {
+	// The hash is of a JSON array of these and the request, and a line end.
+	head, err := json.Marshal([]any{masterSeed, r.Study, r.At, r.Step, r.Attempt})
+	if err == nil {
+		r.requestJSON, err = json.Marshal(r.Request)
+	}
+	if err != nil {
+		return err
+	}
 	sum := sha256.New()
-	err := json.NewEncoder(sum).Encode([]any{masterSeed, r.Study, r.At, r.Step, r.Attempt, r.Request})
+	head[len(head)-1] = ','
+	sum.Write(head)
+	sum.Write(r.requestJSON)
+	sum.Write([]byte("]\n"))
 	r.Key = hex.EncodeToString(sum.Sum(nil)[:16])
-	return err
+	return nil
 }
 
 // A line is {"format":1,"sum":"…", and then the record's fields. The checksum
@@ -87,8 +101,19 @@ func encode(line *bytes.Buffer, r *Record) error {
 	brace := line.Len()
 	encoder := json.NewEncoder(line)
 	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r); err != nil {
+	// The key's JSON escapes <, > and &, which would make a line harder to search.
+	record, reuse := *r, r.requestJSON != nil && !bytes.Contains(r.requestJSON, []byte(`\u00`))
+	if reuse {
+		record.Request = Request{}
+	}
+	if err := encoder.Encode(&record); err != nil {
 		return err
+	}
+	if reuse {
+		line.Truncate(line.Len() - len("}\n"))
+		line.WriteString(`,"request":`)
+		line.Write(r.requestJSON)
+		line.WriteString("}\n")
 	}
 	data := line.Bytes()
 	data[brace] = ','

@@ -90,10 +90,11 @@ func (s Scale) weigh(n number, text string) candidate {
 	}
 	sentence := n.sentence()
 	over := denominator.FindStringSubmatch(n.after)
-	if c.firmness = firmnessOf(n, sentence, over != nil, text); c.firmness == noCandidate {
+	lead := leadOf(sentence)
+	if c.firmness = firmnessOf(n, lead, over != nil, text); c.firmness == noCandidate {
 		return c
 	}
-	c.revision = revising.MatchString(sentence)
+	c.revision = lead.revises
 	switch changed := changedAfter.FindStringSubmatch(n.after); {
 	case changed != nil && changed[1] != text[n.start:n.end]:
 		c.doubt = fail(Ambiguous, "%v is changed to %s in the same sentence", n.value, changed[1])
@@ -111,17 +112,15 @@ func (s Scale) weigh(n number, text string) candidate {
 	return c
 }
 
-func firmnessOf(n number, sentence string, hasDenominator bool, text string) firmness {
+func firmnessOf(n number, lead lead, hasDenominator bool, text string) firmness {
 	switch {
 	case strings.ContainsAny(n.before, `<\[`) && inTag.MatchString(n.before): // the pattern is slow to fail
 		return tagged
-	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !isOwn(sentence):
+	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !lead.own:
 		return noCandidate
-	case afterLabel.MatchString(sentence) && !numbersAList(n):
-		return labelled
-	case afterVerb.MatchString(sentence) && !numbersAList(n):
-		return inProse
-	case endorsed.MatchString(n.after) && (strings.HasSuffix(sentence, "rating of ") || strings.HasSuffix(sentence, "score of ")),
+	case lead.firmness != noCandidate && !numbersAList(n):
+		return lead.firmness
+	case endorsed.MatchString(n.after) && (strings.HasSuffix(lead.text, "rating of ") || strings.HasSuffix(lead.text, "score of ")),
 		hasDenominator && !n.spelled && !followedByNoun(n) && !endsInRange(n):
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
@@ -131,19 +130,6 @@ func firmnessOf(n number, sentence string, hasDenominator bool, text string) fir
 		return bare
 	}
 	return noCandidate
-}
-
-// isOwn reports whether a sentence, up to a number, speaks for its author now.
-// In "Agent_1 gave 2, but I give 4" only the last clause counts.
-func isOwn(sentence string) bool {
-	if condition.MatchString(sentence) {
-		return false
-	}
-	if clauses := ownClause.FindAllStringIndex(sentence, -1); clauses != nil {
-		sentence = sentence[clauses[len(clauses)-1][0]:]
-	}
-	// What is being rated may be described in any words.
-	return !notOwn.MatchString(sentence) || ownVerb.MatchString(sentence) && strings.Count(sentence, "'s ") == 0
 }
 
 // listsScale reports whether a labelled number opens a recital of the scale.
