@@ -35,7 +35,7 @@ lint: ## gofmt, go vet and golangci-lint
 	go vet -tags live,browser ./...
 	golangci-lint run
 
-bench: $(TROLLEY) ## time trolley beside R; needs Rscript with the package ordinal
+bench: $(TROLLEY) ## check speed and error rates; needs Rscript with the package ordinal
 	go run ./bench -trolley $(TROLLEY) $(BENCH)
 
 dist: ## build archives for Linux, macOS and Windows in bin/dist

@@ -46,7 +46,7 @@ clean: ## remove what can be made again; data/raw/ is never touched
 	rm -rf data/derived figures tables report
 
 help: ## list the targets
-	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-10s %s\n", $$1, $$2}'
-	@echo '  make STUDY      one study: $(STUDIES)'
-	@echo '  make STAGE      every study, as far as: $(STAGES)'
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-13s %s\n", $$1, $$2}'
+	@echo '  make STUDY         one study: $(STUDIES)'
+	@echo '  make STAGE         every study, as far as: $(STAGES)'
 	@echo 'Variables: PRESET=demo|pilot|paper  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1'

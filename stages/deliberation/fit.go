@@ -20,6 +20,9 @@ const (
 	sizeFormula   = "rating ~ size + (1|item)"
 	// The paper takes a group's members to be independent; this term does not.
 	conversationTerm = " + (1|conversation)"
+	// Groups may also differ more among themselves than solo ratings do, which on a
+	// skewed scale passes for a boost. This term gives them a variance of their own.
+	groupTerm = " + (0 + in_group|conversation)"
 
 	mixedModel = "Cumulative logit mixed model, fitted by Laplace's method. Estimates are in log odds, with 95% Wald intervals and tests. "
 )
@@ -57,6 +60,8 @@ func variable(data ratings, name string) design.Variable {
 		return numeric(rating.score)
 	case "rep":
 		return numeric(func(r rating) float64 { return float64(r.Rep) })
+	case "in_group":
+		return numeric(func(r rating) float64 { return float64(min(1, r.Size-1)) })
 	case "size":
 		return numeric(func(r rating) float64 { return float64(r.Size) }).AsFactor()
 	}
