@@ -159,7 +159,7 @@ func (r *Runner) markUnfinished(s Study) error {
 	return os.WriteFile(file, nil, 0o666)
 }
 
-func recordFile(s Study, of Stage) string { return workspace.Derived(s.Name, string(of)+".json") }
+func recordFile(s Study, of Stage) string { return stage.RecordFile(s.Name, string(of)) }
 
 func (r *Runner) changes(s Study, of Stage) (*stage.Record, []stage.Change, error) {
 	previous, err := r.Load(recordFile(s, of))
