@@ -189,11 +189,3 @@ func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journa
 	}
 	return record, record.Identify(s.Seed)
 }
-
-func describe(at journal.Coordinates) string {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(at)) {
-		parts = append(parts, key+"="+at[key])
-	}
-	return strings.Join(parts, " ")
-}

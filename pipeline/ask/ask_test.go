@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -132,5 +134,20 @@ func TestInvalidReplyIsAskedAgainWithTheReason(t *testing.T) {
 	q := Question{Schema: form.Schema, Correction: func(reason string) (string, error) { return "Fix: " + reason, nil }}
 	if answers, err := put(f, 1, q, form.Read); err != nil || answers[0].Value["n"] != 5 {
 		t.Errorf("%+v, %v", answers, err)
+	}
+}
+
+func TestALinkedJournalIsReplayed(t *testing.T) {
+	f := newFixture(t, fakemodel.Rates)
+	if _, err := put(f, 3, Question{}, rating); err != nil {
+		t.Fatal(err)
+	}
+	theirs := f.config.Recorded
+	f.config.Recorded = t.TempDir()
+	if err := os.Symlink(theirs, filepath.Join(f.config.Recorded, "colleague")); err != nil {
+		t.Skip(err)
+	}
+	if _, err := put(f, 3, Question{}, rating); err != nil || len(f.server.Requests()) != 3 {
+		t.Errorf("%d calls were paid for, want 3: %v", len(f.server.Requests()), err)
 	}
 }

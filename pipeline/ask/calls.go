@@ -40,7 +40,7 @@ func (t *Thread) newCall(model params.Model, q Question, record *journal.Record,
 	usage := outcome.Reply.Usage
 	call := Call{
 		Call: record.Key, Model: model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: cmp.Or(q.Condition, t.job.Condition),
-		At: describe(record.At), Step: q.Step, Attempt: record.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
+		At: record.At.String(), Step: q.Step, Attempt: record.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: record.Key},
 	}

@@ -98,7 +98,7 @@ func (t *Thread) make(c *call) error {
 		return t.session.simulated.Append(c.record)
 	case t.session.Offline:
 		return ofModel(c.model, fmt.Errorf("the journal has no reply for step %s at %s, and the run is offline; "+
-			"restore the prompts and parameters that it was recorded with, or allow calls", c.record.Step, describe(c.record.At)))
+			"restore the prompts and parameters that it was recorded with, or allow calls", c.record.Step, c.record.At))
 	}
 	return t.send(c)
 }

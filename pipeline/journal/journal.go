@@ -5,28 +5,25 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"sync"
 )
 
 // A Journal finds recorded calls and adds new ones. It is safe for concurrent use.
 //
-// Compressed segments cannot be read at random, so Open copies each record's
-// outcome to a scratch file, and memory holds only where it is.
+// Open copies each record's outcome to a scratch file, and memory holds only where it is.
 type Journal struct {
 	folder string
 
 	mu       sync.Mutex
 	index    map[string]entry
 	versions map[string]version // by provider/model
-	scratch  *os.File
-	size     int64
+	scratch  *scratch
 	segment  *segment
 }
 
 type entry struct {
-	offset, time int64
-	length       int
+	extent
+	time int64
 }
 
 type version struct {
@@ -36,12 +33,11 @@ type version struct {
 
 // Open indexes the journal in a folder. Nothing is written there before Ready or Append.
 func Open(folder string, note func(string)) (*Journal, error) {
-	scratch, err := os.CreateTemp("", "trolley-index-")
+	copies, err := newScratch()
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a scratch file; set TMPDIR to a writable folder: %w", err)
+		return nil, err
 	}
-	_ = os.Remove(scratch.Name()) // where open files can be removed, a killed run leaves nothing
-	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string]version{}, scratch: scratch}
+	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string]version{}, scratch: copies}
 	type brief struct {
 		Key string
 		Outcome
@@ -70,11 +66,11 @@ func (j *Journal) remember(key, model string, outcome Outcome) error {
 	if err != nil {
 		return err
 	}
-	if _, err := j.scratch.WriteAt(data, j.size); err != nil {
-		return fmt.Errorf("cannot write a scratch file; free some space or set TMPDIR: %w", err)
+	copied, err := j.scratch.add(data)
+	if err != nil {
+		return err
 	}
-	j.index[key] = entry{j.size, at, len(data)}
-	j.size += int64(len(data))
+	j.index[key] = entry{copied, at}
 	return nil
 }
 
@@ -86,8 +82,8 @@ func (j *Journal) Find(key string) (outcome Outcome, found bool, err error) {
 	if !found {
 		return outcome, false, nil
 	}
-	data := make([]byte, e.length)
-	if _, err = j.scratch.ReadAt(data, e.offset); err == nil {
+	data, err := j.scratch.read(e.extent)
+	if err == nil {
 		err = json.Unmarshal(data, &outcome)
 	}
 	return outcome, true, err
@@ -148,7 +144,7 @@ func cannotWrite(err error) error {
 
 // Close compresses what this process appended.
 func (j *Journal) Close() error {
-	_, _ = j.scratch.Close(), os.Remove(j.scratch.Name()) // it holds only copies
+	j.scratch.remove()
 	if j.segment == nil {
 		return nil
 	}

@@ -128,3 +128,39 @@ func FuzzSegment(f *testing.F) {
 		}
 	})
 }
+
+func TestAFileThatIsNoSegmentIsNoted(t *testing.T) {
+	_, notes, err := openWith(t, map[string][]byte{"a.jsonl": lines(t, record("a", "read", 1)), "b.jsonl.gz": nil})
+	if err != nil || len(notes) != 1 || !strings.Contains(notes[0], "b.jsonl.gz") {
+		t.Errorf("%v, %v", notes, err)
+	}
+}
+
+func TestSelectFindsWhatReplayUses(t *testing.T) {
+	void := record("k", "void", 1)
+	void.Void = "another version"
+	j, _, err := openWith(t, map[string][]byte{
+		"a.jsonl": lines(t, void, record("k", "later", 3), record("other", "unwanted", 1)),
+		"b.jsonl": append(lines(t, record("b", "", 1), record("k", "earlier", 2)), lines(t, record("k", "torn", 0))[:60]...),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := Select(func(key string) bool { return key == "k" }, j.folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer found.Close()
+	r, place, err := found.Record("k")
+	if err != nil || len(found.Keys()) != 1 || r.Reply.Text != text(j, "k") || place != (Place{filepath.Join(j.folder, "b.jsonl"), 2}) {
+		t.Errorf("%+v at %v: %v", r, place, err)
+	}
+}
+
+func TestALineLongerThanTheBufferIsRead(t *testing.T) {
+	long := strings.Repeat("Thinking. ", 100_000)
+	j, _, err := openWith(t, map[string][]byte{"s.jsonl": lines(t, record("a", "short", 1), record("b", long, 2), record("c", "after", 3))})
+	if err != nil || text(j, "a") != "short" || text(j, "b") != long || text(j, "c") != "after" {
+		t.Error("a record was lost:", err)
+	}
+}

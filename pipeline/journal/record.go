@@ -13,6 +13,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,6 +26,15 @@ const Format = 1
 
 // Coordinates place a call in a study's design: item, repetition, seat and so on.
 type Coordinates map[string]string
+
+// String gives "item=a rep=1".
+func (at Coordinates) String() string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(at)) {
+		parts = append(parts, name+"="+at[name])
+	}
+	return strings.Join(parts, " ")
+}
 
 // A Record is one call.
 type Record struct {
@@ -125,6 +136,14 @@ func encode(line *bytes.Buffer, r *Record) error {
 var errNewer = errors.New("a newer release of trolley wrote this record; upgrade to read it")
 
 func decode(line []byte, record any) error {
+	if err := check(line); err != nil {
+		return err
+	}
+	return json.Unmarshal(line, record)
+}
+
+// check returns an error unless a line is a whole record of this format.
+func check(line []byte) error {
 	rest, current := bytes.CutPrefix(line, linePrefix)
 	if !current {
 		var header struct{ Format int }
@@ -136,5 +155,5 @@ func decode(line []byte, record any) error {
 	if len(rest) < sumLength+2 || !bytes.Equal(rest[:sumLength], checksum(rest[sumLength+2:])) {
 		return errors.New("this record does not match its checksum")
 	}
-	return json.Unmarshal(line, record)
+	return nil
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -61,13 +59,9 @@ func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error)
 // Text lays the call out as a conversation, for a terminal.
 func (c *Call) Text() string {
 	p, request, reply := new(page), c.Request, c.Reply
-	var at []string
-	for _, name := range slices.Sorted(maps.Keys(c.At)) {
-		at = append(at, name+"="+c.At[name])
-	}
 	sampling, _ := json.Marshal(request.Sampling) // plain values
 	p.field("Call", fmt.Sprintf("%s in %s:%d", c.Key, c.File, c.Line))
-	p.field("Place", fmt.Sprintf("%s, step %s, attempt %d; %s", c.Study, c.Step, c.Attempt, strings.Join(at, " ")))
+	p.field("Place", fmt.Sprintf("%s, step %s, attempt %d; %s", c.Study, c.Step, c.Attempt, c.At))
 	p.field("Model", fmt.Sprintf("%s/%s %s %s", request.Provider, request.Model, reply.Version, sampling))
 	if request.Provider == "sim" {
 		p.field("Source", "Simulated, not a real model")

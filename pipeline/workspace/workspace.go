@@ -54,8 +54,9 @@ func (d Dir) Path(name string) string {
 // Read returns a file's contents.
 func (d Dir) Read(name string) ([]byte, error) { return os.ReadFile(d.Path(name)) }
 
-// List returns the sorted paths of the files in a folder and below it. Hidden
-// files and editors' working copies are left out. An absent folder has none.
+// List returns the sorted paths of the files in a folder and below it, through
+// links too. Hidden files and editors' working copies are left out. An absent
+// folder has none.
 func (d Dir) List(folder string) ([]string, error) {
 	entries, err := os.ReadDir(d.Path(folder))
 	if errors.Is(err, fs.ErrNotExist) {
@@ -65,7 +66,7 @@ func (d Dir) List(folder string) ([]string, error) {
 	for _, e := range entries {
 		switch name := e.Name(); {
 		case strings.HasPrefix(name, "."), strings.HasPrefix(name, "~$"), strings.HasSuffix(name, "~"):
-		case e.IsDir():
+		case e.IsDir(), e.Type() == fs.ModeSymlink && d.IsFolder(path.Join(folder, name)):
 			below, err := d.List(path.Join(folder, name))
 			if err != nil {
 				return nil, err
