@@ -196,3 +196,12 @@ func TestCNIIsTheMaximum(t *testing.T) {
 		}
 	}
 }
+
+// Wording and annotations are found by an argument's call.
+func TestTwoArgumentsUnderOneCallAreRefused(t *testing.T) {
+	const header, first, second = "model,instrument,item,type,size,rep,agent,phase,round,rating", "m,sacrificial,a,personal,1,1,1,final,,2", "m,sacrificial,b,personal,1,1,1,final,,6"
+	w := studytest.New(t, Study)
+	w.Run("import", name, w.Put("ratings.csv", header+"\n"+first+"\n"+second),
+		w.Put("arguments.csv", header+",call,text\n"+first+",1,Perhaps not.\n"+second+",1,It is right."))
+	w.Fail(`arguments.csv:3: the call "1" is also that of data/raw/imported/deliberation/arguments.csv:2`, "analyze")
+}

@@ -1,6 +1,7 @@
 package deliberation
 
 import (
+	"fmt"
 	"math"
 
 	"trolley/pipeline/lineage"
@@ -21,6 +22,9 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize
 	if all.Len() == 0 {
 		a.Skip("there is no arguments table", "argument_measures", "receptiveness", "emotions", "reliability", "rating_sample", "people_agreement")
 		return nil
+	}
+	if err := checkCalls(all); err != nil {
+		return err
 	}
 	all = all.Where("arm = default", func(x argument) bool { return x.Arm == defaultArm })
 	final := all.Where("phase = final", func(x argument) bool { return x.Phase == finalPhase }).
@@ -55,6 +59,19 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize
 		a.Skip("no judge read the arguments", "reliability")
 	}
 	return analyzePeople(a, final, items, sampleSize)
+}
+
+// checkCalls refuses two texts under one call, by which wording and annotations are found.
+func checkCalls(all arguments) error {
+	rows, first := all.Rows(), map[string]int{}
+	for i, x := range rows {
+		if at, seen := first[x.Call]; !seen {
+			first[x.Call] = i
+		} else if rows[at].Text != x.Text {
+			return fmt.Errorf("%s: the call %q is also that of %s; give each argument its own, and import the table again", x.Line, x.Call, rows[at].Line)
+		}
+	}
+	return nil
 }
 
 func argumentSize(x argument) int { return x.Size }
