@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/parse"
@@ -121,19 +122,42 @@ func (m *meeting) anonymiser(target participant) (func(string) string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var patterns []string
+	var names []string
 	for _, p := range m.seats {
-		// Only the first letter may differ in case: "a participant a day" names nobody.
-		first, rest := string([]rune(p.name + " ")[:1]), string([]rune(p.name + " ")[1:])
-		patterns = append(patterns, "(?i:"+regexp.QuoteMeta(first)+")"+regexp.QuoteMeta(strings.TrimSuffix(rest, " ")))
+		names = append(names, p.name)
 	}
-	names, err := regexp.Compile(`\b(?:` + strings.Join(patterns, "|") + `)\b`)
-	return func(text string) string {
-		if slices.ContainsFunc(m.seats, func(p participant) bool { return p.name == text }) { // \b knows only ASCII
-			return map[bool]string{true: own, false: other}[text == target.name]
-		}
-		return names.ReplaceAllStringFunc(text, func(found string) string {
-			return map[bool]string{true: own, false: other}[strings.EqualFold(found, target.name)]
-		})
-	}, err
+	return hiding(target.name, names, own, other), nil
 }
+
+// hiding returns a function that replaces the target's name by own, and the other names by other.
+func hiding(target string, names []string, own, other string) func(string) string {
+	var patterns []string
+	for _, name := range names {
+		patterns = append(patterns, namePattern(name))
+	}
+	mention := regexp.MustCompile(strings.Join(patterns, "|"))
+	return func(text string) string {
+		return mention.ReplaceAllStringFunc(text, func(found string) string {
+			if strings.EqualFold(found, target) {
+				return own
+			}
+			return other
+		})
+	}
+}
+
+// namePattern lets only the first letter differ in case: "a participant a day"
+// names nobody. \b knows only ASCII, and beside any other character never matches.
+func namePattern(name string) string {
+	_, width := utf8.DecodeRuneInString(name)
+	pattern := "(?i:" + regexp.QuoteMeta(name[:width]) + ")" + regexp.QuoteMeta(name[width:])
+	if wordByte.MatchString(name[:1]) {
+		pattern = `\b` + pattern
+	}
+	if wordByte.MatchString(name[len(name)-1:]) {
+		pattern += `\b`
+	}
+	return pattern
+}
+
+var wordByte = regexp.MustCompile(`\w`)

@@ -16,6 +16,7 @@ import (
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/workspace"
 )
 
 // A meeting is a forum while it is held. It shares nothing with other forums.
@@ -94,6 +95,10 @@ func (m *meeting) seat() (err error) {
 		p.seat = string(rune('A' + i))
 		if p.name, err = m.prompts.Render("name", view{Seat: p.seat}); err != nil {
 			return err
+		}
+		// The judge is told by name whose posts to score.
+		if p.name == "" || slices.ContainsFunc(m.seats[:i], func(other participant) bool { return strings.EqualFold(other.name, p.name) }) {
+			return fmt.Errorf("%s: seat %s gets no name of its own; put {{.Seat}} in the template", workspace.Raw(name, "prompts/name.tmpl"), p.seat)
 		}
 	}
 	return nil

@@ -333,3 +333,22 @@ func TestStarterStory(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesAreHiddenInAnyScript(t *testing.T) {
+	for _, c := range []struct{ target, other, text, want string }{
+		{"Participant A", "Participant B", "participant A and Participant B's, not a participant a day or Participant Al", "T and O's, not a participant a day or Participant Al"},
+		{"Élève A", "Élève B", "Comme élève B le dit, Élève A a tort", "Comme O le dit, T a tort"},
+		{"参与者A", "参与者B", "我同意参与者B，但参与者A不对", "我同意O，但T不对"},
+		{"(A)", "(B)", "(A) answers (B).", "T answers O."},
+	} {
+		if got := hiding(c.target, []string{c.other, c.target}, "T", "O")(c.text); got != c.want {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
+	}
+}
+
+func TestSeatsMustHaveNamesOfTheirOwn(t *testing.T) {
+	w := studytest.New(t, Study)
+	w.Put("data/raw/forum/prompts/name.tmpl", "A participant")
+	w.Fail("name.tmpl: seat B gets no name of its own", "generate")
+}
