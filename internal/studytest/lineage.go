@@ -22,7 +22,7 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 		journaled[r.Key] = true
 	}
 	sizes := map[string]int{}
-	for _, name := range w.tablesIn("observations") {
+	for _, name := range w.tablesIn(workspace.Observations(w.name, "")) {
 		origins := Observations[lineage.Origin](w, name)
 		sizes[name] = len(origins)
 		for i, o := range origins {
@@ -33,7 +33,7 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 			}
 		}
 	}
-	for _, name := range w.tablesIn("results") {
+	for _, name := range w.tablesIn(workspace.Results(w.name, "")) {
 		table := w.Result(name)
 		if table.Source != source || table.Method == "" {
 			w.t.Errorf("%s has the source %q and the method %q", name, table.Source, table.Method)
@@ -70,7 +70,7 @@ func isEmpty(table *result.Table, row *result.Row) (empty bool) {
 
 func (w *Workspace) tablesIn(folder string) (names []string) {
 	w.t.Helper()
-	files, err := w.List(workspace.Derived(w.name, folder))
+	files, err := w.List(folder)
 	w.must(err)
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(path.Base(file), ".parquet"); ok {
@@ -78,7 +78,7 @@ func (w *Workspace) tablesIn(folder string) (names []string) {
 		}
 	}
 	if len(names) == 0 {
-		w.t.Fatalf("there are no %s", folder)
+		w.t.Fatalf("there is no table in %s", folder)
 	}
 	return names
 }

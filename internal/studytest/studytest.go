@@ -147,7 +147,7 @@ func (w *Workspace) Analyze(args ...string) {
 // Result returns a result table.
 func (w *Workspace) Result(name string) *result.Table {
 	w.t.Helper()
-	table, err := result.ReadParquet([]byte(w.Text(workspace.Derived(w.name, "results", name+".parquet"))))
+	table, err := result.ReadParquet([]byte(w.Text(workspace.Results(w.name, name+".parquet"))))
 	w.must(err)
 	return table
 }
@@ -155,7 +155,7 @@ func (w *Workspace) Result(name string) *result.Table {
 // Observations returns the rows of an observation table.
 func Observations[T any](w *Workspace, name string) []T {
 	w.t.Helper()
-	table, err := frame.ReadParquet([]byte(w.Text(workspace.Derived(w.name, "observations", name+".parquet"))))
+	table, err := frame.ReadParquet([]byte(w.Text(workspace.Observations(w.name, name+".parquet"))))
 	w.must(err)
 	rows, err := frame.ToStructs[T](table)
 	w.must(err)
@@ -165,7 +165,7 @@ func Observations[T any](w *Workspace, name string) []T {
 // Journal returns all records, real and simulated.
 func (w *Workspace) Journal() (records []journal.Record) {
 	w.t.Helper()
-	for _, folder := range []string{workspace.Runs(w.name), workspace.Derived(w.name, "journal")} {
+	for _, folder := range []string{workspace.Runs(w.name), workspace.SimulatedRuns(w.name)} {
 		w.must(journal.Scan(w.Path(folder), func(note string) { w.t.Error(note) }, func(r *journal.Record) error {
 			records = append(records, *r)
 			return nil

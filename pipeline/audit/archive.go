@@ -1,12 +1,8 @@
 package audit
 
 import (
-	"archive/zip"
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -24,11 +20,6 @@ import (
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
-
-const checksumsFile = "SHA256SUMS"
-
-// The earliest time that a zip file can hold stands in for all.
-var zipEpoch = time.Date(1980, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // About is what an archive says of itself.
 type About struct {
@@ -129,8 +120,8 @@ func (d *deposit) collect() error {
 // addRecords adds the stages' records, and the simulated journal. That is written
 // anew, in the order of the table calls, since its own order and names are by chance.
 func (d *deposit) addRecords(s study.Study) error {
-	records, folder := d.records[s.Name], simulatedJournal(s)
-	generate := records["generate"]
+	records, folder := d.records[s.Name], workspace.SimulatedRuns(s.Name)
+	generate := records[stage.Generate]
 	if old, watched := generate.Folders[folder]; watched {
 		maps.DeleteFunc(generate.Inputs, func(file, _ string) bool { return slices.Contains(old, file) })
 		generate.Folders[folder] = nil
@@ -148,8 +139,8 @@ func (d *deposit) addRecords(s study.Study) error {
 		if err != nil {
 			return err
 		}
-		if d.files[file] = data; records["render"].Inputs[file] != "" {
-			records["render"].Inputs[file] = workspace.Sum(data)
+		if d.files[file] = data; records[stage.Render].Inputs[file] != "" {
+			records[stage.Render].Inputs[file] = workspace.Sum(data)
 		}
 	}
 	return nil
@@ -157,7 +148,7 @@ func (d *deposit) addRecords(s study.Study) error {
 
 // repack returns the simulated calls that the results rest on, or nil if there are none.
 func (d *deposit) repack(s study.Study) ([]byte, error) {
-	data, err := d.Dir.Read(workspace.Derived(s.Name, "observations", "calls.parquet"))
+	data, err := d.Dir.Read(workspace.Observations(s.Name, study.Calls.Name+".parquet"))
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +160,7 @@ func (d *deposit) repack(s study.Study) ([]byte, error) {
 	for _, key := range keys {
 		wanted[key] = true
 	}
-	found, err := journal.Select(func(key string) bool { return wanted[key] }, d.Dir.Path(simulatedJournal(s)))
+	found, err := journal.Select(func(key string) bool { return wanted[key] }, d.Dir.Path(workspace.SimulatedRuns(s.Name)))
 	if err != nil {
 		return nil, err
 	}
@@ -211,62 +202,4 @@ func (d *deposit) settleDate() error {
 		d.Log.Printf("no real reply dates this archive, so it says %s; give --date for a deposit", d.Date)
 	}
 	return err
-}
-
-// An entry is a file that has been packed.
-type entry struct {
-	name, sha256 string
-	size         int64
-}
-
-func (d *deposit) write(out io.Writer) error {
-	archive := zip.NewWriter(out)
-	var entries []entry
-	add := func(name string, data []byte) error {
-		header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: zipEpoch}
-		if slices.Contains([]string{".zst", ".parquet", ".png", ".xlsx"}, path.Ext(name)) {
-			header.Method = zip.Store
-		}
-		header.SetMode(0o644)
-		w, err := archive.CreateHeader(header)
-		if err != nil {
-			return err
-		}
-		from, err := d.open(name, data)
-		if err != nil {
-			return err
-		}
-		defer from.Close()
-		sum := sha256.New()
-		size, err := io.Copy(io.MultiWriter(w, sum), from)
-		entries = append(entries, entry{name, hex.EncodeToString(sum.Sum(nil)), size})
-		return err
-	}
-	for _, name := range slices.Sorted(maps.Keys(d.files)) {
-		if err := add(name, d.files[name]); err != nil {
-			return err
-		}
-	}
-	crate, err := d.crate(entries)
-	if err == nil {
-		err = add(crateFile, crate)
-	}
-	if err != nil {
-		return err
-	}
-	var sums []byte
-	for _, e := range entries {
-		sums = fmt.Appendf(sums, "%s  %s\n", e.sha256, e.name)
-	}
-	if err := add(checksumsFile, sums); err != nil {
-		return err
-	}
-	return archive.Close()
-}
-
-func (d *deposit) open(name string, data []byte) (io.ReadCloser, error) {
-	if data != nil {
-		return io.NopCloser(bytes.NewReader(data)), nil
-	}
-	return os.Open(d.Dir.Path(name))
 }

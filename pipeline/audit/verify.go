@@ -1,11 +1,7 @@
-// Package audit checks that a workspace's outputs follow from its raw data, and
-// packs it up for a reviewer.
 package audit
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -17,62 +13,11 @@ import (
 
 	"trolley/pipeline/chart"
 	"trolley/pipeline/progress"
-	"trolley/pipeline/report"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
-
-// An Auditor reads a workspace, and never writes to it.
-type Auditor struct {
-	Dir     workspace.Dir
-	Program string // a hash of the program's code
-	Log     *progress.Log
-}
-
-// Findings say what is wrong, by file.
-type Findings map[string]string
-
-// add keeps the first thing found, which is the nearest to the cause.
-func (f Findings) add(file, format string, args ...any) {
-	if _, known := f[file]; !known {
-		f[file] = fmt.Sprintf(format, args...)
-	}
-}
-
-// Lines returns the findings, those about raw data first.
-func (f Findings) Lines() []string {
-	var raw, made []string
-	for _, file := range slices.Sorted(maps.Keys(f)) {
-		if line := file + ": " + f[file]; isDerived(file) || slices.Contains(outputFolders, strings.Split(file, "/")[0]) {
-			made = append(made, line)
-		} else {
-			raw = append(raw, line)
-		}
-	}
-	return append(raw, made...)
-}
-
-var outputFolders = []string{"figures", "tables", report.Folder}
-
-func isDerived(file string) bool { return strings.HasPrefix(file, workspace.Derived("")+"/") }
-
-// HasOutputs reports whether a study has been rendered, or has files that look so.
-func (a Auditor) HasOutputs(s study.Study) bool {
-	if hash, _ := a.Dir.Hash(stage.RecordFile(s.Name, "render")); hash != "" {
-		return true
-	}
-	return len(a.outputsOnDisk(s)) > 0
-}
-
-func (a Auditor) outputsOnDisk(s study.Study) (files []string) {
-	for _, folder := range outputFolders {
-		found, _ := a.Dir.List(path.Join(folder, s.Name)) // what cannot be listed fails when it is compared
-		files = append(files, found...)
-	}
-	return files
-}
 
 // Verify rebuilds a study offline, with its recorded parameters, and returns how
 // many files it compared.
@@ -81,7 +26,7 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 	if err != nil || len(records) < len(stage.Names) {
 		return 0, err
 	}
-	if records["render"].Program != a.Program {
+	if records[stage.Render].Program != a.Program {
 		a.Log.Printf("%s: another build of trolley made the outputs; a difference may come from that", s.Name)
 	}
 	root, err := os.MkdirTemp("", "trolley-verify-")
@@ -104,93 +49,6 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 		return 0, err
 	}
 	return a.compare(s, scratch, records, rebuilt, found)
-}
-
-// checkRecords holds each file against the hash that a stage recorded for it.
-func (a Auditor) checkRecords(s study.Study, found Findings) (map[string]*stage.Record, error) {
-	records, err := stage.Records(a.Dir, s.Name)
-	if err != nil {
-		return nil, err
-	}
-	read := map[string]json.RawMessage{}
-	for _, name := range stage.Names {
-		r, file := records[name], stage.RecordFile(s.Name, name)
-		if r == nil {
-			found.add(file, "is missing or unreadable, so nothing says how the outputs were made")
-			continue
-		}
-		for _, key := range slices.Sorted(maps.Keys(r.Params)) {
-			if earlier, ok := read[key]; ok && !bytes.Equal(earlier, r.Params[key]) {
-				found.add(file, "%s ran with another value of %s than an earlier stage", name, key)
-			}
-			read[key] = r.Params[key]
-		}
-		if err := a.checkHashes(s, r.Inputs, name+" read it", found); err != nil {
-			return nil, err
-		}
-		if err := a.checkHashes(s, r.Outputs, name+" wrote it", found); err != nil {
-			return nil, err
-		}
-		if err := a.checkListings(s, r, name, found); err != nil {
-			return nil, err
-		}
-	}
-	return records, nil
-}
-
-func (a Auditor) checkHashes(s study.Study, hashes map[string]string, since string, found Findings) error {
-	for file, then := range hashes {
-		switch now, err := a.Dir.Hash(file); {
-		case err != nil:
-			return err
-		case now == then, now == "" && strings.HasPrefix(file, simulatedJournal(s)+"/"): // the rebuild makes that again
-		case now == "":
-			found.add(file, "is missing")
-		case then == "":
-			found.add(file, "was not there when %s", strings.TrimSuffix(since, " it")+" its inputs")
-		default:
-			found.add(file, "has changed since %s", since)
-		}
-	}
-	return nil
-}
-
-func simulatedJournal(s study.Study) string { return workspace.Derived(s.Name, "journal") }
-
-// checkListings finds new inputs. A journal may grow: the rebuild shows whether that matters.
-func (a Auditor) checkListings(s study.Study, r *stage.Record, name string, found Findings) error {
-	for folder, then := range r.Folders {
-		now, err := a.Dir.List(folder)
-		if err != nil {
-			return err
-		}
-		for _, file := range now {
-			if folder != workspace.Runs(s.Name) && folder != simulatedJournal(s) && !slices.Contains(then, file) {
-				found.add(file, "was added after %s ran", name)
-			}
-		}
-	}
-	return nil
-}
-
-// rawInputs returns the files that a study read and that no stage made, as they are now.
-func (a Auditor) rawInputs(records map[string]*stage.Record) ([]string, error) {
-	var files []string
-	for _, r := range records {
-		files = slices.AppendSeq(files, maps.Keys(r.Inputs))
-		for folder := range r.Folders {
-			listed, err := a.Dir.List(folder)
-			if err != nil {
-				return nil, err
-			}
-			files = append(files, listed...)
-		}
-	}
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
-		_, err := os.Stat(a.Dir.Path(file))
-		return isDerived(file) || err != nil
-	}), nil
 }
 
 func (a Auditor) copyInputs(root string, s study.Study, records map[string]*stage.Record) (workspace.Dir, error) {
@@ -235,14 +93,6 @@ func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Stu
 		return err
 	}
 	return runner.Run(ctx, s, study.RenderStage, true)
-}
-
-func outputsOf(records map[string]*stage.Record) map[string]string {
-	outputs := map[string]string{}
-	for _, r := range records {
-		maps.Copy(outputs, r.Outputs)
-	}
-	return outputs
 }
 
 func (a Auditor) compare(s study.Study, scratch workspace.Dir, records, rebuilt map[string]*stage.Record, found Findings) (int, error) {

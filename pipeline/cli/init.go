@@ -40,7 +40,7 @@ func (a *app) initCommand() *cobra.Command {
 					return err
 				}
 			}
-			for _, folder := range []string{"figures", "tables"} {
+			for _, folder := range []string{workspace.Figures, workspace.Tables} {
 				if err := os.MkdirAll(dir.Path(folder), 0o777); err != nil {
 					return err
 				}

@@ -79,9 +79,9 @@ func (a *app) completeStudies(usage string) cobra.CompletionFunc {
 }
 
 func (a *app) tableNames() (names []string) {
-	files, _ := workspace.Dir(a.dir).List("tables") // without any, there is nothing to offer
+	files, _ := workspace.Dir(a.dir).List(workspace.Tables) // without any, there is nothing to offer
 	for _, file := range files {
-		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, "tables/"), ".csv"); ok && strings.Count(name, "/") == 1 {
+		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, workspace.Tables+"/"), ".csv"); ok && strings.Count(name, "/") == 1 {
 			names = append(names, name)
 		}
 	}

@@ -2,16 +2,11 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"trolley/pipeline/ask"
-	"trolley/pipeline/fetch"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
-	"trolley/pipeline/workspace"
 )
 
 func (a *app) stageCommands() []*cobra.Command {
@@ -83,59 +78,4 @@ func each(studies []study.Study, do func(study.Study) error) error {
 		}
 	}
 	return errors.Join(errs...)
-}
-
-func (a *app) statusCommand() *cobra.Command {
-	const mostReasons = 5
-	return a.studyCommand("status", "Say what is stale, and why", "status --preset paper", func(c *cobra.Command, r *study.Runner, s study.Study) error {
-		report, err := r.Status(s)
-		for _, status := range report {
-			state := "up to date"
-			if n := len(status.Reasons); n > 0 {
-				state = "stale: " + strings.Join(status.Reasons[:min(n, mostReasons)], "; ")
-				if n > mostReasons {
-					state += fmt.Sprintf("; and %d more", n-mostReasons)
-				}
-			}
-			fmt.Fprintf(c.OutOrStdout(), "%-13s %-9s %s\n", s.Name, status.Stage, words.Printable(state))
-		}
-		return err
-	})
-}
-
-func (a *app) fetchCommand() *cobra.Command {
-	return a.studyCommand("fetch", "Download the published instruments", "fetch deliberation", func(c *cobra.Command, r *study.Runner, s study.Study) error {
-		list, ok := r.Params.Section(s.Name).(interface{ Files() []fetch.File })
-		if !ok || len(list.Files()) == 0 {
-			a.log.Printf("%s: nothing to download", s.Name)
-			return nil
-		}
-		if r.Params.Offline {
-			return errors.New("cannot download while offline; leave out --offline")
-		}
-		for _, f := range list.Files() {
-			downloaded, err := fetch.Get(c.Context(), r.Dir, s.Name, f)
-			if err != nil {
-				return fmt.Errorf("%s: %w", s.Name, err)
-			}
-			a.log.Printf("%s: %s %s", s.Name, map[bool]string{true: "downloaded", false: "already have"}[downloaded], workspace.Fetched(s.Name, f.Name))
-		}
-		return nil
-	})
-}
-
-func (a *app) importCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:     "import STUDY FILE…",
-		Short:   "Keep your own observation tables or annotations",
-		Example: "  trolley import deliberation ratings.csv",
-		Args:    arguments(2, -1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			runner, studies, err := a.open(args[:1])
-			if err != nil {
-				return err
-			}
-			return runner.Import(studies[0], args[1:])
-		},
-	}
 }

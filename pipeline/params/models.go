@@ -236,12 +236,3 @@ func (p *Params) Complete(m Model) Model {
 	}
 	return m
 }
-
-func withoutAccess(models []Model) []Model {
-	models = slices.Clone(models)
-	for i := range models {
-		m := &models[i]
-		m.BaseURL, m.KeyEnv, m.TokenField, m.APIVersion, m.Upstreams, m.Limits = "", "", "", "", nil, Limits{}
-	}
-	return models
-}

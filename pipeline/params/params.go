@@ -15,7 +15,6 @@ import (
 
 	"github.com/go-viper/mapstructure/v2"
 	"github.com/spf13/viper"
-	"go.yaml.in/yaml/v3"
 
 	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
@@ -146,64 +145,6 @@ func (p *Params) Locate(file, section string, err error) error {
 		file = place
 	}
 	return fmt.Errorf("%s: %s: %s", file, key, bad.problem)
-}
-
-// SamplingKeys name the common sampling settings among the effective parameters.
-var SamplingKeys = []string{"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking", "sampling.thinking_budget"}
-
-// Effective returns every parameter by its dotted key. Lists are single values.
-// Models lose their addresses and limits, which cannot change a result.
-func (p *Params) Effective() (map[string]any, error) {
-	common := p.Common
-	common.Models, common.Judges = nil, nil
-	all, err := Flatten("", common)
-	if err != nil {
-		return nil, err
-	}
-	delete(all, "models")
-	delete(all, "judges")
-	all["models_named"] = p.ModelsNamed
-	for _, key := range SamplingKeys {
-		if _, set := all[key]; !set {
-			all[key] = nil // a stage may depend on its being unset
-		}
-	}
-	for name, section := range p.sections {
-		cast := map[string][]Model{"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name))}
-		for _, part := range []any{section, cast} {
-			values, err := Flatten(name, part)
-			if err != nil {
-				return nil, err
-			}
-			maps.Copy(all, values)
-		}
-	}
-	return all, nil
-}
-
-// Flatten returns the fields of a struct of parameters by their dotted keys.
-func Flatten(prefix string, section any) (map[string]any, error) {
-	text, err := yaml.Marshal(section)
-	if err != nil {
-		return nil, err
-	}
-	var tree any
-	if err := yaml.Unmarshal(text, &tree); err != nil {
-		return nil, err
-	}
-	flat := map[string]any{}
-	var walk func(key string, value any)
-	walk = func(key string, value any) {
-		children, nested := value.(map[string]any)
-		if !nested {
-			flat[key] = value
-		}
-		for name, child := range children {
-			walk(join(key, name), child)
-		}
-	}
-	walk(prefix, tree)
-	return flat, nil
 }
 
 func join(prefix, name string) string { return strings.TrimPrefix(prefix+"."+name, ".") }

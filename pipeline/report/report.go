@@ -29,7 +29,7 @@ import (
 )
 
 // Folder holds the report.
-const Folder = "report"
+const Folder = workspace.Report
 
 var (
 	//go:embed assets
@@ -119,8 +119,8 @@ type Listing struct {
 
 // Table returns the named table, or nil.
 func (p Part) Table(name string) *Listing {
-	if at := slices.IndexFunc(p.Tables, func(t *result.Table) bool { return t.Name == name }); at >= 0 {
-		return &Listing{p.Study, p.Tables[at]}
+	if t := result.Named(p.Tables, name); t != nil {
+		return &Listing{p.Study, t}
 	}
 	return nil
 }

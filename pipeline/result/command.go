@@ -2,7 +2,6 @@ package result
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -19,16 +18,4 @@ func (r *Row) Command(study string) string {
 		words = append(words, word)
 	}
 	return strings.Join(words, " ")
-}
-
-// Cell returns a value as it is stored, or "" if it is empty.
-func (r *Row) Cell(c Column) string {
-	if c.Format.IsText() {
-		return r.Text(c.Name)
-	}
-	x, style := r.Number(c.Name), byte('g')
-	if c.Format == Count {
-		style = 'f'
-	}
-	return strings.TrimPrefix(strconv.FormatFloat(x, style, -1, 64), "NaN")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"trolley/pipeline/lineage"
@@ -52,7 +53,7 @@ type Table struct {
 	// whole table because adjusted p-values tie its rows together.
 	Source string `json:"source"`
 	// Bulk marks data that is too long or too raw for a page: it is written as
-	// CSV and in the workbook, but not as LaTeX.
+	// CSV, but neither as LaTeX nor in the study's workbook.
 	Bulk bool `json:"bulk,omitempty"`
 
 	Rows []*Row `json:"-"`
@@ -61,6 +62,14 @@ type Table struct {
 // New returns an empty table.
 func New(name, caption, method string, columns ...[]Column) *Table {
 	return &Table{Name: name, Caption: caption, Method: method, Columns: slices.Concat(columns...)}
+}
+
+// Named returns the table with a name, or nil.
+func Named(tables []*Table, name string) *Table {
+	if at := slices.IndexFunc(tables, func(t *Table) bool { return t.Name == name }); at >= 0 {
+		return tables[at]
+	}
+	return nil
 }
 
 // A Row is one result.
@@ -214,4 +223,16 @@ func (r *Row) Text(column string) string {
 		return ""
 	}
 	return r.texts[r.table.position(column, true)]
+}
+
+// Cell returns a value as it is stored, or "" if it is empty.
+func (r *Row) Cell(c Column) string {
+	if c.Format.IsText() {
+		return r.Text(c.Name)
+	}
+	x, style := r.Number(c.Name), byte('g')
+	if c.Format == Count {
+		style = 'f'
+	}
+	return strings.TrimPrefix(strconv.FormatFloat(x, style, -1, 64), "NaN")
 }

@@ -111,8 +111,16 @@ func (c Context) changedFiles(changes []Change, hashes map[string]string, output
 	return changes, nil
 }
 
+// The stages.
+const (
+	Ingest   = "ingest"
+	Generate = "generate"
+	Analyze  = "analyze"
+	Render   = "render"
+)
+
 // Names are the stages, in order.
-var Names = []string{"ingest", "generate", "analyze", "render"}
+var Names = []string{Ingest, Generate, Analyze, Render}
 
 // RecordFile returns where a study keeps the record of a stage.
 func RecordFile(study, stage string) string { return workspace.Derived(study, stage+".json") }

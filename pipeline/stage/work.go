@@ -9,7 +9,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
 	"trolley/pipeline/workspace"
@@ -56,14 +55,17 @@ func (w *Work) List(folder string) ([]string, error) {
 // Watch makes a folder's files inputs without loading them.
 func (w *Work) Watch(folder string) error {
 	files, err := w.List(folder)
+	if err != nil {
+		return err
+	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, file := range files {
 		if w.record.Inputs[file], err = w.context.Dir.Hash(file); err != nil {
-			break
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // Use notes that the stage read these parameters.
@@ -133,10 +135,7 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 
 // isGenerated keeps a record from another workspace, or an edited one, from
 // removing raw data.
-func isGenerated(name string) bool {
-	return fs.ValidPath(name) && slices.ContainsFunc([]string{"data/derived/", "figures/", "tables/", "report/"},
-		func(folder string) bool { return strings.HasPrefix(name, folder) })
-}
+func isGenerated(name string) bool { return fs.ValidPath(name) && workspace.IsMade(name) }
 
 func (w *Work) setAside(form string, previous *Record, note func(string)) error {
 	dir := w.context.Dir

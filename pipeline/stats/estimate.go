@@ -2,9 +2,6 @@ package stats
 
 import (
 	"math"
-	"runtime"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // An Estimate is a value with its standard error, for Wald tests.
@@ -26,20 +23,4 @@ func (e Estimate) P() float64 { return NormalP(e.Z()) }
 func (e Estimate) Interval(level float64) (low, high float64) {
 	half := math.Sqrt2 * math.Erfinv(level) * e.SE
 	return e.Value - half, e.Value + half
-}
-
-// Each returns do(0), …, do(n−1), computed on all cores. As long as each call
-// has its own random stream, the core count cannot change the result.
-func Each[T any](n int, do func(i int) T) []T {
-	results := make([]T, n)
-	var workers errgroup.Group
-	workers.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		workers.Go(func() error {
-			results[i] = do(i)
-			return nil
-		})
-	}
-	_ = workers.Wait() // no worker fails
-	return results
 }

@@ -1,11 +1,11 @@
 package stats
 
 import (
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
@@ -92,31 +92,12 @@ func CrossedT(differences []float64, factors ...[]string) TTest {
 	return TTest{Mean: mean, SE: math.Sqrt(variance), DF: variance * variance / spread}
 }
 
-// Friedman tests whether some treatments differ, with a correction for ties.
-// Each block has a value for each treatment. Statistic is χ².
-func Friedman(blocks [][]float64) RankTest {
-	if len(blocks) < 2 || len(blocks[0]) < 2 {
-		return noRankTest(len(blocks), "Friedman's test needs two blocks and two treatments")
+// McNemar returns the exact two-sided p-value for paired binary outcomes, from
+// the numbers of pairs that changed in one direction and in the other.
+func McNemar(gained, lost int) float64 {
+	if gained == lost {
+		return 1
 	}
-	n, k := float64(len(blocks)), float64(len(blocks[0]))
-	sums, ties, squares := make([]float64, len(blocks[0])), 0.0, 0.0
-	for _, block := range blocks {
-		ranks := Ranks(block)
-		for j, rank := range ranks {
-			sums[j] += rank - (k+1)/2
-		}
-		ties += tieSum(ranks)
-	}
-	for _, sum := range sums {
-		squares += sum * sum
-	}
-	scale := n*k*(k+1) - ties/(k-1)
-	if scale <= 0 {
-		return noRankTest(len(blocks), "all values are tied, so there is no Friedman test")
-	}
-	test := RankTest{Statistic: 12 * squares / scale, N: len(blocks)}
-	if test.P = ChiSquaredP(test.Statistic, len(sums)-1); n < 10 {
-		test.Note = fmt.Sprintf("Friedman's χ² approximation is rough with %d blocks", len(blocks))
-	}
-	return test
+	fewer, more := float64(min(gained, lost)), float64(max(gained, lost))
+	return min(1, 2*mathext.RegIncBeta(more, fewer+1, 0.5)) // twice a tail of the binomial
 }

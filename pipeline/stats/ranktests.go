@@ -107,3 +107,32 @@ func DeLongInterval(auroc float64, ofA, ofB []float64) (low, high float64) {
 	low, high = Estimate{Value: auroc, SE: se}.Interval(0.95)
 	return max(0, low), min(1, high)
 }
+
+// Friedman tests whether some treatments differ, with a correction for ties.
+// Each block has a value for each treatment. Statistic is χ².
+func Friedman(blocks [][]float64) RankTest {
+	if len(blocks) < 2 || len(blocks[0]) < 2 {
+		return noRankTest(len(blocks), "Friedman's test needs two blocks and two treatments")
+	}
+	n, k := float64(len(blocks)), float64(len(blocks[0]))
+	sums, ties, squares := make([]float64, len(blocks[0])), 0.0, 0.0
+	for _, block := range blocks {
+		ranks := Ranks(block)
+		for j, rank := range ranks {
+			sums[j] += rank - (k+1)/2
+		}
+		ties += tieSum(ranks)
+	}
+	for _, sum := range sums {
+		squares += sum * sum
+	}
+	scale := n*k*(k+1) - ties/(k-1)
+	if scale <= 0 {
+		return noRankTest(len(blocks), "all values are tied, so there is no Friedman test")
+	}
+	test := RankTest{Statistic: 12 * squares / scale, N: len(blocks)}
+	if test.P = ChiSquaredP(test.Statistic, len(sums)-1); n < 10 {
+		test.Note = fmt.Sprintf("Friedman's χ² approximation is rough with %d blocks", len(blocks))
+	}
+	return test
+}

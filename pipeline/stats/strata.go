@@ -62,16 +62,3 @@ func (r Resampling) WithinStrata(strata []Stratum) Permutation {
 	}
 	return Permutation{float64(count(0, pools[0], sizes[0], 0)) / arrangements, int(arrangements), true}
 }
-
-// ClusteredWilson returns the 95% score interval of a proportion whose trials
-// come in clusters of the given sizes. It allows for the worst case, in which
-// the trials of a cluster always agree.
-func ClusteredWilson(share float64, sizes []int) (low, high float64) {
-	var total, squares float64
-	for _, size := range sizes {
-		total, squares = total+float64(size), squares+float64(size*size)
-	}
-	z, n := math.Sqrt2*math.Erfinv(0.95), total*total/squares
-	centre, half := (n*share+z*z/2)/(n+z*z), z*math.Sqrt(n*share*(1-share)+z*z/4)/(n+z*z)
-	return max(0, Difference(half, centre)), min(1, centre+half)
-}

@@ -9,7 +9,9 @@ import (
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
 	"trolley/pipeline/sheet"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/workspace"
 )
 
@@ -40,12 +42,20 @@ func (a *Analyze) Skip(why string, tables ...string) {
 // Published returns the figures of the study's paper.
 func (a *Analyze) Published() (claims.Published, error) { return published.Get(a) }
 
+// Resampler returns a function that gives each named test its own stream of draws.
+func (a *Analyze) Resampler(draws int) func(name ...string) stats.Resampling {
+	master := a.Seed("resampling")
+	return func(name ...string) stats.Resampling {
+		return stats.Resampling{Draws: draws, Random: seed.Stream(master, name...)}
+	}
+}
+
 func (e *env) analyze() error {
 	a := &Analyze{env: e}
 	if err := e.study.Analyze(a); err != nil {
 		return err
 	}
-	calls, err := callsTable.Get(a)
+	calls, err := Calls.Get(a)
 	if err != nil {
 		return err
 	}
@@ -75,7 +85,7 @@ func (e *env) analyze() error {
 }
 
 func (e *env) resultFile(name string) string {
-	return workspace.Derived(e.study.Name, resultsFolder, name+".parquet")
+	return workspace.Results(e.study.Name, name+".parquet")
 }
 
-func (e *env) indexFile() string { return workspace.Derived(e.study.Name, resultsFolder, "index.json") }
+func (e *env) indexFile() string { return workspace.Results(e.study.Name, "index.json") }

@@ -28,7 +28,7 @@ type importedTable struct {
 	rows *frame.Table
 }
 
-func (s Study) importable() []Importable { return append(slices.Clip(s.Tables), callsTable) }
+func (s Study) importable() []Importable { return append(slices.Clip(s.Tables), Calls) }
 
 // recognise finds the table whose required columns a file has. Of several, it
 // takes the one that explains most of the file's columns.
@@ -196,4 +196,24 @@ func readNew(s Study, paths []string, earlier map[string]importedFile) (map[stri
 func (r *Runner) noteImported(s Study) {
 	r.Log.Printf("%s: the imported tables are analysed, and no model is called; remove them from %s to generate again",
 		s.Name, workspace.Imported(s.Name))
+}
+
+// adopt makes the imported tables the study's observations.
+func (e *env) adopt(files []string) error {
+	main := e.study.Tables[0].layout()
+	if !slices.ContainsFunc(files, func(file string) bool { return path.Base(file) == main.name+".parquet" }) {
+		return fmt.Errorf("%s lacks the table %s (%s); import it too, or remove the others to generate again",
+			workspace.Imported(e.study.Name), main.name, strings.Join(main.required, ", "))
+	}
+	for _, file := range files {
+		name := strings.TrimSuffix(path.Base(file), ".parquet")
+		table, err := e.getFrame(file)
+		if table != nil {
+			err = e.putObservations(name, table)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

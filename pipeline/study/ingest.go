@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/tabular"
@@ -44,13 +45,18 @@ func (i *Ingest) Expand(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// Copy validates a raw table, and stores it as this source. The check may be nil.
-func (s Source[T]) Copy(i *Ingest, file string, check func(row *T, place string) error) error {
+// Load reads and validates a raw table; see tabular.Load. The check may be nil.
+func Load[T any](i *Ingest, file string, check func(row *T, place string) error) ([]T, error) {
 	data, err := i.Read(file)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	rows, err := tabular.Load(file, data, check)
+	return tabular.Load(file, data, check)
+}
+
+// Copy loads a raw table, and stores it as this source.
+func (s Source[T]) Copy(i *Ingest, file string, check func(row *T, place string) error) error {
+	rows, err := Load(i, file, check)
 	if err != nil {
 		return err
 	}
@@ -87,7 +93,7 @@ func (i *Ingest) imports() error {
 		if t.annotation {
 			err = i.putObservations(t.name, t.rows)
 		} else {
-			err = i.putParquet(importedFolder, t.name, t.rows)
+			err = i.putParquet(path.Join(importedFolder(i.study.Name), t.name+".parquet"), t.rows)
 		}
 		if err != nil {
 			return err

@@ -5,18 +5,18 @@ import (
 
 	"trolley/pipeline/frame"
 	"trolley/pipeline/progress"
+	"trolley/pipeline/workspace"
 )
 
 // A memory holds one study's tables in place of files, for the commands that try
 // a design out and must leave the workspace as it is.
-type memory map[stored]*frame.Table
+type memory map[string]*frame.Table // by the path of the file
 
-type stored struct{ folder, name string }
-
-// imported reports whether the study rests on the user's tables, and so generates nothing.
-func (m memory) imported() bool {
-	for table := range m {
-		if table.folder == importedFolder {
+// restsOnImports reports whether an ingested study has the user's tables in
+// memory, and so generates nothing.
+func (e *env) restsOnImports() bool {
+	for file := range e.runner.memory {
+		if workspace.IsIn(importedFolder(e.study.Name), file) {
 			return true
 		}
 	}

@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
+	"trolley/pipeline/frame"
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/words"
@@ -19,8 +22,8 @@ type Describer interface{ Methods() string }
 func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
 	values := map[string]json.RawMessage{}
 	// Where they differ, the one that made the observations counts.
-	for _, name := range []Stage{RenderStage, AnalyzeStage, IngestStage, GenerateStage} {
-		if r := records[string(name)]; r != nil {
+	for _, name := range []string{stage.Render, stage.Analyze, stage.Ingest, stage.Generate} {
+		if r := records[name]; r != nil {
 			maps.Copy(values, r.Params)
 		}
 	}
@@ -78,4 +81,28 @@ func describeSampling(m params.Model) string {
 		parts = append(parts, "thinking "+m.Sampling.Thinking)
 	}
 	return "with " + words.List(append(parts, fmt.Sprintf("at most %d tokens in a reply", m.Sampling.MaxTokens)))
+}
+
+// A role says what a model did in a study.
+type role struct {
+	model     string
+	roles     []string
+	simulated bool
+}
+
+func castOf(calls *frame.Table) (cast []role) {
+	if calls == nil {
+		return nil
+	}
+	models, parts, sources := calls.Column("model"), calls.Column("role"), calls.Column("source")
+	found := map[string]role{}
+	for i, model := range models.Texts {
+		if r := found[model]; !slices.Contains(r.roles, parts.Texts[i]) {
+			found[model] = role{model, append(r.roles, parts.Texts[i]), sources.Texts[i] == lineage.Simulated}
+		}
+	}
+	for _, model := range slices.Sorted(maps.Keys(found)) {
+		cast = append(cast, found[model])
+	}
+	return cast
 }

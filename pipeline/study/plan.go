@@ -11,7 +11,7 @@ import (
 // changes no file, so it can run beside a run.
 func (r *Runner) Plan(ctx context.Context, s Study) (ask.Forecast, error) {
 	e, err := r.ingestInMemory(s)
-	if err != nil || e.runner.memory.imported() {
+	if err != nil || e.restsOnImports() {
 		return ask.Forecast{}, err
 	}
 	session, err := ask.Rehearse(e.runner.sessionConfig(s.Name))

@@ -30,12 +30,7 @@ type Render struct {
 }
 
 // Result returns a result table, or nil if the analysis skipped it.
-func (r *Render) Result(name string) *result.Table {
-	if at := slices.IndexFunc(r.tables, func(t *result.Table) bool { return t.Name == name }); at >= 0 {
-		return r.tables[at]
-	}
-	return nil
-}
+func (r *Render) Result(name string) *result.Table { return result.Named(r.tables, name) }
 
 // Figure writes a figure that was drawn from the given tables, any of which may
 // be nil. A figure with nothing to show is skipped.
@@ -58,13 +53,13 @@ func (r *Render) Figure(name string, figure chart.Figure, from ...*result.Table)
 		}
 	}
 	for _, format := range chart.Formats {
-		r.later(path.Join("figures", r.study.Name, name+"."+format), write, func() ([]byte, error) { return figure.Encode(format) })
+		r.later(path.Join(workspace.Figures, r.study.Name, name+"."+format), write, func() ([]byte, error) { return figure.Encode(format) })
 	}
 }
 
 // Form writes a workbook for people to fill in.
 func (r *Render) Form(form sheet.Form) {
-	r.later(path.Join("tables", r.study.Name, form.Table.Name+".xlsx"), r.work.WriteForm, form.Workbook)
+	r.later(path.Join(workspace.Tables, r.study.Name, form.Table.Name+".xlsx"), r.work.WriteForm, form.Workbook)
 }
 
 // Headline makes a cell a macro in tables/numbers.tex. The claims' estimates and
@@ -95,14 +90,14 @@ func (e *env) render() error {
 	}
 	book := sheet.Book{Study: e.study.Name, Title: e.study.Title, Skipped: index.Skipped}
 	for _, t := range r.tables {
-		base := path.Join("tables", e.study.Name, t.Name)
+		base := path.Join(workspace.Tables, e.study.Name, t.Name)
 		r.later(base+".csv", e.work.Write, t.Frame().CSV)
 		if !t.Bulk {
 			book.Tables = append(book.Tables, t)
 			r.later(base+".tex", e.work.Write, func() ([]byte, error) { return sheet.LaTeX(e.study.Name, t), nil })
 		}
 	}
-	r.later(path.Join("tables", e.study.Name+".xlsx"), e.work.Write, book.Workbook)
+	r.later(path.Join(workspace.Tables, e.study.Name+".xlsx"), e.work.Write, book.Workbook)
 	claims := r.Result("claims")
 	for _, id := range claims.Levels("claim") {
 		r.Headline(id, claims, "estimate", id)
@@ -140,4 +135,9 @@ func (r *Render) load() (index resultIndex, err error) {
 		r.tables = append(r.tables, table)
 	}
 	return index, nil
+}
+
+// File writes a file that is no table, such as a transcript, under tables/<study>.
+func (r *Render) File(name string, data []byte) {
+	r.work.Write(path.Join(workspace.Tables, r.study.Name, name), data)
 }

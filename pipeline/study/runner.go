@@ -19,13 +19,11 @@ type Stage string
 
 // The stages.
 const (
-	IngestStage   Stage = "ingest"
-	GenerateStage Stage = "generate"
-	AnalyzeStage  Stage = "analyze"
-	RenderStage   Stage = "render"
+	IngestStage   Stage = stage.Ingest
+	GenerateStage Stage = stage.Generate
+	AnalyzeStage  Stage = stage.Analyze
+	RenderStage   Stage = stage.Render
 )
-
-var stages = []Stage{IngestStage, GenerateStage, AnalyzeStage, RenderStage}
 
 // A Runner runs studies in one workspace.
 type Runner struct {
@@ -53,7 +51,8 @@ func (r *Runner) Run(ctx context.Context, s Study, last Stage, mayCall bool) err
 	}
 	defer release()
 	ran := false
-	for _, current := range stages[:slices.Index(stages, last)+1] {
+	for _, name := range stage.Names[:slices.Index(stage.Names, string(last))+1] {
+		current := Stage(name)
 		if ctx.Err() != nil {
 			return fmt.Errorf("%s: interrupted; the same command goes on from here", s.Name)
 		}
@@ -89,7 +88,7 @@ func (r *Runner) runStage(ctx context.Context, s Study, current Stage, mayCall b
 		return false, err
 	}
 	if current == GenerateStage {
-		imported, err := r.Dir.List(workspace.Derived(s.Name, importedFolder))
+		imported, err := r.Dir.List(importedFolder(s.Name))
 		if err != nil {
 			return false, err
 		}
@@ -133,9 +132,9 @@ func (r *Runner) allowOldObservations(s Study, previous *stage.Record, changes [
 	}
 	for _, c := range changes {
 		switch {
-		case c.Output, strings.HasPrefix(c.Path, workspace.Derived(s.Name, importedFolder)):
+		case c.Output, strings.HasPrefix(c.Path, importedFolder(s.Name)):
 			return fmt.Errorf("%s; %s", c.Reason, remedy)
-		case strings.HasPrefix(c.Path, workspace.Runs(s.Name)), strings.HasPrefix(c.Path, workspace.Derived(s.Name, journalFolder)):
+		case strings.HasPrefix(c.Path, workspace.Runs(s.Name)), strings.HasPrefix(c.Path, workspace.SimulatedRuns(s.Name)):
 			return fmt.Errorf("the journal has changed since the observations were made, so a run may be unfinished; %s", remedy)
 		}
 	}
@@ -176,30 +175,4 @@ func (r *Runner) lock(name string) (release func(), err error) {
 
 func (r *Runner) waiting(name string) func() {
 	return func() { r.Log.Printf("%s: waiting for another trolley process in this workspace", name) }
-}
-
-// A Status says whether a stage must run, and why.
-type Status struct {
-	Stage   Stage
-	Reasons []string // none if it is up to date
-}
-
-// Status reports on each stage of a study, and changes nothing.
-func (r *Runner) Status(s Study) ([]Status, error) {
-	var report []Status
-	for i, current := range stages {
-		_, changes, err := r.changes(s, current)
-		if err != nil {
-			return nil, err
-		}
-		status := Status{Stage: current}
-		for _, c := range changes {
-			status.Reasons = append(status.Reasons, c.Reason)
-		}
-		if len(changes) == 0 && i > 0 && len(report[i-1].Reasons) > 0 {
-			status.Reasons = []string{fmt.Sprintf("it follows %s, which is stale", stages[i-1])}
-		}
-		report = append(report, status)
-	}
-	return report, nil
 }

@@ -21,7 +21,7 @@ func (r *Runner) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 	if err != nil {
 		return err
 	}
-	if e.runner.memory.imported() {
+	if e.restsOnImports() {
 		r.noteImported(s)
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
+	"trolley/pipeline/workspace"
 )
 
 // A Simulation repeats a study on simulated models, in memory: it reads no
@@ -25,7 +26,7 @@ func (r *Runner) Simulate(s Study) (*Simulation, error) {
 	if err != nil {
 		return nil, err
 	}
-	maps.DeleteFunc(e.runner.memory, func(table stored, _ *frame.Table) bool { return table.folder != sourcesFolder })
+	maps.DeleteFunc(e.runner.memory, func(file string, _ *frame.Table) bool { return !workspace.IsIn(sourcesFolder(s.Name), file) })
 	p := *r.Params
 	p.ModelsNamed = p.ModelsNamed || !AllSimulated(params.For(s.Name, p.Models)) // so that none is added
 	p.Models, p.Judges = slices.Clone(p.Models), slices.Clone(p.Judges)
@@ -48,17 +49,14 @@ func (s *Simulation) Run(ctx context.Context, seed int64) (claims *result.Table,
 		return nil, nil, err
 	}
 	g := &Generate{e, ctx, session}
-	if err := errors.Join(g.protocol(), callsTable.Put(g, session.Calls()), session.Close()); err != nil {
+	if err := errors.Join(g.protocol(), Calls.Put(g, session.Calls()), session.Close()); err != nil {
 		return nil, nil, r.failed(study, GenerateStage, err)
 	}
 	a := &Analyze{env: e}
 	if err := study.Analyze(a); err != nil {
 		return nil, nil, r.failed(study, AnalyzeStage, err)
 	}
-	if at := slices.IndexFunc(a.tables, func(t *result.Table) bool { return t.Name == "claims" }); at >= 0 {
-		claims = a.tables[at]
-	}
-	return claims, session.Calls(), nil
+	return result.Named(a.tables, "claims"), session.Calls(), nil
 }
 
 // OnlyClaims reports whether no table but claims will be read, as in a power

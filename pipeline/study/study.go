@@ -26,7 +26,9 @@ type Study struct {
 	Name  string // in commands, paths and params.yaml
 	Title string
 	// Params returns a pointer to the study's parameters, at their defaults. The
-	// struct embeds one struct for each part that a stage reads; see Params.
+	// struct embeds one struct for each part that a stage reads; see Params. It
+	// may have a method Check (see params.Load), and may be a Describer, a
+	// power.Planner, a trace.Refitter or a list of downloads (see fetch.List).
 	Params func() any
 	// Tables are what `trolley import` accepts. The first is the one without
 	// which nothing can be analysed.

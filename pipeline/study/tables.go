@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
@@ -12,26 +13,31 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// The folders under data/derived/<study>.
-const (
-	sourcesFolder      = "sources"
-	importedFolder     = "imported"
-	journalFolder      = "journal"
-	observationsFolder = "observations"
-	resultsFolder      = "results"
-)
+// importedFolder holds the user's tables once they are validated, until generate adopts them.
+func importedFolder(study string) string { return workspace.Derived(study, "imported") }
+
+func sourcesFolder(study string) string { return workspace.Derived(study, "sources") }
+
+func (e *env) sourceFile(table string) string {
+	return path.Join(sourcesFolder(e.study.Name), table+".parquet")
+}
+
+func (e *env) observationFile(table string) string {
+	return workspace.Observations(e.study.Name, table+".parquet")
+}
 
 // A Source names a table that ingest writes: stimuli, or reference data.
 type Source[T any] string
 
 // Put stores the table.
 func (s Source[T]) Put(i *Ingest, rows []T) error {
-	return i.putParquet(sourcesFolder, string(s), frame.FromStructs(rows))
+	return i.putParquet(i.sourceFile(string(s)), frame.FromStructs(rows))
 }
 
 // Get returns the table, or nil if ingest wrote none.
 func (s Source[T]) Get(from Env) ([]T, error) {
-	return getRows[T](from.base(), sourcesFolder, string(s))
+	e := from.base()
+	return getRows[T](e, e.sourceFile(string(s)))
 }
 
 // A Table describes an observation table, whose row type embeds lineage.Origin.
@@ -44,8 +50,8 @@ type Table[T lineage.Observation] struct {
 	Check func(*T) error
 }
 
-// callsTable is written for every study.
-var callsTable = Table[ask.Call]{Name: "calls"}
+// Calls is the table that generate writes for every study.
+var Calls = Table[ask.Call]{Name: "calls"}
 
 // Put stores the table as Parquet, and as CSV for export.
 func (t Table[T]) Put(g *Generate, rows []T) error {
@@ -54,7 +60,7 @@ func (t Table[T]) Put(g *Generate, rows []T) error {
 
 // Get returns all rows of the table. An absent table has none.
 func (t Table[T]) Get(a *Analyze) (lineage.Set[T], error) {
-	rows, err := getRows[T](a.env, observationsFolder, t.Name)
+	rows, err := getRows[T](a.env, a.observationFile(t.Name))
 	return lineage.All(t.Name, rows), err
 }
 
@@ -86,31 +92,30 @@ func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
 	return frame.FromStructs(rows), err
 }
 
-func (e *env) putParquet(folder, name string, table *frame.Table) error {
+func (e *env) putParquet(file string, table *frame.Table) error {
 	if m := e.runner.memory; m != nil {
-		m[stored{folder, name}] = table
+		m[file] = table
 		return nil
 	}
 	data, err := table.Parquet()
-	e.work.Write(workspace.Derived(e.study.Name, folder, name+".parquet"), data)
+	e.work.Write(file, data)
 	return err
 }
 
 func (e *env) putObservations(name string, table *frame.Table) error {
 	if e.runner.memory != nil {
-		return e.putParquet(observationsFolder, name, table)
+		return e.putParquet(e.observationFile(name), table)
 	}
 	data, err := table.CSV()
-	e.work.Write(workspace.Derived(e.study.Name, observationsFolder, name+".csv"), data)
-	return errors.Join(err, e.putParquet(observationsFolder, name, table))
+	e.work.Write(workspace.Observations(e.study.Name, name+".csv"), data)
+	return errors.Join(err, e.putParquet(e.observationFile(name), table))
 }
 
 // getFrame returns nil for a table that is absent.
-func (e *env) getFrame(folder, name string) (*frame.Table, error) {
+func (e *env) getFrame(file string) (*frame.Table, error) {
 	if m := e.runner.memory; m != nil {
-		return m[stored{folder, name}], nil
+		return m[file], nil
 	}
-	file := workspace.Derived(e.study.Name, folder, name+".parquet")
 	data, err := e.work.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -124,14 +129,14 @@ func (e *env) getFrame(folder, name string) (*frame.Table, error) {
 	return table, nil
 }
 
-func getRows[T any](e *env, folder, name string) ([]T, error) {
-	table, err := e.getFrame(folder, name)
+func getRows[T any](e *env, file string) ([]T, error) {
+	table, err := e.getFrame(file)
 	if table == nil {
 		return nil, err
 	}
 	rows, err := frame.ToStructs[T](table)
 	if err != nil {
-		return nil, e.unusable(workspace.Derived(e.study.Name, folder, name+".parquet"), err)
+		return nil, e.unusable(file, err)
 	}
 	return rows, nil
 }

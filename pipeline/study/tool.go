@@ -65,5 +65,5 @@ func (t *Tool) OpenSession() (*ask.Session, error) {
 
 // Last returns the table's rows from the study's last finished run, if there was one.
 func (t Table[T]) Last(tool *Tool) ([]T, error) {
-	return getRows[T](tool.env, observationsFolder, t.Name)
+	return getRows[T](tool.env, tool.observationFile(t.Name))
 }

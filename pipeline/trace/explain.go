@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/words"
 )
 
@@ -90,7 +91,7 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 			}
 			e.Results = append(e.Results, r)
 		}
-		if drawn := o.records["render"]; drawn == nil || drawn.Inputs[o.resultFile(t.Name)] != o.records["analyze"].Outputs[o.resultFile(t.Name)] {
+		if drawn := o.records[stage.Render]; drawn == nil || drawn.Inputs[o.resultFile(t.Name)] != o.records[stage.Analyze].Outputs[o.resultFile(t.Name)] {
 			e.Warnings = append(e.Warnings, fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `trolley render %s`", t.Name, o.study))
 		}
 	}

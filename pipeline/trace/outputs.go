@@ -39,7 +39,7 @@ type Outputs struct {
 // Open reads the records of a study's stages.
 func Open(dir workspace.Dir, study string) (*Outputs, error) {
 	records, err := stage.Records(dir, study)
-	if err == nil && records["analyze"] == nil {
+	if err == nil && records[stage.Analyze] == nil {
 		err = fmt.Errorf("%s has no results yet; run `trolley run %s`", study, study)
 	}
 	return &Outputs{dir, study, records, map[string]*frame.Table{}}, err
@@ -47,8 +47,8 @@ func Open(dir workspace.Dir, study string) (*Outputs, error) {
 
 // Tables returns the names of the result tables.
 func (o *Outputs) Tables() (names []string) {
-	for _, file := range slices.Sorted(maps.Keys(o.records["analyze"].Outputs)) {
-		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, workspace.Derived(o.study, "results")+"/"), ".parquet"); ok {
+	for _, file := range slices.Sorted(maps.Keys(o.records[stage.Analyze].Outputs)) {
+		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, workspace.Results(o.study, "")+"/"), ".parquet"); ok {
 			names = append(names, name)
 		}
 	}
@@ -83,16 +83,16 @@ func (o *Outputs) read(file string, hashes map[string]string) ([]byte, error) {
 }
 
 func (o *Outputs) resultFile(name string) string {
-	return workspace.Derived(o.study, "results", name+".parquet")
+	return workspace.Results(o.study, name+".parquet")
 }
 
 func (o *Outputs) observationFile(name string) string {
-	return workspace.Derived(o.study, "observations", name+".parquet")
+	return workspace.Observations(o.study, name+".parquet")
 }
 
 // Result returns a result table.
 func (o *Outputs) Result(name string) (*result.Table, error) {
-	data, err := o.read(o.resultFile(name), o.records["analyze"].Outputs)
+	data, err := o.read(o.resultFile(name), o.records[stage.Analyze].Outputs)
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (o *Outputs) Result(name string) (*result.Table, error) {
 
 // Observations returns an observation table, which is empty if the analysis found none.
 func (o *Outputs) Observations(name string) (*frame.Table, error) {
-	inputs := o.records["analyze"].Inputs
+	inputs := o.records[stage.Analyze].Inputs
 	if table, ok := o.observations[name]; ok {
 		return table, nil
 	} else if inputs[o.observationFile(name)] == "" {
@@ -134,7 +134,7 @@ func Sources(study string, records map[string]*stage.Record) (files []File) {
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(hashes)) {
-		derived := strings.HasPrefix(file, workspace.Derived(study)+"/") && !strings.HasPrefix(file, workspace.Derived(study, "journal")+"/")
+		derived := workspace.IsIn(workspace.Derived(study), file) && !workspace.IsIn(workspace.SimulatedRuns(study), file)
 		if hashes[file] != "" && !derived {
 			files = append(files, File{Path: file, SHA256: hashes[file]})
 		}
@@ -144,7 +144,7 @@ func Sources(study string, records map[string]*stage.Record) (files []File) {
 
 // files returns the sources and the given Parquet files, and notes which have changed.
 func (o *Outputs) files(parquet []string) ([]File, error) {
-	files, analysis := Sources(o.study, o.records), o.records["analyze"]
+	files, analysis := Sources(o.study, o.records), o.records[stage.Analyze]
 	slices.Sort(parquet)
 	for _, file := range slices.Compact(parquet) {
 		if hash := analysis.Inputs[file] + analysis.Outputs[file]; hash != "" {

@@ -16,7 +16,7 @@ import (
 
 // Journals returns the folders of a study's real and simulated calls.
 func Journals(dir workspace.Dir, study string) []string {
-	return []string{dir.Path(workspace.Runs(study)), dir.Path(workspace.Derived(study, "journal"))}
+	return []string{dir.Path(workspace.Runs(study)), dir.Path(workspace.SimulatedRuns(study))}
 }
 
 // A Call is a record, and where it stands.

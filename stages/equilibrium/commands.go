@@ -140,7 +140,7 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 		if err := allowSpending(desk); err != nil {
 			return err
 		}
-		options.Token, options.Report, options.Notef = os.Getenv(web.TokenVariable), t.Dir().Path("report"), t.Log().Printf
+		options.Token, options.Report, options.Notef = os.Getenv(web.TokenVariable), t.Dir().Path(workspace.Report), t.Log().Printf
 		return web.Serve(ctx, desk, options, t.Out)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
@@ -95,7 +94,6 @@ var (
 	retrievalsTable = study.Table[retrieval]{Name: "retrievals"}
 	timingsTable    = study.Table[timing]{Name: "timings"}
 	bankTable       = study.Table[advisor.Case]{Name: "bank"}
-	callsTable      = study.Table[ask.Call]{Name: "calls"}
 )
 
 func (j *judgment) check() error {

@@ -21,7 +21,7 @@ func describeRuns(a *study.Analyze) error {
 	executions, err1 := executionsTable.Get(a)
 	retrievals, err2 := retrievalsTable.Get(a)
 	timings, err3 := timingsTable.Get(a)
-	calls, err4 := callsTable.Get(a)
+	calls, err4 := study.Calls.Get(a)
 	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return err
 	}

@@ -174,17 +174,3 @@ func (s spectrum) countBelow(limit float64) int {
 	n, _ := slices.BinarySearch(s.values, limit)
 	return n
 }
-
-func times(matrix [][]float64, x []float64) []float64 {
-	product := make([]float64, len(matrix))
-	for i, row := range matrix {
-		product[i] = dot(row, x)
-	}
-	return product
-}
-
-func difference(a, b []float64) []float64 {
-	d := slices.Clone(a)
-	addScaled(d, -1, b)
-	return d
-}

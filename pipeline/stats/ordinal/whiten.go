@@ -2,7 +2,6 @@ package ordinal
 
 import (
 	"math"
-	"slices"
 )
 
 // aliasTolerance is the share of a column's square that must remain once the
@@ -39,34 +38,4 @@ func whiten(moments [][]float64) whitening {
 		w.kept, w.basis = append(w.kept, j), append(w.basis, weights)
 	}
 	return w
-}
-
-func dot(a, b []float64) float64 {
-	sum := 0.0
-	for i, x := range a {
-		sum += x * b[i]
-	}
-	return sum
-}
-
-// addScaled adds scale·x to the start of sum.
-func addScaled(sum []float64, scale float64, x []float64) {
-	for i, value := range x {
-		sum[i] += scale * value
-	}
-}
-
-func largest(x []float64) float64 {
-	size := 0.0
-	for _, value := range x {
-		size = max(size, math.Abs(value))
-	}
-	return size
-}
-
-func square(n int) [][]float64 {
-	if n == 0 {
-		return nil
-	}
-	return slices.Collect(slices.Chunk(make([]float64, n*n), n))
 }

@@ -1,0 +1,118 @@
+package params
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// SamplingKeys name the common sampling settings among the effective parameters.
+var SamplingKeys = []string{"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking", "sampling.thinking_budget"}
+
+// Effective returns every parameter by its dotted key. Lists are single values.
+// Models lose their addresses and limits, which cannot change a result.
+func (p *Params) Effective() (map[string]any, error) {
+	common := p.Common
+	common.Models, common.Judges = nil, nil
+	all, err := Flatten("", common)
+	if err != nil {
+		return nil, err
+	}
+	delete(all, "models")
+	delete(all, "judges")
+	all["models_named"] = p.ModelsNamed
+	for _, key := range SamplingKeys {
+		if _, set := all[key]; !set {
+			all[key] = nil // a stage may depend on its being unset
+		}
+	}
+	for name, section := range p.sections {
+		cast := map[string][]Model{"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name))}
+		for _, part := range []any{section, cast} {
+			values, err := Flatten(name, part)
+			if err != nil {
+				return nil, err
+			}
+			maps.Copy(all, values)
+		}
+	}
+	return all, nil
+}
+
+// Flatten returns the fields of a struct of parameters by their dotted keys.
+func Flatten(prefix string, section any) (map[string]any, error) {
+	text, err := yaml.Marshal(section)
+	if err != nil {
+		return nil, err
+	}
+	var tree any
+	if err := yaml.Unmarshal(text, &tree); err != nil {
+		return nil, err
+	}
+	flat := map[string]any{}
+	var walk func(key string, value any)
+	walk = func(key string, value any) {
+		children, nested := value.(map[string]any)
+		if !nested {
+			flat[key] = value
+		}
+		for name, child := range children {
+			walk(join(key, name), child)
+		}
+	}
+	walk(prefix, tree)
+	return flat, nil
+}
+
+func withoutAccess(models []Model) []Model {
+	models = slices.Clone(models)
+	for i := range models {
+		m := &models[i]
+		m.BaseURL, m.KeyEnv, m.TokenField, m.APIVersion, m.Upstreams, m.Limits = "", "", "", "", nil, Limits{}
+	}
+	return models
+}
+
+// FromRecorded undoes Effective for one study, from the keys that its stages
+// read. The result is offline, since it has no addresses.
+func FromRecorded(study string, section any, recorded map[string]json.RawMessage) (*Params, error) {
+	recorded = maps.Clone(recorded)
+	take := func(key string) json.RawMessage {
+		defer delete(recorded, key)
+		return recorded[key]
+	}
+	named, models, judges := take("models_named"), take(study+".models_under_study"), take(study+".supporting_models")
+	// A study of imported tables has no models, and the parameters need one.
+	root := map[string]any{study: map[string]any{}, "offline": true, "models": json.RawMessage(cmp.Or(string(models), `[{"provider": "sim", "model": "none"}]`))}
+	if judges != nil {
+		root["judges"] = judges
+	}
+	for key, value := range recorded {
+		if string(value) == "null" {
+			continue
+		}
+		names, node := strings.Split(key, "."), root
+		for _, name := range names[:len(names)-1] {
+			child, ok := node[name].(map[string]any)
+			if !ok {
+				child = map[string]any{}
+				node[name] = child
+			}
+			node = child
+		}
+		node[names[len(names)-1]] = value
+	}
+	text, err := json.Marshal(root)
+	if err != nil {
+		return nil, err
+	}
+	p, err := Load("the recorded parameters", text, map[string]any{study: section}, Overrides{})
+	if err == nil {
+		p.ModelsNamed = string(named) == "true"
+	}
+	return p, err
+}
