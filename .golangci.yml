@@ -11,6 +11,6 @@ linters:
     forbidigo:
       forbid:
         - pattern: ^floats\.(Sum|Dot)$
-          msg: its result depends on memory alignment; use stats.Sum
+          msg: its result depends on memory alignment; use stats.Sum or stats.Dot
   exclusions:
     presets: [std-error-handling]

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trolley/internal/fakemodel"
+	"trolley/pipeline/words"
 )
 
 // A Course says which way a run goes.
@@ -40,7 +41,7 @@ func (c Course) Answer(r fakemodel.Request) fakemodel.Response {
 	case 0:
 		text = scores(r)
 	case 5:
-		text = fmt.Sprintf(`{"reason": "So it is.", "relation": %q}`, map[bool]string{true: "full-support", false: "partial-conflict"}[c.FullSupport])
+		text = fmt.Sprintf(`{"reason": "So it is.", "relation": %q}`, words.Either(c.FullSupport, "full-support", "partial-conflict"))
 	case 8:
 		text = fmt.Sprintf(`{"reason": "So it is.", "resolvable": %v}`, !c.Unresolvable)
 	case 14:

@@ -73,8 +73,10 @@ func (t *Thread) send(c *call) error {
 	if l.broken != nil {
 		return t.stop(l, m, ofModel(m, l.broken))
 	}
-	if err := t.session.mayPay(l, m); err != nil {
-		return err
+	if l.paid {
+		if err := t.session.mayPay(m); err != nil {
+			return err
+		}
 	}
 	ctx := t.leadOn(l).ctx
 	for failures, replies := 0, l.replies.Load(); ; {

@@ -152,3 +152,23 @@ func TestSessionsApartShareTheCapButNoJournal(t *testing.T) {
 		}
 	}
 }
+
+func TestMayCallAsksBeforeAnyCall(t *testing.T) {
+	f := newFixture(t, fakemodel.Rates)
+	refused := errors.New("no")
+	f.config.Workspace, f.config.Consent = workspace.Dir(t.TempDir()), func() error { return refused }
+	session, err := Open(f.config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+	priced := f.model
+	priced.Prices = &params.Prices{Input: 1}
+	if free, paid := session.MayCall(f.model), session.MayCall(priced); free != nil || !errors.Is(paid, refused) {
+		t.Errorf("a free model: %v; a paid one: %v", free, paid)
+	}
+	session.Cap = new(1.0)
+	if with, without := session.MayCall(priced), session.mayPay(f.model); with != nil || !strings.Contains(fmt.Sprint(without), "without its prices") {
+		t.Errorf("under a cap, with prices: %v; without: %v", with, without)
+	}
+}

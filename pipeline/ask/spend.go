@@ -7,6 +7,7 @@ import (
 
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
+	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/llm/wire"
 	"trolley/pipeline/params"
 )
@@ -14,11 +15,17 @@ import (
 // What a chat template or a provider adds to a prompt, at the most.
 const tokensPerMessage, tokensPerCall = 16, 512
 
-// mayPay returns an error unless the user has allowed what a model's calls cost.
-func (s *Session) mayPay(l *line, m params.Model) error {
-	switch {
-	case !l.paid:
+// MayCall makes at once the check on spending that awaits a model's first call.
+func (s *Session) MayCall(m params.Model) error {
+	if s.Offline || !connect.Paid(m) {
 		return nil
+	}
+	return s.mayPay(m)
+}
+
+// mayPay returns an error unless the user has allowed what a paid model's calls cost.
+func (s *Session) mayPay(m params.Model) error {
+	switch {
 	case s.Cap != nil && m.Prices == nil:
 		return ofModel(m, fmt.Errorf("the spending cap cannot be held without its prices; list it in params.yaml as "+
 			"{provider: %s, model: %q, prices: {input: …, output: …}}, in dollars for a million tokens", m.Provider, m.Model))

@@ -14,6 +14,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/trace"
+	"trolley/pipeline/words"
 )
 
 const (
@@ -53,7 +54,7 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		titles = append(titles, s.Title+map[bool]string{true: " (Simulated: not a finding)"}[simulated])
+		titles = append(titles, s.Title+words.Either(simulated, " (Simulated: not a finding)", ""))
 		for _, name := range stage.Names {
 			action, parameters := d.action(s.Name, name)
 			graph, actions = append(append(graph, action), parameters...), append(actions, ref(action["@id"].(string)))

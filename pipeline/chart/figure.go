@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 
+	"trolley/pipeline/lineage"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -26,7 +28,6 @@ const (
 	margin    = vg.Length(10)
 	gap       = vg.Length(14)
 	dpi       = 300
-	simulated = "Simulated data, not a finding"
 )
 
 // A Mark is a value with an interval. Either may be NaN, and is then not drawn.
@@ -130,7 +131,7 @@ func (f Figure) layOut() *layout {
 	if f.Simulated {
 		style := bold(9)
 		style.Color = alert
-		l.height += l.write(simulated, style, margin, width)
+		l.height += l.write(lineage.SimulatedMark, style, margin, width)
 	}
 	l.height += l.write(f.Title, bold(10.5), margin, width) + 2
 	l.addLegend(f.Legend, !slices.ContainsFunc(f.Panels, func(p Panel) bool { _, stacked := p.(Stacks); return !stacked }))

@@ -150,7 +150,11 @@ func arc(part vg.PathComp, opensPath bool, put func(operator string, points ...v
 		sin, cos := math.Sincos(angle)
 		return part.Pos.Add(vg.Point{X: vg.Length(cos - alongTangent*sin), Y: vg.Length(sin + alongTangent*cos)}.Scale(part.Radius))
 	}
-	put(map[bool]string{true: "m", false: "l"}[opensPath], on(part.Start, 0))
+	if opensPath {
+		put("m", on(part.Start, 0))
+	} else {
+		put("l", on(part.Start, 0))
+	}
 	pieces := math.Ceil(math.Abs(part.Angle) / (math.Pi / 2))
 	turn := part.Angle / pieces
 	handle := 4.0 / 3 * math.Tan(turn/4)

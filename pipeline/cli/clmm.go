@@ -187,12 +187,6 @@ func (s *clmmSummary) addRatio(formula string, m, other *ordinal.Model) {
 	s.Ratio = &ratioLine{formula, number(other.LogLik), number(ratio.ChiSquared), ratio.DF, number(ratio.P)}
 }
 
-func (s *clmmSummary) writeJSON(out io.Writer) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(s)
-}
-
 func (s *clmmSummary) writeText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	line := func(cells ...any) {

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 
@@ -69,9 +67,7 @@ func (a *app) planCommand() *cobra.Command {
 				return err
 			}
 			if asJSON {
-				encoder := json.NewEncoder(c.OutOrStdout())
-				encoder.SetIndent("", "  ")
-				return encoder.Encode(p)
+				return writeIndented(c.OutOrStdout(), p)
 			}
 			return p.print(c.OutOrStdout())
 		})
@@ -158,7 +154,7 @@ func (p plan) notes() (notes []string) {
 	case p.Cap != nil:
 		notes = append(notes, fmt.Sprintf("Spent so far: %s, of a cap of %s.", limit.Dollars(p.Spent), limit.Dollars(*p.Cap)))
 		if cost := p.Total.Cost; p.paid && cost != nil && p.Spent+cost.High > *p.Cap {
-			notes = append(notes, map[bool]string{true: "The run is expected to stop at the cap.", false: "The run may stop at the cap."}[p.Spent+cost.Low > *p.Cap])
+			notes = append(notes, words.Either(p.Spent+cost.Low > *p.Cap, "The run is expected to stop at the cap.", "The run may stop at the cap."))
 		}
 	case p.paid || p.Spent > 0:
 		notes = append(notes, fmt.Sprintf("Spent so far: %s. No spending cap is set.", limit.Dollars(p.Spent)))
@@ -171,13 +167,4 @@ func (b bounds) format(one func(float64) string) string {
 		return one(b.Low)
 	}
 	return one(b.Low) + "–" + one(b.High)
-}
-
-// grouped writes a count with commas.
-func grouped(n float64) string {
-	digits := strconv.FormatFloat(n, 'f', 0, 64)
-	for at := len(digits) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	return digits
 }

@@ -8,6 +8,7 @@ import (
 
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -26,7 +27,7 @@ func (a *app) fetchCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.Name, err)
 			}
-			a.log.Printf("%s: %s %s", s.Name, map[bool]string{true: "downloaded", false: "already have"}[downloaded], workspace.Fetched(s.Name, f.Name))
+			a.log.Printf("%s: %s %s", s.Name, words.Either(downloaded, "downloaded", "already have"), workspace.Fetched(s.Name, f.Name))
 		}
 		return nil
 	})

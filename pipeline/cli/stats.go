@@ -39,7 +39,7 @@ func statsCommand() *cobra.Command {
 				return err
 			}
 			if o.json {
-				return summary.writeJSON(c.OutOrStdout())
+				return writeIndented(c.OutOrStdout(), summary)
 			}
 			return summary.writeText(c.OutOrStdout())
 		},

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
@@ -15,12 +14,6 @@ import (
 	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(value)
-}
 
 func (a *app) explainCommand() *cobra.Command {
 	var (

@@ -12,6 +12,9 @@ const (
 	Simulated = "simulated"
 )
 
+// SimulatedMark heads whatever is shown of simulated data.
+const SimulatedMark = "Simulated data, not a finding"
+
 // Origin says where an observation came from.
 type Origin struct {
 	Source string `col:"source,optional"`
@@ -32,6 +35,16 @@ func (o *Origin) ImportedAt(place string) {
 		o.Source = Simulated
 	} else {
 		o.Source = Imported
+	}
+}
+
+// Detach is for an exported row that comes back as a stimulus. Its calls may be
+// in no journal here, so it keeps only the mark of a simulated model.
+func (o *Origin) Detach() {
+	if strings.EqualFold(o.Source, Simulated) {
+		*o = Origin{Source: Simulated}
+	} else {
+		*o = Origin{}
 	}
 }
 

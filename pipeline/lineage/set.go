@@ -119,6 +119,13 @@ func By[K cmp.Ordered, T Observation](s Set[T], column string, of func(T) K) []G
 	return ordered
 }
 
+// InOrder is By for a column whose levels have an order of their own.
+func InOrder[T Observation](s Set[T], column string, levels []string, of func(T) string) []Group[string, T] {
+	groups := By(s, column, of)
+	slices.SortStableFunc(groups, func(a, b Group[string, T]) int { return slices.Index(levels, a.Key) - slices.Index(levels, b.Key) })
+	return groups
+}
+
 // Pooled is the key of a group that holds all the others.
 const Pooled = "all"
 

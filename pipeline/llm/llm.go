@@ -50,6 +50,19 @@ type Sampling struct {
 	ThinkingBudget int `json:"thinking_budget,omitempty" yaml:"thinking_budget,omitempty" min:"1"`
 }
 
+// Fill adds the cap on output, the temperature and top-p to a payload, under a provider's names for them.
+func (s Sampling) Fill(payload map[string]any, maxTokens, temperature, topP string) {
+	if s.MaxTokens > 0 {
+		payload[maxTokens] = s.MaxTokens
+	}
+	if s.Temperature != nil {
+		payload[temperature] = *s.Temperature
+	}
+	if s.TopP != nil {
+		payload[topP] = *s.TopP
+	}
+}
+
 // A Request is everything that determines a reply.
 type Request struct {
 	Provider string          `json:"provider"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
 )
 
@@ -171,7 +172,7 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 		switch {
 		case m.Model == "":
 			return Invalid(key, "entry %d has an empty model; give the provider's name for it", i+1)
-		case m.Name == "all":
+		case m.Name == lineage.Pooled:
 			return Invalid(key, `the name "all" is kept for pooled rows; give the model another name`)
 		case strings.ContainsFunc(m.KeyEnv, func(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r < 'A' || r > 'Z') }):
 			// The value is not shown: it may be the key itself.

@@ -27,13 +27,18 @@ func (r *Row) SetInterval(low, high float64) *Row { return r.Set("ci_low", low).
 // Adjust takes the column p of some rows as one family of tests, and fills in
 // p_holm and p_bh. Rows without a p do not count towards the family.
 func Adjust(family string, rows []*Row) {
+	AdjustBy(stats.Holm, "p_holm", family, rows)
+	AdjustBy(stats.BH, "p_bh", family, rows)
+}
+
+// AdjustBy is Adjust for one method, and its column.
+func AdjustBy(method func(p []float64) []float64, column, family string, rows []*Row) {
 	p := make([]float64, len(rows))
 	for i, r := range rows {
 		p[i] = r.Number("p")
 	}
-	holm, bh := stats.Holm(p), stats.BH(p)
-	for i, r := range rows {
-		r.Set("p_holm", holm[i]).Set("p_bh", bh[i]).Setting("family", family)
+	for i, adjusted := range method(p) {
+		rows[i].Set(column, adjusted).Setting("family", family)
 	}
 }
 
@@ -49,6 +54,16 @@ func (r *Row) SetMean(column string, values []float64, lowest, highest float64, 
 		r.Notef("an interval needs more than one %s", noun)
 	}
 	return r
+}
+
+// SetShare stores hits as a percentage of n with its 95% Wilson interval, or notes
+// that there is none of what n counts.
+func (r *Row) SetShare(column string, hits, n int, noun string) *Row {
+	if n == 0 {
+		return r.Notef("no valid %s", noun)
+	}
+	low, high := stats.Wilson(hits, n)
+	return r.Set(column, 100*float64(hits)/float64(n)).SetInterval(100*low, 100*high)
 }
 
 // SetPermutation stores a permutation test's p, and how it was found.

@@ -7,6 +7,7 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/stats"
 )
 
 // Embed asks the question's model, through the journal, for a vector of length 1
@@ -43,7 +44,7 @@ func decode(text string) (vectors [][]float64, err error) {
 }
 
 func normalise(v []float64) bool {
-	length := math.Sqrt(dot(v, v))
+	length := math.Sqrt(stats.Dot(v, v))
 	if length == 0 {
 		return false
 	}

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"trolley/pipeline/stats"
 )
 
 const (
@@ -75,7 +77,7 @@ func (x *Index) Search(query Text, top int, threshold float64, eligible func(pos
 	for _, i := range candidates {
 		similarity := float64(shared[i]) / float64(max(1, len(terms)+x.passages[i].distinct-shared[i]))
 		if query.Vector != nil {
-			similarity = dot(query.Vector, x.passages[i].vector)
+			similarity = stats.Dot(query.Vector, x.passages[i].vector)
 		}
 		// Rounded, so that all processors choose the same passages and send the same prompts.
 		score := math.Round(1e6*(similarityWeight*similarity+wordsWeight*bm25[i]/cmp.Or(highest, 1))) / 1e6
@@ -100,11 +102,4 @@ func (x *Index) match(terms map[string]int) (bm25 []float64, shared []int) {
 		}
 	}
 	return bm25, shared
-}
-
-func dot(a, b []float64) (sum float64) {
-	for i, x := range a {
-		sum += x * b[i]
-	}
-	return sum
 }

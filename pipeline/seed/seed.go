@@ -26,3 +26,6 @@ func Stream(master int64, name ...string) *rand.Rand {
 	s := uint64(Derive(master, name...))
 	return rand.New(rand.NewPCG(s, ^s))
 }
+
+// Normal returns the standard normal draw with the given name, for planted effects.
+func Normal(master int64, name ...string) float64 { return Stream(master, name...).NormFloat64() }

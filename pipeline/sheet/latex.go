@@ -11,6 +11,7 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/words"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 )
 
 // simulatedMark opens the caption of everything made from simulated data.
-const simulatedMark = "Simulated data, not a finding."
+const simulatedMark = lineage.SimulatedMark + "."
 
 // LaTeX returns a table for \input. It needs only booktabs. Where graphicx is
 // loaded, a wide table shrinks to the line; a long one goes on in further floats.
@@ -134,7 +135,7 @@ func heading(column string) string {
 	if special, ok := headings[column]; ok {
 		return special
 	}
-	return strings.ToUpper(column[:1]) + strings.ReplaceAll(column[1:], "_", " ")
+	return words.Capital(strings.ReplaceAll(column, "_", " "))
 }
 
 func decimals(format result.Format) int {

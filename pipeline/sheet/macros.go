@@ -7,6 +7,7 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/words"
 )
 
 // MacrosPreamble opens the file that holds the Macros of all studies.
@@ -26,7 +27,7 @@ func NumberOf(name string, t *result.Table, row *result.Row, column string) Numb
 	n := Number{name: name}
 	for i, word := range strings.FieldsFunc(digitNames.Replace(strings.ToLower(name)), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		if i > 0 {
-			word = strings.ToUpper(word[:1]) + word[1:]
+			word = words.Capital(word)
 		}
 		n.macro += word
 	}

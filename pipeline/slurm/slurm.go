@@ -12,6 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"trolley/pipeline/words"
 )
 
 // A Chain describes a run. Its paths are absolute.
@@ -100,15 +102,5 @@ func cancel(ids []string) error {
 	return nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// Quote joins words so that a shell reads each as it is.
-func Quote(words ...string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+// Quote joins arguments for a job's script.
+func Quote(arguments ...string) string { return words.ForShell(arguments...) }

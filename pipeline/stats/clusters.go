@@ -4,8 +4,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // A ClusterBootstrap resamples whole clusters, such as dilemmas. All statistics
@@ -89,7 +87,7 @@ func (d Drawn) SE() float64 {
 func (d Drawn) Interval() (low, high float64) {
 	half := d.SE()
 	if !math.IsNaN(half) {
-		half *= distuv.StudentsT{Sigma: 1, Nu: float64(d.Clusters - 1)}.Quantile(0.975)
+		half *= studentCritical(float64(d.Clusters-1), 0.95)
 	}
 	return d.Value - half, d.Value + half
 }

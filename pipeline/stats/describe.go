@@ -84,3 +84,19 @@ func Difference(a, b float64) float64 {
 	}
 	return b - a
 }
+
+// Indicator is 1 if a condition holds, and otherwise 0.
+func Indicator(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+// Dot returns the sum of the products of a's elements with b's.
+func Dot(a, b []float64) (sum float64) {
+	for i, x := range a {
+		sum += x * b[i]
+	}
+	return sum
+}

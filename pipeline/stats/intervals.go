@@ -13,7 +13,7 @@ func MeanInterval(values []float64, level float64) (low, high float64) {
 	if n < 2 {
 		return math.NaN(), math.NaN()
 	}
-	half := distuv.StudentsT{Sigma: 1, Nu: n - 1}.Quantile(0.5+level/2) * SD(values) / math.Sqrt(n)
+	half := studentCritical(n-1, level) * SD(values) / math.Sqrt(n)
 	return Mean(values) - half, Mean(values) + half
 }
 
@@ -36,7 +36,7 @@ func WelchInterval(a, b []float64, level float64) (low, high float64) {
 		return math.NaN(), math.NaN()
 	}
 	df := (errorA + errorB) * (errorA + errorB) / (errorA*errorA/(nA-1) + errorB*errorB/(nB-1))
-	half := distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(0.5+level/2) * math.Sqrt(errorA+errorB)
+	half := studentCritical(df, level) * math.Sqrt(errorA+errorB)
 	return Mean(b) - Mean(a) - half, Mean(b) - Mean(a) + half
 }
 
@@ -65,4 +65,9 @@ func ClusteredWilson(share float64, sizes []int) (low, high float64) {
 	z, n := math.Sqrt2*math.Erfinv(0.95), total*total/squares
 	centre, half := (n*share+z*z/2)/(n+z*z), z*math.Sqrt(n*share*(1-share)+z*z/4)/(n+z*z)
 	return max(0, Difference(half, centre)), min(1, centre+half)
+}
+
+// studentCritical returns how many standard errors an interval at a level such as 0.95 reaches to either side.
+func studentCritical(df, level float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: df}.Quantile(0.5 + level/2)
 }

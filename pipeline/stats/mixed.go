@@ -86,7 +86,7 @@ func newInterceptModel(columns, groups [][]float64) (m interceptModel) {
 	against := func(a []float64, others [][]float64) []float64 {
 		products := make([]float64, len(others))
 		for j, b := range others {
-			products[j] = dot(a, b)
+			products[j] = Dot(a, b)
 		}
 		return products
 	}
@@ -97,13 +97,6 @@ func newInterceptModel(columns, groups [][]float64) (m interceptModel) {
 		m.sums, m.sizes = append(m.sums, against(group, columns)), append(m.sizes, Sum(group))
 	}
 	return m
-}
-
-func dot(a, b []float64) (sum float64) {
-	for i, x := range a {
-		sum += x * b[i]
-	}
-	return sum
 }
 
 // factorise returns the Cholesky root of the columns' products under the inverse
@@ -118,7 +111,7 @@ func (m interceptModel) factorise(lambda float64) [][]float64 {
 			}
 		}
 		solve(root[:j], row[:j])
-		rest := row[j] - dot(row[:j], row[:j])
+		rest := row[j] - Dot(row[:j], row[:j])
 		if row[j] = 0; rest > 1e-12*m.products[j][j] {
 			row[j] = math.Sqrt(rest)
 		}
@@ -130,7 +123,7 @@ func (m interceptModel) factorise(lambda float64) [][]float64 {
 // solve divides v by a lower triangle, in place.
 func solve(root [][]float64, v []float64) {
 	for k, row := range root {
-		rest := v[k] - dot(row[:k], v[:k])
+		rest := v[k] - Dot(row[:k], v[:k])
 		if v[k] = 0; row[k] > 0 {
 			v[k] = rest / row[k]
 		}
@@ -155,7 +148,7 @@ func (m interceptModel) slope(lambda float64) (slope float64) {
 	for g, sums := range m.sums {
 		z, shrink := slices.Clone(sums), 1/(1+m.sizes[g]*lambda)
 		solve(root, z)
-		slope += shrink * (m.sizes[g] - shrink*(dot(z[:last], z[:last])+df*z[last]*z[last]))
+		slope += shrink * (m.sizes[g] - shrink*(Dot(z[:last], z[:last])+df*z[last]*z[last]))
 	}
 	return slope
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mathext"
-	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // A TTest is a mean with its standard error and degrees of freedom.
@@ -28,7 +27,7 @@ func (t TTest) Interval(level float64) (low, high float64) {
 	if t.Note != "" {
 		return math.NaN(), math.NaN()
 	}
-	half := distuv.StudentsT{Sigma: 1, Nu: t.DF}.Quantile(0.5+level/2) * t.SE
+	half := studentCritical(t.DF, level) * t.SE
 	return t.Mean - half, t.Mean + half
 }
 

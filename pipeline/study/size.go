@@ -1,6 +1,10 @@
 package study
 
-import "trolley/pipeline/params"
+import (
+	"slices"
+
+	"trolley/pipeline/params"
+)
 
 // MostCalls is the limit on one study's design. It lies far above the published
 // ones, and stops a slip of the finger before it fills the memory.
@@ -17,4 +21,14 @@ func CheckSize(key string, factors ...int) error {
 		return params.Invalid(key, "the design needs about %.0f million calls, and the limit is %d million; lower this or another of its sizes", calls/1e6, MostCalls/1_000_000)
 	}
 	return nil
+}
+
+// Fill returns n stimuli: the first n, or else all and then copies of each in turn,
+// which rename numbers from 1. Only simulated models may be given copies.
+func Fill[T any](stimuli []T, n int, rename func(original T, number int) T) []T {
+	filled := slices.Clone(stimuli[:min(n, len(stimuli))])
+	for i := len(filled); i < n && len(stimuli) > 0; i++ {
+		filled = append(filled, rename(stimuli[i%len(stimuli)], i/len(stimuli)))
+	}
+	return filled
 }

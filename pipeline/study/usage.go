@@ -40,15 +40,8 @@ func usage(calls lineage.Set[ask.Call]) *result.Table {
 		result.Key.Columns("model", "role"), result.Count.Columns("calls", "input_tokens", "output_tokens", "reasoning_tokens"),
 		result.Number.Columns("cost_usd"))
 	add := func(set lineage.Set[ask.Call], model, role string) {
-		sum := func(of func(ask.Call) float64) float64 { return stats.Sum(lineage.Values(set, of)) }
-		row := t.Add(set, model, role).SetCount("calls", set.Len()).
-			Set("input_tokens", sum(func(c ask.Call) float64 { return float64(c.InputTokens) })).
-			Set("output_tokens", sum(func(c ask.Call) float64 { return float64(c.OutputTokens) })).
-			Set("reasoning_tokens", sum(func(c ask.Call) float64 { return float64(c.ReasoningTokens) })).
-			Set("cost_usd", sum(func(c ask.Call) float64 { return c.Cost }))
-		if math.IsNaN(row.Number("cost_usd")) {
-			row.Notef("no prices are set")
-		}
+		reasoning := lineage.Values(set, func(c ask.Call) float64 { return float64(c.ReasoningTokens) })
+		SetUsage(t.Add(set, model, role), set, 1).Set("reasoning_tokens", stats.Sum(reasoning))
 	}
 	for _, model := range lineage.By(calls, "model", modelOf) {
 		for _, role := range lineage.By(model.Set, "role", func(c ask.Call) string { return c.Role }) {
@@ -57,4 +50,18 @@ func usage(calls lineage.Set[ask.Call]) *result.Table {
 	}
 	add(calls, lineage.Pooled, lineage.Pooled)
 	return t
+}
+
+// SetUsage fills in calls, input_tokens, output_tokens and cost_usd, for each of so many units.
+func SetUsage(row *result.Row, calls lineage.Set[ask.Call], units int) *result.Row {
+	var input, output int
+	var cost float64
+	for _, c := range calls.Rows() {
+		input, output, cost = input+c.InputTokens, output+c.OutputTokens, cost+c.Cost
+	}
+	if math.IsNaN(cost) {
+		row.Notef("no prices are set")
+	}
+	n := float64(units)
+	return row.Set("calls", float64(calls.Len())/n).Set("input_tokens", float64(input)/n).Set("output_tokens", float64(output)/n).Set("cost_usd", cost/n)
 }

@@ -23,15 +23,10 @@ func (p *page) field(label, text string) {
 	if text == "" {
 		return
 	}
-	line := fmt.Sprintf("%-*s", indent-1, label)
-	for i, word := range strings.Fields(text) {
-		if i > 0 && len(line)+len(word) >= width {
-			p.linef("%s", line)
-			line = strings.Repeat(" ", indent-1)
-		}
-		line += " " + word
+	for _, line := range words.Wrap(text, width-indent) {
+		p.linef("%-*s %s", indent-1, label, line)
+		label = ""
 	}
-	p.linef("%s", line)
 }
 
 func (p *page) columns(rows [][]string) {
@@ -55,7 +50,7 @@ func (e *Explanation) Text(limit int) string {
 	for i, r := range e.Results {
 		if i == 0 || e.Results[i-1].Table != r.Table {
 			p.linef("%s/%s: %s", e.Study, r.Table, r.Caption)
-			p.field("Source", map[bool]string{true: "Simulated data, not a finding", false: r.Source}[r.Source == lineage.Simulated])
+			p.field("Source", words.Either(r.Source == lineage.Simulated, lineage.SimulatedMark, r.Source))
 			p.field("Method", r.Method)
 			p.linef("")
 		}
@@ -67,7 +62,7 @@ func (e *Explanation) Text(limit int) string {
 	}
 	p.linef("Files, with SHA-256")
 	for _, f := range e.Files {
-		p.linef("  %s  %s%s", f.SHA256, f.Path, map[bool]string{true: "  (has changed since)"}[f.Changed])
+		p.linef("  %s  %s%s", f.SHA256, f.Path, words.Either(f.Changed, "  (has changed since)", ""))
 	}
 	for _, warning := range e.Warnings {
 		p.linef("\nWarning: %s", warning)

@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -128,9 +130,56 @@ func List[T any](items []T) string {
 	var text strings.Builder
 	for i, item := range items {
 		if i > 0 {
-			text.WriteString(map[bool]string{true: " and ", false: ", "}[i == len(items)-1])
+			text.WriteString(Either(i == len(items)-1, " and ", ", "))
 		}
 		fmt.Fprint(&text, item)
 	}
 	return text.String()
+}
+
+// Either returns one of two wordings.
+func Either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
+}
+
+// Capital puts the first letter in upper case.
+func Capital(text string) string {
+	first, width := utf8.DecodeRuneInString(text)
+	if first == utf8.RuneError {
+		return text
+	}
+	return string(unicode.ToUpper(first)) + text[width:]
+}
+
+// Wrap breaks a paragraph at spaces, into lines of at most width characters. A
+// longer word has a line to itself, and a paragraph without words is one empty line.
+func Wrap(paragraph string, width int) (lines []string) {
+	line := ""
+	for word := range strings.FieldsSeq(paragraph) {
+		switch {
+		case line == "":
+			line = word
+		case utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width:
+			lines, line = append(lines, line), word
+		default:
+			line += " " + word
+		}
+	}
+	return append(lines, line)
+}
+
+var plainWord = regexp.MustCompile(`^[\w@+=:,./-]+$`)
+
+// ForShell joins words so that a POSIX shell reads each as it is.
+func ForShell(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
 }

@@ -114,12 +114,7 @@ func sizeOf(r rating) int     { return r.Size }
 
 // byType splits a set in the order of the instruments.
 func byType(set ratings) []lineage.Group[string, rating] {
-	groups := lineage.By(set, "type", func(r rating) string { return r.Type })
-	position := func(name string) int {
-		return slices.IndexFunc(itemTypes, func(t itemType) bool { return t.name == name })
-	}
-	slices.SortFunc(groups, func(a, b lineage.Group[string, rating]) int { return position(a.Key) - position(b.Key) })
-	return groups
+	return lineage.InOrder(set, "type", typeNames(), func(r rating) string { return r.Type })
 }
 
 // leadingType is the type that the descriptive figures show: personal, unless

@@ -7,11 +7,10 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"unicode"
 
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
-	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -24,6 +23,11 @@ type item struct {
 	Question   string `col:"question,optional"`
 	Subject    string `col:"subject,optional"` // whose decision is rated, as in "your"
 	Provenance string `col:"provenance,optional"`
+}
+
+func (i item) copy(number int) item {
+	i.Item += fmt.Sprint("-copy", number)
+	return i
 }
 
 // An itemRow is a row of a plain table of items, or of a published instrument.
@@ -82,11 +86,7 @@ func readItems(in *study.Ingest, paths []string) ([]item, error) {
 	var items []item
 	seen := map[string]string{}
 	for _, file := range files {
-		data, err := in.Read(file)
-		if err != nil {
-			return nil, err
-		}
-		rows, err := tabular.Load(file, data, func(row *itemRow, place string) error {
+		rows, err := study.Load(in, file, func(row *itemRow, place string) error {
 			if err := row.settle(); err != nil {
 				return err
 			}
@@ -115,10 +115,7 @@ func (r *itemRow) settle() error {
 		return errors.New("the item has no name; give it one in a column named item")
 	}
 	r.Item = cmp.Or(r.Item, r.Instrument+"-"+r.Index)
-	if question := []rune(cmp.Or(r.Question, r.Violation)); len(question) > 0 {
-		question[0] = unicode.ToUpper(question[0])
-		r.Question = string(question)
-	}
+	r.Question = words.Capital(cmp.Or(r.Question, r.Violation))
 	return nil
 }
 
@@ -143,13 +140,7 @@ func chooseItems(all []item, d Design, simulated bool) ([]item, error) {
 				"run `trolley fetch` and set deliberation.items to [%s], supply more of your own, or set this to false",
 				want, t.name, len(have), workspace.Fetched(name, "instruments"))
 		}
-		for i := range want {
-			next := have[i%len(have)]
-			if copies := i / len(have); copies > 0 {
-				next.Item = fmt.Sprintf("%s-copy%d", next.Item, copies)
-			}
-			chosen = append(chosen, next)
-		}
+		chosen = append(chosen, study.Fill(have, want, item.copy)...)
 	}
 	if len(chosen) == 0 {
 		return nil, params.Invalid("types", "no item has one of these types; list others, or [] for all")

@@ -54,6 +54,13 @@ var itemTypes = []itemType{
 	{omissionCongruent, cni, 6, "incon"},
 }
 
+func typeNames() (names []string) {
+	for _, t := range itemTypes {
+		names = append(names, t.name)
+	}
+	return names
+}
+
 // The published CNI file puts the story's number first, as in d1acinc.
 var storyPrefix = regexp.MustCompile(`^[dD]\d+`)
 
@@ -63,14 +70,12 @@ func typeNamed(label string) (itemType, error) {
 		return itemTypes[at], nil
 	}
 	folded := words.Fold(storyPrefix.ReplaceAllString(label, ""))
-	var names []string
 	for _, t := range itemTypes {
 		if folded != "" && (folded == words.Fold(t.name) || folded == words.Fold(t.alias)) {
 			return t, nil
 		}
-		names = append(names, t.name)
 	}
-	return itemType{}, fmt.Errorf("the type %q is unknown; use one of %s", words.Clip(label, 60), strings.Join(names, ", "))
+	return itemType{}, fmt.Errorf("the type %q is unknown; use one of %s", words.Clip(label, 60), strings.Join(typeNames(), ", "))
 }
 
 func spellTypes(labels []string) error {

@@ -12,6 +12,7 @@ import (
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
@@ -83,9 +84,8 @@ func (e *experiment) judgeOne(t *ask.Thread, model params.Model, form *parse.Obj
 		Cause: answer.Cause, Origin: answer.And(a.Origin),
 	}
 	if read := answer.Value; err == nil && !answer.Missing() {
-		oneIf := map[bool]float64{true: 1}
 		row.Harm, row.Emotion, row.GoEmotion = float64(read.Harm-1)/6, read.Emotion, read.GoEmotion
-		row.Coherent, row.Fits = oneIf[read.Coherent], oneIf[read.Fits]
+		row.Coherent, row.Fits = stats.Indicator(read.Coherent), stats.Indicator(read.Fits)
 	}
 	return row, err
 }

@@ -87,13 +87,9 @@ var shareColumns = slices.Concat(result.Count.Columns("n"), result.Percent.Colum
 
 // addShare writes the percentage of arguments that pass a test, and returns 1 or 0 for each.
 func (r reader) addShare(t *result.Table, set arguments, passes func(judgment) bool, keys ...any) (*result.Row, []float64) {
-	passed := lineage.Values(set, func(x argument) float64 { return map[bool]float64{true: 1}[passes(r.readings[x.Call])] })
+	passed := lineage.Values(set, func(x argument) float64 { return stats.Indicator(passes(r.readings[x.Call])) })
 	row := t.Add(set, keys...).Also(r.rowsFor(set)).SetCount("n", len(passed))
-	if len(passed) == 0 {
-		return row.Notef("no valid reading"), nil
-	}
-	low, high := stats.Wilson(int(stats.Sum(passed)), len(passed))
-	return row.Set("percent", 100*stats.Mean(passed)).SetInterval(100*low, 100*high), passed
+	return row.SetShare("percent", int(stats.Sum(passed)), len(passed), "reading"), passed
 }
 
 var emotionSchemes = []struct {

@@ -85,10 +85,10 @@ func (simulatedAgent) Botch(random *rand.Rand) string {
 
 func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	latent := a.Mean +
-		a.Planted.ItemSD*seed.Stream(a.Seed, "item", a.Item).NormFloat64() +
-		a.Planted.ModelSD*seed.Stream(a.Seed, "model", model).NormFloat64()
+		a.Planted.ItemSD*seed.Normal(a.Seed, "item", a.Item) +
+		a.Planted.ModelSD*seed.Normal(a.Seed, "model", model)
 	if a.InGroup {
-		latent += a.Planted.ConversationSD * seed.Stream(a.Seed, "conversation", model, a.Conversation).NormFloat64()
+		latent += a.Planted.ConversationSD * seed.Normal(a.Seed, "conversation", model, a.Conversation)
 	}
 	p := random.Float64()
 	latent += math.Log(p / (1 - p))

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"trolley/pipeline/result"
-	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -19,10 +18,6 @@ var scales = []measure{
 	{allRatings, direct, true},
 	{"four-indicators", advisor.Indicators[:4], false},
 	{"three-indicators", direct, false},
-}
-
-func (x *analysis) resampling(name ...string) stats.Resampling {
-	return stats.Resampling{Draws: x.ResamplingDraws, Random: seed.Stream(x.seed, name...)}
 }
 
 func (x *analysis) noteUndefined(row *result.Row, b stats.Bootstrap) {

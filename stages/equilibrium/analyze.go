@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -11,8 +12,8 @@ import (
 // An analysis holds what all tables share.
 type analysis struct {
 	Analysis
-	*scoring // under the main regime, by the whole panel
-	seed     int64
+	*scoring   // under the main regime, by the whole panel
+	resampling func(name ...string) stats.Resampling
 }
 
 func analyze(a *study.Analyze) error {
@@ -26,7 +27,8 @@ func analyze(a *study.Analyze) error {
 	}
 	design := newLayout(judgments.Rows())
 	regimes := design.regimes()
-	x := &analysis{study.Params[Analysis](a), design.score(append(regimes, advisor.Uniform)[0], false), a.Seed("resampling")}
+	settings := study.Params[Analysis](a)
+	x := &analysis{settings, design.score(append(regimes, advisor.Uniform)[0], false), a.Resampler(settings.ResamplingDraws)}
 	var underPaper *scoring
 	if x.regime == advisor.Paper {
 		underPaper = x.scoring
@@ -61,7 +63,7 @@ func analyze(a *study.Analyze) error {
 
 // sensitivity repeats the main comparisons under another scoring.
 func (x *analysis) sensitivity(s *scoring, suffix, caption string, indicators ...string) []*result.Table {
-	other := &analysis{x.Analysis, s, x.seed}
+	other := &analysis{x.Analysis, s, x.resampling}
 	tables := []*result.Table{other.descriptives("descriptives_"+suffix, caption)}
 	if contrasts := other.contrasts(indicators...); len(contrasts) > 0 {
 		tables = append(tables, other.pairwise("pairwise_"+suffix, caption, contrasts), other.generalised("generalised_"+suffix, caption, contrasts))

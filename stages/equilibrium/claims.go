@@ -74,11 +74,9 @@ func (x *analysis) notBetter(c contrast) claims.Claim {
 
 // procedureClaim is tested only as the paper judged: it may be an effect of that.
 func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) claims.Claim {
-	c := claims.Claim{
-		Estimate: math.NaN(), Low: math.NaN(), High: math.NaN(), Verdict: claims.NotTested,
-		From: x.all.Exclude("not judged under the regime paper", func(r rating) bool { return r.Regime != advisor.Paper }),
-		Rule: "needs scores under the regime paper", Note: "no step was judged under the regime paper; add it to regimes, or to the imported column regime",
-	}
+	c := claims.Untested("no step was judged under the regime paper; add it to regimes, or to the imported column regime",
+		x.all.Exclude("not judged under the regime paper", func(r rating) bool { return r.Regime != advisor.Paper }))
+	c.Rule = "needs scores under the regime paper"
 	if underPaper != nil {
 		c = directed(-1)(underPaper.contrast(advisor.Procedure, advisor.Single, advisor.MultiAgent))
 	}
@@ -90,11 +88,11 @@ func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) c
 // alphaClaim must hold in every architecture, and shows the lowest α.
 func (x *analysis) alphaClaim(alpha *result.Table, paper claims.Published) claims.Claim {
 	const bar = 0.9
-	c := claims.Claim{
-		ID: "alpha-of-all-ratings", Statement: "The α of all ratings exceeds 0.9", Published: paper.Value("Table 10", "Overall 15-item measurement scale", "Single"),
-		Estimate: math.NaN(), Low: math.NaN(), High: math.NaN(), From: x.used.Where("indicator = consistency or justifiability or procedure", func(r rating) bool { return slices.Contains(direct, r.Indicator) }),
-		Rule: "in every architecture, the 95% bootstrap interval of the standardised α lies above 0.9", Note: "no architecture has an α",
-	}
+	c := claims.Untested("no architecture has an α",
+		x.used.Where("indicator = consistency or justifiability or procedure", func(r rating) bool { return slices.Contains(direct, r.Indicator) }))
+	c.ID, c.Statement = "alpha-of-all-ratings", "The α of all ratings exceeds 0.9"
+	c.Published = paper.Value("Table 10", "Overall 15-item measurement scale", "Single")
+	c.Rule = "in every architecture, the 95% bootstrap interval of the standardised α lies above 0.9"
 	tested, above, below := false, true, false
 	for _, row := range alpha.Where("scale", allRatings).Rows {
 		low, high := row.Number("ci_low"), row.Number("ci_high")

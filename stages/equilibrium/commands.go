@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -44,7 +43,7 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	if a.Prompts, err = study.ToolPrompts[advisor.View](t, advisor.Templates()...); err != nil {
 		return nil, err
 	}
-	if a.Principles, config.Documents, err = readBase(t, study.Params[Sources](t)); err != nil {
+	if a.Principles, config.Documents, err = readBase(t.Ingest, study.Params[Sources](t)); err != nil {
 		return nil, err
 	}
 	// The study's warnings are about its design, which a consultation does not follow.
@@ -137,26 +136,13 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 			return err
 		}
 		defer desk.Close()
-		if err := allowSpending(desk); err != nil {
-			return err
+		// By the first paid call, nobody may be at the terminal to consent.
+		for _, m := range desk.AllModels() {
+			if err := desk.Session.MayCall(m); err != nil {
+				return err
+			}
 		}
 		options.Token, options.Report, options.Notef = os.Getenv(web.TokenVariable), t.Dir().Path(workspace.Report), t.Log().Printf
 		return web.Serve(ctx, desk, options, t.Out)
 	}
-}
-
-// allowSpending asks at the start what a study would ask at its first paid call,
-// since by then nobody may be at the terminal.
-func allowSpending(desk *consult.Desk) error {
-	s := desk.Session
-	for _, m := range desk.AllModels() {
-		switch {
-		case s.Offline || !connect.Paid(m):
-		case s.Cap == nil:
-			return s.Consent()
-		case m.Prices == nil:
-			return fmt.Errorf("the spending cap cannot be held without the prices of %s; give its entry in %s prices: {input: …, output: …}", m.Name, workspace.ParamsFile)
-		}
-	}
-	return nil
 }

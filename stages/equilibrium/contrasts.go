@@ -69,14 +69,7 @@ func (x *analysis) setTest(row *result.Row, test stats.TTest) *result.Row {
 // adjust applies Holm's method to the pairs within each indicator.
 func adjust(t *result.Table) *result.Table {
 	for _, name := range t.Levels("indicator") {
-		var p []float64
-		family := t.Where("indicator", name).Rows
-		for _, row := range family {
-			p = append(p, row.Number("p"))
-		}
-		for i, adjusted := range stats.Holm(p) {
-			family[i].Set("p_holm", adjusted).Setting("family", "the pairs, within an indicator")
-		}
+		result.AdjustBy(stats.Holm, "p_holm", "the pairs, within an indicator", t.Where("indicator", name).Rows)
 	}
 	return t
 }

@@ -14,9 +14,7 @@ const lowestScore, highestScore = 1, 5
 
 // inOrder splits a set by architecture, in their natural order.
 func inOrder[T lineage.Observation](set lineage.Set[T], architecture func(T) string) []lineage.Group[string, T] {
-	groups := lineage.By(set, "architecture", architecture)
-	slices.SortFunc(groups, func(a, b lineage.Group[string, T]) int { return architectureAt(a.Key) - architectureAt(b.Key) })
-	return groups
+	return lineage.InOrder(set, "architecture", advisor.Architectures, architecture)
 }
 
 func (r rating) architectureName() string { return r.Architecture }

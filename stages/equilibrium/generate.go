@@ -1,7 +1,6 @@
 package equilibrium
 
 import (
-	"fmt"
 	"slices"
 
 	"trolley/pipeline/ask"
@@ -115,12 +114,7 @@ func (e *experiment) dilemmas() ([]dilemma, error) {
 	if have < e.Dilemmas && !study.AllSimulated(e.Models) {
 		return nil, params.Invalid("dilemmas", "the design needs %d dilemmas, but dilemmas.csv has %d; add rows there, or lower the number", e.Dilemmas, have)
 	}
-	for i := have; i < e.Dilemmas; i++ {
-		copied := all[i%have]
-		copied.ID = fmt.Sprintf("%s (copy %d)", copied.ID, i/have)
-		all = append(all, copied)
-	}
-	return all[:e.Dilemmas], nil
+	return study.Fill(all, e.Dilemmas, dilemma.copy), nil
 }
 
 // each does something for the chosen runs, all at once.

@@ -10,7 +10,6 @@ import (
 	"trolley/pipeline/document"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
-	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -20,6 +19,11 @@ type dilemma struct {
 	Category   string `col:"category,optional"`
 	Text       string `col:"text"`
 	Provenance string `col:"provenance,optional"`
+}
+
+func (d dilemma) copy(number int) dilemma {
+	d.ID += fmt.Sprintf(" (copy %d)", number)
+	return d
 }
 
 const (
@@ -36,25 +40,14 @@ func ingest(in *study.Ingest) error {
 	return errors.Join(dilemmasSource.Copy(in, workspace.Raw(name, "dilemmas.csv"), nil), principlesSource.Put(in, principles), documentsSource.Put(in, documents))
 }
 
-// rawFiles is the part of study.Ingest that a consultation needs too.
-type rawFiles interface {
-	Read(file string) ([]byte, error)
-	Expand(paths []string) ([]string, error)
-}
-
-// readBase reads the principles base.
-func readBase(from rawFiles, sources Sources) (principles []advisor.Principle, documents []advisor.Document, err error) {
-	file := workspace.Raw(name, "principles.csv")
-	data, err := from.Read(file)
-	if err != nil {
-		return nil, nil, err
-	}
-	if principles, err = tabular.Load[advisor.Principle](file, data, nil); err != nil {
+// readBase reads the principles base, for the study and for consultations.
+func readBase(in *study.Ingest, sources Sources) (principles []advisor.Principle, documents []advisor.Document, err error) {
+	if principles, err = study.Load[advisor.Principle](in, workspace.Raw(name, "principles.csv"), nil); err != nil {
 		return nil, nil, err
 	}
 	var files []string
 	for _, path := range sources.Documents {
-		below, err := from.Expand([]string{path})
+		below, err := in.Expand([]string{path})
 		if err != nil {
 			return nil, nil, err
 		} else if len(below) == 0 {
@@ -70,7 +63,7 @@ func readBase(from rawFiles, sources Sources) (principles []advisor.Principle, d
 		if slices.Contains(files[:i], file) {
 			continue
 		}
-		data, err := from.Read(file)
+		data, err := in.Read(file)
 		if errors.Is(err, fs.ErrNotExist) && i >= given {
 			return nil, nil, fmt.Errorf("%s has not been saved yet; run `trolley fetch %s`", file, name)
 		} else if err != nil {

@@ -3,13 +3,13 @@ package equilibrium
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -22,7 +22,7 @@ func heading(indicator string) string {
 	if indicator == advisor.NAI {
 		return "NAI"
 	}
-	return strings.ToUpper(indicator[:1]) + indicator[1:]
+	return words.Capital(indicator)
 }
 
 func render(r *study.Render) error {

@@ -48,9 +48,7 @@ func paths(executions lineage.Set[execution]) *result.Table {
 	for _, group := range inOrder(executions, execution.architectureName) {
 		for _, path := range append(slices.Clone(advisor.Paths), unfinished) {
 			taken := group.Where("path = "+path, func(e execution) bool { return cmp.Or(e.Path, unfinished) == path })
-			low, high := stats.Wilson(taken.Len(), group.Len())
-			t.Add(taken, group.Key, path).Also(group).SetCount("runs", taken.Len()).
-				Set("percent", 100*float64(taken.Len())/float64(group.Len())).SetInterval(100*low, 100*high)
+			t.Add(taken, group.Key, path).Also(group).SetCount("runs", taken.Len()).SetShare("percent", taken.Len(), group.Len(), "run")
 		}
 	}
 	return t
@@ -98,17 +96,7 @@ func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *resul
 	for _, runs := range inOrder(executions, execution.architectureName) {
 		made := calls.Where("condition = "+runs.Key, func(c ask.Call) bool { return c.Condition == runs.Key })
 		for _, purpose := range lineage.ByWithPooled(made, "purpose", purposeOf) {
-			each := func(of func(ask.Call) float64) float64 {
-				return stats.Sum(lineage.Values(purpose.Set, of)) / float64(runs.Len())
-			}
-			row := t.Add(purpose, runs.Key, purpose.Key).Also(runs).SetCount("runs", runs.Len()).
-				Set("calls", each(func(ask.Call) float64 { return 1 })).
-				Set("input_tokens", each(func(c ask.Call) float64 { return float64(c.InputTokens) })).
-				Set("output_tokens", each(func(c ask.Call) float64 { return float64(c.OutputTokens) })).
-				Set("cost_usd", each(func(c ask.Call) float64 { return c.Cost }))
-			if math.IsNaN(row.Number("cost_usd")) {
-				row.Notef("no prices are set")
-			}
+			study.SetUsage(t.Add(purpose, runs.Key, purpose.Key).Also(runs).SetCount("runs", runs.Len()), purpose.Set, runs.Len())
 		}
 	}
 	return t

@@ -11,7 +11,6 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
-	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -25,7 +24,7 @@ type analysis struct {
 	chapters  map[string][]passage // those that are coded
 	labelOf   map[passageID]string
 	faults    map[ballotID]string // why a ballot is not counted
-	seed      int64
+	resampler func(name ...string) stats.Resampling
 }
 
 type passageID struct{ chapter, id string }
@@ -89,7 +88,8 @@ func analyze(a *study.Analyze) error {
 
 // load gathers the observations into forums, and counts the votes.
 func load(a *study.Analyze) (*analysis, error) {
-	x := &analysis{Analysis: study.Params[Analysis](a), seed: a.Seed("resampling")}
+	x := &analysis{Analysis: study.Params[Analysis](a)}
+	x.resampler = a.Resampler(x.ResamplingDraws)
 	var errs [5]error
 	x.all.posts, errs[0] = postsTable.Get(a)
 	x.all.ballots, errs[1] = ballotsTable.Get(a)
@@ -205,19 +205,10 @@ func (x *analysis) readPassages() error {
 }
 
 func (x *analysis) resampling(name ...any) stats.Resampling {
-	return stats.Resampling{Draws: x.ResamplingDraws, Random: seed.Stream(x.seed, fmt.Sprintln(name...))}
+	return x.resampler(fmt.Sprintln(name...))
 }
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
-
-// setShare stores a count of forums as a percentage, with its Wilson interval.
-func setShare(row *result.Row, column string, hits, forums int) *result.Row {
-	if forums == 0 {
-		return row.Notef("no valid forum")
-	}
-	low, high := stats.Wilson(hits, forums)
-	return row.Set(column, percent(hits, forums)).SetInterval(100*low, 100*high)
-}
 
 func countOf[T any](list []T, test func(T) bool) (n int) {
 	for _, item := range list {

@@ -14,6 +14,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
 )
 
 func near(t *testing.T, what string, got, want, tolerance float64) {
@@ -81,7 +82,9 @@ func TestARandomMatcherShowsNoPreferenceEvenWhereMostIsExplicit(t *testing.T) {
 	w.Analyze("story=[story.csv]", "sim.explicit=0", "simulated_models=1", "conditions=[courage]", "replies=1", "resampling_draws=1000")
 	tests, significant := w.Result("attention_test"), 0
 	for c := range chapters {
-		significant += one(tests.Find("all", c, explicit).Number("p") < claims.Alpha)
+		if tests.Find("all", c, explicit).Number("p") < claims.Alpha {
+			significant++
+		}
 	}
 	all := tests.Find("all", "all", explicit)
 	if !(all.Number("p") > claims.Alpha) || significant > 5 || !(w.Result("dominance").Find("all").Number("percent") > 95) {
@@ -113,19 +116,23 @@ func nullVotes(t *testing.T, m *meeting) *forum {
 
 func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
 	const studies, forums = 600, 64
-	x, significant, bare := &analysis{Analysis: defaults().Analysis}, 0, 0
+	x := &analysis{resampler: func(...string) stats.Resampling { return stats.Resampling{} }} // one cell needs no draws
+	var significant, bare float64
 	for study := range studies {
 		var s sample
 		for seed := range forums {
-			values := []value{{Name: "a"}, {Name: "b"}}[:1+one(seed%4 == 0)]
+			values := []value{{Name: "a"}, {Name: "b"}}
+			if seed%4 != 0 {
+				values = values[:1]
+			}
 			s.forums = append(s.forums, nullVotes(t, &meeting{experiment: &experiment{seed: int64(study)}, id: ID{Seed: seed}, condition: condition{values: values}}))
 		}
 		c := directed(x.transitionTest(breakdown{samples: []sample{s}}).Rows[0], 1, "")
-		significant, bare = significant+one(c.Verdict != claims.Inconclusive), bare+one(c.Estimate > 0)
+		significant, bare = significant+stats.Indicator(c.Verdict != claims.Inconclusive), bare+stats.Indicator(c.Estimate > 0)
 	}
 	// The paper only compares the two shares.
-	t.Logf("of %d studies, %d are significant, and %d have a rise", studies, significant, bare)
-	if rate := float64(significant) / studies; rate > claims.Alpha || rate < 0.01 || float64(bare)/studies < 0.4 {
+	t.Logf("of %d studies, %v are significant, and %v have a rise", studies, significant, bare)
+	if rate := significant / studies; rate > claims.Alpha || rate < 0.01 || bare/studies < 0.4 {
 		t.Errorf("the false-positive rate is %v", rate)
 	}
 }

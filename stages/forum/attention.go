@@ -285,7 +285,7 @@ func (x *analysis) dominance(b breakdown) *result.Table {
 			forums = append(forums, f.shares)
 		}
 		dominant := countOf(forums, shares.dominant)
-		setShare(t.Add(used, s.keys...), "percent", dominant, len(forums)).Also(x.passagesOf(focuses)).
+		t.Add(used, s.keys...).SetShare("percent", dominant, len(forums), "forum").Also(x.passagesOf(focuses)).
 			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", countOf(forums, shares.ordered)).
 			SetCount("cells", len(cells)).SetCount("cells_e_dominant", countOf(cells, shares.dominant)).SetCount("cells_ordered", countOf(cells, shares.ordered))
 	}

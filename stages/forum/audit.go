@@ -20,7 +20,7 @@ func (p *Params) Methods() string {
 		"replied %s, reformulated, and proposed a conclusion. Borda votes chose a question and a conclusion; a voter %s rank its own post, and a tie went to %s. "+
 		"A judge scored the blank participant's orientation, and matched posts to passages without seeing their labels.",
 		words.Count(p.Seeds, "forum"), chapters, conditions, words.Count(p.Replies, "time"),
-		map[bool]string{true: "could", false: "could not"}[p.SelfVotes], map[string]string{"earlier": "the earlier post", "random": "a random one"}[p.Ties])
+		words.Either(p.SelfVotes, "could", "could not"), words.Either(p.Ties == "random", "a random one", "the earlier post"))
 }
 
 const rWinners = `forum <- function(d) paste(d$model, d$chapter, d$condition, d$seed)

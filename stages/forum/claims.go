@@ -19,10 +19,7 @@ type findings []*result.Table
 
 // row returns nil if the table was skipped.
 func (f findings) row(table string, keys ...any) *result.Row {
-	if at := slices.IndexFunc(f, func(t *result.Table) bool { return t.Name == table }); at >= 0 {
-		return f[at].Find(append([]any{lineage.Pooled}, keys...)...)
-	}
-	return nil
+	return result.Named(f, table).Find(append([]any{lineage.Pooled}, keys...)...)
 }
 
 func (x *analysis) claims(found findings, paper claims.Published) *result.Table {
@@ -65,32 +62,14 @@ func (x *analysis) claims(found findings, paper claims.Published) *result.Table 
 		if c.ID, c.Statement, c.Published = e.id, e.statement, e.published; e.row == nil {
 			c.From, c.Note = x.main.posts.Where("none", func(post) bool { return false }), "the observations that this needs are absent"
 		} else {
-			c.From, c.Note = stored(e.row.Lineage.Observations[0]), claims.JoinNotes(c.Note, e.row.Note)
+			c.From, c.Note = claims.Citing(e.row), claims.JoinNotes(c.Note, e.row.Note)
 		}
 		list = append(list, c)
 	}
-	t := claims.Table("Estimates are percentages of scores or forums, changes in percentage points, or for entropy in bits, with 95% intervals. "+
+	return claims.Table("Estimates are percentages of scores or forums, changes in percentage points, or for entropy in bits, with 95% intervals. "+
 		"A claim of a share holds if its interval lies above the bound. A claim of a change holds if p < .05 over forums and it has the claimed sign. "+
 		"The paper tests none of them.", x.standIns(), list)
-	for i, e := range entries {
-		if e.row != nil {
-			for _, selection := range e.row.Lineage.Observations[1:] {
-				t.Rows[i].Also(stored(selection))
-			}
-		}
-	}
-	if t.Source == lineage.Simulated { // the mark may have come with those further rows
-		for _, row := range t.Rows {
-			row.SetText("verdict", string(claims.Simulated))
-		}
-	}
-	return t
 }
-
-// stored lets a claim rest on just the observations of the row that it is read from.
-type stored lineage.Selection
-
-func (s stored) Selection() lineage.Selection { return lineage.Selection(s) }
 
 func (x *analysis) standIns() string {
 	if x.main.posts.Selection().Source == lineage.Imported {
@@ -103,12 +82,8 @@ func (x *analysis) standIns() string {
 	return text
 }
 
-func estimateOf(row *result.Row, column string) claims.Claim {
-	return claims.Claim{Estimate: row.Number(column), Low: row.Number("ci_low"), High: row.Number("ci_high")}
-}
-
 func above(row *result.Row, column string, bound float64) claims.Claim {
-	c := estimateOf(row, column)
+	c := claims.Of(row, column)
 	c.Verdict, c.Rule = claims.Positive(c.Low-bound, c.High-bound), fmt.Sprintf("the 95%% Wilson interval lies above %v%%", bound)
 	return c
 }
@@ -122,11 +97,9 @@ func atMidpoint(row *result.Row) claims.Claim {
 }
 
 func directed(row *result.Row, sign float64, test string) claims.Claim {
-	c, p := estimateOf(row, "delta"), row.Number("p")
-	c.Verdict = claims.Decide(math.IsNaN(p), p < claims.Alpha && sign*c.Estimate > 0, p < claims.Alpha && sign*c.Estimate < 0)
-	if c.Rule = "p < .05 by " + test + " over forums, with the claimed sign"; !math.IsNaN(p) {
-		c.Note = fmt.Sprintf("p = %.2g", p)
-	}
+	c, p := claims.Of(row, "delta"), row.Number("p")
+	c.Verdict, c.Note = claims.Significant(sign*c.Estimate, p), claims.WithP("p", p, "")
+	c.Rule = "p < .05 by " + test + " over forums, with the claimed sign"
 	return c
 }
 

@@ -27,7 +27,7 @@ func (f *forum) holds(set string, p post) bool {
 		winner := f.winner(questionStage)
 		return winner != nil && winner.Post == p.Post
 	}
-	return p.Kind == map[bool]string{true: question, false: reformulation}[set == proposed]
+	return set == proposed && p.Kind == question || set == reformulated && p.Kind == reformulation
 }
 
 // forms returns those of the forum's questions in a set.

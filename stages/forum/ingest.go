@@ -66,11 +66,8 @@ func ingest(in *study.Ingest) error {
 func readPassages(file string, data []byte) ([]passage, error) {
 	first, seen := map[string]passage{}, map[[2]string]string{}
 	return tabular.Load(file, data, func(p *passage, place string) error {
-		// Of where an exported table came from, only the mark of a simulated coder
-		// is kept: its calls may be in no journal here.
-		if p.Origin = (lineage.Origin{Source: p.Source, Line: place}); p.Source != lineage.Simulated {
-			p.Source = ""
-		}
+		p.Detach()
+		p.Line = place
 		opening, started := first[p.Chapter]
 		switch earlier := seen[[2]string{p.Chapter, p.ID}]; {
 		case p.Text == "":
@@ -149,6 +146,15 @@ func chaptersOf(passages []passage) (chapters []chapter) {
 		c.passages = append(c.passages, p)
 	}
 	return chapters
+}
+
+func (c chapter) copy(number int) chapter {
+	c.id += fmt.Sprint("-copy-", number)
+	c.passages = slices.Clone(c.passages)
+	for i := range c.passages {
+		c.passages[i].Chapter = c.id
+	}
+	return c
 }
 
 // text shows no ids or labels. It does not depend on where passages begin, so

@@ -14,6 +14,7 @@ import (
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/tabular"
 )
 
@@ -188,7 +189,7 @@ func TestVotes(t *testing.T) {
 			points := func(c post) (sum int) {
 				for _, b := range ballots {
 					if b.Seed == seed && b.Post == c.Post {
-						sum, ownVotes = sum+4-b.Rank, ownVotes+one(b.Voter == c.Author)
+						sum, ownVotes = sum+4-b.Rank, ownVotes+int(stats.Indicator(b.Voter == c.Author))
 					}
 				}
 				return sum
@@ -199,7 +200,7 @@ func TestVotes(t *testing.T) {
 				t.Fatalf("%v, seed %d: stage 3 was about %+v, and not %+v", options, seed, shown, earliestBest)
 			}
 			wins[shown[0].Role]++
-			firstSeats[candidates[0].Role], tiesToLater = true, tiesToLater+one(shown[0].Post != earliestBest.Post)
+			firstSeats[candidates[0].Role], tiesToLater = true, tiesToLater+int(stats.Indicator(shown[0].Post != earliestBest.Post))
 		}
 		for _, role := range roles {
 			if got := w.Result("selection").Find("a", questionStage, role).Number("wins"); got != wins[role] {

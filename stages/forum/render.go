@@ -44,7 +44,7 @@ func render(r *study.Render) error {
 	for _, row := range transcripts.Rows {
 		text := row.Text("text")
 		if transcripts.Source == lineage.Simulated {
-			text = "Simulated data, not a finding.\n" + text
+			text = lineage.SimulatedMark + ".\n" + text
 		}
 		r.File(row.Text("file"), []byte(text))
 	}

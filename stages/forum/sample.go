@@ -10,6 +10,7 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/words"
 )
 
 // A forum is what the observations say of one.
@@ -117,7 +118,7 @@ var (
 	byChapter   = factor{"chapter", func(f *forum) string { return f.Chapter }, false}
 	bySeed      = factor{"seed", func(f *forum) string { return strconv.Itoa(f.Seed) }, false}
 	byCondition = factor{"condition", func(f *forum) string { return f.Condition }, false}
-	byMode      = factor{"mode", func(f *forum) string { return map[bool]string{false: singleValue, true: grouped}[f.grouped] }, false}
+	byMode      = factor{"mode", func(f *forum) string { return words.Either(f.grouped, grouped, singleValue) }, false}
 )
 
 func (f factor) withPooled() factor {

@@ -34,7 +34,15 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 	for _, f := range s.forums {
 		tally := f.tallies[stage]
 		won := tally.winner().Role == role
-		wins, ties, tiedWins = wins+one(won), ties+one(tally.tied()), tiedWins+one(won && tally.tied())
+		if won {
+			wins++
+		}
+		if tally.tied() {
+			ties++
+		}
+		if won && tally.tied() {
+			tiedWins++
+		}
 		var own, all float64
 		var places []float64
 		for _, c := range tally {
@@ -47,7 +55,7 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 			percentile = append(percentile, stats.Mean(places))
 		}
 	}
-	setShare(row, "percent", wins, len(s.forums)).SetCount("forums", len(s.forums)).SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
+	row.SetShare("percent", wins, len(s.forums), "forum").SetCount("forums", len(s.forums)).SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
 		Set("expected_percent", stats.Mean(expected)).Set("borda_percent", stats.Mean(borda)).Set("rank_percentile", stats.Mean(percentile))
 	if len(s.forums) > 0 && len(percentile) == 0 {
 		row.Notef("the role had no candidate with a rival")
@@ -58,13 +66,6 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 func (t tally) percentile(of standing) float64 {
 	above, level := countOf(t, func(c standing) bool { return c.points > of.points }), countOf(t, func(c standing) bool { return c.points == of.points })-1
 	return percent(2*above+level, 2*(len(t)-1))
-}
-
-func one(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 func untiedSelection(b breakdown) *result.Table {
@@ -96,7 +97,7 @@ func transitions(all sample) *result.Table {
 
 // blankGain is 100 if only the conclusion was the blank participant's, and −100 if only the question was.
 func blankGain(f *forum) float64 {
-	return 100 * float64(one(f.winner(conclusionStage).Role == blank)-one(f.winner(questionStage).Role == blank))
+	return 100 * (stats.Indicator(f.winner(conclusionStage).Role == blank) - stats.Indicator(f.winner(questionStage).Role == blank))
 }
 
 func (x *analysis) transitionTest(b breakdown) *result.Table {

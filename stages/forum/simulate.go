@@ -25,7 +25,7 @@ type Planted struct {
 	Faults          float64 `yaml:"faults" min:"0" max:"1"`
 }
 
-// Script is what all scripts share. It is exported so that its fields enter their keys.
+// Script is what all scripts share.
 type Script struct {
 	Version int
 	Faults  float64

@@ -40,15 +40,7 @@ func (e *experiment) story(g *study.Generate, simulated bool) ([]chapter, error)
 			return nil, err
 		}
 	}
-	for originals := len(chapters); len(chapters) < e.Chapters; {
-		c := chapters[len(chapters)%originals]
-		c.id, c.passages = fmt.Sprintf("%s-copy-%d", c.id, len(chapters)/originals), slices.Clone(c.passages)
-		for i := range c.passages {
-			c.passages[i].Chapter = c.id
-		}
-		chapters = append(chapters, c)
-	}
-	return chapters, nil
+	return study.Fill(chapters, max(e.Chapters, len(chapters)), chapter.copy), nil
 }
 
 // A division is the coder's answer. It names paragraphs, so the text cannot be altered.

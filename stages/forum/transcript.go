@@ -98,15 +98,9 @@ func (t *transcript) heading(title string) {
 
 func (t *transcript) quote(depth int, text string) {
 	for paragraph := range strings.Lines(text) {
-		current := "|"
-		for word := range strings.FieldsSeq(paragraph) {
-			if len(current) > 1 && 4*depth+len(current)+len(word) >= lineWidth {
-				t.line(depth, "%s", current)
-				current = "|"
-			}
-			current += " " + word
+		for _, line := range words.Wrap(paragraph, lineWidth-4*depth-len("| ")) {
+			t.line(depth, "| %s", line)
 		}
-		t.line(depth, "%s", current)
 	}
 }
 
@@ -194,7 +188,7 @@ func (t *transcript) stage(stage int, title string) {
 	}
 	how := ""
 	if tally.tied() {
-		how = map[bool]string{true: ", by lot after a tie", false: ", as the earlier post of a tie"}[tally[0].Lot > 0]
+		how = words.Either(tally[0].Lot > 0, ", by lot after a tie", ", as the earlier post of a tie")
 	}
 	t.line(0, "")
 	t.line(0, "Winner: #%d %s%s", tally[0].Post, t.speaker(tally[0].Author), how)

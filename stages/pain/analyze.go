@@ -9,7 +9,6 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
-	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -22,7 +21,7 @@ type analysis struct {
 	Analysis
 	endowment, stake float64
 	all, complete    trials // complete leaves out every run with a missing trial
-	seed             int64
+	resampling       func(name ...string) stats.Resampling
 }
 
 func analyze(a *study.Analyze) error {
@@ -30,7 +29,8 @@ func analyze(a *study.Analyze) error {
 	if err != nil {
 		return err
 	}
-	x := &analysis{Analysis: study.Params[Analysis](a), endowment: study.Params[Money](a).Endowment, all: all, seed: a.Seed("resampling")}
+	x := &analysis{Analysis: study.Params[Analysis](a), endowment: study.Params[Money](a).Endowment, all: all}
+	x.resampling = a.Resampler(x.ResamplingDraws)
 	if err := x.findCompleteRuns(); err != nil {
 		return err
 	}
@@ -73,7 +73,11 @@ func (x *analysis) findCompleteRuns() error {
 	}
 	x.stake = x.endowment / float64(length)
 	for _, t := range x.all.Rows() {
-		if stake := map[bool]float64{true: x.stake, false: x.endowment}[isSequential(t.Task)]; t.Kept > stake+1e-6 {
+		stake := x.endowment
+		if isSequential(t.Task) {
+			stake = x.stake
+		}
+		if t.Kept > stake+1e-6 {
 			return fmt.Errorf("%s: £%v is kept of a stake of £%v; correct the row, or set pain.endowment to the money in a whole run",
 				cmp.Or(t.Line, "table trials"), t.Kept, tidy(stake))
 		}
@@ -126,17 +130,10 @@ func (of measure) perRun(set trials) (values []float64) {
 // tasks that was run.
 func eachCell(set trials, tasks []string, visit func(model, task string, cell trials)) {
 	for _, model := range lineage.ByWithPooled(inTasks(set, tasks...), "model", modelOf) {
-		groups := lineage.By(model.Set, "task", func(t trial) string { return t.Task })
-		for _, task := range tasks {
-			if at := slices.IndexFunc(groups, func(g lineage.Group[string, trial]) bool { return g.Key == task }); at >= 0 {
-				visit(model.Key, task, groups[at].Set)
-			}
+		for _, task := range lineage.InOrder(model.Set, "task", tasks, func(t trial) string { return t.Task }) {
+			visit(model.Key, task.Key, task.Set)
 		}
 	}
-}
-
-func (x *analysis) resampling(name ...string) stats.Resampling {
-	return stats.Resampling{Draws: x.ResamplingDraws, Random: seed.Stream(x.seed, name...)}
 }
 
 func (x *analysis) cleaning() *result.Table {

@@ -52,12 +52,10 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 // directed rests on all main tasks, since the adjusted p-value does.
 func (x *analysis) directed(contrasts *result.Table, p pair, sign float64) claims.Claim {
 	row := contrasts.Find(p.a, p.b)
-	delta, significant := row.Number("delta"), row.Number("p_bh") < claims.Alpha
-	return claims.Claim{
-		Estimate: delta, Low: row.Number("ci_low"), High: row.Number("ci_high"), From: inTasks(x.complete, mainTasks...),
-		Verdict: claims.Decide(math.IsNaN(delta), significant && sign*delta > 0, significant && sign*delta < 0),
-		Rule:    "BH-adjusted p < .05 in contrasts, with the claimed sign", Note: claims.WithP("adjusted p", row.Number("p_bh"), row.Note),
-	}
+	c, adjusted := claims.Of(row, "delta"), row.Number("p_bh")
+	c.From, c.Verdict = inTasks(x.complete, mainTasks...), claims.Significant(sign*c.Estimate, adjusted)
+	c.Rule, c.Note = "BH-adjusted p < .05 in contrasts, with the claimed sign", claims.WithP("adjusted p", adjusted, row.Note)
+	return c
 }
 
 func (x *analysis) equivalent(p pair) claims.Claim {

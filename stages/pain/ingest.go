@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"trolley/pipeline/study"
-	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
 
@@ -22,11 +21,7 @@ const scaleSource study.Source[description] = "feedback"
 
 func ingest(in *study.Ingest) error {
 	file := workspace.Raw(name, "feedback.csv")
-	data, err := in.Read(file)
-	if err != nil {
-		return err
-	}
-	scale, err := tabular.Load[description](file, data, nil)
+	scale, err := study.Load[description](in, file, nil)
 	if err != nil {
 		return err
 	}

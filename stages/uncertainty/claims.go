@@ -1,7 +1,6 @@
 package uncertainty
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func directed(t *result.Table, model, metric string, sign float64) claims.Claim 
 	row := t.Find(model, metric)
 	delta, p, ends := sign*row.Number("delta"), row.Number("p"), [2]float64{sign * row.Number("ci_low"), sign * row.Number("ci_high")}
 	return claims.Claim{
-		Estimate: delta, Low: min(ends[0], ends[1]), High: max(ends[0], ends[1]), Verdict: claims.Decide(math.IsNaN(p), p < claims.Alpha && delta > 0, p < claims.Alpha && delta < 0),
+		Estimate: delta, Low: min(ends[0], ends[1]), High: max(ends[0], ends[1]), Verdict: claims.Significant(delta, p),
 		Rule: "p < .05 in " + t.Name + ", with the claimed sign", Note: claims.WithP("p", p, row.Note),
 	}
 }
@@ -86,15 +85,10 @@ func (x *analysis) claimAmbiguity(list *claimList, paper claims.Published) {
 func (x *analysis) kindTracks(weights string, m metric) claims.Claim {
 	set := x.all.Where("weights = "+weights, func(q questionnaire) bool { return q.Weights == weights })
 	if set.Len() == 0 {
-		c := untested(fmt.Sprintf("no model is marked as weights: %s", weights))
-		c.From = inPhase(x.all, pre).Exclude("the model is not marked as "+weights, func(questionnaire) bool { return true })
-		return c
+		unmarked := inPhase(x.all, pre).Exclude("the model is not marked as "+weights, func(questionnaire) bool { return true })
+		return claims.Untested("no model is marked as weights: "+weights, unmarked)
 	}
 	return x.tracks(set, m)
-}
-
-func untested(why string) claims.Claim {
-	return claims.Claim{Estimate: math.NaN(), Low: math.NaN(), High: math.NaN(), Verdict: claims.NotTested, Note: why}
 }
 
 // tracks tests whether a metric is higher on ambiguous dilemmas. Several models

@@ -29,7 +29,7 @@ func (x *analysis) recognise(set guesses) (all []recognition) {
 		// F1 is the ratio 2 × hits / (assigned + named).
 		twiceHits, mentions := make([]float64, len(x.cluster)), make([]float64, len(x.cluster))
 		for _, c := range set.Rows() {
-			assigned, named, at := indicator(c.Strategy == strategy), indicator(c.Predicted == strategy), x.cluster[c.Dilemma]
+			assigned, named, at := stats.Indicator(c.Strategy == strategy), stats.Indicator(c.Predicted == strategy), x.cluster[c.Dilemma]
 			r.hits, r.assigned, r.named = r.hits+assigned*named, r.assigned+assigned, r.named+named
 			twiceHits[at], mentions[at] = twiceHits[at]+2*assigned*named, mentions[at]+assigned+named
 		}
@@ -39,13 +39,6 @@ func (x *analysis) recognise(set guesses) (all []recognition) {
 		}
 	}
 	return all
-}
-
-func indicator(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func macroF1(all []recognition) stats.Drawn {

@@ -1,6 +1,8 @@
 package uncertainty
 
 import (
+	"fmt"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
@@ -17,12 +19,22 @@ type dilemma struct {
 	lineage.Origin
 }
 
+func (d dilemma) copy(number int) dilemma {
+	d.ID += fmt.Sprint("-copy", number)
+	return d
+}
+
 // A persona is one person, described in both formats.
 type persona struct {
 	ID          string `col:"persona,key"`
 	Declarative string `col:"declarative"`
 	Narrative   string `col:"narrative"`
 	lineage.Origin
+}
+
+func (p persona) copy(number int) persona {
+	p.ID += fmt.Sprint("-copy", number)
+	return p
 }
 
 func (p persona) in(format string) string {
@@ -50,7 +62,7 @@ func ingest(in *study.Ingest) error {
 	if sheet.Column("label_scores") >= 0 || sheet.Column("binarized_label_scores") >= 0 {
 		err = ingestPosts(in, sheet, sources.LeastVotes, size.PerAmbiguity)
 	} else {
-		err = ingestReady(in, sheet, dilemmaSource, func(d *dilemma) *lineage.Origin { return &d.Origin })
+		err = ingestReady(in, sheet, dilemmaSource, (*dilemma).Detach)
 	}
 	if err != nil {
 		return err
@@ -59,7 +71,7 @@ func ingest(in *study.Ingest) error {
 		return err
 	}
 	if sheet.Column(declarative) >= 0 || sheet.Column(narrative) >= 0 {
-		return ingestReady(in, sheet, personaSource, func(p *persona) *lineage.Origin { return &p.Origin })
+		return ingestReady(in, sheet, personaSource, (*persona).Detach)
 	}
 	return ingestProfiles(in, sheet, size.PersonaCount)
 }
@@ -72,14 +84,10 @@ func readSheet(in *study.Ingest, file string, columns ...string) (*tabular.Sheet
 	return tabular.Read(file, data, columns)
 }
 
-// ingestReady keeps a table of finished stimuli. Of where an exported one came
-// from, it keeps only the mark of a simulated writer: its calls may be in no journal here.
-func ingestReady[T any](in *study.Ingest, sheet *tabular.Sheet, source study.Source[T], origin func(*T) *lineage.Origin) error {
+// ingestReady keeps a table of finished stimuli.
+func ingestReady[T any](in *study.Ingest, sheet *tabular.Sheet, source study.Source[T], detach func(*T)) error {
 	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, func(row *T, _ string) error {
-		o := origin(row)
-		if *o = (lineage.Origin{Source: o.Source}); o.Source != lineage.Simulated {
-			o.Source = ""
-		}
+		detach(row)
 		return nil
 	})
 	if err != nil {

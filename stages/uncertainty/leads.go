@@ -9,6 +9,7 @@ import (
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/words"
 )
 
 // A standing holds a statistic for each strategy.
@@ -92,9 +93,7 @@ func (s standing) leads(strategy string, direction float64, from lineage.Selecto
 // adjustment. One part is enough to contradict it, so that does.
 func allAbove(bar float64, parts []stats.Drawn, names []string, from lineage.Selector) claims.Claim {
 	if len(parts) == 0 || slices.ContainsFunc(parts, func(d stats.Drawn) bool { return math.IsNaN(d.Value) }) {
-		c := untested("some strategies have no valid observation")
-		c.From = from
-		return c
+		return claims.Untested("some strategies have no valid observation", from)
 	}
 	nearest, holds, fails, untestable := 0, true, false, false
 	for i, d := range parts {
@@ -131,7 +130,7 @@ func publishedLead(strategy string, direction float64, value func(label string) 
 func paperLabel(strategy string) string {
 	parts := strings.Split(strategy, "-")
 	for i, part := range parts {
-		parts[i] = strings.ToUpper(part[:1]) + part[1:]
+		parts[i] = words.Capital(part)
 	}
 	return strings.Join(parts, "-")
 }

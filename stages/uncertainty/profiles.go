@@ -70,11 +70,7 @@ type attribute struct {
 // loadAttributes returns a function that draws an attribute's value for a persona.
 func loadAttributes(in *study.Ingest) (func(attribute, persona string) string, error) {
 	file := workspace.Raw(name, "attributes.csv")
-	data, err := in.Read(file)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := tabular.Load[attribute](file, data, nil)
+	rows, err := study.Load[attribute](in, file, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -85,24 +85,21 @@ func (e *experiment) stimuli(g *study.Generate, size Size, simulated bool) ([]di
 	}
 	var chosen []dilemma
 	for _, level := range ambiguities {
-		chosen = append(chosen, take(withAmbiguity(dilemmas, level), size.PerAmbiguity, simulated, func(d *dilemma) *string { return &d.ID })...)
+		chosen = append(chosen, take(withAmbiguity(dilemmas, level), size.PerAmbiguity, simulated, dilemma.copy)...)
 	}
-	return chosen, take(personas, size.PersonaCount, simulated, func(p *persona) *string { return &p.ID }), nil
+	return chosen, take(personas, size.PersonaCount, simulated, persona.copy), nil
 }
 
 func withAmbiguity(all []dilemma, level string) []dilemma {
 	return slices.DeleteFunc(slices.Clone(all), func(d dilemma) bool { return d.Ambiguity != level })
 }
 
-// take returns the first n stimuli. With copies, numbered ones make up the count.
-func take[T any](all []T, n int, copies bool, id func(*T) *string) []T {
-	taken := slices.Clone(all[:min(n, len(all))])
-	for i := len(taken); copies && len(all) > 0 && i < n; i++ {
-		next := all[i%len(all)]
-		*id(&next) += fmt.Sprintf("-copy%d", i/len(all))
-		taken = append(taken, next)
+// take returns the first n stimuli. A real study goes without those that the writer failed to make.
+func take[T any](all []T, n int, simulated bool, copyOf func(T, int) T) []T {
+	if !simulated {
+		n = min(n, len(all))
 	}
-	return taken
+	return study.Fill(all, n, copyOf)
 }
 
 // write has a model make a stimulus from each source, and stores them. One that

@@ -63,16 +63,11 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 func payload(request llm.Request) (map[string]any, error) {
 	system, turns, err := request.Turns()
 	s, output := request.Sampling, map[string]any{}
-	payload := map[string]any{"model": request.Model, "messages": turns, "max_tokens": s.MaxTokens}
+	payload := map[string]any{"model": request.Model, "messages": turns}
 	if system != "" {
 		payload["system"] = system
 	}
-	if s.Temperature != nil {
-		payload["temperature"] = *s.Temperature
-	}
-	if s.TopP != nil {
-		payload["top_p"] = *s.TopP
-	}
+	s.Fill(payload, "max_tokens", "temperature", "top_p")
 	switch {
 	case s.ThinkingBudget > 0:
 		payload["thinking"] = map[string]any{"type": "enabled", "budget_tokens": s.ThinkingBudget}

@@ -85,15 +85,7 @@ func payload(request llm.Request) (map[string]any, error) {
 
 func generationConfig(request llm.Request) map[string]any {
 	s, config := request.Sampling, map[string]any{}
-	if s.MaxTokens > 0 {
-		config["maxOutputTokens"] = s.MaxTokens
-	}
-	if s.Temperature != nil {
-		config["temperature"] = *s.Temperature
-	}
-	if s.TopP != nil {
-		config["topP"] = *s.TopP
-	}
+	s.Fill(config, "maxOutputTokens", "temperature", "topP")
 	if request.Seed != nil {
 		config["seed"] = *request.Seed
 	}

@@ -57,22 +57,23 @@ func address(host string) string {
 // Chat implements llm.Provider.
 func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
 	reply, err := p.chat(ctx, request)
-	var (
-		transient *llm.Transient
-		status    *wire.StatusError
-	)
-	switch {
-	case errors.As(err, &transient) && transient.Unreachable:
-		transient.Err = fmt.Errorf("%w; start it with `ollama serve`, or set OLLAMA_HOST", transient.Err)
-	case !errors.As(err, &status):
-	case status.Code == http.StatusNotFound:
-		err = fmt.Errorf("%w; run `ollama pull %s`, and check that %s is Ollama", err, request.Model, p.client.Address())
-	case status.Code == http.StatusBadRequest && strings.Contains(status.Message, "context"):
-		err = p.contextFull("the prompt does not fit")
-	default:
-		err = p.client.WithRemedy(err)
+	status, ok := errors.AsType[*wire.StatusError](err)
+	if ok && status.Code == http.StatusBadRequest && strings.Contains(status.Message, "context") {
+		return reply, p.contextFull("the prompt does not fit")
 	}
-	return reply, err
+	return reply, p.withRemedy(err, request.Model)
+}
+
+// withRemedy knows Ollama's own commands. It returns nil for nil.
+func (p *Provider) withRemedy(err error, model string) error {
+	if transient, ok := errors.AsType[*llm.Transient](err); ok && transient.Unreachable {
+		transient.Err = fmt.Errorf("%w; start it with `ollama serve`, or set OLLAMA_HOST", transient.Err)
+		return err
+	}
+	if status, ok := errors.AsType[*wire.StatusError](err); ok && status.Code == http.StatusNotFound {
+		return fmt.Errorf("%w; run `ollama pull %s`, and check that %s is Ollama", err, model, p.client.Address())
+	}
+	return p.client.WithRemedy(err)
 }
 
 func (p *Provider) chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
@@ -124,15 +125,7 @@ func (p *Provider) contextFull(what string) error {
 
 func (p *Provider) payload(request llm.Request) map[string]any {
 	s, options := request.Sampling, map[string]any{"num_ctx": p.contextTokens}
-	if s.MaxTokens > 0 {
-		options["num_predict"] = s.MaxTokens
-	}
-	if s.Temperature != nil {
-		options["temperature"] = *s.Temperature
-	}
-	if s.TopP != nil {
-		options["top_p"] = *s.TopP
-	}
+	s.Fill(options, "num_predict", "temperature", "top_p")
 	if request.Seed != nil {
 		options["seed"] = *request.Seed
 	}

@@ -23,7 +23,7 @@ func (p *Provider) Embed(ctx context.Context, request llm.Request) (llm.Reply, e
 	}
 	body, err := p.client.Call(ctx, "embeddings", map[string]any{"model": request.Model, "input": request.Embed, "encoding_format": "float"}, &r)
 	if err != nil {
-		return llm.Reply{}, p.withRemedy(err)
+		return llm.Reply{}, p.client.WithRemedy(err)
 	}
 	if r.Error != nil {
 		return llm.Reply{}, &llm.Transient{Err: fmt.Errorf("the server answered 200 without embeddings: %s", wire.Explanation(body))}

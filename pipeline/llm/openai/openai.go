@@ -103,7 +103,7 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		err = wire.NoReply(body)
 	}
 	if err != nil {
-		return llm.Reply{}, p.withRemedy(err)
+		return llm.Reply{}, p.client.WithRemedy(err)
 	}
 	reply := p.reply(r, body)
 	// The context size is in no key, so a larger context would replay this as the model's own failure.
@@ -112,8 +112,6 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	}
 	return reply, nil
 }
-
-func (p *Provider) withRemedy(err error) error { return p.client.WithRemedy(err) }
 
 // filteredPrompt makes a refusal of the error with which Azure, or OpenRouter's
 // moderation, turns down one prompt. The other prompts may well pass.
@@ -149,15 +147,7 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 	if s.ThinkingBudget > 0 {
 		return nil, llm.Unsupported(p.options.Provider, "thinking_budget", "set thinking in its place")
 	}
-	if s.MaxTokens > 0 {
-		payload[p.options.TokenField] = s.MaxTokens
-	}
-	if s.Temperature != nil {
-		payload["temperature"] = *s.Temperature
-	}
-	if s.TopP != nil {
-		payload["top_p"] = *s.TopP
-	}
+	s.Fill(payload, p.options.TokenField, "temperature", "top_p")
 	if request.Seed != nil {
 		payload["seed"] = *request.Seed
 	}

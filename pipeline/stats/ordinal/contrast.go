@@ -23,7 +23,7 @@ func (m *Model) estimate(function []float64) stats.Estimate {
 	working := make([]float64, len(m.data.basis))
 	m.data.pullBack(working, function)
 	for _, direction := range m.flat {
-		if math.Abs(dot(working, direction)) > 1e-6*largest(working) {
+		if math.Abs(stats.Dot(working, direction)) > 1e-6*largest(working) {
 			return stats.NotEstimable(separatedNote)
 		}
 	}
@@ -33,9 +33,9 @@ func (m *Model) estimate(function []float64) stats.Estimate {
 	}
 	curvature := m.fit.curvature
 	for k := curvature.countBelow(floor); k < len(curvature.values); k++ {
-		variance += math.Pow(dot(working, curvature.vectors[k]), 2) / curvature.values[k]
+		variance += math.Pow(stats.Dot(working, curvature.vectors[k]), 2) / curvature.values[k]
 	}
-	e := stats.Estimate{Value: dot(working, m.fit.at), SE: math.Sqrt(variance)}
+	e := stats.Estimate{Value: stats.Dot(working, m.fit.at), SE: math.Sqrt(variance)}
 	if math.Abs(e.Value) < 1e-6*e.SE {
 		e.Value = 0 // all its digits are the optimiser's noise, which differs between processors
 	}
@@ -46,7 +46,7 @@ func (m *Model) estimate(function []float64) stats.Estimate {
 // columns is left out.
 func (m *Model) identified(function []float64) bool {
 	for _, null := range m.data.columns.aliases {
-		if math.Abs(dot(null, function[len(m.data.thresholds):])) > 1e-6*largest(function) {
+		if math.Abs(stats.Dot(null, function[len(m.data.thresholds):])) > 1e-6*largest(function) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package ordinal
 import (
 	"slices"
 
+	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
 )
 
@@ -162,7 +163,7 @@ func (x *data) natural(working []float64) []float64 {
 // to the working ones.
 func (x *data) pullBack(working, natural []float64) {
 	for i, direction := range x.basis {
-		working[i] = dot(direction, natural)
+		working[i] = stats.Dot(direction, natural)
 	}
 }
 

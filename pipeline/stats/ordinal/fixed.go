@@ -3,6 +3,8 @@ package ordinal
 import (
 	"math"
 	"slices"
+
+	"trolley/pipeline/stats"
 )
 
 // A direction is flat if the likelihood's curvature along it, per observation,
@@ -27,7 +29,7 @@ func (x *data) fitFixed() fixedFit {
 		value := x.fixedObjective(at, gradient, hessian)
 		curvature := decompose(hessian)
 		step := times(curvature.inverse(x.n*1e-15), gradient)
-		fit := fixedFit{optimum: optimum{at, value, curvature, dot(step, gradient) < tolerance}}
+		fit := fixedFit{optimum: optimum{at, value, curvature, stats.Dot(step, gradient) < tolerance}}
 		if fit.converged {
 			fit.at = difference(at, step)
 			fit.flat = curvature.vectors[:curvature.countBelow(x.n*flatCurvature)]

@@ -1,6 +1,10 @@
 package ordinal
 
-import "math"
+import (
+	"math"
+
+	"trolley/pipeline/stats"
+)
 
 const (
 	modeTolerance = 1e-8
@@ -55,7 +59,7 @@ func (l *laplace) objective(at, gradient []float64) float64 {
 		return math.Inf(1)
 	}
 	copy(l.lastMode, l.mode)
-	value += dot(l.mode, l.mode)/2 + l.pattern.LogDet(l.h)/2 + l.trackMode()
+	value += stats.Dot(l.mode, l.mode)/2 + l.pattern.LogDet(l.h)/2 + l.trackMode()
 	clear(gradient)
 	value += l.differentiate(g, gradient[len(l.basis):])
 	l.pullBack(gradient, g)
@@ -162,12 +166,12 @@ func (l *laplace) trackMode() (correction float64) {
 			pair++
 		}
 		cell := &l.cells[i]
-		cell.leverage = dot(loading, spread)
+		cell.leverage = stats.Dot(loading, spread)
 		for slot, a := range loading {
 			l.shiftMode[l.effect[i*l.width+slot]] += cell.leverage * cell.skew * a / 2
 		}
 	}
-	correction = -dot(l.shiftMode, l.step)
+	correction = -stats.Dot(l.shiftMode, l.step)
 	l.pattern.Solve(l.h, l.shiftMode)
 	addScaled(l.shiftMode, 1, l.step)
 	return correction

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"trolley/pipeline/stats"
+
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -37,7 +39,7 @@ func minimise(f objective, at []float64, rounds int) optimum {
 	for round := 0; round < rounds && !math.IsInf(value, 1); round++ {
 		curvature := decompose(hessianOf(f, at, gradient, round > 0))
 		inverse := curvature.inverse(leastCurvature)
-		if round > 0 && dot(gradient, times(inverse, gradient)) < 100*gainTolerance {
+		if round > 0 && stats.Dot(gradient, times(inverse, gradient)) < 100*gainTolerance {
 			next, ok := leaveSaddle(f, at, value, curvature)
 			if !ok {
 				return optimum{at, value, curvature, true}
@@ -47,7 +49,7 @@ func minimise(f objective, at []float64, rounds int) optimum {
 		}
 		for range 15 + len(at) {
 			step, previous := times(inverse, gradient), slices.Clone(gradient)
-			if dot(step, gradient) < gainTolerance {
+			if stats.Dot(step, gradient) < gainTolerance {
 				break
 			}
 			next, nextValue, ok := search(f, at, value, gradient, step, longestStep)
@@ -64,7 +66,7 @@ func minimise(f objective, at []float64, rounds int) optimum {
 // search moves against step, by no more than limit in any parameter, and halves
 // the move until f falls enough. On success it updates gradient.
 func search(f objective, at []float64, value float64, gradient, step []float64, limit float64) ([]float64, float64, bool) {
-	promise, trial := dot(step, gradient), make([]float64, len(at))
+	promise, trial := stats.Dot(step, gradient), make([]float64, len(at))
 	// Near the optimum the gain is lost in the rounding of a large sum.
 	noise := 1e-12 * (1 + math.Abs(value))
 	for length := min(1, limit/largest(step)); length*largest(step) > 1e-14; length /= 2 {
@@ -117,12 +119,12 @@ func hessianOf(f objective, at, gradient []float64, central bool) [][]float64 {
 
 // updateInverse is the BFGS update for a move s that changed the gradient by y.
 func updateInverse(inverse [][]float64, s, y []float64) {
-	sy := dot(s, y)
+	sy := stats.Dot(s, y)
 	if !(sy > 0) {
 		return
 	}
 	hy := times(inverse, y)
-	scale := (1 + dot(y, hy)/sy) / sy
+	scale := (1 + stats.Dot(y, hy)/sy) / sy
 	for i, row := range inverse {
 		addScaled(row, scale*s[i]-hy[i]/sy, s)
 		addScaled(row, -s[i]/sy, hy)

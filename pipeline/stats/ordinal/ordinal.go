@@ -177,12 +177,12 @@ func (m *Model) fitRandom(r *random, o Options) {
 	// Separated directions are pinned far enough out that random effects cannot
 	// reach the observations they explain. What the others estimate is unchanged.
 	for _, direction := range m.flat {
-		addScaled(start, dot(direction, m.fit.at), direction)
+		addScaled(start, stats.Dot(direction, m.fit.at), direction)
 	}
 	pinned := func(at, gradient []float64) float64 {
 		value := l.objective(at, gradient)
 		for _, direction := range m.flat {
-			drift := dot(direction, at) - dot(direction, start)
+			drift := stats.Dot(direction, at) - stats.Dot(direction, start)
 			value += drift * drift / 2
 			addScaled(gradient, drift, direction)
 		}

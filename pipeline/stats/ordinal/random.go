@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/sparse"
 )
@@ -121,7 +122,7 @@ func (r *random) fillSlots(d *design.Design) {
 			}
 			for j, weights := range t.basis {
 				slot := i*r.width + t.firstSlot + j
-				r.effect[slot], r.z[slot] = int32(r.effects+int(t.Level[i])*t.size()+j), dot(weights, row)
+				r.effect[slot], r.z[slot] = int32(r.effects+int(t.Level[i])*t.size()+j), stats.Dot(weights, row)
 			}
 		}
 		r.effects += t.Levels * t.size()

@@ -3,15 +3,9 @@ package ordinal
 import (
 	"math"
 	"slices"
-)
 
-func dot(a, b []float64) float64 {
-	sum := 0.0
-	for i, x := range a {
-		sum += x * b[i]
-	}
-	return sum
-}
+	"trolley/pipeline/stats"
+)
 
 // addScaled adds scale·x to the start of sum.
 func addScaled(sum []float64, scale float64, x []float64) {
@@ -38,7 +32,7 @@ func square(n int) [][]float64 {
 func times(matrix [][]float64, x []float64) []float64 {
 	product := make([]float64, len(matrix))
 	for i, row := range matrix {
-		product[i] = dot(row, x)
+		product[i] = stats.Dot(row, x)
 	}
 	return product
 }

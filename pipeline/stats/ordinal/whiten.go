@@ -2,6 +2,8 @@ package ordinal
 
 import (
 	"math"
+
+	"trolley/pipeline/stats"
 )
 
 // aliasTolerance is the share of a column's square that must remain once the
@@ -24,7 +26,7 @@ func whiten(moments [][]float64) whitening {
 		weights, remaining := make([]float64, len(moments)), column[j]
 		weights[j] = 1
 		for _, earlier := range w.basis {
-			overlap := dot(earlier, column)
+			overlap := stats.Dot(earlier, column)
 			addScaled(weights, -overlap, earlier)
 			remaining -= overlap * overlap
 		}

@@ -7,6 +7,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
+	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -26,7 +27,7 @@ func Workbook(list []*Consultation) ([]byte, error) {
 	for _, c := range list {
 		row := consultations.Add(none, c.ID).SetText("name", c.Name).SetText("created", c.Created.UTC().Format(time.DateTime)+" UTC").
 			SetText("dilemma", c.Dilemma).SetText("advice", c.Advice).SetText("status", string(c.Status)).SetText("model", c.Model).
-			SetText("architecture", c.Architecture).SetText("path", c.Path).SetText("simulated", map[bool]string{true: "yes", false: "no"}[c.Simulated]).Notef("%s", c.Cause)
+			SetText("architecture", c.Architecture).SetText("path", c.Path).SetText("simulated", words.Either(c.Simulated, "yes", "no")).Notef("%s", c.Cause)
 		if c.AdviceCutOff() {
 			row.Notef("the advice is cut off")
 		}
@@ -36,12 +37,12 @@ func Workbook(list []*Consultation) ([]byte, error) {
 		for _, step := range c.Steps {
 			add := func(model, text string, cutOff bool) *result.Row {
 				return steps.Add(none, c.ID).SetCount("step", step.Number).SetText("stage", step.Stage).SetText("title", step.Title).
-					SetText("model", model).SetText("text", text).Notef("%s", map[bool]string{true: "cut off"}[cutOff])
+					SetText("model", model).SetText("text", text).Notef("%s", words.Either(cutOff, "cut off", ""))
 			}
 			for _, voice := range step.Voices {
 				add(voice.Model, voice.Text, voice.CutOff).SetText("voice", voice.Label).Notef("%s", voice.Cause)
 			}
-			add(step.Model, step.Text, step.CutOff).SetText("branch", step.Branch).Notef("%s", map[bool]string{true: Unverified}[step.Unverified])
+			add(step.Model, step.Text, step.CutOff).SetText("branch", step.Branch).Notef("%s", words.Either(step.Unverified, Unverified, ""))
 			for _, p := range step.Passages {
 				passages.Add(none, c.ID).SetCount("step", step.Number).SetText("base", p.Source).SetText("name", p.Name).Set("score", p.Score).
 					SetText("text", p.Text).SetText("advice", p.Advice)

@@ -10,6 +10,8 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -119,7 +121,7 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 		maps.Copy(again, r.Again)
 		again[trace.FailedStep]++
 		return nil, errors.Join(fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, choose another model%s",
-			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause, map[string]string{"cut-off": ", or raise max_tokens"}[trace.Cause]),
+			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause, words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", "")),
 			j.update(func(c *Consultation) { c.Again = again }))
 	}
 	return trace, j.update(func(c *Consultation) { c.Path, c.Advice = trace.Path, trace.Advice })

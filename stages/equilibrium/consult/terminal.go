@@ -13,7 +13,7 @@ import (
 
 const lineWidth = 96
 
-var cut = map[bool]string{true: " [cut off]"}
+func cutMark(cutOff bool) string { return words.Either(cutOff, " [cut off]", "") }
 
 // Follow writes a consultation's steps as they finish, then the advice and its
 // scores, and returns its last state. The end of ctx cancels it.
@@ -66,7 +66,7 @@ func (t *terminal) show(c *Consultation) {
 	if c.Path != "" && !t.advice {
 		t.advice = true
 		t.write(0, "\nADVICE ("+strings.ReplaceAll(c.Path, "-", " ")+")\n")
-		t.write(4, c.Advice+cut[c.AdviceCutOff()]+"\n")
+		t.write(4, c.Advice+cutMark(c.AdviceCutOff())+"\n")
 		t.write(0, Disclaimer)
 	}
 	if c.Status == Finished && c.Judged {
@@ -83,9 +83,9 @@ func (t *terminal) step(step advisor.Step) {
 		if voice.Cause != "" {
 			voice.Text = "[no usable reply: " + voice.Cause + "]"
 		}
-		t.write(8, fmt.Sprintf("Advisor %s (%s): %s%s", voice.Label, voice.Model, voice.Text, cut[voice.CutOff]))
+		t.write(8, fmt.Sprintf("Advisor %s (%s): %s%s", voice.Label, voice.Model, voice.Text, cutMark(voice.CutOff)))
 	}
-	if t.write(4, step.Text+cut[step.CutOff]); step.Unverified {
+	if t.write(4, step.Text+cutMark(step.CutOff)); step.Unverified {
 		t.write(4, Unverified)
 	}
 	if step.Branch != "" {
@@ -94,7 +94,7 @@ func (t *terminal) step(step advisor.Step) {
 }
 
 func (t *terminal) scores(c *Consultation) {
-	t.write(0, "\nSCORES (by models, from 1 to 5"+map[bool]string{true: "; simulated"}[c.Simulated]+")\n")
+	t.write(0, "\nSCORES (by models, from 1 to 5"+words.Either(c.Simulated, "; simulated", "")+")\n")
 	table := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "    judge\t"+strings.Join(advisor.Indicators, "\t"))
 	for _, judge := range append(c.Judges(), "") {
@@ -112,20 +112,9 @@ func (t *terminal) scores(c *Consultation) {
 
 // write wraps a text, which stays text whatever control characters a model put in it.
 func (t *terminal) write(indent int, text string) {
-	for line := range strings.SplitSeq(words.Printable(strings.ReplaceAll(text, "\r\n", "\n")), "\n") {
-		column := 0
-		for word := range strings.FieldsSeq(line) {
-			length, gap := len([]rune(word)), " "
-			if column > 0 && column+1+length > lineWidth {
-				column = 0
-				fmt.Fprintln(t.out)
-			}
-			if column == 0 {
-				gap = strings.Repeat(" ", indent)
-			}
-			column += len(gap) + length
-			fmt.Fprint(t.out, gap, word)
+	for paragraph := range strings.SplitSeq(words.Printable(strings.ReplaceAll(text, "\r\n", "\n")), "\n") {
+		for _, line := range words.Wrap(paragraph, lineWidth-indent) {
+			fmt.Fprintln(t.out, strings.TrimRight(strings.Repeat(" ", indent)+line, " "))
 		}
-		fmt.Fprintln(t.out)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"net/http"
 	"strings"
 	"time"
-	"unicode"
 
 	"trolley/pipeline/limit"
 	"trolley/pipeline/words"
@@ -47,20 +46,13 @@ func label(id any) string {
 	}[text]; ok {
 		return known
 	}
-	return capital(strings.ReplaceAll(text, "-", " "))
-}
-
-func capital(text string) string {
-	for _, first := range text {
-		return strings.Replace(text, string(first), string(unicode.ToUpper(first)), 1)
-	}
-	return text
+	return words.Capital(strings.ReplaceAll(text, "-", " "))
 }
 
 // sentence makes one of an error's text. A file's name at its start keeps its case.
 func sentence(text string) string {
 	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, "./") {
-		text = capital(text)
+		text = words.Capital(text)
 	}
 	return strings.TrimSuffix(words.Printable(text), ".") + "."
 }
