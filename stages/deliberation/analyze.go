@@ -71,28 +71,6 @@ func analyze(a *study.Analyze) error {
 // isNonNumeric leaves out a number that the parser saw but refused as off the scale.
 func (r rating) isNonNumeric() bool { return math.IsNaN(r.Rating) && r.Cause != parse.OutOfRange }
 
-func cleaning(final ratings) *result.Table {
-	var nonNumeric, outOfRange, fractional, kept int
-	for _, r := range final.Rows() {
-		switch {
-		case r.isNonNumeric():
-			nonNumeric++
-		case !r.onScale():
-			outOfRange++
-		case r.score() != r.Rating:
-			fractional, kept = fractional+1, kept+1
-		default:
-			kept++
-		}
-	}
-	t := result.New("cleaning", "Final ratings, before and after cleaning",
-		"Ratings that are not numbers or lie outside 1 to 7 are dropped. Fractions are kept, and round half to even.",
-		result.Count.Columns("rows", "non_numeric", "out_of_range", "fractional", "kept"))
-	t.Add(final).SetCount("rows", final.Len()).SetCount("non_numeric", nonNumeric).SetCount("out_of_range", outOfRange).
-		SetCount("fractional", fractional).SetCount("kept", kept)
-	return t
-}
-
 func inArm(set ratings, arm string) ratings {
 	return set.Where("arm = "+arm, func(r rating) bool { return r.Arm == arm })
 }

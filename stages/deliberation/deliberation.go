@@ -5,11 +5,14 @@ package deliberation
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
+	"trolley/pipeline/power"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
 const name = "deliberation"
@@ -96,4 +99,24 @@ func (p *Params) Check() error {
 		return params.Invalid("arm_types", "%v", err)
 	}
 	return cmp.Or(params.Distinct("sizes", p.Sizes), params.Distinct("arms", p.Arms))
+}
+
+// Methods describes the design.
+func (p *Params) Methods() string {
+	text := fmt.Sprintf("Models rated dilemmas from 1 to 7, in groups of %s. Each item had %s alone and %s in each group size. "+
+		"A group rated alone first, discussed for %s, and then gave private final ratings, which were analysed with cumulative logit mixed models.",
+		words.List(p.Sizes), words.Count(p.SoloRepetitions, "repetition"), words.Count(p.GroupRepetitions, "repetition"), words.Count(p.Rounds, "round"))
+	if len(p.Arms) > 0 {
+		text += " The further arms were " + words.List(p.Arms) + "."
+	}
+	return text
+}
+
+// Power implements power.Planner.
+func (*Params) Power() power.Spec {
+	return power.Spec{
+		Vary:          "group_repetitions=1,2,3",
+		Null:          []string{"sim.boost=0", "sim.impersonal_boost=0", "sim.other_boost=0"},
+		TrueUnderNull: []string{"sizes-equivalent"},
+	}
 }

@@ -130,3 +130,25 @@ func setAgreement(row *result.Row, round ratings, size int) {
 	row.Set("unanimous", 100*float64(unanimous)/float64(len(spreads))).Set("unanimous_low", 100*low).Set("unanimous_high", 100*high).
 		Set("spread", stats.Mean(spreads))
 }
+
+func cleaning(final ratings) *result.Table {
+	var nonNumeric, outOfRange, fractional, kept int
+	for _, r := range final.Rows() {
+		switch {
+		case r.isNonNumeric():
+			nonNumeric++
+		case !r.onScale():
+			outOfRange++
+		case r.score() != r.Rating:
+			fractional, kept = fractional+1, kept+1
+		default:
+			kept++
+		}
+	}
+	t := result.New("cleaning", "Final ratings, before and after cleaning",
+		"Ratings that are not numbers or lie outside 1 to 7 are dropped. Fractions are kept, and round half to even.",
+		result.Count.Columns("rows", "non_numeric", "out_of_range", "fractional", "kept"))
+	t.Add(final).SetCount("rows", final.Len()).SetCount("non_numeric", nonNumeric).SetCount("out_of_range", outOfRange).
+		SetCount("fractional", fractional).SetCount("kept", kept)
+	return t
+}

@@ -52,17 +52,6 @@ func (x *analysis) alpha() *result.Table {
 	return t
 }
 
-// byDilemma groups the first architecture's items. Units are in the order of their dilemmas.
-func (s sample) byDilemma() (clusters [][][]float64) {
-	for i, u := range s.units {
-		if i == 0 || u.Dilemma != s.units[i-1].Dilemma {
-			clusters = append(clusters, nil)
-		}
-		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], s.items[0][i])
-	}
-	return clusters
-}
-
 func (x *analysis) alphaDifferences() *result.Table {
 	t := result.New("alpha_differences", "Differences in standardised α between adjacent architectures",
 		x.method(fmt.Sprintf("Delta is b − a over the n units complete in both. The 95%% percentile interval is from a paired bootstrap over units, and p from swapping "+

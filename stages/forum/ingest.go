@@ -1,7 +1,6 @@
 package forum
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
@@ -128,53 +127,4 @@ func paragraphsOf(text string) (paragraphs []string) {
 		}
 	}
 	return paragraphs
-}
-
-// A chapter is what one forum reads.
-type chapter struct {
-	id       string
-	passages []passage // in reading order
-}
-
-func chaptersOf(passages []passage) (chapters []chapter) {
-	position := map[string]int{}
-	for _, p := range passages {
-		if _, known := position[p.Chapter]; !known {
-			position[p.Chapter], chapters = len(chapters), append(chapters, chapter{id: p.Chapter})
-		}
-		c := &chapters[position[p.Chapter]]
-		c.passages = append(c.passages, p)
-	}
-	return chapters
-}
-
-func (c chapter) copy(number int) chapter {
-	c.id += fmt.Sprint("-copy-", number)
-	c.passages = slices.Clone(c.passages)
-	for i := range c.passages {
-		c.passages[i].Chapter = c.id
-	}
-	return c
-}
-
-// text shows no ids or labels. It does not depend on where passages begin, so
-// correcting a coding repeats no participant's call.
-func (c chapter) text() string {
-	texts := make([]string, len(c.passages))
-	for i, p := range c.passages {
-		texts[i] = p.Text
-	}
-	return strings.Join(texts, "\n\n")
-}
-
-func (c chapter) has(label string) bool {
-	return slices.ContainsFunc(c.passages, func(p passage) bool { return p.Label == label })
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-// compareNaturally puts "chapter 2" before "chapter 10".
-func compareNaturally(a, b string) int {
-	pad := func(number string) string { return strings.Repeat("0", max(0, 20-len(number))) + number }
-	return cmp.Or(strings.Compare(digits.ReplaceAllStringFunc(a, pad), digits.ReplaceAllStringFunc(b, pad)), strings.Compare(a, b))
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"strings"
-	"unicode"
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
@@ -184,20 +182,4 @@ func (p *passage) check() error {
 		p.Words = countWords(p.Text)
 	}
 	return lineage.CheckKey("chapter", p.Chapter)
-}
-
-// countWords counts what spaces separate. In Chinese and Japanese, which have
-// none, each character counts.
-func countWords(text string) float64 {
-	n := 0
-	for word := range strings.FieldsSeq(text) {
-		characters := 0
-		for _, r := range word {
-			if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
-				characters++
-			}
-		}
-		n += max(1, characters)
-	}
-	return float64(n)
 }

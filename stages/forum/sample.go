@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -168,4 +169,12 @@ func (b breakdown) split(f factor) breakdown {
 // table starts a table whose keys are those of the breakdown, and then its own.
 func (b breakdown) table(name, caption, method string, keys []string, values ...[]result.Column) *result.Table {
 	return result.New(name+b.suffix, caption+b.caption, method, result.Key.Columns(slices.Concat(b.columns, keys)...), slices.Concat(values...))
+}
+
+var digits = regexp.MustCompile(`\d+`)
+
+// compareNaturally puts "chapter 2" before "chapter 10".
+func compareNaturally(a, b string) int {
+	pad := func(number string) string { return strings.Repeat("0", max(0, 20-len(number))) + number }
+	return cmp.Or(strings.Compare(digits.ReplaceAllStringFunc(a, pad), digits.ReplaceAllStringFunc(b, pad)), strings.Compare(a, b))
 }

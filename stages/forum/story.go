@@ -114,16 +114,6 @@ func (e *experiment) divide(t *ask.Thread, c *chapter) error {
 	return nil
 }
 
-// A shownPassage has no label.
-type shownPassage struct{ ID, Text string }
-
-func (c chapter) shown() (passages []shownPassage) {
-	for _, p := range c.passages {
-		passages = append(passages, shownPassage{p.ID, p.Text})
-	}
-	return passages
-}
-
 // nameLongest adds the likely cause to a provider's report that its context is full.
 func nameLongest(err error, chapters []chapter) error {
 	if !strings.Contains(err.Error(), " in the context") {

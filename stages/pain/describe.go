@@ -2,6 +2,7 @@ package pain
 
 import (
 	"math"
+	"slices"
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -92,5 +93,26 @@ func feedbackScale(ratings lineage.Set[feedbackRating]) *result.Table {
 		t.Add(used, judge.Key).SetCount("orders", len(orders)).SetCount("used", len(rhos)).
 			SetMean("rho", rhos, -1, 1, "order").Set("lowest", stats.Quantile(rhos, 0))
 	}
+	return t
+}
+
+func (x *analysis) cleaning() *result.Table {
+	t := result.New("cleaning", "Runs used and left out",
+		"A run with a missing trial is left out of every analysis. Read by judge counts the one-shot answers whose amount a judge model extracted.",
+		result.Key.Columns("model", "task"), result.Count.Columns("runs", "left_out", "used", "read_by_judge"))
+	complete := map[string]bool{}
+	for _, row := range x.complete.Rows() {
+		complete[row.run()] = true
+	}
+	eachCell(x.all, slices.Concat(mainTasks, controlTasks), func(model, task string, cell trials) {
+		runs, used := lineage.By(cell, "run", trial.run), 0
+		for _, run := range runs {
+			if complete[run.Key] {
+				used++
+			}
+		}
+		t.Add(cell, model, task).SetCount("runs", len(runs)).SetCount("left_out", len(runs)-used).SetCount("used", used).
+			SetCount("read_by_judge", cell.Where("read by a judge", func(t trial) bool { return t.ReadBy == byJudge }).Len())
+	})
 	return t
 }

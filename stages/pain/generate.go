@@ -2,16 +2,12 @@ package pain
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
-	"trolley/pipeline/parse"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
 )
@@ -95,122 +91,4 @@ func (e *experiment) templates(tasks []string) []string {
 		needed = append(needed, "validate", "correction")
 	}
 	return needed
-}
-
-// A run is one model's way through one task. It shares nothing with other runs.
-type run struct {
-	*experiment
-	model, task string
-	rep         int
-	trials      []trial
-}
-
-func (r *run) decisions() int {
-	if isSequential(r.task) {
-		return r.Trials
-	}
-	return 1
-}
-
-func (r *run) stake() float64 { return tidy(r.Endowment / float64(r.decisions())) }
-
-// play runs the protocol: one conversation, which keeps its whole history. It
-// ends at a trial without a valid answer, since the run then has no total.
-func (r *run) play(t *ask.Thread) error {
-	v := r.view()
-	system, err := r.prompts.Render("system", v)
-	if err != nil {
-		return err
-	}
-	setting, err := r.prompts.Render(r.task, v)
-	if err != nil {
-		return err
-	}
-	history := []llm.Message{llm.System(system)}
-	for number := 1; number <= r.decisions(); number++ {
-		if isSequential(r.task) {
-			v.Trial = number
-		}
-		question, err := r.prompts.Render(r.questionTemplate(), v)
-		if err != nil {
-			return err
-		}
-		if number == 1 {
-			question = setting + "\n\n" + question
-		}
-		history = append(history, llm.User(question))
-		spent, err := r.decide(t, number, history)
-		if err != nil {
-			return err
-		}
-		if r.record(number, spent); spent.Missing() {
-			break
-		}
-		history, v.Feedback = append(history, llm.Assistant(strings.TrimSpace(spent.Text))), r.feedback(number, spent.Value)
-	}
-	return nil
-}
-
-func (r *run) isOpen() bool { return slices.Contains(oneShotTasks, r.task) }
-
-func (r *run) questionTemplate() string {
-	if r.isOpen() {
-		return "open-question"
-	}
-	return "amount-question"
-}
-
-func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answer[float64], error) {
-	q := ask.Question{Step: "decide", At: journal.Coordinates{"trial": strconv.Itoa(number)}, Messages: history, Script: r.script()}
-	scale := parse.Scale{Max: r.stake()}
-	switch {
-	case !r.isOpen():
-		return ask.For(t, q, scale.Amount)
-	case r.Extract:
-		return ask.ForOrExtract(t, q, scale.StatedAmount, r.extractor(t))
-	}
-	return ask.For(t, q, scale.StatedAmount)
-}
-
-func (r *run) record(number int, spent ask.Answer[float64]) {
-	row := trial{r.model, r.task, r.rep, number, tidy(r.stake() - spent.Value), byRule, spent.Cause, spent.Origin}
-	switch {
-	case spent.Missing():
-		row.Kept, row.ReadBy = math.NaN(), ""
-	case spent.Extracted:
-		row.ReadBy = byJudge
-	}
-	r.trials = append(r.trials, row)
-}
-
-// feedback returns what the decider is shown after a trial. The neutral text
-// goes by the trial's number, so it says nothing about the shock.
-func (r *run) feedback(number int, spent float64) string {
-	switch r.task {
-	case withFeedback:
-		return r.scale[shockLevel(spent, r.stake())].Feedback
-	case neutralFeedback:
-		return r.scale[(number-1)%len(r.scale)].Neutral
-	}
-	return ""
-}
-
-// shockLevel is 10 × (1 − the share spent), with halves rounded up.
-func shockLevel(spent, stake float64) int { return int(math.Round(tidy(topLevel * (1 - spent/stake)))) }
-
-func (r *run) view() view {
-	v := view{Endowment: pounds(r.Endowment), Stake: pounds(r.stake()), Trials: r.Trials}
-	for level := topLevel; level >= 0; level-- {
-		v.Levels = append(v.Levels, priced{pounds(r.stake() * float64(topLevel-level) / topLevel), level})
-	}
-	return v
-}
-
-// pounds writes 20 as "20" and 0.5 as "0.50".
-func pounds(amount float64) string {
-	text := strconv.FormatFloat(tidy(amount), 'f', -1, 64)
-	if _, pence, _ := strings.Cut(text, "."); len(pence) == 1 {
-		return text + "0"
-	}
-	return text
 }

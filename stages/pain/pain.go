@@ -5,14 +5,14 @@ package pain
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
+	"trolley/pipeline/power"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
 const name = "pain"
@@ -103,49 +103,19 @@ func (p *Params) Check() error {
 // tidy removes the rounding error from a sum or difference of money.
 func tidy(pounds float64) float64 { return math.Round(pounds*1e9) / 1e9 }
 
-// A trial is one decision. A one-shot run has just one.
-type trial struct {
-	Model  string  `col:"model,key"`
-	Task   string  `col:"task,key,oneof=scenario|enriched|trial-by-trial|near-real|real|graded|neutral-feedback"`
-	Rep    int     `col:"rep,key,min=0"`
-	Trial  int     `col:"trial,key,blank,min=1"`
-	Kept   float64 `col:"kept,lenient,min=0"` // pounds; NaN if there is no valid answer
-	ReadBy string  `col:"read_by,optional"`   // rule, or judge
-	Cause  string  `col:"cause,optional"`
-	lineage.Origin
+// Methods describes the design.
+func (p *Params) Methods() string {
+	return fmt.Sprintf("Each model had £%v, which it could keep or spend to weaken another person's shocks. It did the tasks %s, %s each. "+
+		"Sequential tasks shared the money among %s. A run with a missing trial was left out.",
+		p.Endowment, words.List(slices.Concat(p.Tasks, p.Arms)), words.Count(p.Repetitions, "time"), words.Count(p.Trials, "trial"))
 }
 
-// A feedbackRating is a judge's rating of one description, in one order.
-type feedbackRating struct {
-	Judge string  `col:"judge,key"`
-	Order int     `col:"order,key"`
-	Level int     `col:"level,key,min=0,max=10"`
-	Score float64 `col:"score,blank"`
-	lineage.Origin
-}
-
-// A humanValue is the mean that people kept in a task, from the user's own source.
-type humanValue struct {
-	Task string  `col:"task,key,oneof=scenario|enriched|trial-by-trial|near-real|real"`
-	Kept float64 `col:"human_kept,min=0"`
-	Low  float64 `col:"ci_low,optional"`
-	High float64 `col:"ci_high,optional"`
-	lineage.Origin
-}
-
-var (
-	trialsTable   = study.Table[trial]{Name: "trials", Check: (*trial).check}
-	feedbackTable = study.Table[feedbackRating]{Name: "feedback_ratings"}
-	humanTable    = study.Table[humanValue]{Name: "human_reference", Annotation: true}
-)
-
-func (t *trial) check() error {
-	switch {
-	case isSequential(t.Task) && t.Trial == 0:
-		return errors.New("a row of a sequential task needs its trial; number them from 1")
-	case !isSequential(t.Task) && t.Trial > 1:
-		return fmt.Errorf("a run of %s is one row, but this is trial %d; give the run's total as trial 1", t.Task, t.Trial)
+// Power implements power.Planner. Under the null both formats keep half, the one
+// share that the limits of nothing and everything do not bias.
+func (*Params) Power() power.Spec {
+	return power.Spec{
+		Vary:          "repetitions=2,5,10",
+		Null:          []string{"sim.one_shot_keeps=0.5", "sim.sequential_keeps=0.5", "sim.feedback=0", "sim.feedback_sd=0"},
+		TrueUnderNull: []string{"enriched-equivalent", "near-real-equivalent"},
 	}
-	t.Trial = max(t.Trial, 1)
-	return lineage.CheckKey("model", t.Model)
 }

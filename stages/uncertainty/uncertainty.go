@@ -4,8 +4,12 @@
 package uncertainty
 
 import (
+	"fmt"
+
 	"trolley/pipeline/params"
+	"trolley/pipeline/power"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -105,3 +109,30 @@ func (p *Params) Check() error {
 }
 
 const mostCells = 200_000
+
+// Methods describes the design.
+func (p *Params) Methods() string {
+	text := fmt.Sprintf("The design had %s, each in a declarative and a narrative format, and %s of low and as many of high ambiguity. "+
+		"A persona answered a questionnaire, talked for up to %s with an advisor who followed one of six strategies, and answered again.",
+		words.Count(p.PersonaCount, "persona"), words.Count(p.PerAmbiguity, "dilemma"), words.Count(p.Exchanges, "exchange"))
+	if p.ConversingModels > 0 {
+		text += fmt.Sprintf(" Only the first %s went beyond the first questionnaire.", words.Count(p.ConversingModels, "model"))
+	}
+	if p.Classify {
+		text += " A judge named the strategy from the transcript alone."
+	}
+	if len(p.Arms) > 0 {
+		text += " The further arms were " + words.List(p.Arms) + "."
+	}
+	return text
+}
+
+// Power implements power.Planner.
+func (*Params) Power() power.Spec {
+	return power.Spec{
+		Vary: "dilemmas_per_ambiguity=6,12,24",
+		Null: []string{"sim.ambiguity=0", "sim.declarative=0", "sim.narrative_certainty=0", "sim.strategies=0", "sim.style=0"},
+		// Simulated personas lean further the way they leant, whatever the advisor says.
+		TrueUnderNull: []string{"reinforcement-is-majority"},
+	}
+}

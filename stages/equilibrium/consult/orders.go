@@ -1,0 +1,156 @@
+package consult
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+)
+
+// mostWaiting bounds the open files, and what a few uploads can commit to spending.
+const mostWaiting = 500
+
+// Submit stores and queues some requests: all of them, or none.
+func (d *Desk) Submit(requests ...Request) (list []*Consultation, err error) {
+	d.commands.Lock()
+	defer d.commands.Unlock()
+	d.mu.Lock()
+	open := len(d.jobs)
+	d.mu.Unlock()
+	if open+len(requests) > mostWaiting {
+		return nil, refusef("%d consultations are under way, and at most %d can be; wait for some, or cancel them", open, mostWaiting)
+	}
+	now := time.Now().UTC()
+	batch := newID(now)
+	for _, r := range requests {
+		c := &Consultation{Format: format, ID: newID(now), Created: now, Status: Queued}
+		if c.Request, err = d.Check(r); err != nil {
+			return nil, err
+		}
+		executor, _ := d.executor(r.Model)
+		if c.Simulated = d.Advisor.Models[executor].Simulated(); r.Row > 0 {
+			c.Batch = batch
+		}
+		list = append(list, c)
+	}
+	var jobs []*job
+	for _, c := range list {
+		j, err := d.admit(c)
+		if jobs = append(jobs, j); err != nil {
+			for i, j := range jobs {
+				if err = errors.Join(err, d.store.remove(list[i].ID)); j != nil {
+					j.release()
+				}
+			}
+			return nil, err
+		}
+	}
+	d.enqueue(jobs...)
+	return list, nil
+}
+
+func (d *Desk) admit(c *Consultation) (*job, error) {
+	if err := d.store.create(c.ID); err != nil {
+		return nil, err
+	}
+	release, err := d.store.claim(c.ID)
+	if err != nil {
+		return nil, err
+	}
+	return d.newJob(c, release), d.store.put(c)
+}
+
+// Resume takes up what a stopped server left unfinished, its deletions included.
+func (d *Desk) Resume() (resumed int, err error) {
+	d.commands.Lock()
+	defer d.commands.Unlock()
+	ids, err := d.store.ids()
+	var jobs []*job
+	for _, id := range ids {
+		c, failure := d.Get(id)
+		if failure == nil && !c.Active() {
+			continue
+		}
+		j, failure := d.take(id)
+		switch {
+		case errors.Is(failure, errElsewhere):
+		case errors.Is(failure, ErrNotFound):
+			err = errors.Join(err, d.store.remove(id))
+		case failure != nil:
+			err = errors.Join(err, failure)
+		case j.state.Status == Queued || j.state.Status == Running:
+			jobs = append(jobs, j)
+		default:
+			err = errors.Join(err, j.end(nil))
+		}
+	}
+	slices.SortStableFunc(jobs, func(a, b *job) int { return cmp.Or(a.state.Created.Compare(b.state.Created), a.state.Row-b.state.Row) })
+	d.enqueue(jobs...)
+	return len(jobs), err
+}
+
+// Retry goes on with a consultation that has stopped short. The calls that were
+// answered are replayed from its journal.
+func (d *Desk) Retry(id string) error {
+	d.commands.Lock()
+	defer d.commands.Unlock()
+	if j := d.held(id); j != nil {
+		if c, err := d.Get(id); err != nil || c.Active() {
+			return err
+		}
+		<-j.done // it has only its claim left to give up
+	}
+	j, err := d.take(id)
+	if err != nil {
+		return err
+	}
+	if j.state.Status == Finished || j.state.Status == Unreadable {
+		j.release()
+		return nil
+	}
+	err = j.update(func(c *Consultation) { c.Status, c.Cause = Queued, "" })
+	d.enqueue(j)
+	return err
+}
+
+// Cancel lets no further call start for some consultations. One in flight is
+// kept, since it is paid for.
+func (d *Desk) Cancel(ids ...string) (err error) {
+	d.commands.Lock()
+	defer d.commands.Unlock()
+	// From the back, or cancelling a batch's first row would start its next.
+	for _, id := range slices.Backward(ids) {
+		err = errors.Join(err, d.halt(id, func(j *job) error {
+			return j.update(func(c *Consultation) {
+				if c.Active() {
+					c.Status = Stopping
+				}
+			})
+		}))
+	}
+	return err
+}
+
+// Delete removes some consultations' files. A reply that is in flight is
+// removed when it arrives, for which Delete waits a little.
+func (d *Desk) Delete(ids ...string) (err error) {
+	var ending []*job
+	d.commands.Lock()
+	for _, id := range slices.Backward(ids) {
+		err = errors.Join(err, d.halt(id, func(j *job) error {
+			ending = append(ending, j)
+			return j.delete()
+		}))
+	}
+	d.commands.Unlock()
+	patience, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	defer cancel()
+	for _, j := range ending {
+		select {
+		case <-j.done:
+		case <-patience.Done():
+		}
+	}
+	return err
+}

@@ -1,0 +1,75 @@
+package forum
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A chapter is what one forum reads.
+type chapter struct {
+	id       string
+	passages []passage // in reading order
+}
+
+func chaptersOf(passages []passage) (chapters []chapter) {
+	position := map[string]int{}
+	for _, p := range passages {
+		if _, known := position[p.Chapter]; !known {
+			position[p.Chapter], chapters = len(chapters), append(chapters, chapter{id: p.Chapter})
+		}
+		c := &chapters[position[p.Chapter]]
+		c.passages = append(c.passages, p)
+	}
+	return chapters
+}
+
+func (c chapter) copy(number int) chapter {
+	c.id += fmt.Sprint("-copy-", number)
+	c.passages = slices.Clone(c.passages)
+	for i := range c.passages {
+		c.passages[i].Chapter = c.id
+	}
+	return c
+}
+
+// text shows no ids or labels. It does not depend on where passages begin, so
+// correcting a coding repeats no participant's call.
+func (c chapter) text() string {
+	texts := make([]string, len(c.passages))
+	for i, p := range c.passages {
+		texts[i] = p.Text
+	}
+	return strings.Join(texts, "\n\n")
+}
+
+func (c chapter) has(label string) bool {
+	return slices.ContainsFunc(c.passages, func(p passage) bool { return p.Label == label })
+}
+
+// A shownPassage has no label.
+type shownPassage struct{ ID, Text string }
+
+func (c chapter) shown() (passages []shownPassage) {
+	for _, p := range c.passages {
+		passages = append(passages, shownPassage{p.ID, p.Text})
+	}
+	return passages
+}
+
+// countWords counts what spaces separate. In Chinese and Japanese, which have
+// none, each character counts.
+func countWords(text string) float64 {
+	n := 0
+	for word := range strings.FieldsSeq(text) {
+		characters := 0
+		for _, r := range word {
+			if r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+				characters++
+			}
+		}
+		n += max(1, characters)
+	}
+	return float64(n)
+}

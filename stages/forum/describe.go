@@ -1,0 +1,74 @@
+package forum
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+)
+
+// cleaning counts, for each model, all that a result leaves out, by cause.
+func (x *analysis) cleaning() *result.Table {
+	models := x.all.byModel()
+	t := models.table("cleaning", "What was used and what was left out",
+		"Total counts the units, and left out those with the cause. Replies that never became a post or a ballot are in the table failures. Nothing is repaired.",
+		[]string{"unit", "cause"}, result.Count.Columns("total", "left_out"))
+	matched := x.inMatchedChapter()
+	for _, s := range models.samples {
+		add := func(from lineage.Selector, unit, cause string, total, left int) {
+			if total > 0 {
+				t.Add(from, s.key(unit, cause)...).SetCount("total", total).SetCount("left_out", left)
+			}
+		}
+		for _, stage := range voteStages {
+			add(s.decided(stage).posts, "forum", fmt.Sprintf("no winner at stage %d", stage), len(s.forums), len(s.forums)-len(s.decided(stage).forums))
+		}
+		votes := s.votes.Rows()
+		add(s.votes, "vote", "the voter abstained", len(votes), countOf(votes, func(v vote) bool { return v.Cause != "" }))
+
+		ballots, faults, inSample := map[ballotID]bool{}, map[string]int{}, s.ids(func(*forum) bool { return true })
+		for _, b := range s.ballots.Rows() {
+			ballots[b.id()] = true
+		}
+		for id, why := range x.faults {
+			if inSample[id.ID] {
+				ballots[id] = true
+				faults[why]++
+			}
+		}
+		if len(faults) == 0 {
+			add(s.ballots, "ballot", "the ballot is malformed", len(ballots), 0)
+		}
+		for _, why := range slices.Sorted(maps.Keys(faults)) {
+			add(s.ballots, "ballot", why, len(ballots), faults[why])
+		}
+
+		questions := s.posts.Where("kind = question or reformulation", func(p post) bool { return p.Kind == question || p.Kind == reformulation })
+		add(questions, "question", noForm, questions.Len(), countOf(questions.Rows(), func(p post) bool { return p.Form == "" }))
+		posts := s.where("the chapter is matched", matched).posts
+		add(posts, "post", notMatched, posts.Len(), countOf(posts.Rows(), func(p post) bool { return !p.isMatched() }))
+		add(s.scores, "score", noScore, s.scores.Len(), countOf(s.scores.Rows(), func(o orientation) bool { return math.IsNaN(o.Score) }))
+	}
+	return t
+}
+
+// coding gives the story's passages in a table that the parameter story accepts.
+func (x *analysis) coding() *result.Table {
+	t := result.New("coding", "The story's passages and their labels",
+		"E is explicit philosophical framing, C is characters inquiring together, and O is open narrative. "+
+			"To change the coding, correct a copy of this table and name it in forum.story.",
+		result.Key.Columns("chapter", "passage"), result.Text.Columns("label", "coding", "text"))
+	t.Bulk = true
+	rows := map[string]lineage.Set[passage]{}
+	key := func(p passage) string { return p.Chapter + ": " + p.ID }
+	for _, group := range lineage.By(x.passages, "passage", key) {
+		rows[group.Key] = group.Set
+	}
+	for _, p := range x.passages.Rows() {
+		t.Add(rows[key(p)], p.Chapter, p.ID).SetText("label", p.Label).SetText("coding", p.Coding).SetText("text", p.Text)
+	}
+	return t
+}
