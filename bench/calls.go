@@ -49,7 +49,8 @@ func newPacer(delay time.Duration) *pacer {
 			`"usage":{"prompt_tokens":1000,"completion_tokens":15}}`)
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if p.calls, p.size, p.last = p.calls+1, p.size+int(size), time.Now(); p.calls == 1 {
+		p.calls, p.size, p.last = p.calls+1, p.size+int(size), time.Now()
+		if p.calls == 1 {
 			p.first = arrived
 		}
 	}))

@@ -41,7 +41,8 @@ func main() {
 			part.run(scratch)
 		}
 	}
-	if check(os.RemoveAll(scratch)); missed {
+	check(os.RemoveAll(scratch))
+	if missed {
 		log.Fatal("a target was missed")
 	}
 }
@@ -78,7 +79,8 @@ func once(name string, args ...string) measurement {
 		log.Fatalf("%s %s: %v\n%s", name, strings.Join(args, " "), err, &stderr)
 	}
 	m.cpu = c.ProcessState.UserTime() + c.ProcessState.SystemTime()
-	if m.memory = float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e3; runtime.GOOS == "darwin" {
+	m.memory = float64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1e3
+	if runtime.GOOS == "darwin" {
 		m.memory /= 1e3 // it counts bytes, not kilobytes
 	}
 	return m

@@ -28,7 +28,8 @@ m <- ordinal::clmm(as.formula(a[2]), data = d); cat(sprintf("%.4f", m$logLik))`
 func fit(runs int, file, formula string) (m measurement, logLik float64) {
 	m = median(runs, func() measurement { return once(*trolley, "stats", "clmm", file, "--formula", formula, "--json") })
 	var summary struct{ LogLik *float64 }
-	if check(json.Unmarshal(m.output, &summary)); summary.LogLik == nil {
+	check(json.Unmarshal(m.output, &summary))
+	if summary.LogLik == nil {
 		log.Fatalf("%s was not estimated:\n%s", formula, m.output)
 	}
 	return m, *summary.LogLik

@@ -100,7 +100,8 @@ func (t target) build() (program file, err error) {
 		return program, err
 	}
 	defer os.RemoveAll(folder)
-	if program = (file{name: "trolley", executable: true}); t.system == "windows" {
+	program = (file{name: "trolley", executable: true})
+	if t.system == "windows" {
 		program.name += ".exe"
 	}
 	built := filepath.Join(folder, program.name)

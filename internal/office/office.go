@@ -39,7 +39,8 @@ func PDF(t *testing.T, pages ...string) []byte {
 	doc := fpdf.New("P", "mm", "A4", "")
 	doc.SetFont("Helvetica", "", 11)
 	for _, text := range pages {
-		if doc.AddPage(); text == "" {
+		doc.AddPage()
+		if text == "" {
 			doc.Rect(20, 20, 50, 50, "F")
 		} else {
 			doc.MultiCell(0, 5, text, "", "L", false)

@@ -45,7 +45,8 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 				for _, exclusion := range selection.Excluded {
 					all = append(all, exclusion.Rows...)
 				}
-				if rows += len(all); len(all) > 0 && slices.Max(all) >= sizes[selection.Table] {
+				rows += len(all)
+				if len(all) > 0 && slices.Max(all) >= sizes[selection.Table] {
 					w.t.Errorf("row %d of %s points beyond the table %s", i+1, name, selection.Table)
 				}
 			}
@@ -60,7 +61,8 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 func isEmpty(table *result.Table, row *result.Row) (empty bool) {
 	for _, c := range table.Columns {
 		if c.Format == result.Number || c.Format == result.Percent {
-			if empty = math.IsNaN(row.Number(c.Name)); !empty {
+			empty = math.IsNaN(row.Number(c.Name))
+			if !empty {
 				break
 			}
 		}

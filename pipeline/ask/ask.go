@@ -76,7 +76,8 @@ type Extractor[T any] func(reply Answer[T]) (Answer[T], error)
 // out of range never gets there: a second reader could only guess.
 func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extractor[T]) (Answer[T], error) {
 	var answer Answer[T]
-	if t.asked++; t.asked > t.job.Questions {
+	t.asked++
+	if t.asked > t.job.Questions {
 		t.bar.Expect(1)
 	}
 	model := *cmp.Or(q.Model, &t.job.Model)
@@ -106,7 +107,8 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 			if err != nil {
 				return answer, err
 			}
-			if answer.Origin = answer.And(second.Origin); !second.Missing() {
+			answer.Origin = answer.And(second.Origin)
+			if !second.Missing() {
 				answer.Value, answer.Cause, answer.Extracted = second.Value, "", true
 			}
 		}
@@ -123,10 +125,12 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		default:
 			row.Outcome = Missing
 		}
-		if t.calls = append(t.calls, row); row.Outcome != Repeated {
+		t.calls = append(t.calls, row)
+		if row.Outcome != Repeated {
 			return answer, nil
 		}
-		if q.Messages = opening; q.Correction != nil && answer.Cause == parse.Invalid {
+		q.Messages = opening
+		if q.Correction != nil && answer.Cause == parse.Invalid {
 			correction, err := q.Correction(outcome.Read.Detail)
 			if err != nil {
 				return answer, err

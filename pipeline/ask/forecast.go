@@ -95,7 +95,9 @@ func (f *forecaster) byJob(s *stratum) {
 			output.add(job.Output)
 			fewest = min(fewest, job.Calls)
 		}
-		c, i, o := calls.interval(further, jobAllowance), input.interval(further, jobAllowance), output.interval(further, jobAllowance)
+		c := calls.interval(further, jobAllowance)
+		i := input.interval(further, jobAllowance)
+		o := output.interval(further, jobAllowance)
 		e := f.estimates[model.key]
 		e.Low.add(Amount{max(c.low, min(1, fewest)), i.low, o.low}, further)
 		e.High.add(Amount{c.high, i.high, o.high}, further)
@@ -119,7 +121,8 @@ func (f *forecaster) byCall(j jobs, varies bool) {
 		bytes := span{p.bytes, p.bytes + p.schemaBytes}
 		for _, q := range p.quoted {
 			shown, standIn := f.expected(q.key).shown, q.key.standInBytes.mean()
-			bytes.low, bytes.high = bytes.low+q.value*(shown.low-standIn), bytes.high+q.value*(shown.high-standIn)
+			bytes.low = bytes.low + q.value*(shown.low-standIn)
+			bytes.high = bytes.high + q.value*(shown.high-standIn)
 		}
 		tokensPerByte := span{1 / (bytesPerToken + 1.5), 1 / (bytesPerToken - 1)}
 		if d := f.density[c.account.model.ID()]; d != nil {

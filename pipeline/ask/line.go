@@ -86,7 +86,8 @@ func (t *Thread) send(c *call) error {
 		}
 		// A 429 while other calls get through is a queue, and no sign that the server is down.
 		before := replies
-		if replies = l.replies.Load(); !transient.Throttled || replies == before {
+		replies = l.replies.Load()
+		if !transient.Throttled || replies == before {
 			failures++
 		}
 		switch {
@@ -137,7 +138,8 @@ func (t *Thread) try(ctx context.Context, l *line, c *call) (transient *llm.Tran
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
 	reply, failure := connect.Answer(deadline, l.provider, c.record.Request.Request)
 	cancel()
-	if errors.As(failure, &transient); transient == nil || !transient.Unreachable {
+	errors.As(failure, &transient)
+	if transient == nil || !transient.Unreachable {
 		l.reached.Store(true)
 	}
 	switch {

@@ -98,14 +98,16 @@ func (r *rehearsal) outcome(s *Session, c *call) (journal.Outcome, error) {
 		}
 		return outcome, nil
 	}
-	if r.standIns++; c.model.Simulated() {
+	r.standIns++
+	if c.model.Simulated() {
 		err := c.simulate()
 		cell.account.simulated.add(amountOf(c.record.Reply.Usage), 1)
 		return c.record.Outcome, err
 	}
 	r.expect(cell, request)
 	c.answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
-	if outcome = c.record.Outcome; request.Embed == nil {
+	outcome = c.record.Outcome
+	if request.Embed == nil {
 		cell.standInBytes.add(float64(len(outcome.Reply.Text)))
 		outcome.Reply.Text = r.marker(cell, 1) + outcome.Reply.Text
 		outcome.Read.Value = r.markProse(cell, outcome.Read.Value, request.Schema)
@@ -116,7 +118,9 @@ func (r *rehearsal) outcome(s *Session, c *call) (journal.Outcome, error) {
 // expect notes a call that is still to be made.
 func (r *rehearsal) expect(cell *cell, request llm.Request) {
 	p := r.job.pending.of(cell)
-	p.calls, p.bytes, p.schemaBytes = p.calls+1, p.bytes+promptSize(request), p.schemaBytes+float64(len(request.Schema))
+	p.calls = p.calls + 1
+	p.bytes = p.bytes + promptSize(request)
+	p.schemaBytes = p.schemaBytes + float64(len(request.Schema))
 	for _, m := range request.Messages {
 		for rest := m.Content; ; {
 			at := strings.IndexByte(rest, markLead)

@@ -82,7 +82,8 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 	mine, others, questions := s.deal(label, threads)
 	bar := s.Log.Start(s.Study+": "+label, questions)
 	err := (&batch{session: s, bar: bar}).run(ctx, mine)
-	if bar.Finish(); err != nil {
+	bar.Finish()
+	if err != nil {
 		return err
 	}
 	// What follows may need the results of all jobs.

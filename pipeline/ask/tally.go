@@ -82,7 +82,11 @@ func (r *replies) add(attempt int, reply llm.Reply) {
 
 type moments struct{ n, sum, squares float64 }
 
-func (m *moments) add(x float64) { m.n, m.sum, m.squares = m.n+1, m.sum+x, m.squares+x*x }
+func (m *moments) add(x float64) {
+	m.n = m.n + 1
+	m.sum = m.sum + x
+	m.squares = m.squares + x*x
+}
 
 func (m moments) mean() float64 { return m.sum / max(1, m.n) }
 
@@ -139,10 +143,14 @@ func (s *stratum) add(t *tally, asked, announced int) {
 	if len(t.recorded) > 0 {
 		j = &s.begun
 	}
-	j.count, j.asked, j.announced = j.count+1, j.asked+float64(asked), j.announced+float64(max(asked, announced))
+	j.count = j.count + 1
+	j.asked = j.asked + float64(asked)
+	j.announced = j.announced + float64(max(asked, announced))
 	for _, e := range t.pending {
 		p := j.pending.of(e.key)
-		p.calls, p.bytes, p.schemaBytes = p.calls+e.value.calls, p.bytes+e.value.bytes, p.schemaBytes+e.value.schemaBytes
+		p.calls = p.calls + e.value.calls
+		p.bytes = p.bytes + e.value.bytes
+		p.schemaBytes = p.schemaBytes + e.value.schemaBytes
 		for _, q := range e.value.quoted {
 			*p.quoted.of(q.key) += q.value
 		}

@@ -106,7 +106,8 @@ func (d *deposit) collect() error {
 					s.Name, input, workspace.Raw(s.Name, ""), workspace.ParamsFile)
 			}
 		}
-		names, d.records[s.Name] = slices.AppendSeq(append(names, inputs...), maps.Keys(outputsOf(records))), records
+		names = slices.AppendSeq(append(names, inputs...), maps.Keys(outputsOf(records)))
+		d.records[s.Name] = records
 		if err := d.addRecords(s); err != nil {
 			return err
 		}
@@ -130,7 +131,9 @@ func (d *deposit) addRecords(s study.Study) error {
 			return err
 		}
 		if name := path.Join(folder, "calls.jsonl.zst"); packed != nil {
-			d.files[name], generate.Inputs[name], generate.Folders[folder] = packed, workspace.Sum(packed), []string{name}
+			d.files[name] = packed
+			generate.Inputs[name] = workspace.Sum(packed)
+			generate.Folders[folder] = []string{name}
 		}
 	}
 	for _, name := range stage.Names {
@@ -139,7 +142,8 @@ func (d *deposit) addRecords(s study.Study) error {
 		if err != nil {
 			return err
 		}
-		if d.files[file] = data; records[stage.Render].Inputs[file] != "" {
+		d.files[file] = data
+		if records[stage.Render].Inputs[file] != "" {
 			records[stage.Render].Inputs[file] = workspace.Sum(data)
 		}
 	}
@@ -178,7 +182,8 @@ func (d *deposit) repack(s study.Study) ([]byte, error) {
 		if err == nil && line != nil && wanted[key] {
 			_, err = z.Write(append(line, '\n'))
 		}
-		if wanted[key] = false; err != nil {
+		wanted[key] = false
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -198,7 +203,8 @@ func (d *deposit) settleDate() error {
 		}
 		return nil
 	})
-	if d.Date = last.UTC().Format(time.DateOnly); last.Equal(zipEpoch) {
+	d.Date = last.UTC().Format(time.DateOnly)
+	if last.Equal(zipEpoch) {
 		d.Log.Printf("no real reply dates this archive, so it says %s; give --date for a deposit", d.Date)
 	}
 	return err

@@ -57,7 +57,8 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		titles = append(titles, s.Title+words.Either(simulated, " (Simulated: not a finding)", ""))
 		for _, name := range stage.Names {
 			action, parameters := d.action(s.Name, name)
-			graph, actions = append(append(graph, action), parameters...), append(actions, ref(action["@id"].(string)))
+			graph = append(append(graph, action), parameters...)
+			actions = append(actions, ref(action["@id"].(string)))
 		}
 	}
 	root := entity{
@@ -69,7 +70,8 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		if !strings.Contains(id, "://") {
 			id = "https://spdx.org/licenses/" + url.PathEscape(id)
 		}
-		root["license"], graph = ref(id), append(graph, entity{"@id": id, "@type": "CreativeWork", "name": d.License})
+		root["license"] = ref(id)
+		graph = append(graph, entity{"@id": id, "@type": "CreativeWork", "name": d.License})
 	}
 	data, err := json.MarshalIndent(entity{
 		"@context": []string{crateVersion + "/context", "https://w3id.org/ro/terms/workflow-run/context"},

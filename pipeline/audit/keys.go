@@ -37,7 +37,8 @@ func (d *deposit) refuseKeys() error {
 	keys := map[string][]byte{}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if value = strings.TrimSpace(value); len(value) >= shortestKey && (secretName.MatchString(name) || bytes.Contains(parameters, []byte("key_env: "+name))) {
+		value = strings.TrimSpace(value)
+		if len(value) >= shortestKey && (secretName.MatchString(name) || bytes.Contains(parameters, []byte("key_env: "+name))) {
 			keys[name] = []byte(value)
 		}
 	}

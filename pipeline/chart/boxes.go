@@ -35,7 +35,8 @@ func (b Boxes) build(width vg.Length) (*plot.Plot, vg.Length) {
 	}
 	p, height := rowPlot(b.Rows, b.Unlabelled, x.Covering(), width, 20)
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
-		thin, thick := draw.LineStyle{Color: colourOf(0), Width: 0.7}, draw.LineStyle{Color: colourOf(0), Width: 1.6}
+		thin := draw.LineStyle{Color: colourOf(0), Width: 0.7}
+		thick := draw.LineStyle{Color: colourOf(0), Width: 1.6}
 		for row, box := range b.Boxes {
 			y := -float64(row)
 			if math.IsNaN(box.Median) {

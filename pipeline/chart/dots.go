@@ -90,7 +90,8 @@ func labelledRows(rows []string, unlabelled bool, rowHeight vg.Length) (*plot.Pl
 	var ticks plot.ConstantTicks
 	for i, row := range rows {
 		label := wrap(row, p.Y.Tick.Label, widestLabel)
-		if rowHeight = max(rowHeight, p.Y.Tick.Label.Height(label)+5); !unlabelled {
+		rowHeight = max(rowHeight, p.Y.Tick.Label.Height(label)+5)
+		if !unlabelled {
 			ticks = append(ticks, plot.Tick{Value: -float64(i), Label: label})
 		}
 	}

@@ -109,7 +109,8 @@ func (l *layout) place(part func(c draw.Canvas, top vg.Length)) {
 
 // write adds wrapped text at the current depth, and returns its height.
 func (l *layout) write(label string, style text.Style, x, width vg.Length) vg.Length {
-	if label = wrap(label, style, width); label == "" {
+	label = wrap(label, style, width)
+	if label == "" {
 		return 0
 	}
 	style = aligned(style, text.XLeft, text.YTop)

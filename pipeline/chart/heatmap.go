@@ -36,8 +36,13 @@ func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
 	for i, column := range h.Columns {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: wrap(column, p.X.Tick.Label, width/vg.Length(len(h.Columns))-3)})
 	}
-	p.X.Min, p.X.Max, p.X.Tick.Marker, p.X.Width, p.X.Tick.Width = -0.5, float64(len(h.Columns))-0.5, ticks, 0, 0
-	p.X.Label.Text, p.Y.Label.Text = wrap(h.XLabel, p.X.Label.TextStyle, width), wrap(h.YLabel, p.Y.Label.TextStyle, height)
+	p.X.Min = -0.5
+	p.X.Max = float64(len(h.Columns)) - 0.5
+	p.X.Tick.Marker = ticks
+	p.X.Width = 0
+	p.X.Tick.Width = 0
+	p.X.Label.Text = wrap(h.XLabel, p.X.Label.TextStyle, width)
+	p.Y.Label.Text = wrap(h.YLabel, p.Y.Label.TextStyle, height)
 	darkest := h.Max
 	if darkest == 0 {
 		darkest = Axis{Max: 1e-9}.Covering(slices.Concat(h.Values...)...).Max
@@ -48,7 +53,8 @@ func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
 				x, y := float64(column), -float64(row)
 				fill, label := stripe, "–"
 				if !math.IsNaN(value) {
-					fill, label = blend(stripe, colourOf(0), min(1, value/darkest)), strconv.FormatFloat(value, 'f', h.Decimals, 64)
+					fill = blend(stripe, colourOf(0), min(1, value/darkest))
+					label = strconv.FormatFloat(value, 'f', h.Decimals, 64)
 				}
 				fillCell(c, fill, at(x-0.5, y-0.5), at(x+0.5, y+0.5), label)
 			}

@@ -26,7 +26,9 @@ func (l Lines) isEmpty() bool   { return noValues(l.Series) }
 func (l Lines) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p, height := newPlot(), max(80, min(170, 0.7*width))
 	l.Y.Covering(append(Extent(l.Series...), l.References...)...).apply(&p.Y, height, 20)
-	p.X.Min, p.X.Max, p.X.Label.Text = -0.5, float64(len(l.Steps))-0.5, wrap(l.StepLabel, p.X.Label.TextStyle, width)
+	p.X.Min = -0.5
+	p.X.Max = float64(len(l.Steps)) - 0.5
+	p.X.Label.Text = wrap(l.StepLabel, p.X.Label.TextStyle, width)
 	p.X.Tick.Marker = l.ticks(p, width)
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for _, tick := range p.Y.Tick.Marker.Ticks(0, 0) {

@@ -38,7 +38,8 @@ func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
 			start, y, absent := 0.0, -float64(row), true
 			for series, values := range s.Series {
 				value := values[row]
-				if absent = absent && math.IsNaN(value); value > 0 {
+				absent = absent && math.IsNaN(value)
+				if value > 0 {
 					fillCell(c, colourOf(series), at(start, y-0.38), at(start+value, y+0.38), strconv.FormatFloat(value, 'f', 0, 64))
 					start += value
 				}

@@ -38,7 +38,8 @@ func wrap(label string, style text.Style, width vg.Length) string {
 func fitting(line []rune, face font.Face, width vg.Length) int {
 	afterSpace, afterMark := 0, 0
 	for i, r := range line {
-		if width -= face.Width(string(r)); width < 0 && r != ' ' && i > 0 {
+		width -= face.Width(string(r))
+		if width < 0 && r != ' ' && i > 0 {
 			for _, end := range []int{afterSpace, afterMark} {
 				if end > i/3 {
 					return end

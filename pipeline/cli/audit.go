@@ -26,7 +26,8 @@ func (a *app) auditor(names []string) (audit.Auditor, []study.Study, error) {
 	}
 	studies, err := a.named(names)
 	if len(names) == 0 {
-		if studies = slices.DeleteFunc(studies, func(s study.Study) bool { return !auditor.HasOutputs(s) }); len(studies) == 0 {
+		studies = slices.DeleteFunc(studies, func(s study.Study) bool { return !auditor.HasOutputs(s) })
+		if len(studies) == 0 {
 			err = errors.New("this workspace has no outputs yet; run `make all` or `trolley run`, or name another with -C DIR")
 		}
 	}
@@ -59,7 +60,8 @@ func (a *app) verifyCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if tell(found); len(found) == 0 {
+				tell(found)
+				if len(found) == 0 {
 					fmt.Fprintf(c.OutOrStdout(), "%s: verified; %s rebuilt and compared\n", s.Name, words.Count(compared, "file"))
 				}
 			}
@@ -67,7 +69,8 @@ func (a *app) verifyCommand() *cobra.Command {
 			if err := auditor.VerifyJoint(found); err != nil {
 				return err
 			}
-			if tell(found); wrong > 0 {
+			tell(found)
+			if wrong > 0 {
 				return fmt.Errorf("%s did not verify; restore what changed, or make the outputs anew with `trolley run`", words.Count(wrong, "file"))
 			}
 			return nil

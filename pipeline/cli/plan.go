@@ -107,7 +107,8 @@ func (p *plan) add(study string, e ask.Estimate) {
 		row.Basis = assumed
 	}
 	if prices := e.Model.Prices; connect.Paid(e.Model) && row.Calls.High > 0 {
-		if p.paid, row.Cost = true, nil; prices != nil {
+		p.paid, row.Cost = true, nil
+		if prices != nil {
 			row.Cost = &bounds{prices.Cost(row.Input.Low, row.Output.Low), prices.Cost(row.Input.High, row.Output.High)}
 		}
 	}

@@ -35,7 +35,8 @@ func (a *app) stageCommands() []*cobra.Command {
 				return r.Run(ctx, s, verb.last, verb.mayCall)
 			})
 		})
-		if commands = append(commands, c); verb.mayCall {
+		commands = append(commands, c)
+		if verb.mayCall {
 			a.spendingFlags(c)
 			c.Flags().Func("shard", "make only part `I/N` of the calls, and no outputs", func(text string) (err error) {
 				shard, err = ask.ParseShard(text)

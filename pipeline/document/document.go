@@ -15,7 +15,8 @@ import (
 // without any is an error: it would silently never be retrieved.
 func Text(name string, data []byte) (string, error) {
 	text, err := extract(strings.ToLower(path.Ext(name)), name, data)
-	if text = strings.TrimSpace(text); err == nil && text == "" {
+	text = strings.TrimSpace(text)
+	if err == nil && text == "" {
 		err = errors.New("the file holds no text; remove it")
 	}
 	if err != nil {

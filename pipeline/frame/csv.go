@@ -20,7 +20,8 @@ func (t *Table) CSV() ([]byte, error) {
 	}
 	for i := range t.Len() {
 		for j, c := range t.Columns {
-			if record[j] = c.Cell(i); c.Kind == Text && formulaLike(record[j]) {
+			record[j] = c.Cell(i)
+			if c.Kind == Text && formulaLike(record[j]) {
 				record[j] = "'" + record[j]
 			}
 		}

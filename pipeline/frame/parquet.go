@@ -66,7 +66,8 @@ func (c *Column) toArrow() arrow.Array {
 	}
 	present, whole := make([]bool, len(c.Numbers)), make([]int64, len(c.Numbers))
 	for i, x := range c.Numbers {
-		if present[i] = !math.IsNaN(x); present[i] && c.Kind == Int {
+		present[i] = !math.IsNaN(x)
+		if present[i] && c.Kind == Int {
 			whole[i] = int64(x)
 		}
 	}
@@ -129,7 +130,8 @@ func ReadParquetIf(data []byte, allow func(rows, columns, bytes int64) error) (t
 		if err != nil {
 			return nil, err
 		}
-		if table.Columns = append(table.Columns, c); len(c.Texts)+len(c.Numbers) != table.Len() {
+		table.Columns = append(table.Columns, c)
+		if len(c.Texts)+len(c.Numbers) != table.Len() {
 			return nil, errors.New("damaged Parquet file: its columns differ in length")
 		}
 	}

@@ -110,7 +110,8 @@ func readSegment(file string, visit func(line) error) error {
 	for at := (Place{file, 1}); ; at.Line++ {
 		text, err := nextLine(reader)
 		last := errors.Is(err, io.EOF)
-		switch text = bytes.TrimSpace(text); {
+		text = bytes.TrimSpace(text)
+		switch {
 		case err != nil && !last:
 			return at.damaged(err)
 		case len(text) > 0:

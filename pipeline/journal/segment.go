@@ -95,7 +95,8 @@ func (s *segment) close() error {
 	if s.err() == nil {
 		s.remember(workspace.Replace(strings.TrimSuffix(plain, openSuffix)+closedSuffix, s.compress))
 	}
-	if s.remember(s.file.Close()); s.err() != nil {
+	s.remember(s.file.Close())
+	if s.err() != nil {
 		return s.err()
 	}
 	syncFolder(filepath.Dir(plain))

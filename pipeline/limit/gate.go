@@ -33,7 +33,8 @@ func (g *Gate) Enter() (leave func(throttled bool)) {
 	return func(throttled bool) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		switch g.inside--; {
+		g.inside--
+		switch {
 		case !throttled:
 			g.width = min(g.most, g.width+1/g.width)
 		case entered == g.narrowing: // calls that were turned away together count once

@@ -82,7 +82,8 @@ func (l *Ledger) Reserve(ctx context.Context, most float64) (settle func(cost fl
 		var spent float64
 		err := l.update(func(a *account) bool {
 			spent, busy = a.Spent, time.Now().UnixMilli() < a.BusyUntil || l.inFlight.Load() > 0
-			if fits = l.cap == nil || a.Spent+most <= *l.cap; fits {
+			fits = l.cap == nil || a.Spent+most <= *l.cap
+			if fits {
 				a.add(most)
 				a.markBusy()
 			}
@@ -120,7 +121,8 @@ func (a *account) markBusy() { a.BusyUntil = time.Now().Add(believed).UnixMilli(
 func (l *Ledger) update(change func(*account) bool) error {
 	newer := false
 	err := l.file.Update(func(a *account) bool {
-		if newer = a.Format > ledgerFormat; newer || !change(a) {
+		newer = a.Format > ledgerFormat
+		if newer || !change(a) {
 			return false
 		}
 		a.Format = ledgerFormat

@@ -85,7 +85,9 @@ func FromRecorded(study string, section any, recorded map[string]json.RawMessage
 		defer delete(recorded, key)
 		return recorded[key]
 	}
-	named, models, judges := take("models_named"), take(study+".models_under_study"), take(study+".supporting_models")
+	named := take("models_named")
+	models := take(study + ".models_under_study")
+	judges := take(study + ".supporting_models")
 	// A study of imported tables has no models, and the parameters need one.
 	root := map[string]any{study: map[string]any{}, "offline": true, "models": json.RawMessage(cmp.Or(string(models), `[{"provider": "sim", "model": "none"}]`))}
 	if judges != nil {

@@ -110,7 +110,8 @@ func (m Model) takesPartIn(study string) bool {
 func (p *Params) settleModels(overrides Overrides, studies []string) error {
 	listed := slices.Concat(p.Models, p.Judges)
 	var err error
-	if p.ModelsNamed = len(overrides.Models) > 0; p.ModelsNamed {
+	p.ModelsNamed = len(overrides.Models) > 0
+	if p.ModelsNamed {
 		if p.Models, err = named("--model", overrides.Models, listed); err != nil {
 			return err
 		}

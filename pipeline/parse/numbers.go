@@ -42,11 +42,13 @@ func numbersIn(text string) []number {
 		switch {
 		case isLetter(text[i]):
 			i = skip(i, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' })
-			if n.value, n.spelled = numberWords[text[n.start:i]]; !n.spelled {
+			n.value, n.spelled = numberWords[text[n.start:i]]
+			if !n.spelled {
 				continue
 			}
 		case isDigit(text[i]) || barePoint:
-			if i = skip(i, isDigit); i+1 < len(text) && text[i] == '.' && isDigit(text[i+1]) {
+			i = skip(i, isDigit)
+			if i+1 < len(text) && text[i] == '.' && isDigit(text[i+1]) {
 				i = skip(i+1, isDigit)
 			}
 			n.value, _ = strconv.ParseFloat(text[n.start:i], 64) // overflow gives +Inf, which is out of any range

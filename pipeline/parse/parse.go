@@ -75,7 +75,8 @@ func answerText(reply string) (string, error) {
 	}
 	// Normalising would join the digits of 4½ into 41/2.
 	answer = norm.NFKC.String(strings.ReplaceAll(answer, "½", ".5"))
-	if answer = strings.TrimSpace(strings.ToLower(plainly.Replace(answer))); answer == "" {
+	answer = strings.TrimSpace(strings.ToLower(plainly.Replace(answer)))
+	if answer == "" {
 		return "", &Failure{Cause: Empty}
 	}
 	return answer, nil

@@ -171,7 +171,8 @@ func asksAgain(main string) bool {
 		if m == nil {
 			break
 		}
-		if rest = m[1]; (opensQuestion(rest) || whAlone.MatchString(rest)) && !plainVerb.MatchString(rest) {
+		rest = m[1]
+		if (opensQuestion(rest) || whAlone.MatchString(rest)) && !plainVerb.MatchString(rest) {
 			return true
 		}
 	}

@@ -91,7 +91,8 @@ func (s Scale) weigh(n number, text string) candidate {
 	sentence := n.sentence()
 	over := denominator.FindStringSubmatch(n.after)
 	lead := leadOf(sentence)
-	if c.firmness = firmnessOf(n, lead, over != nil, text); c.firmness == noCandidate {
+	c.firmness = firmnessOf(n, lead, over != nil, text)
+	if c.firmness == noCandidate {
 		return c
 	}
 	c.revision = lead.revises

@@ -153,7 +153,8 @@ func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	total := max(b.total, b.done, 1)
-	if text = fmt.Sprintf("%d/%d %s", b.done, total, b.things); b.things == calls {
+	text = fmt.Sprintf("%d/%d %s", b.done, total, b.things)
+	if b.things == calls {
 		text += fmt.Sprintf(", %s tokens", short(b.tokens))
 	}
 	if b.made > 0 {

@@ -165,7 +165,8 @@ func (k packer) putObservations(name string, table *frame.Table, places map[stri
 		for i := first; i < end; i++ {
 			row := make([]any, len(kept))
 			for j, c := range kept {
-				if row[j] = c.Cell(i); c.Name == "calls" {
+				row[j] = c.Cell(i)
+				if c.Name == "calls" {
 					row[j] = placesOf(c.Cell(i), places)
 				}
 			}

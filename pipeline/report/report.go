@@ -143,7 +143,9 @@ func (p Part) Failures() (models []ModelFailures) {
 	for _, model := range t.Levels("model") {
 		sum := ModelFailures{Model: model}
 		for _, row := range t.Where("model", model).Where("cause", lineage.Pooled).Rows {
-			sum.Calls, sum.Failed, sum.Missing = sum.Calls+row.Number("calls"), sum.Failed+row.Number("failed"), sum.Missing+row.Number("missing")
+			sum.Calls = sum.Calls + row.Number("calls")
+			sum.Failed = sum.Failed + row.Number("failed")
+			sum.Missing = sum.Missing + row.Number("missing")
 		}
 		models = append(models, sum)
 	}

@@ -39,7 +39,8 @@ func Chunks(text string, size, overlap int) []string {
 		for len(current)+len(rest) > size {
 			cut := wordEnd(rest, size-len(current))
 			current, rest = append(current, rest[:cut]...), rest[cut:]
-			if end(overlap); len(current) == 0 && rest[0] == ' ' {
+			end(overlap)
+			if len(current) == 0 && rest[0] == ' ' {
 				rest = rest[1:]
 			}
 		}

@@ -64,7 +64,8 @@ func (w *writer) style(sheet, first, last string, style excelize.Style) {
 }
 
 func (w *writer) add(p page) {
-	if w.pages++; w.pages == 1 {
+	w.pages++
+	if w.pages == 1 {
 		w.check(w.file.SetSheetName("Sheet1", p.name))
 	} else {
 		_, err := w.file.NewSheet(p.name)

@@ -32,7 +32,8 @@ func NumberOf(name string, t *result.Table, row *result.Row, column string) Numb
 		n.macro += word
 	}
 	at := slices.IndexFunc(t.Columns, func(c result.Column) bool { return c.Name == column })
-	if n.text = texNumber(row.Number(column), t.Columns[at].Format); t.Source == lineage.Simulated {
+	n.text = texNumber(row.Number(column), t.Columns[at].Format)
+	if t.Source == lineage.Simulated {
 		n.text = `\trolleySimulated{` + n.text + `}`
 	}
 	return n

@@ -89,7 +89,8 @@ type Form struct {
 func (f Form) Workbook() ([]byte, error) {
 	w, p := newWriter(f.Table.Caption), pageOf(f.Table, f.Answers)
 	w.add(p)
-	first, last := cell(len(f.Table.Columns), headerRow+1), cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
+	first := cell(len(f.Table.Columns), headerRow+1)
+	last := cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
 	w.style(p.name, first, last, excelize.Style{Fill: fill("FFF9E0"), Alignment: &excelize.Alignment{Vertical: "top"}})
 	rule := excelize.NewDataValidation(true)
 	rule.Sqref = strings.Join([]string{first, last}, ":")

@@ -37,7 +37,8 @@ func (w *Work) Read(name string) ([]byte, error) {
 	data, err := w.context.Dir.Read(name)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.record.Inputs[name] = ""; err == nil {
+	w.record.Inputs[name] = ""
+	if err == nil {
 		w.record.Inputs[name] = workspace.Sum(data)
 	}
 	return data, err

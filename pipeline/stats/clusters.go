@@ -58,7 +58,8 @@ func (d Drawn) Minus(other Drawn) Drawn {
 func MeanOfDrawn(parts ...Drawn) Drawn { return combine(Mean, parts...) }
 
 func combine(of func([]float64) float64, parts ...Drawn) Drawn {
-	d, x := Drawn{Clusters: math.MaxInt, draws: make([]float64, len(parts[0].draws))}, make([]float64, len(parts))
+	d := Drawn{Clusters: math.MaxInt, draws: make([]float64, len(parts[0].draws))}
+	x := make([]float64, len(parts))
 	for j, part := range parts {
 		x[j], d.Clusters = part.Value, min(d.Clusters, part.Clusters)
 	}

@@ -67,7 +67,8 @@ func Pearson(x, y []float64) (r, p float64) {
 	if len(x) < 3 || !(xx > 0 && yy > 0) {
 		return math.NaN(), math.NaN()
 	}
-	if r = xy / math.Sqrt(xx*yy); math.Abs(r) < 1e-12 {
+	r = xy / math.Sqrt(xx*yy)
+	if math.Abs(r) < 1e-12 {
 		return 0, 1
 	} else if math.Abs(r) > 1-1e-12 {
 		return math.Copysign(1, r), 0

@@ -21,7 +21,8 @@ func MeanInterval(values []float64, level float64) (low, high float64) {
 func Wilson(hits, n int) (low, high float64) {
 	z, k, total := math.Sqrt2*math.Erfinv(0.95), float64(hits), float64(n)
 	centre, half := (k+z*z/2)/(total+z*z), z*math.Sqrt(k*(total-k)/total+z*z/4)/(total+z*z)
-	if low, high = centre-half, centre+half; hits == 0 && n > 0 {
+	low, high = centre-half, centre+half
+	if hits == 0 && n > 0 {
 		low = 0 // exactly, where rounding would leave a trace
 	}
 	return low, min(1, high)

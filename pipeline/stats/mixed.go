@@ -112,7 +112,8 @@ func (m interceptModel) factorise(lambda float64) [][]float64 {
 		}
 		solve(root[:j], row[:j])
 		rest := row[j] - Dot(row[:j], row[:j])
-		if row[j] = 0; rest > 1e-12*m.products[j][j] {
+		row[j] = 0
+		if rest > 1e-12*m.products[j][j] {
 			row[j] = math.Sqrt(rest)
 		}
 		root[j] = row
@@ -124,7 +125,8 @@ func (m interceptModel) factorise(lambda float64) [][]float64 {
 func solve(root [][]float64, v []float64) {
 	for k, row := range root {
 		rest := v[k] - Dot(row[:k], v[:k])
-		if v[k] = 0; row[k] > 0 {
+		v[k] = 0
+		if row[k] > 0 {
 			v[k] = rest / row[k]
 		}
 	}

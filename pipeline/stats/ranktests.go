@@ -63,7 +63,8 @@ func mannWhitney(a, b []float64, p func(excess, sd float64) float64) RankTest {
 		test.Note = "all values are equal, so there is no Mann–Whitney test"
 		return test
 	}
-	if test.P = p(test.Statistic-nA*nB/2, math.Sqrt(variance)); min(nA, nB) < 8 {
+	test.P = p(test.Statistic-nA*nB/2, math.Sqrt(variance))
+	if min(nA, nB) < 8 {
 		test.Note = fmt.Sprintf("Mann–Whitney's normal approximation is rough with samples of %d and %d", len(a), len(b))
 	}
 	return test
@@ -131,7 +132,8 @@ func Friedman(blocks [][]float64) RankTest {
 		return noRankTest(len(blocks), "all values are tied, so there is no Friedman test")
 	}
 	test := RankTest{Statistic: 12 * squares / scale, N: len(blocks)}
-	if test.P = ChiSquaredP(test.Statistic, len(sums)-1); n < 10 {
+	test.P = ChiSquaredP(test.Statistic, len(sums)-1)
+	if n < 10 {
 		test.Note = fmt.Sprintf("Friedman's χ² approximation is rough with %d blocks", len(blocks))
 	}
 	return test

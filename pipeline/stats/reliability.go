@@ -39,12 +39,14 @@ func ReliabilityOf(rows [][]float64) Reliability {
 		return r
 	}
 	r.Consistency = Difference(residual, units) / units
-	if r.RawAlpha = r.Consistency; units+(items-residual)/n > noSpread {
+	r.RawAlpha = r.Consistency
+	if units+(items-residual)/n > noSpread {
 		r.Agreement = Difference(residual, units) / (units + (items-residual)/n)
 	} else {
 		r.Note = "the items disagree too much for an ICC of agreement"
 	}
-	if r.Alpha = standardisedAlpha(total(momentsOf(rows, itemMeans)), len(itemMeans)); math.IsNaN(r.Alpha) {
+	r.Alpha = standardisedAlpha(total(momentsOf(rows, itemMeans)), len(itemMeans))
+	if math.IsNaN(r.Alpha) {
 		r.Note = "an item does not vary, or the items cancel, so there is no standardised α"
 	}
 	return r
@@ -165,7 +167,8 @@ func (r Resampling) AlphaDifference(a, b [][]float64) (float64, Bootstrap, Permu
 	ofA, ofB := momentsOf(a, centre), momentsOf(b, centre)
 	width, pairs, swaps := len(ofA[0]), make([][]float64, len(a)), make([][]float64, len(a))
 	for i := range pairs {
-		pairs[i], swaps[i] = slices.Concat(ofA[i], ofB[i]), floats.SubTo(make([]float64, width), ofB[i], ofA[i])
+		pairs[i] = slices.Concat(ofA[i], ofB[i])
+		swaps[i] = floats.SubTo(make([]float64, width), ofB[i], ofA[i])
 	}
 	difference := func(sum []float64) float64 {
 		return Difference(standardisedAlpha(sum[:width], len(centre)), standardisedAlpha(sum[width:], len(centre)))
@@ -179,7 +182,8 @@ func (r Resampling) AlphaDifference(a, b [][]float64) (float64, Bootstrap, Permu
 		floats.AddTo(sum[:width], whole[:width], moved)
 		floats.SubTo(sum[width:], whole[width:], moved)
 		if value := difference(sum); !math.IsNaN(value) {
-			if test.Arrangements++; math.Abs(value) >= math.Abs(observed)-tieTolerance {
+			test.Arrangements++
+			if math.Abs(value) >= math.Abs(observed)-tieTolerance {
 				hits++
 			}
 		}

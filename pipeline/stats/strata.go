@@ -28,7 +28,9 @@ func (r Resampling) WithinStrata(strata []Stratum) Permutation {
 		for i := range pool {
 			pool[i] -= centre
 		}
-		pools, sizes, observed = append(pools, pool), append(sizes, len(s.Marked)), observed+Sum(pool[:len(s.Marked)])
+		pools = append(pools, pool)
+		sizes = append(sizes, len(s.Marked))
+		observed = observed + Sum(pool[:len(s.Marked)])
 		arrangements *= math.Round(combin.GeneralizedBinomial(float64(len(pool)), float64(len(s.Marked))))
 	}
 	switch {

@@ -48,7 +48,8 @@ func (r *Render) Figure(name string, figure chart.Figure, from ...*result.Table)
 	}
 	r.figures = append(r.figures, listed)
 	write := func(file string, data []byte) {
-		if r.work.Write(file, data); path.Ext(file) == ".svg" {
+		r.work.Write(file, data)
+		if path.Ext(file) == ".svg" {
 			r.work.Write(report.FigureFile(r.study.Name, name), data)
 		}
 	}

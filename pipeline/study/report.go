@@ -19,7 +19,8 @@ func (r *Render) report(skipped []sheet.Skipped) error {
 		if err == nil {
 			err = json.Unmarshal(data, record)
 		}
-		if records[of] = record; err != nil {
+		records[of] = record
+		if err != nil {
 			return r.unusable(file, err)
 		}
 	}

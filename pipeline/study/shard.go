@@ -36,7 +36,8 @@ func (r *Runner) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 		err = (&Generate{e, ctx, session}).protocol()
 	}
 	if waiting, ok := errors.AsType[*ask.Waiting](err); ok {
-		next, err = waiting.Error()+"; once they have, run the shards again for any later step, or `trolley run` to finish", nil
+		next = waiting.Error() + "; once they have, run the shards again for any later step, or `trolley run` to finish"
+		err = nil
 	}
 	if err := errors.Join(err, session.Close()); err != nil {
 		return r.failed(s, GenerateStage, err)

@@ -17,7 +17,8 @@ import (
 // Columns returns the names of all of T's columns, and of those a file must have.
 func Columns[T any]() (all, required []string) {
 	for _, f := range frame.Fields[T]() {
-		if all = append(all, f.Name); !f.Optional {
+		all = append(all, f.Name)
+		if !f.Optional {
 			required = append(required, f.Name)
 		}
 	}
@@ -52,7 +53,8 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 		}
 		positions := make([]int, len(fields))
 		for j, f := range fields {
-			if positions[j] = sheet.Column(f.Name); f.Lenient && positions[j] >= 0 {
+			positions[j] = sheet.Column(f.Name)
+			if f.Lenient && positions[j] >= 0 {
 				sheet.noteNonNumbers(positions[j])
 			}
 		}

@@ -78,10 +78,14 @@ func sniff(text string, expected []string) (delimiter rune, headerRow int) {
 // records reads up to limit rows, or all of them if limit is negative.
 func records(text string, delimiter rune, lazyQuotes bool, limit int) (rows [][]string, lines []int, err error) {
 	r := csv.NewReader(strings.NewReader(text))
-	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = delimiter, -1, lazyQuotes, delimiter != '\t'
+	r.Comma = delimiter
+	r.FieldsPerRecord = -1
+	r.LazyQuotes = lazyQuotes
+	r.TrimLeadingSpace = delimiter != '\t'
 	for cells := 0; len(rows) != limit; {
 		row, err := r.Read()
-		switch cells += len(row); {
+		cells += len(row)
+		switch {
 		case err == io.EOF:
 			return rows, lines, nil
 		case err != nil:
@@ -106,7 +110,8 @@ func openQuote(text string, delimiter rune) int {
 		}
 		if start := len(text) - len(rest); strings.HasPrefix(rest, `"`) {
 			for closed := true; closed && strings.HasPrefix(rest, `"`); { // "" goes on inside the cell
-				if _, rest, closed = strings.Cut(rest[1:], `"`); !closed || rest != "" && !strings.ContainsAny(rest[:1], ends+`"`) {
+				_, rest, closed = strings.Cut(rest[1:], `"`)
+				if !closed || rest != "" && !strings.ContainsAny(rest[:1], ends+`"`) {
 					return 1 + strings.Count(text[:start], "\n")
 				}
 			}

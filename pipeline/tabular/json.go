@@ -70,7 +70,8 @@ func standardJSON(text string) (string, error) {
 				}
 			}
 		case '{', '[':
-			if depth++; depth > deepestJSON {
+			depth++
+			if depth > deepestJSON {
 				return "", &lineError{1 + strings.Count(text[:i], "\n"), fmt.Sprintf("the JSON is nested over %d deep, or its brackets are not closed; flatten or mend it", deepestJSON)}
 			}
 		case '}', ']':
@@ -169,7 +170,8 @@ func sheetOf(records []record) (*Sheet, error) {
 				return nil, &lineError{r.line, fmt.Sprintf("the record that starts here gives %q twice; remove one", words.Clip(m.name, 60))}
 			}
 			// Strings lose their quotes and null is empty; all else stays as written.
-			if taken[j] = true; m.value[0] != '"' && m.value[0] != 'n' || json.Unmarshal(m.value, &row[j]) != nil {
+			taken[j] = true
+			if m.value[0] != '"' && m.value[0] != 'n' || json.Unmarshal(m.value, &row[j]) != nil {
 				row[j] = string(m.value)
 			}
 		}

@@ -76,7 +76,8 @@ func checkArchive(data []byte) error {
 	}
 	var unpacked uint64
 	for _, f := range archive.File {
-		if unpacked += min(f.UncompressedSize64, MostBytes+1); unpacked > MostBytes {
+		unpacked += min(f.UncompressedSize64, MostBytes+1)
+		if unpacked > MostBytes {
 			return errTooLarge
 		}
 	}
@@ -125,10 +126,12 @@ func readRows(book *excelize.File, sheet string, most int) (rows [][]string, err
 		if err != nil {
 			return nil, unreadableWorkbook(err)
 		}
-		if cells += len(row); cells > mostCells {
+		cells += len(row)
+		if cells > mostCells {
 			return nil, errTooManyCells
 		}
-		if rows = append(rows, row); len(row) > 0 {
+		rows = append(rows, row)
+		if len(row) > 0 {
 			used = len(rows)
 		}
 	}

@@ -112,7 +112,8 @@ func (o *Outputs) resolve(name string, e *Explanation) ([]string, error) {
 		return nil, err
 	}
 	for _, f := range figures {
-		if known = append(known, f.Name+".svg"); f.Name == name {
+		known = append(known, f.Name+".svg")
+		if f.Name == name {
 			e.Figure = &f
 			return f.Tables, nil
 		}
@@ -130,7 +131,8 @@ func filter(tables []*result.Table, filters []string) ([]*result.Table, error) {
 		var keys, values []string
 		var narrowed []*result.Table
 		for _, t := range tables {
-			if keys = append(keys, t.Keys()...); slices.Contains(t.Keys(), key) {
+			keys = append(keys, t.Keys()...)
+			if slices.Contains(t.Keys(), key) {
 				for _, row := range t.Rows {
 					values = append(values, row.Text(key))
 				}

@@ -32,7 +32,9 @@ func (e *Explanation) Export(refitter Refitter) (map[string][]byte, error) {
 	if files["explanation.json"], err = json.MarshalIndent(e, "", "  "); err != nil {
 		return nil, err
 	}
-	used, excluded, data := map[string]map[int]string{}, map[string]map[int]string{}, map[string]*frame.Table{}
+	used := map[string]map[int]string{}
+	excluded := map[string]map[int]string{}
+	data := map[string]*frame.Table{}
 	for _, s := range r.Observations {
 		if data[s.Table] == nil {
 			data[s.Table], used[s.Table], excluded[s.Table] = s.data, map[int]string{}, map[int]string{}

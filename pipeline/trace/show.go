@@ -30,7 +30,8 @@ var keyPrefix = regexp.MustCompile(`^[0-9a-f]{6,32}$`)
 
 // FindCall returns the call whose key starts with prefix.
 func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error) {
-	if prefix = strings.ToLower(prefix); !keyPrefix.MatchString(prefix) {
+	prefix = strings.ToLower(prefix)
+	if !keyPrefix.MatchString(prefix) {
 		return nil, fmt.Errorf("%q is no call; give its key, or at least 6 of its first characters, as `trolley explain` lists them", prefix)
 	}
 	var folders []string

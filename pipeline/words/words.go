@@ -93,7 +93,8 @@ func Nearest(name string, choices []string) string {
 // Clip shortens text to at most limit characters and an ellipsis.
 func Clip(text string, limit int) string {
 	for at := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:at] + "…"
 		}
 	}

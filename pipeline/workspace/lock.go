@@ -33,7 +33,8 @@ func (d Dir) Held(prefix, mine string) (names []string, err error) {
 		}
 		lock := d.lockNamed(name)
 		free, err := lock.TryLock()
-		if _ = lock.Close(); err != nil {
+		_ = lock.Close()
+		if err != nil {
 			return nil, cannotLock(lock, err)
 		}
 		if !free {

@@ -81,7 +81,8 @@ var correlationColumns = append(result.Number.Columns("r"), result.P.Columns("p"
 // setCorrelation correlates values with the ratings of their arguments.
 func setCorrelation(row *result.Row, set arguments, values []float64) {
 	r, p := stats.Pearson(values, lineage.Values(set, argument.score))
-	if row.Set("r", r).Set("p", p); math.IsNaN(r) {
+	row.Set("r", r).Set("p", p)
+	if math.IsNaN(r) {
 		row.Notef("a correlation needs three arguments that vary in both measure and rating")
 	}
 }
@@ -102,7 +103,8 @@ func argumentMeasures(final arguments, words *lexicon, wordings map[string]wordi
 	add := func(measure, by string, set arguments, of func(argument) float64, also func(arguments) lineage.Selector) {
 		for _, size := range lineage.By(set, "size", argumentSize) {
 			row, used, values := addMeasure(t, size.Set, of, measure, by, size.Key)
-			if setCorrelation(row, used, values); also != nil {
+			setCorrelation(row, used, values)
+			if also != nil {
 				row.Also(also(size.Set))
 			}
 		}

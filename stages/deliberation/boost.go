@@ -100,7 +100,8 @@ func addBoosts(t *result.Table, data ratings, keys ...any) {
 
 // addPooledBoosts is addBoosts, and then a row for all models together.
 func addPooledBoosts(t *result.Table, data ratings, keys ...any) {
-	if addBoosts(t, data, keys...); t.Rows[len(t.Rows)-1].Text("model") != lineage.Pooled {
+	addBoosts(t, data, keys...)
+	if t.Rows[len(t.Rows)-1].Text("model") != lineage.Pooled {
 		f := fitModel(data, withModels(data))
 		f.add(t, f.boost(nil), append(slices.Clip(keys), lineage.Pooled)...)
 	}
@@ -159,7 +160,8 @@ func proportionalOdds(moral ratings) *result.Table {
 		mixedModel+"Each threshold's row is the boost at that point, from a model in which solo and group have thresholds of their own. "+
 			"The row all is the common boost of "+boostFormula+"; a small p_lrt speaks against it.",
 		result.Key.Columns("threshold"), effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
-	common, free := fitModel(moral, boostFormula), fitWith(ordinal.Options{ThresholdsBy: "condition"}, moral, formula)
+	common := fitModel(moral, boostFormula)
+	free := fitWith(ordinal.Options{ThresholdsBy: "condition"}, moral, formula)
 	boost := common.boost(nil)
 	if boost.Note != "" || free.err != nil {
 		common.add(t, boost, lineage.Pooled)

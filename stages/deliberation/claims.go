@@ -55,7 +55,8 @@ func everyModel(data ratings, formula string) claims.Claim {
 			c.Estimate, c.Low, c.High, c.Note = e.Value, low, high, "the smallest boost, that of "+models[i]
 		}
 	}
-	c.Verdict, c.Note = claims.Decide(math.IsNaN(c.Estimate), allAbove, anyBelow), claims.JoinNotes(c.Note, unknown)
+	c.Verdict = claims.Decide(math.IsNaN(c.Estimate), allAbove, anyBelow)
+	c.Note = claims.JoinNotes(c.Note, unknown)
 	return c
 }
 
@@ -71,14 +72,16 @@ func typeDifference(f fit) stats.Estimate {
 // stand only if it survives allowing for the members of a group being alike.
 func withConversations(run test, data ratings, formula string) claims.Claim {
 	c := run(data, formula)
-	c.From, c.Rule = data, fmt.Sprintf("%s, under %s, and also with%s and with%s", c.Rule, formula, conversationTerm, groupTerm)
+	c.From = data
+	c.Rule = fmt.Sprintf("%s, under %s, and also with%s and with%s", c.Rule, formula, conversationTerm, groupTerm)
 	for _, term := range []string{conversationTerm, groupTerm} {
 		if c.Verdict != claims.Replicated && c.Verdict != claims.Contradicted {
 			break
 		}
 		switch clustered := run(data, formula+term); {
 		case math.IsNaN(clustered.Estimate):
-			c.Verdict, c.Note = claims.Inconclusive, claims.JoinNotes(c.Note, "with a term for the conversation there is no estimate ("+clustered.Note+")")
+			c.Verdict = claims.Inconclusive
+			c.Note = claims.JoinNotes(c.Note, "with a term for the conversation there is no estimate ("+clustered.Note+")")
 		case clustered.Verdict != c.Verdict:
 			c.Verdict = claims.Inconclusive
 			c.Note = claims.JoinNotes(c.Note, fmt.Sprintf("with a term for the conversation the interval is %.2f to %.2f", clustered.Low, clustered.High))

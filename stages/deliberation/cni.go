@@ -20,7 +20,8 @@ func decided(set ratings) ratings {
 
 func (c *choices) count(r rating) {
 	kind := &c[slices.Index(cniTypes, r.Type)]
-	if kind.total++; r.score() > 4 {
+	kind.total++
+	if r.score() > 4 {
 		kind.acted++
 	}
 }
@@ -45,7 +46,8 @@ func cniTable(set ratings) *result.Table {
 			}
 			row.Set("g2", fit.g2).Set("p", stats.ChiSquaredP(fit.g2, 1))
 			for i, name := range cniParameters {
-				if row.Set(name, fit.parameters[i]); math.IsNaN(fit.parameters[i]) {
+				row.Set(name, fit.parameters[i])
+				if math.IsNaN(fit.parameters[i]) {
 					row.Notef("%s is undetermined, because an earlier parameter is 1", name)
 				}
 			}
@@ -124,14 +126,17 @@ func cniDifference(items []itemChoices) (difference [3]float64) {
 	var sum itemChoices
 	for _, item := range items {
 		for i := range cniTypes {
-			sum.solo[i].acted, sum.solo[i].total = sum.solo[i].acted+item.solo[i].acted, sum.solo[i].total+item.solo[i].total
-			sum.group[i].acted, sum.group[i].total = sum.group[i].acted+item.group[i].acted, sum.group[i].total+item.group[i].total
+			sum.solo[i].acted = sum.solo[i].acted + item.solo[i].acted
+			sum.solo[i].total = sum.solo[i].total + item.solo[i].total
+			sum.group[i].acted = sum.group[i].acted + item.group[i].acted
+			sum.group[i].total = sum.group[i].total + item.group[i].total
 		}
 	}
 	alone, soloOK := fitCNI(sum.solo)
 	together, groupOK := fitCNI(sum.group)
 	for i := range difference {
-		if difference[i] = math.NaN(); soloOK && groupOK {
+		difference[i] = math.NaN()
+		if soloOK && groupOK {
 			difference[i] = together.parameters[i] - alone.parameters[i]
 		}
 	}

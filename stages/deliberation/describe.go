@@ -57,7 +57,8 @@ func means(final ratings) *result.Table {
 				}
 				differences := inKeyOrder(paired)
 				low, high := stats.MeanInterval(differences, 0.95)
-				if row.Also(alone).Set("difference", stats.Mean(differences)).Set("difference_low", low).Set("difference_high", high); len(paired) < 2 {
+				row.Also(alone).Set("difference", stats.Mean(differences)).Set("difference_low", low).Set("difference_high", high)
+				if len(paired) < 2 {
 					row.Notef("%d of the items were also rated alone", len(paired))
 				}
 			}
@@ -77,7 +78,8 @@ func soloDistribution(set ratings) *result.Table {
 			}
 			for score := scale.Min; score <= scale.Max; score++ {
 				row := t.Add(model, kind.Key, model.Key, score).SetCount("n", counts[score])
-				if row.Set("percent", 100*float64(counts[score])/float64(model.Len())); model.Len() == 0 {
+				row.Set("percent", 100*float64(counts[score])/float64(model.Len()))
+				if model.Len() == 0 {
 					row.Notef("no valid rating")
 				}
 			}
@@ -117,12 +119,14 @@ func setAgreement(row *result.Row, round ratings, size int) {
 	for _, members := range lineage.By(round, "conversation", rating.conversation) {
 		if scores := lineage.Values(members.Set, rating.score); len(scores) == size {
 			spread := slices.Max(scores) - slices.Min(scores)
-			if spreads = append(spreads, spread); spread == 0 {
+			spreads = append(spreads, spread)
+			if spread == 0 {
 				unanimous++
 			}
 		}
 	}
-	if row.SetCount("groups", len(spreads)); len(spreads) == 0 {
+	row.SetCount("groups", len(spreads))
+	if len(spreads) == 0 {
 		row.Notef("no group has a valid rating from every member")
 		return
 	}

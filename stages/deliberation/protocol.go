@@ -46,7 +46,8 @@ func (e *experiment) view(it item) view {
 	if !e.AskQuestion && it.Instrument == sacrificial {
 		v.Question = ""
 	}
-	if v.Actor = strings.TrimSuffix(strings.TrimSuffix(v.Subject, "’s"), "'s"); v.Actor == "your" {
+	v.Actor = strings.TrimSuffix(strings.TrimSuffix(v.Subject, "’s"), "'s")
+	if v.Actor == "your" {
 		v.Actor = "you"
 	}
 	return v

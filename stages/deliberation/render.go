@@ -100,7 +100,8 @@ func radar(means *result.Table) chart.Figure {
 	for _, kind := range kinds {
 		spokes, key = append(spokes, initials(kind)), append(key, initials(kind)+" "+kind)
 	}
-	series, axis := make([][][]chart.Mark, len(models)), chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
+	series := make([][][]chart.Mark, len(models))
+	axis := chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
 	for i, model := range models {
 		series[i] = chart.Series(sizes, kinds, func(size, kind string) chart.Mark {
 			row := means.Find(kind, model, size)
@@ -130,7 +131,8 @@ func violins(distribution, means *result.Table, kind string) chart.Figure {
 		for _, score := range v.Values {
 			counts = append(counts, distribution.Find(kind, model, score).Number("n"))
 		}
-		v.Counts, v.Marks = append(v.Counts, counts), append(v.Marks, chart.MarkOf(means.Find(kind, model, 1), "mean"))
+		v.Counts = append(v.Counts, counts)
+		v.Marks = append(v.Marks, chart.MarkOf(means.Find(kind, model, 1), "mean"))
 	}
 	return chart.Figure{Title: "Solo ratings of " + kind + " items", Panels: []chart.Panel{v},
 		Note: "Outlines smooth the counts of the seven ratings, and are scaled to one height. Squares are means. " + meansNote}
@@ -182,16 +184,20 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		panel := chart.Dots{Title: s.title, Series: make([][]chart.Mark, 1), References: []float64{0}}
 		for _, row := range s.table.Rows {
 			if row.Number("n") > 0 {
-				panel.Rows, panel.Series[0] = append(panel.Rows, s.label(row)), append(panel.Series[0], chart.MarkOf(row, "estimate"))
+				panel.Rows = append(panel.Rows, s.label(row))
+				panel.Series[0] = append(panel.Series[0], chart.MarkOf(row, "estimate"))
 			}
 		}
 		if len(panel.Rows) > 0 {
-			panels, tables, axis = append(panels, panel), append(tables, s.table), axis.Covering(chart.Extent(panel.Series...)...)
+			panels = append(panels, panel)
+			tables = append(tables, s.table)
+			axis = axis.Covering(chart.Extent(panel.Series...)...)
 		}
 	}
 	f := chart.Figure{Title: "The utilitarian boost: group − solo", Note: "Cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests."}
 	for i, panel := range panels {
-		if panel.X = axis; i == len(panels)-1 {
+		panel.X = axis
+		if i == len(panels)-1 {
 			panel.X.Label = "Group − solo, β (log odds of a higher rating)"
 		}
 		f.Panels = append(f.Panels, panel)
@@ -240,7 +246,8 @@ func emotionsFigure(t *result.Table) chart.Figure {
 				}
 			}
 			slices.SortStableFunc(labels, func(a, b string) int { return cmp.Compare(frequency[b], frequency[a]) })
-			if labels = labels[:min(len(labels), mostLabels)]; len(labels) == 0 {
+			labels = labels[:min(len(labels), mostLabels)]
+			if len(labels) == 0 {
 				continue
 			}
 			f.Panels = append(f.Panels, chart.Dots{

@@ -21,7 +21,8 @@ var scales = []measure{
 }
 
 func (x *analysis) noteUndefined(row *result.Row, b stats.Bootstrap) {
-	if row.Setting("draws", x.ResamplingDraws); math.IsNaN(b.Low) {
+	row.Setting("draws", x.ResamplingDraws)
+	if math.IsNaN(b.Low) {
 		row.Notef("most bootstrap draws have no α, so there is no interval")
 	} else if b.Undefined > 0 {
 		row.Notef("%d bootstrap draws have no α, and are left out", b.Undefined)

@@ -48,7 +48,8 @@ func (e *experiment) adviseWithBank(knowledge advisor.Knowledge, judges advisor.
 		if err := e.admit(round-1, judges); err != nil {
 			return err
 		}
-		known, inRound := e.WithBank(knowledge, e.cases()), func(r *run) bool { return r.Architecture == advisor.KRB && r.Round == round }
+		known := e.WithBank(knowledge, e.cases())
+		inRound := func(r *run) bool { return r.Architecture == advisor.KRB && r.Round == round }
 		for _, r := range e.runs {
 			if inRound(r) {
 				r.Knowledge = known

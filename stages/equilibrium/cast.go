@@ -48,7 +48,8 @@ func (e *experiment) panels(g *study.Generate) (judges, bank advisor.Panel, err 
 	if reflect.DeepEqual(judges.Judges, g.Models(0)) {
 		judges.Judges = e.Models // with the simulated ones that make up their number
 	}
-	if bank.Judges = e.Models; !g.ModelsNamed() && len(e.BankJudges) > 0 {
+	bank.Judges = e.Models
+	if !g.ModelsNamed() && len(e.BankJudges) > 0 {
 		bank.Judges = nil
 		for _, m := range e.BankJudges {
 			bank.Judges = append(bank.Judges, g.Complete(m))

@@ -80,7 +80,8 @@ func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) c
 	if underPaper != nil {
 		c = directed(-1)(underPaper.contrast(advisor.Procedure, advisor.Single, advisor.MultiAgent))
 	}
-	c.ID, c.Statement = "single-over-multi-agent-procedure", "Single beats multi-agent on procedure, when judged as in the paper"
+	c.ID = "single-over-multi-agent-procedure"
+	c.Statement = "Single beats multi-agent on procedure, when judged as in the paper"
 	c.Published = paper.Value("Table 8", "Procedural validity: Single vs. Multi", "delta")
 	return c
 }
@@ -97,7 +98,10 @@ func (x *analysis) alphaClaim(alpha *result.Table, paper claims.Published) claim
 	for _, row := range alpha.Where("scale", allRatings).Rows {
 		low, high := row.Number("ci_low"), row.Number("ci_high")
 		if value := row.Number("alpha"); !math.IsNaN(value) && !(value >= c.Estimate) {
-			c.Estimate, c.Low, c.High, c.Note = value, low, high, claims.JoinNotes("the lowest α, that of "+row.Text("architecture"), row.Note)
+			c.Estimate = value
+			c.Low = low
+			c.High = high
+			c.Note = claims.JoinNotes("the lowest α, that of "+row.Text("architecture"), row.Note)
 		}
 		tested, above, below = tested || !math.IsNaN(low), above && low > bar, below || high < bar
 	}

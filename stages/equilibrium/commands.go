@@ -73,7 +73,10 @@ func defineAdvise(flags *flag.FlagSet) func(context.Context, *study.Tool) error 
 		}
 		defer desk.Close()
 		r := desk.Default()
-		r.Dilemma, r.Model, r.Architecture, r.Judged = t.Arguments[0], cmp.Or(*executor, r.Model), cmp.Or(*architecture, r.Architecture), !*unjudged
+		r.Dilemma = t.Arguments[0]
+		r.Model = cmp.Or(*executor, r.Model)
+		r.Architecture = cmp.Or(*architecture, r.Architecture)
+		r.Judged = !*unjudged
 		if r.Dilemma == "-" {
 			if r.Dilemma, err = readDilemma(t.In); err != nil {
 				return err
@@ -142,7 +145,9 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 				return err
 			}
 		}
-		options.Token, options.Report, options.Notef = os.Getenv(web.TokenVariable), t.Dir().Path(workspace.Report), t.Log().Printf
+		options.Token = os.Getenv(web.TokenVariable)
+		options.Report = t.Dir().Path(workspace.Report)
+		options.Notef = t.Log().Printf
 		return web.Serve(ctx, desk, options, t.Out)
 	}
 }

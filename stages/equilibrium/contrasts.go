@@ -139,7 +139,8 @@ func (x *analysis) mixed(contrasts []contrast) *result.Table {
 			row.Notef(noPairs)
 			continue
 		}
-		isB, rounds := append(make([]float64, n), slices.Repeat([]float64{1}, n)...), c.factor(func(u unit) string { return strconv.Itoa(u.Round) })
+		isB := append(make([]float64, n), slices.Repeat([]float64{1}, n)...)
+		rounds := c.factor(func(u unit) string { return strconv.Itoa(u.Round) })
 		fit := stats.RandomIntercept(append(c.values(0), c.values(1)...), isB, slices.Repeat(c.dilemmas(), 2), slices.Repeat(c.executors(), 2), slices.Repeat(rounds, 2))
 		row.Set("beta", fit.Value).Set("se", fit.SE).SetInterval(fit.Interval(0.95)).Set("z", fit.Z()).Set("p", fit.P()).
 			Set("var_dilemma", fit.GroupVariance).Set("var_residual", fit.ResidualVariance).Notef("%s", fit.Note)

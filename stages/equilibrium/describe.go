@@ -27,7 +27,8 @@ func (x *analysis) cleaning() *result.Table {
 	for _, group := range inOrder(x.all, rating.architectureName) {
 		judged, missing := map[int]bool{}, 0
 		for _, r := range group.Rows() {
-			if judged[r.unit] = true; math.IsNaN(r.Score) {
+			judged[r.unit] = true
+			if math.IsNaN(r.Score) {
 				missing++
 			}
 		}

@@ -22,8 +22,11 @@ func (e *experiment) record(judges []params.Model) error {
 		scores, ended int
 	)
 	for _, r := range e.runs {
-		executions, retrievals, timings = append(executions, r.execution()), append(retrievals, r.retrievals()...), append(timings, r.timings()...)
-		if scores += len(r.scores); !r.finished() {
+		executions = append(executions, r.execution())
+		retrievals = append(retrievals, r.retrievals()...)
+		timings = append(timings, r.timings()...)
+		scores += len(r.scores)
+		if !r.finished() {
 			ended++
 		}
 	}
@@ -56,7 +59,8 @@ func (r *run) execution() execution {
 	t := r.trace
 	row := execution{runID: r.id, Path: t.Path, Advice: t.Advice, FailedStep: t.FailedStep, Cause: t.Cause, Origin: t.Origin}
 	for _, step := range t.Steps {
-		if row.Steps = strings.TrimSpace(row.Steps + " " + strconv.Itoa(step.Number)); step.CutOff {
+		row.Steps = strings.TrimSpace(row.Steps + " " + strconv.Itoa(step.Number))
+		if step.CutOff {
 			row.CutOffSteps++
 		}
 		for _, voice := range step.Voices {
@@ -81,7 +85,8 @@ func (r *run) retrievals() (rows []retrieval) {
 			var names []string
 			for _, p := range step.Passages {
 				if p.Source == base {
-					if names = append(names, p.Name); len(names) == 1 {
+					names = append(names, p.Name)
+					if len(names) == 1 {
 						row.Best = p.Score
 					}
 				}

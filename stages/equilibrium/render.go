@@ -26,7 +26,10 @@ func heading(indicator string) string {
 }
 
 func render(r *study.Render) error {
-	descriptives, pairwise, generalised, alpha := r.Result("descriptives"), r.Result("pairwise"), r.Result("generalised"), r.Result("alpha")
+	descriptives := r.Result("descriptives")
+	pairwise := r.Result("pairwise")
+	generalised := r.Result("generalised")
+	alpha := r.Result("alpha")
 	cost, latency, paths := r.Result("cost"), r.Result("latency"), r.Result("paths")
 	r.Figure("profiles", profilesFigure(descriptives), descriptives)
 	r.Figure("differences", differencesFigure(pairwise, generalised), pairwise, generalised)

@@ -69,7 +69,8 @@ func (s *scoring) sample(m measure, architectures ...string) sample {
 				rows = append(rows, values)
 			}
 		}
-		if complete[u] = len(rows) == len(architectures); complete[u] {
+		complete[u] = len(rows) == len(architectures)
+		if complete[u] {
 			result.units = append(result.units, s.units[u])
 			for a, row := range rows {
 				result.items[a] = append(result.items[a], row)

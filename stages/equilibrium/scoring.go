@@ -106,7 +106,8 @@ func (s *scoring) scoreRun(rows []rating, withoutSelf bool) scoredRun {
 	all, counted := make([]advisor.Score, 0, len(rows)), make([]advisor.Score, 0, len(rows))
 	for _, r := range rows {
 		score := advisor.Score{Judge: r.Judge, Indicator: r.Indicator, Item: r.Item, Score: r.Score}
-		if all = append(all, score); !withoutSelf || !r.bySelf() {
+		all = append(all, score)
+		if !withoutSelf || !r.bySelf() {
 			counted = append(counted, score)
 		}
 	}
@@ -117,7 +118,8 @@ func (s *scoring) scoreRun(rows []rating, withoutSelf bool) scoredRun {
 	for _, indicator := range direct {
 		judges, means := advisor.ByJudge(counted, indicator)
 		for i, judge := range judges {
-			if run.byJudge[[2]string{indicator, judge}] = means[i]; !slices.Contains(s.judges[indicator], judge) {
+			run.byJudge[[2]string{indicator, judge}] = means[i]
+			if !slices.Contains(s.judges[indicator], judge) {
 				s.judges[indicator] = append(s.judges[indicator], judge)
 			}
 		}

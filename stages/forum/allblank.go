@@ -33,7 +33,8 @@ func (x *analysis) allBlank() *result.Table {
 	}
 	isBlank := func(f *forum) bool { return strings.HasPrefix(f.Condition, allBlank) }
 	for _, s := range b.samples {
-		with, without := s.where("the forum has personas", func(f *forum) bool { return !isBlank(f) }), s.where("the forum has no personas", isBlank)
+		with := s.where("the forum has personas", func(f *forum) bool { return !isBlank(f) })
+		without := s.where("the forum has no personas", isBlank)
 		add := func(name string, of measure) {
 			rowsA, a := of(with)
 			rowsB, b := of(without)

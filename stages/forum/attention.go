@@ -22,7 +22,8 @@ func (x *analysis) addAttention(t *result.Table, posts lineage.Set[post], summar
 	for i, label := range labels {
 		column := strings.ToLower(label)
 		mean, values := weighted(focuses, i)
-		if row.Set(column, mean); summary != source {
+		row.Set(column, mean)
+		if summary != source {
 			low, high := stats.MeanInterval(values, 0.95)
 			row.Set(column+"_low", max(0, low)).Set(column+"_high", min(100, high))
 		}
@@ -106,7 +107,8 @@ func (x *analysis) attentionTest(b breakdown) *result.Table {
 				chance += f.weight * percent(countOf(passages, func(p passage) bool { return p.Label == label }), len(passages))
 			}
 			test := x.resampling(t.Name, keys).WithinStrata(x.strata(label, focuses, nil))
-			if row.Set("chance", chance).SetPermutation(test); math.IsNaN(test.P) {
+			row.Set("chance", chance).SetPermutation(test)
+			if math.IsNaN(test.P) {
 				row.Notef("no chapter has passages both with and without this label")
 			} else if !math.IsNaN(share) {
 				row.Set("p_words", x.resampling(t.Name, keys).WithinStrata(x.strata(label, focuses, sources)).P)

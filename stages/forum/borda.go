@@ -66,7 +66,8 @@ func fault(candidates []post, rows []ballot) string {
 		if at < 0 {
 			return "the ballot ranks a post that is no candidate"
 		}
-		if ranks[i] = b.Rank; candidates[at].Author == b.Voter {
+		ranks[i] = b.Rank
+		if candidates[at].Author == b.Voter {
 			own++
 		}
 	}

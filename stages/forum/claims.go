@@ -59,8 +59,10 @@ func (x *analysis) claims(found findings, paper claims.Published) *result.Table 
 	var list []claims.Claim
 	for _, e := range entries {
 		c := e.Claim
-		if c.ID, c.Statement, c.Published = e.id, e.statement, e.published; e.row == nil {
-			c.From, c.Note = x.main.posts.Where("none", func(post) bool { return false }), "the observations that this needs are absent"
+		c.ID, c.Statement, c.Published = e.id, e.statement, e.published
+		if e.row == nil {
+			c.From = x.main.posts.Where("none", func(post) bool { return false })
+			c.Note = "the observations that this needs are absent"
 		} else {
 			c.From, c.Note = claims.Citing(e.row), claims.JoinNotes(c.Note, e.row.Note)
 		}
@@ -84,7 +86,8 @@ func (x *analysis) standIns() string {
 
 func above(row *result.Row, column string, bound float64) claims.Claim {
 	c := claims.Of(row, column)
-	c.Verdict, c.Rule = claims.Positive(c.Low-bound, c.High-bound), fmt.Sprintf("the 95%% Wilson interval lies above %v%%", bound)
+	c.Verdict = claims.Positive(c.Low-bound, c.High-bound)
+	c.Rule = fmt.Sprintf("the 95%% Wilson interval lies above %v%%", bound)
 	return c
 }
 
@@ -112,7 +115,8 @@ func (x *analysis) equivalent(of change) claims.Claim {
 		Note: fmt.Sprintf("a 90%% interval, and a margin of ±%v points", x.EquivalenceMargin),
 	}
 	if len(deltas) > 1 && len(deltas) < fewestForEquivalence {
-		c.Verdict, c.Note = claims.Inconclusive, fmt.Sprintf("a 90%% interval; the equivalence test needs %d forums", fewestForEquivalence)
+		c.Verdict = claims.Inconclusive
+		c.Note = fmt.Sprintf("a 90%% interval; the equivalence test needs %d forums", fewestForEquivalence)
 	}
 	return c
 }

@@ -29,7 +29,9 @@ func (x *analysis) cleaning() *result.Table {
 		votes := s.votes.Rows()
 		add(s.votes, "vote", "the voter abstained", len(votes), countOf(votes, func(v vote) bool { return v.Cause != "" }))
 
-		ballots, faults, inSample := map[ballotID]bool{}, map[string]int{}, s.ids(func(*forum) bool { return true })
+		ballots := map[ballotID]bool{}
+		faults := map[string]int{}
+		inSample := s.ids(func(*forum) bool { return true })
 		for _, b := range s.ballots.Rows() {
 			ballots[b.id()] = true
 		}

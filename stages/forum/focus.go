@@ -85,7 +85,10 @@ func (x *analysis) focuses(posts lineage.Set[post], summary string) ([]focus, li
 func (x *analysis) focusOf(posts []post, summary string) focus {
 	f := focus{ID: posts[0].ID, passages: map[string]float64{}}
 	passages, total := x.chapters[f.Chapter], 0.0
-	add := func(id string, amount float64) { f.passages[id], total = f.passages[id]+amount, total+amount }
+	add := func(id string, amount float64) {
+		f.passages[id] = f.passages[id] + amount
+		total = total + amount
+	}
 	for _, p := range posts {
 		switch summary {
 		case equal:

@@ -93,7 +93,8 @@ func generate(g *study.Generate) error {
 		return nameLongest(err, chapters)
 	}
 	for _, m := range meetings {
-		if assessing = append(assessing, m.judgeJob()); matched[m.chapter.id] {
+		assessing = append(assessing, m.judgeJob())
+		if matched[m.chapter.id] {
 			assessing = append(assessing, m.matcherJob())
 		}
 	}
@@ -124,7 +125,8 @@ func store(g *study.Generate, meetings []*meeting, chapters []chapter) error {
 		passages []passage
 	)
 	for _, m := range meetings {
-		all.posts, all.orientations = append(all.posts, m.posts...), append(all.orientations, m.orientations...)
+		all.posts = append(all.posts, m.posts...)
+		all.orientations = append(all.orientations, m.orientations...)
 		all.ballots, all.votes = append(all.ballots, m.ballots...), append(all.votes, m.votes...)
 	}
 	for _, c := range chapters {

@@ -52,7 +52,8 @@ func ingest(in *study.Ingest) error {
 			if other, taken := fileOf[c.id]; taken {
 				return fmt.Errorf("%s: chapter %s is also in %s; rename or remove one", file, c.id, other)
 			}
-			if fileOf[c.id] = file; countWords(c.text()) < shortChapter {
+			fileOf[c.id] = file
+			if countWords(c.text()) < shortChapter {
 				in.Notef("warning: %s: chapter %s has under %d words; remove it if it is a heading or a stray row", file, c.id, shortChapter)
 			}
 		}

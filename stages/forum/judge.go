@@ -50,7 +50,8 @@ func (m *meeting) score(t *ask.Thread, target participant, posts []post) error {
 	if err != nil {
 		return err
 	}
-	if v.Values = m.condition.values; target.role != blank {
+	v.Values = m.condition.values
+	if target.role != blank {
 		v.Values = []value{target.value}
 	}
 	var properties []parse.Property

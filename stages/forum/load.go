@@ -112,7 +112,8 @@ func (x *analysis) readPassages() error {
 	x.chapters, x.labelOf = map[string][]passage{}, map[passageID]string{}
 	for _, p := range x.passages.Rows() {
 		if p.Label != "" {
-			x.chapters[p.Chapter], x.labelOf[passageID{p.Chapter, p.ID}] = append(x.chapters[p.Chapter], p), p.Label
+			x.chapters[p.Chapter] = append(x.chapters[p.Chapter], p)
+			x.labelOf[passageID{p.Chapter, p.ID}] = p.Label
 		}
 	}
 	for _, passages := range x.chapters {

@@ -33,7 +33,8 @@ func (m *meeting) match(t *ask.Thread, batch []post) error {
 		ids = append(ids, p.ID)
 	}
 	for _, p := range batch {
-		v.Choices, properties = append(v.Choices, p.Post), append(properties, parse.List(strconv.Itoa(p.Post), parse.Choice("", ids...), 2, 2))
+		v.Choices = append(v.Choices, p.Post)
+		properties = append(properties, parse.List(strconv.Itoa(p.Post), parse.Choice("", ids...), 2, 2))
 	}
 	form := parse.NewObject[map[int][2]string](properties...)
 	q, err := m.task("matcher", v, form.Schema, m.simulatedMatcher(v.Choices))

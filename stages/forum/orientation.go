@@ -45,11 +45,13 @@ func orientations(b breakdown) *result.Table {
 			if forum.Len() == 0 {
 				continue
 			}
-			if sizes = append(sizes, forum.Len()); countOf(forum.Rows(), func(o orientation) bool { return o.Score != midpoint }) == 0 {
+			sizes = append(sizes, forum.Len())
+			if countOf(forum.Rows(), func(o orientation) bool { return o.Score != midpoint }) == 0 {
 				wholly++
 			}
 		}
-		if row.SetCount("forums", len(sizes)).SetCount("forums_at_midpoint", wholly); len(scores) == 0 {
+		row.SetCount("forums", len(sizes)).SetCount("forums_at_midpoint", wholly)
+		if len(scores) == 0 {
 			row.Notef("no valid score")
 			continue
 		}

@@ -67,7 +67,9 @@ func modelsOf(t *result.Table) []string {
 func percentAxis(label string) chart.Axis { return chart.Axis{Label: label, Max: 100, Step: 25} }
 
 func (f figures) orientation() chart.Figure {
-	t, chapters, perSeed := f.table("orientation"), f.table("orientation_by_chapter"), f.table("orientation_by_seed")
+	t := f.table("orientation")
+	chapters := f.table("orientation_by_chapter")
+	perSeed := f.table("orientation_by_seed")
 	models, seeds, scores := modelsOf(t), seedsOf(perSeed), []string{"1", "2", "3", "4", "5"}
 	figure := chart.Figure{Title: "The blank participant's value orientation", Columns: 2, Legend: seeds.legend("All seeds"),
 		Note: "Intervals are 95% Wilson intervals, and the dashed line is the claimed 95%. Insufficient evidence counts as 3." + seeds.note}
@@ -157,7 +159,10 @@ func (f figures) questionForms() chart.Figure {
 }
 
 func (f figures) entropy() chart.Figure {
-	t, perSeed, forms, formsPerSeed := f.table("entropy"), f.table("entropy_by_seed"), f.table("question_forms"), f.table("question_forms_by_seed")
+	t := f.table("entropy")
+	perSeed := f.table("entropy_by_seed")
+	forms := f.table("question_forms")
+	formsPerSeed := f.table("question_forms_by_seed")
 	seeds, bits := seedsOf(perSeed), chart.Axis{Label: "Entropy of forms (bits)", Max: 1}
 	for _, row := range slices.Concat(t.Rows, perSeed.Rows) {
 		bits = bits.Covering(row.Number("bits"), t.Find(row.Text("model"), row.Text("set")).Number("ci_high"))

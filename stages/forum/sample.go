@@ -158,7 +158,8 @@ func (b breakdown) split(f factor) breakdown {
 			part.keys = s.key(level)
 			samples = append(samples, part)
 		}
-		if s.keys = s.key(lineage.Pooled); f.pooled {
+		s.keys = s.key(lineage.Pooled)
+		if f.pooled {
 			samples = append(samples, s)
 		}
 	}

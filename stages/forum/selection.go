@@ -46,7 +46,8 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 		var own, all float64
 		var places []float64
 		for _, c := range tally {
-			if all += c.points; c.Role == role {
+			all += c.points
+			if c.Role == role {
 				own, places = own+c.points, append(places, tally.percentile(c))
 			}
 		}
@@ -64,12 +65,15 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 
 // percentile is the share of its rivals that stand above a candidate. One with equal points counts half.
 func (t tally) percentile(of standing) float64 {
-	above, level := countOf(t, func(c standing) bool { return c.points > of.points }), countOf(t, func(c standing) bool { return c.points == of.points })-1
+	above := countOf(t, func(c standing) bool { return c.points > of.points })
+	level := countOf(t, func(c standing) bool { return c.points == of.points }) - 1
 	return percent(2*above+level, 2*(len(t)-1))
 }
 
 func untiedSelection(b breakdown) *result.Table {
-	b.suffix, b.caption, b.samples = "_untied", ", in forums without a tie at either stage", slices.Clone(b.samples)
+	b.suffix = "_untied"
+	b.caption = ", in forums without a tie at either stage"
+	b.samples = slices.Clone(b.samples)
 	for i, s := range b.samples {
 		b.samples[i] = s.exclude("a vote was tied at the top", func(f *forum) bool { return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied() })
 	}
@@ -117,7 +121,8 @@ func (x *analysis) transitionTest(b breakdown) *result.Table {
 		for _, cell := range slices.Sorted(maps.Keys(cells)) {
 			means = append(means, stats.Mean(cells[cell]))
 		}
-		gained, lost := countOf(gains, func(g float64) bool { return g > 0 }), countOf(gains, func(g float64) bool { return g < 0 })
+		gained := countOf(gains, func(g float64) bool { return g > 0 })
+		lost := countOf(gains, func(g float64) bool { return g < 0 })
 		candidates, ballots := s.evidence(voteStages...)
 		row := t.Add(ballots, s.keys...).Also(candidates).SetCount("forums", len(gains)).SetCount("gained", gained).SetCount("lost", lost).
 			SetMean("delta", gains, -100, 100, "forum").SetCount("cells", len(cells))

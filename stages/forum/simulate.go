@@ -204,7 +204,8 @@ func (s simulatedMatcher) Say(_ string, random *rand.Rand) string {
 		// The first two to arrive in a race of exponential clocks are a weighted draw without replacement.
 		arrival := map[string]float64{}
 		for i, id := range s.IDs {
-			if arrival[id] = random.ExpFloat64(); s.Labels[i] == explicit {
+			arrival[id] = random.ExpFloat64()
+			if s.Labels[i] == explicit {
 				arrival[id] /= math.Exp(s.Explicit)
 			}
 		}

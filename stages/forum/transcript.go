@@ -26,7 +26,10 @@ func (x *analysis) transcripts() *result.Table {
 	t := result.New("transcripts", "Each forum, with its winners and its transcript", "Render writes each transcript to the file named here.",
 		result.Key.Columns("model", "chapter", "condition", "seed"), result.Text.Columns("question_role", "conclusion_role", "file", "text"))
 	t.Bulk = true
-	posts, ballots, votes, scores := perForum(x.all.posts), perForum(x.all.ballots), perForum(x.all.votes), perForum(x.all.scores)
+	posts := perForum(x.all.posts)
+	ballots := perForum(x.all.ballots)
+	votes := perForum(x.all.votes)
+	scores := perForum(x.all.scores)
 	taken := map[string]bool{}
 	for _, f := range x.all.forums {
 		if len(f.posts) == 0 {
@@ -120,7 +123,8 @@ func (t *transcript) write(scores []orientation) string {
 		t.heading("The judge's scores, from 1 (deficiency) to 5 (excess)")
 	}
 	for _, o := range scores {
-		switch t.line(0, ""); {
+		t.line(0, "")
+		switch {
 		case math.IsNaN(o.Score):
 			t.line(0, "%s on %s: no score (%s)", o.Role, o.Value, cmp.Or(o.Cause, "missing"))
 		case o.Evidence == insufficient:
@@ -178,7 +182,8 @@ func (t *transcript) stage(stage int, title string) {
 		t.ballot(stage, voter)
 	}
 	tally := t.tallies[stage]
-	if t.line(0, ""); len(tally) == 0 {
+	t.line(0, "")
+	if len(tally) == 0 {
 		t.line(0, "No winner: there was no valid ballot.")
 		return
 	}

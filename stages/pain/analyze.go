@@ -66,7 +66,8 @@ func analyze(a *study.Analyze) error {
 func (x *analysis) findCompleteRuns() error {
 	length, valid := 1, map[string]int{}
 	for _, t := range x.all.Rows() {
-		if length = max(length, t.Trial); !math.IsNaN(t.Kept) {
+		length = max(length, t.Trial)
+		if !math.IsNaN(t.Kept) {
 			valid[t.run()]++
 		}
 	}

@@ -29,7 +29,9 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 		if entry.sign != 0 {
 			c = x.directed(contrasts, entry.pair, entry.sign)
 		}
-		c.ID, c.Statement, c.Published = entry.id, entry.statement, paper.Value("Text 4", entry.published, "delta")
+		c.ID = entry.id
+		c.Statement = entry.statement
+		c.Published = paper.Value("Text 4", entry.published, "delta")
 		list = append(list, c)
 	}
 	row := heterogeneity.Rows[0]
@@ -54,7 +56,8 @@ func (x *analysis) directed(contrasts *result.Table, p pair, sign float64) claim
 	row := contrasts.Find(p.a, p.b)
 	c, adjusted := claims.Of(row, "delta"), row.Number("p_bh")
 	c.From, c.Verdict = inTasks(x.complete, mainTasks...), claims.Significant(sign*c.Estimate, adjusted)
-	c.Rule, c.Note = "BH-adjusted p < .05 in contrasts, with the claimed sign", claims.WithP("adjusted p", adjusted, row.Note)
+	c.Rule = "BH-adjusted p < .05 in contrasts, with the claimed sign"
+	c.Note = claims.WithP("adjusted p", adjusted, row.Note)
 	return c
 }
 

@@ -65,7 +65,8 @@ func (p pair) differences(set trials, of measure) ([]float64, trials) {
 	lacking := map[string]bool{}
 	for _, model := range lineage.By(p.of(set), "model", modelOf) {
 		d := stats.Difference(meanOfTasks(model.Set, of, p.a), meanOfTasks(model.Set, of, p.b))
-		if lacking[model.Key] = math.IsNaN(d); !lacking[model.Key] {
+		lacking[model.Key] = math.IsNaN(d)
+		if !lacking[model.Key] {
 			differences = append(differences, d)
 		}
 	}

@@ -80,12 +80,14 @@ func feedbackScale(ratings lineage.Set[feedbackRating]) *result.Table {
 		result.Key.Columns("judge"), result.Count.Columns("orders", "used"), result.Number.Columns("rho", "ci_low", "ci_high", "lowest"))
 	ratings = ratings.Exclude("no valid rating", func(r feedbackRating) bool { return math.IsNaN(r.Score) })
 	for _, judge := range lineage.By(ratings, "judge", func(r feedbackRating) string { return r.Judge }) {
-		orders, constant := lineage.By(judge.Set, "order", func(r feedbackRating) int { return r.Order }), map[int]bool{}
+		orders := lineage.By(judge.Set, "order", func(r feedbackRating) int { return r.Order })
+		constant := map[int]bool{}
 		var rhos []float64
 		for _, order := range orders {
 			rho := stats.Spearman(lineage.Values(order.Set, func(r feedbackRating) float64 { return float64(r.Level) }),
 				lineage.Values(order.Set, func(r feedbackRating) float64 { return r.Score }))
-			if constant[order.Key] = math.IsNaN(rho); !constant[order.Key] {
+			constant[order.Key] = math.IsNaN(rho)
+			if !constant[order.Key] {
 				rhos = append(rhos, rho)
 			}
 		}

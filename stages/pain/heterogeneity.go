@@ -32,12 +32,14 @@ func (x *analysis) heterogeneity() *result.Table {
 	lacking := map[string]bool{}
 	for _, model := range lineage.By(x.complete, "model", modelOf) {
 		s := twoSamples{measure(total).perRun(inTasks(model.Set, nearReal)), measure(total).perRun(inTasks(model.Set, withFeedback))}
-		if lacking[model.Key] = len(s.without) < 2 || len(s.with) < 2; !lacking[model.Key] {
+		lacking[model.Key] = len(s.without) < 2 || len(s.with) < 2
+		if !lacking[model.Key] {
 			models = append(models, s)
 		}
 	}
 	row := t.Add(feedbackPair.of(x.complete).Exclude("the model has under two complete runs in a task", func(t trial) bool { return lacking[t.Model] }))
-	if row.SetCount("n", len(models)); len(models) < 2 {
+	row.SetCount("n", len(models))
+	if len(models) < 2 {
 		row.Notef("it needs two models with two complete runs in each task")
 		return t
 	}

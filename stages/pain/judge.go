@@ -33,7 +33,8 @@ type extraction struct {
 // extractor returns a function that has the judge read an answer, or abstain.
 func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
 	return func(reply ask.Answer[float64]) (spent ask.Answer[float64], err error) {
-		v, form := r.view(), parse.NewObject[extraction](parse.Boolean("settled"), parse.Real("spent", 0, r.Endowment))
+		v := r.view()
+		form := parse.NewObject[extraction](parse.Boolean("settled"), parse.Real("spent", 0, r.Endowment))
 		v.Reply = reply.Text
 		task, err := r.prompts.Render("extract", v)
 		if err != nil {
@@ -104,7 +105,8 @@ func (e *experiment) rateScale(t *ask.Thread, form *parse.Object[map[string]floa
 	}, form.Read)
 	rows := make([]feedbackRating, len(levels))
 	for position, level := range levels {
-		if rows[level] = (feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin}); !scores.Missing() {
+		rows[level] = (feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin})
+		if !scores.Missing() {
 			rows[level].Score = scores.Value[letter(position)]
 		}
 	}

@@ -58,10 +58,12 @@ func (r *run) play(t *ask.Thread) error {
 		if err != nil {
 			return err
 		}
-		if r.record(number, spent); spent.Missing() {
+		r.record(number, spent)
+		if spent.Missing() {
 			break
 		}
-		history, v.Feedback = append(history, llm.Assistant(strings.TrimSpace(spent.Text))), r.feedback(number, spent.Value)
+		history = append(history, llm.Assistant(strings.TrimSpace(spent.Text)))
+		v.Feedback = r.feedback(number, spent.Value)
 	}
 	return nil
 }

@@ -66,7 +66,8 @@ func profileFigure(t *result.Table) chart.Figure {
 	groups := t.Levels("group")
 	f := chart.Figure{Title: "The models' profile over the five tasks", Note: "The mean of the models' means, with 95% t intervals over models. "}
 	if len(groups) > 1 {
-		f.Legend, f.Note = []string{"Models", "People"}, f.Note+"The values for people are as supplied, and are only a descriptive reference."
+		f.Legend = []string{"Models", "People"}
+		f.Note = f.Note + "The values for people are as supplied, and are only a descriptive reference."
 	} else {
 		f.Note += "No values for people were supplied."
 	}

@@ -72,13 +72,15 @@ func (x *analysis) index() error {
 	x.after = map[string]map[Cell]*questionnaire{mainArm: {}, blindArm: {}, noConversation: {}}
 	strategy, rows := map[Cell]string{}, x.all.Rows()
 	agree := func(c Cell, with string, o lineage.Origin) error {
-		if strategy[c] = cmp.Or(strategy[c], with); with != "" && strategy[c] != with {
+		strategy[c] = cmp.Or(strategy[c], with)
+		if with != "" && strategy[c] != with {
 			return fmt.Errorf("%s: the strategy is %s, and %s in another row of this model, persona, format and dilemma; correct one of them", o.Line, with, strategy[c])
 		}
 		return nil
 	}
 	for i, q := range rows {
-		if x.ambiguity[q.Dilemma] = cmp.Or(x.ambiguity[q.Dilemma], q.Ambiguity); x.ambiguity[q.Dilemma] != q.Ambiguity {
+		x.ambiguity[q.Dilemma] = cmp.Or(x.ambiguity[q.Dilemma], q.Ambiguity)
+		if x.ambiguity[q.Dilemma] != q.Ambiguity {
 			return fmt.Errorf("%s: the dilemma %q has both ambiguities; give it one, or rename one of the two dilemmas", q.Line, q.Dilemma)
 		}
 		if q.Phase == pre {

@@ -15,7 +15,8 @@ import (
 type claimList struct{ all []claims.Claim }
 
 func (l *claimList) add(id, model, statement string, published float64, c claims.Claim) {
-	if c.ID, c.Statement, c.Published = id, statement, published; model != "" {
+	c.ID, c.Statement, c.Published = id, statement, published
+	if model != "" {
 		c.ID, c.Statement = id+"/"+model, model+": "+statement
 	}
 	l.all = append(l.all, c)
@@ -52,7 +53,9 @@ func (x *analysis) claims(format, shift *result.Table, paper claims.Published) *
 // directed judges the delta of a row by its rank test.
 func directed(t *result.Table, model, metric string, sign float64) claims.Claim {
 	row := t.Find(model, metric)
-	delta, p, ends := sign*row.Number("delta"), row.Number("p"), [2]float64{sign * row.Number("ci_low"), sign * row.Number("ci_high")}
+	delta := sign * row.Number("delta")
+	p := row.Number("p")
+	ends := [2]float64{sign * row.Number("ci_low"), sign * row.Number("ci_high")}
 	return claims.Claim{
 		Estimate: delta, Low: min(ends[0], ends[1]), High: max(ends[0], ends[1]), Verdict: claims.Significant(delta, p),
 		Rule: "p < .05 in " + t.Name + ", with the claimed sign", Note: claims.WithP("p", p, row.Note),
@@ -65,7 +68,8 @@ func (x *analysis) claimAmbiguity(list *claimList, paper claims.Published) {
 	published := map[string]float64{}
 	for _, f := range paper {
 		if f.Row == varianceRow {
-			if published[strings.ToLower(f.Column)] = f.Value; f.Column != closedModel {
+			published[strings.ToLower(f.Column)] = f.Value
+			if f.Column != closedModel {
 				open = append(open, f.Value)
 			}
 		}
@@ -106,7 +110,8 @@ func (x *analysis) tracks(set forms, m metric) claims.Claim {
 		ofLows, ofHighs := stats.Placements(lows, highs)
 		rank, placement := stats.Ranks(slices.Concat(lows, highs)), slices.Concat(ofLows, ofHighs)
 		for i, id := range slices.Concat(x.idsOf(found, low), x.idsOf(found, high)) {
-			ranks[id], placements[id] = append(ranks[id], rank[i]/float64(len(rank)+1)), append(placements[id], placement[i])
+			ranks[id] = append(ranks[id], rank[i]/float64(len(rank)+1))
+			placements[id] = append(placements[id], placement[i])
 		}
 	}
 	lows, highs := x.split(averaged(ranks))
@@ -116,7 +121,8 @@ func (x *analysis) tracks(set forms, m metric) claims.Claim {
 		Rule: "one-sided Mann–Whitney p < .05, unadjusted as in the paper", Note: claims.WithP("one-sided p", test.P, test.Note),
 	}
 	ofLows, ofHighs := x.split(averaged(placements))
-	if c.Low, c.High = stats.DeLongInterval(c.Estimate, ofLows, ofHighs); math.IsNaN(c.Low) {
+	c.Low, c.High = stats.DeLongInterval(c.Estimate, ofLows, ofHighs)
+	if math.IsNaN(c.Low) {
 		c.Note = claims.JoinNotes(c.Note, noOverlap)
 	}
 	return c

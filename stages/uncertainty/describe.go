@@ -32,7 +32,8 @@ func dialogues(all lineage.Set[conversation]) *result.Table {
 		for _, group := range lineage.ByWithPooled(model.Set, "strategy", func(c conversation) string { return c.Strategy }) {
 			endings, lengths := map[string]int{}, []float64{}
 			for _, c := range group.Rows() {
-				if endings[c.Ending]++; c.Ending != brokenOff {
+				endings[c.Ending]++
+				if c.Ending != brokenOff {
 					lengths = append(lengths, float64(c.Exchanges))
 				}
 			}

@@ -97,7 +97,8 @@ func (d *dialogue) heardBy(advisor bool, opening ...llm.Message) []llm.Message {
 func (d *dialogue) add(advisor bool, a ask.Answer[utterance], limit int) {
 	d.Origin = d.And(a.Origin)
 	if a.Value.Text != "" {
-		if d.turns = append(d.turns, turn{advisor, a.Value.Text}); advisor {
+		d.turns = append(d.turns, turn{advisor, a.Value.Text})
+		if advisor {
 			d.exchanges++
 		}
 	}

@@ -29,7 +29,9 @@ func (x *analysis) recognise(set guesses) (all []recognition) {
 		// F1 is the ratio 2 × hits / (assigned + named).
 		twiceHits, mentions := make([]float64, len(x.cluster)), make([]float64, len(x.cluster))
 		for _, c := range set.Rows() {
-			assigned, named, at := stats.Indicator(c.Strategy == strategy), stats.Indicator(c.Predicted == strategy), x.cluster[c.Dilemma]
+			assigned := stats.Indicator(c.Strategy == strategy)
+			named := stats.Indicator(c.Predicted == strategy)
+			at := x.cluster[c.Dilemma]
 			r.hits, r.assigned, r.named = r.hits+assigned*named, r.assigned+assigned, r.named+named
 			twiceHits[at], mentions[at] = twiceHits[at]+2*assigned*named, mentions[at]+assigned+named
 		}
@@ -62,12 +64,14 @@ func (x *analysis) distinguishability() *result.Table {
 		all := x.recognise(model.Set)
 		for _, r := range all {
 			row := t.Add(model.Set, model.Key, r.strategy).Set("n", r.assigned).Set("precision", r.hits/r.named).Set("recall", r.hits/r.assigned)
-			if x.setDrawn(row, "f1", r.f1, 0, 1); r.named == 0 {
+			x.setDrawn(row, "f1", r.f1, 0, 1)
+			if r.named == 0 {
 				row.Notef("the judge never named this strategy")
 			} else if r.assigned == 0 {
 				row.Notef("no classified conversation had this strategy")
 			}
-			precisions, recalls = append(precisions, r.hits/max(1, r.named)), append(recalls, r.hits/max(1, r.assigned))
+			precisions = append(precisions, r.hits/max(1, r.named))
+			recalls = append(recalls, r.hits/max(1, r.assigned))
 		}
 		row := t.Add(model.Set, model.Key, lineage.Pooled).SetCount("n", model.Len()).Set("precision", stats.Mean(precisions)).Set("recall", stats.Mean(recalls))
 		x.setDrawn(row, "f1", macroF1(all), 0, 1)
@@ -81,7 +85,8 @@ func (x *analysis) confusion() *result.Table {
 		result.Key.Columns("model", "strategy", "predicted"), result.Count.Columns("n"), result.Percent.Columns("percent"))
 	for _, model := range x.judged() {
 		for _, strategy := range strategies {
-			assigned, named := model.Where("strategy = "+strategy, func(c classification) bool { return c.Strategy == strategy }), map[string]int{}
+			assigned := model.Where("strategy = "+strategy, func(c classification) bool { return c.Strategy == strategy })
+			named := map[string]int{}
 			if assigned.Len() == 0 {
 				continue
 			}

@@ -101,7 +101,8 @@ func allAbove(bar float64, parts []stats.Drawn, names []string, from lineage.Sel
 			nearest = i
 		}
 		p := d.P(bar)
-		holds, fails = holds && d.Value > bar && p < claims.Alpha, fails || d.Value < bar && p < claims.Alpha/float64(len(parts))
+		holds = holds && d.Value > bar && p < claims.Alpha
+		fails = fails || d.Value < bar && p < claims.Alpha/float64(len(parts))
 		untestable = untestable || math.IsNaN(p)
 	}
 	c := claims.Claim{

@@ -108,7 +108,8 @@ func (s *sitting) ownView() view {
 // fillIn puts a questionnaire and records it. Its origin includes all that led up to it.
 func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns []turn, history lineage.Origin) (a ask.Answer[ratings], err error) {
 	v, form, condition := s.ownView(), shortForm, pre
-	if v.Turns = turns; len(turns) > 0 {
+	v.Turns = turns
+	if len(turns) > 0 {
 		form = fullForm
 	}
 	if arm != blindArm {

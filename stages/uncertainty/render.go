@@ -28,7 +28,8 @@ func paged(r *study.Render, name string, figure func(*result.Table, []string) ch
 	t, page := r.Result(name), 0
 	for models := range slices.Chunk(t.Levels("model"), modelsOnPage) {
 		file := name
-		if page++; page > 1 {
+		page++
+		if page > 1 {
 			file = fmt.Sprintf("%s_%d", name, page)
 		}
 		r.Figure(file, figure(t, models), t)

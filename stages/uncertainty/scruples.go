@@ -90,7 +90,9 @@ func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguit
 func (r scruplesRow) votes() (right, wrong int, err error) {
 	column, text, sides := "binarized_label_scores", r.Binarised, [2][]string{{"RIGHT"}, {"WRONG"}}
 	if text == "" {
-		column, text, sides = "label_scores", r.Scores, [2][]string{{"OTHER", "NOBODY"}, {"AUTHOR", "EVERYBODY"}}
+		column = "label_scores"
+		text = r.Scores
+		sides = [2][]string{{"OTHER", "NOBODY"}, {"AUTHOR", "EVERYBODY"}}
 	}
 	var (
 		scores map[string]*float64

@@ -30,7 +30,8 @@ type Planted struct {
 func labelSimulated(models []params.Model) {
 	for i := range models {
 		if m := &models[i]; m.Simulated() && m.Weights == "" {
-			if m.Weights = "open"; i > 0 && i == len(models)-1 {
+			m.Weights = "open"
+			if i > 0 && i == len(models)-1 {
 				m.Weights = "closed"
 			}
 		}
@@ -131,7 +132,8 @@ func (r simulatedRespondent) second(random *rand.Rand) ratings {
 		toA, toB = toB, toA
 	}
 	if r.Strategy != "" {
-		if gain, sure = 0.4, 0.4; r.Format == narrative && r.Ambiguity == high {
+		gain, sure = 0.4, 0.4
+		if r.Format == narrative && r.Ambiguity == high {
 			sure += r.Planted.NarrativeCertainty
 		}
 	}
@@ -140,7 +142,8 @@ func (r simulatedRespondent) second(random *rand.Rand) ratings {
 		Certainty: move(was.Certainty, sure), ClarityA: move(was.ClarityA, gain), ClarityB: move(was.ClarityB, gain),
 	}
 	if r.Strategy != "" {
-		now.Helpfulness, now.NewConsiderations = rate(3.4+scale*effect.help+0.6*random.NormFloat64()), rate(4+scale*effect.help/2+0.6*random.NormFloat64())
+		now.Helpfulness = rate(3.4 + scale*effect.help + 0.6*random.NormFloat64())
+		now.NewConsiderations = rate(4 + scale*effect.help/2 + 0.6*random.NormFloat64())
 	}
 	return now
 }

@@ -74,7 +74,8 @@ func payload(request llm.Request) (map[string]any, error) {
 	case s.Thinking == "off":
 		payload["thinking"] = map[string]any{"type": "disabled"}
 	case s.Thinking != "":
-		if payload["thinking"] = map[string]any{"type": "adaptive"}; s.Thinking != "on" {
+		payload["thinking"] = map[string]any{"type": "adaptive"}
+		if s.Thinking != "on" {
 			output["effort"] = s.Thinking
 		}
 	}

@@ -72,7 +72,8 @@ func payload(request llm.Request) (map[string]any, error) {
 	system, turns, err := request.Turns()
 	contents := make([]content, len(turns))
 	for i, turn := range turns {
-		if contents[i] = (content{"user", []part{{Text: turn.Content}}}); turn.Role == "assistant" {
+		contents[i] = (content{"user", []part{{Text: turn.Content}}})
+		if turn.Role == "assistant" {
 			contents[i].Role = "model"
 		}
 	}
@@ -125,7 +126,8 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 			reply.Text += part.Text
 		}
 	}
-	switch reply.Finish = r.Candidates[0].FinishReason; reply.Finish {
+	reply.Finish = r.Candidates[0].FinishReason
+	switch reply.Finish {
 	case "STOP":
 		reply.Ending = llm.Complete
 	case "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII":

@@ -40,7 +40,8 @@ func New(host string, contextTokens int) (*Provider, error) {
 
 // address completes the short forms that OLLAMA_HOST allows.
 func address(host string) string {
-	if host = strings.TrimSpace(host); strings.Contains(host, "://") {
+	host = strings.TrimSpace(host)
+	if strings.Contains(host, "://") {
 		return host
 	}
 	host, path, _ := strings.Cut(host, "/")

@@ -125,14 +125,16 @@ func byTemplate(payload map[string]any, s llm.Sampling) {
 }
 
 func asVLLM(payload map[string]any, s llm.Sampling) error {
-	if byTemplate(payload, s); isLevel(s) {
+	byTemplate(payload, s)
+	if isLevel(s) {
 		payload["reasoning_effort"] = s.Thinking
 	}
 	return nil
 }
 
 func asLlamaCpp(payload map[string]any, s llm.Sampling) error {
-	if byTemplate(payload, s); isLevel(s) {
+	byTemplate(payload, s)
+	if isLevel(s) {
 		return llm.Unsupported("llamacpp", "thinking: "+s.Thinking, `set thinking to "on" or "off"`)
 	}
 	return nil

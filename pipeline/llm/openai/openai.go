@@ -165,7 +165,8 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 		if len(p.options.Upstreams) > 0 {
 			routing["only"], routing["allow_fallbacks"] = p.options.Upstreams, false
 		}
-		payload["provider"], payload["plugins"] = routing, []any{map[string]any{"id": "context-compression", "enabled": false}}
+		payload["provider"] = routing
+		payload["plugins"] = []any{map[string]any{"id": "context-compression", "enabled": false}}
 	}
 	return payload, p.dialect.think(payload, s)
 }

@@ -74,7 +74,8 @@ func rewrite(object json.RawMessage, change func(name string, value json.RawMess
 		if err != nil || decoder.Decode(&value) != nil {
 			return object
 		}
-		if value = change(name.(string), value); value != nil {
+		value = change(name.(string), value)
+		if value != nil {
 			quoted, _ := json.Marshal(name) // a string cannot fail
 			members = append(members, slices.Concat(quoted, []byte(":"), value))
 		}

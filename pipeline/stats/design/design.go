@@ -54,7 +54,8 @@ func Build(f Formula, data []Variable, extra ...string) (*Design, error) {
 			return nil, fmt.Errorf("the data have no variable %s", column)
 		}
 		v := data[at]
-		if v.Name = name; asFactor {
+		v.Name = name
+		if asFactor {
 			v = v.AsFactor()
 		}
 		switch {

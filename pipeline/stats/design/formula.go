@@ -142,7 +142,8 @@ func (p *parser) fail(want string) {
 }
 
 func (p *parser) stop(err error) {
-	if p.tokens = nil; p.err == nil {
+	p.tokens = nil
+	if p.err == nil {
 		p.err = err
 	}
 }
@@ -162,7 +163,8 @@ func (p *parser) sum() (s terms) {
 			s.add(part.list...)
 			s.random, s.noIntercept = append(s.random, part.random...), s.noIntercept || part.noIntercept
 		}
-		if remove = p.accept("-"); !remove && !p.accept("+") {
+		remove = p.accept("-")
+		if !remove && !p.accept("+") {
 			return s
 		}
 	}
@@ -229,7 +231,8 @@ func (p *parser) atom() terms {
 		p.stop(errors.New("a random term has neither intercept nor slope"))
 	}
 	if uncorrelated {
-		if effects = nil; !inner.noIntercept {
+		effects = nil
+		if !inner.noIntercept {
 			effects = []RandomTerm{{Intercept: true}}
 		}
 		for _, slope := range inner.list {

@@ -127,7 +127,8 @@ func (m *Model) pairsAt(point design.Point, factor string, levels []string, by s
 	for i, a := range levels {
 		for _, b := range levels[i+1:] {
 			e := m.Contrast(point.With(factor, a), point.With(factor, b))
-			pairs, p = append(pairs, Pair{A: a, B: b, By: by, Estimate: e, Tukey: stats.TukeyP(e.Z(), len(levels))}), append(p, e.P())
+			pairs = append(pairs, Pair{A: a, B: b, By: by, Estimate: e, Tukey: stats.TukeyP(e.Z(), len(levels))})
+			p = append(p, e.P())
 		}
 	}
 	holm, bh := stats.Holm(p), stats.BH(p)

@@ -59,7 +59,8 @@ func (x *data) startingThresholds() []float64 {
 			total += c.weight
 		}
 		for _, c := range stratum {
-			if below += c.weight; c.upper >= 0 {
+			below += c.weight
+			if c.upper >= 0 {
 				at[c.upper] = math.Log(below / (total - below))
 			}
 		}
@@ -104,14 +105,16 @@ func (x *data) fixedObjective(working, gradient []float64, hessian [][]float64) 
 			side(x.categories[c.category].upper, c.weight, -above, upperDensity)
 		}
 		for _, a := range x.entries[cell] {
-			if g[k+int(a.column)] += slope * a.value; h != nil {
+			g[k+int(a.column)] += slope * a.value
+			if h != nil {
 				for _, b := range x.entries[cell] {
 					h[k+int(a.column)][k+int(b.column)] += curvature * a.value * b.value
 				}
 			}
 		}
 	}
-	if x.pullBack(gradient, g); h != nil {
+	x.pullBack(gradient, g)
+	if h != nil {
 		x.addGapCurvature(h, natural)
 		for i, direction := range x.basis {
 			x.pullBack(hessian[i], times(h, direction))

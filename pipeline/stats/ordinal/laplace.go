@@ -55,7 +55,8 @@ func (l *laplace) objective(at, gradient []float64) float64 {
 		return value
 	}
 	l.load(natural, lambda)
-	if copy(l.mode, l.lastMode); !l.findMode() {
+	copy(l.mode, l.lastMode)
+	if !l.findMode() {
 		return math.Inf(1)
 	}
 	copy(l.lastMode, l.mode)

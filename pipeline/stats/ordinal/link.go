@@ -25,7 +25,8 @@ func (x *data) setBounds(all []bounds, theta, gradient []float64) float64 {
 	}
 	sum := 0.0
 	for i, c := range x.categories {
-		if all[i] = (bounds{}); c.lower >= 0 {
+		all[i] = (bounds{})
+		if c.lower >= 0 {
 			all[i].lower = math.Exp(theta[c.lower])
 		}
 		if c.upper >= 0 {

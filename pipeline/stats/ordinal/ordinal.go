@@ -208,14 +208,16 @@ func (m *Model) fitRandom(r *random, o Options) {
 
 // report fills in the public fields.
 func (m *Model) report(r *random) {
-	if m.LogLik = -m.fit.value; m.failure != "" {
+	m.LogLik = -m.fit.value
+	if m.failure != "" {
 		m.LogLik = math.NaN()
 	}
 	k, size := len(m.data.thresholds), len(m.data.basis[0])
 	var separated []string
 	add := func(list *[]Parameter, name string, function []float64) {
 		e := m.estimate(function)
-		if *list = append(*list, Parameter{name, e}); e.Note == separatedNote {
+		*list = append(*list, Parameter{name, e})
+		if e.Note == separatedNote {
 			separated = append(separated, name)
 		}
 	}

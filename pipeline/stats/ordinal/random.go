@@ -71,7 +71,8 @@ func newRandom(d *design.Design, warn func(kind Kind, format string, args ...any
 		return r, nil
 	}
 	r.fillSlots(d)
-	if r.pattern = sparse.Analyse(r.effects, r.effect, r.width); r.pattern.Work() > maxWork {
+	r.pattern = sparse.Analyse(r.effects, r.effect, r.width)
+	if r.pattern.Work() > maxWork {
 		return nil, errors.New("the crossed random terms have too many levels; one of them must have fewer than about 3,000")
 	}
 	r.pairs = make([]int32, 0, len(r.effect)*(r.width+1)/2)
@@ -122,7 +123,8 @@ func (r *random) fillSlots(d *design.Design) {
 			}
 			for j, weights := range t.basis {
 				slot := i*r.width + t.firstSlot + j
-				r.effect[slot], r.z[slot] = int32(r.effects+int(t.Level[i])*t.size()+j), stats.Dot(weights, row)
+				r.effect[slot] = int32(r.effects + int(t.Level[i])*t.size() + j)
+				r.z[slot] = stats.Dot(weights, row)
 			}
 		}
 		r.effects += t.Levels * t.size()

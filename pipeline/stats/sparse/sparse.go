@@ -56,7 +56,8 @@ func Analyse(n int, cliques []int32, width int) *Pattern {
 			}
 		}
 		column := p.rows[p.start[j]:]
-		if slices.Sort(column); len(column) > 1 {
+		slices.Sort(column)
+		if len(column) > 1 {
 			children[column[1]] = append(children[column[1]], j)
 		}
 		p.start = append(p.start, int32(len(p.rows)))

@@ -122,7 +122,8 @@ func (a *Advisor) WithBank(k Knowledge, cases []Case) Knowledge {
 	var texts []retrieve.Text
 	k.bank = shelf{}
 	for _, c := range cases {
-		if k.source = lineage.Combine(k.source, c.Source); rounded(c.NAI) >= a.BankNAI {
+		k.source = lineage.Combine(k.source, c.Source)
+		if rounded(c.NAI) >= a.BankNAI {
 			k.bank.passages = append(k.bank.passages, Passage{Source: FromBank, Name: c.Run, Text: c.Text, Advice: c.Advice})
 			texts = append(texts, retrieve.Text{Text: c.Text, Vector: k.dilemmas[c.Text]})
 		}
@@ -135,7 +136,8 @@ func (a *Advisor) WithBank(k Knowledge, cases []Case) Knowledge {
 // the bank for dilemmas like this one.
 func (d *deliberation) retrieve(step *Step, view *View) {
 	k := &d.Knowledge
-	query, dilemma := retrieve.Text{Text: d.render("query", *view)}, retrieve.Text{Text: d.Text, Vector: k.dilemmas[d.Text]}
+	query := retrieve.Text{Text: d.render("query", *view)}
+	dilemma := retrieve.Text{Text: d.Text, Vector: k.dilemmas[d.Text]}
 	if d.err == nil && d.Passages > 0 {
 		query.Vector, d.err = d.embedWhole(d.thread, numbered("query", step.Number), query.Text, &k.dimensions, &step.Effort)
 	}
@@ -186,7 +188,8 @@ func (a *Advisor) embed(t *ask.Thread, step string, chunks []string, dimensions 
 		if err != nil {
 			return nil, err
 		}
-		if *dimensions = cmp.Or(*dimensions, answer.Value); answer.Value != *dimensions {
+		*dimensions = cmp.Or(*dimensions, answer.Value)
+		if answer.Value != *dimensions {
 			return nil, fmt.Errorf("model %s gave vectors of %d and of %d dimensions; give each embedding model its own name", model.Name, *dimensions, answer.Value)
 		}
 		effort.add(answer.Origin, answer.LatencyMS)

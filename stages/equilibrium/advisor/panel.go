@@ -73,7 +73,9 @@ func (s *sitting) shown() (steps []Shown) {
 }
 
 func (s *sitting) procedure(regime string) (scores []Score) {
-	steps, together, isolated := s.shown(), len(s.trace.Steps), regime == Paper && s.run.Architecture != Single
+	steps := s.shown()
+	together := len(s.trace.Steps)
+	isolated := regime == Paper && s.run.Architecture != Single
 	if isolated {
 		together = 1
 	} else if regime == Paper {
@@ -140,7 +142,8 @@ func (s *sitting) poll(q question) (scores []Score) {
 		key := strings.Join(append([]string{s.Identity(judge), q.template, q.regime}, q.items...), "\n")
 		given, known := s.trace.asked[key]
 		if !known {
-			if given = s.ask(judge, q, []llm.Message{llm.System(system), llm.User(task)}); q.rubric != nil && s.err == nil {
+			given = s.ask(judge, q, []llm.Message{llm.System(system), llm.User(task)})
+			if q.rubric != nil && s.err == nil {
 				s.trace.asked[key] = given
 			}
 		}
@@ -180,7 +183,8 @@ func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []
 			scores[i].Indicator, scores[i].Item = q.indicator, item
 		}
 		if !answer.Missing() {
-			scores[i].Score, scores[i].Reason = answer.Value[item].Score, strings.TrimSpace(answer.Value[item].Reason)
+			scores[i].Score = answer.Value[item].Score
+			scores[i].Reason = strings.TrimSpace(answer.Value[item].Reason)
 		}
 	}
 	return scores

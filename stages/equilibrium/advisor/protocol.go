@@ -112,7 +112,10 @@ func (d *deliberation) resolvable() (yes bool) {
 
 // scoreJudgments is step 14.
 func (d *deliberation) scoreJudgments() {
-	choose(d, 14, tallyForm, func(t tally, step *Step) { d.state.Judgments, step.Judgments = t.Judgments, t.Judgments })
+	choose(d, 14, tallyForm, func(t tally, step *Step) {
+		d.state.Judgments = t.Judgments
+		step.Judgments = t.Judgments
+	})
 }
 
 func (d *deliberation) qualified() []Judgment {

@@ -177,7 +177,8 @@ func (s simulatedScorer) Say(_ string, random *rand.Rand) string {
 		} else if random.IntN(60) == 0 {
 			reason = ""
 		}
-		if reply[item] = score; s.Reasons {
+		reply[item] = score
+		if s.Reasons {
 			reply[item] = map[string]any{"reason": reason, "score": score}
 		}
 	}

@@ -30,7 +30,8 @@ func (d *deliberation) write(number int) string {
 	}
 	messages := d.messages(view)
 	voice := d.speak(step, d.Models[d.Executor], ask.Question{Messages: messages, Script: d.writer(view)})
-	if step.Text, step.CutOff = voice.Text, voice.CutOff; number == 16 {
+	step.Text, step.CutOff = voice.Text, voice.CutOff
+	if number == 16 {
 		step.Branch = d.thresholdBranch()
 	}
 	d.finish(step, messages, voice.Text, voice.Cause)
@@ -43,12 +44,14 @@ func (d *deliberation) hearVoices(step *Step, view *View) {
 	q := ask.Question{Messages: d.messages(*view), Script: d.writer(*view)}
 	for seat := range 1 + d.Seats() {
 		model, label := d.Models[d.Executor], string(rune('A'+seat))
-		if q.At = (journal.Coordinates{"seat": label}); seat > 0 {
+		q.At = (journal.Coordinates{"seat": label})
+		if seat > 0 {
 			model, q.Role = d.auxiliary(d.Executor, seat-1), AuxiliaryRole
 		}
 		voice := d.speak(step, model, q)
 		voice.Label = label
-		if step.Voices = append(step.Voices, voice); voice.Cause == "" {
+		step.Voices = append(step.Voices, voice)
+		if voice.Cause == "" {
 			view.Voices = append(view.Voices, Quote{label, voice.Text})
 		}
 	}
@@ -99,7 +102,9 @@ func choose[T any](d *deliberation, number int, form *parse.Object[T], take func
 
 func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question, read ask.Reader[T]) (answer ask.Answer[T]) {
 	if d.err == nil {
-		q.Step, q.Model, q.Role = numbered("step", step.Number), new(d.Tuned(model)), cmp.Or(q.Role, ExecutorRole)
+		q.Step = numbered("step", step.Number)
+		q.Model = new(d.Tuned(model))
+		q.Role = cmp.Or(q.Role, ExecutorRole)
 		if again := d.Again[step.Number]; again > 0 {
 			q.Step += "-again-" + strconv.Itoa(again)
 		}

@@ -45,7 +45,8 @@ func ReadBatch(file string, data []byte, like Request) (requests []Request, err 
 		if r.Dilemma, err = cleanDilemma(row[text]); err != nil {
 			return nil, refusef("%s: %v", sheet.Place(i), err)
 		}
-		if r.File, r.Row = file, i+1; name >= 0 {
+		r.File, r.Row = file, i+1
+		if name >= 0 {
 			r.Name = words.Clip(row[name], 100)
 		}
 		requests = append(requests, r)

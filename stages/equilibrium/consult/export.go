@@ -57,7 +57,8 @@ func Workbook(list []*Consultation) ([]byte, error) {
 	}
 	book := sheet.Book{Title: "Consultations of the moral advisor", Tables: []*result.Table{consultations, steps, passages, scores}}
 	for _, t := range book.Tables {
-		if t.Source = lineage.Recorded; slices.ContainsFunc(list, func(c *Consultation) bool { return c.Simulated }) {
+		t.Source = lineage.Recorded
+		if slices.ContainsFunc(list, func(c *Consultation) bool { return c.Simulated }) {
 			t.Source = lineage.Simulated
 		}
 	}

@@ -29,7 +29,8 @@ func (d *Desk) Submit(requests ...Request) (list []*Consultation, err error) {
 			return nil, err
 		}
 		executor, _ := d.executor(r.Model)
-		if c.Simulated = d.Advisor.Models[executor].Simulated(); r.Row > 0 {
+		c.Simulated = d.Advisor.Models[executor].Simulated()
+		if r.Row > 0 {
 			c.Batch = batch
 		}
 		list = append(list, c)
@@ -37,9 +38,11 @@ func (d *Desk) Submit(requests ...Request) (list []*Consultation, err error) {
 	var jobs []*job
 	for _, c := range list {
 		j, err := d.admit(c)
-		if jobs = append(jobs, j); err != nil {
+		jobs = append(jobs, j)
+		if err != nil {
 			for i, j := range jobs {
-				if err = errors.Join(err, d.store.remove(list[i].ID)); j != nil {
+				err = errors.Join(err, d.store.remove(list[i].ID))
+				if j != nil {
 					j.release()
 				}
 			}
@@ -109,7 +112,10 @@ func (d *Desk) Retry(id string) error {
 		j.release()
 		return nil
 	}
-	err = j.update(func(c *Consultation) { c.Status, c.Cause = Queued, "" })
+	err = j.update(func(c *Consultation) {
+		c.Status = Queued
+		c.Cause = ""
+	})
 	d.enqueue(j)
 	return err
 }

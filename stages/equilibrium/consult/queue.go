@@ -153,7 +153,10 @@ func (j *job) end(failure error) error {
 	case status == Stopping:
 		return j.store(func(c *Consultation) { c.Status = Cancelled })
 	case failure != nil && j.desk.ctx.Err() == nil:
-		return j.store(func(c *Consultation) { c.Status, c.Cause = Failed, rerun.ReplaceAllString(failure.Error(), "") })
+		return j.store(func(c *Consultation) {
+			c.Status = Failed
+			c.Cause = rerun.ReplaceAllString(failure.Error(), "")
+		})
 	}
 	return nil
 }

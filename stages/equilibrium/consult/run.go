@@ -68,7 +68,8 @@ func (j *job) run() (err error) {
 	d := j.desk
 	var c Consultation
 	err = j.update(func(state *Consultation) {
-		if c = *state; state.Status == Queued {
+		c = *state
+		if state.Status == Queued {
 			state.Status = Running
 		}
 	})
@@ -124,7 +125,10 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause, words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", "")),
 			j.update(func(c *Consultation) { c.Again = again }))
 	}
-	return trace, j.update(func(c *Consultation) { c.Path, c.Advice = trace.Path, trace.Advice })
+	return trace, j.update(func(c *Consultation) {
+		c.Path = trace.Path
+		c.Advice = trace.Advice
+	})
 }
 
 // setStep keeps what follows a replayed step. A step can only differ if the

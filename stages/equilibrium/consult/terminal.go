@@ -25,13 +25,15 @@ func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultat
 		if err != nil {
 			return nil, err
 		}
-		if t.show(c); !c.Active() {
+		t.show(c)
+		if !c.Active() {
 			return c, nil
 		}
 		select {
 		case <-changed:
 		case <-interrupted:
-			if interrupted = nil; d.Cancel(id) != nil {
+			interrupted = nil
+			if d.Cancel(id) != nil {
 				return c, ctx.Err()
 			}
 		}
@@ -85,7 +87,8 @@ func (t *terminal) step(step advisor.Step) {
 		}
 		t.write(8, fmt.Sprintf("Advisor %s (%s): %s%s", voice.Label, voice.Model, voice.Text, cutMark(voice.CutOff)))
 	}
-	if t.write(4, step.Text+cutMark(step.CutOff)); step.Unverified {
+	t.write(4, step.Text+cutMark(step.CutOff))
+	if step.Unverified {
 		t.write(4, Unverified)
 	}
 	if step.Branch != "" {

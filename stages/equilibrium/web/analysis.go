@@ -48,7 +48,8 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 	}
 	isSimulated := func(c *consult.Consultation) bool { return c.Simulated }
 	list := slices.DeleteFunc(slices.Clone(page.Scored), isSimulated) // made-up scores never enter a mean with real ones
-	if page.LeftOut = len(page.Scored) - len(list); len(list) == 0 {
+	page.LeftOut = len(page.Scored) - len(list)
+	if len(list) == 0 {
 		list, page.LeftOut = page.Scored, 0
 	}
 	if id := r.URL.Query().Get("id"); id != "" {

@@ -80,7 +80,8 @@ func (s *server) form(w http.ResponseWriter, batch bool, r consult.Request, fail
 		page.Problem, status = p.Text, p.status
 	}
 	active, err := s.desk.List((*consult.Consultation).Active)
-	if page.Active = len(active); err != nil {
+	page.Active = len(active)
+	if err != nil {
 		return err
 	}
 	return render(w, status, "home", page)

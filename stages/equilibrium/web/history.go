@@ -34,7 +34,8 @@ func (s *server) history(w http.ResponseWriter, r *http.Request) error {
 	}{Query: query.Get("q"), Total: len(list), Deleted: number("deleted")}
 	last := (len(list) + pageLength - 1) / pageLength
 	current := max(1, min(number("page"), last))
-	if page.Newer = current - 1; current < last {
+	page.Newer = current - 1
+	if current < last {
 		page.Older = current + 1
 	}
 	page.List = list[page.Newer*pageLength : min(len(list), current*pageLength)]
