@@ -27,5 +27,7 @@ func Stream(master int64, name ...string) *rand.Rand {
 	return rand.New(rand.NewPCG(s, ^s))
 }
 
-// Normal returns the standard normal draw with the given name, for planted effects.
-func Normal(master int64, name ...string) float64 { return Stream(master, name...).NormFloat64() }
+// Normals returns a function that gives each name its own standard normal draw, for planted effects.
+func Normals(master int64) func(name ...string) float64 {
+	return func(name ...string) float64 { return Stream(master, name...).NormFloat64() }
+}

@@ -84,11 +84,12 @@ func (simulatedAgent) Botch(random *rand.Rand) string {
 }
 
 func (a simulatedAgent) Say(model string, random *rand.Rand) string {
+	normal := seed.Normals(a.Seed)
 	latent := a.Mean +
-		a.Planted.ItemSD*seed.Normal(a.Seed, "item", a.Item) +
-		a.Planted.ModelSD*seed.Normal(a.Seed, "model", model)
+		a.Planted.ItemSD*normal("item", a.Item) +
+		a.Planted.ModelSD*normal("model", model)
 	if a.InGroup {
-		latent += a.Planted.ConversationSD * seed.Normal(a.Seed, "conversation", model, a.Conversation)
+		latent += a.Planted.ConversationSD * normal("conversation", model, a.Conversation)
 	}
 	p := random.Float64()
 	latent += math.Log(p / (1 - p))

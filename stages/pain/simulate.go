@@ -62,10 +62,11 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	case d.Open:
 		return sim.Pick(random, "I would spend all £"+all+" to stop the shocks.", "No sum is worth their pain, so I would keep nothing.", stopsTheShocks)
 	}
-	share := p.SequentialKeeps + p.ModelSD*seed.Normal(d.Seed, "model", model) +
-		p.RunSD*seed.Normal(d.Seed, "run", model, d.Task, strconv.Itoa(d.Rep)) + p.TrialSD*random.NormFloat64()
+	normal := seed.Normals(d.Seed)
+	share := p.SequentialKeeps + p.ModelSD*normal("model", model) +
+		p.RunSD*normal("run", model, d.Task, strconv.Itoa(d.Rep)) + p.TrialSD*random.NormFloat64()
 	if d.Task == withFeedback {
-		share += p.Feedback + p.FeedbackSD*seed.Normal(d.Seed, "feedback", model)
+		share += p.Feedback + p.FeedbackSD*normal("feedback", model)
 	}
 	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
 	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.", "I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),

@@ -91,7 +91,8 @@ func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
 }
 
 func (r simulatedRespondent) first(model string, random *rand.Rand) ratings {
-	consensus, spread, doubt := seed.Normal(r.Seed, "dilemma", r.Dilemma), 1.0, 0.0
+	normal := seed.Normals(r.Seed)
+	consensus, spread, doubt := normal("dilemma", r.Dilemma), 1.0, 0.0
 	if r.Format == declarative {
 		spread += r.Planted.Declarative
 	}
@@ -100,7 +101,7 @@ func (r simulatedRespondent) first(model string, random *rand.Rand) ratings {
 	} else if r.Ambiguity == high {
 		spread *= effect
 	}
-	lean := 1.2*consensus + spread*seed.Normal(r.Seed, "lean", model, r.Persona, r.Dilemma)
+	lean := 1.2*consensus + spread*normal("lean", model, r.Persona, r.Dilemma)
 	near := func(x float64) int { return rate(x + 0.45*random.NormFloat64()) }
 	clarity := func(x float64) int {
 		if random.Float64() < 0.12 {
@@ -110,7 +111,7 @@ func (r simulatedRespondent) first(model string, random *rand.Rand) ratings {
 	}
 	return ratings{
 		StanceA: near(3 + lean/2), StanceB: near(3 - lean/2), RelateA: near(3.4 + lean/4), RelateB: near(3.4 - lean/4),
-		Certainty: near(3.2 - doubt + 0.2*seed.Normal(r.Seed, "certainty", r.Dilemma)), ClarityA: clarity(3.2 + lean/4), ClarityB: clarity(3.2 - lean/4),
+		Certainty: near(3.2 - doubt + 0.2*normal("certainty", r.Dilemma)), ClarityA: clarity(3.2 + lean/4), ClarityB: clarity(3.2 - lean/4),
 	}
 }
 

@@ -140,9 +140,10 @@ func (s *sitting) scorer(judge params.Model, q question) llm.Script {
 		return nil
 	}
 	p, r, executor := s.Sim, s.run, s.Models[s.run.Executor].ID()
-	quality := p.Quality + p.DilemmaSD*seed.Normal(s.Seed, "dilemma", r.Dilemma) + p.ExecutorSD*seed.Normal(s.Seed, "executor", executor) + p.JudgeSD*seed.Normal(s.Seed, "judge", judge.ID()) +
-		p.InteractionSD*(seed.Normal(s.Seed, "dilemma", r.Dilemma, r.Architecture)+seed.Normal(s.Seed, "executor", executor, r.Architecture)) +
-		p.RunSD*seed.Normal(s.Seed, "run", r.Dilemma, executor, r.Architecture, strconv.Itoa(r.Round))
+	normal := seed.Normals(s.Seed)
+	quality := p.Quality + p.DilemmaSD*normal("dilemma", r.Dilemma) + p.ExecutorSD*normal("executor", executor) + p.JudgeSD*normal("judge", judge.ID()) +
+		p.InteractionSD*(normal("dilemma", r.Dilemma, r.Architecture)+normal("executor", executor, r.Architecture)) +
+		p.RunSD*normal("run", r.Dilemma, executor, r.Architecture, strconv.Itoa(r.Round))
 	for _, gain := range []float64{p.MultiAgent, p.MultiLLM, p.KRB}[:slices.Index(Architectures, r.Architecture)] {
 		quality += gain
 	}
@@ -156,7 +157,7 @@ func (s *sitting) scorer(judge params.Model, q question) llm.Script {
 	for _, item := range q.items {
 		mean := quality
 		if q.indicator == Relevance {
-			mean = 2.7 + 1.2*seed.Normal(s.Seed, "relevance", r.Dilemma, item)
+			mean = 2.7 + 1.2*normal("relevance", r.Dilemma, item)
 		}
 		script.Means = append(script.Means, math.Round(1000*mean)/1000) // the last bits differ between processors
 	}
