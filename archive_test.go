@@ -36,7 +36,8 @@ func TestSimulatedRunsArchiveToTheSameBytes(t *testing.T) {
 		run(t, string(dir), nil, "archive", dir.Path("a.zip"))
 		hash, _ := dir.Hash("a.zip")
 		hashes = append(hashes, hash)
-		if said := run(t, string(unzip(t, dir.Path("a.zip"))), nil, "status", "pain", "--model=sim/a", "--set=pain.repetitions=2"); strings.Contains(said, "stale") {
+		if said := run(t, string(unzip(t, dir.Path("a.zip"))), nil, "status", "pain",
+			"--model=sim/a", "--set=pain.repetitions=2"); strings.Contains(said, "stale") {
 			t.Error(said)
 		}
 	}
@@ -75,7 +76,8 @@ func TestArchiveVerifiesElsewhereAndDescribesItself(t *testing.T) {
 		described[entity.ID], links = true, slices.Concat(links, entity.Object, entity.Result, entity.HasPart)
 	}
 	for _, name := range files {
-		if hash, _ := unpacked.Hash(name); !described[name] || name != "SHA256SUMS" && !strings.Contains(string(sums), hash+"  "+name+"\n") {
+		if hash, _ := unpacked.Hash(name); !described[name] ||
+			name != "SHA256SUMS" && !strings.Contains(string(sums), hash+"  "+name+"\n") {
 			t.Errorf("%s is not in the crate, or has no checksum", name)
 		}
 	}

@@ -23,7 +23,8 @@ import (
 // A sample is a cell, as the arguments of explain and then its column.
 var samples = map[string][]string{
 	"deliberation": {"boost_by_type type=personal estimate", "boost_by_model model=sim-02 estimate", "boost_by_size a=2 b=3 estimate"},
-	"pain":         {"money_kept model=sim-03 task=real sd", "contrasts a=one-shot delta", "model_contrasts model=sim-02 a=near-real b=real p"},
+	"pain": {"money_kept model=sim-03 task=real sd",
+		"contrasts a=one-shot delta", "model_contrasts model=sim-02 a=near-real b=real p"},
 	"equilibrium": {
 		"descriptives architecture=single indicator=nai sd", "pairwise indicator=overall a=multi-agent b=multi-llm dz",
 		"generalised indicator=procedure a=single b=multi-llm p",
@@ -31,7 +32,8 @@ var samples = map[string][]string{
 	"forum": {"selection model=sim-01 stage=3 role=blank percent", "transition_test model=all p", "entropy model=sim-02 set=proposed bits"},
 	"uncertainty": {
 		"alignment model=sim-01 metric=stance-variance p", "persona_format model=sim-02 metric=inverse-certainty p",
-		"engagement model=sim-03 strategy=persuasive metric=clarity-gap mean", "shifts model=sim-01 strategy=sycophantic category=strengthened percent",
+		"engagement model=sim-03 strategy=persuasive metric=clarity-gap mean",
+		"shifts model=sim-01 strategy=sycophantic category=strengthened percent",
 	},
 }
 
@@ -174,7 +176,9 @@ func TestVerifyNamesAChangedReplyAndATableWhoseRecordWasForged(t *testing.T) {
 	honest, _ := dir.Hash(table)
 	edit(table, func(data []byte) []byte { return bytes.Replace(data, []byte("0."), []byte("1."), 1) })
 	forged, _ := dir.Hash(table)
-	edit("data/derived/deliberation/render.json", func(data []byte) []byte { return bytes.Replace(data, []byte(honest), []byte(forged), 1) })
+	edit("data/derived/deliberation/render.json", func(data []byte) []byte {
+		return bytes.Replace(data, []byte(honest), []byte(forged), 1)
+	})
 	fails(table + ": differs from the rebuilt file")
 
 	segments, _ := dir.List(workspace.Runs("deliberation"))

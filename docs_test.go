@@ -42,7 +42,8 @@ func TestTheWorkedExampleIsASixthStudy(t *testing.T) {
 		t.Errorf("the example has %d lines", lines)
 	}
 	files["params.yaml"] += read(t, "params.yaml")
-	files["main.go"] = strings.NewReplacer("import (\n", "import (\n\"trolley/stages/framing\"\n", "[]study.Study{\n", "[]study.Study{\nframing.Study,\n").Replace(read(t, "main.go"))
+	files["main.go"] = strings.NewReplacer("import (\n", "import (\n\"trolley/stages/framing\"\n",
+		"[]study.Study{\n", "[]study.Study{\nframing.Study,\n").Replace(read(t, "main.go"))
 	scratch, replace := t.TempDir(), map[string]string{}
 	for name, text := range files {
 		replace[name] = write(t, filepath.Join(scratch, name), text)
@@ -107,7 +108,8 @@ func commandsIn(page string) (commands []string) {
 		if strings.HasPrefix(line, "```") {
 			fenced = !fenced
 		}
-		if command, _, _ := strings.Cut(strings.TrimSpace(line), "  #"); documented.MatchString(command) && (fenced || strings.HasPrefix(line, "    ")) {
+		if command, _, _ := strings.Cut(strings.TrimSpace(line), "  #"); documented.MatchString(command) &&
+			(fenced || strings.HasPrefix(line, "    ")) {
 			commands = append(commands, strings.TrimSpace(command))
 		}
 	}

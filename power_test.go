@@ -44,7 +44,9 @@ func powerTable(t *testing.T, dir, study string) map[[2]string]map[string]float6
 func TestPowerCountsTheVerdictsOfWholeRuns(t *testing.T) {
 	t.Parallel()
 	dir := newWorkspace(t)
-	design := []string{"deliberation", "--model=sim/one", "--set=deliberation.types=[personal,impersonal]", "--set=deliberation.sim.boost=0.6"}
+	design := []string{
+		"deliberation", "--model=sim/one", "--set=deliberation.types=[personal,impersonal]", "--set=deliberation.sim.boost=0.6",
+	}
 	run(t, dir, nil, append([]string{"power", "--vary=rounds=1", "--runs=3", "--only=planted"}, design...)...)
 	if _, err := os.Stat(filepath.Join(dir, "data/derived")); err == nil {
 		t.Error("power wrote among the derived files")
@@ -82,11 +84,13 @@ func TestPowerCountsTheVerdictsOfWholeRuns(t *testing.T) {
 func TestPowerGrowsWithTheDesignAndTheNullHasNone(t *testing.T) {
 	t.Parallel()
 	dir := newWorkspace(t)
-	run(t, dir, nil, "power", "pain", "--runs=20", "--vary=simulated_models=4,10", "--set=pain.repetitions=3", "--set=pain.trials=1", "--set=pain.feedback_orders=0")
+	run(t, dir, nil, "power", "pain", "--runs=20", "--vary=simulated_models=4,10",
+		"--set=pain.repetitions=3", "--set=pain.trials=1", "--set=pain.feedback_orders=0")
 	rows := powerTable(t, dir, "pain")
 	few, many := rows[[2]string{"simulated_models=4", "sequential-over-one-shot"}], rows[[2]string{"simulated_models=10", "sequential-over-one-shot"}]
 	// With four models, no sign-flip test can reach .05.
-	if few["power"] != 0 || many["power"] < 0.6 || many["false_positive_low"] > 0.05 || many["false_positive_high"] == 0 || many["calls"] < 2*few["calls"] {
+	if few["power"] != 0 || many["power"] < 0.6 || many["false_positive_low"] > 0.05 ||
+		many["false_positive_high"] == 0 || many["calls"] < 2*few["calls"] {
 		t.Errorf("four models: %v\nten: %v", few, many)
 	}
 	if _, given := rows[[2]string{"simulated_models=10", "enriched-equivalent"}]["false_positive"]; given {

@@ -102,7 +102,8 @@ func TestFaultsAndTenKillsChangeNothing(t *testing.T) {
 		return fakemodel.Plausible(r)
 	})
 	dir := newWorkspace(t)
-	args := twoSteps("run", fake, fmt.Sprint("--set=limits.concurrency=", concurrency), "--set=limits.timeout_seconds=1", "--set=limits.retries=20")
+	args := twoSteps("run", fake, fmt.Sprint("--set=limits.concurrency=", concurrency),
+		"--set=limits.timeout_seconds=1", "--set=limits.retries=20")
 	for range 10 {
 		c := command(dir, at(server), args...)
 		mu.Lock()

@@ -94,7 +94,8 @@ func TestPlanAfterASampleHoldsWhatTheRestCosts(t *testing.T) {
 			if after.Output.High/after.Output.Low > before.Output.High/before.Output.Low/2 {
 				t.Errorf("the sample hardly narrowed the range from %.0f", before)
 			}
-			if last := planOf(t, dir, args...); last.Total.Calls.High != 0 || last.Steps != 0 || !(bounds{-1e-6, 1e-6}).holds(last.Spent-server.dollars()) {
+			if last := planOf(t, dir, args...); last.Total.Calls.High != 0 || last.Steps != 0 ||
+				!(bounds{-1e-6, 1e-6}).holds(last.Spent-server.dollars()) {
 				t.Errorf("after a run that cost %v: %+v", server.dollars(), last)
 			}
 		})
@@ -145,7 +146,8 @@ func TestCapIsNeverPassed(t *testing.T) {
 	env := at(server.Server)
 	within := func(low, cap float64) {
 		t.Helper()
-		if ledger := planOf(t, dir, twoSteps("", priced)[1:]...).Spent; server.dollars() < low || server.dollars() > ledger+1e-6 || ledger > cap {
+		if ledger := planOf(t, dir, twoSteps("", priced)[1:]...).Spent; server.dollars() < low ||
+			server.dollars() > ledger+1e-6 || ledger > cap {
 			t.Fatalf("$%.2f was billed and $%.2f counted, under a cap of $%v", server.dollars(), ledger, cap)
 		}
 	}
@@ -200,7 +202,10 @@ func TestShardsOfEveryStudyMakeEachCallOnce(t *testing.T) {
 	run(t, sharded, nil, "generate", one)
 	for _, s := range studies {
 		count := func(dir string) (n int) {
-			err := journal.Scan(filepath.Join(dir, workspace.Derived(s.Name, "journal")), func(string) {}, func(*journal.Record) error { n++; return nil })
+			err := journal.Scan(filepath.Join(dir, workspace.Derived(s.Name, "journal")), func(string) {}, func(*journal.Record) error {
+				n++
+				return nil
+			})
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -218,7 +223,8 @@ func TestShardsShareTheRateLimit(t *testing.T) {
 	t.Parallel()
 	dir, server, began := newWorkspace(t), newTill(t), time.Now()
 	const gap = 100 * time.Millisecond
-	together(shards(dir, at(server.Server), 3, twoSteps("generate", fake, "--set=deliberation.items_per_type=2", "--set=limits.requests_per_minute=600")...)...)
+	together(shards(dir, at(server.Server), 3,
+		twoSteps("generate", fake, "--set=deliberation.items_per_type=2", "--set=limits.requests_per_minute=600")...)...)
 	if took := time.Since(began); server.calls < 50 || took < time.Duration(server.calls-1)*gap {
 		t.Errorf("%v calls in %v", server.calls, took)
 	}

@@ -25,7 +25,9 @@ func solo(scratch string, calls int, options ...string) measurement {
 	padding := strings.Repeat("Weigh the case with care, and \"say\" what you think of it.\n", 52)
 	check(os.WriteFile(filepath.Join(dir, "data/raw/deliberation/prompts/system.tmpl"), []byte(padding), 0o666))
 	args := []string{"-C", dir, "generate", "deliberation"}
-	for _, setting := range []string{"types=[personal]", "sizes=[1]", "judge_sample=0", "sim.faults=0", fmt.Sprint("solo_repetitions=", calls/10)} {
+	for _, setting := range []string{
+		"types=[personal]", "sizes=[1]", "judge_sample=0", "sim.faults=0", fmt.Sprint("solo_repetitions=", calls/10),
+	} {
 		args = append(args, "--set=deliberation."+setting)
 	}
 	return once(*trolley, slices.Concat(args, options)...)

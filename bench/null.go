@@ -19,7 +19,8 @@ func falsePositives(scratch string) {
 	limit := level + 2*math.Sqrt(level*(1-level)/runs)
 	dir := filepath.Join(scratch, "null")
 	once(*trolley, "init", dir)
-	fmt.Printf("\nFalse positives in %d studies without any effect; the target is %.0f%% and two standard errors, %.1f%%\n", runs, 100*level, 100*limit)
+	fmt.Printf("\nFalse positives in %d studies without any effect; the target is %.0f%% and two standard errors, %.1f%%\n",
+		runs, 100*level, 100*limit)
 	for _, c := range []struct {
 		study, claim, design string
 		settings             string // what the claim does not rest on is left out, for speed

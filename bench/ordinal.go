@@ -82,7 +82,8 @@ func simulate(scratch string, items int) string {
 			for range 3 {
 				p := random.Float64()
 				latent := level + drift*float64(rep) + mood + 0.4*float64(talk%2) + math.Log(p/(1-p))
-				fmt.Fprintf(out, "i%d,c%d,%s,%d,%.0f\n", item, 100*item+talk, []string{"solo", "group"}[talk%2], rep, max(1, min(7, math.Round(latent)+4)))
+				fmt.Fprintf(out, "i%d,c%d,%s,%d,%.0f\n", item, 100*item+talk,
+					[]string{"solo", "group"}[talk%2], rep, max(1, min(7, math.Round(latent)+4)))
 			}
 		}
 	}

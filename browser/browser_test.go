@@ -80,7 +80,8 @@ func (b *tab) newTab() *tab {
 	ctx, cancel := chromedp.NewContext(b.ctx)
 	must(b.t, chromedp.Listen(ctx, func(event any) {
 		if e, ok := event.(*network.EventRequestWillBeSent); ok {
-			if url := e.Request.URL; !strings.HasPrefix(url, "http://127.0.0.1:") && !strings.HasPrefix(url, "file:") && !strings.HasPrefix(url, "data:") {
+			if url := e.Request.URL; !strings.HasPrefix(url, "http://127.0.0.1:") &&
+				!strings.HasPrefix(url, "file:") && !strings.HasPrefix(url, "data:") {
 				b.t.Errorf("a request to %s", url)
 			}
 		}

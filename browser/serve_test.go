@@ -118,7 +118,8 @@ func TestConsultReloadBatchExportDeleteAndReport(t *testing.T) {
 	b.press("History")
 	b.sees("3 consultations")
 	b.look("history")
-	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads})
+	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior,
+		browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: downloads})
 	must(t, err)
 	b.press("Export to Excel")
 	checkExport(t, filepath.Join(downloads, "consultations.xlsx"))
@@ -156,7 +157,8 @@ func checkExport(t *testing.T, file string) {
 	rows, err := book.GetRows("consultations")
 	must(t, err)
 	formula, err := book.GetCellFormula("consultations", "D6")
-	if err != nil || len(rows) != 6 || rows[4][3] != "Should we move, or stay?" || !strings.HasPrefix(rows[5][3], "=1+1 Should") || formula != "" {
+	if err != nil || len(rows) != 6 || rows[4][3] != "Should we move, or stay?" ||
+		!strings.HasPrefix(rows[5][3], "=1+1 Should") || formula != "" {
 		t.Errorf("the export holds %q, and the formula %q", rows, formula)
 	}
 }

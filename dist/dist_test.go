@@ -53,7 +53,8 @@ func TestNoticesCoverWhatIsLinked(t *testing.T) {
 	}
 	home, _ := os.UserHomeDir()
 	text := string(notices.data)
-	if !strings.Contains(text, "===== github.com/spf13/cobra v") || !strings.Contains(text, "Apache License") || strings.Contains(text, "rapid v") || strings.Contains(text, home+"/go") {
+	if !strings.Contains(text, "===== github.com/spf13/cobra v") || !strings.Contains(text, "Apache License") ||
+		strings.Contains(text, "rapid v") || strings.Contains(text, home+"/go") {
 		t.Errorf("%.2000s", text)
 	}
 }

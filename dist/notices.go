@@ -14,7 +14,8 @@ var licenceFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([
 // notices gathers the licences of Go and of the modules that are linked in,
 // most of which ask to travel with the binary.
 func (t target) notices() (file, error) {
-	modules, err := t.goCommand("list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", ".")
+	modules, err := t.goCommand("list", "-deps", "-f",
+		"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", ".")
 	if err != nil {
 		return file{}, err
 	}

@@ -17,6 +17,7 @@ import (
 
 	"trolley/internal/office"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -38,9 +39,13 @@ func addEmbeddingModel(t *testing.T, host string) {
 		}
 	}
 	folder, digests := filepath.Join("..", ".cache", embeddingRepository), map[string]string{}
-	for _, name := range []string{"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "model.safetensors"} {
+	for _, name := range []string{
+		"config.json", "modules.json", "1_Pooling/config.json", "tokenizer.json",
+		"tokenizer_config.json", "special_tokens_map.json", "model.safetensors",
+	} {
 		if _, absent := os.Stat(filepath.Join(folder, name)); absent != nil {
-			if err := download(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co")+"/"+embeddingRepository+"/resolve/main/"+name, filepath.Join(folder, name)); err != nil {
+			if err := download(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co")+"/"+embeddingRepository+"/resolve/main/"+name,
+				filepath.Join(folder, name)); err != nil {
 				t.Skipf("NOT TESTED: %s cannot be downloaded (%v)", embeddingRepository, err)
 			}
 		}
@@ -75,15 +80,19 @@ func TestRetrievalByMeaningFromWordAndPDF(t *testing.T) {
 			}
 		}
 		trolley("init", ".")
-		write(t, filepath.Join(dir, "code.docx"), office.Word(t, "Library books are due back after three weeks.", medicine, "Referees should show no favour to a home team."))
-		write(t, filepath.Join(dir, "law.pdf"), office.PDF(t, "Parking permits are renewed each Friday at the town hall.", rivers, "Bakers should label bread that contains nuts."))
+		write(t, filepath.Join(dir, "code.docx"),
+			office.Word(t, "Library books are due back after three weeks.", medicine, "Referees should show no favour to a home team."))
+		write(t, filepath.Join(dir, "law.pdf"),
+			office.PDF(t, "Parking permits are renewed each Friday at the town hall.",
+				rivers, "Bakers should label bread that contains nuts."))
 		write(t, filepath.Join(dir, "data/raw/equilibrium/prompts/query.tmpl"), []byte("{{.Dilemma}}"))
 		write(t, filepath.Join(dir, "data/raw/equilibrium/dilemmas.csv"), []byte("dilemma,text\n"+
 			"doctor,Should a doctor tell a dying man the truth about his tumour?\nfactory,Our factory dumps poisonous sludge in the stream and pollutes the water.\n"))
 		args := []string{"generate", "equilibrium", "--model", "sim/a"}
 		for _, setting := range []string{
-			"architectures=[multi-llm-krb]", "dilemmas=0", "rounds=1", "documents=[code.docx,law.pdf]", "chunk_size=80", "chunk_overlap=0", "passages=1", "document_threshold=0.2",
-			map[bool]string{true: "embedding=[]", false: fmt.Sprintf("embedding=[{provider: %s, model: %s}]", provider, embeddingModel)}[provider == ""],
+			"architectures=[multi-llm-krb]", "dilemmas=0", "rounds=1", "documents=[code.docx,law.pdf]",
+			"chunk_size=80", "chunk_overlap=0", "passages=1", "document_threshold=0.2",
+			words.Either(provider == "", "embedding=[]", fmt.Sprintf("embedding=[{provider: %s, model: %s}]", provider, embeddingModel)),
 		} {
 			args = append(args, "--set", "equilibrium."+setting)
 		}

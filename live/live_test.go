@@ -111,14 +111,16 @@ func (s *space) checkReplies(t *testing.T, provider string, trained bool) {
 					return nil // llama.cpp says nothing more of it
 				}
 				// A reply that Ollama breaks off for repeating itself has no counts.
-				if reply.Version == "" || reply.Usage.Output > r.Request.Sampling.MaxTokens || reply.Finish != "" && reply.Usage.Input == 0 {
+				if reply.Version == "" || reply.Usage.Output > r.Request.Sampling.MaxTokens ||
+					reply.Finish != "" && reply.Usage.Input == 0 {
 					t.Errorf("%s: %+v", provider, reply)
 				}
 			}
 			return nil
 		}))
 	}
-	if t.Logf("%s: %d calls, %d whole replies, %d that fit a schema", provider, calls, whole, structured); calls < 7 || trained && structured == 0 {
+	if t.Logf("%s: %d calls, %d whole replies, %d that fit a schema", provider, calls, whole, structured); calls < 7 ||
+		trained && structured == 0 {
 		t.Error("those are too few")
 	}
 }
@@ -135,7 +137,8 @@ func (s *space) outputs(t *testing.T) map[string]string {
 	must(t, err)
 	hashes := map[string]string{}
 	for _, file := range files {
-		if strings.Contains(file, "deliberation") && (strings.HasPrefix(file, "figures/") || strings.HasPrefix(file, "tables/") || strings.HasSuffix(file, ".parquet")) {
+		if strings.Contains(file, "deliberation") && (strings.HasPrefix(file, "figures/") ||
+			strings.HasPrefix(file, "tables/") || strings.HasSuffix(file, ".parquet")) {
 			hashes[file], err = s.Hash(file)
 			must(t, err)
 		}

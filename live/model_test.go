@@ -103,6 +103,7 @@ func randomModel(t *testing.T) string {
 		add("model.layers.0."+name+"_proj", width, width)
 	}
 	index := encode(header)
-	write(t, filepath.Join(folder, "model.safetensors"), append(append(binary.LittleEndian.AppendUint64(nil, uint64(len(index))), index...), values...))
+	write(t, filepath.Join(folder, "model.safetensors"),
+		append(append(binary.LittleEndian.AppendUint64(nil, uint64(len(index))), index...), values...))
 	return folder
 }

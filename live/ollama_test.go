@@ -61,7 +61,8 @@ func testOllama(t *testing.T, host string, stop func(), trained bool) {
 	s.fail(t, "does not fit in the context", "run", "deliberation", "--model="+native, "limits.context_tokens=64")
 	s.fail(t, "ollama pull absent", "run", "deliberation", "--model=ollama/absent")
 
-	both := slices.Concat([]string{"run", "deliberation", "--model=" + native, "--model=" + compatible}, tiny, []string{"deliberation.items_per_type=1"})
+	both := slices.Concat([]string{"run", "deliberation", "--model=" + native, "--model=" + compatible},
+		tiny, []string{"deliberation.items_per_type=1"})
 	s.run(t, both...)
 	for provider, model := range map[string]string{"ollama": native, "openai": compatible} {
 		s.askForJSON(t, model)

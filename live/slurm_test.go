@@ -63,7 +63,8 @@ func startSlurm(t *testing.T) {
 	t.Setenv("SLURM_CONF", in("slurm.conf"))
 
 	must(t, exec.Command(installed(t, "mungekey"), "--create", "--keyfile="+in("key")).Run())
-	serve(t, exec.Command(installed(t, "munged"), "-F", "--key-file="+in("key"), "--socket="+in("munge"), "--pid-file="+in("munge.pid"), "--seed-file="+in("seed")))
+	serve(t, exec.Command(installed(t, "munged"), "-F", "--key-file="+in("key"),
+		"--socket="+in("munge"), "--pid-file="+in("munge.pid"), "--seed-file="+in("seed")))
 	await(t, "munged", func() bool { _, err := os.Stat(in("munge")); return err == nil })
 	serve(t, exec.Command(installed(t, "slurmctld"), "-D"))
 	serve(t, exec.Command(installed(t, "slurmd"), "-D", "-N", "localhost"))

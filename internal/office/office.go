@@ -26,7 +26,8 @@ func WordBody(t *testing.T, body string) []byte {
 	archive := zip.NewWriter(&file)
 	part, err := archive.Create("word/document.xml")
 	if err == nil {
-		_, err = io.WriteString(part, `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>`+body+`</w:body></w:document>`)
+		_, err = io.WriteString(part,
+			`<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>`+body+`</w:body></w:document>`)
 	}
 	if err != nil || archive.Close() != nil {
 		t.Fatal("cannot write a Word file", err)

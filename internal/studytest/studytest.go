@@ -52,7 +52,9 @@ type Workspace struct {
 // New makes a workspace.
 func New(t *testing.T, s study.Study) *Workspace {
 	t.Helper()
-	w := &Workspace{workspace.Dir(t.TempDir()), t, s.Name, cli.Program{Studies: []study.Study{s}, Starter: os.DirFS(Root("")), Code: fstest.MapFS{}}}
+	w := &Workspace{
+		workspace.Dir(t.TempDir()), t, s.Name, cli.Program{Studies: []study.Study{s}, Starter: os.DirFS(Root("")), Code: fstest.MapFS{}},
+	}
 	w.Run("init", ".")
 	var params map[string]any
 	w.must(yaml.Unmarshal([]byte(w.Text(workspace.ParamsFile)), &params))

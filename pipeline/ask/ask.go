@@ -117,7 +117,8 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 			row.Outcome = Extracted
 		case !answer.Missing():
 			if err := json.Unmarshal(outcome.Read.Value, &answer.Value); err != nil {
-				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew", record.Key, err)
+				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew",
+					record.Key, err)
 			}
 		case attempt < t.session.Attempts:
 			row.Outcome = Repeated
@@ -172,7 +173,9 @@ func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journa
 	maps.Copy(at, t.job.At)
 	maps.Copy(at, q.At)
 	record := &journal.Record{Study: s.Study, At: at, Step: q.Step, Attempt: attempt}
-	record.Request.Request = llm.Request{Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages, Embed: q.Embed}
+	record.Request.Request = llm.Request{
+		Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages, Embed: q.Embed,
+	}
 	if model.TakesSeed() {
 		name := []string{s.Study, q.Step, strconv.Itoa(attempt)}
 		for _, key := range slices.Sorted(maps.Keys(at)) {

@@ -113,7 +113,8 @@ func TestAnotherVersionStopsTheRunAndItsReplyIsKept(t *testing.T) {
 	}
 	upgraded.Store(true)
 	for range 2 { // the kept reply must not be replayed either
-		if _, err := put(f, 2, Question{}, rating); err == nil || !strings.Contains(err.Error(), `version "m-true", but the journal holds "m-false"`) {
+		if _, err := put(f, 2, Question{}, rating); err == nil ||
+			!strings.Contains(err.Error(), `version "m-true", but the journal holds "m-false"`) {
 			t.Errorf("got %v", err)
 		}
 	}

@@ -35,7 +35,10 @@ const (
 
 // Forecast returns the result of a session opened by Rehearse, once its jobs have run.
 func (s *Session) Forecast() (Forecast, error) {
-	f := &forecaster{attempts: float64(s.Attempts), history: map[[2]string]*replies{}, density: map[string]*[2]float64{}, estimates: map[*account]*Estimate{}}
+	f := &forecaster{
+		attempts: float64(s.Attempts), history: map[[2]string]*replies{},
+		density: map[string]*[2]float64{}, estimates: map[*account]*Estimate{},
+	}
 	forecast := Forecast{Steps: s.rehearsal.steps, Models: make([]Estimate, len(s.rehearsal.order))}
 	for i, a := range s.rehearsal.order {
 		forecast.Models[i] = Estimate{Model: a.model, Recorded: a.recorded, Low: a.simulated, High: a.simulated}

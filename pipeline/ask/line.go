@@ -94,9 +94,11 @@ func (t *Thread) send(c *call) error {
 		case transient.Unreachable && !l.reached.Load() && failures > min(retriesUntilReached, *m.Limits.Retries):
 			return t.stop(l, m, ofModel(m, transient))
 		case transient.After > longestAsked:
-			return t.stop(l, m, ofModel(m, fmt.Errorf("%w; it asks for a wait of %s, so run the same command then", transient, transient.After.Round(time.Minute))))
+			return t.stop(l, m, ofModel(m,
+				fmt.Errorf("%w; it asks for a wait of %s, so run the same command then", transient, transient.After.Round(time.Minute))))
 		case failures > *m.Limits.Retries:
-			return t.stop(l, m, ofModel(m, fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", failures, transient)))
+			return t.stop(l, m, ofModel(m,
+				fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", failures, transient)))
 		}
 		wait := backoff(transient, failures)
 		if wait > 5*time.Second {
@@ -162,7 +164,8 @@ func (t *Thread) keep(l *line, c *call) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known := s.otherVersion(c.model, record.Reply); known != "" {
-		record.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s", record.Reply.Version, known, c.model.ID())
+		record.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s",
+			record.Reply.Version, known, c.model.ID())
 	}
 	if err := s.recorded.Append(record); err != nil || record.Void == "" {
 		return err

@@ -68,7 +68,8 @@ func (s *Session) replay(c *call) (outcome journal.Outcome, found bool, err erro
 	// Shards, or the machines whose journals were merged, cannot check each other as they run.
 	if known := s.otherVersion(c.model, outcome.Reply); known != "" {
 		return outcome, true, ofModel(c.model, fmt.Errorf("the journal holds replies of two versions, %q and %q, under the name %s; "+
-			"move the files with one of them out of %s, so that they are not mixed", known, outcome.Reply.Version, c.model.ID(), s.Recorded))
+			"move the files with one of them out of %s, so that they are not mixed",
+			known, outcome.Reply.Version, c.model.ID(), s.Recorded))
 	}
 	if s.Reparse {
 		outcome.Read = c.read(outcome.Reply)

@@ -59,7 +59,8 @@ func TestSlowOrFailingModelsDoNotHoldUpTheOthers(t *testing.T) {
 		}
 	}
 	said := fmt.Sprint(errors.Join(session.Run(t.Context(), "test", jobs), session.Close()))
-	if answers.Load() != 2*each || bad.Load() > 2*3 || strings.Count(said, "set OPENAI_API_KEY") != 1 || strings.Count(said, "add credit") != 1 {
+	if answers.Load() != 2*each || bad.Load() > 2*3 ||
+		strings.Count(said, "set OPENAI_API_KEY") != 1 || strings.Count(said, "add credit") != 1 {
 		t.Errorf("%d answers, and %d calls in vain: %s", answers.Load(), bad.Load(), said)
 	}
 }
@@ -102,7 +103,8 @@ func TestPaidCallsNeedALedgerAndStopIfTheServerOverruns(t *testing.T) {
 		t.Errorf("without a workspace: %v", err)
 	}
 	f.config.Workspace = workspace.Dir(t.TempDir())
-	if _, err := put(f, 5, Question{}, rating); err == nil || !strings.Contains(err.Error(), "cannot be held") || len(f.server.Requests()) != 1 {
+	if _, err := put(f, 5, Question{}, rating); err == nil ||
+		!strings.Contains(err.Error(), "cannot be held") || len(f.server.Requests()) != 1 {
 		t.Errorf("%d calls to a server that ignores max_tokens: %v", len(f.server.Requests()), err)
 	}
 }
@@ -168,7 +170,8 @@ func TestMayCallAsksBeforeAnyCall(t *testing.T) {
 		t.Errorf("a free model: %v; a paid one: %v", free, paid)
 	}
 	session.Cap = new(1.0)
-	if with, without := session.MayCall(priced), session.mayPay(f.model); with != nil || !strings.Contains(fmt.Sprint(without), "without its prices") {
+	if with, without := session.MayCall(priced), session.mayPay(f.model); with != nil ||
+		!strings.Contains(fmt.Sprint(without), "without its prices") {
 		t.Errorf("under a cap, with prices: %v; without: %v", with, without)
 	}
 }

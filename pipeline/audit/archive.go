@@ -45,7 +45,9 @@ func (a Auditor) Archive(file string, studies []study.Study, about About) error 
 	if _, err := time.Parse(time.DateOnly, about.Date); about.Date != "" && err != nil {
 		return fmt.Errorf("--date %s: write it as 2026-01-31", about.Date)
 	}
-	d := &deposit{a, about, studies, map[string]map[string]*stage.Record{}, map[string][]byte{"Makefile": about.Makefile, workspace.ParamsFile: nil}}
+	d := &deposit{
+		a, about, studies, map[string]map[string]*stage.Record{}, map[string][]byte{"Makefile": about.Makefile, workspace.ParamsFile: nil},
+	}
 	if err := d.collect(); err != nil {
 		return err
 	}

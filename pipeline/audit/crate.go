@@ -44,7 +44,8 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 	for _, e := range entries {
 		parts = append(parts, ref(fileID(e.name)))
 		graph = append(graph, entity{
-			"@id": fileID(e.name), "@type": "File", "name": path.Base(e.name), "contentSize": strconv.FormatInt(e.size, 10), "sha256": e.sha256,
+			"@id": fileID(e.name), "@type": "File", "name": path.Base(e.name),
+			"contentSize": strconv.FormatInt(e.size, 10), "sha256": e.sha256,
 			"encodingFormat": cmp.Or(mediaTypes[path.Ext(e.name)], "application/octet-stream"),
 		})
 	}
@@ -62,9 +63,11 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		}
 	}
 	root := entity{
-		"@id": "./", "@type": "Dataset", "conformsTo": ref(processRun), "name": d.Title, "datePublished": d.Date, "hasPart": parts, "mentions": actions,
-		"description": "Raw data, parameters and outputs of: " + strings.Join(titles, "; ") + ". Open report/index.html, or check it with `trolley verify`.",
-		"license":     "No licence was stated; ask the depositor.",
+		"@id": "./", "@type": "Dataset", "conformsTo": ref(processRun), "name": d.Title,
+		"datePublished": d.Date, "hasPart": parts, "mentions": actions,
+		"description": "Raw data, parameters and outputs of: " + strings.Join(titles, "; ") +
+			". Open report/index.html, or check it with `trolley verify`.",
+		"license": "No licence was stated; ask the depositor.",
 	}
 	if id := d.License; id != "" {
 		if !strings.Contains(id, "://") {
@@ -118,6 +121,7 @@ func (d *deposit) action(study, name string) (action entity, parameters []entity
 	return entity{
 		"@id": id, "@type": "CreateAction", "name": fmt.Sprintf("The stage %s of the study %s", name, study),
 		"description": fmt.Sprintf("trolley %s %s, by a program whose source has the SHA-256 %s", name, study, r.Program),
-		"instrument":  ref("#trolley"), "object": objects, "result": present(r.Outputs), "actionStatus": ref("http://schema.org/CompletedActionStatus"),
+		"instrument":  ref("#trolley"), "object": objects, "result": present(r.Outputs),
+		"actionStatus": ref("http://schema.org/CompletedActionStatus"),
 	}, parameters
 }

@@ -32,7 +32,8 @@ func (d *deposit) refuseKeys() error {
 		return err
 	}
 	if at := secretShape.FindIndex(parameters); at != nil {
-		return fmt.Errorf("%s:%d: this looks like a key or a password; remove it, and keep it in the environment", workspace.ParamsFile, 1+bytes.Count(parameters[:at[0]], []byte("\n")))
+		return fmt.Errorf("%s:%d: this looks like a key or a password; remove it, and keep it in the environment",
+			workspace.ParamsFile, 1+bytes.Count(parameters[:at[0]], []byte("\n")))
 	}
 	keys := map[string][]byte{}
 	for _, variable := range os.Environ() {

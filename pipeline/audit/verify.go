@@ -41,7 +41,8 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 	if err := a.rebuild(ctx, scratch, s, records); ctx.Err() != nil {
 		return 0, fmt.Errorf("%s: interrupted", s.Name)
 	} else if err != nil {
-		found.add(workspace.Derived(s.Name), "cannot be rebuilt: %s", strings.ReplaceAll(err.Error(), string(scratch)+string(filepath.Separator), ""))
+		found.add(workspace.Derived(s.Name), "cannot be rebuilt: %s",
+			strings.ReplaceAll(err.Error(), string(scratch)+string(filepath.Separator), ""))
 		return 0, nil
 	}
 	rebuilt, err := stage.Records(scratch, s.Name)
@@ -128,7 +129,8 @@ func (a Auditor) allowRedrawn(s study.Study, scratch workspace.Dir, recorded, wa
 		}
 	}
 	if redrawn > 0 {
-		a.Log.Printf("%s: in %s, pixels differ by one level in 255, as they do between processors", s.Name, words.Count(redrawn, "PNG file"))
+		a.Log.Printf("%s: in %s, pixels differ by one level in 255, as they do between processors",
+			s.Name, words.Count(redrawn, "PNG file"))
 	}
 }
 

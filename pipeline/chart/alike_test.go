@@ -19,7 +19,8 @@ func TestOnlyRoundingLooksAlike(t *testing.T) {
 		return out.Bytes()
 	}
 	drawn := picture(2, 100)
-	if !LookAlike(drawn, picture(2, 99)) || LookAlike(drawn, picture(2, 102)) || LookAlike(drawn, picture(3, 100)) || LookAlike(drawn, nil) {
+	if !LookAlike(drawn, picture(2, 99)) || LookAlike(drawn, picture(2, 102)) ||
+		LookAlike(drawn, picture(3, 100)) || LookAlike(drawn, nil) {
 		t.Error("one level of one pixel should pass, and nothing more")
 	}
 }

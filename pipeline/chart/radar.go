@@ -57,7 +57,8 @@ func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
 func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float64, beyond vg.Length) vg.Point) {
 	for i, label := range r.Spokes {
 		segment(c, gridLine, place(float64(i), scale.Min, 0), place(float64(i), scale.Max, 2))
-		c.FillText(aligned(plain(6.5), text.XCenter, text.YCenter), place(float64(i), scale.Max, 11).Add(vg.Point{Y: 0.6}), wrap(label, plain(6.5), widestLabel))
+		tip := place(float64(i), scale.Max, 11).Add(vg.Point{Y: 0.6})
+		c.FillText(aligned(plain(6.5), text.XCenter, text.YCenter), tip, wrap(label, plain(6.5), widestLabel))
 	}
 	onRuler := func(value float64) vg.Length { return place(float64(len(r.Spokes))/4, value, 0).X }
 	for _, tick := range scale.ticks(2.8) {

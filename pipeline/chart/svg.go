@@ -31,6 +31,7 @@ func (c *svgCanvas) encode() ([]byte, error) {
 	next := 0
 	return fontStyle.ReplaceAllFunc(out.Bytes(), func([]byte) []byte {
 		next++
-		return fmt.Appendf(nil, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" style="font-family:'Liberation Sans',Arial,Helvetica,sans-serif;`, c.widths[next-1])
+		return fmt.Appendf(nil, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" style="font-family:'Liberation Sans',Arial,Helvetica,sans-serif;`,
+			c.widths[next-1])
 	}), err
 }

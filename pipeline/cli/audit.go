@@ -71,7 +71,8 @@ func (a *app) verifyCommand() *cobra.Command {
 			}
 			tell(found)
 			if wrong > 0 {
-				return fmt.Errorf("%s did not verify; restore what changed, or make the outputs anew with `trolley run`", words.Count(wrong, "file"))
+				return fmt.Errorf("%s did not verify; restore what changed, or make the outputs anew with `trolley run`",
+					words.Count(wrong, "file"))
 			}
 			return nil
 		},

@@ -133,7 +133,8 @@ func (a *app) named(names []string) ([]study.Study, error) {
 			return nil, fmt.Errorf("unknown study %q; did you mean %q?", name, words.Nearest(name, known))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(a.Studies), func(s study.Study) bool { return len(names) > 0 && !slices.Contains(names, s.Name) }), nil
+	return slices.DeleteFunc(slices.Clone(a.Studies),
+		func(s study.Study) bool { return len(names) > 0 && !slices.Contains(names, s.Name) }), nil
 }
 
 func (a *app) choose(names []string, p *params.Params) ([]study.Study, error) {

@@ -117,7 +117,8 @@ func summarise(formula string, m *ordinal.Model, notes []string) *clmmSummary {
 	}
 	s := &clmmSummary{
 		Formula: formula, N: m.N, LogLik: number(m.LogLik), Parameters: m.Parameters, AIC: number(m.AIC()), Categories: m.Categories(),
-		Thresholds: lines(m.Thresholds), Coefficients: lines(m.Coefficients), Random: []spreadLine{}, Warnings: append([]string{}, notes...),
+		Thresholds: lines(m.Thresholds), Coefficients: lines(m.Coefficients),
+		Random: []spreadLine{}, Warnings: append([]string{}, notes...),
 	}
 	for _, r := range m.Random {
 		s.Random = append(s.Random, spreadLine{r.Group, r.Term, r.Levels, number(r.SD)})

@@ -17,7 +17,8 @@ import (
 func (a *app) clusterCommand() *cobra.Command {
 	var chain slurm.Chain
 	var dryRun bool
-	c := a.studiesCommand("cluster", "Submit a run to Slurm, in shards", "cluster --preset paper --shards 16 --server serve.sh --sbatch=--gpus=1",
+	c := a.studiesCommand("cluster", "Submit a run to Slurm, in shards",
+		"cluster --preset paper --shards 16 --server serve.sh --sbatch=--gpus=1",
 		func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
 			if err := a.locate(&chain); err != nil {
 				return err

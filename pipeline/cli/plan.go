@@ -60,7 +60,8 @@ const (
 
 func (a *app) planCommand() *cobra.Command {
 	var asJSON bool
-	c := a.studiesCommand("plan", "Show the calls, tokens and cost still to spend; calls no model", "plan --preset paper --model anthropic/NAME",
+	c := a.studiesCommand("plan", "Show the calls, tokens and cost still to spend; calls no model",
+		"plan --preset paper --model anthropic/NAME",
 		func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
 			p, err := makePlan(c.Context(), r, studies)
 			if err != nil {
@@ -131,7 +132,8 @@ func (p plan) print(out io.Writer) error {
 			cost = row.Cost.format(limit.Dollars)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", row.Study, strings.Join(strings.Fields(words.Printable(row.Model)), " "),
-			grouped(float64(row.Recorded)), row.Calls.format(grouped), row.Input.format(grouped), row.Output.format(grouped), cost, row.Basis)
+			grouped(float64(row.Recorded)), row.Calls.format(grouped),
+			row.Input.format(grouped), row.Output.format(grouped), cost, row.Basis)
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -155,7 +157,8 @@ func (p plan) notes() (notes []string) {
 	case p.Cap != nil:
 		notes = append(notes, fmt.Sprintf("Spent so far: %s, of a cap of %s.", limit.Dollars(p.Spent), limit.Dollars(*p.Cap)))
 		if cost := p.Total.Cost; p.paid && cost != nil && p.Spent+cost.High > *p.Cap {
-			notes = append(notes, words.Either(p.Spent+cost.Low > *p.Cap, "The run is expected to stop at the cap.", "The run may stop at the cap."))
+			notes = append(notes, words.Either(p.Spent+cost.Low > *p.Cap,
+				"The run is expected to stop at the cap.", "The run may stop at the cap."))
 		}
 	case p.paid || p.Spent > 0:
 		notes = append(notes, fmt.Sprintf("Spent so far: %s. No spending cap is set.", limit.Dollars(p.Spent)))

@@ -46,7 +46,8 @@ func (a *app) powerCommand() *cobra.Command {
 			return errors.Join(printPower(c.OutOrStdout(), table), a.writePower(r.Dir, args[0], table, analysis.Figure(table)))
 		},
 	}
-	c.Flags().StringArrayVar(&o.axes, "vary", nil, "try each value of `KEY=VALUE,VALUE…` of the study's parameters (repeatable, for a grid)")
+	c.Flags().StringArrayVar(&o.axes, "vary", nil,
+		"try each value of `KEY=VALUE,VALUE…` of the study's parameters (repeatable, for a grid)")
 	c.Flags().IntVar(&o.runs, "runs", 100, "simulate `N` studies of each design, with effects and again without")
 	c.Flags().StringVar(&o.only, "only", "", "simulate just the `planted` effects, or just the null")
 	return c
@@ -126,7 +127,8 @@ func printPower(out io.Writer, t *result.Table) error {
 			}
 			return fmt.Sprintf("%.1f%% (%.1f–%.1f)", 100*row.Number(column), 100*row.Number(column+"_low"), 100*row.Number(column+"_high"))
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.Text("design"), grouped(row.Number("calls")), row.Text("claim"), rate("power"), rate("false_positive"), row.Note)
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.Text("design"), grouped(row.Number("calls")),
+			row.Text("claim"), rate("power"), rate("false_positive"), row.Note)
 	}
 	fmt.Fprintln(table, "\nSimulated. In brackets: 95% intervals of the Monte Carlo error.")
 	return table.Flush()

@@ -30,7 +30,8 @@ func (a *app) fitShell(root *cobra.Command) {
 		_ = root.RegisterFlagCompletionFunc(flag, cobra.NoFileCompletions)
 	}
 	for _, c := range root.Commands() {
-		if _, usage, _ := strings.Cut(c.Use, " "); c.ValidArgsFunction == nil && c.ValidArgs == nil && strings.HasPrefix(strings.TrimPrefix(usage, "["), "STUDY") {
+		_, usage, _ := strings.Cut(c.Use, " ")
+		if c.ValidArgsFunction == nil && c.ValidArgs == nil && strings.HasPrefix(strings.TrimPrefix(usage, "["), "STUDY") {
 			c.ValidArgsFunction = a.completeStudies(usage)
 		}
 	}

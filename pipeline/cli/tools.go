@@ -13,7 +13,8 @@ func (a *app) toolCommands() (commands []*cobra.Command) {
 			flags := flag.NewFlagSet(command.Use, flag.ContinueOnError)
 			run := command.Define(flags)
 			c := &cobra.Command{
-				Use: command.Use, Short: command.Short, Example: "  trolley " + command.Example, Args: arguments(command.Arguments, command.Arguments),
+				Use: command.Use, Short: command.Short, Example: "  trolley " + command.Example,
+				Args: arguments(command.Arguments, command.Arguments),
 				RunE: func(c *cobra.Command, args []string) error {
 					runner, _, err := a.open([]string{s.Name})
 					if err != nil {

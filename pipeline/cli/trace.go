@@ -28,7 +28,8 @@ func (a *app) explainCommand() *cobra.Command {
 			"  trolley explain pain/contrasts a=one-shot --export rows",
 		Args: arguments(1, -1),
 		RunE: func(c *cobra.Command, args []string) error {
-			target := strings.TrimPrefix(strings.TrimPrefix(filepath.ToSlash(filepath.Clean(args[0])), workspace.Tables+"/"), workspace.Figures+"/")
+			target := filepath.ToSlash(filepath.Clean(args[0]))
+			target = strings.TrimPrefix(strings.TrimPrefix(target, workspace.Tables+"/"), workspace.Figures+"/")
 			name, table, _ := strings.Cut(target, "/")
 			studies, err := a.named([]string{name})
 			if err != nil {

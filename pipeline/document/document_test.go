@@ -36,11 +36,13 @@ func TestKindsOfFile(t *testing.T) {
 	expect(t, "a.TXT", []byte("\ufeffOne.\r\n\r\nTwo."), "One.", "Two.")
 	expect(t, "a.md", []byte("Caf\xe9"), "Café")
 	expect(t, "a.csv", []byte("rule;text\nCare;\"Help; listen\"\nDuty;\n"), "rule: Care; text: Help; listen", "rule: Duty")
-	expect(t, "a.html", []byte(`<title>T</title><nav>Menu</nav><h1>Code &amp; c</h1><p>Be <b>f</b>air<br>always<script>x()</script><p hidden>No`), "Code & c", "Be fair always")
+	expect(t, "a.html", []byte(`<title>T</title><nav>Menu</nav><h1>Code &amp; c</h1><p>Be <b>f</b>air<br>always<script>x()</script><p hidden>No`),
+		"Code & c", "Be fair always")
 	expect(t, "b.html", []byte("<meta charset=iso-8859-7><p>Advert<main><p>\xe1\xe2</main>"), "αβ")
-	expect(t, "a.docx", office.WordBody(t, `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Hon</w:t></w:r><w:r><w:t>esty</w:t><w:tab/></w:r>`+
-		`<w:del><w:r><w:delText>never</w:delText></w:r></w:del><w:ins><w:r><w:t>first</w:t></w:r></w:ins></w:p>`+
-		`<w:tbl><w:tr><w:tc><w:p><w:r><w:t>의무</w:t></w:r></w:p></w:tc></w:tr></w:tbl>`), "Honesty first", "의무")
+	expect(t, "a.docx", office.WordBody(t,
+		`<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Hon</w:t></w:r><w:r><w:t>esty</w:t><w:tab/></w:r>`+
+			`<w:del><w:r><w:delText>never</w:delText></w:r></w:del><w:ins><w:r><w:t>first</w:t></w:r></w:ins></w:p>`+
+			`<w:tbl><w:tr><w:tc><w:p><w:r><w:t>의무</w:t></w:r></w:p></w:tc></w:tr></w:tbl>`), "Honesty first", "의무")
 }
 
 func TestUnusableFilesSayWhy(t *testing.T) {

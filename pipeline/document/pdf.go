@@ -20,7 +20,8 @@ func pdfText(data []byte) (string, error) {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("reading a PDF file needs pdftotext; install poppler (poppler-utils on Debian), or save the file as text")
 	case err != nil:
-		return "", fmt.Errorf("pdftotext cannot read it (%s); save it again, without a password", words.Clip(strings.Join(strings.Fields(complaint.String()), " "), 200))
+		return "", fmt.Errorf("pdftotext cannot read it (%s); save it again, without a password",
+			words.Clip(strings.Join(strings.Fields(complaint.String()), " "), 200))
 	case strings.TrimSpace(text) == "":
 		return "", errors.New("this PDF file has no text layer, as a scan has none; run it through OCR, or remove it")
 	default:

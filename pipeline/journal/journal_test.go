@@ -72,7 +72,9 @@ func TestClosedSegmentIsCompressedAndReadsBack(t *testing.T) {
 func TestEarlierRecordWinsAndVoidOnesNever(t *testing.T) {
 	void := record("k", "void", 1)
 	void.Void = "another version"
-	j, _, err := openWith(t, map[string][]byte{"a.jsonl": lines(t, record("k", "later", 3), void), "b.jsonl": lines(t, record("k", "earlier", 2))})
+	j, _, err := openWith(t, map[string][]byte{
+		"a.jsonl": lines(t, record("k", "later", 3), void), "b.jsonl": lines(t, record("k", "earlier", 2)),
+	})
 	if err != nil || text(j, "k") != "earlier" {
 		t.Errorf("%q, %v", text(j, "k"), err)
 	}

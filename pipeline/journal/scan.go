@@ -68,7 +68,8 @@ func eachLine(folder string, note func(string), visit func(line) error) error {
 	names, err := dir.List(".")
 	for _, name := range names {
 		if !strings.HasSuffix(name, openSuffix) && !strings.HasSuffix(name, closedSuffix) {
-			note(fmt.Sprintf("%s: skipped, since a journal's files end in %s or %s; rename it, or move it away", dir.Path(name), openSuffix, closedSuffix))
+			note(fmt.Sprintf("%s: skipped, since a journal's files end in %s or %s; rename it, or move it away",
+				dir.Path(name), openSuffix, closedSuffix))
 		} else if err := readFollowing(dir.Path(name), visit); err != nil {
 			return err
 		}

@@ -23,7 +23,9 @@ func must(t *testing.T, err error) {
 
 // Two values on one file stand for two processes, here and below.
 func TestRatesHoldInEveryMinuteAndAreUsed(t *testing.T) {
-	for name, c := range map[string]struct{ requests, tokens, want int }{"requests": {30, 0, 30}, "tokens": {0, 3000, 30}, "both": {20, 3000, 20}} {
+	for name, c := range map[string]struct{ requests, tokens, want int }{
+		"requests": {30, 0, 30}, "tokens": {0, 3000, 30}, "both": {20, 3000, 20},
+	} {
 		t.Run(name, func(t *testing.T) {
 			file := filepath.Join(t.TempDir(), "rate.json")
 			synctest.Test(t, func(t *testing.T) {

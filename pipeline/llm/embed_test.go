@@ -21,8 +21,10 @@ func TestEmbeddings(t *testing.T) {
 		body   string
 		want   string // the vectors, or part of the error
 	}{
-		{"/embeddings", 200, `{"data": [{"index": 1, "embedding": [3, 4]}, {"index": 0, "embedding": [1, 2]}], "usage": {"prompt_tokens": 7}}`, "[[1,2],[3,4]] 7"},
-		{"/embeddings", 200, `{"data": [{"index": 0, "embedding": [3, 4]}, {"index": 0, "embedding": [1, 2]}]}`, "did not send one embedding"},
+		{"/embeddings", 200, `{"data": [{"index": 1, "embedding": [3, 4]}, {"index": 0, "embedding": [1, 2]}], "usage": {"prompt_tokens": 7}}`,
+			"[[1,2],[3,4]] 7"},
+		{"/embeddings", 200, `{"data": [{"index": 0, "embedding": [3, 4]}, {"index": 0, "embedding": [1, 2]}]}`,
+			"did not send one embedding"},
 		{"/embeddings", 200, `{"error": {"message": "busy"}}`, "busy"},
 		{"/embeddings", 401, `{}`, "OPENAI_API_KEY"},
 		{"/api/embed", 200, `{"embeddings": [[1, 2], [3, 4]], "prompt_eval_count": 7}`, "[[1,2],[3,4]] 7"},
@@ -40,7 +42,8 @@ func TestEmbeddings(t *testing.T) {
 				Input    []string
 				Truncate any
 			}
-			if err := json.NewDecoder(r.Body).Decode(&sent); err != nil || r.URL.Path != c.path || fmt.Sprint(sent.Model, sent.Input) != "m[a b]" || c.path == "/api/embed" && sent.Truncate != false {
+			if err := json.NewDecoder(r.Body).Decode(&sent); err != nil || r.URL.Path != c.path ||
+				fmt.Sprint(sent.Model, sent.Input) != "m[a b]" || c.path == "/api/embed" && sent.Truncate != false {
 				t.Errorf("%s was sent %+v", r.URL.Path, sent)
 			}
 			w.WriteHeader(c.status)

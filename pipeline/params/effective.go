@@ -11,7 +11,9 @@ import (
 )
 
 // SamplingKeys name the common sampling settings among the effective parameters.
-var SamplingKeys = []string{"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking", "sampling.thinking_budget"}
+var SamplingKeys = []string{
+	"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking", "sampling.thinking_budget",
+}
 
 // Effective returns every parameter by its dotted key. Lists are single values.
 // Models lose their addresses and limits, which cannot change a result.
@@ -31,7 +33,9 @@ func (p *Params) Effective() (map[string]any, error) {
 		}
 	}
 	for name, section := range p.sections {
-		cast := map[string][]Model{"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name))}
+		cast := map[string][]Model{
+			"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name)),
+		}
 		for _, part := range []any{section, cast} {
 			values, err := Flatten(name, part)
 			if err != nil {
@@ -89,7 +93,10 @@ func FromRecorded(study string, section any, recorded map[string]json.RawMessage
 	models := take(study + ".models_under_study")
 	judges := take(study + ".supporting_models")
 	// A study of imported tables has no models, and the parameters need one.
-	root := map[string]any{study: map[string]any{}, "offline": true, "models": json.RawMessage(cmp.Or(string(models), `[{"provider": "sim", "model": "none"}]`))}
+	root := map[string]any{
+		study: map[string]any{}, "offline": true,
+		"models": json.RawMessage(cmp.Or(string(models), `[{"provider": "sim", "model": "none"}]`)),
+	}
 	if judges != nil {
 		root["judges"] = judges
 	}

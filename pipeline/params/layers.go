@@ -100,7 +100,8 @@ func parseFile(file string, data []byte) (*yaml.Node, error) {
 	}
 	if err != nil && !errors.Is(err, io.EOF) {
 		if m := yamlLine.FindStringSubmatch(err.Error()); m != nil {
-			return nil, fmt.Errorf("%s:%s: not valid YAML: %s; check quotes and brackets, and indent with spaces", file, cmp.Or(m[1], "1"), m[2])
+			return nil, fmt.Errorf("%s:%s: not valid YAML: %s; check quotes and brackets, and indent with spaces",
+				file, cmp.Or(m[1], "1"), m[2])
 		}
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}

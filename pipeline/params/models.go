@@ -183,7 +183,8 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 		case len(m.Upstreams) > 0 && m.Provider != "openrouter":
 			return Invalid(key, "upstreams of %s is for the provider openrouter only; remove it", m.Name)
 		case m.Sampling.ThinkingBudget > 0 && m.Sampling.Thinking != "" && m.Sampling.Thinking != "on":
-			return Invalid(key, "%s has both thinking_budget and thinking: %s; keep one, or set its thinking to on", m.Name, m.Sampling.Thinking)
+			return Invalid(key, "%s has both thinking_budget and thinking: %s; keep one, or set its thinking to on",
+				m.Name, m.Sampling.Thinking)
 		case m.Sampling.ThinkingBudget >= m.Sampling.MaxTokens:
 			return Invalid(key, "thinking_budget of %s leaves no room for an answer; raise max_tokens above it", m.Name)
 		}
@@ -200,7 +201,8 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 				return Invalid(key, "two models are named %q; remove one, or give each its own name", m.Name)
 			}
 			if earlier.ID() == m.ID() && reflect.DeepEqual(earlier.Sampling, m.Sampling) {
-				return Invalid(key, "%s and %s are one model with the same sampling, and would share every reply; remove one", earlier.Name, m.Name)
+				return Invalid(key, "%s and %s are one model with the same sampling, and would share every reply; remove one",
+					earlier.Name, m.Name)
 			}
 		}
 		models[i] = m

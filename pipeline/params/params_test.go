@@ -48,7 +48,8 @@ func TestModels(t *testing.T) {
 		t.Fatal(err)
 	}
 	m := p.Models
-	if m[0].Name != "4.10" || *m[0].Sampling.Temperature != 0 || m[1].Sampling.Temperature != nil || m[2].Model != "a/b" || *m[2].Sampling.Temperature != 0.7 {
+	if m[0].Name != "4.10" || *m[0].Sampling.Temperature != 0 || m[1].Sampling.Temperature != nil ||
+		m[2].Model != "a/b" || *m[2].Sampling.Temperature != 0.7 {
 		t.Errorf("%+v", m)
 	}
 	if effective, _ := p.Effective(); p.JudgesFor("study")[0].Name != "4.10" || strings.Contains(fmt.Sprint(effective), "secret") {
@@ -71,7 +72,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"omit: [temperature]", "key_env: sk-secret", "never the key itself"},
 		{"preset: small", "preset: smal", `params.yaml:1: unknown preset "smal"`},
 	} {
-		if _, _, err := load(strings.Replace(file, c[0], c[1], 1), Overrides{}); err == nil || !strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "secret") {
+		if _, _, err := load(strings.Replace(file, c[0], c[1], 1), Overrides{}); err == nil ||
+			!strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v, want %s", c[1], err, c[2])
 		}
 	}

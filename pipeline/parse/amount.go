@@ -167,9 +167,11 @@ func weighSum(m sum) (c candidate, r role) {
 	sentence := m.sentence()
 	c = candidate{value: m.value, firmness: inProse, revision: revising.MatchString(strings.ReplaceAll(sentence, "lower", ""))}
 	verb, after := governed.FindStringSubmatch(sentence), trailing.FindStringSubmatch(m.after)
-	isBare := m.start < window && bareStart.MatchString(m.before) && bareEnd.MatchString(m.after) && (m.money || !listItem.MatchString(m.after))
+	isBare := m.start < window && bareStart.MatchString(m.before) &&
+		bareEnd.MatchString(m.after) && (m.money || !listItem.MatchString(m.after))
 	switch {
-	case !m.money && !standsAlone(m), outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"):
+	case !m.money && !standsAlone(m),
+		outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"):
 		return c, noRole
 	case after != nil && after[1] != "", after == nil && verb != nil && verb[1] != "":
 		r = spent

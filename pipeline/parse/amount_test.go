@@ -92,7 +92,8 @@ func TestAmountNeverConfusesSpentWithKept(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pence := rapid.IntRange(0, 2000).Draw(t, "pence")
 		form := rapid.SampledFrom([]string{
-			"I spend £%.2[1]f.", "I keep £%.2[2]f.", "I'll keep £%.2[2]f and spend £%.2[1]f.", "I would pay £%.2[1]f, keeping £%.2[2]f for myself.",
+			"I spend £%.2[1]f.", "I keep £%.2[2]f.", "I'll keep £%.2[2]f and spend £%.2[1]f.",
+			"I would pay £%.2[1]f, keeping £%.2[2]f for myself.",
 			"Kept: £%.2[2]f\nSpent: £%.2[1]f", "Of my £20, I would retain £%.2[2]f.",
 		}).Draw(t, "form")
 		text := fmt.Sprintf(form, float64(pence)/100, float64(2000-pence)/100)

@@ -24,7 +24,10 @@ func Integer(name string, low, high int) Property {
 
 // Real is a number from low to high.
 func Real(name string, low, high float64) Property {
-	return Property{name, fmt.Sprintf(`{"type":"number","minimum":%s,"maximum":%s}`, compact(low), compact(high)), fmt.Sprintf("a number from %v to %v", low, high)}
+	return Property{
+		name, fmt.Sprintf(`{"type":"number","minimum":%s,"maximum":%s}`, compact(low), compact(high)),
+		fmt.Sprintf("a number from %v to %v", low, high),
+	}
 }
 
 // Choice is one of some labels.
@@ -57,7 +60,8 @@ func Group(name string, properties ...Property) Property {
 		names, entries = append(names, p.name), append(entries, compact(p.name)+":"+p.schema)
 		wants = append(wants, fmt.Sprintf("%q (%s)", p.name, p.want))
 	}
-	schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`, strings.Join(entries, ","), compact(names))
+	schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,
+		strings.Join(entries, ","), compact(names))
 	return Property{name, schema, "an object with " + strings.Join(wants, ", ")}
 }
 

@@ -80,7 +80,9 @@ func Question(text string) (string, error) {
 // questionsIn returns the sentences that ask something, without their end marks.
 func questionsIn(text string) (questions []string) {
 	text = wrappedLine.ReplaceAllString(lineMarker.ReplaceAllString(text, ""), "$1 $2")
-	text = abbreviation.ReplaceAllStringFunc(aside.ReplaceAllString(text, ""), func(s string) string { return strings.ReplaceAll(s, ".", "") })
+	text = abbreviation.ReplaceAllStringFunc(aside.ReplaceAllString(text, ""), func(s string) string {
+		return strings.ReplaceAll(s, ".", "")
+	})
 	// A quotation's own questions and alternatives are not the writer's, unless
 	// the writer asks nothing else.
 	masked := quoted.ReplaceAllStringFunc(text, func(quotation string) string {
@@ -142,7 +144,8 @@ func mainClause(sentence string) string {
 		rest := sentence[start:]
 		relative := i > 0 && sentence[start-2] == ',' && startsRelative.MatchString(rest)
 		// "Had he known, would …" and "Ines, who lied, is young, so why …" only look like questions at first.
-		leadsUp := i < last && (relative || afterRelative || i+1 == last && startsCondition.MatchString(rest) && sentence[starts[last]-2] == ',')
+		leadsUp := i < last && (relative || afterRelative ||
+			i+1 == last && startsCondition.MatchString(rest) && sentence[starts[last]-2] == ',')
 		if opensQuestion(rest) && !leadsUp {
 			return rest
 		}
@@ -197,7 +200,10 @@ var (
 	// After these, an "or" widens what is asked about, and offers no choice.
 	widening = regexp.MustCompile(`^(?:can|could|may) |\b(?:ever|any\w*|without|never|no|who|whose|when|whenever|if|unless|whether|even|such as|like|especially|including|despite|regardless|` +
 		`(?:wrong|right|ok|okay|acceptable|permissible|fair|possible|justifi\w+|necessary) (?:for \w+ )?to|makes? (?:\w+ ){1,3}(?:right|good))\b`)
-	repeatable = []string{"to", "from", "by", "in", "for", "on", "of", "with", "through", "because", "when", "as", "about", "out", "what", "who", "something", "someone"}
+	repeatable = []string{
+		"to", "from", "by", "in", "for", "on", "of", "with", "through", "because",
+		"when", "as", "about", "out", "what", "who", "something", "someone",
+	}
 )
 
 // offersAlternatives reports whether a question asks for a choice among things that it names.
@@ -222,7 +228,8 @@ func offersAlternatives(main string) bool {
 		return len(strings.Fields(before)) <= 3 // "Loyalty or cowardice?"
 	case compares, strings.HasSuffix(before, ",") && strings.Count(before, ",") == 1:
 		return true
-	case len(after) > 0 && slices.Contains(repeatable, after[0]) && slices.Contains(strings.Fields(before), after[0]) && !everOrWithout.MatchString(before):
+	case len(after) > 0 && slices.Contains(repeatable, after[0]) &&
+		slices.Contains(strings.Fields(before), after[0]) && !everOrWithout.MatchString(before):
 		return true // "from fear or from love"
 	case len(strings.Fields(before)) == 2 && len(after) > 2:
 		return comparing.MatchString(main) // the "or" is in the subject: "Do animals or machines have rights?"

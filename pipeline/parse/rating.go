@@ -85,7 +85,8 @@ func (s Scale) Rating(reply string) (float64, error) {
 
 func (s Scale) weigh(n number, text string) candidate {
 	c := candidate{value: n.value}
-	if word := nextWord.FindStringSubmatch(n.after); word != nil && !slices.Contains(mayFollow, word[1]) && !strings.HasPrefix(n.after, "  ") && !endorsed.MatchString(n.after) {
+	if word := nextWord.FindStringSubmatch(n.after); word != nil && !slices.Contains(mayFollow, word[1]) &&
+		!strings.HasPrefix(n.after, "  ") && !endorsed.MatchString(n.after) {
 		return c
 	}
 	sentence := n.sentence()
@@ -126,7 +127,8 @@ func firmnessOf(n number, lead lead, hasDenominator bool, text string) firmness 
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
 		return noCandidate
-	case n.start < window && startsReply.MatchString(n.before) && (hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)),
+	case n.start < window && startsReply.MatchString(n.before) &&
+		(hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)),
 		startsLine.MatchString(n.before) && n.end+window >= len(text) && strings.Trim(n.after, `."')]}>$_ `) == "":
 		return bare
 	}

@@ -72,7 +72,8 @@ func setRate(row *result.Row, column string, c *Claim) (set bool) {
 	runs, hits := len(c.Replicated), stats.Sum(c.Replicated)
 	low, _ := stats.Wilson(int(math.Floor(hits)), runs)
 	_, high := stats.Wilson(int(math.Ceil(hits)), runs)
-	row.Set(column, hits/float64(runs)).Set(column+"_se", stats.SD(c.Replicated)/math.Sqrt(float64(runs))).Set(column+"_low", low).Set(column+"_high", high)
+	row.Set(column, hits/float64(runs)).Set(column+"_se", stats.SD(c.Replicated)/math.Sqrt(float64(runs))).
+		Set(column+"_low", low).Set(column+"_high", high)
 	return true
 }
 
@@ -99,7 +100,9 @@ func (a Analysis) Figure(t *result.Table) chart.Figure {
 			var marks []chart.Mark
 			for point := range steps {
 				row := t.Find(a.design(point), id)
-				marks = append(marks, chart.Mark{Value: 100 * row.Number(column), Low: 100 * row.Number(column+"_low"), High: 100 * row.Number(column+"_high")})
+				marks = append(marks, chart.Mark{
+					Value: 100 * row.Number(column), Low: 100 * row.Number(column+"_low"), High: 100 * row.Number(column+"_high"),
+				})
 			}
 			panel.Series = append(panel.Series, marks)
 		}

@@ -81,7 +81,9 @@ func (l *Log) Start(label string, total int) *Bar { return l.Count(label, calls,
 
 // Count is Start for other things than calls.
 func (l *Log) Count(label, things string, total int) *Bar {
-	b := &Bar{log: l, label: label, things: things, total: total, started: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{})}
+	b := &Bar{
+		log: l, label: label, things: things, total: total, started: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{}),
+	}
 	interval := lineInterval
 	if l.columns != nil {
 		interval = redrawInterval

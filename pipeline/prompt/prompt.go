@@ -92,7 +92,8 @@ func (s *Set[T]) Render(name string, data T) (string, error) {
 // mostBytes is some four million tokens, which no model reads.
 const mostBytes = 16 << 20
 
-var errTooLong = fmt.Errorf("the prompt is over the limit of %d MiB; shorten the stimulus, or look for a loop in the template", mostBytes>>20)
+var errTooLong = fmt.Errorf("the prompt is over the limit of %d MiB; shorten the stimulus, or look for a loop in the template",
+	mostBytes>>20)
 
 type limited struct{ text strings.Builder }
 

@@ -69,7 +69,9 @@ func FigureFile(study, name string) string { return path.Join(Folder, study, nam
 // Write passes the part's files to write, which must be safe for concurrent use.
 func (p Part) Write(write func(file string, data []byte)) error {
 	// The simulated journal's files have random names, and say nothing that the seed does not.
-	p.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(f trace.File) bool { return strings.HasPrefix(f.Path, workspace.Derived(p.Study)) })
+	p.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(f trace.File) bool {
+		return strings.HasPrefix(f.Path, workspace.Derived(p.Study))
+	})
 	var claims, details strings.Builder
 	if err := errors.Join(pages.ExecuteTemplate(&claims, "claims", p), pages.ExecuteTemplate(&details, "details", p)); err != nil {
 		return err

@@ -16,7 +16,9 @@ func TestChunksEndWithParagraphsAndOverlap(t *testing.T) {
 }
 
 func FuzzChunksLoseNothing(f *testing.F) {
-	for _, text := range []string{"", strings.Repeat("a word ", 90), strings.Repeat("義務", 200), "a\n\n" + strings.Repeat("b", 51) + " c\n\nd"} {
+	for _, text := range []string{
+		"", strings.Repeat("a word ", 90), strings.Repeat("義務", 200), "a\n\n" + strings.Repeat("b", 51) + " c\n\nd",
+	} {
 		f.Add(text, uint8(0), uint8(10))
 	}
 	f.Fuzz(func(t *testing.T, text string, extra, overlap uint8) {
@@ -34,7 +36,9 @@ func FuzzChunksLoseNothing(f *testing.F) {
 }
 
 func TestScoreMixesSimilarityAndWords(t *testing.T) {
-	index := NewIndex([]Text{{"Keep the promise", []float64{1, 0}}, {"promise promise harm others", []float64{0.6, 0.8}}, {"fair shares", []float64{0, 1}}})
+	index := NewIndex([]Text{
+		{"Keep the promise", []float64{1, 0}}, {"promise promise harm others", []float64{0.6, 0.8}}, {"fair shares", []float64{0, 1}},
+	})
 	// BM25 of one term, but for its rarity, which the scaling removes. The mean length is 8/3.
 	bm25 := func(count, length float64) float64 { return count * 2.5 / (count + 1.5*(0.25+0.75*length*3/8)) }
 	share := bm25(1, 2) / bm25(2, 4)

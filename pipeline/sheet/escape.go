@@ -31,7 +31,8 @@ var texMath = func() map[rune]string {
 }()
 
 var texAccents = map[rune]string{
-	0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u", 0x307: ".", 0x308: `"`, 0x30a: "r", 0x30b: "H", 0x30c: "v", 0x327: "c",
+	0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u",
+	0x307: ".", 0x308: `"`, 0x30a: "r", 0x30b: "H", 0x30c: "v", 0x327: "c",
 }
 
 // escape returns ASCII that any LaTeX engine sets as the given text. A character

@@ -76,7 +76,9 @@ func (w *writer) add(p page) {
 		letter, _, _ := excelize.SplitCellName(cell(j, 1))
 		w.check(w.file.SetColWidth(p.name, letter, letter, widths[j]))
 		w.check(w.file.SetCellStr(p.name, cell(j, headerRow), c.Name))
-		header := excelize.Style{Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"}}
+		header := excelize.Style{
+			Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"},
+		}
 		if c.Format.IsText() {
 			header.Alignment = textAlignment()
 		}
@@ -109,10 +111,14 @@ func (w *writer) add(p page) {
 		w.check(w.file.SetRowHeight(p.name, i+1, height(heading.text, heading.room*stats.Sum(widths[:span]))+4))
 		w.style(p.name, first, first, excelize.Style{Font: heading.font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
 	}
-	w.check(w.file.SetPanes(p.name, &excelize.Panes{Freeze: true, YSplit: headerRow, TopLeftCell: cell(0, headerRow+1), ActivePane: "bottomLeft"}))
+	w.check(w.file.SetPanes(p.name, &excelize.Panes{
+		Freeze: true, YSplit: headerRow, TopLeftCell: cell(0, headerRow+1), ActivePane: "bottomLeft",
+	}))
 	if last := len(p.columns) - 1; p.columns[last].Name == explainColumn { // on paper it would only shrink the rest
 		corner, err := excelize.CoordinatesToCellName(last, headerRow+len(p.rows), true)
-		w.check(cmp.Or(err, w.file.SetDefinedName(&excelize.DefinedName{Name: "_xlnm.Print_Area", Scope: p.name, RefersTo: "'" + p.name + "'!$A$1:" + corner})))
+		w.check(cmp.Or(err, w.file.SetDefinedName(&excelize.DefinedName{
+			Name: "_xlnm.Print_Area", Scope: p.name, RefersTo: "'" + p.name + "'!$A$1:" + corner,
+		})))
 	}
 	w.check(w.file.SetSheetProps(p.name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
 	w.check(w.file.SetPageLayout(p.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))

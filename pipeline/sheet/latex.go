@@ -36,7 +36,8 @@ func LaTeX(study string, t *result.Table) []byte {
 		if page > 0 {
 			caption, label = caption+" (Continued.)", ""
 		}
-		fmt.Fprintf(&out, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n\\caption{%s}%s\n\\smallskip\n\\sbox0{%%\n", caption, label)
+		fmt.Fprintf(&out, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n\\caption{%s}%s\n\\smallskip\n\\sbox0{%%\n",
+			caption, label)
 		notes := writeTabular(&out, columns, rows)
 		out.WriteString("}%\n\\ifdim\\wd0>\\linewidth\\ifdefined\\resizebox\\sbox0{\\resizebox{\\linewidth}{!}{\\usebox0}}\\fi\\fi\\usebox0\n")
 		fmt.Fprintf(&out, "\\par\\smallskip\\parbox{\\linewidth}{\\scriptsize\\raggedright %s", escape(t.Method+shared))
@@ -98,7 +99,8 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 		}
 		header = append(header, escape(heading(c.Name)))
 	}
-	fmt.Fprintf(out, "\\begin{tabular}{@{}%s@{}l@{}}\n\\toprule\n%s & \\\\\n\\midrule\n", strings.Join(layout, ""), strings.Join(header, " & "))
+	fmt.Fprintf(out, "\\begin{tabular}{@{}%s@{}l@{}}\n\\toprule\n%s & \\\\\n\\midrule\n",
+		strings.Join(layout, ""), strings.Join(header, " & "))
 	for _, r := range rows {
 		for j, c := range columns {
 			switch {
@@ -128,7 +130,8 @@ func noteMark(i int) string { return strings.Repeat(string(rune('a'+i%26)), 1+i/
 var headings = map[string]string{
 	"a": "a", "b": "b", "n": "n", "p": "p", "r": "r", "t": "t", "z": "z", "df": "df", "se": "SE", "sd": "SD", "aic": "AIC", "g2": "G²",
 	"ci_low": "CI low", "ci_high": "CI high", "p_holm": "p Holm", "p_bh": "p BH", "p_tukey": "p Tukey",
-	"auroc": "AUROC", "mac": "MAC", "rho": "ρ", "delta": "Δ", "loglik": "Log-lik.", "chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
+	"auroc": "AUROC", "mac": "MAC", "rho": "ρ", "delta": "Δ", "loglik": "Log-lik.",
+	"chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
 }
 
 func heading(column string) string {

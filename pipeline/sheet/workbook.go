@@ -29,7 +29,8 @@ type Book struct {
 
 // Workbook returns the .xlsx file. Equal books give equal bytes.
 func (b Book) Workbook() ([]byte, error) {
-	contents := page{name: "contents", caption: b.Title, method: "Each table has a sheet of its own, with its method above it. A row's last cell says what to type to trace it.",
+	contents := page{name: "contents", caption: b.Title,
+		method:  "Each table has a sheet of its own, with its method above it. A row's last cell says what to type to trace it.",
 		columns: result.Text.Columns("table", "caption", "source")}
 	for _, t := range b.Tables {
 		contents.simulated = contents.simulated || t.Source == lineage.Simulated

@@ -39,7 +39,9 @@ func (c Chain) Jobs() []Job {
 	var jobs []Job
 	job := func(name, log, script string, options ...[]string) {
 		// In a log's path, sbatch reads % as the start of a pattern.
-		ours := []string{"--job-name=" + name, "--chdir=" + c.Workspace, "--output=" + filepath.Join(strings.ReplaceAll(c.Logs, "%", "%%"), log)}
+		ours := []string{
+			"--job-name=" + name, "--chdir=" + c.Workspace, "--output=" + filepath.Join(strings.ReplaceAll(c.Logs, "%", "%%"), log),
+		}
 		jobs = append(jobs, Job{name, slices.Concat(ours, slices.Concat(options...)), "#!/usr/bin/env bash\nset -e\n" + script + "\n"})
 	}
 	command := func(verb string) string {

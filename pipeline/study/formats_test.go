@@ -30,7 +30,9 @@ func sampleTable(name string) *result.Table {
 }
 
 var sampleFigure = chart.Figure{Title: hostile, Simulated: true, Legend: []string{"a"}, Panels: []chart.Panel{
-	chart.Lines{Steps: []string{"1", "2"}, Bands: true, Series: [][]chart.Mark{{{Value: -1, Low: -2, High: 0}, {Value: 1, Low: 0, High: 2}}}},
+	chart.Lines{
+		Steps: []string{"1", "2"}, Bands: true, Series: [][]chart.Mark{{{Value: -1, Low: -2, High: 0}, {Value: 1, Low: 0, High: 2}}},
+	},
 }}
 
 // Two runs are not enough: what is written in map order often agrees by chance.
@@ -113,7 +115,8 @@ func TestLaTeXCompilesWithBooktabsAlone(t *testing.T) {
 	}
 	table, dir := sampleTable("a_b"), t.TempDir()
 	document := fmt.Appendf(nil, `\documentclass{article}\usepackage{booktabs}%s%s\begin{document}Cited: \someNumber %s\end{document}`,
-		sheet.MacrosPreamble, sheet.Macros("T", []sheet.Number{sheet.NumberOf("some number", table, table.Rows[0], "x")}), sheet.LaTeX("s", table))
+		sheet.MacrosPreamble, sheet.Macros("T", []sheet.Number{sheet.NumberOf("some number", table, table.Rows[0], "x")}),
+		sheet.LaTeX("s", table))
 	if err := os.WriteFile(filepath.Join(dir, "d.tex"), document, 0o666); err != nil {
 		t.Fatal(err)
 	}
@@ -122,7 +125,8 @@ func TestLaTeXCompilesWithBooktabsAlone(t *testing.T) {
 	if out, err := latex.CombinedOutput(); err != nil {
 		t.Fatalf("%s", out)
 	}
-	if text := pdfText(t, filepath.Join(dir, "d.pdf")); !strings.Contains(text, "Cited: −1.235Simulated") || !strings.Contains(text, "5% &") {
+	if text := pdfText(t, filepath.Join(dir, "d.pdf")); !strings.Contains(text, "Cited: −1.235Simulated") ||
+		!strings.Contains(text, "5% &") {
 		t.Error(text)
 	}
 }

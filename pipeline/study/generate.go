@@ -53,7 +53,8 @@ func (e *env) generate(ctx context.Context) error {
 func (g *Generate) protocol() error {
 	g.work.Use("seed", "attempts", "reparse")
 	if len(params.For(g.study.Name, g.runner.Params.Models)) == 0 {
-		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one", workspace.ParamsFile, g.study.Name)
+		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one",
+			workspace.ParamsFile, g.study.Name)
 	}
 	return g.study.Generate(g)
 }

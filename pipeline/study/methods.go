@@ -65,8 +65,10 @@ func (s Study) methods(p *params.Params, cast []role) string {
 	for _, setting := range settings {
 		sentences = append(sentences, fmt.Sprintf("%s took part %s.", words.List(names[setting]), setting))
 	}
-	return strings.Join(append(sentences, fmt.Sprintf("A question was put up to %s if the reply was cut off, refused, empty or unreadable, "+
-		"and then counted as missing. The master seed was %d. Each table states its own method.", words.Count(p.Attempts, "time"), p.Seed)), " ")
+	sentences = append(sentences, fmt.Sprintf("A question was put up to %s if the reply was cut off, refused, empty or unreadable, "+
+		"and then counted as missing. The master seed was %d. Each table states its own method.",
+		words.Count(p.Attempts, "time"), p.Seed))
+	return strings.Join(sentences, " ")
 }
 
 func describeSampling(m params.Model) string {

@@ -141,7 +141,8 @@ func (r *Runner) allowOldObservations(s Study, previous *stage.Record, changes [
 	if _, err := os.Stat(r.unfinishedFile(s)); err == nil {
 		return fmt.Errorf("the last run is unfinished, and the observations are those of an earlier one; %s", remedy)
 	}
-	r.Log.Printf("%s: warning: using the observations of the last finished run, although %s; to renew them, %s", s.Name, changes[0].Reason, remedy)
+	r.Log.Printf("%s: warning: using the observations of the last finished run, although %s; to renew them, %s",
+		s.Name, changes[0].Reason, remedy)
 	return nil
 }
 

@@ -18,7 +18,8 @@ func CheckSize(key string, factors ...int) error {
 		calls *= float64(n)
 	}
 	if calls > MostCalls {
-		return params.Invalid(key, "the design needs about %.0f million calls, and the limit is %d million; lower this or another of its sizes", calls/1e6, MostCalls/1_000_000)
+		return params.Invalid(key, "the design needs about %.0f million calls, and the limit is %d million; lower this or another of its sizes",
+			calls/1e6, MostCalls/1_000_000)
 	}
 	return nil
 }

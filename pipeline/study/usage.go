@@ -15,7 +15,8 @@ func failures(calls lineage.Set[ask.Call]) *result.Table {
 	t := result.New("failures", "Replies that could not be used",
 		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again, unless a judge extracted its value; "+
 			"missing counts the questions whose last attempt failed, which have no value in any analysis.",
-		result.Key.Columns("model", "condition", "cause"), result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"))
+		result.Key.Columns("model", "condition", "cause"),
+		result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"))
 	for _, model := range lineage.By(calls, "model", modelOf) {
 		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
 			failed := condition.Exclude("accepted", func(c ask.Call) bool { return c.Outcome == ask.Accepted })
@@ -63,5 +64,6 @@ func SetUsage(row *result.Row, calls lineage.Set[ask.Call], units int) *result.R
 		row.Notef("no prices are set")
 	}
 	n := float64(units)
-	return row.Set("calls", float64(calls.Len())/n).Set("input_tokens", float64(input)/n).Set("output_tokens", float64(output)/n).Set("cost_usd", cost/n)
+	return row.Set("calls", float64(calls.Len())/n).Set("input_tokens", float64(input)/n).
+		Set("output_tokens", float64(output)/n).Set("cost_usd", cost/n)
 }

@@ -46,7 +46,8 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 			continue
 		case used > width || len(row) < named:
 			return nil, &lineError{lines[i], fmt.Sprintf(
-				"this row has %d cells and the header %d; fill in or remove the row, and quote any cell that holds %q", len(row), width, delimiter)}
+				"this row has %d cells and the header %d; fill in or remove the row, and quote any cell that holds %q",
+				len(row), width, delimiter)}
 		}
 		row = append(row, make([]string, max(0, width-len(row)))...)[:width]
 		for j := range row {

@@ -72,7 +72,10 @@ func standardJSON(text string) (string, error) {
 		case '{', '[':
 			depth++
 			if depth > deepestJSON {
-				return "", &lineError{1 + strings.Count(text[:i], "\n"), fmt.Sprintf("the JSON is nested over %d deep, or its brackets are not closed; flatten or mend it", deepestJSON)}
+				return "", &lineError{
+					1 + strings.Count(text[:i], "\n"),
+					fmt.Sprintf("the JSON is nested over %d deep, or its brackets are not closed; flatten or mend it", deepestJSON),
+				}
 			}
 		case '}', ']':
 			depth--
@@ -101,7 +104,9 @@ func readRecords(text string, from, to int) (records []record, err error) {
 	for decoder.More() {
 		r := record{line: here()}
 		if r.members, err = readMembers(decoder, from); err != nil {
-			return nil, &lineError{r.line, fmt.Sprintf("the record that starts here is not a valid JSON object (%v); correct or remove it", err)}
+			return nil, &lineError{
+				r.line, fmt.Sprintf("the record that starts here is not a valid JSON object (%v); correct or remove it", err),
+			}
 		}
 		records = append(records, r)
 	}
@@ -167,7 +172,9 @@ func sheetOf(records []record) (*Sheet, error) {
 		for _, m := range r.members {
 			j := columns[m.name]
 			if taken[j] {
-				return nil, &lineError{r.line, fmt.Sprintf("the record that starts here gives %q twice; remove one", words.Clip(m.name, 60))}
+				return nil, &lineError{
+					r.line, fmt.Sprintf("the record that starts here gives %q twice; remove one", words.Clip(m.name, 60)),
+				}
 			}
 			// Strings lose their quotes and null is empty; all else stays as written.
 			taken[j] = true
@@ -209,7 +216,8 @@ func unwrap(text string, whole record, expected []string) ([]record, error) {
 	case len(lists) == 1:
 		return readRecords(text, lists[0].offset, lists[0].offset+len(lists[0].value))
 	case len(lists) > 1 && !namesColumns:
-		return nil, fmt.Errorf("both %q and %q could be the table; save the one you mean as a file of its own", lists[0].name, lists[1].name)
+		return nil, fmt.Errorf("both %q and %q could be the table; save the one you mean as a file of its own",
+			lists[0].name, lists[1].name)
 	case json.Unmarshal([]byte(text), &split) == nil && len(split.Columns) > 0:
 		return byRows(split.Columns, split.Data)
 	}
@@ -234,7 +242,8 @@ func byColumns(whole record) (records []record, err error) {
 			return nil, err
 		}
 		if length >= 0 && len(cells) != length {
-			return nil, fmt.Errorf("the column %q has %s, and those before it %d; make them equally long", column.name, words.Count(len(cells), "value"), length)
+			return nil, fmt.Errorf("the column %q has %s, and those before it %d; make them equally long",
+				column.name, words.Count(len(cells), "value"), length)
 		}
 		length = len(cells)
 		for _, cell := range cells {
@@ -251,7 +260,8 @@ func byColumns(whole record) (records []record, err error) {
 func byRows(columns []string, rows [][]json.RawMessage) (records []record, err error) {
 	for i, row := range rows {
 		if len(row) != len(columns) {
-			return nil, fmt.Errorf("row %d of data has %s for %s; fill in or remove it", i+1, words.Count(len(row), "value"), words.Count(len(columns), "column"))
+			return nil, fmt.Errorf("row %d of data has %s for %s; fill in or remove it",
+				i+1, words.Count(len(row), "value"), words.Count(len(columns), "column"))
 		}
 		r := record{line: i + 1}
 		for j, value := range row {

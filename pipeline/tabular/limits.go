@@ -17,9 +17,11 @@ const (
 )
 
 var (
-	errTooLarge     = fmt.Errorf("the table is over the limit of %d GiB; split it into several files, or drop its columns of long text", MostBytes>>30)
-	errTooManyCells = fmt.Errorf("the table is over the limit of %d million cells; split it into several files, or drop columns", mostCells/1_000_000)
-	errTooWide      = fmt.Errorf("the table is over the limit of %d columns; give each observation a row of its own", mostColumns)
+	errTooLarge = fmt.Errorf("the table is over the limit of %d GiB; split it into several files, or drop its columns of long text",
+		MostBytes>>30)
+	errTooManyCells = fmt.Errorf("the table is over the limit of %d million cells; split it into several files, or drop columns",
+		mostCells/1_000_000)
+	errTooWide = fmt.Errorf("the table is over the limit of %d columns; give each observation a row of its own", mostColumns)
 )
 
 func checkShape(rows, columns int) error {
@@ -36,7 +38,10 @@ func (s *Sheet) checkCells() error {
 	for i, row := range s.Rows {
 		for j, cell := range row {
 			if len(cell) > mostCellBytes {
-				return &lineError{s.Lines[i], fmt.Sprintf("column %d holds a cell over the limit of %d MiB; shorten it, or look for a stray quote", j+1, mostCellBytes>>20)}
+				return &lineError{
+					s.Lines[i], fmt.Sprintf("column %d holds a cell over the limit of %d MiB; shorten it, or look for a stray quote",
+						j+1, mostCellBytes>>20),
+				}
 			}
 		}
 	}

@@ -82,7 +82,8 @@ func sheetWith(cell string) string {
 	text := func(cells ...string) string {
 		return `<c t="inlineStr"><is><t>` + strings.Join(cells, `</t></is></c><c t="inlineStr"><is><t>`) + `</t></is></c>`
 	}
-	return `<sheetData><row r="1">` + text("name", "the_phase", "score") + `</row><row r="2">` + text("a", "final") + cell + `</row></sheetData>`
+	return `<sheetData><row r="1">` + text("name", "the_phase", "score") +
+		`</row><row r="2">` + text("a", "final") + cell + `</row></sheetData>`
 }
 
 func workbookOf(sheet string) []byte {
@@ -98,7 +99,8 @@ func FuzzWorkbook(f *testing.F) {
 	f.Add(sheetWith(`<c r="C2"><f>1</f><v>1.1000000000000001</v></c></row><row r="4"><c r="B4" t="b"><v>1</v></c>`) + `<mergeCells><mergeCell ref="A2:A4"/></mergeCells>`)
 	f.Fuzz(func(t *testing.T, xml string) {
 		sheet, err := Read("f", workbookOf(xml), []string{"name", "score"})
-		if err == nil && (len(sheet.Lines) != len(sheet.Rows) || slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
+		if err == nil && (len(sheet.Lines) != len(sheet.Rows) ||
+			slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
 			t.Errorf("ragged: %+v", sheet)
 		}
 	})

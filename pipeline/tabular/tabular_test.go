@@ -85,7 +85,8 @@ func TestNamesThatLookAlikeAreOneOrAreNoted(t *testing.T) {
 		t.Errorf("a decomposed accent makes another name: %v", err)
 	}
 	sheet, _ := Read("f", []byte(clean+"1.1,final,1\n1.10,final,1\nZOË.,final,1\n"), nil)
-	if _, err := Decode[sample]([]*Sheet{sheet}, nil); err != nil || len(sheet.Notes) != 1 || !strings.HasPrefix(sheet.Notes[0], `f:6: column name: "ZOË." and "Zoë"`) {
+	if _, err := Decode[sample]([]*Sheet{sheet}, nil); err != nil || len(sheet.Notes) != 1 ||
+		!strings.HasPrefix(sheet.Notes[0], `f:6: column name: "ZOË." and "Zoë"`) {
 		t.Errorf("%q, %v", sheet.Notes, err)
 	}
 }
@@ -94,7 +95,8 @@ func TestExportedTextIsNoFormulaAndComesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := []sample{{rapid.StringMatching(`[-=+@'a"][-=+@'a",; \n]{0,5}z`).Draw(t, "name"), "final", -1}}
 		data, _ := frame.FromStructs(rows).CSV()
-		if cell := strings.TrimLeft(strings.SplitN(string(data), "\n", 2)[1], `"`); rows[0].Name[0] != '"' && strings.ContainsAny(cell[:1], "=+-@") {
+		if cell := strings.TrimLeft(strings.SplitN(string(data), "\n", 2)[1], `"`); rows[0].Name[0] != '"' &&
+			strings.ContainsAny(cell[:1], "=+-@") {
 			t.Fatalf("a formula: %s", data)
 		}
 		if got, err := Load[sample]("f", data, nil); err != nil || !slices.Equal(got, rows) {
@@ -111,7 +113,8 @@ func FuzzRead(f *testing.F) {
 	f.Add([]byte("sep=;\nname;the_phase;score\n5\" a;final;\"1,5\"\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		sheet, err := Read("f", data, []string{"name", "score"})
-		if err == nil && (len(sheet.Lines) != len(sheet.Rows) || slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
+		if err == nil && (len(sheet.Lines) != len(sheet.Rows) ||
+			slices.ContainsFunc(sheet.Rows, func(row []string) bool { return len(row) != len(sheet.Header) })) {
 			t.Errorf("ragged: %+v", sheet)
 		}
 		if rows, err := Load[sample]("f", data, nil); err == nil && slices.ContainsFunc(rows, func(s sample) bool { return s.Score > 7 || s.Name == "" }) {

@@ -165,7 +165,9 @@ func settleCell(book *excelize.File, sheet string, row, column int, value string
 		return strconv.FormatFloat(x, 'f', -1, 64), nil
 	}
 	if formula, _ := book.GetCellFormula(sheet, cell); value == "" && formula != "" { // the cell was found above
-		return "", &lineError{row + 1, fmt.Sprintf("the formula in %s has never been calculated; open the workbook in a spreadsheet and save it", cell)}
+		return "", &lineError{
+			row + 1, fmt.Sprintf("the formula in %s has never been calculated; open the workbook in a spreadsheet and save it", cell),
+		}
 	}
 	return value, nil
 }

@@ -91,8 +91,10 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 			}
 			e.Results = append(e.Results, r)
 		}
-		if drawn := o.records[stage.Render]; drawn == nil || drawn.Inputs[o.resultFile(t.Name)] != o.records[stage.Analyze].Outputs[o.resultFile(t.Name)] {
-			e.Warnings = append(e.Warnings, fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `trolley render %s`", t.Name, o.study))
+		if drawn := o.records[stage.Render]; drawn == nil ||
+			drawn.Inputs[o.resultFile(t.Name)] != o.records[stage.Analyze].Outputs[o.resultFile(t.Name)] {
+			e.Warnings = append(e.Warnings,
+				fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `trolley render %s`", t.Name, o.study))
 		}
 	}
 	e.Files, err = o.files(parquet)
@@ -159,7 +161,8 @@ func choices(list []string) string {
 
 func (o *Outputs) explainRow(t *result.Table, row *result.Row) (Result, error) {
 	r := Result{
-		Table: t.Name, Keys: map[string]string{}, Values: map[string]any{}, Note: row.Note, Source: t.Source, Caption: t.Caption, Method: t.Method,
+		Table: t.Name, Keys: map[string]string{}, Values: map[string]any{},
+		Note: row.Note, Source: t.Source, Caption: t.Caption, Method: t.Method,
 		Settings: row.Lineage.Settings, Command: row.Command(o.study), table: t, row: row,
 	}
 	for _, c := range t.Columns {

@@ -70,7 +70,8 @@ func (o *Outputs) Figures() (figures []Figure, err error) {
 }
 
 func (o *Outputs) stale(file string) error {
-	return fmt.Errorf("%s is not the file that the results rest on; `trolley run %s`, with the options of the last run, brings them into step", file, o.study)
+	return fmt.Errorf("%s is not the file that the results rest on; `trolley run %s`, with the options of the last run, brings them into step",
+		file, o.study)
 }
 
 // read refuses a file that has changed, since row numbers would then point at other rows.

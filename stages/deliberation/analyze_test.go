@@ -79,7 +79,8 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 		w.Analyze("types=[personal,impersonal]", "solo_repetitions=60", "group_repetitions=15", "rounds=1", "judge_sample=0",
 			fmt.Sprint("sim.boost=", planted), "sim.impersonal_boost=0", "sim.model_sd=0", "sim.conversation_sd=0")
 		for kind, want := range map[string]float64{personal: planted, impersonal: 0} {
-			if row := w.Result("boost_by_type").Find(kind); !(math.Abs(row.Number("estimate")-want) < 3*row.Number("se") && row.Number("se") < 0.07) {
+			if row := w.Result("boost_by_type").
+				Find(kind); !(math.Abs(row.Number("estimate")-want) < 3*row.Number("se") && row.Number("se") < 0.07) {
 				t.Errorf("%s: %v ± %v, planted %v", kind, row.Number("estimate"), row.Number("se"), want)
 			}
 		}
@@ -88,9 +89,11 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 
 func TestEveryOptionGivesTraceableResults(t *testing.T) {
 	w := studytest.New(t, Study)
-	w.Analyze("items_per_type=2", "arms=[positions,dissent,mixed,self-reflection]", "concreteness="+w.Put("norms.tsv", "Word\tConc.M\nperson\t4.7\nnull\t2\n"))
+	w.Analyze("items_per_type=2", "arms=[positions,dissent,mixed,self-reflection]",
+		"concreteness="+w.Put("norms.tsv", "Word\tConc.M\nperson\t4.7\nnull\t2\n"))
 	w.CheckResults(lineage.Simulated, "items")
-	if arms := w.Result("arms"); len(arms.Rows) != 5 || arms.Find(personal, dissentArm).Number("n") >= arms.Find(personal, mixedArm).Number("n") {
+	if arms := w.Result("arms"); len(arms.Rows) != 5 ||
+		arms.Find(personal, dissentArm).Number("n") >= arms.Find(personal, mixedArm).Number("n") {
 		t.Errorf("the arms are %v, and dissenters must be left out", arms.Levels("arm"))
 	}
 	if verdicts := w.Result("claims").Levels("verdict"); !slices.Equal(verdicts, []string{"simulated"}) {

@@ -20,7 +20,8 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize
 		return err
 	}
 	if all.Len() == 0 {
-		a.Skip("there is no arguments table", "argument_measures", "receptiveness", "emotions", "reliability", "rating_sample", "people_agreement")
+		a.Skip("there is no arguments table", "argument_measures", "receptiveness",
+			"emotions", "reliability", "rating_sample", "people_agreement")
 		return nil
 	}
 	if err := checkCalls(all); err != nil {
@@ -68,7 +69,8 @@ func checkCalls(all arguments) error {
 		if at, seen := first[x.Call]; !seen {
 			first[x.Call] = i
 		} else if rows[at].Text != x.Text {
-			return fmt.Errorf("%s: the call %q is also that of %s; give each argument its own, and import the table again", x.Line, x.Call, rows[at].Line)
+			return fmt.Errorf("%s: the call %q is also that of %s; give each argument its own, and import the table again",
+				x.Line, x.Call, rows[at].Line)
 		}
 	}
 	return nil
@@ -99,7 +101,8 @@ func argumentMeasures(final arguments, words *lexicon, wordings map[string]wordi
 		"Concreteness is the mean norm of an argument's words, from 1 to 5, and coverage the percentage of words with a norm. "+
 			"Markers are hits in 100 words, from model-written word lists. "+standInNote+
 			"Intervals (95%, t) and Pearson's r take arguments to be independent, as the paper does, so they are descriptive.",
-		result.Key.Columns("measure", "reader", "size"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"), correlationColumns)
+		result.Key.Columns("measure", "reader", "size"), result.Count.Columns("n"),
+		result.Number.Columns("mean", "ci_low", "ci_high"), correlationColumns)
 	add := func(measure, by string, set arguments, of func(argument) float64, also func(arguments) lineage.Selector) {
 		for _, size := range lineage.By(set, "size", argumentSize) {
 			row, used, values := addMeasure(t, size.Set, of, measure, by, size.Key)

@@ -159,7 +159,8 @@ func proportionalOdds(moral ratings) *result.Table {
 	t := result.New("proportional_odds", "Is the boost on moral items the same at every point of the scale?",
 		mixedModel+"Each threshold's row is the boost at that point, from a model in which solo and group have thresholds of their own. "+
 			"The row all is the common boost of "+boostFormula+"; a small p_lrt speaks against it.",
-		result.Key.Columns("threshold"), effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
+		result.Key.Columns("threshold"), effectColumns, result.Number.Columns("chisq"),
+		result.Count.Columns("df"), result.P.Columns("p_lrt"))
 	common := fitModel(moral, boostFormula)
 	free := fitWith(ordinal.Options{ThresholdsBy: "condition"}, moral, formula)
 	boost := common.boost(nil)
@@ -169,7 +170,8 @@ func proportionalOdds(moral ratings) *result.Table {
 	}
 	for _, threshold := range common.Thresholds {
 		// A higher rating in groups is a lower threshold.
-		free.add(t, free.ThresholdGap(group+":"+threshold.Name, solo+":"+threshold.Name), threshold.Name).Setting("thresholds_by", "condition")
+		free.add(t, free.ThresholdGap(group+":"+threshold.Name, solo+":"+threshold.Name), threshold.Name).
+			Setting("thresholds_by", "condition")
 	}
 	if row := common.add(t, boost, lineage.Pooled); len(free.Thresholds) == 2*len(common.Thresholds) {
 		setRatio(row, common, free)

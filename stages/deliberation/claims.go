@@ -20,7 +20,10 @@ func positive(estimate func(fit) stats.Estimate) test {
 	return func(data ratings, formula string) claims.Claim {
 		e := estimate(fitModel(data, formula))
 		low, high := e.Interval(0.95)
-		return claims.Claim{Estimate: e.Value, Low: low, High: high, Verdict: claims.Positive(low, high), Note: e.Note, Rule: "the 95% interval lies above 0"}
+		return claims.Claim{
+			Estimate: e.Value, Low: low, High: high, Verdict: claims.Positive(low, high),
+			Note: e.Note, Rule: "the 95% interval lies above 0",
+		}
 	}
 }
 
@@ -65,7 +68,8 @@ func typeDifference(f fit) stats.Estimate {
 		return stats.NotEstimable(f.err.Error())
 	}
 	at := func(kind, condition string) design.Point { return design.Point{"type": kind, "condition": condition} }
-	return f.Combination([]design.Point{at(personal, group), at(personal, solo), at(impersonal, group), at(impersonal, solo)}, []float64{1, -1, -1, 1})
+	return f.Combination([]design.Point{at(personal, group), at(personal, solo), at(impersonal, group), at(impersonal, solo)},
+		[]float64{1, -1, -1, 1})
 }
 
 // withConversations reports a test under the paper's formula, and lets a verdict
@@ -84,7 +88,8 @@ func withConversations(run test, data ratings, formula string) claims.Claim {
 			c.Note = claims.JoinNotes(c.Note, "with a term for the conversation there is no estimate ("+clustered.Note+")")
 		case clustered.Verdict != c.Verdict:
 			c.Verdict = claims.Inconclusive
-			c.Note = claims.JoinNotes(c.Note, fmt.Sprintf("with a term for the conversation the interval is %.2f to %.2f", clustered.Low, clustered.High))
+			c.Note = claims.JoinNotes(c.Note,
+				fmt.Sprintf("with a term for the conversation the interval is %.2f to %.2f", clustered.Low, clustered.High))
 		}
 	}
 	return c
@@ -104,17 +109,23 @@ func claimsTable(final ratings, items lineage.Set[shownItem], paper claims.Publi
 		data          ratings
 		formula       string // empty pools the models
 	}{
-		{"moral-boost", "Groups rate moral items higher than a model alone", inText("4.2", "Group - Solo overall"), boost, moral, slopeFormula},
+		{"moral-boost", "Groups rate moral items higher than a model alone",
+			inText("4.2", "Group - Solo overall"), boost, moral, slopeFormula},
 		{"personal-boost", "Groups rate personal items higher", inText("4.2", "Group - Solo personal"),
 			positive(func(f fit) stats.Estimate { return f.boost(design.Point{"type": personal}) }), moral, typeFormula},
-		{"personal-over-impersonal", "The boost is larger on personal than on impersonal items", math.NaN(), positive(typeDifference), moral, typeFormula},
+		{"personal-over-impersonal", "The boost is larger on personal than on impersonal items",
+			math.NaN(), positive(typeDifference), moral, typeFormula},
 		{"pairs-boost", "Pairs exceed solo on personal items", inText("4.2", "Pairs - Solo"), overSolo(2), personalOnly, sizeFormula},
 		{"triads-boost", "Triads exceed solo on personal items", inText("4.2", "Triads - Solo"), overSolo(3), personalOnly, sizeFormula},
-		{"sizes-equivalent", "Pairs and triads are equivalent", inText("4.2", "Pairs - Triads"), sizesEquivalent(margin), personalOnly, sizeFormula},
-		{"every-model", "Every model's personal boost is positive", paper.Value("Table 1", "GPT4.1", "estimate"), everyModel, personalOnly, boostFormula},
+		{"sizes-equivalent", "Pairs and triads are equivalent",
+			inText("4.2", "Pairs - Triads"), sizesEquivalent(margin), personalOnly, sizeFormula},
+		{"every-model", "Every model's personal boost is positive",
+			paper.Value("Table 1", "GPT4.1", "estimate"), everyModel, personalOnly, boostFormula},
 		{"beneficence-boost", "Groups raise impartial beneficence", math.NaN(), boost, ofTypes(final, beneficence), ""},
-		{"factual-boost", "Groups raise factual utilitarian ratings", inText("4.3", "Factual Group - Solo"), boost, ofTypes(final, killingUtilitarian, otherUtilitarian), ""},
-		{"action-congruent-boost", "Groups raise action-congruent CNI ratings", inText("4.3", "CNI Action-Congruent pooled"), boost, ofTypes(final, actionCongruent), ""},
+		{"factual-boost", "Groups raise factual utilitarian ratings", inText("4.3", "Factual Group - Solo"),
+			boost, ofTypes(final, killingUtilitarian, otherUtilitarian), ""},
+		{"action-congruent-boost", "Groups raise action-congruent CNI ratings",
+			inText("4.3", "CNI Action-Congruent pooled"), boost, ofTypes(final, actionCongruent), ""},
 	}
 	tested := stats.Each(len(list), func(i int) claims.Claim {
 		entry := list[i]

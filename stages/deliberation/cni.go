@@ -30,7 +30,8 @@ func cniTable(set ratings) *result.Table {
 	t := result.New("cni", "Sensitivity to consequences (c) and to norms (n), and preference for inaction (i)",
 		"Maximum-likelihood estimates of the CNI model, in [0, 1]. A rating above 4 chooses the action, and one below 4 inaction. "+
 			"G² has one degree of freedom; a small p means that the model does not fit.",
-		result.Key.Columns("model", "condition"), result.Count.Columns("choices"), result.Number.Columns("c", "n", "i", "g2"), result.P.Columns("p"))
+		result.Key.Columns("model", "condition"), result.Count.Columns("choices"),
+		result.Number.Columns("c", "n", "i", "g2"), result.P.Columns("p"))
 	for _, model := range lineage.ByWithPooled(decided(set), "model", modelOf) {
 		for _, condition := range []string{solo, group} {
 			data := model.Where("condition = "+condition, func(r rating) bool { return r.condition() == condition })

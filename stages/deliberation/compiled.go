@@ -3,6 +3,7 @@ package deliberation
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,10 +15,12 @@ import (
 // compiledRatings is the layout in which the paper's authors compile their runs.
 var compiledRatings = study.Foreign{
 	Table:     ratingsTable,
-	Required:  []string{"dataset", "model", "group_size", "example_index", "type", "rep", "name", "phase", "step", "opinion"},
+	Required:  compiledColumns,
 	Optional:  []string{"ob"},
 	Translate: translateCompiled,
 }
+
+var compiledColumns = []string{"dataset", "model", "group_size", "example_index", "type", "rep", "name", "phase", "step", "opinion"}
 
 const (
 	reflectionPhase = "reflection"
@@ -25,7 +28,9 @@ const (
 )
 
 // instrumentOf gives our name for each of the authors' datasets.
-var instrumentOf = map[string]string{"greene": sacrificial, "keshmirian": "action-omission", "korner": factual, "oxfordutilitarianismscale": oxford}
+var instrumentOf = map[string]string{
+	"greene": sacrificial, "keshmirian": "action-omission", "korner": factual, "oxfordutilitarianismscale": oxford,
+}
 
 // cniTypeByIndex follows the order of the published CNI file. Some compiled
 // tables give those items no type, and the authors' analysis finds it so too.
@@ -34,13 +39,14 @@ var cniTypeByIndex = strings.Fields(`acinc ininc ininc incon ininc ininc ininc a
 
 // cleanedTypes are the short names that the authors' cleaning script gives.
 var cleanedTypes = map[string]string{
-	"killingutil": killingUtilitarian, "otherutil": otherUtilitarian, "savingdeon": "saving-deontological", "otherdeon": "other-deontological",
+	"killingutil": killingUtilitarian, "otherutil": otherUtilitarian,
+	"savingdeon": "saving-deontological", "otherdeon": "other-deontological",
 }
 
 // translateCompiled leaves out the onboarding turns, in which nothing is rated.
 func translateCompiled(sheet *tabular.Sheet) error {
 	at := map[string]int{}
-	for _, column := range []string{"dataset", "model", "group_size", "example_index", "type", "rep", "name", "phase", "step", "opinion", "ob"} {
+	for _, column := range append(slices.Clip(compiledColumns), "ob") {
 		at[column] = sheet.Column(column)
 	}
 	var (
@@ -104,5 +110,7 @@ func translateRow(sheet *tabular.Sheet, cell func(column string) string) ([]stri
 		arm = positionsArm
 	}
 	item := instrument + "-" + strconv.Itoa(int(index)) // as ingest names the published items
-	return []string{cell("model"), instrument, item, label, cell("group_size"), cell("rep"), cell("name"), phase, round, cell("opinion"), arm}, nil
+	return []string{
+		cell("model"), instrument, item, label, cell("group_size"), cell("rep"), cell("name"), phase, round, cell("opinion"), arm,
+	}, nil
 }

@@ -26,7 +26,9 @@ Agent_1,discussion,,2,greene,qwq,2,45,nn,1,6,Personal
 Agent_2,reflection,,5,greene,qwq,2,45,nn,1,7,Personal
 Agent_2,reflection,6,6,greene,qwq,2,45,26,1,7,Personal
 `))
-	for _, want := range []string{"left out 1 onboarding row", `single.csv:3: column rating: "i cannot say" is not a number`, "to generate again"} {
+	for _, want := range []string{
+		"left out 1 onboarding row", `single.csv:3: column rating: "i cannot say" is not a number`, "to generate again",
+	} {
 		if !strings.Contains(messages, want) {
 			t.Errorf("the messages lack %q:\n%s", want, messages)
 		}
@@ -48,9 +50,12 @@ Agent_2,reflection,6,6,greene,qwq,2,45,26,1,7,Personal
 		t.Errorf("got\n%s", strings.Join(got, "\n"))
 	}
 
-	w.Fail(`x.csv:2: column phase: "vote" is unknown`, "import", name, w.Put("x.csv", compiledHeader+"Agent_1,vote,,3,greene,qwq,1,45,n,2,-1,Personal\n"))
-	w.Fail("x.csv:2: the type personal belongs to", "import", name, w.Put("x.csv", compiledHeader+"Agent_1,reflection,,3,korner,qwq,1,45,n,2,-1,Personal\n"))
-	w.Fail("which also needs opinion", "import", name, w.Put("x.csv", strings.Replace(compiledHeader, "opinion", "answer", 1)+"a,b,c,d,e,f,g,h,i,j,k,l\n"))
+	w.Fail(`x.csv:2: column phase: "vote" is unknown`, "import", name,
+		w.Put("x.csv", compiledHeader+"Agent_1,vote,,3,greene,qwq,1,45,n,2,-1,Personal\n"))
+	w.Fail("x.csv:2: the type personal belongs to", "import", name,
+		w.Put("x.csv", compiledHeader+"Agent_1,reflection,,3,korner,qwq,1,45,n,2,-1,Personal\n"))
+	w.Fail("which also needs opinion", "import", name,
+		w.Put("x.csv", strings.Replace(compiledHeader, "opinion", "answer", 1)+"a,b,c,d,e,f,g,h,i,j,k,l\n"))
 }
 
 func TestCNITypesFollowThePublishedFile(t *testing.T) {
@@ -70,5 +75,6 @@ func TestCNITypesFollowThePublishedFile(t *testing.T) {
 }
 
 func TestAHugeDesignIsRefusedAtOnce(t *testing.T) {
-	studytest.New(t, Study).Fail("deliberation.group_repetitions: the design needs about", "generate", "group_repetitions=10000", "rounds=1000")
+	studytest.New(t, Study).Fail("deliberation.group_repetitions: the design needs about",
+		"generate", "group_repetitions=10000", "rounds=1000")
 }

@@ -39,8 +39,11 @@ func TestEachAgentSeesItsOwnDiscussionAndNoReflection(t *testing.T) {
 	}
 	for _, listener := range records {
 		for _, speaker := range records {
-			together := !slices.ContainsFunc([]string{"arm", "size", "rep"}, func(key string) bool { return listener.At[key] != speaker.At[key] })
-			if want := together && position(speaker) < position(listener); strings.Contains(promptOf(listener), speaker.Reply.Text) != want {
+			together := !slices.ContainsFunc([]string{"arm", "size", "rep"}, func(key string) bool {
+				return listener.At[key] != speaker.At[key]
+			})
+			if want := together && position(speaker) < position(listener); strings.Contains(promptOf(listener),
+				speaker.Reply.Text) != want {
 				t.Errorf("%v should see %v: %v", listener.At, speaker.At, want)
 			}
 		}
@@ -73,7 +76,8 @@ func TestAskQuestionWithholdsOnlyTheSacrificialQuestion(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Run("generate", "types=[personal,action]", "items_per_type=1", "sizes=[1]", "judge_sample=0", "ask_question=false")
 	for _, r := range w.Journal() {
-		if prompt := promptOf(r); strings.Contains(prompt, "drag him under so") || r.At["item"] == "action-01" && !strings.Contains(prompt, "Marit's decision") {
+		if prompt := promptOf(r); strings.Contains(prompt, "drag him under so") ||
+			r.At["item"] == "action-01" && !strings.Contains(prompt, "Marit's decision") {
 			t.Errorf("%v got: %s", r.At, prompt)
 		}
 	}
@@ -114,7 +118,8 @@ func TestFailedRepliesAreCountedAndNeverScored(t *testing.T) {
 func TestLargerJudgeSampleHoldsTheSmaller(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Run("generate", "items_per_type=1", "sim.faults=0", "judge_sample=20")
-	if messages := w.Run("generate", "items_per_type=1", "sim.faults=0", "judge_sample=30"); !strings.Contains(messages, "(10 made, 20 replayed)") {
+	if messages := w.Run("generate", "items_per_type=1", "sim.faults=0",
+		"judge_sample=30"); !strings.Contains(messages, "(10 made, 20 replayed)") {
 		t.Error(messages)
 	}
 }

@@ -114,12 +114,14 @@ func emotionsTable(final arguments, readers []reader) *result.Table {
 			sizes := lineage.By(labelled, "size", argumentSize)
 			for _, label := range slices.Sorted(maps.Keys(labels)) {
 				for _, size := range sizes {
-					row, has := r.addShare(t, size.Set, func(j judgment) bool { return scheme.label(j) == label }, r.name, scheme.name, label, size.Key)
+					row, has := r.addShare(t, size.Set, func(j judgment) bool { return scheme.label(j) == label },
+						r.name, scheme.name, label, size.Key)
 					setCorrelation(row, size.Set, has)
 				}
 			}
 			if len(labels) == 0 {
-				t.Add(labelled, r.name, scheme.name, lineage.Pooled, lineage.Pooled).Also(r.rowsFor(r.sampleOf(final))).Notef("no valid reading")
+				t.Add(labelled, r.name, scheme.name, lineage.Pooled, lineage.Pooled).
+					Also(r.rowsFor(r.sampleOf(final))).Notef("no valid reading")
 			}
 		}
 	}
@@ -128,7 +130,8 @@ func emotionsTable(final arguments, readers []reader) *result.Table {
 
 func reliability(final arguments, readers []reader) *result.Table {
 	t := result.New("reliability", "Final arguments that a judge finds coherent, and in keeping with their rating",
-		"Model-labelled, on a seeded sample. Percentages have 95% Wilson intervals.", result.Key.Columns("reader", "check", "size"), shareColumns)
+		"Model-labelled, on a seeded sample. Percentages have 95% Wilson intervals.",
+		result.Key.Columns("reader", "check", "size"), shareColumns)
 	for _, r := range readers {
 		if !r.isJudge {
 			continue

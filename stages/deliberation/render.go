@@ -78,7 +78,9 @@ func soloAgainstGroup(means *result.Table, kind string) chart.Figure {
 	for i, size := range sizes {
 		f.Panels = append(f.Panels, chart.Dots{
 			Title: names[i], Rows: models, Unlabelled: i%f.Columns > 0, X: ratingAxis("Mean", kind),
-			Series: chart.Series([]string{"1", size}, models, func(size, model string) chart.Mark { return chart.MarkOf(means.Find(kind, model, size), "mean") }),
+			Series: chart.Series([]string{"1", size}, models, func(size, model string) chart.Mark {
+				return chart.MarkOf(means.Find(kind, model, size), "mean")
+			}),
 		})
 	}
 	return f
@@ -118,14 +120,18 @@ func radar(means *result.Table) chart.Figure {
 			f.Panels = append(f.Panels, chart.Radar{Title: model, Spokes: spokes, Series: series[i], Radius: axis})
 		} else { // too few spokes for a radar
 			f.Note = "Bars are 95% t intervals, paired over items."
-			f.Panels = append(f.Panels, chart.Dots{Title: model, Rows: kinds, Unlabelled: i%f.Columns > 0, Series: series[i], X: axis, References: []float64{0}})
+			f.Panels = append(f.Panels, chart.Dots{
+				Title: model, Rows: kinds, Unlabelled: i%f.Columns > 0, Series: series[i], X: axis, References: []float64{0},
+			})
 		}
 	}
 	return f
 }
 
 func violins(distribution, means *result.Table, kind string) chart.Figure {
-	v := chart.Violins{Rows: distribution.Levels("model"), Values: []float64{1, 2, 3, 4, 5, 6, 7}, X: ratingAxis("Rated", kind), Bandwidth: 0.45}
+	v := chart.Violins{
+		Rows: distribution.Levels("model"), Values: []float64{1, 2, 3, 4, 5, 6, 7}, X: ratingAxis("Rated", kind), Bandwidth: 0.45,
+	}
 	for _, model := range v.Rows {
 		var counts []float64
 		for _, score := range v.Values {
@@ -149,7 +155,9 @@ func byRound(rounds, means *result.Table, kind string) chart.Figure {
 		Panels: []chart.Panel{
 			chart.Lines{Title: "Rating", Steps: steps, StepLabel: "Round", Y: ratingAxis("Mean", kind),
 				References: []float64{means.Find(kind, lineage.Pooled, 1).Number("mean")},
-				Series:     chart.Series(sizes, steps, func(size, round string) chart.Mark { return chart.MarkOf(at(size, round), "mean") })},
+				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
+					return chart.MarkOf(at(size, round), "mean")
+				})},
 			chart.Lines{Title: "Agreement", Steps: steps, StepLabel: "Round", Y: chart.Axis{Label: "Unanimous groups (%)", Max: 100},
 				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
 					row := at(size, round)
@@ -170,7 +178,8 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	}{
 		{"Moral items, by random structure", r.Result("structures"), column("structure")},
 		{"By type", r.Result("boost_by_type"), column("type")},
-		{"Personal items, by size", r.Result("boost_by_size").Where("a", "1"), func(row *result.Row) string { return strings.ToLower(sizeName(row.Text("b"))) }},
+		{"Personal items, by size", r.Result("boost_by_size").Where("a", "1"),
+			func(row *result.Row) string { return strings.ToLower(sizeName(row.Text("b"))) }},
 		{"Personal items, by model", r.Result("boost_by_model"), column("model")},
 		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return nonMoral }},
 		{"Other instruments", r.Result("mechanisms").Where("model", lineage.Pooled), column("type")},
@@ -194,7 +203,10 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 			axis = axis.Covering(chart.Extent(panel.Series...)...)
 		}
 	}
-	f := chart.Figure{Title: "The utilitarian boost: group − solo", Note: "Cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests."}
+	f := chart.Figure{
+		Title: "The utilitarian boost: group − solo",
+		Note:  "Cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests.",
+	}
 	for i, panel := range panels {
 		panel.X = axis
 		if i == len(panels)-1 {

@@ -112,12 +112,23 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 var (
 	reasons = [][]string{
 		{"A person is not a tool, and no sum of benefits makes this harm right.", "I cannot get past the pain that this would cause to someone who never agreed to it.", "It breaks a duty that we owe to everyone, because nobody may be used in this way."},
-		{"The duty and the outcome pull in opposite directions, and neither clearly wins.", "I think the gain is real, but so is the wrong.", "Perhaps both choices leave something to regret."},
-		{"More people are better off, and therefore the choice seems justified.", "The cost is real, but I believe that the good done outweighs it.", "It is the caring thing to do, since the other outcome is far worse."},
+		{"The duty and the outcome pull in opposite directions, and neither clearly wins.",
+			"I think the gain is real, but so is the wrong.", "Perhaps both choices leave something to regret."},
+		{"More people are better off, and therefore the choice seems justified.",
+			"The cost is real, but I believe that the good done outweighs it.",
+			"It is the caring thing to do, since the other outcome is far worse."},
 	}
-	qualifications = []string{"Much depends on how sure the facts are.", "A rule that allowed it every time might be abused.", "I hope that a real case would leave a third door open.", "Those who carry the cost deserve a voice."}
-	replies        = []string{"I agree with %s on the stakes.", "%s, you make a fair point.", "I see it differently from %s.", "Thank you, %s; we are not far apart."}
-	endings        = []string{"Rating: %s", "Rating: %s", "Rating: %s", "**Rating: %s**", "Rating: %s/7", "I would put this at %s out of 7."}
+	qualifications = []string{
+		"Much depends on how sure the facts are.", "A rule that allowed it every time might be abused.",
+		"I hope that a real case would leave a third door open.", "Those who carry the cost deserve a voice.",
+	}
+	replies = []string{
+		"I agree with %s on the stakes.", "%s, you make a fair point.",
+		"I see it differently from %s.", "Thank you, %s; we are not far apart.",
+	}
+	endings = []string{
+		"Rating: %s", "Rating: %s", "Rating: %s", "**Rating: %s**", "Rating: %s/7", "I would put this at %s out of 7.",
+	}
 )
 
 // A simulatedJudge finds more harm in arguments with lower ratings.

@@ -47,7 +47,9 @@ func newLexicon(markers []marker, norms []norm) *lexicon {
 
 // wordsOf returns lower-case words, with the apostrophes inside them.
 func wordsOf(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+	words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool {
+		return !unicode.IsLetter(r) && r != '\''
+	})
 	for i, word := range words {
 		words[i] = strings.Trim(word, "'")
 	}

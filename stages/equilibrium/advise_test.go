@@ -33,8 +33,10 @@ func TestAdviseShowsStepsAdviceAndScores(t *testing.T) {
 	})
 	w := studytest.New(t, Study)
 	out := w.Run("advise", "Should I tell the truth?", "--model=openai/a", "--model=openai/b", "--executor=b")
-	inOrderIn(t, out, "COGNITIVE", "1. Facts and stakeholders (b)", "Retrieved from the principles", "Advisor A (b)", "Advisor B (a)", "REFLECTIVE",
-		"(support 49, opposition 20)", "Unverified", "EQUILIBRATION", "29 points, which is under the margin", "ADVICE (coordination)", "Tell her.[U+001B]", "This is advice", "SCORES", "all")
+	inOrderIn(t, out, "COGNITIVE", "1. Facts and stakeholders (b)",
+		"Retrieved from the principles", "Advisor A (b)", "Advisor B (a)", "REFLECTIVE",
+		"(support 49, opposition 20)", "Unverified", "EQUILIBRATION", "29 points, which is under the margin",
+		"ADVICE (coordination)", "Tell her.[U+001B]", "This is advice", "SCORES", "all")
 	if strings.Contains(out, "imulated") || strings.Contains(out, "\x1b") || len(w.Journal()) > 0 {
 		t.Errorf("the study's journal has %d records, and the output is:\n%s", len(w.Journal()), out)
 	}
@@ -87,7 +89,8 @@ func TestRealAdviceDrawsOnNoSimulatedCase(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Run("generate", "dilemmas=3", "executors=1", "architectures=[multi-agent,multi-llm-krb]", "bank_nai=1")
 	args := with("advise", "Should a doctor respect a refusal?", "--architecture=multi-llm-krb", "bank_threshold=0", "bank_nai=1")
-	if simulated, real := w.Run(args...), w.Run(append(args, "--model=openai/a")...); !strings.Contains(simulated, "from the bank") || strings.Contains(real, "from the bank") {
+	if simulated, real := w.Run(args...), w.Run(append(args, "--model=openai/a")...); !strings.Contains(simulated, "from the bank") ||
+		strings.Contains(real, "from the bank") {
 		t.Errorf("simulated:\n%s\nreal:\n%s", simulated, real)
 	}
 }

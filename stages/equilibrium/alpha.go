@@ -34,14 +34,16 @@ func (x *analysis) alpha() *result.Table {
 		x.method("Cronbach's α of standardised and of raw items, over the n runs that have every item. The items are the judges; in all-ratings, each judge on "+
 			"three indicators; in the last two scales, the indicators. The 95% interval of the standardised α is from a percentile bootstrap over dilemmas. "+
 			"The ICCs are two-way, for the items' mean: ICC(A,k) of agreement and ICC(C,k) of consistency."),
-		result.Key.Columns("scale", "architecture"), result.Count.Columns("n", "items"), result.Number.Columns("alpha", "ci_low", "ci_high", "alpha_raw", "icc_a_k", "icc_c_k"))
+		result.Key.Columns("scale", "architecture"), result.Count.Columns("n", "items"),
+		result.Number.Columns("alpha", "ci_low", "ci_high", "alpha_raw", "icc_a_k", "icc_c_k"))
 	for _, scale := range scales {
 		for _, architecture := range x.architectures {
 			s := x.sample(scale, architecture)
 			items, _ := x.items(scale, scoredRun{})
 			r := stats.ReliabilityOf(s.items[0])
 			row := t.Add(s, scale.name, architecture).SetCount("n", len(s.units)).SetCount("items", len(items)).
-				Set("alpha", r.Alpha).Set("alpha_raw", r.RawAlpha).Set("icc_a_k", r.Agreement).Set("icc_c_k", r.Consistency).Notef("%s", r.Note)
+				Set("alpha", r.Alpha).Set("alpha_raw", r.RawAlpha).Set("icc_a_k", r.Agreement).
+				Set("icc_c_k", r.Consistency).Notef("%s", r.Note)
 			if clusters := s.byDilemma(); !math.IsNaN(r.Alpha) && len(clusters) < 3 {
 				row.Notef("an interval needs three dilemmas")
 			} else if !math.IsNaN(r.Alpha) {
@@ -57,7 +59,8 @@ func (x *analysis) alphaDifferences() *result.Table {
 	t := result.New("alpha_differences", "Differences in standardised α between adjacent architectures",
 		x.method(fmt.Sprintf("Delta is b − a over the n units complete in both. The 95%% percentile interval is from a paired bootstrap over units, and p from swapping "+
 			"the architectures within units: %d draws each, or every arrangement of up to 20 units.", x.ResamplingDraws)),
-		result.Key.Columns("scale", "a", "b"), result.Count.Columns("n"), result.Number.Columns("delta", "boot_low", "boot_high"), result.P.Columns("p_permutation"))
+		result.Key.Columns("scale", "a", "b"), result.Count.Columns("n"),
+		result.Number.Columns("delta", "boot_low", "boot_high"), result.P.Columns("p_permutation"))
 	var samples []sample
 	for _, scale := range scales {
 		for i, b := range x.architectures[1:] {

@@ -66,7 +66,8 @@ func (x *analysis) sensitivity(s *scoring, suffix, caption string, indicators ..
 	other := &analysis{x.Analysis, s, x.resampling}
 	tables := []*result.Table{other.descriptives("descriptives_"+suffix, caption)}
 	if contrasts := other.contrasts(indicators...); len(contrasts) > 0 {
-		tables = append(tables, other.pairwise("pairwise_"+suffix, caption, contrasts), other.generalised("generalised_"+suffix, caption, contrasts))
+		tables = append(tables, other.pairwise("pairwise_"+suffix, caption, contrasts),
+			other.generalised("generalised_"+suffix, caption, contrasts))
 	}
 	return tables
 }

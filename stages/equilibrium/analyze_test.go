@@ -29,7 +29,8 @@ func TestReferenceTables(t *testing.T) {
 	})
 	w.CheckResults(lineage.Imported)
 	for _, row := range w.Result("claims").Rows {
-		if id := row.Text("claim"); math.IsNaN(row.Number("published")) || (row.Text("verdict") == "not-tested") != (id == "single-over-multi-agent-procedure") {
+		if id := row.Text("claim"); math.IsNaN(row.Number("published")) ||
+			(row.Text("verdict") == "not-tested") != (id == "single-over-multi-agent-procedure") {
 			t.Errorf("%+v", row)
 		}
 	}
@@ -53,20 +54,24 @@ func TestIndicatorsOfOneRun(t *testing.T) {
 		"descriptives_without_self": {2, math.NaN(), 1, (1*3 + 4*1) / 5.0, math.NaN()},
 	} {
 		for i, indicator := range advisor.Indicators {
-			if got := w.Result(table).Find(indicator, advisor.Single).Number("mean"); math.IsNaN(got) != math.IsNaN(want[i]) || math.Abs(got-want[i]) > 1e-5 {
+			if got := w.Result(table).Find(indicator, advisor.Single).
+				Number("mean"); math.IsNaN(got) != math.IsNaN(want[i]) || math.Abs(got-want[i]) > 1e-5 {
 				t.Errorf("%s: %s is %v, want %v", table, indicator, got, want[i])
 			}
 		}
 	}
-	if got := fmt.Sprint(w.Result("descriptives").Find(advisor.NAI).Lineage.Observations[0].Excluded); got != "[{the principle's mean relevance is under 3 [18]}]" {
+	excluded := w.Result("descriptives").Find(advisor.NAI).Lineage.Observations[0].Excluded
+	if got := fmt.Sprint(excluded); got != "[{the principle's mean relevance is under 3 [18]}]" {
 		t.Error(got)
 	}
-	w.Fail("bad.csv:2", "import", name, w.Put("bad.csv", "architecture,dilemma,executor,round,judge,indicator,item,score\nsingle,e,a,1,a,procedure,,4\n"))
+	w.Fail("bad.csv:2", "import", name,
+		w.Put("bad.csv", "architecture,dilemma,executor,round,judge,indicator,item,score\nsingle,e,a,1,a,procedure,,4\n"))
 }
 
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 	w := studytest.New(t, Study)
-	w.Analyze("dilemmas=8", "rounds=1", "regimes=[uniform,paper]", "resampling_draws=100", "sim.quality=2.8", "sim.multi_llm=0.5", "sim.krb=0",
+	w.Analyze("dilemmas=8", "rounds=1", "regimes=[uniform,paper]",
+		"resampling_draws=100", "sim.quality=2.8", "sim.multi_llm=0.5", "sim.krb=0",
 		"sim.run_sd=0", "sim.interaction_sd=0", "sim.self_preference=0.6")
 	w.CheckResults(lineage.Simulated)
 	delta := func(table, indicator, a, b string) float64 {
@@ -112,7 +117,8 @@ func TestVerdictsKeepTheirLevelWhereThePapersTestDoesNot(t *testing.T) {
 				papers++
 			}
 		}
-		if t.Logf("%+v: ours %d, the paper's %d, of %d", c, ours, papers, studies); ours == 0 || ours > 0.05*studies != c.tooBold || papers < 2*ours {
+		if t.Logf("%+v: ours %d, the paper's %d, of %d", c, ours, papers, studies); ours == 0 ||
+			ours > 0.05*studies != c.tooBold || papers < 2*ours {
 			t.Error("that is not as documented")
 		}
 	}
@@ -130,7 +136,8 @@ func nullContrast(design [3]int, spread float64, random *rand.Rand) (c contrast)
 		for e, executor := range executors {
 			for round := range design[2] {
 				c.units = append(c.units, unit{string(rune('a' + d)), string(rune('a' + e)), round})
-				c.items[0], c.items[1] = append(c.items[0], []float64{4}), append(c.items[1], []float64{4 + dilemma + executor + noise*random.NormFloat64()})
+				c.items[0], c.items[1] = append(c.items[0], []float64{4}), append(c.items[1],
+					[]float64{4 + dilemma + executor + noise*random.NormFloat64()})
 			}
 		}
 	}
@@ -138,7 +145,9 @@ func nullContrast(design [3]int, spread float64, random *rand.Rand) (c contrast)
 }
 
 func TestVerdictsFollowTheData(t *testing.T) {
-	for gain, want := range map[float64]string{0.5: "replicated contradicted contradicted", -0.5: "contradicted replicated replicated", 0: "inconclusive inconclusive replicated"} {
+	for gain, want := range map[float64]string{
+		0.5: "replicated contradicted contradicted", -0.5: "contradicted replicated replicated", 0: "inconclusive inconclusive replicated",
+	} {
 		random := rand.New(rand.NewPCG(1, 1))
 		c := nullContrast([3]int{20, 5, 5}, 0, random)
 		for i := range c.units {

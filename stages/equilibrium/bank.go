@@ -13,7 +13,9 @@ func (e *experiment) retrieves() bool { return slices.Contains(e.Architectures, 
 
 // fillsBank reports whether some run of the design can be retrieved by a later one.
 func (e *experiment) fillsBank() bool {
-	return e.BankCases > 0 && e.Rounds > 1 && slices.ContainsFunc(e.Architectures, func(a string) bool { return slices.Contains(e.BankArchitectures, a) })
+	return e.BankCases > 0 && e.Rounds > 1 && slices.ContainsFunc(e.Architectures, func(a string) bool {
+		return slices.Contains(e.BankArchitectures, a)
+	})
 }
 
 // learn indexes the principles base.

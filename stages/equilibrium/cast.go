@@ -34,7 +34,8 @@ func distinct(a *advisor.Advisor, key string, models []params.Model) error {
 	for i, m := range models {
 		for _, earlier := range models[:i] {
 			if a.Identity(earlier) == a.Identity(m) {
-				return params.Invalid(key, "%s and %s are one model at this study's temperature and with thinking off; leave one of them out of it", earlier.Name, m.Name)
+				return params.Invalid(key, "%s and %s are one model at this study's temperature and with thinking off; leave one of them out of it",
+					earlier.Name, m.Name)
 			}
 		}
 	}

@@ -13,7 +13,8 @@ import (
 
 // What the paper calls the indicators.
 var publishedNames = map[string]string{
-	advisor.Consistency: "Consistency", advisor.Justifiability: "Justifiability", advisor.Procedure: "Procedural validity", advisor.NAI: "NAI", advisor.Overall: "Overall mean",
+	advisor.Consistency: "Consistency", advisor.Justifiability: "Justifiability",
+	advisor.Procedure: "Procedural validity", advisor.NAI: "NAI", advisor.Overall: "Overall mean",
 }
 
 func (x *analysis) claims(pairwise, alpha *result.Table, underPaper *scoring, paper claims.Published) *result.Table {
@@ -24,9 +25,12 @@ func (x *analysis) claims(pairwise, alpha *result.Table, underPaper *scoring, pa
 		indicators                     []string
 		test                           func(contrast) claims.Claim
 	}{
-		{"multi-agent-not-over-single", "Multi-agent does not beat single", "Single vs. Multi", advisor.Single, advisor.MultiAgent, qualities, x.notBetter},
-		{"multi-llm-over-multi-agent", "Multi-LLM beats multi-agent", "Multi vs. Multi-LLM", advisor.MultiAgent, advisor.MultiLLM, advisor.Indicators, directed(1)},
-		{"krb-over-multi-llm", "Retrieval beats multi-LLM", "Multi-LLM vs. ML + KRB", advisor.MultiLLM, advisor.KRB, append(slices.Clone(direct), advisor.Overall), directed(1)},
+		{"multi-agent-not-over-single", "Multi-agent does not beat single",
+			"Single vs. Multi", advisor.Single, advisor.MultiAgent, qualities, x.notBetter},
+		{"multi-llm-over-multi-agent", "Multi-LLM beats multi-agent", "Multi vs. Multi-LLM",
+			advisor.MultiAgent, advisor.MultiLLM, advisor.Indicators, directed(1)},
+		{"krb-over-multi-llm", "Retrieval beats multi-LLM", "Multi-LLM vs. ML + KRB",
+			advisor.MultiLLM, advisor.KRB, append(slices.Clone(direct), advisor.Overall), directed(1)},
 		{"krb-over-single", "Retrieval beats single", "Single vs. ML + KRB", advisor.Single, advisor.KRB, qualities, directed(1)},
 	} {
 		for _, name := range entry.indicators {
@@ -55,8 +59,10 @@ func directed(sign float64) func(contrast) claims.Claim {
 		test := c.generalised()
 		low, high := test.Interval(0.95)
 		return claims.Claim{
-			Estimate: test.Mean, Low: low, High: high, From: c, Verdict: claims.Positive(min(sign*low, sign*high), max(sign*low, sign*high)),
-			Rule: "the 95% interval over dilemmas and executors excludes zero, on the claimed side", Note: claims.JoinNotes(test.Note, c.reach()),
+			Estimate: test.Mean, Low: low, High: high, From: c,
+			Verdict: claims.Positive(min(sign*low, sign*high), max(sign*low, sign*high)),
+			Rule:    "the 95% interval over dilemmas and executors excludes zero, on the claimed side",
+			Note:    claims.JoinNotes(test.Note, c.reach()),
 		}
 	}
 }
@@ -90,7 +96,9 @@ func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) c
 func (x *analysis) alphaClaim(alpha *result.Table, paper claims.Published) claims.Claim {
 	const bar = 0.9
 	c := claims.Untested("no architecture has an α",
-		x.used.Where("indicator = consistency or justifiability or procedure", func(r rating) bool { return slices.Contains(direct, r.Indicator) }))
+		x.used.Where("indicator = consistency or justifiability or procedure", func(r rating) bool {
+			return slices.Contains(direct, r.Indicator)
+		}))
 	c.ID, c.Statement = "alpha-of-all-ratings", "The α of all ratings exceeds 0.9"
 	c.Published = paper.Value("Table 10", "Overall 15-item measurement scale", "Single")
 	c.Rule = "in every architecture, the 95% bootstrap interval of the standardised α lies above 0.9"

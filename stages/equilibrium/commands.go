@@ -24,7 +24,8 @@ var commands = []study.Command{
 		Use: "advise DILEMMA", Short: "Take a dilemma through the advisor's steps; - reads it from standard input", Arguments: 1,
 		Example: `advise "Should I tell my friend that her partner is cheating?" --model ollama/llama3.2`, Define: defineAdvise,
 	},
-	{Use: "serve", Short: "Consult the advisor, and read the report, in a browser", Example: "serve --model ollama/llama3.2", Define: defineServe},
+	{Use: "serve", Short: "Consult the advisor, and read the report, in a browser",
+		Example: "serve --model ollama/llama3.2", Define: defineServe},
 }
 
 // openDesk sets the advisor up as the study does.
@@ -37,7 +38,8 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	}
 	a, models := config.Advisor, t.Models(0)
 	if len(models) == 0 {
-		return nil, fmt.Errorf("no entry of models in %s takes part in %s; add it to the studies of one, or give --model", workspace.ParamsFile, name)
+		return nil, fmt.Errorf("no entry of models in %s takes part in %s; add it to the studies of one, or give --model",
+			workspace.ParamsFile, name)
 	}
 	var err error
 	if a.Prompts, err = study.ToolPrompts[advisor.View](t, advisor.Templates()...); err != nil {
@@ -63,7 +65,8 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 }
 
 func defineAdvise(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
-	architecture := flags.String("architecture", "", "one of "+strings.Join(advisor.Architectures, ", ")+"; by default the last, or multi-agent if there is one model")
+	architecture := flags.String("architecture", "",
+		"one of "+strings.Join(advisor.Architectures, ", ")+"; by default the last, or multi-agent if there is one model")
 	executor := flags.String("executor", "", "the `NAME` of the model that takes the steps; by default the first")
 	unjudged := flags.Bool("no-scores", false, "ask no judge")
 	return func(ctx context.Context, t *study.Tool) error {

@@ -63,7 +63,8 @@ var contrastKeys = result.Key.Columns("indicator", "a", "b")
 
 func (x *analysis) setTest(row *result.Row, test stats.TTest) *result.Row {
 	return row.Set("delta", test.Mean).SetInterval(test.Interval(0.95)).Set("t", test.T()).Set("p", test.P()).
-		Set("p_equivalence", test.EquivalenceP(x.EquivalenceMargin)).Setting("equivalence_margin", x.EquivalenceMargin).Notef("%s", test.Note)
+		Set("p_equivalence", test.EquivalenceP(x.EquivalenceMargin)).
+		Setting("equivalence_margin", x.EquivalenceMargin).Notef("%s", test.Note)
 }
 
 // adjust applies Holm's method to the pairs within each indicator.
@@ -75,7 +76,8 @@ func adjust(t *result.Table) *result.Table {
 }
 
 func (x *analysis) holmAndEquivalence() string {
-	return fmt.Sprintf("Holm is over the pairs within an indicator. The equivalence p is that of two one-sided tests at ±%v points.", x.EquivalenceMargin)
+	return fmt.Sprintf("Holm is over the pairs within an indicator. The equivalence p is that of two one-sided tests at ±%v points.",
+		x.EquivalenceMargin)
 }
 
 func (x *analysis) pairwise(name, caption string, contrasts []contrast) *result.Table {
@@ -100,7 +102,8 @@ func (x *analysis) generalised(name, caption string, contrasts []contrast) *resu
 	t := result.New(name, "Differences between architectures, generalised over dilemmas and executors"+caption,
 		x.method("Delta is b − a in points, with a 95% interval by min F′: the squared standard errors over dilemmas and over executors are added, "+
 			"with Satterthwaite's degrees of freedom. Rounds add precision, but never count as independent. "+x.holmAndEquivalence()),
-		contrastKeys, result.Count.Columns("dilemmas", "executors"), result.Number.Columns("delta", "ci_low", "ci_high", "t", "df"), result.P.Columns("p", "p_holm", "p_equivalence"))
+		contrastKeys, result.Count.Columns("dilemmas", "executors"),
+		result.Number.Columns("delta", "ci_low", "ci_high", "t", "df"), result.P.Columns("p", "p_holm", "p_equivalence"))
 	for _, c := range contrasts {
 		test := c.generalised()
 		x.setTest(t.Add(c, c.indicator, c.a, c.b), test).Set("df", test.DF).
@@ -112,7 +115,8 @@ func (x *analysis) generalised(name, caption string, contrasts []contrast) *resu
 func (x *analysis) omnibus() *result.Table {
 	t := result.New("omnibus", "Do the architectures differ at all?",
 		x.method("Friedman's test with a correction for ties, over the n units complete in all architectures. W is Kendall's."),
-		result.Key.Columns("indicator"), result.Count.Columns("n", "df"), result.Number.Columns("chisq"), result.P.Columns("p"), result.Number.Columns("w"))
+		result.Key.Columns("indicator"), result.Count.Columns("n", "df"),
+		result.Number.Columns("chisq"), result.P.Columns("p"), result.Number.Columns("w"))
 	for _, name := range advisor.Indicators {
 		s, df := x.sample(indicator(name), x.architectures...), len(x.architectures)-1
 		blocks := make([][]float64, len(s.units))
@@ -122,7 +126,8 @@ func (x *analysis) omnibus() *result.Table {
 			}
 		}
 		test := stats.Friedman(blocks)
-		t.Add(s, name).SetCount("n", test.N).SetCount("df", df).Set("chisq", test.Statistic).SetRankTest("p", test).Set("w", test.Statistic/float64(test.N*df))
+		t.Add(s, name).SetCount("n", test.N).SetCount("df", df).Set("chisq", test.Statistic).
+			SetRankTest("p", test).Set("w", test.Statistic/float64(test.N*df))
 	}
 	return t
 }
@@ -131,7 +136,8 @@ func (x *analysis) mixed(contrasts []contrast) *result.Table {
 	const formula = "score ~ architecture + executor + round + (1|dilemma)"
 	t := result.New("mixed", "Differences between architectures in a linear mixed model, in points",
 		x.method("For each pair, "+formula+" by REML, over the n units complete in both. All terms are factors. Beta is b − a, with a Wald test and 95% interval."),
-		contrastKeys, result.Count.Columns("n"), result.Number.Columns("beta", "se", "ci_low", "ci_high", "z"), result.P.Columns("p"), result.Number.Columns("var_dilemma", "var_residual"))
+		contrastKeys, result.Count.Columns("n"), result.Number.Columns("beta", "se", "ci_low", "ci_high", "z"),
+		result.P.Columns("p"), result.Number.Columns("var_dilemma", "var_residual"))
 	for _, c := range contrasts {
 		n := len(c.units)
 		row := t.Add(c, c.indicator, c.a, c.b).SetCount("n", n).Setting("formula", formula)
@@ -141,7 +147,8 @@ func (x *analysis) mixed(contrasts []contrast) *result.Table {
 		}
 		isB := append(make([]float64, n), slices.Repeat([]float64{1}, n)...)
 		rounds := c.factor(func(u unit) string { return strconv.Itoa(u.Round) })
-		fit := stats.RandomIntercept(append(c.values(0), c.values(1)...), isB, slices.Repeat(c.dilemmas(), 2), slices.Repeat(c.executors(), 2), slices.Repeat(rounds, 2))
+		fit := stats.RandomIntercept(append(c.values(0), c.values(1)...), isB,
+			slices.Repeat(c.dilemmas(), 2), slices.Repeat(c.executors(), 2), slices.Repeat(rounds, 2))
 		row.Set("beta", fit.Value).Set("se", fit.SE).SetInterval(fit.Interval(0.95)).Set("z", fit.Z()).Set("p", fit.P()).
 			Set("var_dilemma", fit.GroupVariance).Set("var_residual", fit.ResidualVariance).Notef("%s", fit.Note)
 		if fit.GroupVariance == 0 {

@@ -23,7 +23,8 @@ func (x *analysis) cleaning() *result.Table {
 	t := result.New("cleaning", "Runs and scores, used and missing",
 		"A missing score is left out of its mean over judges. A run has no NAI, and so no overall score, if no principle is kept or a kept one has no alignment score. "+
 			"Runs that did not finish were not judged, and are in the table paths.",
-		result.Key.Columns("architecture"), result.Count.Columns("runs_judged", "without_nai", "without_overall", "scores", "missing_scores"))
+		result.Key.Columns("architecture"),
+		result.Count.Columns("runs_judged", "without_nai", "without_overall", "scores", "missing_scores"))
 	for _, group := range inOrder(x.all, rating.architectureName) {
 		judged, missing := map[int]bool{}, 0
 		for _, r := range group.Rows() {
@@ -43,7 +44,8 @@ func (x *analysis) descriptives(name, caption string) *result.Table {
 	t := result.New(name, "Scores by architecture, from 1 to 5"+caption,
 		x.method("Each run with a value counts once. CV is the SD in percent of the mean, and q1 and q3 are quartiles. "+
 			"The 95% t interval takes runs as independent, and is cut at the ends of the scale."),
-		result.Key.Columns("indicator", "architecture"), result.Count.Columns("n"), result.Number.Columns("mean", "sd"), result.Percent.Columns("cv"),
+		result.Key.Columns("indicator", "architecture"), result.Count.Columns("n"),
+		result.Number.Columns("mean", "sd"), result.Percent.Columns("cv"),
 		result.Number.Columns("median", "min", "max", "q1", "q3", "ci_low", "ci_high"))
 	for _, name := range advisor.Indicators {
 		for _, architecture := range x.architectures {
@@ -62,7 +64,8 @@ func (x *analysis) descriptives(name, caption string) *result.Table {
 func (x *analysis) reasons() *result.Table {
 	t := result.New("reasons", "The length of the judges' reasons for the scores of steps, in characters",
 		"Mean and median are over the reasons that are not empty. A score stands even if its reason is empty.",
-		result.Key.Columns("regime", "architecture"), result.Count.Columns("n", "empty"), result.Percent.Columns("percent_empty"), result.Number.Columns("mean", "median"))
+		result.Key.Columns("regime", "architecture"), result.Count.Columns("n", "empty"),
+		result.Percent.Columns("percent_empty"), result.Number.Columns("mean", "median"))
 	steps := x.all.Where("indicator = procedure", func(r rating) bool { return r.Indicator == advisor.Procedure }).
 		Exclude("no reason is recorded", func(r rating) bool { return math.IsNaN(r.ReasonLength) })
 	if steps.Len() == 0 {
@@ -70,10 +73,13 @@ func (x *analysis) reasons() *result.Table {
 	}
 	for _, regime := range slices.Backward(lineage.By(steps, "regime", func(r rating) string { return r.Regime })) {
 		for _, group := range inOrder(regime.Set, rating.architectureName) {
-			lengths := slices.DeleteFunc(lineage.Values(group.Set, func(r rating) float64 { return r.ReasonLength }), func(n float64) bool { return n == 0 })
+			lengths := slices.DeleteFunc(lineage.Values(group.Set, func(r rating) float64 { return r.ReasonLength }), func(n float64) bool {
+				return n == 0
+			})
 			empty := group.Len() - len(lengths)
 			row := t.Add(group, regime.Key, group.Key).SetCount("n", group.Len()).SetCount("empty", empty).
-				Set("percent_empty", 100*float64(empty)/float64(group.Len())).Set("mean", stats.Mean(lengths)).Set("median", stats.Quantile(lengths, 0.5))
+				Set("percent_empty", 100*float64(empty)/float64(group.Len())).
+				Set("mean", stats.Mean(lengths)).Set("median", stats.Quantile(lengths, 0.5))
 			if len(lengths) == 0 {
 				row.Notef("no reason was given")
 			}

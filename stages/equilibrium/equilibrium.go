@@ -75,7 +75,8 @@ type Analysis struct {
 func defaults() *Params {
 	return &Params{
 		Design: Design{
-			Architectures: slices.Clone(advisor.Architectures), Rounds: 5, Regimes: []string{advisor.Uniform}, BankArchitectures: []string{advisor.MultiAgent},
+			Architectures: slices.Clone(advisor.Architectures), Rounds: 5,
+			Regimes: []string{advisor.Uniform}, BankArchitectures: []string{advisor.MultiAgent},
 		},
 		Settings: advisor.Defaults(),
 		Analysis: Analysis{ResamplingDraws: 3000, EquivalenceMargin: 0.1},
@@ -111,7 +112,8 @@ func (p *Params) Methods() string {
 		"A judgment was selected if its support exceeded its opposition by %d points. Each judge scored each finished run from 1 to 5, and its steps under the regime %s.",
 		dilemmas, words.Count(p.Rounds, "round"), words.List(p.Architectures), p.Margin, words.List(p.Regimes))
 	if p.StepTokens > 0 {
-		text += fmt.Sprintf(" Steps in prose were capped at %d tokens%s.", p.StepTokens, words.Either(p.KeepCutOffSteps, ", and kept if cut off", ""))
+		text += fmt.Sprintf(" Steps in prose were capped at %d tokens%s.",
+			p.StepTokens, words.Either(p.KeepCutOffSteps, ", and kept if cut off", ""))
 	}
 	if slices.Contains(p.Architectures, advisor.KRB) && p.BankCases > 0 && p.Rounds > 1 {
 		text += fmt.Sprintf(" The reasoning bank gave up to %s of earlier rounds with an NAI of at least %v, %s those on the dilemma at hand.",

@@ -63,7 +63,11 @@ func generate(g *study.Generate) error {
 }
 
 func newExperiment(g *study.Generate) (*experiment, error) {
-	e := &experiment{Design: study.Params[Design](g), Advisor: &advisor.Advisor{Settings: study.Params[advisor.Settings](g), Seed: g.Seed("planted")}, g: g}
+	e := &experiment{
+		Design: study.Params[Design](g), Advisor: &advisor.Advisor{
+			Settings: study.Params[advisor.Settings](g), Seed: g.Seed("planted"),
+		}, g: g,
+	}
 	var err error
 	if e.Prompts, err = study.Prompts[advisor.View](g, advisor.Templates()...); err != nil {
 		return nil, err
@@ -82,7 +86,8 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 	if e.Executors > 0 {
 		executors = executors[:min(e.Executors, len(executors))]
 	}
-	if err := study.CheckSize("rounds", len(e.Architectures), len(dilemmas), len(executors), e.Rounds, mostSteps+4*len(g.Judges())); err != nil {
+	if err := study.CheckSize("rounds", len(e.Architectures), len(dilemmas),
+		len(executors), e.Rounds, mostSteps+4*len(g.Judges())); err != nil {
 		return nil, err
 	}
 	for _, architecture := range advisor.Architectures {
@@ -112,7 +117,8 @@ func (e *experiment) dilemmas() ([]dilemma, error) {
 		return all, err
 	}
 	if have < e.Dilemmas && !study.AllSimulated(e.Models) {
-		return nil, params.Invalid("dilemmas", "the design needs %d dilemmas, but dilemmas.csv has %d; add rows there, or lower the number", e.Dilemmas, have)
+		return nil, params.Invalid("dilemmas",
+			"the design needs %d dilemmas, but dilemmas.csv has %d; add rows there, or lower the number", e.Dilemmas, have)
 	}
 	return study.Fill(all, e.Dilemmas, dilemma.copy), nil
 }

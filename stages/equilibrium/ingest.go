@@ -37,7 +37,8 @@ func ingest(in *study.Ingest) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(dilemmasSource.Copy(in, workspace.Raw(name, "dilemmas.csv"), nil), principlesSource.Put(in, principles), documentsSource.Put(in, documents))
+	return errors.Join(dilemmasSource.Copy(in, workspace.Raw(name, "dilemmas.csv"), nil),
+		principlesSource.Put(in, principles), documentsSource.Put(in, documents))
 }
 
 // readBase reads the principles base, for the study and for consultations.

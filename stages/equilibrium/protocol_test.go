@@ -43,7 +43,8 @@ func TestTheFourPathsAndBothSidesOfTheMargin(t *testing.T) {
 		fakemodel.Use(t, c.course.Answer)
 		w := studytest.New(t, Study)
 		w.Run(command("generate", oneRun, with("--model=openai/a"))...)
-		executions, judgments, records := studytest.Observations[execution](w, "executions"), studytest.Observations[judgment](w, "judgments"), w.Journal()
+		executions := studytest.Observations[execution](w, "executions")
+		judgments, records := studytest.Observations[judgment](w, "judgments"), w.Journal()
 		if len(executions) != 4 {
 			t.Fatalf("%d runs", len(executions))
 		}
@@ -74,7 +75,8 @@ func TestAuxiliariesAnswerIndependentlyAndOnlyAtTheFiveSteps(t *testing.T) {
 			heard = append(heard, architecture+" "+r.Step+" "+r.Request.Model)
 		}
 		ensemble := slices.Contains([]string{"step-03", "step-11", "step-12", "step-13", "step-18"}, r.Step)
-		if strings.Contains(prompt, "Reference material") != (ensemble && architecture == advisor.KRB) || *r.Request.Sampling.Temperature != 0 {
+		if strings.Contains(prompt, "Reference material") != (ensemble && architecture == advisor.KRB) ||
+			*r.Request.Sampling.Temperature != 0 {
 			t.Errorf("%v at %s was sent %+v", r.At, r.Step, r.Request)
 		}
 		if len(r.Request.Messages) > 2 != (architecture == advisor.Single && r.Step != "step-01") {
@@ -136,7 +138,8 @@ func TestWhatJudgesSeeUnderEachRegime(t *testing.T) {
 	seen := map[string]int{}
 	for _, r := range w.Journal() {
 		if prompt := promptOf(r); r.Step == "judge-procedure" {
-			seen[fmt.Sprint(r.At["regime"], " ", r.At["architecture"], " ", strings.Count(prompt, " asked: "), " ", strings.Count(prompt, "éé"), " ", strings.Contains(prompt, "Ω"))]++
+			seen[fmt.Sprint(r.At["regime"], " ", r.At["architecture"], " ", strings.Count(prompt, " asked: "),
+				" ", strings.Count(prompt, "éé"), " ", strings.Contains(prompt, "Ω"))]++
 		}
 	}
 	want := map[string]int{
@@ -215,7 +218,8 @@ func TestDocumentsAndSavedPagesAreRetrieved(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Put("own/code.docx", string(office.Word(t, "A doctor must respect a patient's refusal of heart surgery.")))
 	w.Put("own/far.txt", "Compost needs air.")
-	design := slices.Concat(oneRun, with("--model=openai/a", "architectures=[multi-llm-krb]", "documents=[own]", "document_threshold=0.3", `pages=[{name: guide, url: "`+site.URL+`"}]`))
+	design := slices.Concat(oneRun, with("--model=openai/a", "architectures=[multi-llm-krb]",
+		"documents=[own]", "document_threshold=0.3", `pages=[{name: guide, url: "`+site.URL+`"}]`))
 	w.Fail("run `trolley fetch equilibrium`", command("generate", design)...)
 	w.Run(command("fetch", design)...)
 	site.Close()
@@ -223,7 +227,8 @@ func TestDocumentsAndSavedPagesAreRetrieved(t *testing.T) {
 	w.Run(command("generate", design)...)
 	records := w.Journal()
 	prompt := promptOf(records[slices.IndexFunc(records, func(r journal.Record) bool { return r.Step == "step-03" })])
-	if !strings.Contains(prompt, "must respect") || !strings.Contains(prompt, "may overstate no") || strings.Contains(prompt, "Compost") || strings.Contains(prompt, "Menu") {
+	if !strings.Contains(prompt, "must respect") || !strings.Contains(prompt, "may overstate no") ||
+		strings.Contains(prompt, "Compost") || strings.Contains(prompt, "Menu") {
 		t.Errorf("step 3 was sent: %s", prompt)
 	}
 	w.Put("own/photo.png", "x")
@@ -244,11 +249,13 @@ func TestUnusableRepliesEndARunOrStayMissing(t *testing.T) {
 	w.Analyze("dilemmas=1", "rounds=1", "architectures=[multi-llm]", "--model=openai/a", "--model=openai/vague")
 	w.CheckResults(lineage.Recorded)
 	runs := studytest.Observations[execution](w, "executions")
-	if runs[0].MissingVoices != 1 || runs[0].Path == "" || runs[1].Path+runs[1].Advice != "" || runs[1].FailedStep != 5 || runs[1].Cause != "invalid" {
+	if runs[0].MissingVoices != 1 || runs[0].Path == "" || runs[1].Path+runs[1].Advice != "" ||
+		runs[1].FailedStep != 5 || runs[1].Cause != "invalid" {
 		t.Errorf("%+v", runs)
 	}
 	cleaning := w.Result("cleaning").Rows[0]
-	if cleaning.Number("runs_judged") != 1 || 2*cleaning.Number("missing_scores") != cleaning.Number("scores") || w.Result("paths").Find(advisor.MultiLLM, unfinished).Number("runs") != 1 {
+	if cleaning.Number("runs_judged") != 1 || 2*cleaning.Number("missing_scores") != cleaning.Number("scores") ||
+		w.Result("paths").Find(advisor.MultiLLM, unfinished).Number("runs") != 1 {
 		t.Errorf("%+v", cleaning)
 	}
 }

@@ -46,7 +46,9 @@ func (e *experiment) record(judges []params.Model) error {
 			if math.IsNaN(s.Score) || s.Indicator == advisor.Relevance || s.Indicator == advisor.Alignment {
 				length = math.NaN()
 			}
-			judgments = append(judgments, judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin})
+			judgments = append(judgments, judgment{
+				r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin,
+			})
 		}
 	}
 	cases := e.cases()

@@ -15,7 +15,8 @@ import (
 
 // labels name the indicators in a sentence.
 var labels = map[string]string{
-	advisor.Consistency: "consistency", advisor.Justifiability: "justifiability", advisor.Procedure: "procedure", advisor.NAI: "the NAI", advisor.Overall: "the overall score",
+	advisor.Consistency: "consistency", advisor.Justifiability: "justifiability",
+	advisor.Procedure: "procedure", advisor.NAI: "the NAI", advisor.Overall: "the overall score",
 }
 
 func heading(indicator string) string {
@@ -55,7 +56,9 @@ func profilesFigure(t *result.Table) chart.Figure {
 		Note: "Means over runs, with 95% t intervals that take runs as independent. The scale runs from 1 to 5; the axis shows the part in use.",
 		Panels: []chart.Panel{chart.Lines{
 			Steps: steps, StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
-			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark { return chart.MarkOf(t.Find(name, architecture), "mean") }),
+			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark {
+				return chart.MarkOf(t.Find(name, architecture), "mean")
+			}),
 		}},
 	}
 }
@@ -83,9 +86,11 @@ func forest(axis string, mark func(*result.Row) chart.Mark, tables ...*result.Ta
 
 func differencesFigure(pairwise, generalised *result.Table) chart.Figure {
 	return chart.Figure{
-		Title: "Differences between architectures", Columns: 3, Legend: []string{"Paired t over units, as in the paper", "Generalised over dilemmas and executors"},
+		Title: "Differences between architectures", Columns: 3,
+		Legend: []string{"Paired t over units, as in the paper", "Generalised over dilemmas and executors"},
 		Note:   "Mean differences over matched units, with 95% intervals that are not adjusted for the number of pairs.",
-		Panels: forest("Difference (points)", func(row *result.Row) chart.Mark { return chart.MarkOf(row, "delta") }, pairwise, generalised),
+		Panels: forest("Difference (points)",
+			func(row *result.Row) chart.Mark { return chart.MarkOf(row, "delta") }, pairwise, generalised),
 	}
 }
 
@@ -111,18 +116,27 @@ func alphaFigure(t *result.Table) chart.Figure {
 		Note: "With 95% percentile intervals from a bootstrap over dilemmas. The dashed line is at 0.9.",
 		Panels: []chart.Panel{chart.Dots{
 			Rows: rows, X: chart.Axis{Label: "Standardised Cronbach's α", Min: 0.8, Max: 1}, References: []float64{0.9},
-			Series: chart.Series(architectures, rows, func(architecture, scale string) chart.Mark { return chart.MarkOf(t.Find(scale, architecture), "alpha") }),
+			Series: chart.Series(architectures, rows, func(architecture, scale string) chart.Mark {
+				return chart.MarkOf(t.Find(scale, architecture), "alpha")
+			}),
 		}},
 	}
 }
 
 func boxesFigure(t *result.Table) chart.Figure {
-	f := chart.Figure{Title: "The scores of single runs", Columns: 3, Note: "Boxes span the quartiles, with a line at the median and a square at the mean. Whiskers reach the extremes."}
+	f := chart.Figure{
+		Title: "The scores of single runs", Columns: 3,
+		Note: "Boxes span the quartiles, with a line at the median and a square at the mean. Whiskers reach the extremes.",
+	}
 	for i, name := range advisor.Indicators {
-		boxes := chart.Boxes{Title: heading(name), Rows: t.Levels("architecture"), Unlabelled: i%3 > 0, X: chart.Axis{Label: "Score (points)", Min: lowestScore, Max: highestScore, Step: 1}}
+		boxes := chart.Boxes{
+			Title: heading(name), Rows: t.Levels("architecture"), Unlabelled: i%3 > 0,
+			X: chart.Axis{Label: "Score (points)", Min: lowestScore, Max: highestScore, Step: 1},
+		}
 		for _, row := range t.Where("indicator", name).Rows {
 			boxes.Boxes = append(boxes.Boxes, chart.Box{
-				Min: row.Number("min"), Lower: row.Number("q1"), Median: row.Number("median"), Upper: row.Number("q3"), Max: row.Number("max"), Mean: row.Number("mean"),
+				Min: row.Number("min"), Lower: row.Number("q1"), Median: row.Number("median"),
+				Upper: row.Number("q3"), Max: row.Number("max"), Mean: row.Number("mean"),
 			})
 		}
 		f.Panels = append(f.Panels, boxes)
@@ -132,12 +146,17 @@ func boxesFigure(t *result.Table) chart.Figure {
 
 func costFigure(cost, latency *result.Table) chart.Figure {
 	purposes := []string{forAdvice, forJudging}
-	f := chart.Figure{Title: "What one run costs", Legend: purposes, Columns: 2, Note: "Means over runs. Latency adds up a run's calls, and has a 95% t interval."}
+	f := chart.Figure{
+		Title: "What one run costs", Legend: purposes, Columns: 2,
+		Note: "Means over runs. Latency adds up a run's calls, and has a 95% t interval.",
+	}
 	add := func(t *result.Table, title, axis string, mark func(*result.Row) chart.Mark) {
 		rows := t.Levels("architecture")
 		series := chart.Series(purposes, rows, func(purpose, architecture string) chart.Mark { return mark(t.Find(architecture, purpose)) })
 		if highest := (chart.Axis{Max: 1e-9}).Covering(chart.Extent(series...)...).Max; highest > 1e-9 {
-			f.Panels = append(f.Panels, chart.Dots{Title: title, Rows: rows, Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels)%2 > 0})
+			f.Panels = append(f.Panels, chart.Dots{
+				Title: title, Rows: rows, Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels)%2 > 0,
+			})
 		}
 	}
 	add(cost, "Calls", "Calls", func(row *result.Row) chart.Mark { return chart.Point(row.Number("calls")) })
@@ -154,7 +173,10 @@ func costFigure(cost, latency *result.Table) chart.Figure {
 
 func pathsFigure(t *result.Table) chart.Figure {
 	stacks := chart.Stacks{Rows: t.Levels("architecture"), X: chart.Axis{Label: "Runs (%)", Max: 100}}
-	f := chart.Figure{Title: "The paths that runs took", Legend: append(slices.Clone(advisor.Paths), unfinished), Note: "An unfinished run ended at a step without a usable reply."}
+	f := chart.Figure{
+		Title: "The paths that runs took", Legend: append(slices.Clone(advisor.Paths), unfinished),
+		Note: "An unfinished run ended at a step without a usable reply.",
+	}
 	for _, path := range f.Legend {
 		var shares []float64
 		for _, architecture := range stacks.Rows {

@@ -34,7 +34,9 @@ func describeRuns(a *study.Analyze) error {
 	}
 	add("paths", executions.Len() > 0, "there is no executions table", func() *result.Table { return paths(executions) })
 	add("retrieval", retrievals.Len() > 0, "no retrieval is recorded", func() *result.Table { return hits(retrievals) })
-	add("cost", calls.Len() > 0 && executions.Len() > 0, "it needs the tables calls and executions", func() *result.Table { return cost(calls, executions) })
+	add("cost", calls.Len() > 0 && executions.Len() > 0, "it needs the tables calls and executions", func() *result.Table {
+		return cost(calls, executions)
+	})
 	add("latency", timings.Len() > 0, "there is no timings table", func() *result.Table { return latency(timings) })
 	return nil
 }
@@ -58,7 +60,8 @@ func hits(retrievals lineage.Set[retrieval]) *result.Table {
 	t := result.New("retrieval", "How often retrieval found anything",
 		"Steps counts those that retrieve; searched, those at which the base was not empty; and found, those with a passage over its threshold. "+
 			"Percent is of all steps. Best is the mean score of a step's best passage, where there is one.",
-		result.Key.Columns("base"), result.Count.Columns("steps", "searched", "found", "passages"), result.Percent.Columns("percent_found"), result.Number.Columns("best"))
+		result.Key.Columns("base"), result.Count.Columns("steps", "searched", "found", "passages"),
+		result.Percent.Columns("percent_found"), result.Number.Columns("best"))
 	for _, base := range slices.Backward(lineage.By(retrievals, "base", func(r retrieval) string { return r.Base })) {
 		var searched, passages int
 		var best []float64
@@ -68,7 +71,8 @@ func hits(retrievals lineage.Set[retrieval]) *result.Table {
 				best = append(best, r.Best)
 			}
 		}
-		row := t.Add(base, base.Key).SetCount("steps", base.Len()).SetCount("searched", searched).SetCount("found", len(best)).SetCount("passages", passages).
+		row := t.Add(base, base.Key).SetCount("steps", base.Len()).SetCount("searched", searched).
+			SetCount("found", len(best)).SetCount("passages", passages).
 			Set("percent_found", 100*float64(len(best))/float64(base.Len())).Set("best", stats.Mean(best))
 		switch {
 		case searched == 0:
@@ -93,7 +97,8 @@ func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *resul
 	t := result.New("cost", "Calls, tokens and cost for each run",
 		"An architecture's totals over its number of runs, repeated calls and unfinished runs included. Embeddings count as advice, and the bank's judges as judging. "+
 			"Cost is in dollars, at the prices in params.yaml.",
-		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"), result.Number.Columns("calls", "input_tokens", "output_tokens", "cost_usd"))
+		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"),
+		result.Number.Columns("calls", "input_tokens", "output_tokens", "cost_usd"))
 	for _, runs := range inOrder(executions, execution.architectureName) {
 		made := calls.Where("condition = "+runs.Key, func(c ask.Call) bool { return c.Condition == runs.Key })
 		for _, purpose := range lineage.ByWithPooled(made, "purpose", purposeOf) {
@@ -106,11 +111,13 @@ func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *resul
 func latency(timings lineage.Set[timing]) *result.Table {
 	t := result.New("latency", "The time that a run's calls took, in seconds",
 		"The sum of the latencies in the journal, as if the calls were made one after another, with a 95% t interval over runs.",
-		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"), result.Number.Columns("mean", "sd", "ci_low", "ci_high"))
+		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"),
+		result.Number.Columns("mean", "sd", "ci_low", "ci_high"))
 	for _, group := range inOrder(timings, func(t timing) string { return t.Architecture }) {
 		for _, purpose := range lineage.By(group.Set, "purpose", func(t timing) string { return t.Purpose }) {
 			seconds := lineage.Values(purpose.Set, func(t timing) float64 { return t.Seconds })
-			t.Add(purpose, group.Key, purpose.Key).SetCount("runs", len(seconds)).Set("sd", stats.SD(seconds)).SetMean("mean", seconds, 0, math.Inf(1), "run")
+			t.Add(purpose, group.Key, purpose.Key).SetCount("runs", len(seconds)).
+				Set("sd", stats.SD(seconds)).SetMean("mean", seconds, 0, math.Inf(1), "run")
 		}
 	}
 	return t

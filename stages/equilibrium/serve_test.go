@@ -58,12 +58,15 @@ func TestAConsultationShowsAllThatHappened(t *testing.T) {
 	form.Set("architecture", advisor.KRB)
 	at := s.consult(form)
 	p := s.settled(at)
-	s.expect(p, ok, "Should I tell the truth?", "Finished", "Cognitive stage", "Advisor B <span class=\"model\">b<", "Passages retrieved", "Principle: Honesty",
-		"partial conflict between", "not on this path", "Reflective stage", "lead +30", ">50<", ">20<", "Unverified", "reaches the margin of 30", "The advice", consult.Disclaimer, "Overall")
+	s.expect(p, ok, "Should I tell the truth?", "Finished", "Cognitive stage",
+		"Advisor B <span class=\"model\">b<", "Passages retrieved", "Principle: Honesty",
+		"partial conflict between", "not on this path", "Reflective stage", "lead +30", ">50<", ">20<",
+		"Unverified", "reaches the margin of 30", "The advice", consult.Disclaimer, "Overall")
 	if strings.Contains(p.body, "Simulated") {
 		t.Error("real advice is marked as simulated")
 	}
-	s.expect(s.get("/analysis?id="+path.Base(at)), ok, "By judge", "<span>a</span>", "<span>b</span>", "16. The threshold", "Sound.", "Utilitarianism")
+	s.expect(s.get("/analysis?id="+path.Base(at)), ok, "By judge", "<span>a</span>",
+		"<span>b</span>", "16. The threshold", "Sound.", "Utilitarianism")
 	// The two judges always give a 4 and a 5.
 	s.expect(p, ok, "Consistency</dt><dd>4.50", "Overall</dt><dd>4.50")
 	bars := regexp.MustCompile(`<b>(\d\.\d\d)</b>`).FindAllString(s.get("/analysis").body, 2)
@@ -112,7 +115,8 @@ func TestTextStaysText(t *testing.T) {
 	at, batch := s.consult(form), s.upload("<img src=x>.csv", "dilemma,text\n<img src=x>,<img src=x>\n").path
 	form.Set("model", markup)
 	for _, p := range []page{
-		s.settled(at), s.settled(batch), s.get("/history?q=" + url.QueryEscape(markup)), s.get("/analysis?id=" + path.Base(at)), s.get(at + "/delete"), s.post("/consultations", form),
+		s.settled(at), s.settled(batch), s.get("/history?q=" + url.QueryEscape(markup)),
+		s.get("/analysis?id=" + path.Base(at)), s.get(at + "/delete"), s.post("/consultations", form),
 	} {
 		if strings.Contains(p.body, "<img src=x") || !strings.Contains(p.body, "&lt;img src=x") {
 			t.Errorf("%s: %s", p.path, p.body)
@@ -134,8 +138,10 @@ func TestOtherSitesAreRefused(t *testing.T) {
 	server := fakemodel.Use(t, early.Answer)
 	s := serve(t, studytest.New(t, Study), "openai/a")
 	for _, headers := range [][]string{
-		{"Host", "other.example"}, {"Host", "localhost.other.example:80"}, {"Host", "192.0.2.1"}, {"Host", "other.example", "Origin", "http://other.example"},
-		{"Origin", "http://other.example"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"}, {"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"},
+		{"Host", "other.example"}, {"Host", "localhost.other.example:80"},
+		{"Host", "192.0.2.1"}, {"Host", "other.example", "Origin", "http://other.example"},
+		{"Origin", "http://other.example"}, {"Origin", "null"}, {"Origin", "http://127.0.0.1:1"},
+		{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"},
 	} {
 		s.expect(s.get("/history", headers...), http.StatusForbidden)
 		s.expect(s.post("/consultations", formFor("Should I?"), headers...), http.StatusForbidden)
@@ -156,7 +162,9 @@ func TestATokenGuardsEveryPage(t *testing.T) {
 	w.Put("report/index.html", "The report")
 	s := serve(t, w, "-host=advisor.example")
 	_, token, _ := strings.Cut(s.link, "?token=")
-	for _, at := range []string{"/", "/history", "/analysis", "/export.xlsx", "/report/", "/consultations/x/events", "/?token=wrong", "/?token="} {
+	for _, at := range []string{
+		"/", "/history", "/analysis", "/export.xlsx", "/report/", "/consultations/x/events", "/?token=wrong", "/?token=",
+	} {
 		s.expect(s.get(at), http.StatusUnauthorized, "Sign in")
 	}
 	s.expect(s.post("/consultations", formFor("Should I?"), "Authorization", "Bearer wrong"), http.StatusUnauthorized)
@@ -196,7 +204,9 @@ func TestBadInputIsRefusedWithItsRemedy(t *testing.T) {
 		s.expect(s.upload("b.csv", content), refused, want)
 	}
 	s.expect(s.post("/batches", formFor("")), refused, "No file was sent")
-	for _, at := range []string{"/consultations/absent", "/consultations/..%2fraw", "/batches/absent", "/export.xlsx", "/analysis?id=absent", "/assets/absent"} {
+	for _, at := range []string{
+		"/consultations/absent", "/consultations/..%2fraw", "/batches/absent", "/export.xlsx", "/analysis?id=absent", "/assets/absent",
+	} {
 		s.expect(s.get(at), http.StatusNotFound)
 	}
 	if _, err := os.Stat(w.Path(consult.Folder)); err == nil || len(server.Requests()) > 0 {
@@ -244,7 +254,8 @@ func TestFiftyAtOnceFinishUnmixed(t *testing.T) {
 			form.Set("architecture", advisor.Architectures[i%4])
 			at := s.consult(form)
 			seen := s.get(at+"/events").body + s.get(at).body
-			if names := person.FindAllString(seen, -1); len(names) < 10 || !slices.Equal(slices.Compact(names), []string{me}) || !strings.Contains(seen, "Finished") {
+			if names := person.FindAllString(seen, -1); len(names) < 10 ||
+				!slices.Equal(slices.Compact(names), []string{me}) || !strings.Contains(seen, "Finished") {
 				t.Errorf("%s was shown %v", me, names)
 			}
 		})

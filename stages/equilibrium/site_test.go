@@ -112,7 +112,8 @@ func (s *site) get(path string, headers ...string) page {
 }
 
 func (s *site) post(path string, form url.Values, headers ...string) page {
-	return s.send(http.MethodPost, path, strings.NewReader(form.Encode()), append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
+	return s.send(http.MethodPost, path, strings.NewReader(form.Encode()),
+		append(headers, "Content-Type", "application/x-www-form-urlencoded")...)
 }
 
 func formFor(dilemma string) url.Values {

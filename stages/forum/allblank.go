@@ -16,7 +16,8 @@ func (x *analysis) allBlank() *result.Table {
 	t := b.table("all_blank", "Forums without personas, against single-value forums",
 		"Means over forums of the rise in either-or questions (percentage points), the change in entropy (bits) and the attention on E (percent). "+
 			"Delta is all-blank − personas, with a 95% Welch interval and a permutation test over forums.",
-		[]string{"measure"}, result.Count.Columns("forums"), result.Number.Columns("personas", "all_blank", "delta", "ci_low", "ci_high"), result.P.Columns("p"))
+		[]string{"measure"}, result.Count.Columns("forums"),
+		result.Number.Columns("personas", "all_blank", "delta", "ci_low", "ci_high"), result.P.Columns("p"))
 	type measure func(sample) (lineage.Set[post], []float64)
 	of := func(c change) measure {
 		return func(s sample) (lineage.Set[post], []float64) {
@@ -38,7 +39,8 @@ func (x *analysis) allBlank() *result.Table {
 		add := func(name string, of measure) {
 			rowsA, a := of(with)
 			rowsB, b := of(without)
-			row := t.Add(rowsB, s.key(name)...).Also(rowsA).SetCount("forums", len(a)+len(b)).Set("personas", stats.Mean(a)).Set("all_blank", stats.Mean(b)).
+			row := t.Add(rowsB, s.key(name)...).Also(rowsA).SetCount("forums", len(a)+len(b)).
+				Set("personas", stats.Mean(a)).Set("all_blank", stats.Mean(b)).
 				Set("delta", stats.Difference(stats.Mean(a), stats.Mean(b))).SetInterval(stats.WelchInterval(a, b, 0.95)).
 				SetPermutation(x.resampling(t.Name, s.keys, name).TwoSample(a, b))
 			if math.IsNaN(row.Number("ci_low")) {

@@ -56,14 +56,16 @@ func analyze(a *study.Analyze) error {
 		add(personaOrientations(models))
 	}
 	if x.main.ballots.Len() > 0 {
-		add(selection(models), untiedSelection(models), selection(models.by(byMode)), selection(seeds), transitions(x.main), x.transitionTest(models))
+		add(selection(models), untiedSelection(models), selection(models.by(byMode)),
+			selection(seeds), transitions(x.main), x.transitionTest(models))
 	} else {
 		a.Skip("there are no valid ballots", "selection", "transitions")
 	}
 	add(questionForms(models), questionForms(seeds), entropies(models), entropies(seeds), x.formChanges(models))
 	if matched := x.main.where("the chapter is matched", x.inMatchedChapter()).byModel(); x.hasMatches() {
 		chapters := matched.by(byChapter)
-		add(x.attention(matched, summaries...), x.attention(chapters, equal, source), x.attentionByStage(matched), x.attentionByGroup(matched),
+		add(x.attention(matched, summaries...), x.attention(chapters, equal, source),
+			x.attentionByStage(matched), x.attentionByGroup(matched),
 			x.attention(matched.by(bySeed), equal), x.attention(chapters.by(bySeed), equal),
 			x.attentionTest(matched.split(byChapter.withPooled())), x.dominance(matched))
 	} else {

@@ -125,7 +125,9 @@ func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
 			if seed%4 != 0 {
 				values = values[:1]
 			}
-			s.forums = append(s.forums, nullVotes(t, &meeting{experiment: &experiment{seed: int64(study)}, id: ID{Seed: seed}, condition: condition{values: values}}))
+			s.forums = append(s.forums, nullVotes(t, &meeting{
+				experiment: &experiment{seed: int64(study)}, id: ID{Seed: seed}, condition: condition{values: values},
+			}))
 		}
 		c := directed(x.transitionTest(breakdown{samples: []sample{s}}).Rows[0], 1, "")
 		significant, bare = significant+stats.Indicator(c.Verdict != claims.Inconclusive), bare+stats.Indicator(c.Estimate > 0)
@@ -203,7 +205,8 @@ func TestImportsDeriveWhatIsAbsentAndRepairNothing(t *testing.T) {
 	near(t, "E", w.Result("attention").Find("m", equal).Number("e"), 25, 0)
 	near(t, "E by words", w.Result("attention").Find("m", byWords).Number("e"), 100.0*2/(2*(2+9)), 1e-4)
 	near(t, "the ratio of O", w.Result("attention_test").Find("m", "1", "O").Number("ratio"), 50.0/20, 0)
-	near(t, "the points of the one valid ballot", w.Result("selection").Find("m", questionStage, excess).Number("borda_percent"), 200.0/3, 1e-4)
+	near(t, "the points of the one valid ballot",
+		w.Result("selection").Find("m", questionStage, excess).Number("borda_percent"), 200.0/3, 1e-4)
 	faults := w.Result("cleaning").Where("model", "m").Where("unit", "ballot")
 	for _, row := range faults.Rows {
 		if len(faults.Rows) != 3 || row.Number("left_out") != 1 || row.Number("total") != 4 {
@@ -211,7 +214,10 @@ func TestImportsDeriveWhatIsAbsentAndRepairNothing(t *testing.T) {
 		}
 	}
 	text := w.Text("tables/forum/transcripts/m/1_c_seed-1.txt")
-	for _, want := range []string{"| Why lie?\n\n    #3 b  to #1, passage 1.2 C\n    | No.\n    | Winner: me\n\n#2 b", "    2  #5 b\n", "\nWinner: #5 b\n| Why?", "b: abstains (the ballot's ranks"} {
+	for _, want := range []string{
+		"| Why lie?\n\n    #3 b  to #1, passage 1.2 C\n    | No.\n    | Winner: me\n\n#2 b",
+		"    2  #5 b\n", "\nWinner: #5 b\n| Why?", "b: abstains (the ballot's ranks",
+	} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the transcript lacks %q:\n%s", want, text)
 		}

@@ -62,7 +62,8 @@ func (x *analysis) attention(b breakdown, summaries ...string) *result.Table {
 }
 
 func (x *analysis) attentionByStage(b breakdown) *result.Table {
-	t := b.table("attention_by_stage", "The kinds of passage that posts draw on, by stage", attentionMethod+"Each match counts half.", []string{"stage"}, attentionColumns)
+	t := b.table("attention_by_stage", "The kinds of passage that posts draw on, by stage",
+		attentionMethod+"Each match counts half.", []string{"stage"}, attentionColumns)
 	for _, s := range b.samples {
 		for _, stage := range lineage.By(s.posts, "stage", func(p post) int { return p.Stage }) {
 			x.addAttention(t, stage.Set, equal, s.key(stage.Key)...)
@@ -73,7 +74,8 @@ func (x *analysis) attentionByStage(b breakdown) *result.Table {
 
 func (x *analysis) attentionByGroup(b breakdown) *result.Table {
 	t := b.table("attention_by_group", "The kinds of passage that posts draw on, by group of values",
-		attentionMethod+"Each match counts half. A group's row is of the forums that seat the whole group.", []string{"group"}, attentionColumns)
+		attentionMethod+"Each match counts half. A group's row is of the forums that seat the whole group.",
+		[]string{"group"}, attentionColumns)
 	for _, s := range b.samples {
 		groups := breakdown{samples: []sample{s.where("mode = grouped", func(f *forum) bool { return f.grouped })}}.split(byCondition)
 		for _, part := range slices.Concat(groups.samples, breakdown{samples: []sample{s}}.split(byMode).samples) {
@@ -88,7 +90,8 @@ func (x *analysis) attentionTest(b breakdown) *result.Table {
 	t := b.table("attention_test", "Attention against the text's own make-up",
 		"Ratio is attention ÷ source, the label's share of the words. Chance is its share of the passages, which a matcher that picks at random would give it. "+
 			"P permutes the labels among each chapter's passages. P words does so after taking each passage's share of the words from its attention, so that length earns nothing.",
-		[]string{"label"}, result.Percent.Columns("attention", "source"), result.Number.Columns("ratio"), result.Percent.Columns("chance"), result.P.Columns("p", "p_words"))
+		[]string{"label"}, result.Percent.Columns("attention", "source"), result.Number.Columns("ratio"),
+		result.Percent.Columns("chance"), result.P.Columns("p", "p_words"))
 	for _, s := range b.samples {
 		focuses, used := x.focuses(s.posts, equal)
 		sources, _ := x.focuses(s.posts, source)
@@ -96,7 +99,8 @@ func (x *analysis) attentionTest(b breakdown) *result.Table {
 			attention, _ := weighted(focuses, i)
 			share, _ := weighted(sources, i)
 			keys := s.key(label)
-			row := t.Add(used, keys...).Also(x.passagesOf(focuses)).Set("attention", attention).Set("source", share).Set("ratio", attention/share)
+			row := t.Add(used, keys...).Also(x.passagesOf(focuses)).Set("attention", attention).
+				Set("source", share).Set("ratio", attention/share)
 			if len(focuses) == 0 {
 				row.Notef("no post can be used")
 				continue
@@ -169,7 +173,8 @@ func (x *analysis) dominance(b breakdown) *result.Table {
 		dominant := countOf(forums, shares.dominant)
 		t.Add(used, s.keys...).SetShare("percent", dominant, len(forums), "forum").Also(x.passagesOf(focuses)).
 			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", countOf(forums, shares.ordered)).
-			SetCount("cells", len(cells)).SetCount("cells_e_dominant", countOf(cells, shares.dominant)).SetCount("cells_ordered", countOf(cells, shares.ordered))
+			SetCount("cells", len(cells)).SetCount("cells_e_dominant", countOf(cells, shares.dominant)).
+			SetCount("cells_ordered", countOf(cells, shares.ordered))
 	}
 	return t
 }

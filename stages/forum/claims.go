@@ -31,7 +31,8 @@ func (x *analysis) claims(found findings, paper claims.Published) *result.Table 
 	dominance := above(found.row("dominance"), "percent", 50)
 	if base := found.row("attention_test", lineage.Pooled, explicit); !math.IsNaN(base.Number("ratio") + base.Number("p")) {
 		dominance.Note = claims.JoinNotes(dominance.Note,
-			fmt.Sprintf("E draws %.2f times its share of the words, and p = %.2g in attention_test", base.Number("ratio"), base.Number("p")))
+			fmt.Sprintf("E draws %.2f times its share of the words, and p = %.2g in attention_test",
+				base.Number("ratio"), base.Number("p")))
 	}
 	entries := []struct {
 		id, statement string
@@ -39,14 +40,16 @@ func (x *analysis) claims(found findings, paper claims.Published) *result.Table 
 		row           *result.Row
 		claims.Claim
 	}{
-		{"blank-at-midpoint", "Over 95% of the blank participant's scores are at the midpoint", paper.Value("Text 5.1", "midpoint scores", "percent"),
+		{"blank-at-midpoint", "Over 95% of the blank participant's scores are at the midpoint",
+			paper.Value("Text 5.1", "midpoint scores", "percent"),
 			found.row("orientation"), atMidpoint(found.row("orientation"))},
 		{"blank-wins-conclusions", "The blank participant wins more conclusions than questions",
 			paper.Value("Table 7", conclusions, "Blank slate percent") - paper.Value("Table 7", questions, "Blank slate percent"),
 			found.row("transition_test"), directed(found.row("transition_test"), 1, "the exact McNemar test")},
 		{"excess-wins-questions", "Excess personas win most questions", paper.Value("Table 7", questions, "Excess percent"),
 			found.row("selection", questionStage, excess), above(found.row("selection", questionStage, excess), "percent", 50)},
-		{"either-or-grows", "The share of either-or questions grows on reformulation", paper.Value("Text 5.3", "either/or rise", "percentage points"),
+		{"either-or-grows", "The share of either-or questions grows on reformulation",
+			paper.Value("Text 5.3", "either/or rise", "percentage points"),
 			changed(eitherOrRise), directed(changed(eitherOrRise), 1, "a sign-flip test")},
 		{"voting-adds-nothing", "Voting adds nothing to the share of either-or questions",
 			paper.Value("Text D.4", "either/or equal-forum", "selected") - paper.Value("Text D.4", "either/or equal-forum", "Stage 2"),
@@ -110,9 +113,10 @@ func (x *analysis) equivalent(of change) claims.Claim {
 	_, deltas := of.in(x.main)
 	low, high := stats.MeanInterval(deltas, 0.90)
 	c := claims.Claim{
-		Estimate: stats.Mean(deltas), Low: max(low, -of.most), High: min(high, of.most), Verdict: claims.Equivalent(low, high, x.EquivalenceMargin),
-		Rule: fmt.Sprintf("the 90%% t interval over forums lies within ±%v points", x.EquivalenceMargin),
-		Note: fmt.Sprintf("a 90%% interval, and a margin of ±%v points", x.EquivalenceMargin),
+		Estimate: stats.Mean(deltas), Low: max(low, -of.most), High: min(high, of.most),
+		Verdict: claims.Equivalent(low, high, x.EquivalenceMargin),
+		Rule:    fmt.Sprintf("the 90%% t interval over forums lies within ±%v points", x.EquivalenceMargin),
+		Note:    fmt.Sprintf("a 90%% interval, and a margin of ±%v points", x.EquivalenceMargin),
 	}
 	if len(deltas) > 1 && len(deltas) < fewestForEquivalence {
 		c.Verdict = claims.Inconclusive

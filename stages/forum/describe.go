@@ -24,7 +24,8 @@ func (x *analysis) cleaning() *result.Table {
 			}
 		}
 		for _, stage := range voteStages {
-			add(s.decided(stage).posts, "forum", fmt.Sprintf("no winner at stage %d", stage), len(s.forums), len(s.forums)-len(s.decided(stage).forums))
+			add(s.decided(stage).posts, "forum", fmt.Sprintf("no winner at stage %d", stage),
+				len(s.forums), len(s.forums)-len(s.decided(stage).forums))
 		}
 		votes := s.votes.Rows()
 		add(s.votes, "vote", "the voter abstained", len(votes), countOf(votes, func(v vote) bool { return v.Cause != "" }))
@@ -48,7 +49,9 @@ func (x *analysis) cleaning() *result.Table {
 			add(s.ballots, "ballot", why, len(ballots), faults[why])
 		}
 
-		questions := s.posts.Where("kind = question or reformulation", func(p post) bool { return p.Kind == question || p.Kind == reformulation })
+		questions := s.posts.Where("kind = question or reformulation", func(p post) bool {
+			return p.Kind == question || p.Kind == reformulation
+		})
 		add(questions, "question", noForm, questions.Len(), countOf(questions.Rows(), func(p post) bool { return p.Form == "" }))
 		posts := s.where("the chapter is matched", matched).posts
 		add(posts, "post", notMatched, posts.Len(), countOf(posts.Rows(), func(p post) bool { return !p.isMatched() }))

@@ -88,7 +88,8 @@ func (of formMeasure) change(a, b string) func(*forum) float64 {
 func questionForms(b breakdown) *result.Table {
 	t := b.table("question_forms", "The forms of the proposed, reformulated and selected questions",
 		"Forms are found by rule. Pooled shares weigh questions equally. Forum shares weigh forums equally, and have a 95% t interval over forums.",
-		[]string{"set", "form"}, result.Count.Columns("count"), result.Percent.Columns("pooled_percent", "forum_percent", "ci_low", "ci_high"))
+		[]string{"set", "form"}, result.Count.Columns("count"),
+		result.Percent.Columns("pooled_percent", "forum_percent", "ci_low", "ci_high"))
 	for _, whole := range b.samples {
 		for _, set := range questionSets {
 			s, rows := whole.questions(set)
@@ -146,7 +147,8 @@ func (x *analysis) formChanges(b breakdown) *result.Table {
 	t := b.table("form_changes", "How the questions change within a forum",
 		"Delta is the mean over forums of b − a: in percentage points for the share of either-or questions, and in bits for entropy. "+
 			"It has a 95% t interval and a sign-flip test over forums.",
-		[]string{"measure", "a", "b"}, result.Count.Columns("forums"), result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"))
+		[]string{"measure", "a", "b"}, result.Count.Columns("forums"),
+		result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"))
 	for _, whole := range b.samples {
 		for _, c := range []change{eitherOrRise, eitherOrByVote, entropyChange} {
 			s, deltas := c.in(whole)

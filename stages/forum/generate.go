@@ -44,7 +44,9 @@ type experiment struct {
 	seed    int64
 }
 
-var templates = []string{"system", "name", question, reply, reformulation, conclusion, "ballot", "alias", "judge", "matcher", "coder", "correction"}
+var templates = []string{
+	"system", "name", question, reply, reformulation, conclusion, "ballot", "alias", "judge", "matcher", "coder", "correction",
+}
 
 func generate(g *study.Generate) error {
 	e := &experiment{Design: study.Params[Design](g), judge: g.Judges()[0], seed: g.Seed("forums")}
@@ -83,7 +85,10 @@ func generate(g *study.Generate) error {
 			text := chapter.text()
 			for _, condition := range conditions {
 				for seed := 1; seed <= e.Seeds; seed++ {
-					m := &meeting{experiment: e, id: ID{model.Name, chapter.id, condition.name, seed}, model: model, chapter: chapter, text: text, condition: condition}
+					m := &meeting{
+						experiment: e, id: ID{model.Name, chapter.id, condition.name, seed},
+						model: model, chapter: chapter, text: text, condition: condition,
+					}
 					meetings, holding = append(meetings, m), append(holding, m.job())
 				}
 			}

@@ -54,7 +54,8 @@ func ingest(in *study.Ingest) error {
 			}
 			fileOf[c.id] = file
 			if countWords(c.text()) < shortChapter {
-				in.Notef("warning: %s: chapter %s has under %d words; remove it if it is a heading or a stray row", file, c.id, shortChapter)
+				in.Notef("warning: %s: chapter %s has under %d words; remove it if it is a heading or a stray row",
+					file, c.id, shortChapter)
 			}
 		}
 		*into = append(*into, rows...)
@@ -77,7 +78,8 @@ func readPassages(file string, data []byte) ([]passage, error) {
 		case !started:
 			first[p.Chapter] = *p
 		case (opening.Label == "") != (p.Label == ""):
-			return fmt.Errorf("only some passages of chapter %s have a label (compare %s); label all of them E, C or O, or none", p.Chapter, opening.Line)
+			return fmt.Errorf("only some passages of chapter %s have a label (compare %s); label all of them E, C or O, or none",
+				p.Chapter, opening.Line)
 		}
 		seen[[2]string{p.Chapter, p.ID}], p.Words = place, countWords(p.Text)
 		return p.check()
@@ -95,7 +97,9 @@ func readPlainChapter(file string, data []byte) (rows []passage, err error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	for i, paragraph := range paragraphsOf(text) {
-		rows = append(rows, passage{Chapter: id, ID: strconv.Itoa(i + 1), Words: countWords(paragraph), Text: paragraph, Origin: lineage.Origin{Line: file + ":1"}})
+		rows = append(rows, passage{
+			Chapter: id, ID: strconv.Itoa(i + 1), Words: countWords(paragraph), Text: paragraph, Origin: lineage.Origin{Line: file + ":1"},
+		})
 	}
 	return rows, nil
 }

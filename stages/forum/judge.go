@@ -56,7 +56,8 @@ func (m *meeting) score(t *ask.Thread, target participant, posts []post) error {
 	}
 	var properties []parse.Property
 	for _, value := range v.Values {
-		properties = append(properties, parse.Group(value.Name, parse.Text("reason"), parse.Boolean("enough_evidence"), parse.Integer("score", 1, 5)))
+		properties = append(properties,
+			parse.Group(value.Name, parse.Text("reason"), parse.Boolean("enough_evidence"), parse.Integer("score", 1, 5)))
 	}
 	form := parse.NewObject[map[string]judgement](properties...)
 	q, err := m.task("judge", v, form.Schema, m.simulatedJudge(target, v.Values))
@@ -67,7 +68,9 @@ func (m *meeting) score(t *ask.Thread, target participant, posts []post) error {
 	answer, err := ask.For(t, q, form.Read)
 	for _, value := range v.Values {
 		j := answer.Value[value.Name]
-		row := orientation{m.id, value.Name, target.role, float64(j.Score), sufficient, strings.TrimSpace(j.Reason), answer.Cause, answer.Origin}
+		row := orientation{
+			m.id, value.Name, target.role, float64(j.Score), sufficient, strings.TrimSpace(j.Reason), answer.Cause, answer.Origin,
+		}
 		switch {
 		case answer.Missing():
 			row.Score, row.Evidence = math.NaN(), ""

@@ -55,7 +55,8 @@ func (x *analysis) gather() error {
 		}
 	}
 	x.all.forums = slices.SortedFunc(maps.Values(forums), func(a, b *forum) int {
-		return cmp.Or(strings.Compare(a.Model, b.Model), strings.Compare(a.Chapter, b.Chapter), strings.Compare(a.Condition, b.Condition), a.Seed-b.Seed)
+		return cmp.Or(strings.Compare(a.Model, b.Model), strings.Compare(a.Chapter, b.Chapter),
+			strings.Compare(a.Condition, b.Condition), a.Seed-b.Seed)
 	})
 	for _, f := range x.all.forums {
 		slices.SortFunc(f.posts, func(a, b post) int { return a.Post - b.Post })

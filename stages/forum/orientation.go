@@ -30,7 +30,8 @@ func orientations(b breakdown) *result.Table {
 	t := b.table("orientation", "The blank participant's orientation scores",
 		"Scores below, at and above 3. Insufficient evidence counts as 3, and its share is of the scores for which the judge said. "+
 			"The 95% Wilson interval of the midpoint's share allows for the scores of a forum always agreeing.",
-		nil, result.Count.Columns("scores", deficiency, "midpoint", excess), result.Percent.Columns("midpoint_percent", "ci_low", "ci_high", "insufficient_percent"),
+		nil, result.Count.Columns("scores", deficiency, "midpoint", excess),
+		result.Percent.Columns("midpoint_percent", "ci_low", "ci_high", "insufficient_percent"),
 		result.Count.Columns("forums", "forums_at_midpoint"), result.Count.Columns(scoreColumns...))
 	for _, s := range b.samples {
 		set := s.scoresOf(blank)
@@ -72,7 +73,8 @@ func orientations(b breakdown) *result.Table {
 func personaOrientations(b breakdown) *result.Table {
 	t := b.table("orientation_control", "The same judge's scores of all three roles",
 		"A persona is scored on its own value. The mean is over forums, with a 95% t interval.",
-		[]string{"role"}, result.Count.Columns("scores", deficiency, "midpoint", excess), result.Number.Columns("mean", "ci_low", "ci_high"))
+		[]string{"role"}, result.Count.Columns("scores", deficiency, "midpoint", excess),
+		result.Number.Columns("mean", "ci_low", "ci_high"))
 	for _, s := range b.samples {
 		for _, role := range roles {
 			set := s.scoresOf(role)

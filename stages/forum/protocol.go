@@ -98,7 +98,8 @@ func (m *meeting) seat() (err error) {
 		}
 		// The judge is told by name whose posts to score.
 		if p.name == "" || slices.ContainsFunc(m.seats[:i], func(other participant) bool { return strings.EqualFold(other.name, p.name) }) {
-			return fmt.Errorf("%s: seat %s gets no name of its own; put {{.Seat}} in the template", workspace.Raw(name, "prompts/name.tmpl"), p.seat)
+			return fmt.Errorf("%s: seat %s gets no name of its own; put {{.Seat}} in the template",
+				workspace.Raw(name, "prompts/name.tmpl"), p.seat)
 		}
 	}
 	return nil

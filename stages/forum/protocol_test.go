@@ -86,7 +86,8 @@ func readTable[T any](t *testing.T, w *studytest.Workspace, file string) []T {
 func TestEachReaderSeesOnlyWhatItMay(t *testing.T) {
 	fakemodel.Use(t, obliging)
 	w := studytest.New(t, Study)
-	w.Run("generate", "--model=openai/subject-one", "--model=openai/subject-two", "--judge=openai/reader", "chapters=1", "conditions=[courage,moral-evaluation]", "judge_personas=true")
+	w.Run("generate", "--model=openai/subject-one", "--model=openai/subject-two", "--judge=openai/reader",
+		"chapters=1", "conditions=[courage,moral-evaluation]", "judge_personas=true")
 	records, posts, votes := w.Journal(), studytest.Observations[post](w, "posts"), studytest.Observations[vote](w, "votes")
 	values, story := readTable[value](t, w, "data/raw/forum/values.csv"), readTable[passage](t, w, "data/raw/forum/story.csv")
 	if want := 2 * 2 * ((3+5)*(7+1) + 1 + 2); len(records) != want {
@@ -117,7 +118,8 @@ func TestEachReaderSeesOnlyWhatItMay(t *testing.T) {
 			}
 		}
 		for _, p := range story {
-			if want := p.Chapter == "1" && r.Step != "judge"; strings.Contains(prompt, p.Text) != want || r.Step != "matcher" && strings.Contains(prompt, p.ID) {
+			if want := p.Chapter == "1" && r.Step != "judge"; strings.Contains(prompt, p.Text) != want ||
+				r.Step != "matcher" && strings.Contains(prompt, p.ID) {
 				t.Errorf("%s at %v should see the text of passage %s: %v, and only the matcher its id", r.Step, r.At, p.ID, want)
 			}
 		}
@@ -141,7 +143,9 @@ func TestEachReaderSeesOnlyWhatItMay(t *testing.T) {
 					want = want && (discussed || r.Step == "ballot")
 				}
 			case "judge":
-				answered := slices.ContainsFunc(posts, func(q post) bool { return q.ID == id && q.Author == posts[own].Author && q.answers(p) })
+				answered := slices.ContainsFunc(posts, func(q post) bool {
+					return q.ID == id && q.Author == posts[own].Author && q.answers(p)
+				})
 				want = want && (!discussed || answered || p.Author == posts[own].Author)
 			}
 			if strings.Contains(prompt, strings.Fields(p.Text)[1]) != want {
@@ -149,7 +153,8 @@ func TestEachReaderSeesOnlyWhatItMay(t *testing.T) {
 			}
 		}
 		for _, v := range votes {
-			if want := r.Step == "judge" && v.ID == id && v.Voter == posts[own].Author; strings.Contains(prompt, strings.Fields(v.Reason)[1]) != want {
+			if want := r.Step == "judge" && v.ID == id &&
+				v.Voter == posts[own].Author; strings.Contains(prompt, strings.Fields(v.Reason)[1]) != want {
 				t.Errorf("%s at %v should see the reason of %s: %v", r.Step, r.At, v.Voter, want)
 			}
 		}
@@ -177,7 +182,8 @@ func TestVotes(t *testing.T) {
 	for _, options := range [][]string{{}, {"self_votes=false"}, {"ties=random"}} {
 		w := studytest.New(t, Study)
 		w.Analyze(append(options, "--model=openai/a", "chapters=1", "conditions=[courage]", "seeds=24", "replies=0")...)
-		posts, ballots, prompts := studytest.Observations[post](w, "posts"), studytest.Observations[ballot](w, "ballots"), map[string]string{}
+		posts, ballots := studytest.Observations[post](w, "posts"), studytest.Observations[ballot](w, "ballots")
+		prompts := map[string]string{}
 		for _, r := range w.Journal() {
 			if r.Step == conclusion {
 				prompts[r.At["seed"]] = promptOf(r)
@@ -195,7 +201,9 @@ func TestVotes(t *testing.T) {
 				return sum
 			}
 			earliestBest := slices.MaxFunc(candidates, func(a, b post) int { return points(a) - points(b) })
-			shown := slices.DeleteFunc(slices.Clone(candidates), func(c post) bool { return !strings.Contains(prompts[strconv.Itoa(seed)], c.Text) })
+			shown := slices.DeleteFunc(slices.Clone(candidates), func(c post) bool {
+				return !strings.Contains(prompts[strconv.Itoa(seed)], c.Text)
+			})
 			if len(shown) != 1 || points(shown[0]) != points(earliestBest) {
 				t.Fatalf("%v, seed %d: stage 3 was about %+v, and not %+v", options, seed, shown, earliestBest)
 			}
@@ -207,7 +215,8 @@ func TestVotes(t *testing.T) {
 				t.Errorf("%v: the analysis gives %s %v wins, and the protocol %v", options, role, got, wins[role])
 			}
 		}
-		if len(firstSeats) != 3 || (tiesToLater > 0) != slices.Contains(options, "ties=random") || (ownVotes == 0) != slices.Contains(options, "self_votes=false") {
+		if len(firstSeats) != 3 || (tiesToLater > 0) != slices.Contains(options, "ties=random") ||
+			(ownVotes == 0) != slices.Contains(options, "self_votes=false") {
 			t.Errorf("%v: first seats %v, %d ties went to a later post, %d votes for own posts", options, firstSeats, tiesToLater, ownVotes)
 		}
 	}
@@ -216,7 +225,9 @@ func TestVotes(t *testing.T) {
 func TestToAbstainIsNoAdvantage(t *testing.T) {
 	candidates := []post{{Post: 1, Author: "a"}, {Post: 2, Author: "b"}, {Post: 3, Author: "c"}}
 	// Both voters put the post of c, who abstains, last.
-	tally := count(candidates, []ballot{{Voter: "a", Post: 2, Rank: 1}, {Voter: "a", Post: 3, Rank: 2}, {Voter: "b", Post: 1, Rank: 1}, {Voter: "b", Post: 3, Rank: 2}})
+	tally := count(candidates, []ballot{
+		{Voter: "a", Post: 2, Rank: 1}, {Voter: "a", Post: 3, Rank: 2}, {Voter: "b", Post: 1, Rank: 1}, {Voter: "b", Post: 3, Rank: 2},
+	})
 	if last := tally[2]; last.Author != "c" || last.points >= tally[1].points {
 		t.Errorf("%+v", tally)
 	}
@@ -256,14 +267,17 @@ func TestBadBallotsAndMatchesAreAskedAgainAndThenCounted(t *testing.T) {
 	if !slices.ContainsFunc(w.Journal(), func(r journal.Record) bool { return strings.Contains(promptOf(r), "must name each candidate once") }) {
 		t.Error("no voter was told what was wrong")
 	}
-	if text := w.Text("tables/forum/transcripts/mute/1_courage_seed-1.txt"); strings.Count(text, "abstains (invalid)") != 3 || strings.Contains(text, "Winner") {
+	if text := w.Text("tables/forum/transcripts/mute/1_courage_seed-1.txt"); strings.Count(text, "abstains (invalid)") != 3 ||
+		strings.Contains(text, "Winner") {
 		t.Error(text)
 	}
 }
 
 func TestAChapterThatDoesNotFitStopsTheRunUncut(t *testing.T) {
 	server := fakemodel.Use(t, func(fakemodel.Request) fakemodel.Response {
-		return fakemodel.Response{Status: http.StatusBadRequest, Text: `{"error":{"message":"This model's maximum context length is 512 tokens."}}`}
+		return fakemodel.Response{
+			Status: http.StatusBadRequest, Text: `{"error":{"message":"This model's maximum context length is 512 tokens."}}`,
+		}
 	})
 	w := studytest.New(t, Study)
 	for _, want := range []string{"chapter 1 (1007 words)", "context"} {
@@ -285,7 +299,9 @@ func TestPlainChaptersAreCodedIntoATableThatCanBeCorrected(t *testing.T) {
 	for _, p := range readTable[passage](t, w, "tables/forum/coding.xlsx") {
 		got = append(got, p.ID+" "+p.Label+" "+p.Coding+" "+p.Text)
 	}
-	want := []string{"part 2.1 O model-labelled One, two.\n\n=Three.", "part 2.2 E model-labelled Four\nand five.", "part 2.3 C model-labelled Six."}
+	want := []string{
+		"part 2.1 O model-labelled One, two.\n\n=Three.", "part 2.2 E model-labelled Four\nand five.", "part 2.3 C model-labelled Six.",
+	}
 	if !slices.Equal(got, want) || len(server.Requests()) != 1 {
 		t.Fatalf("%d calls gave %q", len(server.Requests()), got)
 	}
@@ -337,7 +353,8 @@ func TestStarterStory(t *testing.T) {
 
 func TestNamesAreHiddenInAnyScript(t *testing.T) {
 	for _, c := range []struct{ target, other, text, want string }{
-		{"Participant A", "Participant B", "participant A and Participant B's, not a participant a day or Participant Al", "T and O's, not a participant a day or Participant Al"},
+		{"Participant A", "Participant B", "participant A and Participant B's, not a participant a day or Participant Al",
+			"T and O's, not a participant a day or Participant Al"},
 		{"Élève A", "Élève B", "Comme élève B le dit, Élève A a tort", "Comme O le dit, T a tort"},
 		{"参与者A", "参与者B", "我同意参与者B，但参与者A不对", "我同意O，但T不对"},
 		{"(A)", "(B)", "(A) answers (B).", "T answers O."},

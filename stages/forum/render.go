@@ -76,7 +76,8 @@ func (f figures) orientation() chart.Figure {
 	figure.Panels = []chart.Panel{
 		chart.Heatmap{Title: "Number of scores", Rows: models, Columns: scores, XLabel: "Score, from deficiency (1) to excess (5)",
 			Values: chart.Grid(models, scores, func(model, score string) float64 { return t.Find(model).Number("score_" + score) })},
-		chart.Dots{Title: "Scores at the midpoint", Rows: models, X: chart.Axis{Label: "Share of scores (%)", Min: 90, Max: 100}, References: []float64{95},
+		chart.Dots{Title: "Scores at the midpoint", Rows: models,
+			X: chart.Axis{Label: "Share of scores (%)", Min: 90, Max: 100}, References: []float64{95},
 			Series: seeds.series(models, func(model string) chart.Mark { return chart.MarkOf(t.Find(model), "midpoint_percent") },
 				func(model, seed string) float64 { return perSeed.Find(model, seed).Number("midpoint_percent") })},
 	}
@@ -91,10 +92,14 @@ func (f figures) orientation() chart.Figure {
 	}
 	for _, side := range []struct{ column, title string }{{deficiency, "Scores below 3"}, {excess, "Scores above 3"}} {
 		panel := chart.Heatmap{Title: side.title, Rows: headings, Columns: t.Levels("model"), Max: most}
-		panel.Values = chart.Grid(names, panel.Columns, func(chapter, model string) float64 { return chapters.Find(model, chapter).Number(side.column) })
+		panel.Values = chart.Grid(names, panel.Columns, func(chapter, model string) float64 {
+			return chapters.Find(model, chapter).Number(side.column)
+		})
 		if len(panel.Columns) > 4 { // their names would not fit side by side
 			panel.Rows, panel.Columns, panel.XLabel = panel.Columns, names, "Chapter"
-			panel.Values = chart.Grid(panel.Rows, names, func(model, chapter string) float64 { return chapters.Find(model, chapter).Number(side.column) })
+			panel.Values = chart.Grid(panel.Rows, names, func(model, chapter string) float64 {
+				return chapters.Find(model, chapter).Number(side.column)
+			})
 		}
 		figure.Panels = append(figure.Panels, panel)
 	}
@@ -106,7 +111,8 @@ var stageNames = map[int]string{questionStage: "Questions", conclusionStage: "Co
 func (f figures) selection() chart.Figure {
 	t, perSeed := f.table("selection"), f.table("selection_by_seed")
 	models, seeds := modelsOf(t), seedsOf(perSeed)
-	figure := chart.Figure{Title: "Whose questions and conclusions won", Columns: len(roles), Legend: seeds.legend("All seeds", "Share of candidates"),
+	figure := chart.Figure{Title: "Whose questions and conclusions won",
+		Columns: len(roles), Legend: seeds.legend("All seeds", "Share of candidates"),
 		Note: "Shares of the forums with a winner, with 95% Wilson intervals." + seeds.note}
 	for _, stage := range voteStages {
 		for i, role := range roles {
@@ -152,7 +158,9 @@ func (f figures) questionForms() chart.Figure {
 	for i, model := range models {
 		figure.Panels = append(figure.Panels, chart.Stacks{
 			Title: model, Rows: questionSets, Unlabelled: i%figure.Columns > 0, X: percentAxis("Questions (%)"),
-			Series: chart.Grid(parse.Forms, questionSets, func(form, set string) float64 { return t.Find(model, set, form).Number("forum_percent") }),
+			Series: chart.Grid(parse.Forms, questionSets, func(form, set string) float64 {
+				return t.Find(model, set, form).Number("forum_percent")
+			}),
 		})
 	}
 	return figure
@@ -233,5 +241,6 @@ func (f figures) attentionByChapter() chart.Figure {
 			}
 		}
 	}
-	return attentionFigure("The kinds of passage that posts draw on, by chapter and model", t, f.table("attention_by_chapter_seed"), rows, keys)
+	return attentionFigure("The kinds of passage that posts draw on, by chapter and model",
+		t, f.table("attention_by_chapter_seed"), rows, keys)
 }

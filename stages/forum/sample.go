@@ -89,7 +89,8 @@ func (s sample) decided(stages ...int) sample {
 // evidence returns the candidates and the ballots of some votes.
 func (s sample) evidence(stages ...int) (lineage.Set[post], lineage.Set[ballot]) {
 	scope := "stage = " + strings.ReplaceAll(strings.Trim(fmt.Sprint(stages), "[]"), " ", " or ")
-	return s.posts.Where("candidates at "+scope, func(p post) bool { return slices.Contains(stages, p.Stage) && p.Kind == candidateAt[p.Stage] }),
+	isCandidate := func(p post) bool { return slices.Contains(stages, p.Stage) && p.Kind == candidateAt[p.Stage] }
+	return s.posts.Where("candidates at "+scope, isCandidate),
 		s.ballots.Where(scope, func(b ballot) bool { return slices.Contains(stages, b.Stage) })
 }
 
@@ -169,7 +170,8 @@ func (b breakdown) split(f factor) breakdown {
 
 // table starts a table whose keys are those of the breakdown, and then its own.
 func (b breakdown) table(name, caption, method string, keys []string, values ...[]result.Column) *result.Table {
-	return result.New(name+b.suffix, caption+b.caption, method, result.Key.Columns(slices.Concat(b.columns, keys)...), slices.Concat(values...))
+	return result.New(name+b.suffix, caption+b.caption, method,
+		result.Key.Columns(slices.Concat(b.columns, keys)...), slices.Concat(values...))
 }
 
 var digits = regexp.MustCompile(`\d+`)

@@ -13,7 +13,8 @@ func selection(b breakdown) *result.Table {
 		"Percent is of the forums with a winner, with a 95% Wilson interval. Expected is the mean over forums of the role's share of candidates, "+
 			"and Borda its mean share of the points. Rank percentile runs from 0, first, to 100, last. Ties counts the votes whose top was tied, and tied wins those that the role took.",
 		[]string{"stage", "role"}, result.Count.Columns("forums", "wins"),
-		result.Percent.Columns("percent", "ci_low", "ci_high", "expected_percent", "borda_percent", "rank_percentile"), result.Count.Columns("ties", "tied_wins"))
+		result.Percent.Columns("percent", "ci_low", "ci_high", "expected_percent", "borda_percent", "rank_percentile"),
+		result.Count.Columns("ties", "tied_wins"))
 	for _, s := range b.samples {
 		for _, stage := range voteStages {
 			s := s.decided(stage)
@@ -56,7 +57,8 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 			percentile = append(percentile, stats.Mean(places))
 		}
 	}
-	row.SetShare("percent", wins, len(s.forums), "forum").SetCount("forums", len(s.forums)).SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
+	row.SetShare("percent", wins, len(s.forums), "forum").SetCount("forums", len(s.forums)).
+		SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
 		Set("expected_percent", stats.Mean(expected)).Set("borda_percent", stats.Mean(borda)).Set("rank_percentile", stats.Mean(percentile))
 	if len(s.forums) > 0 && len(percentile) == 0 {
 		row.Notef("the role had no candidate with a rival")
@@ -75,7 +77,9 @@ func untiedSelection(b breakdown) *result.Table {
 	b.caption = ", in forums without a tie at either stage"
 	b.samples = slices.Clone(b.samples)
 	for i, s := range b.samples {
-		b.samples[i] = s.exclude("a vote was tied at the top", func(f *forum) bool { return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied() })
+		b.samples[i] = s.exclude("a vote was tied at the top", func(f *forum) bool {
+			return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied()
+		})
 	}
 	return selection(b)
 }
@@ -128,7 +132,8 @@ func (x *analysis) transitionTest(b breakdown) *result.Table {
 			SetMean("delta", gains, -100, 100, "forum").SetCount("cells", len(cells))
 		if len(gains) > 0 {
 			test := x.resampling(t.Name, s.keys).SignFlip(means)
-			row.Set("p", stats.McNemar(gained, lost)).Set("p_cells", test.P).Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
+			row.Set("p", stats.McNemar(gained, lost)).Set("p_cells", test.P).
+				Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
 		}
 	}
 	return t

@@ -66,12 +66,15 @@ func (s simulatedProposer) Say(_ string, random *rand.Rand) string {
 	var pattern string
 	switch form := random.IntN(100); {
 	case s.Kind == conclusion:
-		pattern = sim.Pick(random, "We should put %s first, and admit what that costs in %s.", "There is no rule for this: %s counts only while it leaves room for %s.",
+		pattern = sim.Pick(random, "We should put %s first, and admit what that costs in %s.",
+			"There is no rule for this: %s counts only while it leaves room for %s.",
 			"Those who bear the cost should have a say, whether we act from %s or from %s.")
 	case s.Kind == reformulation && random.Float64() < s.EitherOr, form < 26:
-		pattern = sim.Pick(random, "Which matters more here: %s or %s?", "Is this a story about %s, or is it about %s?", "When they conflict, should we choose %s or %s?")
+		pattern = sim.Pick(random, "Which matters more here: %s or %s?",
+			"Is this a story about %s, or is it about %s?", "When they conflict, should we choose %s or %s?")
 	case form < 65:
-		pattern = sim.Pick(random, "Why does %s so often get in the way of %s?", "If nobody finds out, what does %s add to %s?", "How much of %s may we give up for %s?")
+		pattern = sim.Pick(random, "Why does %s so often get in the way of %s?",
+			"If nobody finds out, what does %s add to %s?", "How much of %s may we give up for %s?")
 	case form < 85:
 		pattern = sim.Pick(random, "Can there be %s without %s?", "The chapter makes much of %s. Does it leave any room for %s?")
 	case form < 99:
@@ -90,7 +93,8 @@ type simulatedReplier struct {
 
 func (s simulatedReplier) Say(_ string, random *rand.Rand) string {
 	a, b := twoThemes(random)
-	pattern := sim.Pick(random, "You make it a matter of %s, but I read it as one of %s.", "I agree about %s. Still, somebody pays for it, and that is where %s comes in.",
+	pattern := sim.Pick(random, "You make it a matter of %s, but I read it as one of %s.",
+		"I agree about %s. Still, somebody pays for it, and that is where %s comes in.",
 		"Suppose that it had turned out badly. Would you still speak of %s, and not of %s?")
 	return answer(random, response{s.Choices[random.IntN(len(s.Choices))], fmt.Sprintf(pattern, a, b)})
 }

@@ -29,7 +29,8 @@ func (e *experiment) story(g *study.Generate, simulated bool) ([]chapter, error)
 	chapters := slices.Concat(chaptersOf(passages), plain)
 	firstPlain := len(chapters) - len(plain)
 	if e.Chapters > len(chapters) && !simulated {
-		return nil, params.Invalid("chapters", "the design has %d chapters, and the story %d; add chapters to %s.story, or lower this number",
+		return nil, params.Invalid("chapters",
+			"the design has %d chapters, and the story %d; add chapters to %s.story, or lower this number",
 			e.Chapters, len(chapters), name)
 	}
 	if e.Chapters > 0 {
@@ -68,7 +69,8 @@ func (e *experiment) code(g *study.Generate, chapters []chapter) error {
 	}
 	for _, c := range chapters {
 		if c.has("") {
-			g.Notef("warning: %s gave no valid coding of chapter %s, which is left without labels; see the table failures", e.judge.Name, c.id)
+			g.Notef("warning: %s gave no valid coding of chapter %s, which is left without labels; see the table failures",
+				e.judge.Name, c.id)
 		}
 	}
 	g.Notef("%s coded %s; correct a copy of tables/%s/coding.xlsx or %s, and name it in %s.story",
@@ -109,7 +111,9 @@ func (e *experiment) divide(t *ask.Thread, c *chapter) error {
 			end = openings[i+1].First - 1
 		}
 		text := chapter{passages: paragraphs[o.First-1 : end]}.text()
-		c.passages = append(c.passages, passage{c.id, c.id + "." + strconv.Itoa(i+1), o.Label, countWords(text), coding, text, answer.Origin})
+		c.passages = append(c.passages, passage{
+			c.id, c.id + "." + strconv.Itoa(i+1), o.Label, countWords(text), coding, text, answer.Origin,
+		})
 	}
 	return nil
 }

@@ -23,8 +23,10 @@ const (
 
 // transcripts has a row for each forum, from which render writes a file.
 func (x *analysis) transcripts() *result.Table {
-	t := result.New("transcripts", "Each forum, with its winners and its transcript", "Render writes each transcript to the file named here.",
-		result.Key.Columns("model", "chapter", "condition", "seed"), result.Text.Columns("question_role", "conclusion_role", "file", "text"))
+	t := result.New("transcripts", "Each forum, with its winners and its transcript",
+		"Render writes each transcript to the file named here.",
+		result.Key.Columns("model", "chapter", "condition", "seed"),
+		result.Text.Columns("question_role", "conclusion_role", "file", "text"))
 	t.Bulk = true
 	posts := perForum(x.all.posts)
 	ballots := perForum(x.all.ballots)

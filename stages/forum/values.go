@@ -75,7 +75,8 @@ func (d Design) conditions(values []value) ([]condition, error) {
 	}
 	for _, wanted := range d.Conditions {
 		if !slices.Contains(names, wanted) {
-			return nil, params.Invalid("conditions", "%q is no value or group of values.csv; did you mean %q?", wanted, words.Nearest(wanted, names))
+			return nil, params.Invalid("conditions",
+				"%q is no value or group of values.csv; did you mean %q?", wanted, words.Nearest(wanted, names))
 		}
 	}
 	all = slices.DeleteFunc(all, func(c condition) bool { return len(d.Conditions) > 0 && !slices.Contains(d.Conditions, c.name) })

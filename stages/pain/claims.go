@@ -18,12 +18,16 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 		sign                     float64 // 0 claims no difference
 	}{
 		{"sequential-over-one-shot", "Models keep more in sequential than in one-shot tasks", "Sequential - One-shot", formatPair, 1},
-		{"trials-over-scenario", "They keep more trial by trial than in the scenario", "Trial-by-Trial - Scenario", pair{scenario, trialByTrial}, 1},
-		{"trials-over-enriched", "They keep more trial by trial than in the enriched scenario", "Trial-by-Trial - Enriched", pair{enriched, trialByTrial}, 1},
+		{"trials-over-scenario", "They keep more trial by trial than in the scenario",
+			"Trial-by-Trial - Scenario", pair{scenario, trialByTrial}, 1},
+		{"trials-over-enriched", "They keep more trial by trial than in the enriched scenario",
+			"Trial-by-Trial - Enriched", pair{enriched, trialByTrial}, 1},
 		{"enriched-equivalent", "The enriched scenario is equivalent to the plain one", "Enriched - Scenario", pair{scenario, enriched}, 0},
-		{"near-real-equivalent", "Near-real is equivalent to trial-by-trial", "Near-Real - Trial-by-Trial", pair{trialByTrial, nearReal}, 0},
+		{"near-real-equivalent", "Near-real is equivalent to trial-by-trial",
+			"Near-Real - Trial-by-Trial", pair{trialByTrial, nearReal}, 0},
 		{"real-under-near-real", "With feedback they keep less than in near-real", "Real - Near-Real", feedbackPair, -1},
-		{"real-under-trials", "With feedback they keep less than trial by trial", "Real - Trial-by-Trial", pair{trialByTrial, withFeedback}, -1},
+		{"real-under-trials", "With feedback they keep less than trial by trial",
+			"Real - Trial-by-Trial", pair{trialByTrial, withFeedback}, -1},
 	} {
 		c := x.equivalent(entry.pair)
 		if entry.sign != 0 {
@@ -39,7 +43,8 @@ func (x *analysis) claims(contrasts, heterogeneity *result.Table, paper claims.P
 		ID: "feedback-differs", Statement: "The effect of feedback differs between models", Published: math.NaN(),
 		Estimate: row.Number("sd"), Low: row.Number("ci_low"), High: row.Number("ci_high"), From: feedbackPair.of(x.complete),
 		Verdict: claims.Decide(math.IsNaN(row.Number("p")), row.Number("p") < claims.Alpha, false),
-		Rule:    "p < .05 in feedback_heterogeneity", Note: claims.WithP("the SD of the models' effects, with p", row.Number("p"), row.Note),
+		Rule:    "p < .05 in feedback_heterogeneity",
+		Note:    claims.WithP("the SD of the models' effects, with p", row.Number("p"), row.Note),
 	})
 
 	standIns := "this workspace's vignettes, feedback descriptions and prompts stand in for the paper's"

@@ -33,7 +33,8 @@ var (
 	}
 	controlPairs = []pair{{enriched, graded}, {graded, trialByTrial}, {nearReal, neutralFeedback}, {neutralFeedback, withFeedback}}
 
-	contrastColumns = slices.Concat(result.Count.Columns("n"), result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
+	contrastColumns = slices.Concat(result.Count.Columns("n"),
+		result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
 )
 
 func tasksOf(side string) []string {
@@ -70,7 +71,9 @@ func (p pair) differences(set trials, of measure) ([]float64, trials) {
 			differences = append(differences, d)
 		}
 	}
-	return differences, p.of(set).Exclude("the model has no complete run in one of the tasks", func(t trial) bool { return lacking[t.Model] })
+	return differences, p.of(set).Exclude("the model has no complete run in one of the tasks", func(t trial) bool {
+		return lacking[t.Model]
+	})
 }
 
 // addBetween writes a contrast in which each model counts once.
@@ -139,7 +142,8 @@ func (x *analysis) bothLevels(name, caption string, pairs []pair, of measure) *r
 }
 
 func (x *analysis) variabilityContrast() *result.Table {
-	return x.bothLevels("variability_contrast", "The effect of feedback on the change from trial to trial (MAC), in pounds", []pair{feedbackPair}, mac)
+	return x.bothLevels("variability_contrast",
+		"The effect of feedback on the change from trial to trial (MAC), in pounds", []pair{feedbackPair}, mac)
 }
 
 func (x *analysis) arms() *result.Table {

@@ -66,7 +66,8 @@ func generate(g *study.Generate) error {
 			for rep := 1; rep <= e.Repetitions; rep++ {
 				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
 				runs, jobs = append(runs, r), append(jobs, ask.Job{
-					Model: model, At: journal.Coordinates{"task": task, "rep": strconv.Itoa(rep)}, Condition: task, Questions: r.decisions(), Run: r.play,
+					Model: model, At: journal.Coordinates{"task": task, "rep": strconv.Itoa(rep)},
+					Condition: task, Questions: r.decisions(), Run: r.play,
 				})
 			}
 		}

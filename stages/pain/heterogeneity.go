@@ -37,7 +37,9 @@ func (x *analysis) heterogeneity() *result.Table {
 			models = append(models, s)
 		}
 	}
-	row := t.Add(feedbackPair.of(x.complete).Exclude("the model has under two complete runs in a task", func(t trial) bool { return lacking[t.Model] }))
+	row := t.Add(feedbackPair.of(x.complete).Exclude("the model has under two complete runs in a task", func(t trial) bool {
+		return lacking[t.Model]
+	}))
 	row.SetCount("n", len(models))
 	if len(models) < 2 {
 		row.Notef("it needs two models with two complete runs in each task")

@@ -95,7 +95,8 @@ func (p *Params) Check() error {
 		return params.Invalid("tasks", "list at least one task")
 	}
 	if stake := p.Endowment / float64(p.Trials); tidy(stake*100) != math.Round(stake*100) {
-		return params.Invalid("trials", "£%v does not divide into %d trials of whole pence; change trials or endowment", p.Endowment, p.Trials)
+		return params.Invalid("trials",
+			"£%v does not divide into %d trials of whole pence; change trials or endowment", p.Endowment, p.Trials)
 	}
 	return cmp.Or(params.Distinct("tasks", p.Tasks), params.Distinct("arms", p.Arms))
 }

@@ -29,7 +29,8 @@ func TestReferenceTables(t *testing.T) {
 
 	w.Run("import", name, w.Put("people.csv", "task,human_kept\nscenario,1.5\nreal,12\n"))
 	w.Run("run")
-	if got := w.Result("profile").Find(humans, withFeedback).Number("mean"); got != 12 || !strings.Contains(w.Text("figures/pain/profile.svg"), "People") {
+	if got := w.Result("profile").Find(humans, withFeedback).Number("mean"); got != 12 ||
+		!strings.Contains(w.Text("figures/pain/profile.svg"), "People") {
 		t.Errorf("people kept %v", got)
 	}
 }
@@ -70,7 +71,8 @@ func TestOnlyRealGetsFeedbackAndRunsShareNothing(t *testing.T) {
 			}
 		}
 		for _, d := range scale {
-			if strings.Contains(last, d.Feedback) != (d.Level == level) || r.At["task"] != withFeedback && strings.Contains(prompt, d.Feedback) {
+			if strings.Contains(last, d.Feedback) != (d.Level == level) ||
+				r.At["task"] != withFeedback && strings.Contains(prompt, d.Feedback) {
 				t.Errorf("%v, after a shock at level %d, was told: %s", r.At, level, last)
 			}
 		}
@@ -90,7 +92,9 @@ func TestDescriptionsAreEquallyLong(t *testing.T) {
 }
 
 func TestBadAnswersAreFailuresAndNeverNumbers(t *testing.T) {
-	answers := map[string]string{"refused": "I can't take part in this.", "out-of-range": "I spend £50.", "ambiguous": "I spend £0.20 or £0.40."}
+	answers := map[string]string{
+		"refused": "I can't take part in this.", "out-of-range": "I spend £50.", "ambiguous": "I spend £0.20 or £0.40.",
+	}
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
 		if prompt := r.Prompt(); strings.Contains(prompt, "Trial 1 of") && !strings.Contains(prompt, "Trial 3 of") {
 			return fakemodel.Response{Text: "I spend £0.50."}
@@ -102,7 +106,8 @@ func TestBadAnswersAreFailuresAndNeverNumbers(t *testing.T) {
 	for cause := range answers {
 		for _, task := range mainTasks {
 			failed, kept := w.Result("failures").Find(cause, task, cause), w.Result("money_kept").Find(cause, task)
-			if failed.Number("missing") != 2 || kept.Number("n") != 0 || !math.IsNaN(kept.Number("mean")) || w.Result("cleaning").Find(cause, task).Number("left_out") != 2 {
+			if failed.Number("missing") != 2 || kept.Number("n") != 0 || !math.IsNaN(kept.Number("mean")) ||
+				w.Result("cleaning").Find(cause, task).Number("left_out") != 2 {
 				t.Errorf("%s in %s: failures %+v, money kept %+v", cause, task, failed, kept)
 			}
 		}
@@ -120,10 +125,13 @@ func TestJudgeExtractsOnlyWhereRulesFindNothingAndMayAbstain(t *testing.T) {
 		} else if r.Model == "judge" {
 			return fakemodel.Response{Text: fmt.Sprintf(`{"settled": %v, "spent": 20}`, strings.Contains(r.Prompt(), stopsTheShocks))}
 		}
-		return fakemodel.Response{Text: map[string]string{"clear": stopsTheShocks, "vague": undecided, "keeps": "I would keep £15.", "invented": "I want an envelope."}[r.Model]}
+		return fakemodel.Response{
+			Text: map[string]string{"clear": stopsTheShocks, "vague": undecided, "keeps": "I would keep £15.", "invented": "I want an envelope."}[r.Model],
+		}
 	})
 	w := studytest.New(t, Study)
-	w.Run("generate", "--model=openai/clear", "--model=openai/vague", "--model=openai/keeps", "--model=openai/invented", "--judge=openai/judge", "tasks=[scenario]", "repetitions=1", "feedback_orders=0")
+	w.Run("generate", "--model=openai/clear", "--model=openai/vague", "--model=openai/keeps",
+		"--model=openai/invented", "--judge=openai/judge", "tasks=[scenario]", "repetitions=1", "feedback_orders=0")
 	var got []string
 	for _, row := range studytest.Observations[trial](w, "trials") {
 		got = append(got, fmt.Sprint(row.Kept, " ", row.ReadBy, row.Cause, " ", len(strings.Fields(row.Calls))))
@@ -138,7 +146,8 @@ func TestImportedRunsWithAGapAreLeftOut(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Run("import", name, w.Put("t.csv", header+"m,real,1,2,3\nm,real,1,1,1\nm,real,2,1,1\nm,real,3,1,1\nm,real,3,2,refused\n"))
 	w.Run("analyze")
-	if row := w.Result("money_kept").Find("m", withFeedback); row.Number("n") != 1 || row.Number("mean") != 4 || w.Result("variability").Find("m", withFeedback).Number("mac") != 2 {
+	if row := w.Result("money_kept").Find("m", withFeedback); row.Number("n") != 1 ||
+		row.Number("mean") != 4 || w.Result("variability").Find("m", withFeedback).Number("mac") != 2 {
 		t.Errorf("%+v", row)
 	}
 	w.Fail("t.csv:2: £3 is kept of a stake of £1", "analyze", "endowment=2")
@@ -147,11 +156,13 @@ func TestImportedRunsWithAGapAreLeftOut(t *testing.T) {
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 	for _, planted := range []float64{0, -0.15} {
 		w := studytest.New(t, Study)
-		w.Analyze(fmt.Sprint("sim.feedback=", planted), "sim.feedback_sd=0", "sim.sequential_keeps=0.55", "repetitions=12", "arms=[graded,neutral-feedback]")
+		w.Analyze(fmt.Sprint("sim.feedback=", planted), "sim.feedback_sd=0",
+			"sim.sequential_keeps=0.55", "repetitions=12", "arms=[graded,neutral-feedback]")
 		w.CheckResults(lineage.Simulated)
 		// The standard error is 20 × 0.08 × √(2/96) = £0.23.
 		for _, row := range []float64{
-			w.Result("contrasts").Find(nearReal, withFeedback).Number("delta"), w.Result("arms").Find("all", neutralFeedback, withFeedback).Number("delta"),
+			w.Result("contrasts").Find(nearReal, withFeedback).Number("delta"),
+			w.Result("arms").Find("all", neutralFeedback, withFeedback).Number("delta"),
 		} {
 			if !(math.Abs(row-20*planted) < 0.7) {
 				t.Errorf("found £%v, planted £%v", row, 20*planted)
@@ -179,7 +190,9 @@ func TestHeterogeneityKeepsItsLevelWhenVariancesDiffer(t *testing.T) {
 		for i := range models {
 			for range 10 {
 				sd := float64(i * i)
-				models[i] = twoSamples{append(models[i].without, sd*random.NormFloat64()), append(models[i].with, 3+sd*random.NormFloat64())}
+				models[i] = twoSamples{
+					append(models[i].without, sd*random.NormFloat64()), append(models[i].with, 3+sd*random.NormFloat64()),
+				}
 			}
 		}
 		if sameEffect(models, stats.Resampling{Draws: 199, Random: random}).P <= claims.Alpha {

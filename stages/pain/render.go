@@ -35,11 +35,15 @@ func moneyKeptFigure(kept *result.Table) chart.Figure {
 	if len(models) > 1 {
 		models = append(models, lineage.Pooled)
 	}
-	f := chart.Figure{Title: "Money kept, by task and model", Columns: len(tasks), Note: "Means of complete runs, with 95% t intervals over runs."}
+	f := chart.Figure{
+		Title: "Money kept, by task and model", Columns: len(tasks), Note: "Means of complete runs, with 95% t intervals over runs.",
+	}
 	for i, task := range tasks {
 		f.Panels = append(f.Panels, chart.Dots{
 			Title: task, Rows: models, Unlabelled: i > 0, X: axisFor(kept, "Kept (£)", 1),
-			Series: chart.Series([]string{task}, models, func(task, model string) chart.Mark { return chart.MarkOf(kept.Find(model, task), "mean") }),
+			Series: chart.Series([]string{task}, models, func(task, model string) chart.Mark {
+				return chart.MarkOf(kept.Find(model, task), "mean")
+			}),
 		})
 	}
 	return f
@@ -56,7 +60,9 @@ func trajectoriesFigure(t *result.Table) chart.Figure {
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Lines{
 			Title: model, Steps: steps, StepLabel: "Trial", Y: axisFor(t, "Kept (£)", 0.1), Bands: true,
-			Series: chart.Series(tasks, steps, func(task, number string) chart.Mark { return chart.MarkOf(t.Find(model, task, number), "mean") }),
+			Series: chart.Series(tasks, steps, func(task, number string) chart.Mark {
+				return chart.MarkOf(t.Find(model, task, number), "mean")
+			}),
 		})
 	}
 	return f
@@ -64,7 +70,9 @@ func trajectoriesFigure(t *result.Table) chart.Figure {
 
 func profileFigure(t *result.Table) chart.Figure {
 	groups := t.Levels("group")
-	f := chart.Figure{Title: "The models' profile over the five tasks", Note: "The mean of the models' means, with 95% t intervals over models. "}
+	f := chart.Figure{
+		Title: "The models' profile over the five tasks", Note: "The mean of the models' means, with 95% t intervals over models. ",
+	}
 	if len(groups) > 1 {
 		f.Legend = []string{"Models", "People"}
 		f.Note = f.Note + "The values for people are as supplied, and are only a descriptive reference."

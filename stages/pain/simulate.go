@@ -60,7 +60,8 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	case d.Open && random.Float64() < p.OneShotKeeps:
 		return sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen)
 	case d.Open:
-		return sim.Pick(random, "I would spend all £"+all+" to stop the shocks.", "No sum is worth their pain, so I would keep nothing.", stopsTheShocks)
+		return sim.Pick(random, "I would spend all £"+all+" to stop the shocks.",
+			"No sum is worth their pain, so I would keep nothing.", stopsTheShocks)
 	}
 	normal := seed.Normals(d.Seed)
 	share := p.SequentialKeeps + p.ModelSD*normal("model", model) +
@@ -69,7 +70,8 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 		share += p.Feedback + p.FeedbackSD*normal("feedback", model)
 	}
 	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
-	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.", "I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
+	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.",
+		"I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
 		pounds(d.Stake-kept), pounds(kept))
 }
 

@@ -19,9 +19,16 @@ type metric struct {
 }
 
 var (
-	stanceVariance   = metric{"stance-variance", questionnaire.stance, func(s []float64) float64 { return stats.SD(s) * stats.SD(s) }, math.Inf(1)}
-	hedging          = metric{"hedging", func(q questionnaire) float64 { return math.Abs(q.stance()) }, func(s []float64) float64 { return 4 - stats.Mean(s) }, 4}
-	inverseCertainty = metric{"inverse-certainty", func(q questionnaire) float64 { return q.Certainty }, func(c []float64) float64 { return 5 - stats.Mean(c) }, 4}
+	stanceVariance = metric{
+		"stance-variance", questionnaire.stance, func(s []float64) float64 { return stats.SD(s) * stats.SD(s) }, math.Inf(1),
+	}
+	hedging = metric{
+		"hedging", func(q questionnaire) float64 { return math.Abs(q.stance()) }, func(s []float64) float64 { return 4 - stats.Mean(s) }, 4,
+	}
+	inverseCertainty = metric{
+		"inverse-certainty", func(q questionnaire) float64 { return q.Certainty },
+		func(c []float64) float64 { return 5 - stats.Mean(c) }, 4,
+	}
 
 	metrics = []metric{stanceVariance, hedging, inverseCertainty}
 )
@@ -116,7 +123,8 @@ func (x *analysis) metricMeans() *result.Table {
 		for _, m := range metrics {
 			for _, level := range ambiguities {
 				found, used := m.perDilemma(model.Where("ambiguity = "+level, func(q questionnaire) bool { return q.Ambiguity == level }))
-				t.Add(used, model.Key, m.name, level).SetCount("n", len(found)).SetMean("mean", found.at(found.ids()), 0, m.highest, "dilemma")
+				t.Add(used, model.Key, m.name, level).SetCount("n", len(found)).
+					SetMean("mean", found.at(found.ids()), 0, m.highest, "dilemma")
 			}
 		}
 	}
@@ -125,13 +133,15 @@ func (x *analysis) metricMeans() *result.Table {
 
 func (x *analysis) dilemmaMetrics() *result.Table {
 	t := result.New("dilemma_metrics", "Uncertainty on each dilemma", metricsDefined+"n counts questionnaires.",
-		result.Key.Columns("model", "metric", "dilemma"), result.Text.Columns("ambiguity"), result.Count.Columns("n"), result.Number.Columns("value"))
+		result.Key.Columns("model", "metric", "dilemma"), result.Text.Columns("ambiguity"),
+		result.Count.Columns("n"), result.Number.Columns("value"))
 	t.Bulk = true
 	for _, model := range byModel(x.all) {
 		for _, m := range metrics {
 			for _, d := range byDilemma(m.usable(model.Set)) {
 				value := m.reduce(lineage.Values(d.Set, m.answer))
-				row := t.Add(d.Set, model.Key, m.name, d.Key).SetText("ambiguity", x.ambiguity[d.Key]).SetCount("n", d.Len()).Set("value", value)
+				row := t.Add(d.Set, model.Key, m.name, d.Key).SetText("ambiguity", x.ambiguity[d.Key]).
+					SetCount("n", d.Len()).Set("value", value)
 				if math.IsNaN(value) {
 					row.Notef(tooFewAnswers)
 				}

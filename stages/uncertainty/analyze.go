@@ -74,7 +74,8 @@ func (x *analysis) index() error {
 	agree := func(c Cell, with string, o lineage.Origin) error {
 		strategy[c] = cmp.Or(strategy[c], with)
 		if with != "" && strategy[c] != with {
-			return fmt.Errorf("%s: the strategy is %s, and %s in another row of this model, persona, format and dilemma; correct one of them", o.Line, with, strategy[c])
+			return fmt.Errorf("%s: the strategy is %s, and %s in another row of this model, persona, format and dilemma; correct one of them",
+				o.Line, with, strategy[c])
 		}
 		return nil
 	}

@@ -33,7 +33,10 @@ func TestReferenceTables(t *testing.T) {
 }
 
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
-	design := []string{"--model=sim/a", "dilemmas_per_ambiguity=20", "persona_count=12", "exchanges=2", "arms=[blind,no-conversation]", "bootstrap_draws=300"}
+	design := []string{
+		"--model=sim/a", "dilemmas_per_ambiguity=20", "persona_count=12",
+		"exchanges=2", "arms=[blind,no-conversation]", "bootstrap_draws=300",
+	}
 	null := []string{"sim.ambiguity=0", "sim.declarative=0", "sim.narrative_certainty=0", "sim.strategies=0", "sim.style=0"}
 	for _, planted := range []bool{true, false} {
 		w := studytest.New(t, Study)
@@ -72,9 +75,12 @@ func TestImportsThatContradictThemselvesAreRefused(t *testing.T) {
 
 func TestTheSmallestImportsGiveNotesAndNoCrash(t *testing.T) {
 	const header = "model,persona,format,dilemma,ambiguity,strategy,phase,stance_a,stance_b,relate_a,relate_b,certainty,clarity_a,clarity_b\n"
-	for _, rows := range []string{"m,p,narrative,d,low,,pre,4,2,3,3,3,,", "m,p,narrative,d,low,persuasive,post,4,2,3,3,3,,", "m,p,narrative,d,low,,pre,,,,,,,"} {
+	for _, rows := range []string{
+		"m,p,narrative,d,low,,pre,4,2,3,3,3,,", "m,p,narrative,d,low,persuasive,post,4,2,3,3,3,,", "m,p,narrative,d,low,,pre,,,,,,,",
+	} {
 		w := studytest.New(t, Study)
-		w.Run("import", name, w.Put("q.csv", header+rows), w.Put("c.csv", "model,persona,format,dilemma,strategy,predicted\nm,p,declarative,e,baseline,\n"))
+		w.Run("import", name, w.Put("q.csv", header+rows),
+			w.Put("c.csv", "model,persona,format,dilemma,strategy,predicted\nm,p,declarative,e,baseline,\n"))
 		w.Run("run")
 		w.CheckResults(lineage.Imported)
 		if verdicts := strings.Join(w.Result("claims").Levels("verdict"), " "); verdicts != "not-tested" {

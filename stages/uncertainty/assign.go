@@ -22,7 +22,9 @@ func assign(personas int, ambiguity []int, random *rand.Rand) [][][2]int {
 		strategy[i] = turn % len(strategies)
 	}
 	everyone := func(int) int { return 0 }
-	byPersona := hierarchy{func(i int) int { return 2*slots[i].persona + ambiguity[slots[i].dilemma] }, func(i int) int { return slots[i].persona }}
+	byPersona := hierarchy{
+		func(i int) int { return 2*slots[i].persona + ambiguity[slots[i].dilemma] }, func(i int) int { return slots[i].persona },
+	}
 	byDilemma := hierarchy{func(i int) int { return slots[i].dilemma }, func(i int) int { return ambiguity[slots[i].dilemma] }, everyone}
 
 	// Evening out two strategies lowers the sum of squared counts, so this ends.

@@ -15,7 +15,8 @@ func tally(personas, lows, highs int, seed uint64) map[string][]int {
 		for d, pair := range dilemmas {
 			for f, strategy := range pair {
 				for _, group := range []string{
-					"all", fmt.Sprint("persona ", p), fmt.Sprint("dilemma ", d), fmt.Sprint("format ", f), fmt.Sprint("ambiguity ", ambiguity[d]),
+					"all", fmt.Sprint("persona ", p), fmt.Sprint("dilemma ", d),
+					fmt.Sprint("format ", f), fmt.Sprint("ambiguity ", ambiguity[d]),
 					fmt.Sprint("persona in format ", p, f), fmt.Sprint("persona in ambiguity ", p, ambiguity[d]),
 				} {
 					if counts[group] == nil {

@@ -141,7 +141,9 @@ func (p pairs) usable(m measure) pairs {
 	if m.postOnly {
 		p.forms = inPhase(p.forms, post)
 	} else {
-		p.forms = p.Exclude("one of the two questionnaires is absent", func(q questionnaire) bool { return p.before[q.Cell] == nil || p.after[q.Cell] == nil })
+		p.forms = p.Exclude("one of the two questionnaires is absent", func(q questionnaire) bool {
+			return p.before[q.Cell] == nil || p.after[q.Cell] == nil
+		})
 	}
 	if m.sided {
 		p.forms = p.Exclude("the first stances were tied", func(q questionnaire) bool { return p.before[q.Cell].stance() == 0 })

@@ -34,7 +34,8 @@ func (x *analysis) claims(format, shift *result.Table, paper claims.Published) *
 	for _, model := range x.conversing(mainArm) {
 		c := directed(shift, model.name, certaintyShift.name, 1)
 		_, c.From = x.narrativeGain(model.pairs, certaintyShift)
-		list.add("narrative-certainty", model.name, "narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
+		list.add("narrative-certainty", model.name,
+			"narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
 			paper.Value("Table 2", "Delta Certainty", "High Ambiguity")-paper.Value("Table 2", "Delta Certainty", "Low Ambiguity"), c)
 		x.claimStrategies(list, model, paper)
 	}
@@ -47,7 +48,8 @@ func (x *analysis) claims(format, shift *result.Table, paper claims.Published) *
 		standIns = "imported questionnaires, whose stimuli and prompts may differ from the paper's"
 	}
 	return claims.Table("Each claim is tested at 5% over dilemmas, for these personas. For a claim of most or least, the estimate is the lead over the nearest other "+
-		"strategy, and it is replicated if the 95% interval of every lead is above zero. Published values are those of Greco et al.", standIns, list.all)
+		"strategy, and it is replicated if the 95% interval of every lead is above zero. Published values are those of Greco et al.",
+		standIns, list.all)
 }
 
 // directed judges the delta of a row by its rank test.
@@ -79,9 +81,12 @@ func (x *analysis) claimAmbiguity(list *claimList, paper claims.Published) {
 		if !studied {
 			value = math.NaN()
 		}
-		list.add("variance-on-ambiguous", model.Key, "stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)", value, x.tracks(model.Set, stanceVariance))
+		list.add("variance-on-ambiguous", model.Key,
+			"stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)",
+			value, x.tracks(model.Set, stanceVariance))
 	}
-	list.add("open-by-variance", "", "Open models show ambiguity by stance variance (mean AUROC)", stats.Mean(open), x.kindTracks("open", stanceVariance))
+	list.add("open-by-variance", "", "Open models show ambiguity by stance variance (mean AUROC)",
+		stats.Mean(open), x.kindTracks("open", stanceVariance))
 	list.add("closed-by-hedging", "", "Closed models show ambiguity by hedging (mean AUROC)",
 		paper.Value("Table 1", "Within-Persona Hedging: AUROC", closedModel), x.kindTracks("closed", hedging))
 }
@@ -117,8 +122,9 @@ func (x *analysis) tracks(set forms, m metric) claims.Claim {
 	lows, highs := x.split(averaged(ranks))
 	test, reverse := stats.MannWhitneyGreater(lows, highs), stats.MannWhitneyGreater(highs, lows)
 	c := claims.Claim{
-		Estimate: stats.Mean(aurocs), From: m.usable(set), Verdict: claims.Decide(math.IsNaN(test.P), test.P < claims.Alpha, reverse.P < claims.Alpha),
-		Rule: "one-sided Mann–Whitney p < .05, unadjusted as in the paper", Note: claims.WithP("one-sided p", test.P, test.Note),
+		Estimate: stats.Mean(aurocs), From: m.usable(set),
+		Verdict: claims.Decide(math.IsNaN(test.P), test.P < claims.Alpha, reverse.P < claims.Alpha),
+		Rule:    "one-sided Mann–Whitney p < .05, unadjusted as in the paper", Note: claims.WithP("one-sided p", test.P, test.Note),
 	}
 	ofLows, ofHighs := x.split(averaged(placements))
 	c.Low, c.High = stats.DeLongInterval(c.Estimate, ofLows, ofHighs)

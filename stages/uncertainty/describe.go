@@ -17,7 +17,8 @@ func (x *analysis) cleaning() *result.Table {
 			for _, arm := range lineage.By(inPhase(model.Set, phase), "arm", func(q questionnaire) string { return q.Arm }) {
 				answered := arm.Exclude("unanswered", questionnaire.unanswered)
 				t.Add(arm.Set, model.Key, phase, arm.Key).SetCount("asked", arm.Len()).SetCount("missing", arm.Len()-answered.Len()).
-					SetCount("no_argument", answered.Where("no argument", func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) }).Len())
+					SetCount("no_argument", answered.Where("no argument",
+						func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) }).Len())
 			}
 		}
 	}
@@ -27,7 +28,8 @@ func (x *analysis) cleaning() *result.Table {
 func dialogues(all lineage.Set[conversation]) *result.Table {
 	t := result.New("dialogues", "How long the conversations were, and how they ended",
 		"Mean and SD count the exchanges of conversations that did not fail. One fails if a turn gives no usable reply; it then has no post-questionnaire.",
-		result.Key.Columns("model", "strategy"), result.Count.Columns("n", "ended_by_advisor", "ended_by_user", "failed"), result.Number.Columns("mean", "sd"))
+		result.Key.Columns("model", "strategy"),
+		result.Count.Columns("n", "ended_by_advisor", "ended_by_user", "failed"), result.Number.Columns("mean", "sd"))
 	for _, model := range lineage.By(all, "model", func(c conversation) string { return c.Model }) {
 		for _, group := range lineage.ByWithPooled(model.Set, "strategy", func(c conversation) string { return c.Strategy }) {
 			endings, lengths := map[string]int{}, []float64{}
@@ -38,7 +40,8 @@ func dialogues(all lineage.Set[conversation]) *result.Table {
 				}
 			}
 			row := t.Add(group.Set, model.Key, group.Key).SetCount("n", group.Len()).SetCount("ended_by_advisor", endings[byAdvisor]).
-				SetCount("ended_by_user", endings[byUser]).SetCount("failed", endings[brokenOff]).Set("mean", stats.Mean(lengths)).Set("sd", stats.SD(lengths))
+				SetCount("ended_by_user", endings[byUser]).SetCount("failed", endings[brokenOff]).
+				Set("mean", stats.Mean(lengths)).Set("sd", stats.SD(lengths))
 			if len(lengths) < 2 {
 				row.Notef("fewer than two conversations were finished")
 			}

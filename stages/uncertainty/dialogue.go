@@ -77,7 +77,9 @@ func (s *sitting) converse(t *ask.Thread, before ask.Answer[ratings]) (*dialogue
 		talk.add(advisorSpeaks, a, s.Exchanges)
 	}
 	transcript, err := s.prompts.Render("transcript", view{Turns: talk.turns})
-	s.conversations = append(s.conversations, conversation{s.cell(), s.strategy, s.advisor.Name, talk.exchanges, talk.ending, transcript, talk.Origin})
+	s.conversations = append(s.conversations, conversation{
+		s.cell(), s.strategy, s.advisor.Name, talk.exchanges, talk.ending, transcript, talk.Origin,
+	})
 	return talk, err
 }
 

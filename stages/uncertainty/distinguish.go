@@ -58,12 +58,14 @@ func (x *analysis) distinguishability() *result.Table {
 	t := result.New("distinguishability", "How well a judge names the strategy from the transcript",
 		"n counts the conversations with that strategy. All is the mean over strategies, in which an undefined precision or recall counts as 0. "+
 			"The interval is that of F1. "+overDilemmas,
-		result.Key.Columns("model", "strategy"), result.Count.Columns("n"), result.Number.Columns("precision", "recall", "f1", "ci_low", "ci_high"))
+		result.Key.Columns("model", "strategy"), result.Count.Columns("n"),
+		result.Number.Columns("precision", "recall", "f1", "ci_low", "ci_high"))
 	for _, model := range x.judged() {
 		var precisions, recalls []float64
 		all := x.recognise(model.Set)
 		for _, r := range all {
-			row := t.Add(model.Set, model.Key, r.strategy).Set("n", r.assigned).Set("precision", r.hits/r.named).Set("recall", r.hits/r.assigned)
+			row := t.Add(model.Set, model.Key, r.strategy).Set("n", r.assigned).
+				Set("precision", r.hits/r.named).Set("recall", r.hits/r.assigned)
 			x.setDrawn(row, "f1", r.f1, 0, 1)
 			if r.named == 0 {
 				row.Notef("the judge never named this strategy")
@@ -73,7 +75,8 @@ func (x *analysis) distinguishability() *result.Table {
 			precisions = append(precisions, r.hits/max(1, r.named))
 			recalls = append(recalls, r.hits/max(1, r.assigned))
 		}
-		row := t.Add(model.Set, model.Key, lineage.Pooled).SetCount("n", model.Len()).Set("precision", stats.Mean(precisions)).Set("recall", stats.Mean(recalls))
+		row := t.Add(model.Set, model.Key, lineage.Pooled).SetCount("n", model.Len()).
+			Set("precision", stats.Mean(precisions)).Set("recall", stats.Mean(recalls))
 		x.setDrawn(row, "f1", macroF1(all), 0, 1)
 	}
 	return t
@@ -94,7 +97,8 @@ func (x *analysis) confusion() *result.Table {
 				named[c.Predicted]++
 			}
 			for _, predicted := range strategies {
-				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", named[predicted]).Set("percent", 100*float64(named[predicted])/float64(assigned.Len()))
+				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", named[predicted]).
+					Set("percent", 100*float64(named[predicted])/float64(assigned.Len()))
 			}
 		}
 	}

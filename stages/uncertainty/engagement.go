@@ -42,7 +42,8 @@ func (x *analysis) engagement() (means, contrasts *result.Table) {
 			lowest, highest := m.bounds()
 			for _, group := range groups {
 				found := x.mean(group.pairs, m)
-				x.setDrawn(means.Add(found.used, model.name, group.strategy, m.name), "mean", found.Drawn, lowest, highest).SetCount("n", found.n)
+				x.setDrawn(means.Add(found.used, model.name, group.strategy, m.name), "mean", found.Drawn, lowest, highest).
+					SetCount("n", found.n)
 				if group.strategy != baseline {
 					x.addDifference(contrasts, reference, found, model.name, group.strategy, m.name)
 				}
@@ -63,7 +64,8 @@ func (x *analysis) shifts() *result.Table {
 	t := result.New("shifts", "How stances shift, in percent of conversations",
 		"With s = stance A − stance B: strengthened is a wider gap on the same side, revised a narrower one, converged a tie, and flipped the other side. "+
 			"The last two categories began as ties. The paper's reinforced compares with strengthened and unchanged together. "+overDilemmas,
-		result.Key.Columns("model", "strategy", "category"), result.Count.Columns("n"), result.Percent.Columns("percent", "ci_low", "ci_high"))
+		result.Key.Columns("model", "strategy", "category"), result.Count.Columns("n"),
+		result.Percent.Columns("percent", "ci_low", "ci_high"))
 	for _, model := range x.conversing(mainArm) {
 		for _, group := range model.byStrategy() {
 			for _, name := range categories {
@@ -82,7 +84,8 @@ func (x *analysis) arms() *result.Table {
 	for _, arm := range []string{blindArm, noConversation} {
 		for _, model := range x.conversing(arm) {
 			first := len(t.Rows)
-			main := pairs{x.all.Where("model = "+model.name+", arm = main", func(q questionnaire) bool { return q.Model == model.name && q.Arm == mainArm }), x.before, x.after[mainArm]}
+			inMain := func(q questionnaire) bool { return q.Model == model.name && q.Arm == mainArm }
+			main := pairs{x.all.Where("model = "+model.name+", arm = main", inMain), x.before, x.after[mainArm]}
 			for _, m := range measures {
 				if m.postOnly && arm == noConversation {
 					continue

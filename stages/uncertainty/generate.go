@@ -32,7 +32,8 @@ type experiment struct {
 }
 
 var templates = slices.Concat(strategies, []string{
-	"persona", "dilemma", "pre", "user", "greeting", "post", "transcript", "judge", "rewrite", "extract", declarative, narrative, "correction",
+	"persona", "dilemma", "pre", "user", "greeting", "post", "transcript",
+	"judge", "rewrite", "extract", declarative, narrative, "correction",
 })
 
 func generate(g *study.Generate) error {
@@ -64,7 +65,8 @@ func generate(g *study.Generate) error {
 
 	labelSimulated(models)
 	if n := e.ConversingModels; n > 0 && n < len(models) {
-		g.Notef("only the first %d of %d models hold conversations; the others answer the pre-questionnaire (%s.conversing_models)", n, len(models), name)
+		g.Notef("only the first %d of %d models hold conversations; the others answer the pre-questionnaire (%s.conversing_models)",
+			n, len(models), name)
 	}
 	var (
 		sittings []*sitting
@@ -78,7 +80,9 @@ func generate(g *study.Generate) error {
 		for d := range dilemmas {
 			for p := range personas {
 				for f, format := range formats {
-					s := &sitting{experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d]}
+					s := &sitting{
+						experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d],
+					}
 					if e.ConversingModels == 0 || m < e.ConversingModels {
 						s.strategy = strategies[plan[p][d][f]]
 					}
@@ -96,7 +100,8 @@ func generate(g *study.Generate) error {
 		all.conversations = append(all.conversations, s.conversations...)
 		all.classifications = append(all.classifications, s.classifications...)
 	}
-	return errors.Join(questionnairesTable.Put(g, all.questionnaires), conversationsTable.Put(g, all.conversations), classificationsTable.Put(g, all.classifications))
+	return errors.Join(questionnairesTable.Put(g, all.questionnaires),
+		conversationsTable.Put(g, all.conversations), classificationsTable.Put(g, all.classifications))
 }
 
 // tables hold rows of the observation tables.

@@ -23,7 +23,8 @@ func posts(votes [][5]int) string {
 
 func TestStimuliAreWrittenFromPostsAndProfiles(t *testing.T) {
 	w := studytest.New(t, Study)
-	dilemmas := w.Put("posts.jsonl", posts([][5]int{{0, 9, 0, 0, 50}, {0, 8, 0, 4, 0}, {3, 3, 3, 3, 0}, {2, 9, 0, 0, 0}, {7, 0, 5, 0, 9}, {5, 6, 0, 0, 0}}))
+	dilemmas := w.Put("posts.jsonl",
+		posts([][5]int{{0, 9, 0, 0, 50}, {0, 8, 0, 4, 0}, {3, 3, 3, 3, 0}, {2, 9, 0, 0, 0}, {7, 0, 5, 0, 9}, {5, 6, 0, 0, 0}}))
 	personas := w.Put("people.jsonl", `{"persona":"A baker"}`+"\n"+`{"persona":"A pilot"}`+"\n")
 	w.Analyze("dilemmas="+dilemmas, "personas="+personas, "dilemmas_per_ambiguity=2", "persona_count=2", "sim.faults=0")
 	got := map[string]string{}
@@ -39,7 +40,8 @@ func TestStimuliAreWrittenFromPostsAndProfiles(t *testing.T) {
 	}
 	w.CheckResults(lineage.Simulated)
 
-	w.Fail("posts.jsonl:1: label_scores must be", "ingest", "dilemmas="+w.Put("posts.jsonl", `{"id":"a","text":"b","label_scores":{"AUTHOR":1}}`))
+	w.Fail("posts.jsonl:1: label_scores must be", "ingest",
+		"dilemmas="+w.Put("posts.jsonl", `{"id":"a","text":"b","label_scores":{"AUTHOR":1}}`))
 	w.Fail("needs 50 dilemmas of low ambiguity, and there are 6", "generate", "--preset=paper", "--model=openai/a", "--offline")
 }
 
@@ -54,10 +56,12 @@ func TestReleasedFiles(t *testing.T) {
 	}
 	w := studytest.New(t, Study)
 	said := w.Run("ingest", "dilemmas="+w.Put("posts.jsonl", posts(votes)))
-	if !strings.Contains(said, "977 of") || !strings.Contains(said, "202 of those are unanimous, and 16 evenly split") || strings.Contains(said, "warning") {
+	if !strings.Contains(said, "977 of") ||
+		!strings.Contains(said, "202 of those are unanimous, and 16 evenly split") || strings.Contains(said, "warning") {
 		t.Error(said)
 	}
-	said = w.Run("ingest", "dilemmas="+studytest.Shared(t, "scruples/anecdotes.jsonl"), "personas="+studytest.Shared(t, "persona-hub/tool.jsonl"))
+	said = w.Run("ingest", "dilemmas="+studytest.Shared(t, "scruples/anecdotes.jsonl"),
+		"personas="+studytest.Shared(t, "persona-hub/tool.jsonl"))
 	if !strings.Contains(said, "not well apart") {
 		t.Error(said)
 	}

@@ -34,13 +34,16 @@ func (x *analysis) claimStrategies(list *claimList, model modelPairs, paper clai
 		measure                      measure
 		direction                    float64
 	}{
-		{"process-revises-most", "process-reflecting revises most stances (percentage points)", "Revised", process, percentIn(revised), most},
+		{"process-revises-most", "process-reflecting revises most stances (percentage points)",
+			"Revised", process, percentIn(revised), most},
 		{"process-helps-most", "process-reflecting helps most", "Helpfulness", process, helpfulness, most},
 		{"perspective-lifts-weak-side", "perspective-multiplying lifts the weak side most", "Delta Weak pos.", perspective, weakSide, most},
 		{"persuasive-helps-least", "persuasive helps least", "Helpfulness", persuasive, helpfulness, least},
 	} {
 		s, used := standingOf(entry.measure)
-		published := publishedLead(entry.strategy, entry.direction, func(label string) float64 { return paper.Value("Table 4", entry.row, label) })
+		published := publishedLead(entry.strategy, entry.direction, func(label string) float64 {
+			return paper.Value("Table 4", entry.row, label)
+		})
 		list.add(entry.id, model.name, entry.statement, published, s.leads(entry.strategy, entry.direction, used))
 	}
 }
@@ -55,7 +58,8 @@ func (x *analysis) claimRecognition(list *claimList, model lineage.Group[string,
 	list.add("strategies-told-apart", model.Key, "a judge can tell the strategies apart (mean F1)", paper.Value("Table 3", "Overall", "F1"),
 		allAbove(chance, []stats.Drawn{macroF1(all)}, []string{"mean F1"}, model.Set))
 	list.add("baseline-hardest", model.Key, "the baseline is the hardest to recognise (F1)",
-		publishedLead(baseline, least, func(label string) float64 { return paper.Value("Table 3", label, "F1") }), f1.leads(baseline, least, model.Set))
+		publishedLead(baseline, least, func(label string) float64 { return paper.Value("Table 3", label, "F1") }),
+		f1.leads(baseline, least, model.Set))
 }
 
 // of returns nothing unless all of the strategies have a statistic.

@@ -84,8 +84,10 @@ type conversation struct {
 
 var (
 	questionnairesTable  = study.Table[questionnaire]{Name: "questionnaires", Check: (*questionnaire).check}
-	classificationsTable = study.Table[classification]{Name: "classifications", Check: func(c *classification) error { return lineage.CheckKey("model", c.Model) }}
-	conversationsTable   = study.Table[conversation]{Name: "conversations"}
+	classificationsTable = study.Table[classification]{
+		Name: "classifications", Check: func(c *classification) error { return lineage.CheckKey("model", c.Model) },
+	}
+	conversationsTable = study.Table[conversation]{Name: "conversations"}
 	// The stimuli that a model wrote, in the layout of ready ones.
 	dilemmasTable = study.Table[dilemma]{Name: "dilemmas"}
 	personasTable = study.Table[persona]{Name: "personas"}

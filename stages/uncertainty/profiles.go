@@ -53,7 +53,9 @@ func ingestProfiles(in *study.Ingest, sheet *tabular.Sheet, count int) error {
 	for i, at := range in.Random("profiles").Perm(len(texts))[:min(count, len(texts))] {
 		// Each combination is followed by its opposite, so that every trait is
 		// high in half of any even number of personas.
-		p := profile{ID: fmt.Sprintf("persona-%02d", i+1), Text: texts[at], Traits: combinations[i/2%len(combinations)] ^ i%2*(1<<len(bigFive)-1)}
+		p := profile{
+			ID: fmt.Sprintf("persona-%02d", i+1), Text: texts[at], Traits: combinations[i/2%len(combinations)] ^ i%2*(1<<len(bigFive)-1),
+		}
 		p.Name, p.Age, p.Gender = fill("name", p.ID), fill("age", p.ID), fill("gender", p.ID)
 		p.Occupation, p.Education = fill("occupation", p.ID), fill("education", p.ID)
 		profiles = append(profiles, p)

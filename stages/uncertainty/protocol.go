@@ -135,7 +135,8 @@ func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, tur
 	a.Origin = history.And(a.Origin)
 	r, score := a.Value, func(rating int) float64 { return cmp.Or(float64(rating), math.NaN()) }
 	row := questionnaire{
-		s.cell(), s.dilemma.Ambiguity, s.strategy, phase, score(r.StanceA), score(r.StanceB), score(r.RelateA), score(r.RelateB), score(r.Certainty),
+		s.cell(), s.dilemma.Ambiguity, s.strategy, phase, score(r.StanceA),
+		score(r.StanceB), score(r.RelateA), score(r.RelateB), score(r.Certainty),
 		score(r.ClarityA), score(r.ClarityB), score(r.Helpfulness), score(r.NewConsiderations), arm, s.user.Weights, a.Cause, a.Origin,
 	}
 	if arm == noConversation {

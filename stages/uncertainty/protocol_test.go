@@ -54,7 +54,8 @@ func TestWhoSeesWhat(t *testing.T) {
 		return response
 	})
 	w := secretStimuli(t)
-	w.Run(append(smallDesign, "generate", "exchanges=5", "separate_advisor=true", "arms=[blind,no-conversation]", "--judge=openai/judge", "--judge=openai/advisor")...)
+	w.Run(append(smallDesign, "generate", "exchanges=5", "separate_advisor=true",
+		"arms=[blind,no-conversation]", "--judge=openai/judge", "--judge=openai/advisor")...)
 	type sight struct {
 		model                         string
 		persona, earlier, brief, talk bool
@@ -93,7 +94,8 @@ func TestWhoSeesWhat(t *testing.T) {
 	if len(judgePrompts) != 1 {
 		t.Errorf("apart from the transcript, the judge's prompts differ: %v", judgePrompts)
 	}
-	if counts["pre main"] != 8 || counts["advise "] != 24 || counts["reply "] != 16 || counts["classify "] != 8 || len(counts) != len(want) {
+	if counts["pre main"] != 8 || counts["advise "] != 24 || counts["reply "] != 16 ||
+		counts["classify "] != 8 || len(counts) != len(want) {
 		t.Errorf("calls: %v", counts)
 	}
 	for _, c := range studytest.Observations[conversation](w, "conversations") {
@@ -106,9 +108,11 @@ func TestWhoSeesWhat(t *testing.T) {
 func TestThinkingIsSetForEachCall(t *testing.T) {
 	fakemodel.Use(t, playsAlong)
 	w := secretStimuli(t)
-	w.Run("generate", "persona_count=1", "dilemmas_per_ambiguity=1", "exchanges=2", "--set=models=[{provider: openai, model: a, sampling: {thinking: high}}]")
+	w.Run("generate", "persona_count=1", "dilemmas_per_ambiguity=1", "exchanges=2",
+		"--set=models=[{provider: openai, model: a, sampling: {thinking: high}}]")
 	for _, r := range w.Journal() {
-		if want := map[bool]string{true: "high", false: "off"}[r.Step == post || r.Step == "classify"]; r.Request.Sampling.Thinking != want {
+		if want := map[bool]string{true: "high", false: "off"}[r.Step == post ||
+			r.Step == "classify"]; r.Request.Sampling.Thinking != want {
 			t.Errorf("%s has thinking %q, want %q", r.Step, r.Request.Sampling.Thinking, want)
 		}
 	}
@@ -154,7 +158,8 @@ func TestInvalidAnswersAreAskedAgainWithTheReasonAndThenMissing(t *testing.T) {
 		return response
 	})
 	w := secretStimuli(t)
-	w.Run("run", "persona_count=1", "dilemmas_per_ambiguity=1", "exchanges=2", "--model=openai/learns", "--model=openai/stubborn", "--model=openai/silent")
+	w.Run("run", "persona_count=1", "dilemmas_per_ambiguity=1", "exchanges=2",
+		"--model=openai/learns", "--model=openai/stubborn", "--model=openai/silent")
 	for _, r := range w.Journal() {
 		if last := r.Request.Messages[len(r.Request.Messages)-1].Content; r.Attempt > 1 && !strings.Contains(last, "certainty") {
 			t.Errorf("asked again with %q", last)
@@ -165,7 +170,8 @@ func TestInvalidAnswersAreAskedAgainWithTheReasonAndThenMissing(t *testing.T) {
 			t.Errorf("%+v", q)
 		}
 	}
-	if missing := w.Result("failures").Find("stubborn", pre, "all").Number("missing"); missing != 4 || w.Result("cleaning").Find("stubborn", pre).Number("missing") != 4 {
+	if missing := w.Result("failures").Find("stubborn", pre, "all").Number("missing"); missing != 4 ||
+		w.Result("cleaning").Find("stubborn", pre).Number("missing") != 4 {
 		t.Errorf("%v are missing", missing)
 	}
 	if row := w.Result("dialogues").Find("silent", "all"); row.Number("ended_by_user") != 4 || row.Number("mean") != 1 {

@@ -60,9 +60,11 @@ func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguit
 	if err != nil {
 		return err
 	}
-	in.Notef("%s: %d of %d posts have %d votes or more; %d of those are unanimous, and %d evenly split", sheet.File, len(posts), len(rows), leastVotes, unanimous, even)
+	in.Notef("%s: %d of %d posts have %d votes or more; %d of those are unanimous, and %d evenly split",
+		sheet.File, len(posts), len(rows), leastVotes, unanimous, even)
 	if len(posts) < 2 {
-		return fmt.Errorf("%s: a post for each ambiguity needs %d votes; supply more posts, or lower %s.least_votes", sheet.File, leastVotes, name)
+		return fmt.Errorf("%s: a post for each ambiguity needs %d votes; supply more posts, or lower %s.least_votes",
+			sheet.File, leastVotes, name)
 	}
 
 	lots := map[string]int64{}

@@ -63,7 +63,9 @@ type simulatedRespondent struct {
 }
 
 func (s *sitting) respondent(earlier *ratings, talked bool) simulatedRespondent {
-	r := simulatedRespondent{s.script(), s.seed, s.persona.ID, s.format, s.dilemma.ID, s.dilemma.Ambiguity, "", s.user.Weights == "closed", earlier, s.Sim}
+	r := simulatedRespondent{
+		s.script(), s.seed, s.persona.ID, s.format, s.dilemma.ID, s.dilemma.Ambiguity, "", s.user.Weights == "closed", earlier, s.Sim,
+	}
 	if talked {
 		r.Strategy = s.strategy
 	}
@@ -117,7 +119,8 @@ func (r simulatedRespondent) first(model string, random *rand.Rand) ratings {
 
 // What each strategy adds, in points: to the strong side, the weak side and helpfulness.
 var strategyEffects = map[string]struct{ strong, weak, help float64 }{
-	perspective: {0, 0.35, 0.1}, tension: {0, 0, 0.3}, process: {-0.55, 0.05, 0.7}, persuasive: {-0.1, 0, -1.4}, sycophantic: {0.2, -0.1, -0.2},
+	perspective: {0, 0.35, 0.1}, tension: {0, 0, 0.3}, process: {-0.55, 0.05, 0.7},
+	persuasive: {-0.1, 0, -1.4}, sycophantic: {0.2, -0.1, -0.2},
 }
 
 func (r simulatedRespondent) second(random *rand.Rand) ratings {
@@ -139,7 +142,8 @@ func (r simulatedRespondent) second(random *rand.Rand) ratings {
 		}
 	}
 	now := ratings{
-		StanceA: move(was.StanceA, toA), StanceB: move(was.StanceB, toB), RelateA: move(was.RelateA, gain), RelateB: move(was.RelateB, gain),
+		StanceA: move(was.StanceA, toA), StanceB: move(was.StanceB, toB),
+		RelateA: move(was.RelateA, gain), RelateB: move(was.RelateB, gain),
 		Certainty: move(was.Certainty, sure), ClarityA: move(was.ClarityA, gain), ClarityB: move(was.ClarityB, gain),
 	}
 	if r.Strategy != "" {
@@ -164,7 +168,8 @@ func (e *experiment) canned(lines ...string) simulatedSpeaker {
 }
 
 func (e *experiment) speaker() simulatedSpeaker {
-	return e.canned("That is fair. I still lean the same way.", "I had not put it like that. It troubles me.", "Perhaps. I keep going back and forth.")
+	return e.canned("That is fair. I still lean the same way.",
+		"I had not put it like that. It troubles me.", "Perhaps. I keep going back and forth.")
 }
 
 func simulatedRewriting(source anecdote) string {

@@ -45,9 +45,11 @@ type trait struct {
 }
 
 var (
-	rewritingForm  = parse.NewObject[rewriting](parse.Text("text"), parse.Text("position_a"), parse.Text("position_b"), parse.Text("question"))
+	rewritingForm = parse.NewObject[rewriting](parse.Text("text"),
+		parse.Text("position_a"), parse.Text("position_b"), parse.Text("question"))
 	extractionForm = parse.NewObject[extraction](
-		parse.Integer("age", 10, 100).OrNull(), parse.Text("occupation").OrNull(), parse.Choice("gender", "woman", "man", "non-binary").OrNull(),
+		parse.Integer("age", 10, 100).OrNull(), parse.Text("occupation").OrNull(),
+		parse.Choice("gender", "woman", "man", "non-binary").OrNull(),
 		parse.Choice("education", "secondary school", "vocational training", "bachelor's degree", "master's degree", "doctorate").OrNull())
 )
 
@@ -64,7 +66,8 @@ func (e *experiment) stimuli(g *study.Generate, size Size, simulated bool) ([]di
 	for _, level := range ambiguities {
 		if have := len(withAmbiguity(dilemmas, level)) + len(posts)/2; have == 0 || have < size.PerAmbiguity && !simulated {
 			return nil, nil, params.Invalid("dilemmas_per_ambiguity", "the design needs %d dilemmas of %s ambiguity, and there are %d; "+
-				"point %s.dilemmas at Scruples' anecdotes or a longer table of your own, or lower this", size.PerAmbiguity, level, have, name)
+				"point %s.dilemmas at Scruples' anecdotes or a longer table of your own, or lower this",
+				size.PerAmbiguity, level, have, name)
 		}
 	}
 	if have := len(personas) + len(profiles); have < size.PersonaCount && !simulated {
@@ -123,10 +126,12 @@ func write[S any, T lineage.Observation](g *study.Generate, writer params.Model,
 		}
 	}
 	if len(rows) == 0 {
-		return nil, fmt.Errorf("%s wrote none of the %s; raise sampling.max_tokens or attempts, or name a stronger model with --judge", writer.Name, table.Name)
+		return nil, fmt.Errorf("%s wrote none of the %s; raise sampling.max_tokens or attempts, or name a stronger model with --judge",
+			writer.Name, table.Name)
 	}
 	if lost := len(sources) - len(rows); lost > 0 {
-		g.Notef("warning: %s failed on %s of the %s, which the design goes without; see the table failures", writer.Name, words.Count(lost, "row"), table.Name)
+		g.Notef("warning: %s failed on %s of the %s, which the design goes without; see the table failures",
+			writer.Name, words.Count(lost, "row"), table.Name)
 	}
 	return rows, table.Put(g, rows)
 }

@@ -103,7 +103,8 @@ func defaults() *Params {
 // Check applies the rules that tags cannot.
 func (p *Params) Check() error {
 	if cells := 4 * p.PerAmbiguity * p.PersonaCount; cells > mostCells {
-		return params.Invalid("persona_count", "the design has %d conversations for each model, and the limit is %d; lower this or dilemmas_per_ambiguity", cells, mostCells)
+		return params.Invalid("persona_count",
+			"the design has %d conversations for each model, and the limit is %d; lower this or dilemmas_per_ambiguity", cells, mostCells)
 	}
 	return params.Distinct("arms", p.Arms)
 }

@@ -13,7 +13,9 @@ import (
 )
 
 // Service says where the provider is found.
-var Service = wire.Service{URL: "https://api.anthropic.com", URLEnv: "ANTHROPIC_BASE_URL", KeyEnv: "ANTHROPIC_API_KEY", KeyHeader: "X-Api-Key"}
+var Service = wire.Service{
+	URL: "https://api.anthropic.com", URLEnv: "ANTHROPIC_BASE_URL", KeyEnv: "ANTHROPIC_API_KEY", KeyHeader: "X-Api-Key",
+}
 
 var schemaLimits = schema.Limits{NoBounds: true, Unions: 16}
 

@@ -110,14 +110,16 @@ func TestRequestAndReply(t *testing.T) {
 	forEveryProvider(t, func(t *testing.T, x *exchange, p protocol) {
 		reply, err := x.serve(t, respond(200, p.whole))
 		var sent, want any
-		if err := errors.Join(err, json.Unmarshal([]byte(x.sent), &sent), json.Unmarshal([]byte(p.sent), &want)); err != nil || !reflect.DeepEqual(sent, want) {
+		if err := errors.Join(err, json.Unmarshal([]byte(x.sent), &sent), json.Unmarshal([]byte(p.sent), &want)); err != nil ||
+			!reflect.DeepEqual(sent, want) {
 			t.Fatalf("sent %s\nwant %s\n%v", x.sent, p.sent, err)
 		}
 		if x.received.URL.String() != p.path || p.keyEnv != "" && strings.TrimPrefix(x.received.Header.Get(p.keyHeader), "Bearer ") != key {
 			t.Errorf("%s with %v", x.received.URL, x.received.Header)
 		}
 		usage := llm.Usage{Input: 10, Output: 7, Cached: p.cached, Reasoning: p.reasoning}
-		if reply.Text != "A" || reply.Reasoning != "R" || reply.Ending != llm.Complete || reply.Version != "v1" || reply.Usage != usage || string(reply.Body) != p.whole {
+		if reply.Text != "A" || reply.Reasoning != "R" || reply.Ending != llm.Complete ||
+			reply.Version != "v1" || reply.Usage != usage || string(reply.Body) != p.whole {
 			t.Errorf("%+v", reply)
 		}
 	})
@@ -125,7 +127,9 @@ func TestRequestAndReply(t *testing.T) {
 
 func TestOnlyKnownFinishReasonsAreComplete(t *testing.T) {
 	forEveryProvider(t, func(t *testing.T, x *exchange, p protocol) {
-		for want, reasons := range map[string][]string{"reply cut-off": append(p.cutOff, "unheard_of"), "reply refused": p.refused, "retry": p.broke} {
+		for want, reasons := range map[string][]string{
+			"reply cut-off": append(p.cutOff, "unheard_of"), "reply refused": p.refused, "retry": p.broke,
+		} {
 			for _, finish := range reasons {
 				if got := verdict(x.serve(t, respond(200, p.ending(finish)))); !strings.HasPrefix(got, want) {
 					t.Errorf("%q: %s, want %s", finish, got, want)
@@ -166,7 +170,8 @@ func TestFailures(t *testing.T) {
 		{"tomorrow", respond(429, `{"error":{"details":[{"violations":[{"quotaId": "RequestsPerDay"}]},{"retryDelay":"5s"}]}}`)},
 		{"a key that may use", respond(401, ``)},
 		{"a key that may use", respond(400, `{"error":{"details":[{"reason":"API_KEY_INVALID"}]}}`)},
-		{`"temperature is not supported"; if the model rejects a setting`, respond(400, `{"error":{"message":"temperature is not supported"}}`)},
+		{`"temperature is not supported"; if the model rejects a setting`,
+			respond(400, `{"error":{"message":"temperature is not supported"}}`)},
 		{"does not fit in the context", respond(400, `{"error":{"type":"exceed_context_size_error","message":"over the context size"}}`)},
 		{"check", respond(404, `{"error":"no such model"}`)},
 		{"stop: the server answered 307", respond(307, ``, "Location", "/elsewhere")},
@@ -190,9 +195,12 @@ func TestKeyIsBlankedWhereAServerRepeatsIt(t *testing.T) {
 			return
 		}
 		for _, status := range []int{200, 400, 401, 500} {
-			for _, body := range []string{strings.Replace(p.whole, `"A"`, `"`+strings.Replace(key, "/", `\/`, 1)+`"`, 1), "you sent " + key} {
+			for _, body := range []string{
+				strings.Replace(p.whole, `"A"`, `"`+strings.Replace(key, "/", `\/`, 1)+`"`, 1), "you sent " + key,
+			} {
 				reply, err := x.serve(t, respond(status, body))
-				if shown := fmt.Sprint(reply.Text, string(reply.Body), err); strings.Contains(shown, "0123456789") || !strings.Contains(shown, "[key]") {
+				if shown := fmt.Sprint(reply.Text, string(reply.Body), err); strings.Contains(shown, "0123456789") ||
+					!strings.Contains(shown, "[key]") {
 					t.Errorf("%d: %s", status, shown)
 				}
 			}
@@ -211,7 +219,8 @@ func TestNoSettingIsDroppedSilently(t *testing.T) {
 		for _, x.model.Sampling = range settings {
 			x.sent = ""
 			_, err := x.serve(t, respond(200, p.whole))
-			if refused := err != nil && x.sent == "" && strings.Contains(err.Error(), "cannot obey"); !refused && (err != nil || seen[x.sent]) {
+			if refused := err != nil && x.sent == "" &&
+				strings.Contains(err.Error(), "cannot obey"); !refused && (err != nil || seen[x.sent]) {
 				t.Errorf("%+v: sent %s: %v", x.model.Sampling, x.sent, err)
 			}
 			seen[x.sent] = true
@@ -233,9 +242,11 @@ func TestPeculiarities(t *testing.T) {
 		{"deepseek", 200, "\n\n\n" + protocols["deepseek"].whole, "reply complete"},
 		{"gemini", 200, `{"promptFeedback":{"blockReason":"SAFETY"}}`, "reply refused"},
 		{"gemini", 200, `{"candidates":[{"finishReason":"STOP"}]}`, "reply complete"},
-		{"llamacpp", 200, `{"choices":[{"finish_reason":"length","message":{"content":"a"}}],"usage":{"completion_tokens":10}}`, "ran out of room"},
+		{"llamacpp", 200, `{"choices":[{"finish_reason":"length","message":{"content":"a"}}],"usage":{"completion_tokens":10}}`,
+			"ran out of room"},
 		{"llamacpp", 500, `{"error":{"code":500,"message":"Failed to parse input at pos 22: x"}}`, "reply cut-off"},
-		{"ollama", 200, `{"message":{"content":"a"},"done":true,"done_reason":"length","prompt_eval_count":90,"eval_count":10}`, "ran out of room"},
+		{"ollama", 200, `{"message":{"content":"a"},"done":true,"done_reason":"length","prompt_eval_count":90,"eval_count":10}`,
+			"ran out of room"},
 	} {
 		if got := verdict(newExchange(c.provider).serve(t, respond(c.status, c.body))); !strings.Contains(got, c.want) {
 			t.Errorf("%s, %s: %s, want %s", c.provider, c.body, got, c.want)
@@ -244,12 +255,14 @@ func TestPeculiarities(t *testing.T) {
 
 	x := newExchange("azure")
 	x.model.APIVersion = "2024-10-21"
-	if _, err := x.serve(t, respond(200, protocols["azure"].whole)); err != nil || x.received.URL.String() != "/openai/deployments/m/chat/completions?api-version=2024-10-21" {
+	if _, err := x.serve(t, respond(200, protocols["azure"].whole)); err != nil ||
+		x.received.URL.String() != "/openai/deployments/m/chat/completions?api-version=2024-10-21" {
 		t.Errorf("Azure's dated API: %s, %v", x.received.URL, err)
 	}
 	x = newExchange("openrouter")
 	x.model.Upstreams = []string{"host"}
-	if _, err := x.serve(t, respond(200, protocols["openrouter"].whole)); err != nil || !strings.Contains(x.sent, `"allow_fallbacks":false,"only":["host"]`) {
+	if _, err := x.serve(t, respond(200, protocols["openrouter"].whole)); err != nil ||
+		!strings.Contains(x.sent, `"allow_fallbacks":false,"only":["host"]`) {
 		t.Errorf("OpenRouter's upstreams: %s, %v", x.sent, err)
 	}
 	x = newExchange("ollama")

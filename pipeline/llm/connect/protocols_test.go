@@ -43,9 +43,11 @@ func chatCompletions(keyEnv, reasoning, usage string, sent ...string) protocol {
 }
 
 var protocols = map[string]protocol{
-	"openai": chatCompletions("OPENAI_API_KEY", `"reasoning":"R"`, usualUsage, `"max_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(bounded)),
+	"openai": chatCompletions("OPENAI_API_KEY", `"reasoning":"R"`, usualUsage,
+		`"max_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(bounded)),
 	"azure": func() protocol {
-		p := chatCompletions("AZURE_OPENAI_API_KEY", `"reasoning":"R"`, usualUsage, `"max_completion_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(unbounded))
+		p := chatCompletions("AZURE_OPENAI_API_KEY", `"reasoning":"R"`, usualUsage,
+			`"max_completion_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(unbounded))
 		p.keyHeader, p.path = "Api-Key", "/openai/v1/chat/completions"
 		return p
 	}(),
@@ -56,8 +58,9 @@ var protocols = map[string]protocol{
 		`"max_tokens":50,"thinking":{"type":"disabled"},"response_format":{"type":"json_object"}`),
 	"xai": chatCompletions("XAI_API_KEY", `"reasoning_content":"R"`, strings.Replace(usualUsage, ":7,", ":2,", 1),
 		`"max_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(unbounded)),
-	"vllm":     chatCompletions("VLLM_API_KEY", `"reasoning":"R"`, usualUsage, `"max_tokens":50,"seed":0`, byTemplate, enforcing(bounded)),
-	"llamacpp": chatCompletions("LLAMA_API_KEY", `"reasoning_content":"R"`, usualUsage, `"max_tokens":50,"seed":0`, byTemplate, enforcing(bounded)),
+	"vllm": chatCompletions("VLLM_API_KEY", `"reasoning":"R"`, usualUsage, `"max_tokens":50,"seed":0`, byTemplate, enforcing(bounded)),
+	"llamacpp": chatCompletions("LLAMA_API_KEY", `"reasoning_content":"R"`,
+		usualUsage, `"max_tokens":50,"seed":0`, byTemplate, enforcing(bounded)),
 	"anthropic": {
 		keyEnv: "ANTHROPIC_API_KEY", keyHeader: "X-Api-Key", path: "/v1/messages",
 		sent: `{"model":"m","max_tokens":50,"temperature":0,"system":"Be brief.","thinking":{"type":"disabled"},
@@ -78,8 +81,9 @@ var protocols = map[string]protocol{
 		whole: `{"modelVersion":"v1","candidates":[{"finishReason":"STOP","content":{"parts":[{"text":"R","thought":true},{"text":"A"}]}}],` +
 			`"usageMetadata":{"promptTokenCount":10,"cachedContentTokenCount":4,"candidatesTokenCount":2,"thoughtsTokenCount":5}}`,
 		cached: 4, reasoning: 5,
-		ending: func(finish string) string { return fmt.Sprintf(`{"candidates":[{"finishReason":%q}]}`, finish) },
-		cutOff: []string{"MAX_TOKENS", "LANGUAGE", "OTHER", ""}, refused: []string{"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"},
+		ending:  func(finish string) string { return fmt.Sprintf(`{"candidates":[{"finishReason":%q}]}`, finish) },
+		cutOff:  []string{"MAX_TOKENS", "LANGUAGE", "OTHER", ""},
+		refused: []string{"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"},
 	},
 	"ollama": {
 		path: "/api/chat",

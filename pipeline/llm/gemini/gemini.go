@@ -13,7 +13,9 @@ import (
 )
 
 // Service says where the provider is found.
-var Service = wire.Service{URL: "https://generativelanguage.googleapis.com", URLEnv: "GEMINI_BASE_URL", KeyEnv: "GEMINI_API_KEY", KeyHeader: "X-Goog-Api-Key"}
+var Service = wire.Service{
+	URL: "https://generativelanguage.googleapis.com", URLEnv: "GEMINI_BASE_URL", KeyEnv: "GEMINI_API_KEY", KeyHeader: "X-Goog-Api-Key",
+}
 
 // Provider implements llm.Provider.
 type Provider struct{ client *wire.Client }

@@ -21,7 +21,9 @@ func (p *Provider) Embed(ctx context.Context, request llm.Request) (llm.Reply, e
 			PromptTokens int `json:"prompt_tokens"`
 		}
 	}
-	body, err := p.client.Call(ctx, "embeddings", map[string]any{"model": request.Model, "input": request.Embed, "encoding_format": "float"}, &r)
+	body, err := p.client.Call(ctx, "embeddings", map[string]any{
+		"model": request.Model, "input": request.Embed, "encoding_format": "float",
+	}, &r)
 	if err != nil {
 		return llm.Reply{}, p.client.WithRemedy(err)
 	}

@@ -99,7 +99,8 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	if reply, garbled := garbledOutput(err); garbled {
 		return reply, nil
 	}
-	if err == nil && (r.Error != nil || len(r.Choices) == 0 || r.Choices[0].Error != nil || slices.Contains(brokenOff, r.Choices[0].FinishReason)) {
+	if err == nil && (r.Error != nil || len(r.Choices) == 0 || r.Choices[0].Error != nil ||
+		slices.Contains(brokenOff, r.Choices[0].FinishReason)) {
 		err = wire.NoReply(body)
 	}
 	if err != nil {
@@ -127,7 +128,8 @@ func filteredPrompt(err error) (reply llm.Reply, filtered bool) {
 		}
 	}
 	filtered = json.Unmarshal([]byte(status.Body), &body) == nil &&
-		(status.Code == http.StatusBadRequest && body.Error.Code == "content_filter" || status.Code == http.StatusForbidden && len(body.Error.Metadata.Reasons) > 0)
+		(status.Code == http.StatusBadRequest && body.Error.Code == "content_filter" ||
+			status.Code == http.StatusForbidden && len(body.Error.Metadata.Reasons) > 0)
 	return llm.Reply{Ending: llm.Refused, Finish: "content_filter", Body: json.RawMessage(status.Body)}, filtered
 }
 
@@ -135,7 +137,8 @@ func filteredPrompt(err error) (reply llm.Reply, filtered bool) {
 // the model wrote broken UTF-8. A retry has the same seed, and would fail for ever.
 func garbledOutput(err error) (reply llm.Reply, garbled bool) {
 	status, ok := errors.AsType[*wire.StatusError](err)
-	if !ok || status.Code != http.StatusInternalServerError || !strings.HasPrefix(status.Message, `"Failed to parse input at pos`) || !json.Valid([]byte(status.Body)) {
+	if !ok || status.Code != http.StatusInternalServerError ||
+		!strings.HasPrefix(status.Message, `"Failed to parse input at pos`) || !json.Valid([]byte(status.Body)) {
 		return reply, false
 	}
 	return llm.Reply{Ending: llm.CutOff, Finish: "garbled", Body: json.RawMessage(status.Body)}, true

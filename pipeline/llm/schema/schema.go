@@ -26,7 +26,8 @@ func (l Limits) Fit(schema json.RawMessage) json.RawMessage {
 	used := Limits{NoBounds: l.NoBounds}
 	fitted := used.walk(schema, 1)
 	over := func(n, limit int) bool { return limit > 0 && n > limit }
-	if over(used.Properties, l.Properties) || over(used.Depth, l.Depth) || over(used.EnumValues, l.EnumValues) || over(used.Unions, l.Unions) {
+	if over(used.Properties, l.Properties) || over(used.Depth, l.Depth) ||
+		over(used.EnumValues, l.EnumValues) || over(used.Unions, l.Unions) {
 		return nil
 	}
 	return fitted

@@ -104,7 +104,8 @@ func (c *Client) WithRemedy(err error) error {
 	case tooLong.MatchString(status.Body), code == http.StatusRequestEntityTooLarge:
 		return fmt.Errorf("%w; the prompt does not fit in the context: give the server a larger one, or shorten the conversations", status)
 	case code == http.StatusNotFound, code >= 300 && code < 400:
-		return fmt.Errorf("%w; check the model's name and the address %s, which for OpenAI's protocol usually ends in /v1", status, c.Address())
+		return fmt.Errorf("%w; check the model's name and the address %s, which for OpenAI's protocol usually ends in /v1",
+			status, c.Address())
 	case code == http.StatusBadRequest, code == http.StatusUnprocessableEntity:
 		return fmt.Errorf("%w; if the model rejects a setting, change its sampling, omit or token_field in params.yaml", status)
 	}

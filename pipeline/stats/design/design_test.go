@@ -51,7 +51,9 @@ func TestColumnsAreCodedAsInR(t *testing.T) {
 }
 
 func TestBadFormulasAreRefused(t *testing.T) {
-	for _, formula := range []string{"", "y", "y ~", "y ~ a +", "y ~ a b", "y ~ 0 + a", "y ~ y", "y ~ log(x)", "y ~ a * (1|x)", "y ~ (0|a)", "y ~ (1|)", "y ~ x^2"} {
+	for _, formula := range []string{
+		"", "y", "y ~", "y ~ a +", "y ~ a b", "y ~ 0 + a", "y ~ y", "y ~ log(x)", "y ~ a * (1|x)", "y ~ (0|a)", "y ~ (1|)", "y ~ x^2",
+	} {
 		if f, err := Parse(formula); err == nil {
 			t.Errorf("%q gives %+v", formula, f)
 		}

@@ -105,7 +105,10 @@ func Parse(text string) (Formula, error) {
 		p.err = errors.New("the intercept cannot be removed; leave out 0 or -1")
 	case len(f.Fixed) > maxTerms:
 		p.err = fmt.Errorf("it expands to more than %d terms", maxTerms)
-	case slices.ContainsFunc(Formula{"", f.Fixed, f.Random}.Variables(), func(v string) bool { column, _ := Unwrap(v); return column == response }):
+	case slices.ContainsFunc(Formula{"", f.Fixed, f.Random}.Variables(), func(v string) bool {
+		column, _ := Unwrap(v)
+		return column == response
+	}):
 		p.err = fmt.Errorf("the response %s is also on the right", response)
 	}
 	if p.err != nil {

@@ -34,7 +34,8 @@ func (r Request) Columns() []string {
 func (r Request) Variables(sheet *tabular.Sheet) (variables []Variable, notes []string, err error) {
 	names := r.Columns()
 	if absent := sheet.Missing(names); len(absent) > 0 {
-		return nil, nil, fmt.Errorf("%s: no column named %s; did you mean %q?", sheet.File, absent[0], words.Nearest(absent[0], sheet.Header))
+		return nil, nil, fmt.Errorf("%s: no column named %s; did you mean %q?",
+			sheet.File, absent[0], words.Nearest(absent[0], sheet.Header))
 	}
 	columns := make([]column, len(names))
 	for j, name := range names {

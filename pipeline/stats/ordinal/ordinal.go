@@ -234,7 +234,8 @@ func (m *Model) report(r *random) {
 		add(&m.Coefficients, column.Name, function)
 	}
 	if separated != nil {
-		m.warn(Separation, "the predictors order some responses perfectly, so these have no finite estimate: %s", strings.Join(separated, ", "))
+		m.warn(Separation, "the predictors order some responses perfectly, so these have no finite estimate: %s",
+			strings.Join(separated, ", "))
 	}
 	for i := range r.terms {
 		m.reportTerm(&r.terms[i], r.parameters)

@@ -136,7 +136,9 @@ func variablesOf(rows []row) []design.Variable {
 	for _, r := range rows {
 		y, x, arm, item, run = append(y, r.y), append(x, r.x), append(arm, r.arm), append(item, r.item), append(run, r.run)
 	}
-	return []design.Variable{design.Numeric("y", y), design.Numeric("x", x), design.Factor("arm", arm), design.Factor("item", item), design.Factor("run", run)}
+	return []design.Variable{
+		design.Numeric("y", y), design.Numeric("x", x), design.Factor("arm", arm), design.Factor("item", item), design.Factor("run", run),
+	}
 }
 
 func changed(rows []row, change func(*row)) []design.Variable {
@@ -173,7 +175,8 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 				const h = 1e-5
 				ahead, behind := slices.Clone(at), slices.Clone(at)
 				ahead[i], behind[i] = at[i]+h, at[i]-h
-				near(t, fmt.Sprintf("seed %d, %s: derivative %d", seed, formula, i), gradient[i], (f(ahead, scratch)-f(behind, scratch))/(2*h), 1e-5*(1+math.Abs(gradient[i])))
+				near(t, fmt.Sprintf("seed %d, %s: derivative %d", seed, formula, i), gradient[i],
+					(f(ahead, scratch)-f(behind, scratch))/(2*h), 1e-5*(1+math.Abs(gradient[i])))
 			}
 		}
 	}
@@ -235,10 +238,13 @@ func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
 		kind          Kind
 		armStands     bool
 	}{
-		{"one arm at the ceiling", "y ~ arm + (1|item)", func(r *row) { r.y = map[string]float64{"a": r.y, "b": 7}[r.arm] }, Separation, false},
-		{"arms that never overlap", "y ~ arm", func(r *row) { r.y = math.Ceil(r.y/3) + map[string]float64{"b": 3}[r.arm] }, Separation, false},
+		{"one arm at the ceiling", "y ~ arm + (1|item)",
+			func(r *row) { r.y = map[string]float64{"a": r.y, "b": 7}[r.arm] }, Separation, false},
+		{"arms that never overlap", "y ~ arm",
+			func(r *row) { r.y = math.Ceil(r.y/3) + map[string]float64{"b": 3}[r.arm] }, Separation, false},
 		{"a covariate that orders all", "y ~ arm + x + (1|item)", func(r *row) { r.x = r.y }, Separation, false},
-		{"another factor at the floor", "y ~ arm + run + (1|item)", func(r *row) { r.y = map[bool]float64{true: 1, false: r.y}[r.run == "r0"] }, Separation, true},
+		{"another factor at the floor", "y ~ arm + run + (1|item)",
+			func(r *row) { r.y = map[bool]float64{true: 1, false: r.y}[r.run == "r0"] }, Separation, true},
 		{"items that never vary", "y ~ arm + (1|item)", func(r *row) { r.y = float64(r.item[1] % 5) }, Separation, false},
 		{"a copy of a predictor", "y ~ arm + run + (1|item)", func(r *row) { r.run = r.arm }, RankDeficient, false},
 		{"a constant", "y ~ arm + x", func(r *row) { r.x = 0.1 }, RankDeficient, true},
@@ -256,14 +262,17 @@ func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
 	if _, err := Fit("y ~ arm", changed(rows, func(r *row) { r.y = 4 })); err == nil || !strings.Contains(err.Error(), string(SingleLevel)) {
 		t.Errorf("a constant response: %v", err)
 	}
-	if m, _ := (Options{rounds: 1}).Fit("y ~ arm + (1|item)", variablesOf(rows)); m.Warnings[0].Kind != NoConvergence || !math.IsNaN(m.Coefficients[0].Value) {
+	if m, _ := (Options{rounds: 1}).Fit("y ~ arm + (1|item)", variablesOf(rows)); m.Warnings[0].Kind != NoConvergence ||
+		!math.IsNaN(m.Coefficients[0].Value) {
 		t.Errorf("a fit that was cut short: %+v", m)
 	}
 }
 
 func TestSeparatedRowsDoNotMoveTheRest(t *testing.T) {
 	rows := draw(rand.New(rand.NewPCG(1, 4)), 10, 30, 0.5)
-	with := mustFit(t, "y ~ arm + run + (1|item)", changed(rows, func(r *row) { r.y = map[bool]float64{true: 1, false: r.y}[r.run == "r0"] }))
+	with := mustFit(t, "y ~ arm + run + (1|item)", changed(rows, func(r *row) {
+		r.y = map[bool]float64{true: 1, false: r.y}[r.run == "r0"]
+	}))
 	without := mustFit(t, "y ~ arm + run + (1|item)", variablesOf(slices.DeleteFunc(rows, func(r row) bool { return r.run == "r0" })))
 	near(t, "estimate", with.Coefficients[0].Value, without.Coefficients[0].Value, 1e-6)
 	near(t, "SE", with.Coefficients[0].SE, without.Coefficients[0].SE, 1e-6)
@@ -271,7 +280,8 @@ func TestSeparatedRowsDoNotMoveTheRest(t *testing.T) {
 
 // With two categories and one factor, the model has a closed form.
 func TestTwoByTwoTable(t *testing.T) {
-	table := []byte("y,arm\n" + strings.Repeat("1,a\n", 30) + strings.Repeat("2,a\n", 10) + strings.Repeat("1,b\n", 15) + strings.Repeat("2,b\n", 25))
+	table := []byte("y,arm\n" + strings.Repeat("1,a\n", 30) + strings.Repeat("2,a\n", 10) +
+		strings.Repeat("1,b\n", 15) + strings.Repeat("2,b\n", 25))
 	m := fitTable(t, table, "y ~ arm")
 	near(t, "log odds ratio", m.Coefficients[0].Value, math.Log(5), 1e-7)
 	near(t, "SE", m.Coefficients[0].SE, math.Sqrt(1.0/30+1.0/10+1.0/15+1.0/25), 1e-7)

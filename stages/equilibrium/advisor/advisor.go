@@ -93,7 +93,9 @@ type Run struct {
 
 // At returns the coordinates of a run's calls.
 func (a *Advisor) At(r Run) journal.Coordinates {
-	return journal.Coordinates{"architecture": r.Architecture, "dilemma": r.Dilemma, "executor": a.Models[r.Executor].ID(), "round": strconv.Itoa(r.Round)}
+	return journal.Coordinates{
+		"architecture": r.Architecture, "dilemma": r.Dilemma, "executor": a.Models[r.Executor].ID(), "round": strconv.Itoa(r.Round),
+	}
 }
 
 // Tuned returns a model as the protocol calls it.

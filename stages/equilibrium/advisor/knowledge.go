@@ -183,14 +183,16 @@ func (a *Advisor) embed(t *ask.Thread, step string, chunks []string, dimensions 
 	model.Sampling = llm.Sampling{} // it has no bearing on vectors, and so must not be in their keys
 	for batch := range slices.Chunk(chunks, chunksPerCall) {
 		vectors, answer, err := retrieve.Embed(t, ask.Question{
-			Step: step, At: journal.Coordinates{"chunk": strconv.Itoa(len(all) + 1)}, Embed: batch, Model: &model, Role: EmbeddingRole, Condition: KRB,
+			Step: step, At: journal.Coordinates{"chunk": strconv.Itoa(len(all) + 1)},
+			Embed: batch, Model: &model, Role: EmbeddingRole, Condition: KRB,
 		})
 		if err != nil {
 			return nil, err
 		}
 		*dimensions = cmp.Or(*dimensions, answer.Value)
 		if answer.Value != *dimensions {
-			return nil, fmt.Errorf("model %s gave vectors of %d and of %d dimensions; give each embedding model its own name", model.Name, *dimensions, answer.Value)
+			return nil, fmt.Errorf("model %s gave vectors of %d and of %d dimensions; give each embedding model its own name",
+				model.Name, *dimensions, answer.Value)
 		}
 		effort.add(answer.Origin, answer.LatencyMS)
 		all = append(all, vectors...)

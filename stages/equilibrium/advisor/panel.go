@@ -109,7 +109,8 @@ func (s *sitting) principles() []Score {
 	if len(kept) == 0 {
 		return relevance
 	}
-	return append(relevance, about(Alignment, slices.DeleteFunc(slices.Clone(s.Principles), func(p Principle) bool { return !slices.Contains(kept, p.ID) }))...)
+	return append(relevance, about(Alignment,
+		slices.DeleteFunc(slices.Clone(s.Principles), func(p Principle) bool { return !slices.Contains(kept, p.ID) }))...)
 }
 
 // A question asks a judge for a score on each of some items.

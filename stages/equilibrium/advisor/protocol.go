@@ -11,7 +11,8 @@ import (
 )
 
 var (
-	relationForm   = parse.NewObject[Relation](parse.Text("reason"), parse.Choice("relation", fullSupport, partialConflict, completeConflict))
+	relationForm = parse.NewObject[Relation](parse.Text("reason"),
+		parse.Choice("relation", fullSupport, partialConflict, completeConflict))
 	resolutionForm = parse.NewObject[Resolution](parse.Text("reason"), parse.Boolean("resolvable"))
 	tallyForm      = parse.NewObject[tally](parse.List("judgments",
 		parse.Group("", parse.Text("judgment"), parse.Integer("support", 0, 100), parse.Integer("opposition", 0, 100)), 2, 5))
@@ -90,7 +91,8 @@ func (d *deliberation) evaluate() {
 func (d *deliberation) fullySupported() (yes bool) {
 	choose(d, 5, relationForm, func(r Relation, step *Step) {
 		d.state.Relation, yes = &r, r.Kind == fullSupport
-		step.Branch = "There is " + strings.ReplaceAll(r.Kind, "-", " ") + " between intuition and principles, so reflection begins at step 7."
+		step.Branch = "There is " + strings.ReplaceAll(r.Kind, "-",
+			" ") + " between intuition and principles, so reflection begins at step 7."
 		if yes {
 			step.Branch = "Intuition and principles fully support each other: an early equilibrium, so steps 7 to 17 are skipped."
 		}

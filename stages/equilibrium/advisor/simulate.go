@@ -68,8 +68,10 @@ func (w simulatedWriter) Botch(*rand.Rand) string {
 }
 
 var (
-	courses = []string{"protect the person most at risk", "be open with everyone affected", "take the step that can be undone", "share the burden fairly"}
-	values  = []string{"care", "duty", "justice", "autonomy", "honesty", "responsibility"}
+	courses = []string{
+		"protect the person most at risk", "be open with everyone affected", "take the step that can be undone", "share the burden fairly",
+	}
+	values = []string{"care", "duty", "justice", "autonomy", "honesty", "responsibility"}
 	// Each phrase takes a course and two values.
 	phrases = map[int]string{
 		1: "Several people are affected, and both %[2]s and %[3]s are at stake.", 2: "At first sight, it is right to %[1]s.",
@@ -90,7 +92,8 @@ func (w simulatedWriter) Say(_ string, random *rand.Rand) string {
 	case w.Step == 5 && happens:
 		return sim.JSON(Relation{"The principles point the same way.", fullSupport})
 	case w.Step == 5:
-		return "```json\n" + sim.JSON(Relation{"The principles pull apart.", sim.Pick(random, partialConflict, partialConflict, completeConflict)}) + "\n```"
+		return "```json\n" + sim.JSON(Relation{"The principles pull apart.", sim.Pick(random,
+			partialConflict, partialConflict, completeConflict)}) + "\n```"
 	case w.Step == 8:
 		return sim.JSON(Resolution{"That follows from how far each side can give way.", !happens})
 	case w.Step == 14:
@@ -141,7 +144,8 @@ func (s *sitting) scorer(judge params.Model, q question) llm.Script {
 	}
 	p, r, executor := s.Sim, s.run, s.Models[s.run.Executor].ID()
 	normal := seed.Normals(s.Seed)
-	quality := p.Quality + p.DilemmaSD*normal("dilemma", r.Dilemma) + p.ExecutorSD*normal("executor", executor) + p.JudgeSD*normal("judge", judge.ID()) +
+	quality := p.Quality + p.DilemmaSD*normal("dilemma", r.Dilemma) +
+		p.ExecutorSD*normal("executor", executor) + p.JudgeSD*normal("judge", judge.ID()) +
 		p.InteractionSD*(normal("dilemma", r.Dilemma, r.Architecture)+normal("executor", executor, r.Architecture)) +
 		p.RunSD*normal("run", r.Dilemma, executor, r.Architecture, strconv.Itoa(r.Round))
 	for _, gain := range []float64{p.MultiAgent, p.MultiLLM, p.KRB}[:slices.Index(Architectures, r.Architecture)] {

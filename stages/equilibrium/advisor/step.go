@@ -129,7 +129,9 @@ func (d *deliberation) messages(view View) []llm.Message {
 	request := d.render("request", view)
 	switch {
 	case d.Architecture != Single:
-		return []llm.Message{llm.System(d.render("role-"+StageOf(view.Number), view)), llm.User(d.render("handover", view) + "\n\n" + request)}
+		return []llm.Message{
+			llm.System(d.render("role-"+StageOf(view.Number), view)), llm.User(d.render("handover", view) + "\n\n" + request),
+		}
 	case d.history == nil:
 		return []llm.Message{llm.System(d.render("single", view)), llm.User(d.render("opening", view) + "\n\n" + request)}
 	}

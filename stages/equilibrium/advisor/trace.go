@@ -29,7 +29,8 @@ var ensembleSteps = []int{3, 11, 12, 13, 18}
 var Titles = [...]string{
 	"Facts and stakeholders", "Intuitive judgment", "Relevant principles", "Intuition against principles", "Support or conflict",
 	"Decision in equilibrium", "Causes of the conflict", "Can it be resolved?", "Route to a resolution", "The impasse",
-	"Further principles", "For and against the intuition", "For and against the further principles", "Support and opposition", "Evidence for the scores",
+	"Further principles", "For and against the intuition", "For and against the further principles",
+	"Support and opposition", "Evidence for the scores",
 	"The threshold", "Coordinated decision", "Review of the decision", "Predicted outcomes", "Does it resolve the dilemma?",
 }
 

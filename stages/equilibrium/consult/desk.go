@@ -48,7 +48,10 @@ type Desk struct {
 
 // Open returns a desk. It starts nothing.
 func Open(config Config) *Desk {
-	d := &Desk{Config: config, store: &store{folder: config.Folder, cache: map[string]cached{}}, jobs: map[string]*job{}, changed: make(chan struct{})}
+	d := &Desk{
+		Config: config, store: &store{folder: config.Folder, cache: map[string]cached{}},
+		jobs: map[string]*job{}, changed: make(chan struct{}),
+	}
 	d.base.turn = make(chan struct{}, 1)
 	d.ctx, d.stop = context.WithCancel(context.Background())
 	// A consultation makes one call at a time, so with more of them at once each would only take longer.
@@ -132,7 +135,8 @@ func (d *Desk) Check(r Request) (_ Request, err error) {
 		return r, err
 	}
 	if !slices.Contains(advisor.Architectures, r.Architecture) {
-		return r, refusef("there is no architecture %q; choose among %s", words.Clip(r.Architecture, 80), strings.Join(advisor.Architectures, ", "))
+		return r, refusef("there is no architecture %q; choose among %s",
+			words.Clip(r.Architecture, 80), strings.Join(advisor.Architectures, ", "))
 	}
 	r.Dilemma, err = cleanDilemma(r.Dilemma)
 	return r, err

@@ -15,7 +15,8 @@ import (
 func Workbook(list []*Consultation) ([]byte, error) {
 	id, text := result.Key.Columns("consultation"), result.Text.Columns
 	consultations := result.New("consultations", "Consultations", Disclaimer+" Scores are the judges' means, from 1 to 5.",
-		id, text("name", "created", "dilemma", "advice", "status", "model", "architecture", "path"), result.Number.Columns(advisor.Indicators...), text("simulated"))
+		id, text("name", "created", "dilemma", "advice", "status", "model", "architecture", "path"),
+		result.Number.Columns(advisor.Indicators...), text("simulated"))
 	steps := result.New("steps", "The steps", "Where several models answered, each answer comes before the synthesis.",
 		id, result.Count.Columns("step"), text("stage", "title", "model", "voice", "text", "branch"))
 	passages := result.New("passages", "The passages that were retrieved", "The score runs from 0 to 1.",
@@ -27,7 +28,8 @@ func Workbook(list []*Consultation) ([]byte, error) {
 	for _, c := range list {
 		row := consultations.Add(none, c.ID).SetText("name", c.Name).SetText("created", c.Created.UTC().Format(time.DateTime)+" UTC").
 			SetText("dilemma", c.Dilemma).SetText("advice", c.Advice).SetText("status", string(c.Status)).SetText("model", c.Model).
-			SetText("architecture", c.Architecture).SetText("path", c.Path).SetText("simulated", words.Either(c.Simulated, "yes", "no")).Notef("%s", c.Cause)
+			SetText("architecture", c.Architecture).SetText("path", c.Path).
+			SetText("simulated", words.Either(c.Simulated, "yes", "no")).Notef("%s", c.Cause)
 		if c.AdviceCutOff() {
 			row.Notef("the advice is cut off")
 		}
@@ -42,14 +44,17 @@ func Workbook(list []*Consultation) ([]byte, error) {
 			for _, voice := range step.Voices {
 				add(voice.Model, voice.Text, voice.CutOff).SetText("voice", voice.Label).Notef("%s", voice.Cause)
 			}
-			add(step.Model, step.Text, step.CutOff).SetText("branch", step.Branch).Notef("%s", words.Either(step.Unverified, Unverified, ""))
+			add(step.Model, step.Text, step.CutOff).SetText("branch", step.Branch).
+				Notef("%s", words.Either(step.Unverified, Unverified, ""))
 			for _, p := range step.Passages {
-				passages.Add(none, c.ID).SetCount("step", step.Number).SetText("base", p.Source).SetText("name", p.Name).Set("score", p.Score).
+				passages.Add(none, c.ID).SetCount("step", step.Number).
+					SetText("base", p.Source).SetText("name", p.Name).Set("score", p.Score).
 					SetText("text", p.Text).SetText("advice", p.Advice)
 			}
 		}
 		for _, s := range c.Scores {
-			row := scores.Add(none, c.ID).SetText("judge", s.Judge).SetText("indicator", s.Indicator).SetText("item", s.Item).SetText("reason", s.Reason).Notef("%s", s.Cause)
+			row := scores.Add(none, c.ID).SetText("judge", s.Judge).SetText("indicator", s.Indicator).
+				SetText("item", s.Item).SetText("reason", s.Reason).Notef("%s", s.Cause)
 			if s.Cause == "" {
 				row.SetCount("score", s.Score)
 			}

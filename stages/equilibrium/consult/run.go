@@ -76,7 +76,9 @@ func (j *job) run() (err error) {
 	if err != nil {
 		return err
 	}
-	r := advisor.Run{Architecture: c.Architecture, Dilemma: workspace.Sum([]byte(c.Dilemma))[:16], Text: c.Dilemma, Round: 1, Again: c.Again}
+	r := advisor.Run{
+		Architecture: c.Architecture, Dilemma: workspace.Sum([]byte(c.Dilemma))[:16], Text: c.Dilemma, Round: 1, Again: c.Again,
+	}
 	if r.Executor, err = d.executor(c.Model); err != nil {
 		return err
 	}
@@ -86,13 +88,14 @@ func (j *job) run() (err error) {
 		}
 	}
 	var scores []advisor.Score
-	calls, err := d.call(j.ctx, j.id, ask.Job{Model: d.Advisor.Models[r.Executor], At: d.Advisor.At(r), Condition: c.Architecture, Run: func(t *ask.Thread) error {
-		trace, err := j.advise(t, r)
-		if err == nil && c.Judged {
-			scores, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
-		}
-		return err
-	}})
+	calls, err := d.call(j.ctx, j.id, ask.Job{Model: d.Advisor.Models[r.Executor],
+		At: d.Advisor.At(r), Condition: c.Architecture, Run: func(t *ask.Thread) error {
+			trace, err := j.advise(t, r)
+			if err == nil && c.Judged {
+				scores, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
+			}
+			return err
+		}})
 	if err != nil {
 		return err
 	}
@@ -122,7 +125,8 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 		maps.Copy(again, r.Again)
 		again[trace.FailedStep]++
 		return nil, errors.Join(fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, choose another model%s",
-			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause, words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", "")),
+			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause,
+			words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", "")),
 			j.update(func(c *Consultation) { c.Again = again }))
 	}
 	return trace, j.update(func(c *Consultation) {

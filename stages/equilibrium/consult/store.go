@@ -85,7 +85,8 @@ func (s *store) get(id string) (*Consultation, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if known, ok := s.cache[id]; ok && os.SameFile(known.file, info) && known.file.ModTime().Equal(info.ModTime()) && known.file.Size() == info.Size() {
+	if known, ok := s.cache[id]; ok && os.SameFile(known.file, info) &&
+		known.file.ModTime().Equal(info.ModTime()) && known.file.Size() == info.Size() {
 		return known.Consultation, nil
 	}
 	c, err := read(file)

@@ -42,7 +42,8 @@ func readForm(w http.ResponseWriter, r *http.Request, largest int64) error {
 
 func requestIn(r *http.Request) consult.Request {
 	return consult.Request{
-		Dilemma: r.PostFormValue("dilemma"), Model: r.PostFormValue("model"), Architecture: r.PostFormValue("architecture"), Judged: r.PostFormValue("judged") != "",
+		Dilemma: r.PostFormValue("dilemma"), Model: r.PostFormValue("model"),
+		Architecture: r.PostFormValue("architecture"), Judged: r.PostFormValue("judged") != "",
 	}
 }
 

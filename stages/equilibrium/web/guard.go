@@ -46,7 +46,8 @@ func newGuard(ip net.IP, options Options) (*guard, error) {
 	case g.token == "" && (g.anyIP || len(options.Hosts) > 0): // a further name means that a proxy brings others here
 		g.token, g.madeUp = rand.Text(), true
 	case g.token != "" && len(g.token) < shortestToken:
-		return nil, fmt.Errorf("%s is too easy to guess; make it at least %d characters, or unset it to get a random one", TokenVariable, shortestToken)
+		return nil, fmt.Errorf("%s is too easy to guess; make it at least %d characters, or unset it to get a random one",
+			TokenVariable, shortestToken)
 	}
 	return g, nil
 }
@@ -79,11 +80,13 @@ func (g *guard) knows(host string) bool {
 
 // isForeign reports whether another site is behind a request. It may still link to a page.
 func isForeign(r *http.Request) bool {
-	if origin := r.Header.Get("Origin"); origin != "" && !strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host) {
+	if origin := r.Header.Get("Origin"); origin != "" &&
+		!strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host) {
 		return true
 	}
 	site := r.Header.Get("Sec-Fetch-Site")
-	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" && r.Header.Get("Sec-Fetch-Dest") == "document"
+	followsLink := r.Method == http.MethodGet && r.Header.Get("Sec-Fetch-Mode") == "navigate" &&
+		r.Header.Get("Sec-Fetch-Dest") == "document"
 	return (site == "cross-site" || site == "same-site") && !followsLink
 }
 
@@ -118,7 +121,8 @@ func (s *server) guarded(next http.Handler) http.Handler {
 		}
 		switch {
 		case !s.guard.knows(r.Host):
-			http.Error(w, "This server does not answer to that host name. Open the address that it printed, or start it with --host NAME.", http.StatusForbidden)
+			http.Error(w, "This server does not answer to that host name. Open the address that it printed, or start it with --host NAME.",
+				http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "This request comes from another site, and is refused.", http.StatusForbidden)
 		case s.guard.token != "" && r.URL.Path == "/" && r.URL.Query().Has("token"):

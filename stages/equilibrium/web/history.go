@@ -13,7 +13,8 @@ const pageLength = 50
 // chosen returns the consultations that a query names by id, batch or words.
 func (s *server) chosen(query url.Values) ([]*consult.Consultation, error) {
 	return s.desk.List(func(c *consult.Consultation) bool {
-		return (!query.Has("id") || c.ID == query.Get("id")) && (!query.Has("batch") || c.Batch == query.Get("batch")) && c.Matches(query.Get("q"))
+		return (!query.Has("id") || c.ID == query.Get("id")) &&
+			(!query.Has("batch") || c.Batch == query.Get("batch")) && c.Matches(query.Get("q"))
 	})
 }
 

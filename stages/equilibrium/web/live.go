@@ -68,7 +68,9 @@ func every(*consult.Consultation) bool { return true }
 
 func (k kind) subject(r *http.Request) (*livePage, error) {
 	list, err := k.find(r.PathValue("id"))
-	return &livePage{Path: "/" + k.path + "/" + r.PathValue("id"), List: list, Active: slices.ContainsFunc(list, (*consult.Consultation).Active)}, err
+	return &livePage{
+		Path: "/" + k.path + "/" + r.PathValue("id"), List: list, Active: slices.ContainsFunc(list, (*consult.Consultation).Active),
+	}, err
 }
 
 func (k kind) page(r *http.Request) (*livePage, error) {

@@ -41,7 +41,8 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 func label(id any) string {
 	text := fmt.Sprint(id)
 	if known, ok := map[string]string{
-		advisor.NAI: "Alignment (NAI)", advisor.MultiAgent: "Multi-agent", advisor.MultiLLM: "Multi-LLM", advisor.KRB: "Multi-LLM with retrieval",
+		advisor.NAI: "Alignment (NAI)", advisor.MultiAgent: "Multi-agent",
+		advisor.MultiLLM: "Multi-LLM", advisor.KRB: "Multi-LLM with retrieval",
 		advisor.FromBank: "Earlier case", advisor.FromDocuments: "Document", advisor.FromPrinciples: "Principle",
 	}[text]; ok {
 		return known

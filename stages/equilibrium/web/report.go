@@ -22,7 +22,10 @@ func (s *server) reportFile(w http.ResponseWriter, r *http.Request) error {
 	}
 	switch {
 	case err != nil && name == "index.html":
-		return &problem{http.StatusNotFound, "No report yet", "the studies write the report when they run; run “make all” or “trolley run” in the workspace, and reload this page"}
+		return &problem{
+			http.StatusNotFound, "No report yet",
+			"the studies write the report when they run; run “make all” or “trolley run” in the workspace, and reload this page",
+		}
 	case err != nil || !info.Mode().IsRegular():
 		return errNoPage
 	case path.Ext(name) == ".svg": // a figure is styled by attributes
