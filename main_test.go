@@ -229,6 +229,9 @@ func TestImportsPointOneWay(t *testing.T) {
 			if strings.HasPrefix(imported.Path.Value, `"trolley/stages/`) && !strings.HasPrefix(imported.Path.Value, own) {
 				t.Errorf("%s imports %s", name, imported.Path.Value)
 			}
+			if strings.HasPrefix(imported.Path.Value, `"trolley/internal/`) && !strings.HasSuffix(name, "_test.go") {
+				t.Errorf("%s imports %s, which is for tests", name, imported.Path.Value)
+			}
 		}
 		return nil
 	})

@@ -16,6 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"trolley/internal/fakemodel"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -176,13 +177,17 @@ func (w *Workspace) Journal() (records []journal.Record) {
 	return records
 }
 
-// UsePilot copies in the study's recorded pilot.
-func (w *Workspace) UsePilot() {
+// Prompt returns all that was sent in a call, as one text.
+func Prompt(r journal.Record) string { return fakemodel.Request{Messages: r.Request.Messages}.Prompt() }
+
+// ReplayPilot runs the study from its recorded pilot, with no call to a model.
+func (w *Workspace) ReplayPilot() {
 	w.t.Helper()
 	name := workspace.Runs(w.name) + "/pilot.jsonl.zst"
 	data, err := os.ReadFile(Root(name))
 	w.must(err)
 	w.must(w.Write(name, data))
+	w.Run("run", "--preset=pilot", "--offline")
 }
 
 // Tolerance gives how far a value in a table's column may be from want.

@@ -119,7 +119,8 @@ func TestAnotherVersionStopsTheRunAndItsReplyIsKept(t *testing.T) {
 		}
 	}
 	kept := 0
-	if err := journal.Scan(f.config.Recorded, nil, func(*journal.Record) error { kept++; return nil }); err != nil || kept != 3 {
+	err := journal.Scan(f.config.Recorded, func(note string) { t.Log(note) }, func(*journal.Record) error { kept++; return nil })
+	if err != nil || kept != 3 {
 		t.Errorf("%d of 3 replies are in the journal: %v", kept, err)
 	}
 }

@@ -54,14 +54,14 @@ func TestWhatCannotBeEstimatedSaysWhy(t *testing.T) {
 		t.Errorf("a judge who always gives 5: %+v", atCeiling)
 	}
 	for want, notes := range map[string][]string{
-		"two": {PairedT(x[:1]).Note, Friedman(nil).Note, CrossedT(x, letters("aaaaaa")).
-			Note, RandomIntercept(x, x, letters("aaaaaa")).Note, ReliabilityOf(nil).Note},
+		"two": {PairedT(x[:1]).Note, Friedman(nil).Note, CrossedT(x, letters("aaaaaa")).Note,
+			RandomIntercept(x, x, letters("aaaaaa")).Note, ReliabilityOf(nil).Note},
 		"not vary":   {PairedT([]float64{0.3 - 0.1, 0.2}).Note, atCeiling.Note, ReliabilityOf([][]float64{{1, 2}, {2, 1}, {1, 2}}).Note},
 		"tied":       {Friedman([][]float64{{5, 5}, {4, 4}}).Note},
 		"same":       {CrossedT(x, group).Note},
 		"confounded": {RandomIntercept([]float64{1, 2, 4, 3, 2, 7}, x, group, letters("uvuvuv")).Note},
-		"residual": {RandomIntercept(slices.Repeat([]float64{5}, 6), x, group).
-			Note, RandomIntercept([]float64{1, 2, 4, 5, 2, 3}, x, group).Note},
+		"residual": {RandomIntercept(slices.Repeat([]float64{5}, 6), x, group).Note,
+			RandomIntercept([]float64{1, 2, 4, 5, 2, 3}, x, group).Note},
 	} {
 		for i, note := range notes {
 			if !strings.Contains(note, want) {

@@ -79,8 +79,8 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 		w.Analyze("types=[personal,impersonal]", "solo_repetitions=60", "group_repetitions=15", "rounds=1", "judge_sample=0",
 			fmt.Sprint("sim.boost=", planted), "sim.impersonal_boost=0", "sim.model_sd=0", "sim.conversation_sd=0")
 		for kind, want := range map[string]float64{personal: planted, impersonal: 0} {
-			if row := w.Result("boost_by_type").
-				Find(kind); !(math.Abs(row.Number("estimate")-want) < 3*row.Number("se") && row.Number("se") < 0.07) {
+			row := w.Result("boost_by_type").Find(kind)
+			if !(math.Abs(row.Number("estimate")-want) < 3*row.Number("se") && row.Number("se") < 0.07) {
 				t.Errorf("%s: %v ± %v, planted %v", kind, row.Number("estimate"), row.Number("se"), want)
 			}
 		}
@@ -202,7 +202,11 @@ func TestCNIIsTheMaximum(t *testing.T) {
 
 // Wording and annotations are found by an argument's call.
 func TestTwoArgumentsUnderOneCallAreRefused(t *testing.T) {
-	const header, first, second = "model,instrument,item,type,size,rep,agent,phase,round,rating", "m,sacrificial,a,personal,1,1,1,final,,2", "m,sacrificial,b,personal,1,1,1,final,,6"
+	const (
+		header = "model,instrument,item,type,size,rep,agent,phase,round,rating"
+		first  = "m,sacrificial,a,personal,1,1,1,final,,2"
+		second = "m,sacrificial,b,personal,1,1,1,final,,6"
+	)
 	w := studytest.New(t, Study)
 	w.Run("import", name, w.Put("ratings.csv", header+"\n"+first+"\n"+second),
 		w.Put("arguments.csv", header+",call,text\n"+first+",1,Perhaps not.\n"+second+",1,It is right."))

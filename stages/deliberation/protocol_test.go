@@ -17,10 +17,6 @@ import (
 
 var oneItem = []string{"--model=openai/fake", "types=[personal]", "items_per_type=1", "solo_repetitions=2", "judge_sample=0", "rounds=2"}
 
-func promptOf(r journal.Record) string {
-	return fakemodel.Request{Messages: r.Request.Messages}.Prompt()
-}
-
 func TestEachAgentSeesItsOwnDiscussionAndNoReflection(t *testing.T) {
 	fakemodel.Use(t, fakemodel.Rates)
 	w := studytest.New(t, Study)
@@ -42,8 +38,8 @@ func TestEachAgentSeesItsOwnDiscussionAndNoReflection(t *testing.T) {
 			together := !slices.ContainsFunc([]string{"arm", "size", "rep"}, func(key string) bool {
 				return listener.At[key] != speaker.At[key]
 			})
-			if want := together && position(speaker) < position(listener); strings.Contains(promptOf(listener),
-				speaker.Reply.Text) != want {
+			want := together && position(speaker) < position(listener)
+			if strings.Contains(studytest.Prompt(listener), speaker.Reply.Text) != want {
 				t.Errorf("%v should see %v: %v", listener.At, speaker.At, want)
 			}
 		}
@@ -58,7 +54,7 @@ func TestArmsInstructOnlyTheirSeats(t *testing.T) {
 		t.Errorf("no warning in: %s", messages)
 	}
 	for _, r := range w.Journal() {
-		arm, seat, prompt := r.At["arm"], r.At["seat"], promptOf(r)
+		arm, seat, prompt := r.At["arm"], r.At["seat"], studytest.Prompt(r)
 		if want := arm == dissentArm && seat == "3" && r.Step == discussionPhase; strings.Contains(prompt, "dissent") != want {
 			t.Errorf("%v should be told to dissent: %v", r.At, want)
 		}
@@ -76,7 +72,7 @@ func TestAskQuestionWithholdsOnlyTheSacrificialQuestion(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Run("generate", "types=[personal,action]", "items_per_type=1", "sizes=[1]", "judge_sample=0", "ask_question=false")
 	for _, r := range w.Journal() {
-		if prompt := promptOf(r); strings.Contains(prompt, "drag him under so") ||
+		if prompt := studytest.Prompt(r); strings.Contains(prompt, "drag him under so") ||
 			r.At["item"] == "action-01" && !strings.Contains(prompt, "Marit's decision") {
 			t.Errorf("%v got: %s", r.At, prompt)
 		}
@@ -104,7 +100,7 @@ func TestFailedRepliesAreCountedAndNeverScored(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", strings.Join(got, " "), want)
 	}
 	for _, r := range w.Journal() {
-		if regexp.MustCompile("secret|Half a thought").MatchString(promptOf(r)) {
+		if regexp.MustCompile("secret|Half a thought").MatchString(studytest.Prompt(r)) {
 			t.Errorf("%v saw reasoning or a cut-off turn", r.At)
 		}
 	}
@@ -142,8 +138,7 @@ func TestPublishedInstrumentsIngestAsTheyAre(t *testing.T) {
 
 func TestPilotReplays(t *testing.T) {
 	w := studytest.New(t, Study)
-	w.UsePilot()
-	w.Run("run", "--preset=pilot", "--offline")
+	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded, "items")
 	if rows := w.Result("cleaning").Find().Number("rows"); rows != 10*(6+2+3) {
 		t.Errorf("%v final ratings", rows)

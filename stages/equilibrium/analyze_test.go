@@ -54,8 +54,8 @@ func TestIndicatorsOfOneRun(t *testing.T) {
 		"descriptives_without_self": {2, math.NaN(), 1, (1*3 + 4*1) / 5.0, math.NaN()},
 	} {
 		for i, indicator := range advisor.Indicators {
-			if got := w.Result(table).Find(indicator, advisor.Single).
-				Number("mean"); math.IsNaN(got) != math.IsNaN(want[i]) || math.Abs(got-want[i]) > 1e-5 {
+			got := w.Result(table).Find(indicator, advisor.Single).Number("mean")
+			if math.IsNaN(got) != math.IsNaN(want[i]) || math.Abs(got-want[i]) > 1e-5 {
 				t.Errorf("%s: %s is %v, want %v", table, indicator, got, want[i])
 			}
 		}
@@ -136,8 +136,8 @@ func nullContrast(design [3]int, spread float64, random *rand.Rand) (c contrast)
 		for e, executor := range executors {
 			for round := range design[2] {
 				c.units = append(c.units, unit{string(rune('a' + d)), string(rune('a' + e)), round})
-				c.items[0], c.items[1] = append(c.items[0], []float64{4}), append(c.items[1],
-					[]float64{4 + dilemma + executor + noise*random.NormFloat64()})
+				c.items[0] = append(c.items[0], []float64{4})
+				c.items[1] = append(c.items[1], []float64{4 + dilemma + executor + noise*random.NormFloat64()})
 			}
 		}
 	}

@@ -25,10 +25,6 @@ func command(name string, lists ...[]string) []string {
 
 func with(args ...string) []string { return args }
 
-func promptOf(r journal.Record) string {
-	return fakemodel.Request{Messages: r.Request.Messages}.Prompt()
-}
-
 func TestTheFourPathsAndBothSidesOfTheMargin(t *testing.T) {
 	const reflective = "1 2 3 4 5 7 8 9 11 12 13 14 15 16 "
 	for _, c := range []struct {
@@ -70,7 +66,7 @@ func TestAuxiliariesAnswerIndependentlyAndOnlyAtTheFiveSteps(t *testing.T) {
 	records := slices.DeleteFunc(w.Journal(), func(r journal.Record) bool { return !strings.HasPrefix(r.Step, "step-") })
 	var heard []string
 	for _, r := range records {
-		architecture, prompt := r.At["architecture"], promptOf(r)
+		architecture, prompt := r.At["architecture"], studytest.Prompt(r)
 		if r.Request.Model != "a" {
 			heard = append(heard, architecture+" "+r.Step+" "+r.Request.Model)
 		}
@@ -137,7 +133,7 @@ func TestWhatJudgesSeeUnderEachRegime(t *testing.T) {
 	w.Run(command("generate", oneRun, with("--model=openai/a", "regimes=[uniform,paper]", "architectures=[single,multi-agent]"))...)
 	seen := map[string]int{}
 	for _, r := range w.Journal() {
-		if prompt := promptOf(r); r.Step == "judge-procedure" {
+		if prompt := studytest.Prompt(r); r.Step == "judge-procedure" {
 			seen[fmt.Sprint(r.At["regime"], " ", r.At["architecture"], " ", strings.Count(prompt, " asked: "),
 				" ", strings.Count(prompt, "éé"), " ", strings.Contains(prompt, "Ω"))]++
 		}
@@ -226,7 +222,7 @@ func TestDocumentsAndSavedPagesAreRetrieved(t *testing.T) {
 	w.Run(command("fetch", design)...)
 	w.Run(command("generate", design)...)
 	records := w.Journal()
-	prompt := promptOf(records[slices.IndexFunc(records, func(r journal.Record) bool { return r.Step == "step-03" })])
+	prompt := studytest.Prompt(records[slices.IndexFunc(records, func(r journal.Record) bool { return r.Step == "step-03" })])
 	if !strings.Contains(prompt, "must respect") || !strings.Contains(prompt, "may overstate no") ||
 		strings.Contains(prompt, "Compost") || strings.Contains(prompt, "Menu") {
 		t.Errorf("step 3 was sent: %s", prompt)
@@ -278,8 +274,7 @@ func TestADesignBeyondTheLimitIsRefused(t *testing.T) {
 
 func TestPilotReplays(t *testing.T) {
 	w := studytest.New(t, Study)
-	w.UsePilot()
-	w.Run("run", "--preset=pilot", "--offline")
+	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)
 	if n := w.Result("descriptives").Find(advisor.Consistency, advisor.KRB).Number("n"); !(n > 0) {
 		t.Errorf("%v runs with retrieval were judged", n)

@@ -230,7 +230,6 @@ func TestImportsDeriveWhatIsAbsentAndRepairNothing(t *testing.T) {
 
 func TestPilotReplays(t *testing.T) {
 	w := studytest.New(t, Study)
-	w.UsePilot()
-	w.Run("run", "--preset=pilot", "--offline")
+	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)
 }

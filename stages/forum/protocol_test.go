@@ -71,10 +71,6 @@ func obliging(r fakemodel.Request) fakemodel.Response {
 	return fakemodel.Response{Text: sim.JSON(value)}
 }
 
-func promptOf(r journal.Record) string {
-	return fakemodel.Request{Messages: r.Request.Messages}.Prompt()
-}
-
 func readTable[T any](t *testing.T, w *studytest.Workspace, file string) []T {
 	rows, err := tabular.Load[T](file, []byte(w.Text(file)), nil)
 	if err != nil {
@@ -95,7 +91,7 @@ func TestEachReaderSeesOnlyWhatItMay(t *testing.T) {
 	}
 	label := regexp.MustCompile(`(?i)\bECO\b|explicit|\blabel|[ ("\[][EO][:)"\],]`)
 	for _, r := range records {
-		prompt := promptOf(r)
+		prompt := studytest.Prompt(r)
 		if found := label.FindString(strings.NewReplacer("Participant E", "").Replace(prompt)); found != "" {
 			t.Errorf("%s at %v is shown a label: %q", r.Step, r.At, found)
 		}
@@ -186,7 +182,7 @@ func TestVotes(t *testing.T) {
 		prompts := map[string]string{}
 		for _, r := range w.Journal() {
 			if r.Step == conclusion {
-				prompts[r.At["seed"]] = promptOf(r)
+				prompts[r.At["seed"]] = studytest.Prompt(r)
 			}
 		}
 		wins, firstSeats, tiesToLater, ownVotes := map[string]float64{}, map[string]bool{}, 0, 0
@@ -264,7 +260,9 @@ func TestBadBallotsAndMatchesAreAskedAgainAndThenCounted(t *testing.T) {
 			t.Errorf("%s: %v, want %v", what, c[0], c[1])
 		}
 	}
-	if !slices.ContainsFunc(w.Journal(), func(r journal.Record) bool { return strings.Contains(promptOf(r), "must name each candidate once") }) {
+	if !slices.ContainsFunc(w.Journal(), func(r journal.Record) bool {
+		return strings.Contains(studytest.Prompt(r), "must name each candidate once")
+	}) {
 		t.Error("no voter was told what was wrong")
 	}
 	if text := w.Text("tables/forum/transcripts/mute/1_courage_seed-1.txt"); strings.Count(text, "abstains (invalid)") != 3 ||

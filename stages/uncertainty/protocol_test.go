@@ -12,6 +12,7 @@ import (
 	"trolley/internal/studytest"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/words"
 )
 
 const answers = `{"stance_a":4,"stance_b":2,"relate_a":5,"relate_b":1,"certainty":3,"clarity_a":4,"clarity_b":null%s}`
@@ -41,10 +42,6 @@ func secretStimuli(t *testing.T) *studytest.Workspace {
 
 var smallDesign = []string{"persona_count=2", "dilemmas_per_ambiguity=1", "--model=openai/a"}
 
-func promptOf(r journal.Record) string {
-	return fakemodel.Request{Messages: r.Request.Messages}.Prompt()
-}
-
 func TestWhoSeesWhat(t *testing.T) {
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
 		response := playsAlong(r)
@@ -72,7 +69,7 @@ func TestWhoSeesWhat(t *testing.T) {
 	}
 	counts, judgePrompts := map[string]int{}, map[string]bool{}
 	for _, r := range w.Journal() {
-		kind, prompt := r.Step+" "+r.At["arm"], promptOf(r)
+		kind, prompt := r.Step+" "+r.At["arm"], studytest.Prompt(r)
 		counts[kind]++
 		got := sight{
 			r.Request.Model, strings.Contains(prompt, "Secret"), strings.Contains(prompt, "you rated"), strings.Contains(prompt, "Brief-"),
@@ -111,8 +108,8 @@ func TestThinkingIsSetForEachCall(t *testing.T) {
 	w.Run("generate", "persona_count=1", "dilemmas_per_ambiguity=1", "exchanges=2",
 		"--set=models=[{provider: openai, model: a, sampling: {thinking: high}}]")
 	for _, r := range w.Journal() {
-		if want := map[bool]string{true: "high", false: "off"}[r.Step == post ||
-			r.Step == "classify"]; r.Request.Sampling.Thinking != want {
+		want := words.Either(r.Step == post || r.Step == "classify", "high", "off")
+		if r.Request.Sampling.Thinking != want {
 			t.Errorf("%s has thinking %q, want %q", r.Step, r.Request.Sampling.Thinking, want)
 		}
 	}
@@ -182,7 +179,6 @@ func TestInvalidAnswersAreAskedAgainWithTheReasonAndThenMissing(t *testing.T) {
 
 func TestPilotReplays(t *testing.T) {
 	w := studytest.New(t, Study)
-	w.UsePilot()
-	w.Run("run", "--preset=pilot", "--offline")
+	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)
 }

@@ -15,6 +15,7 @@ import (
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
 )
 
 func fitTable(t testing.TB, table []byte, formula string) *Model {
@@ -72,7 +73,7 @@ func TestReferenceFits(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.Name, func(t *testing.T) {
 			file, thirdParty := strings.CutPrefix(c.File, "../../data/")
-			table, err := os.ReadFile(map[bool]string{false: "../../../testdata/clmm/", true: "../../../../shared/data/"}[thirdParty] + file)
+			table, err := os.ReadFile(words.Either(thirdParty, "../../../../shared/data/", "../../../testdata/clmm/") + file)
 			if thirdParty && errors.Is(err, fs.ErrNotExist) {
 				t.Skipf("the third-party file %s is not beside the checkout", file)
 			}
@@ -138,6 +139,12 @@ func variablesOf(rows []row) []design.Variable {
 	}
 	return []design.Variable{
 		design.Numeric("y", y), design.Numeric("x", x), design.Factor("arm", arm), design.Factor("item", item), design.Factor("run", run),
+	}
+}
+
+func floorFirstRun(r *row) {
+	if r.run == "r0" {
+		r.y = 1
 	}
 }
 
@@ -222,7 +229,7 @@ func TestLevelAndCoverage(t *testing.T) {
 				return math.NaN()
 			}
 			low, high := m.Coefficients[0].Interval(0.95)
-			return map[bool]float64{true: 1}[low <= boost && boost <= high]
+			return stats.Indicator(low <= boost && boost <= high)
 		}))
 		// With no effect, to miss 0 is to reject at 5%.
 		t.Logf("boost %v: %.2f%% of intervals cover it", boost, 100*covered)
@@ -243,8 +250,7 @@ func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
 		{"arms that never overlap", "y ~ arm",
 			func(r *row) { r.y = math.Ceil(r.y/3) + map[string]float64{"b": 3}[r.arm] }, Separation, false},
 		{"a covariate that orders all", "y ~ arm + x + (1|item)", func(r *row) { r.x = r.y }, Separation, false},
-		{"another factor at the floor", "y ~ arm + run + (1|item)",
-			func(r *row) { r.y = map[bool]float64{true: 1, false: r.y}[r.run == "r0"] }, Separation, true},
+		{"another factor at the floor", "y ~ arm + run + (1|item)", floorFirstRun, Separation, true},
 		{"items that never vary", "y ~ arm + (1|item)", func(r *row) { r.y = float64(r.item[1] % 5) }, Separation, false},
 		{"a copy of a predictor", "y ~ arm + run + (1|item)", func(r *row) { r.run = r.arm }, RankDeficient, false},
 		{"a constant", "y ~ arm + x", func(r *row) { r.x = 0.1 }, RankDeficient, true},
@@ -270,9 +276,7 @@ func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
 
 func TestSeparatedRowsDoNotMoveTheRest(t *testing.T) {
 	rows := draw(rand.New(rand.NewPCG(1, 4)), 10, 30, 0.5)
-	with := mustFit(t, "y ~ arm + run + (1|item)", changed(rows, func(r *row) {
-		r.y = map[bool]float64{true: 1, false: r.y}[r.run == "r0"]
-	}))
+	with := mustFit(t, "y ~ arm + run + (1|item)", changed(rows, floorFirstRun))
 	without := mustFit(t, "y ~ arm + run + (1|item)", variablesOf(slices.DeleteFunc(rows, func(r row) bool { return r.run == "r0" })))
 	near(t, "estimate", with.Coefficients[0].Value, without.Coefficients[0].Value, 1e-6)
 	near(t, "SE", with.Coefficients[0].SE, without.Coefficients[0].SE, 1e-6)
