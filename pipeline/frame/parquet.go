@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -146,13 +147,22 @@ func fromArrow(stored *arrow.Column) (*Column, error) {
 	case arrow.IsFloating(id):
 		c.Kind = Float
 	}
+	if c.Kind == Text {
+		c.Texts = slices.Grow(c.Texts, stored.Len())
+	} else {
+		c.Numbers = slices.Grow(c.Numbers, stored.Len())
+	}
+	var last string // labels come in long runs, which share one copy
 	for _, chunk := range stored.Data().Chunks() {
 		for i := range chunk.Len() {
 			switch {
 			case c.Kind == Text && chunk.IsNull(i):
 				c.Texts = append(c.Texts, "")
 			case c.Kind == Text:
-				c.Texts = append(c.Texts, strings.Clone(chunk.ValueStr(i)))
+				if text := chunk.ValueStr(i); text != last {
+					last = strings.Clone(text)
+				}
+				c.Texts = append(c.Texts, last)
 			default:
 				x, err := number(chunk, i)
 				if err != nil {
