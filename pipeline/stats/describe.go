@@ -95,6 +95,7 @@ func Indicator(holds bool) float64 {
 }
 
 // Dot returns the sum of the products of a's elements with b's.
+// It adds in order. gonum's floats.Dot does not on amd64, and would change results' last bits.
 func Dot(a, b []float64) (sum float64) {
 	for i, x := range a {
 		sum += x * b[i]
