@@ -37,6 +37,23 @@ type app struct {
 	dir              string
 	overrides        params.Overrides
 	offline, reparse bool
+	spendingCap      *string // as typed after --cap; nil without that flag
+}
+
+// assignments returns the values of --set, and then those of the flags that stand
+// for a parameter. Such a flag wins over --set, in whichever order they were typed.
+func (a *app) assignments() []string {
+	all := slices.Clone(a.overrides.Set)
+	if a.spendingCap != nil {
+		all = append(all, "spending_cap="+strings.TrimPrefix(*a.spendingCap, "$"))
+	}
+	if a.offline {
+		all = append(all, "offline=true")
+	}
+	if a.reparse {
+		all = append(all, "reparse=true")
+	}
+	return all
 }
 
 // Main runs a command and returns its exit status.
@@ -104,12 +121,7 @@ func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
 	for _, s := range a.Studies {
 		sections[s.Name] = s.Params()
 	}
-	if a.offline {
-		overrides.Set = append(overrides.Set, "offline=true")
-	}
-	if a.reparse {
-		overrides.Set = append(overrides.Set, "reparse=true")
-	}
+	overrides.Set = a.assignments()
 	p, err := params.Load(file, data, sections, overrides)
 	if err != nil {
 		return nil, nil, err

@@ -91,13 +91,7 @@ func (a *app) repeatArguments(studies []study.Study) (args []string) {
 	add("--preset", a.overrides.Preset)
 	add("--model", a.overrides.Models...)
 	add("--judge", a.overrides.Judges...)
-	add("--set", a.overrides.Set...)
-	if a.offline {
-		args = append(args, "--offline")
-	}
-	if a.reparse {
-		args = append(args, "--reparse")
-	}
+	add("--set", a.assignments()...)
 	return args
 }
 

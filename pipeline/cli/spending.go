@@ -27,7 +27,7 @@ func (a *app) spendingFlags(c *cobra.Command) {
 
 func (a *app) capFlag(c *cobra.Command) {
 	c.Flags().Func("cap", "let the workspace spend at most `DOLLARS`, earlier runs included", func(dollars string) error {
-		a.overrides.Set = append(a.overrides.Set, "spending_cap="+strings.TrimPrefix(dollars, "$"))
+		a.spendingCap = &dollars
 		return nil
 	})
 }
