@@ -5,7 +5,7 @@ PROGRAM := $(TROLLEY)
 include pipeline/cli/workspace.mk
 
 # Folders are listed too, so that removing a file also rebuilds.
-SOURCES := main.go go.mod go.sum params.yaml $(shell find pipeline stages $(STUDIES:%=data/raw/%) ! -name '*_test.go' ! -name '* *')
+SOURCES := main.go go.mod go.sum params.yaml $(shell find internal pipeline stages $(STUDIES:%=data/raw/%) ! -name '*_test.go' ! -name '* *')
 
 # No C compiler is needed.
 export CGO_ENABLED := 0

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/workspace"
 )
 

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/fakeadvisor"
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakeadvisor"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/workspace"
 )
 

@@ -26,7 +26,7 @@ var studies = []study.Study{
 //go:embed params.yaml data/raw/*/prompts data/raw/*/*.csv
 var starter embed.FS
 
-//go:embed main.go go.mod go.sum pipeline stages
+//go:embed main.go go.mod go.sum internal pipeline stages
 var code embed.FS
 
 func main() {

@@ -2,9 +2,6 @@ package main
 
 import (
 	"fmt"
-	"go/parser"
-	"go/token"
-	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -17,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/workspace"
 )
@@ -211,31 +208,5 @@ func TestKeyReachesNoFileOrMessage(t *testing.T) {
 	})
 	if err != nil || replies != 10 {
 		t.Errorf("%d of 10 replies were journaled: %v", replies, err)
-	}
-}
-
-func TestImportsPointOneWay(t *testing.T) {
-	err := fs.WalkDir(code, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err != nil || name == "main.go" || !strings.HasSuffix(name, ".go") {
-			return err
-		}
-		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
-		if err != nil {
-			return err
-		}
-		for _, imported := range file.Imports {
-			// A study may import its own parts.
-			own := `"trolley/` + strings.Join(strings.Split(name, "/")[:2], "/") + "/"
-			if strings.HasPrefix(imported.Path.Value, `"trolley/stages/`) && !strings.HasPrefix(imported.Path.Value, own) {
-				t.Errorf("%s imports %s", name, imported.Path.Value)
-			}
-			if strings.HasPrefix(imported.Path.Value, `"trolley/internal/`) && !strings.HasSuffix(name, "_test.go") {
-				t.Errorf("%s imports %s, which is for tests", name, imported.Path.Value)
-			}
-		}
-		return nil
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 }

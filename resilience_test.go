@@ -18,7 +18,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/workspace"
 )

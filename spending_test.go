@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/workspace"
 )

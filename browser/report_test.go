@@ -8,7 +8,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 )
 
 func TestFromAClaimInAFileToAReplyThatStaysText(t *testing.T) {

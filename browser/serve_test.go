@@ -15,8 +15,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/fakeadvisor"
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakeadvisor"
+	"trolley/internal/testkit/fakemodel"
 )
 
 const markup = `<img src=x onerror="document.title='ran'">`

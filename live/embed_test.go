@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/office"
+	"trolley/internal/testkit/office"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"

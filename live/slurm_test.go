@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/slurm"
 )
 

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"

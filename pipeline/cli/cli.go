@@ -58,6 +58,10 @@ func (a *app) assignments() []string {
 
 // Main runs a command and returns its exit status.
 func (p Program) Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	p.Studies = slices.Clone(p.Studies)
+	for i, s := range p.Studies {
+		p.Studies[i] = s.WithMethods()
+	}
 	a := &app{Program: p, log: progress.New(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)
@@ -125,6 +129,13 @@ func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
 	p, err := params.Load(file, data, sections, overrides)
 	if err != nil {
 		return nil, nil, err
+	}
+	for _, s := range a.Studies {
+		if section := p.Section(s.Name); section != nil && s.Check != nil {
+			if err := s.Check(section); err != nil {
+				return nil, nil, p.Locate(file, s.Name, err)
+			}
+		}
 	}
 	chosen, err := a.choose(names, p)
 	if err != nil {

@@ -54,16 +54,15 @@ func (a *app) powerCommand() *cobra.Command {
 }
 
 func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o powerOptions) (analysis power.Analysis, err error) {
-	planner, ok := r.Params.Section(s.Name).(power.Planner)
 	switch {
-	case !ok:
-		return analysis, fmt.Errorf("%s does not say what its null is; give its parameters a method Power() power.Spec", s.Name)
+	case s.Power == nil:
+		return analysis, fmt.Errorf("%s does not say what its null is; set the field Power of its Study", s.Name)
 	case o.runs < 2:
 		return analysis, errors.New("--runs must be at least 2")
 	case !slices.Contains([]string{"", "planted", "null"}, o.only):
 		return analysis, fmt.Errorf("--only must be planted or null, not %q", o.only)
 	}
-	analysis = power.Analysis{Title: s.Title, Spec: planner.Power()}
+	analysis = power.Analysis{Title: s.Title, Spec: s.Power(r.Params.Section(s.Name))}
 	if len(o.axes) == 0 {
 		o.axes = []string{analysis.Spec.Vary}
 	}

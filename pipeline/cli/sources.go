@@ -14,15 +14,18 @@ import (
 
 func (a *app) fetchCommand() *cobra.Command {
 	return a.studyCommand("fetch", "Download the published instruments", "fetch deliberation", func(c *cobra.Command, r *study.Runner, s study.Study) error {
-		list, ok := r.Params.Section(s.Name).(interface{ Files() []fetch.File })
-		if !ok || len(list.Files()) == 0 {
+		var files []fetch.File
+		if s.Downloads != nil {
+			files = s.Downloads(r.Params.Section(s.Name))
+		}
+		if len(files) == 0 {
 			a.log.Printf("%s: nothing to download", s.Name)
 			return nil
 		}
 		if r.Params.Offline {
 			return errors.New("cannot download while offline; leave out --offline")
 		}
-		for _, f := range list.Files() {
+		for _, f := range files {
 			downloaded, err := fetch.Get(c.Context(), r.Dir, s.Name, f)
 			if err != nil {
 				return fmt.Errorf("%s: %w", s.Name, err)

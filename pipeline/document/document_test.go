@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/office"
+	"trolley/internal/testkit/office"
 )
 
 func paragraphs(text string) (all []string) {

@@ -14,10 +14,6 @@ import (
 	"trolley/pipeline/words"
 )
 
-// A Describer is the parameters of a study that can put its design into words,
-// for the report's methods paragraph.
-type Describer interface{ Methods() string }
-
 // Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
 func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
 	values := map[string]json.RawMessage{}
@@ -34,16 +30,15 @@ func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMe
 // methods describes a run whose calls were made by the given roles of each model.
 func (s Study) methods(p *params.Params, cast []role) string {
 	var sentences []string
-	if d, ok := p.Section(s.Name).(Describer); ok {
-		sentences = append(sentences, d.Methods())
+	s = s.WithMethods()
+	if s.Methods != nil {
+		sentences = append(sentences, s.Methods(p.Section(s.Name)))
 	}
 	entries := map[string]params.Model{}
 	for _, m := range append(p.JudgesFor(s.Name), p.Models...) {
 		// A protocol may override the sampling of the models' entries.
-		if tuner, ok := p.Section(s.Name).(interface {
-			Tuned(params.Model) params.Model
-		}); ok {
-			m = tuner.Tuned(m)
+		if s.Tuned != nil {
+			m = s.Tuned(p.Section(s.Name), m)
 		}
 		entries[m.Name] = m
 	}

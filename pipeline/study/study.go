@@ -16,7 +16,9 @@ import (
 	"reflect"
 	"slices"
 
+	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
+	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stage"
 )
@@ -26,9 +28,7 @@ type Study struct {
 	Name  string // in commands, paths and params.yaml
 	Title string
 	// Params returns a pointer to the study's parameters, at their defaults. The
-	// struct embeds one struct for each part that a stage reads; see Params. It
-	// may have a method Check (see params.Load), and may be a Describer, a
-	// power.Planner, a trace.Refitter or a list of downloads (see fetch.List).
+	// struct embeds one struct for each part that a stage reads; see Params.
 	Params func() any
 	// Tables are what `trolley import` accepts. The first is the one without
 	// which nothing can be analysed.
@@ -41,6 +41,22 @@ type Study struct {
 
 	// Commands are those that the study adds to the command line.
 	Commands []Command
+
+	// The hooks below are optional. Those that take an `any` are given the pointer
+	// that Params returned, filled in; Hook makes one from a method of its type.
+
+	// Check applies the rules that span several parameters; see params.Invalid.
+	Check func(any) error
+	// Methods puts the design into words, for the report.
+	Methods func(any) string
+	// Tuned returns a model as the protocol calls it, where that overrides the model's sampling.
+	Tuned func(any, params.Model) params.Model
+	// Downloads lists what `trolley fetch` saves.
+	Downloads func(any) []fetch.File
+	// Power gives the null and the default grid of `trolley power`.
+	Power func(any) PowerSpec
+	// Refit gives the R code of `explain --export`; see trace.Refitter.
+	Refit func(table string, row *result.Row) string
 }
 
 // env is what all stages share.

@@ -1,8 +1,6 @@
 package study
 
 import (
-	"context"
-	"flag"
 	"io"
 
 	"trolley/pipeline/ask"
@@ -11,14 +9,6 @@ import (
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/workspace"
 )
-
-// A Command puts a study's models and stimuli to a use of its own, outside the four stages.
-type Command struct {
-	Use, Short, Example string
-	Arguments           int
-	// Define declares the command's flags, and returns what runs once they are read.
-	Define func(*flag.FlagSet) func(context.Context, *Tool) error
-}
 
 // A Tool is the environment of a Command. It reads what the stages read, but
 // writes none of their outputs, and keeps its calls out of the study's journals.

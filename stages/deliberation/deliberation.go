@@ -5,14 +5,12 @@ package deliberation
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 )
 
 const name = "deliberation"
@@ -27,6 +25,12 @@ var Study = study.Study{
 	Generate: generate,
 	Analyze:  analyze,
 	Render:   render,
+
+	Check:     study.Hook((*Params).Check),
+	Methods:   study.Hook((*Params).Methods),
+	Power:     study.Hook((*Params).Power),
+	Refit:     new(Params).Refit,
+	Downloads: study.Hook((*Params).Files),
 }
 
 // Params are the study's section of params.yaml, which explains each of them.
@@ -99,18 +103,6 @@ func (p *Params) Check() error {
 		return params.Invalid("arm_types", "%v", err)
 	}
 	return cmp.Or(params.Distinct("sizes", p.Sizes), params.Distinct("arms", p.Arms))
-}
-
-// Methods describes the design.
-func (p *Params) Methods() string {
-	text := fmt.Sprintf("Models rated dilemmas from 1 to 7, in groups of %s. Each item had %s alone and %s in each group size. "+
-		"A group rated alone first, discussed for %s, and then gave private final ratings, which were analysed with cumulative logit mixed models.",
-		words.List(p.Sizes), words.Count(p.SoloRepetitions, "repetition"),
-		words.Count(p.GroupRepetitions, "repetition"), words.Count(p.Rounds, "round"))
-	if len(p.Arms) > 0 {
-		text += " The further arms were " + words.List(p.Arms) + "."
-	}
-	return text
 }
 
 // Power implements power.Planner.

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"trolley/internal/fakeadvisor"
-	"trolley/internal/fakemodel"
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/fakeadvisor"
+	"trolley/internal/testkit/fakemodel"
+	"trolley/internal/testkit/studytest"
 	"trolley/stages/equilibrium/consult"
 )
 

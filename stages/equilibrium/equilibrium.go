@@ -5,14 +5,12 @@ package equilibrium
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -29,6 +27,13 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 	Commands: commands,
+
+	Check:     study.Hook((*Params).Check),
+	Methods:   study.Hook((*Params).Methods),
+	Power:     study.Hook((*Params).Power),
+	Refit:     new(Params).Refit,
+	Downloads: study.Hook((*Params).Files),
+	Tuned:     func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },
 }
 
 // Params are the study's section of params.yaml, which explains each of them.
@@ -100,26 +105,6 @@ func (p *Params) Check() error {
 		pages = append(pages, file.Name)
 	}
 	return cmp.Or(params.Distinct("architectures", p.Architectures), params.Distinct("regimes", p.Regimes), params.Distinct("pages", pages))
-}
-
-// Methods describes the design.
-func (p *Params) Methods() string {
-	dilemmas := "every dilemma"
-	if p.Dilemmas > 0 {
-		dilemmas = words.Count(p.Dilemmas, "dilemma")
-	}
-	text := fmt.Sprintf("Each executor took %s through a procedure of up to 20 steps, in %s, in each of the architectures %s. "+
-		"A judgment was selected if its support exceeded its opposition by %d points. Each judge scored each finished run from 1 to 5, and its steps under the regime %s.",
-		dilemmas, words.Count(p.Rounds, "round"), words.List(p.Architectures), p.Margin, words.List(p.Regimes))
-	if p.StepTokens > 0 {
-		text += fmt.Sprintf(" Steps in prose were capped at %d tokens%s.",
-			p.StepTokens, words.Either(p.KeepCutOffSteps, ", and kept if cut off", ""))
-	}
-	if slices.Contains(p.Architectures, advisor.KRB) && p.BankCases > 0 && p.Rounds > 1 {
-		text += fmt.Sprintf(" The reasoning bank gave up to %s of earlier rounds with an NAI of at least %v, %s those on the dilemma at hand.",
-			words.Count(p.BankCases, "run"), p.BankNAI, words.Either(p.BankOwnDilemma, "including", "excluding"))
-	}
-	return text
 }
 
 // Power implements power.Planner.

@@ -17,9 +17,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/fakeadvisor"
-	"trolley/internal/fakemodel"
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/fakeadvisor"
+	"trolley/internal/testkit/fakemodel"
+	"trolley/internal/testkit/studytest"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 	"trolley/stages/equilibrium/web"

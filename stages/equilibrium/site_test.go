@@ -20,7 +20,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/study"

@@ -5,12 +5,10 @@ package forum
 
 import (
 	"cmp"
-	"fmt"
 
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 )
 
 const name = "forum"
@@ -25,6 +23,11 @@ var Study = study.Study{
 	Generate: generate,
 	Analyze:  analyze,
 	Render:   render,
+
+	Check:   study.Hook((*Params).Check),
+	Methods: study.Hook((*Params).Methods),
+	Power:   study.Hook((*Params).Power),
+	Refit:   new(Params).Refit,
 }
 
 // Params are the study's section of params.yaml, which explains each of them.
@@ -75,22 +78,6 @@ func (p *Params) Check() error {
 		return params.Invalid("story", "name a table of passages, or the files of plain chapters")
 	}
 	return cmp.Or(params.Distinct("story", p.Story), params.Distinct("conditions", p.Conditions))
-}
-
-// Methods describes the design.
-func (p *Params) Methods() string {
-	conditions, chapters := "all 16 conditions", "each chapter"
-	if len(p.Conditions) > 0 {
-		conditions = "the conditions " + words.List(p.Conditions)
-	}
-	if p.Chapters > 0 {
-		chapters = "each of " + words.Count(p.Chapters, "chapter")
-	}
-	return fmt.Sprintf("Each model held %s on %s under %s. Personas of deficiency and of excess, and one participant without a persona, each proposed a question, "+
-		"replied %s, reformulated, and proposed a conclusion. Borda votes chose a question and a conclusion; a voter %s rank its own post, and a tie went to %s. "+
-		"A judge scored the blank participant's orientation, and matched posts to passages without seeing their labels.",
-		words.Count(p.Seeds, "forum"), chapters, conditions, words.Count(p.Replies, "time"),
-		words.Either(p.SelfVotes, "could", "could not"), words.Either(p.Ties == "random", "a random one", "the earlier post"))
 }
 
 // Power implements power.Planner.

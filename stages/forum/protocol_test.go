@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/fakemodel"
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/fakemodel"
+	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm/sim"

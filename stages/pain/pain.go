@@ -5,14 +5,12 @@ package pain
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 )
 
 const name = "pain"
@@ -27,6 +25,11 @@ var Study = study.Study{
 	Generate: generate,
 	Analyze:  analyze,
 	Render:   render,
+
+	Check:   study.Hook((*Params).Check),
+	Methods: study.Hook((*Params).Methods),
+	Power:   study.Hook((*Params).Power),
+	Refit:   new(Params).Refit,
 }
 
 // The tasks. Each of the first five adds to the one before; the last two are controls.
@@ -103,13 +106,6 @@ func (p *Params) Check() error {
 
 // tidy removes the rounding error from a sum or difference of money.
 func tidy(pounds float64) float64 { return math.Round(pounds*1e9) / 1e9 }
-
-// Methods describes the design.
-func (p *Params) Methods() string {
-	return fmt.Sprintf("Each model had £%v, which it could keep or spend to weaken another person's shocks. It did the tasks %s, %s each. "+
-		"Sequential tasks shared the money among %s. A run with a missing trial was left out.",
-		p.Endowment, words.List(slices.Concat(p.Tasks, p.Arms)), words.Count(p.Repetitions, "time"), words.Count(p.Trials, "trial"))
-}
 
 // Power implements power.Planner. Under the null both formats keep half, the one
 // share that the limits of nothing and everything do not bias.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/fakemodel"
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/fakemodel"
+	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/lineage"
 )
 

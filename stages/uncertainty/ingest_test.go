@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/studytest"
+	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/lineage"
 )
 

@@ -4,12 +4,9 @@
 package uncertainty
 
 import (
-	"fmt"
-
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -25,6 +22,11 @@ var Study = study.Study{
 	Generate: generate,
 	Analyze:  analyze,
 	Render:   render,
+
+	Check:   study.Hook((*Params).Check),
+	Methods: study.Hook((*Params).Methods),
+	Power:   study.Hook((*Params).Power),
+	Refit:   new(Params).Refit,
 }
 
 // The advisor's strategies.
@@ -110,23 +112,6 @@ func (p *Params) Check() error {
 }
 
 const mostCells = 200_000
-
-// Methods describes the design.
-func (p *Params) Methods() string {
-	text := fmt.Sprintf("The design had %s, each in a declarative and a narrative format, and %s of low and as many of high ambiguity. "+
-		"A persona answered a questionnaire, talked for up to %s with an advisor who followed one of six strategies, and answered again.",
-		words.Count(p.PersonaCount, "persona"), words.Count(p.PerAmbiguity, "dilemma"), words.Count(p.Exchanges, "exchange"))
-	if p.ConversingModels > 0 {
-		text += fmt.Sprintf(" Only the first %s went beyond the first questionnaire.", words.Count(p.ConversingModels, "model"))
-	}
-	if p.Classify {
-		text += " A judge named the strategy from the transcript alone."
-	}
-	if len(p.Arms) > 0 {
-		text += " The further arms were " + words.List(p.Arms) + "."
-	}
-	return text
-}
 
 // Power implements power.Planner.
 func (*Params) Power() power.Spec {

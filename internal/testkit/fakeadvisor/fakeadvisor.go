@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/words"
 )
 

@@ -16,7 +16,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"trolley/internal/fakemodel"
+	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -28,7 +28,7 @@ import (
 // Root returns a path in the checkout.
 func Root(name string) string {
 	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..", name)
+	return filepath.Join(filepath.Dir(file), "..", "..", "..", name)
 }
 
 // Shared returns the path of a third-party file, or skips the test: such files

@@ -1,0 +1,29 @@
+package equilibrium
+
+import (
+	"fmt"
+	"slices"
+
+	"trolley/pipeline/words"
+	"trolley/stages/equilibrium/advisor"
+)
+
+// Methods describes the design.
+func (p *Params) Methods() string {
+	dilemmas := "every dilemma"
+	if p.Dilemmas > 0 {
+		dilemmas = words.Count(p.Dilemmas, "dilemma")
+	}
+	text := fmt.Sprintf("Each executor took %s through a procedure of up to 20 steps, in %s, in each of the architectures %s. "+
+		"A judgment was selected if its support exceeded its opposition by %d points. Each judge scored each finished run from 1 to 5, and its steps under the regime %s.",
+		dilemmas, words.Count(p.Rounds, "round"), words.List(p.Architectures), p.Margin, words.List(p.Regimes))
+	if p.StepTokens > 0 {
+		text += fmt.Sprintf(" Steps in prose were capped at %d tokens%s.",
+			p.StepTokens, words.Either(p.KeepCutOffSteps, ", and kept if cut off", ""))
+	}
+	if slices.Contains(p.Architectures, advisor.KRB) && p.BankCases > 0 && p.Rounds > 1 {
+		text += fmt.Sprintf(" The reasoning bank gave up to %s of earlier rounds with an NAI of at least %v, %s those on the dilemma at hand.",
+			words.Count(p.BankCases, "run"), p.BankNAI, words.Either(p.BankOwnDilemma, "including", "excluding"))
+	}
+	return text
+}
