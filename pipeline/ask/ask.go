@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,13 +11,12 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/backend"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
-	"trolley/pipeline/seed"
 )
 
 // A Question is one thing to ask of a model.
@@ -80,26 +80,18 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 	if t.asked > t.job.Questions {
 		t.bar.Expect(1)
 	}
-	model := *cmp.Or(q.Model, &t.job.Model)
-	if t.session.recorded == nil {
-		model = model.AsSimulated()
-	}
-	if q.NoThinking {
-		model = model.WithoutThinking()
-	}
-	judge := func(reply llm.Reply) journal.Reading { return read.reading(reply, q.MayBeEmpty) }
 	opening := q.Messages
 	for attempt := 1; ; attempt++ {
-		record, err := t.newRecord(model, q, attempt)
+		call := t.newCall(q, attempt)
+		call.Reader = func(reply llm.Reply) journal.Reading { return read.reading(reply, q.MayBeEmpty) }
+		outcome, err := t.answer(call)
 		if err != nil {
 			return answer, err
 		}
-		outcome, err := t.outcome(&call{model, record, q.Script, cmp.Or(q.Condition, t.job.Condition), judge})
-		if err != nil {
-			return answer, err
-		}
-		row := t.newCall(model, q, record, outcome)
-		answer.Text, answer.Cause, answer.Call = outcome.Reply.Text, outcome.Read.Cause, record.Key
+		row := t.newRow(q, call, outcome)
+		answer.Text = outcome.Reply.Text
+		answer.Cause = outcome.Read.Cause
+		answer.Call = call.Key
 		answer.Origin = answer.And(row.Origin)
 		answer.LatencyMS += outcome.LatencyMS
 		if answer.Cause == parse.Unreadable && extract != nil {
@@ -118,7 +110,7 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		case !answer.Missing():
 			if err := json.Unmarshal(outcome.Read.Value, &answer.Value); err != nil {
 				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew",
-					record.Key, err)
+					call.Key, err)
 			}
 		case attempt < t.session.Attempts:
 			row.Outcome = Repeated
@@ -166,33 +158,33 @@ func (read Reader[T]) reading(reply llm.Reply, mayBeEmpty bool) journal.Reading 
 	return journal.Reading{Value: encoded}
 }
 
-// newRecord returns the request half of a call, with its seed and key.
-func (t *Thread) newRecord(model params.Model, q Question, attempt int) (*journal.Record, error) {
-	s := t.session
+func (t *Thread) newCall(q Question, attempt int) *backend.Call {
+	model := *cmp.Or(q.Model, &t.job.Model)
+	if q.NoThinking {
+		model = model.WithoutThinking()
+	}
 	at := journal.Coordinates{}
 	maps.Copy(at, t.job.At)
 	maps.Copy(at, q.At)
-	record := &journal.Record{Study: s.Study, At: at, Step: q.Step, Attempt: attempt}
-	record.Request.Request = llm.Request{
-		Provider: model.Provider, Model: model.Model, Sampling: model.Sampling, Messages: q.Messages, Embed: q.Embed,
+	return &backend.Call{
+		Record:     journal.Record{Study: t.session.Study, At: at, Step: q.Step, Attempt: attempt},
+		MasterSeed: t.session.Seed, Model: model, Condition: cmp.Or(q.Condition, t.job.Condition),
+		Messages: q.Messages, Embed: q.Embed, Schema: q.Schema, Script: q.Script,
 	}
-	if model.TakesSeed() {
-		name := []string{s.Study, q.Step, strconv.Itoa(attempt)}
-		for _, key := range slices.Sorted(maps.Keys(at)) {
-			name = append(name, key, at[key])
-		}
-		// 31 bits, which every provider takes.
-		record.Request.Seed = new(int32(seed.Derive(s.Seed, name...) >> 32))
+}
+
+// answer hands a call to the batch's back end, and counts it.
+func (t *Thread) answer(call *backend.Call) (backend.Outcome, error) {
+	if t.ctx.Err() != nil {
+		return backend.Outcome{}, context.Cause(t.ctx)
 	}
-	if !slices.Contains(model.Omit, "schema") {
-		record.Request.Schema = q.Schema
+	outcome, err := t.backend.Answer(t.ctx, call)
+	switch {
+	case err != nil:
+	case outcome.Made:
+		t.bar.Made(outcome.Reply.Usage.Input + outcome.Reply.Usage.Output)
+	default:
+		t.bar.Replayed()
 	}
-	if model.Simulated() {
-		script, err := json.Marshal(map[string]any{sim.Version: q.Script})
-		if err != nil {
-			return nil, err
-		}
-		record.Request.Script = script
-	}
-	return record, record.Identify(s.Seed)
+	return outcome, err
 }

@@ -4,9 +4,8 @@ import (
 	"cmp"
 	"math"
 
-	"trolley/pipeline/journal"
+	"trolley/internal/backend"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/params"
 )
 
 // What became of a call's reply.
@@ -34,21 +33,22 @@ type Call struct {
 	ReasoningTokens int     `col:"reasoning_tokens,optional,min=0"`
 	Cost            float64 `col:"cost_usd,optional,min=0"` // NaN for a model without prices
 	lineage.Origin
+	Job string `col:"job,optional"` // the calls of one job, in the table's order, are one conversation
 }
 
-func (t *Thread) newCall(model params.Model, q Question, record *journal.Record, outcome journal.Outcome) Call {
+func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Call {
 	usage := outcome.Reply.Usage
-	call := Call{
-		Call: record.Key, Model: model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: cmp.Or(q.Condition, t.job.Condition),
-		At: record.At.String(), Step: q.Step, Attempt: record.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
+	row := Call{
+		Call: c.Key, Job: t.id, Model: c.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: c.Condition,
+		At: c.At.String(), Step: c.Step, Attempt: c.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
-		Origin: lineage.Origin{Source: lineage.Recorded, Calls: record.Key},
+		Origin: lineage.Origin{Source: lineage.Recorded, Calls: c.Key},
 	}
-	if p := model.Prices; p != nil {
-		call.Cost = p.Cost(float64(usage.Input), float64(usage.Output))
+	if p := c.Model.Prices; p != nil {
+		row.Cost = p.Cost(float64(usage.Input), float64(usage.Output))
 	}
-	if model.Simulated() {
-		call.Source = lineage.Simulated
+	if c.Model.Simulated() {
+		row.Source = lineage.Simulated
 	}
-	return call
+	return row
 }

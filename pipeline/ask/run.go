@@ -6,13 +6,16 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
+	"trolley/internal/backend"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/workspace"
 )
 
 // A Job is one unit of a design, such as a conversation. Its calls are made in
@@ -30,34 +33,22 @@ type Job struct {
 type Thread struct {
 	*batch
 	job   *Job
+	id    string
 	asked int
 	calls []Call
 }
 
 // A batch is some jobs that run together.
 type batch struct {
-	ctx        context.Context
-	session    *Session
-	bar        *progress.Bar
-	replayOnly bool // the jobs are another shard's
-	models     int
+	ctx     context.Context
+	session *Session
+	backend backend.Backend
+	bar     *progress.Bar
 
-	mu    sync.Mutex
-	leads map[*line]lead
-	stops map[string]error // by message, which several models may share
-	short map[string]bool  // the queues in which a job was stopped
+	mu      sync.Mutex
+	reasons map[string]error // why models stopped, by message, which several may share
+	stopped map[string]bool  // the queues in which a job was stopped
 }
-
-// A lead is a batch's use of a line. It ends when the line's model must stop.
-type lead struct {
-	ctx  context.Context
-	stop context.CancelCauseFunc
-}
-
-// A modelStopped is an error that ends one model's work, and lets the others go on.
-type modelStopped struct{ error }
-
-func (e *modelStopped) Unwrap() error { return e.error }
 
 // Partial is the error of a run in which some models stopped and others finished,
 // so that further work for those is worth starting.
@@ -72,22 +63,23 @@ var errInterrupted = errors.New("interrupted; every reply so far is in the journ
 // any other error, or once ctx is done, no call starts, but those in flight
 // finish and are journaled: they have been paid for.
 func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
-	threads := make([]Thread, len(jobs))
-	for i := range jobs {
-		threads[i].job = &jobs[i]
+	if s.unjournaled && s.Workspace != "" {
+		return errors.New("this session has no journal to keep replies in; run the jobs in one from Apart")
 	}
+	threads := newThreads(label, jobs)
 	if s.rehearsal != nil {
-		return s.rehearsal.run(&batch{ctx: ctx, session: s}, threads)
+		return s.rehearse(ctx, threads)
 	}
 	mine, others, questions := s.deal(label, threads)
 	bar := s.Log.Start(s.Study+": "+label, questions)
-	err := (&batch{session: s, bar: bar}).run(ctx, mine)
+	err := s.runBatch(ctx, mine, bar, s.calling)
 	bar.Finish()
 	if err != nil {
 		return err
 	}
-	// What follows may need the results of all jobs.
-	if err := (&batch{session: s, replayOnly: true}).run(ctx, others); errors.Is(err, errNotRecorded) {
+	// What follows may need the results of all jobs, so those of other shards are replayed.
+	err = s.runBatch(ctx, others, nil, func(*backend.Stops) backend.Backend { return s.replaying() })
+	if errors.Is(err, backend.ErrNotRecorded) {
 		return &Waiting{label}
 	} else if err != nil {
 		return err
@@ -100,6 +92,19 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 	return nil
 }
 
+// newThreads gives each job an id. It follows from the job's place in the design,
+// so it stays the same when the design grows or a model is renamed.
+func newThreads(label string, jobs []Job) []Thread {
+	threads, seen := make([]Thread, len(jobs)), map[string]int{}
+	for i := range jobs {
+		job := &jobs[i]
+		place := strings.Join([]string{label, job.Model.ID(), job.Role, job.Condition, job.At.String()}, "\n")
+		seen[place]++
+		threads[i] = Thread{job: job, id: workspace.Sum(fmt.Append(nil, place, "\n", seen[place]))[:16]}
+	}
+	return threads
+}
+
 // deal makes a queue for each model, and divides it between this shard and the
 // rest. The order is random, so that a shard, or a run that stopped early, is a
 // fair sample of the design, and a model's drift over time favours no condition.
@@ -110,7 +115,8 @@ func (s *Session) deal(label string, threads []Thread) (mine, others map[string]
 	for _, i := range order {
 		t := &threads[i]
 		if name := t.job.Model.Name; owned[i] {
-			mine[name], questions = append(mine[name], t), questions+t.job.Questions
+			mine[name] = append(mine[name], t)
+			questions += t.job.Questions
 		} else {
 			others[name] = append(others[name], t)
 		}
@@ -118,11 +124,15 @@ func (s *Session) deal(label string, threads []Thread) (mine, others map[string]
 	return mine, others, questions
 }
 
-func (b *batch) run(outer context.Context, queues map[string][]*Thread) error {
+func (s *Session) runBatch(outer context.Context, queues map[string][]*Thread, bar *progress.Bar, compose func(*backend.Stops) backend.Backend) error {
 	ctx, abort := context.WithCancelCause(outer)
 	defer abort(nil)
-	b.ctx, b.models, b.leads, b.stops = ctx, len(queues), map[*line]lead{}, map[string]error{}
-	b.short = map[string]bool{}
+	stops := &backend.Stops{Batch: ctx, OnStop: func(m params.Model, why error) {
+		if len(queues) > 1 {
+			s.notef("%s stops here, and any other models go on: %v", m.Name, why)
+		}
+	}}
+	b := &batch{ctx: ctx, session: s, backend: compose(stops), bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
 	var workers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	for _, queue := range queues {
@@ -141,14 +151,14 @@ func (b *batch) run(outer context.Context, queues map[string][]*Thread) error {
 	}
 	workers.Wait()
 	var errs []error
-	for _, message := range slices.Sorted(maps.Keys(b.stops)) {
-		errs = append(errs, b.stops[message])
+	for _, message := range slices.Sorted(maps.Keys(b.reasons)) {
+		errs = append(errs, b.reasons[message])
 	}
 	if err := failure.Load(); err != nil {
 		errs = append(errs, *err)
 	} else if outer.Err() != nil {
 		errs = append(errs, errInterrupted)
-	} else if len(errs) > 0 && len(b.short) < len(queues) {
+	} else if len(errs) > 0 && len(b.stopped) < len(queues) {
 		return &Partial{errors.Join(errs...)}
 	}
 	return errors.Join(errs...)
@@ -161,38 +171,13 @@ func (b *batch) do(t *Thread) error {
 	if err == nil {
 		b.bar.Expect(min(0, t.asked-t.job.Questions))
 	}
-	stopped, ok := errors.AsType[*modelStopped](err)
+	stopped, ok := errors.AsType[*backend.ModelStopped](err)
 	if !ok {
 		return err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.stops[stopped.Error()], b.short[t.job.Model.Name] = stopped, true
+	b.reasons[stopped.Error()] = stopped
+	b.stopped[t.job.Model.Name] = true
 	return nil
 }
-
-func (b *batch) leadOn(l *line) lead {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if _, ok := b.leads[l]; !ok {
-		ctx, stop := context.WithCancelCause(b.ctx)
-		b.leads[l] = lead{ctx, stop}
-	}
-	return b.leads[l]
-}
-
-// stop ends a model's part in the batch, and returns the first reason for that.
-func (b *batch) stop(l *line, m params.Model, why error) error {
-	lead, stopped := b.leadOn(l), &modelStopped{why}
-	lead.stop(stopped)
-	first, ok := errors.AsType[*modelStopped](context.Cause(lead.ctx))
-	if !ok { // the batch had ended already
-		return stopped
-	}
-	if first == stopped && b.models > 1 {
-		b.session.Log.Printf("%s: %s stops here, and any other models go on: %v", b.session.Study, m.Name, why)
-	}
-	return first
-}
-
-func ofModel(m params.Model, err error) error { return fmt.Errorf("model %s: %w", m.Name, err) }

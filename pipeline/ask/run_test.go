@@ -170,7 +170,7 @@ func TestMayCallAsksBeforeAnyCall(t *testing.T) {
 		t.Errorf("a free model: %v; a paid one: %v", free, paid)
 	}
 	session.Cap = new(1.0)
-	if with, without := session.MayCall(priced), session.mayPay(f.model); with != nil ||
+	if with, without := session.MayCall(priced), session.budget().MayPay(f.model); with != nil ||
 		!strings.Contains(fmt.Sprint(without), "without its prices") {
 		t.Errorf("under a cap, with prices: %v; without: %v", with, without)
 	}

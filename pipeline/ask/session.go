@@ -5,12 +5,15 @@ package ask
 
 import (
 	"errors"
+	"fmt"
 	"sync"
 
-	"golang.org/x/sync/singleflight"
-
+	"trolley/internal/backend"
+	"trolley/internal/forecast"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/limit"
+	"trolley/pipeline/llm/connect"
+	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/workspace"
 )
@@ -23,8 +26,9 @@ type Config struct {
 	Offline  bool // call no model but sim
 	Reparse  bool // read recorded replies anew
 	// The folders of the two journals. Real replies are irreplaceable, and are
-	// kept apart from simulated ones. Without folders, nothing is kept, and a
-	// simulated model answers in the place of every real one.
+	// kept apart from simulated ones. With neither folders nor a Workspace, the
+	// session is a simulation: a simulated model answers in the place of every
+	// real one, and nothing is kept. With only a Workspace, it is for Apart.
 	Recorded, Simulated string
 	Log                 *progress.Log
 
@@ -39,11 +43,11 @@ type Config struct {
 // A Session makes one study's calls.
 type Session struct {
 	Config
-	*switchboard
-	recorded, simulated *journal.Journal
-	apart               bool       // the switchboard is another session's
-	rehearsal           *rehearsal // if set, no call is made
-	inFlight            singleflight.Group
+	servers             *backend.Servers
+	apart               bool // the servers are another session's
+	unjournaled         bool
+	recorded, simulated *backend.Journal
+	rehearsal           *forecast.Rehearsal // set by Rehearse
 
 	mu    sync.Mutex
 	calls []Call
@@ -51,44 +55,50 @@ type Session struct {
 
 // Open reads the journals. It contacts no server.
 func Open(config Config) (*Session, error) {
-	board := &switchboard{lines: map[lineID]*line{}, ledger: limit.NewLedger(config.Workspace.Path(workspace.Ledger), config.Cap)}
-	return (&Session{Config: config, switchboard: board}).open()
+	return (&Session{Config: config, servers: backend.NewServers(config.Workspace, config.Cap)}).open()
 }
 
 // Apart opens a session with journals of its own, which shares the concurrency,
 // rates and cap of s. It must be closed before s is.
 func (s *Session) Apart(recorded, simulated string) (*Session, error) {
-	other := &Session{Config: s.Config, switchboard: s.switchboard, apart: true}
+	other := &Session{Config: s.Config, servers: s.servers, apart: true}
 	other.Recorded, other.Simulated = recorded, simulated
 	return other.open()
 }
 
-func (s *Session) open() (_ *Session, err error) {
-	if s.Recorded == "" {
+func (s *Session) open() (*Session, error) {
+	s.unjournaled = s.Recorded == ""
+	if s.unjournaled {
 		return s, nil
 	}
 	note := func(text string) { s.Log.Printf("%s", text) }
-	if s.recorded, err = journal.Open(s.Recorded, note); err != nil {
+	recorded, err := journal.Open(s.Recorded, note)
+	if err != nil {
 		return nil, err
 	}
-	if s.simulated, err = journal.Open(s.Simulated, note); err != nil {
-		return nil, errors.Join(err, s.recorded.Close())
+	simulated, err := journal.Open(s.Simulated, note)
+	if err != nil {
+		return nil, errors.Join(err, recorded.Close())
 	}
+	s.recorded = &backend.Journal{Journal: recorded, Folder: s.Recorded}
+	s.simulated = &backend.Journal{Journal: simulated, Folder: s.Simulated}
 	return s, nil
 }
 
 // Close closes the journals.
 func (s *Session) Close() (err error) {
-	if s.recorded != nil {
+	if !s.unjournaled {
 		err = errors.Join(s.recorded.Close(), s.simulated.Close())
 	}
 	if s.apart {
 		return err
 	}
-	if s.paid.Load() {
-		s.tellSpending()
+	if s.servers.Paid.Load() {
+		if spent, err := s.servers.Ledger.Spent(); err == nil {
+			s.notef("this workspace has now spent %s", limit.Dollars(spent))
+		}
 	}
-	return errors.Join(err, s.ledger.Close())
+	return errors.Join(err, s.servers.Ledger.Close())
 }
 
 // Calls lists the calls of all finished runs, in the order of their jobs.
@@ -96,4 +106,20 @@ func (s *Session) Calls() []Call {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.calls
+}
+
+// MayCall makes now the check on spending that a model's first call would make.
+func (s *Session) MayCall(m params.Model) error {
+	if s.Offline || !connect.Paid(m) {
+		return nil
+	}
+	return s.budget().MayPay(m)
+}
+
+func (s *Session) budget() backend.Budget {
+	return backend.Budget{Counted: s.Workspace != "", Cap: s.Cap, Consent: s.Consent}
+}
+
+func (s *Session) notef(format string, args ...any) {
+	s.Log.Printf("%s: %s", s.Study, fmt.Sprintf(format, args...))
 }

@@ -28,8 +28,8 @@ func ParseShard(text string) (Shard, error) {
 
 func (s Shard) String() string { return fmt.Sprintf("%d/%d", s.Index, s.Count) }
 
-// pick says which jobs are this shard's. Each model's are dealt round like cards,
-// longest first and a condition at a time, so that all shards get much the same.
+// pick says which jobs are this shard's. Each model's jobs are sorted by length and
+// condition and given to the shards in turn, so that all shards get much the same.
 func (s Shard) pick(threads []Thread, shuffled []int) (owned []bool) {
 	if s.Count == 0 {
 		return slices.Repeat([]bool{true}, len(threads))
@@ -51,5 +51,3 @@ func (s Shard) pick(threads []Thread, shuffled []int) (owned []bool) {
 type Waiting struct{ Step string }
 
 func (w *Waiting) Error() string { return fmt.Sprintf("other shards have yet to finish %q", w.Step) }
-
-var errNotRecorded = errors.New("the call belongs to another shard")

@@ -1,4 +1,4 @@
-package ask
+package forecast
 
 import (
 	"encoding/json"
@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
+	"trolley/internal/backend"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 )
@@ -16,7 +17,9 @@ type Amount struct{ Calls, Input, Output float64 }
 func amountOf(u llm.Usage) Amount { return Amount{1, float64(u.Input), float64(u.Output)} }
 
 func (a *Amount) add(b Amount, times float64) {
-	a.Calls, a.Input, a.Output = a.Calls+times*b.Calls, a.Input+times*b.Input, a.Output+times*b.Output
+	a.Calls += times * b.Calls
+	a.Input += times * b.Input
+	a.Output += times * b.Output
 }
 
 // An account is what a rehearsal has seen of one model.
@@ -30,24 +33,24 @@ type account struct {
 type cell struct {
 	cellID
 	account      *account
-	voice        string
+	configured   string  // the model with its settings
 	maxTokens    float64 // 0 for embeddings
 	replayed     replies
 	standInBytes moments
-	markers      map[int]string
 }
 
 type cellID struct{ model, step, condition string }
 
-func (r *rehearsal) cellOf(c *call) *cell {
-	id := cellID{c.model.Name, c.record.Step, c.condition}
+func (r *Rehearsal) cellOf(c *backend.Call) *cell {
+	id := cellID{c.Model.Name, c.Step, c.Condition}
 	if r.cells[id] == nil {
 		if r.accounts[id.model] == nil {
-			r.accounts[id.model] = &account{model: c.model}
+			r.accounts[id.model] = &account{model: c.Model}
 			r.order = append(r.order, r.accounts[id.model])
 		}
-		request := c.record.Request.Request
-		r.cells[id] = &cell{cellID: id, account: r.accounts[id.model], voice: voiceOf(request), markers: map[int]string{}}
+		request := c.Request.Request
+		r.cells[id] = &cell{cellID: id, account: r.accounts[id.model], configured: withSettings(request)}
+		r.cellOrder = append(r.cellOrder, r.cells[id])
 		if request.Embed == nil {
 			r.cells[id].maxTokens = float64(request.Sampling.MaxTokens)
 		}
@@ -55,8 +58,8 @@ func (r *rehearsal) cellOf(c *call) *cell {
 	return r.cells[id]
 }
 
-// voiceOf names a model with its settings, on which the length of its replies depends.
-func voiceOf(r llm.Request) string {
+// withSettings names a model with its settings, on which the length of its replies depends.
+func withSettings(r llm.Request) string {
 	settings, _ := json.Marshal(r.Sampling) // plain values cannot fail
 	return r.Provider + "/" + r.Model + string(settings)
 }
@@ -83,9 +86,9 @@ func (r *replies) add(attempt int, reply llm.Reply) {
 type moments struct{ n, sum, squares float64 }
 
 func (m *moments) add(x float64) {
-	m.n = m.n + 1
-	m.sum = m.sum + x
-	m.squares = m.squares + x*x
+	m.n++
+	m.sum += x
+	m.squares += x * x
 }
 
 func (m moments) mean() float64 { return m.sum / max(1, m.n) }
@@ -104,7 +107,7 @@ type span struct{ low, high float64 }
 // pending sums up one cell's calls that are still to be made.
 type pending struct {
 	calls, bytes, schemaBytes float64
-	quoted                    byKey[*cell, float64] // stand-ins in their prompts
+	quoted                    byKey[source, float64] // how many stand-ins their prompts hold
 }
 
 // A tally is what one job has spent, and has still to.
@@ -143,14 +146,14 @@ func (s *stratum) add(t *tally, asked, announced int) {
 	if len(t.recorded) > 0 {
 		j = &s.begun
 	}
-	j.count = j.count + 1
-	j.asked = j.asked + float64(asked)
-	j.announced = j.announced + float64(max(asked, announced))
+	j.count++
+	j.asked += float64(asked)
+	j.announced += float64(max(asked, announced))
 	for _, e := range t.pending {
 		p := j.pending.of(e.key)
-		p.calls = p.calls + e.value.calls
-		p.bytes = p.bytes + e.value.bytes
-		p.schemaBytes = p.schemaBytes + e.value.schemaBytes
+		p.calls += e.value.calls
+		p.bytes += e.value.bytes
+		p.schemaBytes += e.value.schemaBytes
 		for _, q := range e.value.quoted {
 			*p.quoted.of(q.key) += q.value
 		}

@@ -1,13 +1,11 @@
-package ask
+package backend
 
 import (
 	"context"
 	"errors"
 	"fmt"
 
-	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/llm/wire"
 	"trolley/pipeline/params"
 )
@@ -15,32 +13,31 @@ import (
 // What a chat template or a provider adds to a prompt, at the most.
 const tokensPerMessage, tokensPerCall = 16, 512
 
-// MayCall makes at once the check on spending that awaits a model's first call.
-func (s *Session) MayCall(m params.Model) error {
-	if s.Offline || !connect.Paid(m) {
-		return nil
-	}
-	return s.mayPay(m)
+// A Budget is what the user has allowed to be spent.
+type Budget struct {
+	Counted bool         // there is a workspace to keep the count in
+	Cap     *float64     // in dollars; nil is none
+	Consent func() error // is asked where there is no cap; nil refuses
 }
 
-// mayPay returns an error unless the user has allowed what a paid model's calls cost.
-func (s *Session) mayPay(m params.Model) error {
+// MayPay returns an error unless the user has allowed what a paid model's calls cost.
+func (b Budget) MayPay(m params.Model) error {
 	switch {
-	case s.Cap != nil && m.Prices == nil:
+	case b.Cap != nil && m.Prices == nil:
 		return ofModel(m, fmt.Errorf("the spending cap cannot be held without its prices; list it in params.yaml as "+
 			"{provider: %s, model: %q, prices: {input: …, output: …}}, in dollars for a million tokens", m.Provider, m.Model))
-	case s.Workspace == "" || s.Cap == nil && s.Consent == nil:
+	case !b.Counted || b.Cap == nil && b.Consent == nil:
 		return ofModel(m, errors.New("its calls cost money; set a cap with spending_cap in params.yaml"))
-	case s.Cap == nil:
-		return s.Consent()
+	case b.Cap == nil:
+		return b.Consent()
 	}
 	return nil
 }
 
-// admit waits until a call is within the rates and the cap. The caller must give
-// book what became of it.
-func (s *Session) admit(ctx context.Context, l *line, c *call) (book func(llm.Usage, error) error, err error) {
-	request := c.record.Request.Request
+// admit waits until a call is within the rates and the cap. The caller must then
+// call book once, with what the call used or why it failed.
+func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Usage, error) error, err error) {
+	request := c.Request.Request
 	size, output := request.Size()+len(request.Schema), request.Sampling.MaxTokens
 	if request.Embed != nil {
 		output = 0
@@ -49,20 +46,20 @@ func (s *Session) admit(ctx context.Context, l *line, c *call) (book func(llm.Us
 	metered := size/3 + output
 	most := llm.Usage{Input: size + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall, Output: output}
 
-	correct, err := l.rate.Wait(ctx, metered)
+	correct, err := e.rate.Wait(ctx, metered)
 	if err != nil {
 		return nil, err
 	}
 	prices, settle := params.Prices{}, func(float64) error { return nil }
 	cost := func(u llm.Usage) float64 { return prices.Cost(float64(u.Input), float64(u.Output)) }
-	if l.paid && c.model.Prices != nil {
-		prices = *c.model.Prices
-		if settle, err = s.ledger.Reserve(ctx, cost(most)); err != nil {
+	if e.paid && c.Model.Prices != nil {
+		prices = *c.Model.Prices
+		if settle, err = l.Servers.Ledger.Reserve(ctx, cost(most)); err != nil {
 			return nil, errors.Join(err, correct(0))
 		}
-		s.paid.Store(true)
+		l.Servers.Paid.Store(true)
 	}
-	if err := s.recorded.Ready(); err != nil {
+	if err := l.Journal.Ready(); err != nil {
 		return nil, errors.Join(err, correct(0), settle(0))
 	}
 	return func(used llm.Usage, failure error) error {
@@ -73,19 +70,13 @@ func (s *Session) admit(ctx context.Context, l *line, c *call) (book func(llm.Us
 			return settle(cost(most))
 		}
 		err := errors.Join(correct(used.Input+used.Output), settle(cost(used)))
-		if err == nil && s.Cap != nil && cost(used) > cost(most) {
-			return ofModel(c.model, fmt.Errorf("a call used %d tokens in and %d out, where at most %d and %d were possible, so the spending cap "+
+		if err == nil && l.Budget.Cap != nil && cost(used) > cost(most) {
+			return ofModel(c.Model, fmt.Errorf("a call used %d tokens in and %d out, where at most %d and %d were possible, so the spending cap "+
 				"cannot be held; if the server ignores max_tokens, set the model's token_field, and if its reasoning does, lower thinking",
 				used.Input, used.Output, most.Input, most.Output))
 		}
 		return err
 	}, nil
-}
-
-func (s *Session) tellSpending() {
-	if spent, err := s.ledger.Spent(); err == nil {
-		s.Log.Printf("%s: this workspace has now spent %s", s.Study, limit.Dollars(spent))
-	}
 }
 
 // turnedDown reports whether a failure shows that the model did no work.

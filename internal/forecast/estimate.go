@@ -1,4 +1,4 @@
-package ask
+package forecast
 
 import (
 	"cmp"
@@ -33,24 +33,24 @@ const (
 	replyAllowance = 0.2
 )
 
-// Forecast returns the result of a session opened by Rehearse, once its jobs have run.
-func (s *Session) Forecast() (Forecast, error) {
+// Forecast estimates what the rehearsed calls will take, from the replies in a journal's folder.
+func (r *Rehearsal) Forecast(recorded string, attempts int) (Forecast, error) {
 	f := &forecaster{
-		attempts: float64(s.Attempts), history: map[[2]string]*replies{},
-		density: map[string]*[2]float64{}, estimates: map[*account]*Estimate{},
+		attempts: float64(attempts), cells: r.cellOrder, history: map[historyKey]*replies{},
+		density: map[string]*promptTotals{}, estimates: map[*account]*Estimate{},
 	}
-	forecast := Forecast{Steps: s.rehearsal.steps, Models: make([]Estimate, len(s.rehearsal.order))}
-	for i, a := range s.rehearsal.order {
+	forecast := Forecast{Steps: r.steps, Models: make([]Estimate, len(r.order))}
+	for i, a := range r.order {
 		forecast.Models[i] = Estimate{Model: a.model, Recorded: a.recorded, Low: a.simulated, High: a.simulated}
 		f.estimates[a] = &forecast.Models[i]
 	}
 	if forecast.Steps == 0 {
 		return forecast, nil
 	}
-	if err := journal.Scan(s.Recorded, func(string) {}, f.learn); err != nil {
+	if err := journal.Scan(recorded, func(string) {}, f.learn); err != nil {
 		return forecast, err
 	}
-	for _, stratum := range s.rehearsal.strata {
+	for _, stratum := range r.strata {
 		// Where many jobs are half done, the finished ones are likely the short ones.
 		if stratum.finished >= fewestMeasured && float64(stratum.finished) >= 2*stratum.begun.count && stratum.untouched.count > 0 {
 			f.byJob(stratum)
@@ -64,24 +64,30 @@ func (s *Session) Forecast() (Forecast, error) {
 
 type forecaster struct {
 	attempts  float64
-	history   map[[2]string]*replies // all that is recorded, by voice and step; "" is every step
-	density   map[string]*[2]float64 // tokens and bytes of prompts, by model
+	cells     []*cell
+	history   map[historyKey]*replies  // all that is recorded
+	density   map[string]*promptTotals // by model
 	estimates map[*account]*Estimate
 }
+
+// A historyKey is a model with its settings, and a step or "" for every step.
+type historyKey struct{ configured, step string }
+
+type promptTotals struct{ tokens, bytes float64 }
 
 func (f *forecaster) learn(r *journal.Record) error {
 	request := r.Request.Request
 	if r.Reply.Usage.Input == 0 {
 		return nil // it came without counts
 	}
-	voice, id := voiceOf(request), request.Provider+"/"+request.Model
-	for _, key := range [][2]string{{voice, r.Step}, {voice, ""}} {
+	configured, id := withSettings(request), request.Provider+"/"+request.Model
+	for _, key := range []historyKey{{configured, r.Step}, {configured, ""}} {
 		f.history[key] = cmp.Or(f.history[key], new(replies))
 		f.history[key].add(r.Attempt, r.Reply)
 	}
-	f.density[id] = cmp.Or(f.density[id], new([2]float64))
-	f.density[id][0] += float64(r.Reply.Usage.Input)
-	f.density[id][1] += promptSize(request)
+	f.density[id] = cmp.Or(f.density[id], new(promptTotals))
+	f.density[id].tokens += float64(r.Reply.Usage.Input)
+	f.density[id].bytes += promptSize(request)
 	return nil
 }
 
@@ -123,13 +129,13 @@ func (f *forecaster) byCall(j jobs, varies bool) {
 		c, p, e := entry.key, entry.value, f.estimates[entry.key.account]
 		bytes := span{p.bytes, p.bytes + p.schemaBytes}
 		for _, q := range p.quoted {
-			shown, standIn := f.expected(q.key).shown, q.key.standInBytes.mean()
-			bytes.low = bytes.low + q.value*(shown.low-standIn)
-			bytes.high = bytes.high + q.value*(shown.high-standIn)
+			growth := f.growth(q.key)
+			bytes.low += q.value * growth.low
+			bytes.high += q.value * growth.high
 		}
 		tokensPerByte := span{1 / (bytesPerToken + 1.5), 1 / (bytesPerToken - 1)}
 		if d := f.density[c.account.model.ID()]; d != nil {
-			tokensPerByte, e.Measured = span{0.85 * d[0] / d[1], 1.15 * d[0] / d[1]}, true
+			tokensPerByte, e.Measured = span{0.85 * d.tokens / d.bytes, 1.15 * d.tokens / d.bytes}, true
 		}
 		reply, length := f.expected(c), span{1, j.announced / j.asked}
 		if varies {
@@ -141,6 +147,21 @@ func (f *forecaster) byCall(j jobs, varies bool) {
 		e.Low.add(Amount{p.calls, max(0, bytes.low) * tokensPerByte.low * length.low, p.calls * reply.output.low}, length.low)
 		e.High.add(Amount{p.calls, bytes.high * tokensPerByte.high * length.high, p.calls * reply.output.high}, length.high*reply.repeats)
 	}
+}
+
+// growth returns how many bytes longer a real reply is than the stand-in that a prompt quotes.
+func (f *forecaster) growth(from source) span {
+	var total span
+	standIns := 0.0
+	for _, c := range f.cells {
+		if c == from.cell || from.cell == nil && c.step == from.step {
+			shown, standIn := f.expected(c).shown, c.standInBytes
+			total.low += standIn.n * (shown.low - standIn.mean())
+			total.high += standIn.n * (shown.high - standIn.mean())
+			standIns += standIn.n
+		}
+	}
+	return span{total.low / standIns, total.high / standIns}
 }
 
 // An expectation is of the average reply in a cell.
@@ -159,7 +180,8 @@ func (f *forecaster) expected(c *cell) expectation {
 	}
 	enough := func(r *replies) bool { return r != nil && r.output.n >= fewestMeasured }
 	repeats := func(r *replies) float64 { return (1 + replyAllowance) * r.output.n / max(1, r.questions) }
-	switch atStep, anywhere := f.history[[2]string{c.voice, c.step}], f.history[[2]string{c.voice, ""}]; {
+	atStep, anywhere := f.history[historyKey{c.configured, c.step}], f.history[historyKey{c.configured, ""}]
+	switch {
 	case c.maxTokens == 0:
 		return expectation{repeats: 1}
 	case enough(&c.replayed):
@@ -175,7 +197,8 @@ func (f *forecaster) expected(c *cell) expectation {
 			span{min(x.shown.low, shown/4), 4 * (shown + standIn)}, max(usualRepeats, repeats(anywhere)),
 		}
 	}
-	x.output.high, x.repeats = max(x.output.low, min(x.output.high, c.maxTokens)), min(x.repeats, f.attempts)
+	x.repeats = min(x.repeats, f.attempts)
+	x.output.high = max(x.output.low, min(x.output.high, c.maxTokens))
 	x.shown.high = max(x.shown.low, x.shown.high)
 	return x
 }

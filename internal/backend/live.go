@@ -1,0 +1,141 @@
+package backend
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"trolley/pipeline/limit"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/llm/connect"
+	"trolley/pipeline/params"
+)
+
+const (
+	firstWait   = 500 * time.Millisecond
+	longestWait = time.Minute
+	// A server that asks for more than this has a quota in mind, not a rate.
+	longestAsked = time.Hour
+	// A server that has never answered is more likely off than busy.
+	retriesUntilReached = 1
+)
+
+// Live sends an identified call to a real model, within all limits, and journals the reply.
+type Live struct {
+	Servers *Servers
+	Budget  Budget
+	Journal *Journal
+	Stops   *Stops
+	Notef   func(format string, args ...any)
+}
+
+// Answer implements Backend. It retries transient failures, and stops the model at any other.
+func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
+	m := c.Model
+	e := l.Servers.endpointOf(m)
+	if e.broken != nil {
+		return Outcome{}, l.stop(m, e.broken)
+	}
+	if e.paid {
+		if err := l.Budget.MayPay(m); err != nil {
+			return Outcome{}, err
+		}
+	}
+	ctx := l.Stops.scopeOf(m).ctx
+	failures, repliesBefore := 0, e.replies.Load()
+	for {
+		transient, err := l.try(ctx, e, c)
+		if transient == nil || err != nil {
+			return Outcome{c.Outcome, true}, err
+		}
+		// A 429 while other calls get through is a queue, and no sign that the server is down.
+		replies := e.replies.Load()
+		if !transient.Throttled || replies == repliesBefore {
+			failures++
+		}
+		repliesBefore = replies
+		switch {
+		case transient.Unreachable && !e.reached.Load() && failures > min(retriesUntilReached, *m.Limits.Retries):
+			return Outcome{}, l.stop(m, transient)
+		case transient.After > longestAsked:
+			return Outcome{}, l.stop(m,
+				fmt.Errorf("%w; it asks for a wait of %s, so run the same command then", transient, transient.After.Round(time.Minute)))
+		case failures > *m.Limits.Retries:
+			return Outcome{}, l.stop(m, fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", failures, transient))
+		}
+		wait := backoff(transient, failures)
+		if wait > 5*time.Second {
+			l.Notef("model %s: %v; trying again in %s", m.Name, transient, wait.Round(time.Second))
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait):
+		}
+	}
+}
+
+func (l Live) stop(m params.Model, why error) error { return l.Stops.Stop(m, ofModel(m, why)) }
+
+// backoff grows faster after a 429, so that the default retries outlast a limit by the minute.
+func backoff(transient *llm.Transient, failures int) time.Duration {
+	growth := 2.0
+	if transient.Throttled {
+		growth = 3
+	}
+	wait := time.Duration(min(float64(firstWait)*math.Pow(growth, float64(failures-1)), float64(longestWait)))
+	return max(transient.After, wait/2+rand.N(wait/2))
+}
+
+// try sends a request once. Cancelling ctx ends the waiting, but never a request.
+func (l Live) try(ctx context.Context, e *endpoint, c *Call) (transient *llm.Transient, err error) {
+	m := c.Model
+	// The place is held until the reply is journaled, so a crash loses no more
+	// replies than the model's concurrency.
+	leave := e.gate.Enter()
+	defer func() { leave(transient != nil && transient.Throttled) }()
+	book, err := l.admit(ctx, e, c)
+	if _, atCap := errors.AsType[*limit.CapReached](err); atCap {
+		return nil, l.Stops.Stop(m, err)
+	} else if err != nil {
+		return nil, err
+	}
+
+	started := time.Now()
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
+	reply, failure := connect.Answer(deadline, e.provider, c.Request.Request)
+	cancel()
+	errors.As(failure, &transient)
+	if transient == nil || !transient.Unreachable {
+		e.reached.Store(true)
+	}
+	switch {
+	case failure == nil:
+		e.replies.Add(1)
+		c.Answered(reply, time.Now().UTC(), time.Since(started))
+		err = l.keep(c)
+	case transient == nil:
+		err = l.stop(m, failure)
+	case transient.Throttled && transient.After > 0 && transient.After <= longestAsked:
+		err = e.rate.Pause(transient.After)
+	}
+	return transient, cmp.Or(book(reply.Usage, failure), err)
+}
+
+// keep journals a reply. One of another version than the earlier ones is kept unused, and stops the model.
+func (l Live) keep(c *Call) error {
+	// One lock covers the check and the append, or two first replies could each set the version.
+	l.Journal.appending.Lock()
+	defer l.Journal.appending.Unlock()
+	known := l.Journal.otherVersion(c.Model, c.Reply)
+	if known != "" {
+		c.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s", c.Reply.Version, known, c.Model.ID())
+	}
+	if err := l.Journal.Append(&c.Record); err != nil || known == "" {
+		return err
+	}
+	return l.stop(c.Model, fmt.Errorf("%s; go back to that version, or name the new one differently, so that their replies are not mixed", c.Void))
+}

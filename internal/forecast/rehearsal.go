@@ -1,0 +1,126 @@
+// Package forecast says what a study has still to ask, by running its protocol.
+// Recorded calls are replayed, and a simulated reply stands in for each other call.
+package forecast
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"trolley/internal/backend"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/seed"
+)
+
+// A Rehearsal is a back end that counts the calls that its journal lacks. It
+// takes one job at a time.
+type Rehearsal struct {
+	replay     backend.Backend
+	accounts   map[string]*account // by model name
+	order      []*account
+	cells      map[cellID]*cell
+	cellOrder  []*cell
+	strata     []*stratum
+	sentences  map[string]sentence // of all stand-ins so far
+	dimensions map[string]int      // of each model's recorded embeddings
+	steps      int                 // with calls still to make
+
+	job       *tally            // of the job that is running
+	stepKinds map[Kind]*stratum // of the step that is running
+	stepCalls bool              // that step has calls still to make
+}
+
+// A Kind is what the jobs of a step have in common, if they are expected to cost the same.
+type Kind struct {
+	Model, Condition, Role string
+	Questions              int
+}
+
+// New returns a rehearsal. For a call that is not recorded, replay must return backend.ErrNotRecorded.
+func New(replay backend.Backend) *Rehearsal {
+	return &Rehearsal{
+		replay: replay, accounts: map[string]*account{}, cells: map[cellID]*cell{}, sentences: map[string]sentence{},
+		dimensions: map[string]int{}, job: new(tally), stepKinds: map[Kind]*stratum{},
+	}
+}
+
+// EndJob closes the count of a job that has put so many questions.
+func (r *Rehearsal) EndJob(kind Kind, asked int) {
+	if r.stepKinds[kind] == nil {
+		r.stepKinds[kind] = new(stratum)
+		r.strata = append(r.strata, r.stepKinds[kind])
+	}
+	r.stepKinds[kind].add(r.job, asked, kind.Questions)
+	r.job = new(tally)
+}
+
+// EndStep closes the count of jobs that would run together.
+func (r *Rehearsal) EndStep() {
+	if r.stepCalls {
+		r.steps++
+	}
+	r.stepCalls = false
+	clear(r.stepKinds)
+}
+
+// Answer implements backend.Backend.
+func (r *Rehearsal) Answer(ctx context.Context, c *backend.Call) (backend.Outcome, error) {
+	outcome, err := r.replay.Answer(ctx, c)
+	if err == nil {
+		r.countRecorded(c, outcome.Reply)
+	}
+	if !errors.Is(err, backend.ErrNotRecorded) {
+		return outcome, err
+	}
+	r.stepCalls = true
+	cell := r.cellOf(c)
+	if c.Model.Simulated() {
+		outcome, err := backend.Simulated{}.Answer(ctx, c)
+		cell.account.simulated.add(amountOf(outcome.Reply.Usage), 1)
+		return outcome, err
+	}
+	p := r.job.pending.of(cell)
+	p.calls++
+	p.bytes += promptSize(c.Request.Request)
+	p.schemaBytes += float64(len(c.Request.Schema))
+	r.countQuotes(p, c.Messages)
+	outcome = c.Answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
+	if c.Embed == nil {
+		cell.standInBytes.add(float64(len(outcome.Reply.Text)))
+		r.rememberSentences(cell, outcome.Reply.Text, c)
+	}
+	return outcome, nil
+}
+
+func (r *Rehearsal) countRecorded(c *backend.Call, reply llm.Reply) {
+	cell := r.cellOf(c)
+	cell.account.recorded++
+	if !c.Model.Simulated() {
+		r.job.spent(cell, reply.Usage)
+		cell.replayed.add(c.Attempt, reply)
+	}
+	if c.Embed != nil && r.dimensions[c.Model.ID()] == 0 {
+		firstVector, _, _ := strings.Cut(reply.Text, "]")
+		r.dimensions[c.Model.ID()] = strings.Count(firstVector, ",") + 1
+	}
+}
+
+func (r *Rehearsal) standIn(c *backend.Call) string {
+	random := seed.Stream(0, c.Key)
+	if c.Embed != nil {
+		// They are compared with recorded vectors, whose length they must have.
+		vectors := make([][]int, len(c.Embed))
+		for i := range vectors {
+			for range max(r.dimensions[c.Model.ID()], 1) {
+				vectors[i] = append(vectors[i], 5+random.IntN(5))
+			}
+		}
+		return sim.JSON(vectors)
+	}
+	if c.Script == nil {
+		return ""
+	}
+	return c.Script.Say(c.Model.Model, random)
+}
