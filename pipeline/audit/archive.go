@@ -13,6 +13,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/engine"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/stage"
@@ -83,7 +84,7 @@ func (d *deposit) collect() error {
 	if err != nil {
 		return err
 	}
-	joint, err := study.Joint(d.Dir)
+	joint, err := engine.Joint(d.Dir, d.Outputs)
 	if err != nil {
 		return err
 	}
@@ -139,7 +140,7 @@ func (d *deposit) addRecords(s study.Study) error {
 		}
 	}
 	for _, name := range stage.Names {
-		file := stage.RecordFile(s.Name, name)
+		file := d.Outputs.Of(s.Name).Record(name)
 		data, err := records[name].Encode()
 		if err != nil {
 			return err
@@ -154,7 +155,7 @@ func (d *deposit) addRecords(s study.Study) error {
 
 // repack returns the simulated calls that the results rest on, or nil if there are none.
 func (d *deposit) repack(s study.Study) ([]byte, error) {
-	data, err := d.Dir.Read(workspace.Observations(s.Name, study.Calls.Name+".parquet"))
+	data, err := d.Dir.Read(d.Outputs.Of(s.Name).Observations(study.Calls.Name + ".parquet"))
 	if err != nil {
 		return nil, err
 	}

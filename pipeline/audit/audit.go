@@ -5,9 +5,9 @@ package audit
 import (
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
@@ -19,6 +19,7 @@ type Auditor struct {
 	Dir     workspace.Dir
 	Program string // a hash of the program's code
 	Log     *progress.Log
+	Outputs layout.Outputs
 }
 
 // Findings say what is wrong, by file.
@@ -46,7 +47,7 @@ func (f Findings) Lines() []string {
 
 // HasOutputs reports whether a study has been rendered, or has files that look so.
 func (a Auditor) HasOutputs(s study.Study) bool {
-	if hash, _ := a.Dir.Hash(stage.RecordFile(s.Name, stage.Render)); hash != "" {
+	if hash, _ := a.Dir.Hash(a.Outputs.Of(s.Name).Record(stage.Render)); hash != "" {
 		return true
 	}
 	return len(a.outputsOnDisk(s)) > 0
@@ -54,7 +55,7 @@ func (a Auditor) HasOutputs(s study.Study) bool {
 
 func (a Auditor) outputsOnDisk(s study.Study) (files []string) {
 	for _, folder := range workspace.OutputFolders {
-		found, _ := a.Dir.List(path.Join(folder, s.Name)) // what cannot be listed fails when it is compared
+		found, _ := a.Dir.List(a.Outputs.Of(s.Name).In(folder)) // what cannot be listed fails when it is compared
 		files = append(files, found...)
 	}
 	return files

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -15,13 +16,13 @@ import (
 
 // checkRecords holds each file against the hash that a stage recorded for it.
 func (a Auditor) checkRecords(s study.Study, found Findings) (map[string]*stage.Record, error) {
-	records, err := stage.Records(a.Dir, s.Name)
+	records, err := stage.Context{Dir: a.Dir, Outputs: a.Outputs}.Records(s.Name)
 	if err != nil {
 		return nil, err
 	}
 	read := map[string]json.RawMessage{}
 	for _, name := range stage.Names {
-		r, file := records[name], stage.RecordFile(s.Name, name)
+		r, file := records[name], a.Outputs.Of(s.Name).Record(name)
 		if r == nil {
 			found.add(file, "is missing or unreadable, so nothing says how the outputs were made")
 			continue
@@ -94,7 +95,7 @@ func (a Auditor) rawInputs(records map[string]*stage.Record) ([]string, error) {
 	slices.Sort(files)
 	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
 		_, err := os.Stat(a.Dir.Path(file))
-		return workspace.IsIn(workspace.Derived(""), file) || err != nil
+		return workspace.IsIn(a.Outputs.Path(layout.Derived), file) || err != nil
 	}), nil
 }
 

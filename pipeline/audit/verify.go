@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/engine"
+	"trolley/internal/layout"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/stage"
@@ -41,11 +43,11 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 	if err := a.rebuild(ctx, scratch, s, records); ctx.Err() != nil {
 		return 0, fmt.Errorf("%s: interrupted", s.Name)
 	} else if err != nil {
-		found.add(workspace.Derived(s.Name), "cannot be rebuilt: %s",
+		found.add(a.Outputs.Of(s.Name).In(layout.Derived), "cannot be rebuilt: %s",
 			strings.ReplaceAll(err.Error(), string(scratch)+string(filepath.Separator), ""))
 		return 0, nil
 	}
-	rebuilt, err := stage.Records(scratch, s.Name)
+	rebuilt, err := stage.Context{Dir: scratch, Outputs: a.Outputs}.Records(s.Name)
 	if err != nil {
 		return 0, err
 	}
@@ -93,6 +95,7 @@ func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Stu
 	if err != nil {
 		return err
 	}
+	runner.Outputs = a.Outputs
 	return runner.Run(ctx, s, study.RenderStage, true)
 }
 
@@ -150,7 +153,7 @@ func (a Auditor) match(hashes map[string]string, problem string, found Findings)
 
 // VerifyJoint checks the files that join the studies' outputs.
 func (a Auditor) VerifyJoint(found Findings) error {
-	files, err := study.Joint(a.Dir)
+	files, err := engine.Joint(a.Dir, a.Outputs)
 	if err != nil {
 		return err
 	}

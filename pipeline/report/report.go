@@ -14,11 +14,11 @@ import (
 	"io/fs"
 	"maps"
 	"math"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -35,13 +35,14 @@ var (
 	//go:embed assets
 	assets embed.FS
 	//go:embed index.tmpl
-	layout string
+	indexTemplate string
 
-	pages = template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(layout))
+	pages = template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(indexTemplate))
 )
 
 // A Part is what the report shows of one study.
 type Part struct {
+	Outputs               layout.Outputs
 	Study, Title, Methods string
 	Tables                []*result.Table
 	Skipped               []sheet.Skipped
@@ -61,10 +62,12 @@ type fragments struct {
 	Claims, Details template.HTML
 }
 
-func fragmentsFile(study string) string { return workspace.Derived(study, "report.json") }
+func fragmentsFile(study layout.Study) string { return study.In(layout.Derived, "report.json") }
 
 // FigureFile returns where the report keeps its copy of a figure.
-func FigureFile(study, name string) string { return path.Join(Folder, study, name+".svg") }
+func FigureFile(study, name string) string {
+	return layout.Outputs{}.Of(study).In(layout.Report, name+".svg")
+}
 
 // Write passes the part's files to write, which must be safe for concurrent use.
 func (p Part) Write(write func(file string, data []byte)) error {
@@ -80,17 +83,22 @@ func (p Part) Write(write func(file string, data []byte)) error {
 	if err != nil {
 		return err
 	}
-	write(fragmentsFile(p.Study), data)
+	write(fragmentsFile(p.Outputs.Of(p.Study)), data)
 	return p.pack(write)
 }
 
-// Front returns index.html and the assets, by path.
+// Front is FrontOf for the main run.
 func Front(dir workspace.Dir, studies []string) (map[string][]byte, error) {
+	return FrontOf(dir, layout.Outputs{}, studies)
+}
+
+// FrontOf returns index.html and the assets, by path.
+func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[string][]byte, error) {
 	var parts []fragments
 	for _, study := range studies {
 		// A part that is absent or cut short is being written, by a process that comes here next.
 		var part fragments
-		if data, err := dir.Read(fragmentsFile(study)); err == nil && json.Unmarshal(data, &part) == nil {
+		if data, err := dir.Read(fragmentsFile(outputs.Of(study))); err == nil && json.Unmarshal(data, &part) == nil {
 			parts = append(parts, part)
 		}
 	}
@@ -98,10 +106,10 @@ func Front(dir workspace.Dir, studies []string) (map[string][]byte, error) {
 	if err := pages.ExecuteTemplate(&index, "index", parts); err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{path.Join(Folder, "index.html"): index.Bytes()}
+	files := map[string][]byte{outputs.Path(layout.Report, "index.html"): index.Bytes()}
 	entries, err := fs.ReadDir(assets, "assets")
 	for _, entry := range entries {
-		if files[path.Join(Folder, entry.Name())], err = assets.ReadFile("assets/" + entry.Name()); err != nil {
+		if files[outputs.Path(layout.Report, entry.Name())], err = assets.ReadFile("assets/" + entry.Name()); err != nil {
 			break
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/workspace"
 )
 
@@ -22,6 +23,7 @@ type Context struct {
 	Dir     workspace.Dir
 	Program string         // a hash of the program's code and dependencies
 	Params  map[string]any // the effective parameters, by dotted key
+	Outputs layout.Outputs
 }
 
 // A Record says what a stage's last finished run read and wrote.
@@ -123,13 +125,18 @@ const (
 var Names = []string{Ingest, Generate, Analyze, Render}
 
 // RecordFile returns where a study keeps the record of a stage.
-func RecordFile(study, stage string) string { return workspace.Derived(study, stage+".json") }
+func RecordFile(study, stage string) string { return layout.Outputs{}.Of(study).Record(stage) }
 
 // Records returns, by stage, the records that a study has.
 func Records(dir workspace.Dir, study string) (map[string]*Record, error) {
+	return Context{Dir: dir}.Records(study)
+}
+
+// Records returns, by stage, the records that a study has among the context's outputs.
+func (c Context) Records(study string) (map[string]*Record, error) {
 	records := map[string]*Record{}
 	for _, name := range Names {
-		r, err := Context{Dir: dir}.Load(RecordFile(study, name))
+		r, err := c.Load(c.Outputs.Of(study).Record(name))
 		if err != nil {
 			return nil, err
 		} else if r != nil {

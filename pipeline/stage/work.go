@@ -113,7 +113,7 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 		}
 	}
 	for name := range previous.Outputs {
-		if _, kept := w.outputs[name]; !kept && isGenerated(name) {
+		if _, kept := w.outputs[name]; !kept && w.isGenerated(name) {
 			if err := os.Remove(dir.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
@@ -136,12 +136,14 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 
 // isGenerated keeps a record from another workspace, or an edited one, from
 // removing raw data.
-func isGenerated(name string) bool { return fs.ValidPath(name) && workspace.IsMade(name) }
+func (w *Work) isGenerated(name string) bool {
+	return fs.ValidPath(name) && w.context.Outputs.Holds(name)
+}
 
 func (w *Work) setAside(form string, previous *Record, note func(string)) error {
 	dir := w.context.Dir
 	now, err := dir.Hash(form)
-	if err != nil || now == "" || now == previous.Outputs[form] || now == w.record.Outputs[form] || !isGenerated(form) {
+	if err != nil || now == "" || now == previous.Outputs[form] || now == w.record.Outputs[form] || !w.isGenerated(form) {
 		return err
 	}
 	// Under data/raw, where `make clean` does not reach.

@@ -1,43 +1,32 @@
 package study
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
-	"strings"
-
+	"trolley/internal/engine"
+	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
-	"trolley/pipeline/sheet"
 	"trolley/pipeline/stats"
-	"trolley/pipeline/workspace"
 )
 
 // Analyze is the environment of the analyze stage.
 type Analyze struct {
 	*env
-	tables []*result.Table
-	index  resultIndex
-}
-
-// resultIndex lists a study's results in the order of presentation.
-type resultIndex struct {
-	Tables  []string        `json:"tables"`
-	Skipped []sheet.Skipped `json:"skipped,omitempty"`
+	analysis *engine.Analysis
 }
 
 // Add keeps result tables.
-func (a *Analyze) Add(tables ...*result.Table) { a.tables = append(a.tables, tables...) }
+func (a *Analyze) Add(tables ...*result.Table) {
+	a.analysis.Tables = append(a.analysis.Tables, tables...)
+}
 
 // Skip says why results that rest on an optional table are not made.
-func (a *Analyze) Skip(why string, tables ...string) {
-	for _, name := range tables {
-		a.index.Skipped = append(a.index.Skipped, sheet.Skipped{Name: name, Why: why})
-	}
-	a.Notef("skipped %s: %s", strings.Join(tables, ", "), why)
-}
+func (a *Analyze) Skip(why string, tables ...string) { a.analysis.Skip(why, tables...) }
+
+// OnlyClaims reports whether no table but claims will be read, as in a power
+// analysis. A study may then leave out the others, to save time.
+func (a *Analyze) OnlyClaims() bool { return a.analysis.OnlyClaims }
 
 // Published returns the figures of the study's paper.
 func (a *Analyze) Published() (claims.Published, error) { return published.Get(a) }
@@ -50,42 +39,7 @@ func (a *Analyze) Resampler(draws int) func(name ...string) stats.Resampling {
 	}
 }
 
-func (e *env) analyze() error {
-	a := &Analyze{env: e}
-	if err := e.study.Analyze(a); err != nil {
-		return err
-	}
-	calls, err := Calls.Get(a)
-	if err != nil {
-		return err
-	}
-	if calls.Len() > 0 {
-		a.Add(failures(calls), usage(calls))
-	} else {
-		a.Skip("there is no calls table", "failures", "usage")
-	}
-
-	// A table that found no observations takes the source of the study as a whole.
-	source := ""
-	for _, t := range a.tables {
-		source = lineage.Combine(source, t.Source)
-	}
-	for _, t := range a.tables {
-		t.Source = cmp.Or(t.Source, source)
-		data, err := t.Parquet()
-		if err != nil {
-			return fmt.Errorf("table %s: %w", t.Name, err)
-		}
-		e.work.Write(e.resultFile(t.Name), data)
-		a.index.Tables = append(a.index.Tables, t.Name)
-	}
-	index, err := json.MarshalIndent(a.index, "", "  ")
-	e.work.Write(e.indexFile(), append(index, '\n'))
-	return err
+// SetUsage fills in calls, input_tokens, output_tokens and cost_usd, for each of so many units.
+func SetUsage(row *result.Row, calls lineage.Set[ask.Call], units int) *result.Row {
+	return engine.SetUsage(row, calls, units)
 }
-
-func (e *env) resultFile(name string) string {
-	return workspace.Results(e.study.Name, name+".parquet")
-}
-
-func (e *env) indexFile() string { return workspace.Results(e.study.Name, "index.json") }

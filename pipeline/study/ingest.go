@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/tabular"
@@ -17,10 +16,10 @@ type Ingest struct{ *env }
 // Read returns the contents of a file, by its path from the workspace. The
 // error for an absent one matches fs.ErrNotExist.
 func (i *Ingest) Read(file string) ([]byte, error) {
-	if err := tabular.CheckSize(i.runner.Dir.Path(file)); err != nil {
+	if err := tabular.CheckSize(i.scope.Dir.Path(file)); err != nil {
 		return nil, err
 	}
-	data, err := i.work.Read(file)
+	data, err := i.scope.Work.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; restore it, correct its path in %s, or run `trolley fetch` if it is a download",
 			file, fs.ErrNotExist, workspace.ParamsFile)
@@ -32,11 +31,11 @@ func (i *Ingest) Read(file string) ([]byte, error) {
 func (i *Ingest) Expand(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
-		if !i.runner.Dir.IsFolder(path) {
+		if !i.scope.Dir.IsFolder(path) {
 			files = append(files, path)
 			continue
 		}
-		below, err := i.work.List(path)
+		below, err := i.scope.Work.List(path)
 		if err != nil {
 			return nil, err
 		}
@@ -66,38 +65,13 @@ func (s Source[T]) Copy(i *Ingest, file string, check func(row *T, place string)
 // published holds the figures of the study's paper.
 const published Source[claims.Figure] = "published"
 
-func (e *env) ingest() error {
-	i := &Ingest{e}
-	if err := e.study.Ingest(i); err != nil {
+func (s Study) ingest(i *Ingest) error {
+	if err := s.Ingest(i); err != nil {
 		return err
 	}
-	err := published.Copy(i, workspace.Raw(e.study.Name, "published.csv"), nil)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) { // a new study has no paper yet
-		return err
+	err := published.Copy(i, workspace.Raw(s.Name, "published.csv"), nil)
+	if errors.Is(err, fs.ErrNotExist) { // a new study has no paper yet
+		return nil
 	}
-	return i.imports()
-}
-
-// imports validates the user's tables. Annotations are observations at once;
-// the other tables wait for generate, whose place they take.
-func (i *Ingest) imports() error {
-	files, err := readImports(i.work, i.study)
-	if err != nil {
-		return err
-	}
-	tables, err := decodeImports(i.study, files)
-	if err != nil {
-		return err
-	}
-	for _, t := range tables {
-		if t.annotation {
-			err = i.putObservations(t.name, t.rows)
-		} else {
-			err = i.putParquet(path.Join(importedFolder(i.study.Name), t.name+".parquet"), t.rows)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return err
 }

@@ -2,12 +2,12 @@ package study
 
 import (
 	"context"
-	"fmt"
-	"os"
-	"path/filepath"
+	"encoding/json"
 	"slices"
-	"strings"
 
+	"trolley/internal/engine"
+	"trolley/internal/layout"
+	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/stage"
@@ -25,16 +25,8 @@ const (
 	RenderStage   Stage = stage.Render
 )
 
-// A Runner runs studies in one workspace.
-type Runner struct {
-	stage.Context
-	Params *params.Params
-	Log    *progress.Log
-	// Consent is asked before a paid call that no cap covers. Nil refuses.
-	Consent func() error
-
-	memory memory // if set, tables are kept here, and not in files
-}
+// A Runner runs studies in one workspace. The command line uses it; a study's author need not.
+type Runner engine.Engine
 
 // NewRunner returns a runner. Program is a hash of the program's code.
 func NewRunner(dir workspace.Dir, program string, p *params.Params, log *progress.Log) (*Runner, error) {
@@ -42,138 +34,85 @@ func NewRunner(dir workspace.Dir, program string, p *params.Params, log *progres
 	return &Runner{Context: stage.Context{Dir: dir, Program: program, Params: effective}, Params: p, Log: log}, err
 }
 
+func (r *Runner) engine() *engine.Engine { return (*engine.Engine)(r) }
+
 // Run brings a study up to date as far as the last stage. Unless mayCall is set
 // it calls no model, and works from the observations of the last finished run.
 func (r *Runner) Run(ctx context.Context, s Study, last Stage, mayCall bool) error {
-	release, err := r.lock(s.Name)
+	return r.engine().Run(ctx, s.forEngine(), string(last), mayCall)
+}
+
+// RunShard makes one shard's calls, as far as the other shards' finished work
+// allows. It writes only journals, so shards can run side by side.
+func (r *Runner) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
+	return r.engine().RunShard(ctx, s.forEngine(), shard)
+}
+
+// Plan says what a study has still to ask. It makes no call, takes no lock and
+// changes no file, so it can run beside a run.
+func (r *Runner) Plan(ctx context.Context, s Study) (ask.Forecast, error) {
+	return r.engine().Plan(ctx, s.forEngine())
+}
+
+// Import keeps copies of the user's tables. Unless all are valid, together with
+// those imported before, it keeps none.
+func (r *Runner) Import(s Study, paths []string) error {
+	return r.engine().Import(s.forEngine(), paths)
+}
+
+// OpenSession opens a study's journals for calls, within the workspace's cap and rate limits.
+func (r *Runner) OpenSession(study string) (*ask.Session, error) {
+	return ask.Open(r.engine().SessionConfig(study))
+}
+
+// A Simulation repeats a study on simulated models, in memory.
+type Simulation = engine.Simulation
+
+// Simulate ingests the study. Each real model gives its place to a simulated one.
+func (r *Runner) Simulate(s Study) (*Simulation, error) { return r.engine().Simulate(s.forEngine()) }
+
+// A Status says whether a stage must run, and why.
+type Status struct {
+	Stage   Stage
+	Reasons []string // none if it is up to date
+}
+
+// Status reports on each stage of a study, and changes nothing.
+func (r *Runner) Status(s Study) (report []Status, err error) {
+	reasons, err := r.engine().Stale(s.forEngine())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	defer release()
-	ran := false
-	for _, name := range stage.Names[:slices.Index(stage.Names, string(last))+1] {
-		current := Stage(name)
-		if ctx.Err() != nil {
-			return fmt.Errorf("%s: interrupted; the same command goes on from here", s.Name)
-		}
-		did, err := r.runStage(ctx, s, current, mayCall)
-		if err != nil {
-			return r.failed(s, current, err)
-		}
-		if current == GenerateStage && mayCall {
-			_ = os.Remove(r.unfinishedFile(s)) // if it stays, it only makes analyze more careful
-		}
-		ran = ran || did
+	for _, name := range stage.Names {
+		report = append(report, Status{Stage(name), reasons[name]})
 	}
-	if !ran {
-		r.Log.Printf("%s: nothing to do", s.Name)
-	}
-	if last == RenderStage {
-		return r.writeJoint()
-	}
-	return nil
+	return report, nil
 }
 
-// failed says where an error arose. It returns nil for nil.
-func (r *Runner) failed(s Study, at Stage, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("%s: %s: %w", s.Name, at, r.Params.Locate(workspace.ParamsFile, s.Name, err))
+// Joint returns the files that all rendered studies share, by path:
+// tables/numbers.tex and the front of the report.
+func Joint(dir workspace.Dir) (map[string][]byte, error) { return engine.Joint(dir, layout.Outputs{}) }
+
+// Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
+func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
+	return s.forEngine().Recorded(records)
 }
 
-func (r *Runner) runStage(ctx context.Context, s Study, current Stage, mayCall bool) (ran bool, err error) {
-	previous, changes, err := r.changes(s, current)
-	if err != nil {
-		return false, err
+// forEngine gives each stage its environment.
+func (s Study) forEngine() engine.Study {
+	s = s.WithMethods()
+	adapted := engine.Study{
+		Title: s.Title, Params: s.Params, Methods: s.Methods, Tuned: s.Tuned,
+		Ingest:  func(scope *engine.Scope) error { return s.ingest(&Ingest{&env{scope}}) },
+		Analyze: func(a *engine.Analysis) error { return s.Analyze(&Analyze{&env{a.Scope}, a}) },
+		Render:  func(r *engine.Rendering) error { return s.Render(&Render{&env{r.Scope}, r}) },
+		Generate: func(ctx context.Context, scope *engine.Scope, session *ask.Session) error {
+			return s.Generate(&Generate{&env{scope}, modelSource{scope}, ctx, session})
+		},
 	}
-	if current == GenerateStage {
-		imported, err := r.Dir.List(importedFolder(s.Name))
-		if err != nil {
-			return false, err
-		}
-		if len(imported) > 0 {
-			r.noteImported(s)
-		} else if len(changes) > 0 && !mayCall {
-			return false, r.allowOldObservations(s, previous, changes)
-		}
+	adapted.Name = s.Name
+	for _, table := range append(slices.Clip(s.Tables), Calls) {
+		adapted.Kinds = append(adapted.Kinds, table.kind())
 	}
-	if len(changes) == 0 {
-		return false, nil
-	}
-	e := &env{r, s, r.Begin()}
-	switch current {
-	case IngestStage:
-		err = e.ingest()
-	case GenerateStage:
-		err = e.generate(ctx)
-	case AnalyzeStage:
-		err = e.analyze()
-	case RenderStage:
-		err = e.render()
-	}
-	if err != nil {
-		return false, err
-	}
-	if err := e.work.Commit(recordFile(s, current), previous, func(text string) { e.Notef("%s", text) }); err != nil {
-		return false, err
-	}
-	e.Notef("%s done", current)
-	return true, nil
-}
-
-// allowOldObservations accepts the observations of a finished run under other
-// parameters, with a warning. It refuses if they are altered or incomplete, or
-// if a later run did not finish, or the journal has moved on.
-func (r *Runner) allowOldObservations(s Study, previous *stage.Record, changes []stage.Change) error {
-	remedy := fmt.Sprintf("run `trolley generate %s` or `make %s`", s.Name, s.Name)
-	if previous == nil {
-		return fmt.Errorf("there are no observations yet; %s", remedy)
-	}
-	for _, c := range changes {
-		switch {
-		case c.Output, strings.HasPrefix(c.Path, importedFolder(s.Name)):
-			return fmt.Errorf("%s; %s", c.Reason, remedy)
-		case strings.HasPrefix(c.Path, workspace.Runs(s.Name)), strings.HasPrefix(c.Path, workspace.SimulatedRuns(s.Name)):
-			return fmt.Errorf("the journal has changed since the observations were made, so a run may be unfinished; %s", remedy)
-		}
-	}
-	if _, err := os.Stat(r.unfinishedFile(s)); err == nil {
-		return fmt.Errorf("the last run is unfinished, and the observations are those of an earlier one; %s", remedy)
-	}
-	r.Log.Printf("%s: warning: using the observations of the last finished run, although %s; to renew them, %s",
-		s.Name, changes[0].Reason, remedy)
-	return nil
-}
-
-// unfinishedFile exists from the start of a run until its observations are stored.
-func (r *Runner) unfinishedFile(s Study) string {
-	return r.Dir.Path(workspace.Derived(s.Name, ".unfinished"))
-}
-
-func (r *Runner) markUnfinished(s Study) error {
-	file := r.unfinishedFile(s)
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(file, nil, 0o666)
-}
-
-func recordFile(s Study, of Stage) string { return stage.RecordFile(s.Name, string(of)) }
-
-func (r *Runner) changes(s Study, of Stage) (*stage.Record, []stage.Change, error) {
-	previous, err := r.Load(recordFile(s, of))
-	if err != nil {
-		return nil, nil, err
-	}
-	changes, err := r.Changes(previous)
-	return previous, changes, err
-}
-
-func (r *Runner) lock(name string) (release func(), err error) {
-	return r.Dir.Lock(name, r.waiting(name))
-}
-
-func (r *Runner) waiting(name string) func() {
-	return func() { r.Log.Printf("%s: waiting for another trolley process in this workspace", name) }
+	return adapted
 }

@@ -16,11 +16,11 @@ import (
 	"reflect"
 	"slices"
 
+	"trolley/internal/engine"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
-	"trolley/pipeline/stage"
 )
 
 // A Study is one experiment.
@@ -60,11 +60,7 @@ type Study struct {
 }
 
 // env is what all stages share.
-type env struct {
-	runner *Runner
-	study  Study
-	work   *stage.Work
-}
+type env struct{ scope *engine.Scope }
 
 // Env is the environment of any stage.
 type Env interface{ base() *env }
@@ -72,14 +68,12 @@ type Env interface{ base() *env }
 func (e *env) base() *env { return e }
 
 // Notef tells the user something.
-func (e *env) Notef(format string, args ...any) {
-	e.runner.Log.Printf("%s: %s", e.study.Name, fmt.Sprintf(format, args...))
-}
+func (e *env) Notef(format string, args ...any) { e.scope.Notef(format, args...) }
 
 // Seed returns the seed of the study's stream with this name.
 func (e *env) Seed(name ...string) int64 {
-	e.work.Use("seed")
-	return seed.Derive(e.runner.Params.Seed, append([]string{e.study.Name}, name...)...)
+	e.scope.Work.Use("seed")
+	return seed.Derive(e.scope.Params.Seed, append([]string{e.scope.Study.Name}, name...)...)
 }
 
 // Random returns the study's stream with this name.
@@ -89,15 +83,15 @@ func (e *env) Random(name ...string) *rand.Rand { return seed.Stream(e.Seed(name
 // the stage depend on that part alone.
 func Params[T any](from Env) T {
 	e := from.base()
-	for _, field := range reflect.ValueOf(e.runner.Params.Section(e.study.Name)).Elem().Fields() {
+	for _, field := range reflect.ValueOf(e.scope.Params.Section(e.scope.Study.Name)).Elem().Fields() {
 		if part, ok := field.Interface().(T); ok {
-			values, err := params.Flatten(e.study.Name, part)
+			values, err := params.Flatten(e.scope.Study.Name, part)
 			if err != nil {
 				panic(err) // Effective has flattened the same values
 			}
-			e.work.Use(slices.Collect(maps.Keys(values))...)
+			e.scope.Work.Use(slices.Collect(maps.Keys(values))...)
 			return part
 		}
 	}
-	panic(fmt.Sprintf("study: the parameters of %s embed no %s", e.study.Name, reflect.TypeFor[T]()))
+	panic(fmt.Sprintf("study: the parameters of %s embed no %s", e.scope.Study.Name, reflect.TypeFor[T]()))
 }

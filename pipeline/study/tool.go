@@ -3,8 +3,8 @@ package study
 import (
 	"io"
 
+	"trolley/internal/engine"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/workspace"
@@ -14,6 +14,7 @@ import (
 // writes none of their outputs, and keeps its calls out of the study's journals.
 type Tool struct {
 	*Ingest
+	modelSource
 	Arguments []string
 	In        io.Reader
 	Out       io.Writer
@@ -21,39 +22,31 @@ type Tool struct {
 
 // NewTool returns the environment for one of a study's commands.
 func (r *Runner) NewTool(s Study, arguments []string, in io.Reader, out io.Writer) *Tool {
-	return &Tool{&Ingest{&env{runner: r, study: s, work: r.Begin()}}, arguments, in, out}
+	scope := r.engine().NewScope(s.forEngine())
+	return &Tool{&Ingest{&env{scope}}, modelSource{scope}, arguments, in, out}
 }
 
 // Dir returns the workspace.
-func (t *Tool) Dir() workspace.Dir { return t.runner.Dir }
+func (t *Tool) Dir() workspace.Dir { return t.scope.Dir }
 
 // Log returns where messages go.
-func (t *Tool) Log() *progress.Log { return t.runner.Log }
+func (t *Tool) Log() *progress.Log { return t.scope.Log }
 
 // ToolPrompts is Prompts.
 func ToolPrompts[T any](t *Tool, needed ...string) (*prompt.Set[T], error) {
-	return Prompts[T](&Generate{env: t.env}, needed...)
+	return loadPrompts[T](t.env, needed)
 }
-
-// Models is Generate.Models.
-func (t *Tool) Models(simulated int) []params.Model { return (&Generate{env: t.env}).Models(simulated) }
-
-// Judges is Generate.Judges.
-func (t *Tool) Judges() []params.Model { return (&Generate{env: t.env}).Judges() }
-
-// Complete is Generate.Complete.
-func (t *Tool) Complete(m params.Model) params.Model { return t.runner.Params.Complete(m) }
 
 // OpenSession returns a session that holds the workspace's cap and limits, but no
 // journal; calls are made through its Apart. It logs nothing, since a provider's
 // error may quote what a person wrote.
 func (t *Tool) OpenSession() (*ask.Session, error) {
-	config := t.runner.sessionConfig(t.study.Name)
+	config := t.scope.SessionConfig(t.scope.Study.Name)
 	config.Recorded, config.Simulated, config.Log = "", "", progress.New(io.Discard)
 	return ask.Open(config)
 }
 
 // Last returns the table's rows from the study's last finished run, if there was one.
 func (t Table[T]) Last(tool *Tool) ([]T, error) {
-	return getRows[T](tool.env, tool.observationFile(t.Name))
+	return engine.Rows[T](tool.scope, tool.scope.Paths.Observations(t.Name))
 }

@@ -4,8 +4,9 @@ package workspace
 
 import (
 	"path"
-	"slices"
 	"strings"
+
+	"trolley/internal/layout"
 )
 
 // ParamsFile marks a folder as a workspace.
@@ -27,25 +28,27 @@ func Imported(study string) string { return path.Join("data/raw/imported", study
 // Fetched returns the path of one of a study's downloads.
 func Fetched(study, name string) string { return path.Join("data/raw/fetched", study, name) }
 
+var mainRun layout.Outputs
+
 // Derived returns a path among a study's files that can be made again.
 func Derived(study string, name ...string) string {
-	return path.Join("data/derived", study, path.Join(name...))
+	return mainRun.Of(study).In(layout.Derived, name...)
 }
 
 // SimulatedRuns returns the folder of a study's journal of simulated models.
 func SimulatedRuns(study string) string { return Derived(study, "journal") }
 
 // Observations returns a path among a study's observation tables.
-func Observations(study, name string) string { return Derived(study, "observations", name) }
+func Observations(study, name string) string { return mainRun.Of(study).Observations(name) }
 
 // Results returns a path among a study's result tables.
-func Results(study, name string) string { return Derived(study, "results", name) }
+func Results(study, name string) string { return mainRun.Of(study).Results(name) }
 
 // The folders of outputs.
 const (
-	Figures = "figures"
-	Tables  = "tables"
-	Report  = "report"
+	Figures = layout.Figures
+	Tables  = layout.Tables
+	Report  = layout.Report
 )
 
 // OutputFolders lists them all.
@@ -55,6 +58,4 @@ var OutputFolders = []string{Figures, Tables, Report}
 func IsIn(folder, name string) bool { return strings.HasPrefix(name, folder+"/") }
 
 // IsMade reports whether a path is one that the stages write, and can write again.
-func IsMade(name string) bool {
-	return IsIn(Derived(""), name) || slices.ContainsFunc(OutputFolders, func(folder string) bool { return IsIn(folder, name) })
-}
+func IsMade(name string) bool { return mainRun.Holds(name) }

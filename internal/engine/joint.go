@@ -1,4 +1,4 @@
-package study
+package engine
 
 import (
 	"errors"
@@ -7,6 +7,7 @@ import (
 	"os"
 	"path"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/report"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/workspace"
@@ -14,8 +15,8 @@ import (
 
 // Joint returns the files that all rendered studies share, by path:
 // tables/numbers.tex and the front of the report.
-func Joint(dir workspace.Dir) (map[string][]byte, error) {
-	entries, err := fs.Glob(os.DirFS(dir.Path(".")), workspace.Derived("*", numbersFile))
+func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error) {
+	entries, err := fs.Glob(os.DirFS(dir.Path(".")), outputs.Of("*").In(layout.Derived, numbersFile))
 	if err != nil {
 		return nil, err
 	}
@@ -27,24 +28,24 @@ func Joint(dir workspace.Dir) (map[string][]byte, error) {
 		}
 		numbers, studies = append(numbers, macros...), append(studies, path.Base(path.Dir(file)))
 	}
-	files, err := report.Front(dir, studies)
+	files, err := report.FrontOf(dir, outputs, studies)
 	if err != nil {
 		return nil, fmt.Errorf("report: %w", err)
 	}
-	files[path.Join(workspace.Tables, numbersFile)] = numbers
+	files[outputs.Path(layout.Tables, numbersFile)] = numbers
 	return files, nil
 }
 
 // writeJoint writes the joint files. Under `make -j` several processes do so, hence the lock.
-func (r *Runner) writeJoint() error {
-	release, err := r.Dir.Lock("numbers", func() {})
+func (e *Engine) writeJoint() error {
+	release, err := e.Dir.Lock("numbers", func() {})
 	if err != nil {
 		return err
 	}
 	defer release()
-	files, err := Joint(r.Dir)
+	files, err := Joint(e.Dir, e.Outputs)
 	for name, data := range files {
-		err = errors.Join(err, r.Dir.Write(name, data))
+		err = errors.Join(err, e.Dir.Write(name, data))
 	}
 	return err
 }

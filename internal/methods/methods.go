@@ -1,7 +1,7 @@
-package study
+// Package methods writes the methods paragraph of a study's report.
+package methods
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,42 +10,27 @@ import (
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/words"
 )
 
-// Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
-func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
-	values := map[string]json.RawMessage{}
-	// Where they differ, the one that made the observations counts.
-	for _, name := range []string{stage.Render, stage.Analyze, stage.Ingest, stage.Generate} {
-		if r := records[name]; r != nil {
-			maps.Copy(values, r.Params)
-		}
-	}
-	p, err := params.FromRecorded(s.Name, s.Params(), values)
-	return values, p, err
-}
-
-// methods describes a run whose calls were made by the given roles of each model.
-func (s Study) methods(p *params.Params, cast []role) string {
+// Text describes a study's run. The study's hooks design and tuned may be nil.
+func Text(study string, design func(any) string, tuned func(any, params.Model) params.Model, p *params.Params, calls *frame.Table) string {
 	var sentences []string
-	s = s.WithMethods()
-	if s.Methods != nil {
-		sentences = append(sentences, s.Methods(p.Section(s.Name)))
+	if design != nil {
+		sentences = append(sentences, design(p.Section(study)))
 	}
 	entries := map[string]params.Model{}
-	for _, m := range append(p.JudgesFor(s.Name), p.Models...) {
+	for _, m := range append(p.JudgesFor(study), p.Models...) {
 		// A protocol may override the sampling of the models' entries.
-		if s.Tuned != nil {
-			m = s.Tuned(p.Section(s.Name), m)
+		if tuned != nil {
+			m = tuned(p.Section(study), m)
 		}
 		entries[m.Name] = m
 	}
 	// Models that differ only in name share a sentence.
 	var settings []string
 	names := map[string][]string{}
-	for _, r := range cast {
+	for _, r := range castOf(calls) {
 		setting := "as " + words.List(r.roles)
 		if m, listed := entries[r.model]; r.simulated {
 			setting += ", simulated with planted effects"

@@ -1,4 +1,4 @@
-package study
+package engine
 
 import (
 	"context"
@@ -7,47 +7,47 @@ import (
 	"strings"
 
 	"trolley/pipeline/ask"
+	"trolley/pipeline/stage"
 )
 
-// RunShard makes one shard's calls, as far as the other shards' finished work
-// allows. It writes only journals, so shards can run side by side.
-func (r *Runner) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
-	release, err := r.lockShard(s, shard)
+// RunShard runs a study's protocol for one shard, with its tables in memory.
+func (e *Engine) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
+	release, err := e.lockShard(s, shard)
 	if err != nil {
 		return err
 	}
 	defer release()
-	e, err := r.ingestInMemory(s)
+	sources, imported, err := e.ingestInMemory(s)
 	if err != nil {
 		return err
 	}
-	if e.restsOnImports() {
-		r.noteImported(s)
+	if imported {
+		e.noteImported(s)
 		return nil
 	}
-	config := r.sessionConfig(s.Name)
-	config.Shard, e.runner.Log = shard, r.Log
+	config := e.SessionConfig(s.Name)
+	config.Shard = shard
 	session, err := ask.Open(config)
 	if err != nil {
-		return r.failed(s, GenerateStage, err)
+		return e.failed(s, stage.Generate, err)
 	}
 	next := "every call is in the journal, and `trolley run` makes the outputs"
-	if err = r.markUnfinished(s); err == nil {
-		err = (&Generate{e, ctx, session}).protocol()
+	if err = e.markUnfinished(s); err == nil {
+		err = e.inMemory(s, sources).protocol(ctx, session)
 	}
 	if waiting, ok := errors.AsType[*ask.Waiting](err); ok {
 		next = waiting.Error() + "; once they have, run the shards again for any later step, or `trolley run` to finish"
 		err = nil
 	}
 	if err := errors.Join(err, session.Close()); err != nil {
-		return r.failed(s, GenerateStage, err)
+		return e.failed(s, stage.Generate, err)
 	}
-	r.Log.Printf("%s: shard %s has done its part: %s", s.Name, shard, next)
+	e.Log.Printf("%s: shard %s has done its part: %s", s.Name, shard, next)
 	return nil
 }
 
-// lockShard admits the other shards of one division, and nobody who would make the same calls.
-func (r *Runner) lockShard(s Study, shard ask.Shard) (release func(), err error) {
+// lockShard lets shards of the same count run together, and keeps out any process that would make the same calls.
+func (e *Engine) lockShard(s Study, shard ask.Shard) (release func(), err error) {
 	var held []func()
 	releaseAll := func() {
 		for _, release := range held {
@@ -59,19 +59,19 @@ func (r *Runner) lockShard(s Study, shard ask.Shard) (release func(), err error)
 	for _, lock := range []struct {
 		take func(string, func()) (func(), error)
 		name string
-	}{{r.Dir.Share, s.Name}, {r.Dir.Share, division}, {r.Dir.Lock, fmt.Sprintf("%s-shard-%d-of-%d", s.Name, shard.Index, shard.Count)}} {
-		release, err := lock.take(lock.name, r.waiting(s.Name))
+	}{{e.Dir.Share, s.Name}, {e.Dir.Share, division}, {e.Dir.Lock, fmt.Sprintf("%s-shard-%d-of-%d", s.Name, shard.Index, shard.Count)}} {
+		release, err := lock.take(lock.name, e.waiting(s.Name))
 		if err != nil {
 			releaseAll()
 			return nil, err
 		}
 		held = append(held, release)
 	}
-	// Looking at a lock takes it for a moment, which another looker must not mistake for a run.
-	looked, err := r.Dir.Lock(s.Name+"-looking", func() {})
+	// Probes take turns, because Held briefly acquires each lock.
+	looked, err := e.Dir.Lock(s.Name+"-looking", func() {})
 	var others []string
 	if err == nil {
-		others, err = r.Dir.Held(divisions, division)
+		others, err = e.Dir.Held(divisions, division)
 		looked()
 	}
 	if len(others) > 0 {

@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/sheet"
+)
+
+// An Analysis collects a study's result tables.
+type Analysis struct {
+	*Scope
+	OnlyClaims bool // no other table will be read
+	Tables     []*result.Table
+	index      resultIndex
+}
+
+const indexFile = "index.json"
+
+// resultIndex lists a study's results in the order of presentation.
+type resultIndex struct {
+	Tables  []string        `json:"tables"`
+	Skipped []sheet.Skipped `json:"skipped,omitempty"`
+}
+
+// Skip says why some tables are not made.
+func (a *Analysis) Skip(why string, tables ...string) {
+	for _, name := range tables {
+		a.index.Skipped = append(a.index.Skipped, sheet.Skipped{Name: name, Why: why})
+	}
+	a.Notef("skipped %s: %s", strings.Join(tables, ", "), why)
+}
+
+func (s *Scope) analyze() error {
+	a := &Analysis{Scope: s}
+	if err := s.Study.Analyze(a); err != nil {
+		return err
+	}
+	rows, err := Rows[ask.Call](s, s.Paths.Observations(CallsTable))
+	if err != nil {
+		return err
+	}
+	if calls := lineage.All(CallsTable, rows); calls.Len() > 0 {
+		a.Tables = append(a.Tables, failures(calls), usage(calls))
+	} else {
+		a.Skip("there is no calls table", "failures", "usage")
+	}
+
+	// A table that found no observations takes the source of the study as a whole.
+	source := ""
+	for _, t := range a.Tables {
+		source = lineage.Combine(source, t.Source)
+	}
+	for _, t := range a.Tables {
+		t.Source = cmp.Or(t.Source, source)
+		data, err := t.Parquet()
+		if err != nil {
+			return fmt.Errorf("table %s: %w", t.Name, err)
+		}
+		s.Work.Write(s.Paths.Results(t.Name+parquet), data)
+		a.index.Tables = append(a.index.Tables, t.Name)
+	}
+	index, err := json.MarshalIndent(a.index, "", "  ")
+	s.Work.Write(s.Paths.Results(indexFile), append(index, '\n'))
+	return err
+}

@@ -1,0 +1,79 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/params"
+	"trolley/pipeline/workspace"
+)
+
+// CallsTable is the observation table that generate writes for every study.
+const CallsTable = "calls"
+
+func (s *Scope) generate(ctx context.Context) error {
+	imported, err := s.Work.List(s.Paths.Imported())
+	if err != nil {
+		return err
+	}
+	if len(imported) > 0 {
+		return s.adopt(imported)
+	}
+	if err := s.markUnfinished(s.Study); err != nil {
+		return err
+	}
+	session, err := ask.Open(s.SessionConfig(s.Study.Name))
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(s.protocol(ctx, session), session.Close()); err != nil {
+		return err
+	}
+	return errors.Join(s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
+		s.Work.Watch(workspace.Runs(s.Study.Name)), s.Work.Watch(workspace.SimulatedRuns(s.Study.Name)))
+}
+
+// protocol runs the study's own part of the stage.
+func (s *Scope) protocol(ctx context.Context, session *ask.Session) error {
+	s.Work.Use("seed", "attempts", "reparse")
+	if len(params.For(s.Study.Name, s.Params.Models)) == 0 {
+		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one",
+			workspace.ParamsFile, s.Study.Name)
+	}
+	return s.Study.Generate(ctx, s, session)
+}
+
+// SessionConfig has a study's journals, and the workspace's cap and rate limits.
+func (e *Engine) SessionConfig(study string) ask.Config {
+	p := e.Params
+	return ask.Config{
+		Study: study, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse, Log: e.Log,
+		Recorded: e.Dir.Path(workspace.Runs(study)), Simulated: e.Dir.Path(workspace.SimulatedRuns(study)),
+		Workspace: e.Dir, Cap: p.SpendingCap, Consent: e.Consent,
+	}
+}
+
+// adopt makes the imported tables the study's observations.
+func (s *Scope) adopt(files []string) error {
+	if main := s.Study.Kinds[0]; !slices.Contains(files, s.Paths.Imported(main.Name+parquet)) {
+		return fmt.Errorf("%s lacks the table %s (%s); import it too, or remove the others to generate again",
+			workspace.Imported(s.Study.Name), main.Name, strings.Join(main.Required, ", "))
+	}
+	for _, file := range files {
+		name := strings.TrimSuffix(path.Base(file), parquet)
+		table, err := s.frame(s.Paths.Imported(name))
+		if table != nil {
+			err = s.PutObservations(name, table)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

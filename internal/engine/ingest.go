@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"trolley/internal/imports"
+	"trolley/pipeline/progress"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/workspace"
+)
+
+// ingest also validates the user's tables. Annotations are observations at once;
+// the other tables wait for generate, whose place they take.
+func (s *Scope) ingest() error {
+	if err := s.Study.Ingest(s); err != nil {
+		return err
+	}
+	files, err := s.Study.Kept(s.Work)
+	if err != nil {
+		return err
+	}
+	tables, err := s.Study.Tables(files)
+	for _, t := range tables {
+		if t.Annotation {
+			err = errors.Join(err, s.PutObservations(t.Name, t.Rows))
+		} else {
+			err = errors.Join(err, s.tables.put(s.Paths.Imported(t.Name), t.Rows, false))
+		}
+	}
+	return err
+}
+
+// ingestInMemory returns the study's sources, and whether imported tables take
+// the place of generate. It says nothing, and writes no file.
+func (e *Engine) ingestInMemory(s Study) (sources memory, imported bool, err error) {
+	sources = memory{}
+	scope := e.silent().inMemory(s, sources)
+	err = scope.ingest()
+	for path := range sources {
+		imported = imported || workspace.IsIn(scope.Paths.Imported(), path)
+		if !workspace.IsIn(scope.Paths.Sources(), path) {
+			delete(sources, path)
+		}
+	}
+	return sources, imported, e.failed(s, stage.Ingest, err)
+}
+
+func (e *Engine) silent() *Engine {
+	silent := *e
+	silent.Log = progress.New(io.Discard)
+	return &silent
+}
+
+// Import keeps copies of the user's tables; see imports.Study.Add.
+func (e *Engine) Import(s Study, paths []string) error {
+	release, err := e.lock(s.Name)
+	if err != nil {
+		return err
+	}
+	defer release()
+	tables, err := s.Add(e.Dir, paths, e.Log)
+	if slices.ContainsFunc(tables, func(t imports.Table) bool { return !t.Annotation }) {
+		e.noteImported(s)
+	}
+	return err
+}
+
+func (e *Engine) noteImported(s Study) {
+	e.Log.Printf("%s: the imported tables are analysed, and no model is called; remove them from %s to generate again",
+		s.Name, workspace.Imported(s.Name))
+}

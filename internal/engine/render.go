@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+
+	"trolley/internal/layout"
+	"trolley/internal/parallel"
+	"trolley/pipeline/chart"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/sheet"
+	"trolley/pipeline/trace"
+)
+
+const numbersFile = "numbers.tex"
+
+// A Rendering collects a study's figures and tables.
+type Rendering struct {
+	*Scope
+	results []*result.Table
+	numbers []sheet.Number
+	figures []trace.Figure
+	jobs    []func() error
+}
+
+// Result returns a result table, or nil if the analysis skipped it.
+func (r *Rendering) Result(name string) *result.Table { return result.Named(r.results, name) }
+
+// Figure queues a figure in all formats.
+func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Table) {
+	if figure.IsEmpty() {
+		r.Notef("skipped the figure %s: there is nothing to show", name)
+		return
+	}
+	if !slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil }) {
+		r.Notef("warning: the figure %s names no table, so it is taken to rest on all; give Figure the tables that it shows", name)
+		from = r.results
+	}
+	figure.Simulated = slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil && t.Source == lineage.Simulated })
+	listed := trace.Figure{Name: name, Title: figure.Title, Note: figure.Note}
+	for _, t := range from {
+		if t != nil && !slices.Contains(listed.Tables, t.Name) {
+			listed.Tables = append(listed.Tables, t.Name)
+		}
+	}
+	r.figures = append(r.figures, listed)
+	write := func(file string, data []byte) {
+		r.Work.Write(file, data)
+		if path.Ext(file) == ".svg" {
+			r.Work.Write(r.Paths.In(layout.Report, name+".svg"), data)
+		}
+	}
+	for _, format := range chart.Formats {
+		r.later(r.Paths.In(layout.Figures, name+"."+format), write, func() ([]byte, error) { return figure.Encode(format) })
+	}
+}
+
+// Form writes a workbook for people to fill in.
+func (r *Rendering) Form(form sheet.Form) {
+	r.later(r.Paths.In(layout.Tables, form.Table.Name+".xlsx"), r.Work.WriteForm, form.Workbook)
+}
+
+// Headline makes a cell a LaTeX macro.
+func (r *Rendering) Headline(name string, table *result.Table, column string, keys ...any) {
+	if table != nil {
+		r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, table.Find(keys...), column))
+	}
+}
+
+// later queues a file, so that all are encoded at once on all cores.
+func (r *Rendering) later(file string, write func(string, []byte), encode func() ([]byte, error)) {
+	r.jobs = append(r.jobs, func() error {
+		data, err := encode()
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+		write(file, data)
+		return nil
+	})
+}
+
+func (s *Scope) render() error {
+	r := &Rendering{Scope: s}
+	index, err := r.load()
+	if err != nil {
+		return err
+	}
+	book := sheet.Book{Study: r.Study.Name, Title: r.Study.Title, Skipped: index.Skipped}
+	for _, t := range r.results {
+		base := r.Paths.In(layout.Tables, t.Name)
+		r.later(base+".csv", r.Work.Write, t.Frame().CSV)
+		if !t.Bulk {
+			book.Tables = append(book.Tables, t)
+			r.later(base+".tex", r.Work.Write, func() ([]byte, error) { return sheet.LaTeX(r.Study.Name, t), nil })
+		}
+	}
+	r.later(r.Paths.Workbook(), r.Work.Write, book.Workbook)
+	claims := r.Result("claims")
+	for _, id := range claims.Levels("claim") {
+		r.Headline(id, claims, "estimate", id)
+		r.Headline(id+" low", claims, "ci_low", id)
+		r.Headline(id+" high", claims, "ci_high", id)
+	}
+	if err := r.Study.Render(r); err != nil {
+		return err
+	}
+	r.Work.Write(r.Paths.In(layout.Derived, numbersFile), sheet.Macros(r.Study.Title, r.numbers))
+	r.later(r.Paths.FigureIndex(), r.Work.Write, func() ([]byte, error) { return json.MarshalIndent(r.figures, "", "  ") })
+	if err := r.report(index.Skipped); err != nil {
+		return fmt.Errorf("report: %w", err)
+	}
+	return errors.Join(parallel.Each(len(r.jobs), func(i int) error { return r.jobs[i]() })...)
+}
+
+func (r *Rendering) load() (index resultIndex, err error) {
+	data, err := r.Work.Read(r.Paths.Results(indexFile))
+	if err == nil {
+		err = json.Unmarshal(data, &index)
+	}
+	if err != nil {
+		return index, r.unusable(r.Paths.Results(indexFile), err)
+	}
+	for _, name := range index.Tables {
+		data, err := r.Work.Read(r.Paths.Results(name + parquet))
+		if err != nil {
+			return index, err
+		}
+		table, err := result.ReadParquet(data)
+		if err != nil {
+			return index, r.unusable(r.Paths.Results(name+parquet), err)
+		}
+		r.results = append(r.results, table)
+	}
+	return index, nil
+}

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"encoding/json"
+	"maps"
+
+	"trolley/internal/methods"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/params"
+	"trolley/pipeline/report"
+	"trolley/pipeline/sheet"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/trace"
+)
+
+// report writes the study's part of the report.
+func (r *Rendering) report(skipped []sheet.Skipped) error {
+	name, records := r.Study.Name, map[string]*stage.Record{}
+	for _, of := range []string{stage.Ingest, stage.Generate, stage.Analyze} {
+		file, record := r.Paths.Record(of), new(stage.Record)
+		data, err := r.Work.Read(file)
+		if err == nil {
+			err = json.Unmarshal(data, record)
+		}
+		records[of] = record
+		if err != nil {
+			return r.unusable(file, err)
+		}
+	}
+	values, p, err := r.Study.Recorded(records)
+	if err != nil {
+		return err
+	}
+	calls, err := r.frame(r.Paths.Observations(CallsTable))
+	if err != nil {
+		return err
+	}
+	part := report.Part{
+		Outputs: r.Outputs, Study: name, Title: r.Study.Title, Tables: r.results, Skipped: skipped, Figures: r.figures, Params: values,
+		Sources: trace.Sources(name, records), Calls: calls, Journals: trace.Journals(r.Dir, name),
+		Observations: func(table string) (*frame.Table, error) { return r.frame(r.Paths.Observations(table)) },
+		Methods:      "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
+	}
+	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
+		part.Methods = methods.Text(name, r.Study.Methods, r.Study.Tuned, p, calls)
+	}
+	return part.Write(r.Work.Write)
+}
+
+// Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
+func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
+	values := map[string]json.RawMessage{}
+	// Where they differ, the one that made the observations counts.
+	for _, name := range []string{stage.Render, stage.Analyze, stage.Ingest, stage.Generate} {
+		if r := records[name]; r != nil {
+			maps.Copy(values, r.Params)
+		}
+	}
+	p, err := params.FromRecorded(s.Name, s.Params(), values)
+	return values, p, err
+}

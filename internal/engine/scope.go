@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"trolley/internal/layout"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/stage"
+)
+
+// A Scope is one study at work in one stage. What it reads and writes is noted in Work.
+type Scope struct {
+	*Engine
+	Study  Study
+	Work   *stage.Work
+	Paths  layout.Study
+	tables tableStore
+}
+
+// NewScope returns a scope whose tables are files.
+func (e *Engine) NewScope(s Study) *Scope {
+	work := e.Begin()
+	return &Scope{e, s, work, e.Outputs.Of(s.Name), files{work}}
+}
+
+// inMemory returns a scope that leaves the workspace as it is.
+func (e *Engine) inMemory(s Study, tables memory) *Scope {
+	scope := e.NewScope(s)
+	scope.tables = tables
+	return scope
+}
+
+// Notef tells the user something.
+func (s *Scope) Notef(format string, args ...any) {
+	s.Log.Printf("%s: %s", s.Study.Name, fmt.Sprintf(format, args...))
+}
+
+// A tableStore keeps tables under their paths, which have no extension.
+type tableStore interface {
+	put(path string, table *frame.Table, alsoCSV bool) error
+	get(path string) (*frame.Table, error) // nil for one that is absent
+}
+
+type memory map[string]*frame.Table
+
+func (m memory) put(path string, table *frame.Table, _ bool) error {
+	m[path] = table
+	return nil
+}
+
+func (m memory) get(path string) (*frame.Table, error) { return m[path], nil }
+
+const parquet = ".parquet"
+
+type files struct{ work *stage.Work }
+
+func (f files) put(path string, table *frame.Table, alsoCSV bool) error {
+	data, err := table.Parquet()
+	f.work.Write(path+parquet, data)
+	if alsoCSV && err == nil {
+		data, err = table.CSV()
+		f.work.Write(path+".csv", data)
+	}
+	return err
+}
+
+func (f files) get(path string) (*frame.Table, error) {
+	data, err := f.work.Read(path + parquet)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return frame.ReadParquet(data)
+}
+
+// PutSource stores a table of ingest's.
+func (s *Scope) PutSource(name string, table *frame.Table) error {
+	return s.tables.put(s.Paths.Sources(name), table, false)
+}
+
+// PutObservations stores a table as Parquet, and as CSV for export.
+func (s *Scope) PutObservations(name string, table *frame.Table) error {
+	return s.tables.put(s.Paths.Observations(name), table, true)
+}
+
+func (s *Scope) frame(path string) (*frame.Table, error) {
+	table, err := s.tables.get(path)
+	return table, s.unusable(path+parquet, err)
+}
+
+// Rows returns the rows of the table at a path. An absent table has none.
+func Rows[T any](s *Scope, path string) ([]T, error) {
+	table, err := s.frame(path)
+	if table == nil || err != nil {
+		return nil, err
+	}
+	rows, err := frame.ToStructs[T](table)
+	return rows, s.unusable(path+parquet, err)
+}
+
+// unusable adds the remedy to an error about a derived file. It returns nil for nil.
+func (s *Scope) unusable(file string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, s.Study.Name)
+}

@@ -1,0 +1,25 @@
+package engine
+
+import (
+	"fmt"
+
+	"trolley/pipeline/stage"
+)
+
+// Stale returns, by stage, why a study must run. It changes nothing.
+func (e *Engine) Stale(s Study) (map[string][]string, error) {
+	reasons := map[string][]string{}
+	for i, name := range stage.Names {
+		_, changes, err := e.changes(s, name)
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range changes {
+			reasons[name] = append(reasons[name], c.Reason)
+		}
+		if len(changes) == 0 && i > 0 && len(reasons[stage.Names[i-1]]) > 0 {
+			reasons[name] = []string{fmt.Sprintf("it follows %s, which is stale", stage.Names[i-1])}
+		}
+	}
+	return reasons, nil
+}
