@@ -25,11 +25,11 @@ type source struct {
 	step string
 }
 
-// sentencesOf splits prose or JSON at its punctuation. Pieces of under three words are left out.
+// sentencesOf splits prose or JSON at its punctuation. Pieces of a few letters, such as numbers, are left out.
 func sentencesOf(text string) (sentences []string) {
 	isEnd := func(r rune) bool { return r == '.' || r == '?' || r == '!' || r == ':' || r == '"' || r == '\n' }
 	for piece := range strings.FieldsFuncSeq(text, isEnd) {
-		if piece = strings.TrimSpace(piece); strings.Count(piece, " ") >= 2 {
+		if piece = strings.TrimSpace(piece); len(piece) >= 6 {
 			sentences = append(sentences, piece)
 		}
 	}

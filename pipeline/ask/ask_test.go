@@ -153,3 +153,32 @@ func TestALinkedJournalIsReplayed(t *testing.T) {
 		t.Errorf("%d calls were paid for, want 3: %v", len(f.server.Requests()), err)
 	}
 }
+
+func TestAJobsCallsShareAnIDThatSurvivesALargerDesign(t *testing.T) {
+	f := newFixture(t, fakemodel.Rates)
+	idsOf := func(n int) (ids []string) {
+		session, err := Open(f.config)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var jobs []Job
+		for rep := n; rep > 0; rep-- {
+			jobs = append(jobs, Job{Model: f.model, At: journal.Coordinates{"rep": fmt.Sprint(rep)}, Run: func(t *Thread) error {
+				_, first := For(t, Question{Step: "first"}, rating)
+				_, second := For(t, Question{Step: "second"}, rating)
+				return errors.Join(first, second)
+			}})
+		}
+		if err := errors.Join(session.Run(t.Context(), "test", jobs), session.Close()); err != nil {
+			t.Fatal(err)
+		}
+		for _, call := range session.Calls() {
+			ids = append(ids, call.Job)
+		}
+		return ids
+	}
+	one, two := idsOf(1), idsOf(2)
+	if one[0] != one[1] || two[0] != two[1] || two[0] == two[2] || two[2] != one[0] {
+		t.Errorf("one job has the ids %v, and two have %v", one, two)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/plan"
 	"trolley/pipeline/slurm"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -23,13 +24,13 @@ func (a *app) clusterCommand() *cobra.Command {
 			if err := a.locate(&chain); err != nil {
 				return err
 			}
-			p, err := makePlan(c.Context(), r, studies)
+			p, err := plan.Make(c.Context(), r, studies)
 			if err != nil {
 				return err
 			}
 			chain.Steps, chain.Arguments = p.Steps, a.repeatArguments(studies)
 			// A job has nobody to ask, so the user's word is taken here.
-			if p.paid && p.Cap == nil && !r.Params.Offline {
+			if p.Paid && p.Cap == nil && !r.Params.Offline {
 				if yes, _ := c.Flags().GetBool("yes"); !yes && !dryRun {
 					if err := a.confirm(c.Context(), c, p); err != nil {
 						return err

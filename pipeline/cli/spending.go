@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"trolley/internal/plan"
 	"trolley/pipeline/study"
 )
 
@@ -41,7 +42,7 @@ func (a *app) askBeforeSpending(c *cobra.Command, r *study.Runner, studies []stu
 		}
 		ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		p, err := makePlan(ctx, r, studies)
+		p, err := plan.Make(ctx, r, studies)
 		if err != nil {
 			return fmt.Errorf("cannot show what the run would cost (%w); %s", err, howToAllow)
 		}
@@ -51,10 +52,10 @@ func (a *app) askBeforeSpending(c *cobra.Command, r *study.Runner, studies []stu
 
 const howToAllow = "set a cap with --cap DOLLARS or spending_cap, or add --yes (for make: CAP=DOLLARS or YES=1)"
 
-func (a *app) confirm(ctx context.Context, c *cobra.Command, p plan) (err error) {
+func (a *app) confirm(ctx context.Context, c *cobra.Command, p plan.Plan) (err error) {
 	a.log.Converse(func(out io.Writer) {
 		if len(p.Rows) > 0 {
-			_ = p.print(out) // like any message
+			_ = printPlan(out, p) // like any message
 		}
 		if in, ok := c.InOrStdin().(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
 			err = errors.New("these calls cost money, and no spending cap is set; " + howToAllow)

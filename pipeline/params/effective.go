@@ -3,9 +3,9 @@ package params
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -84,44 +84,18 @@ func withoutAccess(models []Model) []Model {
 // FromRecorded undoes Effective for one study, from the keys that its stages
 // read. The result is offline, since it has no addresses.
 func FromRecorded(study string, section any, recorded map[string]json.RawMessage) (*Params, error) {
-	recorded = maps.Clone(recorded)
-	take := func(key string) json.RawMessage {
-		defer delete(recorded, key)
-		return recorded[key]
+	renamed := map[string]string{study + ".models_under_study": "models", study + ".supporting_models": "judges"}
+	var assignments []string
+	for _, key := range slices.Sorted(maps.Keys(recorded)) {
+		if value := string(recorded[key]); value != "null" && key != "models_named" {
+			assignments = append(assignments, cmp.Or(renamed[key], key)+"="+value)
+		}
 	}
-	named := take("models_named")
-	models := take(study + ".models_under_study")
-	judges := take(study + ".supporting_models")
 	// A study of imported tables has no models, and the parameters need one.
-	root := map[string]any{
-		study: map[string]any{}, "offline": true,
-		"models": json.RawMessage(cmp.Or(string(models), `[{"provider": "sim", "model": "none"}]`)),
-	}
-	if judges != nil {
-		root["judges"] = judges
-	}
-	for key, value := range recorded {
-		if string(value) == "null" {
-			continue
-		}
-		names, node := strings.Split(key, "."), root
-		for _, name := range names[:len(names)-1] {
-			child, ok := node[name].(map[string]any)
-			if !ok {
-				child = map[string]any{}
-				node[name] = child
-			}
-			node = child
-		}
-		node[names[len(names)-1]] = value
-	}
-	text, err := json.Marshal(root)
-	if err != nil {
-		return nil, err
-	}
-	p, err := Load("the recorded parameters", text, map[string]any{study: section}, Overrides{})
+	base := fmt.Appendf(nil, "{%q: {}, offline: true, models: [{provider: sim, model: none}]}", study)
+	p, err := Load("the recorded parameters", base, map[string]any{study: section}, Overrides{Set: assignments})
 	if err == nil {
-		p.ModelsNamed = string(named) == "true"
+		p.ModelsNamed = string(recorded["models_named"]) == "true"
 	}
 	return p, err
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/provider"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
 )
@@ -64,7 +65,7 @@ func (p Prices) Cost(input, output float64) float64 {
 
 // TakesSeed reports whether the model's calls carry a seed. Two providers have none.
 func (m Model) TakesSeed() bool {
-	return m.Simulated() || !slices.Contains(m.Omit, "seed") && m.Provider != "anthropic" && m.Provider != "deepseek"
+	return m.Simulated() || !slices.Contains(m.Omit, "seed") && provider.TakesSeed(m.Provider)
 }
 
 // Simulated reports whether the model is a simulated one.
@@ -83,7 +84,7 @@ func (m Model) ID() string { return m.Provider + "/" + m.Model }
 // thinking off. Hosted models without such a mode reject the switch, so it is
 // sent to them only if their entry sets thinking. Local servers and DeepSeek always take it.
 func (m Model) WithoutThinking() Model {
-	always := slices.Contains([]string{"ollama", "vllm", "llamacpp", "deepseek"}, m.Provider)
+	always := provider.AlwaysTakesThinkingOff(m.Provider)
 	if (m.Sampling.Thinking != "" || m.Sampling.ThinkingBudget > 0 || always) && !slices.Contains(m.Omit, "thinking-off") {
 		m.Sampling.Thinking, m.Sampling.ThinkingBudget = "off", 0
 	}
@@ -158,8 +159,10 @@ func named(flag string, ids []string, listed []Model) ([]Model, error) {
 			return nil, fmt.Errorf("%s %s: %s", flag, id, unknown("provider", provider, providers))
 		default:
 			m := Model{Provider: provider, Model: name}
-			if slices.ContainsFunc(ids, func(other string) bool { return other != id && strings.SplitN(other+"/", "/", 2)[1] == name+"/" }) {
-				m.Name = id
+			for _, other := range ids {
+				if _, otherName, _ := strings.Cut(other, "/"); other != id && otherName == name {
+					m.Name = id // two providers serve a model of this name
+				}
 			}
 			models = append(models, m)
 		}
@@ -226,12 +229,8 @@ func (p *Params) Complete(m Model) Model {
 	if slices.Contains(m.Omit, "top_p") {
 		m.Sampling.TopP = nil
 	}
-	concurrency := 8
-	if m.Provider == "ollama" {
-		concurrency = 1 // it queues the rest, and loses its prompt cache between them
-	}
 	m.Limits = Limits{
-		Concurrency:       cmp.Or(m.Limits.Concurrency, p.Limits.Concurrency, concurrency),
+		Concurrency:       cmp.Or(m.Limits.Concurrency, p.Limits.Concurrency, provider.Concurrency(m.Provider)),
 		Retries:           cmp.Or(m.Limits.Retries, p.Limits.Retries),
 		TimeoutSeconds:    cmp.Or(m.Limits.TimeoutSeconds, p.Limits.TimeoutSeconds),
 		ContextTokens:     cmp.Or(m.Limits.ContextTokens, p.Limits.ContextTokens),

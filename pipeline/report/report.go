@@ -84,7 +84,7 @@ func (p Part) Write(write func(file string, data []byte)) error {
 		return err
 	}
 	write(fragmentsFile(p.Outputs.Of(p.Study)), data)
-	return p.pack(write)
+	return p.pack(func(file string, data []byte) { write(p.Outputs.Path(file), data) })
 }
 
 // Front is FrontOf for the main run.

@@ -1,0 +1,134 @@
+// Package plan prices what the studies have still to ask.
+package plan
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/limit"
+	"trolley/pipeline/llm/connect"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+// A Plan is what is still to spend. Its JSON form is what `plan --json` prints.
+type Plan struct {
+	Format int      `json:"format"`
+	Rows   []Row    `json:"rows"`
+	Total  Row      `json:"total"`
+	Steps  int      `json:"steps"` // the most that any study must take in turn
+	Spent  float64  `json:"spent_usd"`
+	Cap    *float64 `json:"cap_usd"`
+
+	Paid bool `json:"-"` // some call to come costs money
+}
+
+// A Row is one model in one study.
+type Row struct {
+	Study    string  `json:"study"`
+	Model    string  `json:"model"`
+	Recorded int     `json:"recorded_calls"`
+	Calls    Bounds  `json:"calls"`
+	Input    Bounds  `json:"input_tokens"`
+	Output   Bounds  `json:"output_tokens"`
+	Cost     *Bounds `json:"cost_usd"` // nil for a paid model without prices
+	Basis    string  `json:"basis,omitempty"`
+}
+
+// Bounds are the ends of a range.
+type Bounds struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+func whole(low, high float64) Bounds {
+	return Bounds{math.Floor(low + 1e-6), max(0, math.Ceil(high-1e-6))} // Ceil would give −0
+}
+
+func (b Bounds) plus(other Bounds) Bounds { return Bounds{b.Low + other.Low, b.High + other.High} }
+
+// What a row rests on.
+const (
+	assumed   = "assumed"
+	measured  = "recorded usage"
+	simulated = "simulated"
+)
+
+// Make rehearses the studies, and prices their calls.
+func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, err error) {
+	p = Plan{Format: 1, Rows: []Row{}, Total: Row{Study: "all", Model: "all", Cost: new(Bounds)}, Cap: r.Params.SpendingCap}
+	for _, s := range studies {
+		forecast, err := r.Plan(ctx, s)
+		if err != nil {
+			return p, err
+		}
+		p.Steps = max(p.Steps, forecast.Steps)
+		for _, estimate := range forecast.Models {
+			p.add(s.Name, estimate)
+		}
+	}
+	p.Spent, err = limit.NewLedger(r.Dir.Path(workspace.Ledger), nil).Spent()
+	return p, err
+}
+
+func (p *Plan) add(study string, e ask.Estimate) {
+	row := Row{
+		Study: study, Model: e.Model.Name, Recorded: e.Recorded, Cost: new(Bounds),
+		Calls: whole(e.Low.Calls, e.High.Calls), Input: whole(e.Low.Input, e.High.Input), Output: whole(e.Low.Output, e.High.Output),
+	}
+	switch {
+	case row.Calls.High == 0:
+	case e.Model.Simulated():
+		row.Basis = simulated
+	case e.Measured:
+		row.Basis = measured
+	default:
+		row.Basis = assumed
+	}
+	if prices := e.Model.Prices; connect.Paid(e.Model) && row.Calls.High > 0 {
+		p.Paid, row.Cost = true, nil
+		if prices != nil {
+			row.Cost = &Bounds{prices.Cost(row.Input.Low, row.Output.Low), prices.Cost(row.Input.High, row.Output.High)}
+		}
+	}
+	t := &p.Total
+	p.Rows = append(p.Rows, row)
+	t.Recorded += row.Recorded
+	t.Calls = t.Calls.plus(row.Calls)
+	t.Input = t.Input.plus(row.Input)
+	t.Output = t.Output.plus(row.Output)
+	if t.Cost != nil && row.Cost != nil {
+		*t.Cost = t.Cost.plus(*row.Cost)
+	} else {
+		t.Cost = nil
+	}
+}
+
+// Notes returns the sentences that follow the table.
+func (p Plan) Notes() (notes []string) {
+	if p.Total.Calls.High == 0 {
+		notes = append(notes, "No call is left to make.")
+	}
+	if slices.ContainsFunc(p.Rows, func(r Row) bool { return r.Basis == assumed }) {
+		notes = append(notes, "An assumed range runs from very short replies to max_tokens. A 5% sample narrows it, and the full run\n"+
+			"reuses its calls: `trolley generate --shard 1/20`, with the same options.")
+	}
+	if p.Total.Cost == nil {
+		notes = append(notes, "For the cost, list each paid model in params.yaml with prices: {input: …, output: …}, in dollars for a million tokens.")
+	}
+	switch {
+	case p.Cap != nil:
+		notes = append(notes, fmt.Sprintf("Spent so far: %s, of a cap of %s.", limit.Dollars(p.Spent), limit.Dollars(*p.Cap)))
+		if cost := p.Total.Cost; p.Paid && cost != nil && p.Spent+cost.High > *p.Cap {
+			notes = append(notes, words.Either(p.Spent+cost.Low > *p.Cap,
+				"The run is expected to stop at the cap.", "The run may stop at the cap."))
+		}
+	case p.Paid || p.Spent > 0:
+		notes = append(notes, fmt.Sprintf("Spent so far: %s. No spending cap is set.", limit.Dollars(p.Spent)))
+	}
+	return notes
+}

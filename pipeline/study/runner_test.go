@@ -1,0 +1,81 @@
+package study_test
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"trolley/pipeline/chart"
+	"trolley/pipeline/params"
+	"trolley/pipeline/progress"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+)
+
+func runnerFor(t *testing.T, s study.Study, log io.Writer) *study.Runner {
+	t.Helper()
+	file := []byte("{models: [{provider: sim, model: sim-01}], seating: {}}")
+	p, err := params.Load("params.yaml", file, map[string]any{s.Name: s.Params()}, params.Overrides{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	runner, err := study.NewRunner(workspace.Dir(t.TempDir()), "test", p, progress.New(log))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return runner
+}
+
+func TestAFigureThatNamesNoTableIsStillMarkedSimulated(t *testing.T) {
+	t.Parallel()
+	s, log := seating, new(strings.Builder)
+	s.Render = func(r *study.Render) error {
+		line := chart.Lines{Steps: []string{"1", "2"}, Series: [][]chart.Mark{{{Value: 1}, {Value: 2}}}}
+		r.Figure("bare", chart.Figure{Legend: []string{"a"}, Panels: []chart.Panel{line}})
+		return nil
+	}
+	runner := runnerFor(t, s, log)
+	if err := runner.Run(t.Context(), s, study.RenderStage, true); err != nil {
+		t.Fatal(err)
+	}
+	svg, err := runner.Dir.Read("figures/seating/bare.svg")
+	if err != nil || !strings.Contains(string(svg), "Simulated") || !strings.Contains(log.String(), "bare names no table") {
+		t.Errorf("%v; the run said:\n%s", err, log)
+	}
+}
+
+func TestAllOutputsFollowOneValue(t *testing.T) {
+	t.Parallel()
+	s := seating
+	s.Render = func(*study.Render) error { return nil }
+	runner := runnerFor(t, s, io.Discard)
+	runner.Outputs.Root = "elsewhere"
+	if err := runner.Run(t.Context(), s, study.RenderStage, true); err != nil {
+		t.Fatal(err)
+	}
+	files, err := runner.Dir.List(".")
+	if err != nil || len(files) < 10 {
+		t.Fatal(files, err)
+	}
+	for _, file := range files {
+		if !strings.HasPrefix(file, "elsewhere/") {
+			t.Errorf("%s is outside the run's outputs", file)
+		}
+	}
+}
+
+type described struct{ Params }
+
+func (*described) Methods() string { return "from the method" }
+
+func TestAHookIsAFieldOrElseAMethod(t *testing.T) {
+	t.Parallel()
+	s := study.Study{Params: func() any { return new(described) }}
+	if got := s.WithMethods().Methods(s.Params()); got != "from the method" || s.WithMethods().Power != nil {
+		t.Errorf("got %q", got)
+	}
+	s.Methods = func(any) string { return "from the field" }
+	if got := s.WithMethods().Methods(s.Params()); got != "from the field" {
+		t.Errorf("got %q", got)
+	}
+}
