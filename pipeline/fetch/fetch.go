@@ -10,13 +10,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"trolley/pipeline/workspace"
 )
 
-const (
-	maxSize = 1 << 30
-	timeout = 10 * time.Minute
-)
+const maxSize = humanize.GiByte
+
+var client = &http.Client{Timeout: 10 * time.Minute}
 
 // A File is one download, pinned by its hash.
 type File struct {
@@ -24,7 +25,7 @@ type File struct {
 	URL    string `yaml:"url" required:"yes"`
 	SHA256 string `yaml:"sha256" required:"yes"`
 
-	unpinned bool // a Page
+	unpinned bool // the file of a Page, which has no hash
 }
 
 // List is embedded in the parameters of a study that has downloads.
@@ -36,35 +37,38 @@ type List struct {
 func (l List) Files() []File { return l.Downloads }
 
 // Get makes sure that a study's folder of downloads holds f, and reports whether
-// it had to be downloaded. Anything with another hash is never kept. A page has
-// no hash, and is never downloaded twice.
+// it had to be downloaded. A download with the wrong hash is not kept. A page has
+// no hash, so any copy of it will do.
 func Get(ctx context.Context, dir workspace.Dir, study string, f File) (downloaded bool, err error) {
 	if !fs.ValidPath(f.Name) || f.Name == "." || strings.ContainsAny(f.Name, `\:`) {
 		return false, fmt.Errorf("the download name %q must be a plain relative path; correct it in %s", f.Name, workspace.ParamsFile)
 	}
-	target, want := workspace.Fetched(study, f.Name), strings.ToLower(f.SHA256)
-	if have, err := dir.Hash(target); err != nil || have != "" && (have == want || f.unpinned) {
+	target := workspace.Fetched(study, f.Name)
+	if have, err := dir.Hash(target); err != nil || f.accepts(have) {
 		return false, err
 	}
 	data, err := download(ctx, f.URL)
 	if err != nil {
 		return false, fmt.Errorf("cannot download %s: %w; try again, or save the file as %s yourself", f.Name, err, target)
 	}
-	if got := workspace.Sum(data); got != want && !f.unpinned {
+	if got := workspace.Sum(data); !f.accepts(got) {
 		return false, fmt.Errorf("%s has SHA-256 %s, but %s expects %s; the file was not kept, so check its address and hash",
-			f.URL, got, workspace.ParamsFile, want)
+			f.URL, got, workspace.ParamsFile, f.SHA256)
 	}
 	return true, dir.Write(target, data)
 }
 
+// accepts reports whether a file with this hash is f. An absent file has the hash "".
+func (f File) accepts(hash string) bool {
+	return hash != "" && (f.unpinned || strings.EqualFold(hash, f.SHA256))
+}
+
 func download(ctx context.Context, url string) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
 	if err != nil {
 		return nil, err
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return nil, err
 	}
@@ -74,7 +78,7 @@ func download(ctx context.Context, url string) ([]byte, error) {
 	}
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxSize+1))
 	if len(data) > maxSize {
-		return nil, fmt.Errorf("%s is larger than 1 GiB", url)
+		return nil, fmt.Errorf("%s is larger than %s", url, humanize.IBytesN(maxSize, 1))
 	}
 	return data, err
 }

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
 	"trolley/pipeline/words"
@@ -47,15 +48,10 @@ func New(out io.Writer) *Log {
 
 // Printf writes a message on a line of its own.
 func (l *Log) Printf(format string, args ...any) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.columns != nil {
-		fmt.Fprint(l.out, eraseLine)
-	}
-	fmt.Fprintln(l.out, words.Printable(fmt.Sprintf(format, args...)))
+	l.Converse(func(out io.Writer) { fmt.Fprintln(out, words.Printable(fmt.Sprintf(format, args...))) })
 }
 
-// Converse gives talk the terminal to itself, to ask the user something.
+// Converse erases the bar, and holds back all other output while talk runs.
 func (l *Log) Converse(talk func(out io.Writer)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -70,7 +66,8 @@ type Bar struct {
 	log           *Log
 	label, things string
 	started       time.Time
-	stop, stopped chan struct{}
+	stop          chan struct{}
+	drawing       sync.WaitGroup
 
 	mu                        sync.Mutex
 	total, done, made, tokens int
@@ -81,26 +78,21 @@ func (l *Log) Start(label string, total int) *Bar { return l.Count(label, calls,
 
 // Count is Start for other things than calls.
 func (l *Log) Count(label, things string, total int) *Bar {
-	b := &Bar{
-		log: l, label: label, things: things, total: total, started: time.Now(), stop: make(chan struct{}), stopped: make(chan struct{}),
-	}
+	b := &Bar{log: l, label: label, things: things, total: total, started: time.Now(), stop: make(chan struct{})}
 	interval := lineInterval
 	if l.columns != nil {
 		interval = redrawInterval
 	}
-	go func() {
-		defer close(b.stopped)
-		ticker := time.NewTicker(interval)
-		defer ticker.Stop()
+	b.drawing.Go(func() {
 		for {
 			select {
 			case <-b.stop:
 				return
-			case <-ticker.C:
+			case <-time.After(interval):
 				b.draw()
 			}
 		}
-	}()
+	})
 	return b
 }
 
@@ -119,18 +111,22 @@ func (b *Bar) add(total, done, made, tokens int) {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.total, b.done, b.made, b.tokens = b.total+total, b.done+done, b.made+made, b.tokens+tokens
+	b.total += total
+	b.done += done
+	b.made += made
+	b.tokens += tokens
 }
 
 // Finish replaces the bar with a summary.
 func (b *Bar) Finish() {
 	close(b.stop)
-	<-b.stopped
-	if b.done > 0 && b.things != calls {
-		b.log.Printf("%s: %d/%d %s, %s", b.label, b.done, b.total, b.things, time.Since(b.started).Round(100*time.Millisecond))
-	} else if b.done > 0 {
-		b.log.Printf("%s: %d/%d calls (%d made, %d replayed), %s tokens, %s",
-			b.label, b.done, b.total, b.made, b.done-b.made, short(b.tokens), time.Since(b.started).Round(100*time.Millisecond))
+	b.drawing.Wait()
+	summary := fmt.Sprintf("%d/%d %s", b.done, b.total, b.things)
+	if b.things == calls {
+		summary += fmt.Sprintf(" (%d made, %d replayed), %s tokens", b.made, b.done-b.made, humanize.Comma(int64(b.tokens)))
+	}
+	if b.done > 0 {
+		b.log.Printf("%s: %s, %s", b.label, summary, time.Since(b.started).Round(100*time.Millisecond))
 	}
 }
 
@@ -140,38 +136,27 @@ func (b *Bar) draw() {
 		b.log.Printf("%s: %s", b.label, state)
 		return
 	}
-	// The bar gives way to the numbers in a narrow window.
+	// In a narrow window the bar shrinks, so that the numbers still fit.
 	room := b.log.columns() - 2
 	width := max(0, min(barWidth, room-len(b.label)-len(state)-4))
 	full := int(share * float64(width))
 	line := fmt.Sprintf("%s [%s%s] %s", b.label, strings.Repeat("=", full), strings.Repeat(" ", width-full), state)
-	b.log.mu.Lock()
-	defer b.log.mu.Unlock()
-	fmt.Fprint(b.log.out, eraseLine, words.Clip(line, room))
+	b.log.Converse(func(out io.Writer) { fmt.Fprint(out, words.Clip(line, room)) })
 }
 
-// state reckons the time left from the calls made, since replay takes none.
+// state describes the progress so far. The time left is estimated from the calls
+// that were made, because replayed ones take no time.
 func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	total := max(b.total, b.done, 1)
 	text = fmt.Sprintf("%d/%d %s", b.done, total, b.things)
 	if b.things == calls {
-		text += fmt.Sprintf(", %s tokens", short(b.tokens))
+		text += fmt.Sprintf(", %s tokens", humanize.Comma(int64(b.tokens)))
 	}
 	if b.made > 0 {
 		left := elapsed / time.Duration(b.made) * time.Duration(total-b.done)
 		text += fmt.Sprintf(", %s left", left.Round(time.Second))
 	}
 	return text, float64(b.done) / float64(total)
-}
-
-func short(n int) string {
-	switch {
-	case n >= 1e6:
-		return fmt.Sprintf("%.1fM", float64(n)/1e6)
-	case n >= 1e3:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	}
-	return fmt.Sprint(n)
 }

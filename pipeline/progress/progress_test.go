@@ -16,7 +16,7 @@ func TestTimeLeftIgnoresReplayAndLinesArePlain(t *testing.T) {
 	for range 20 {
 		bar.Made(100)
 	}
-	if got, _ := bar.state(time.Minute); got != "60/100 calls, 2.0k tokens, 2m0s left" {
+	if got, _ := bar.state(time.Minute); got != "60/100 calls, 2,000 tokens, 2m0s left" {
 		t.Error(got)
 	}
 	bar.draw()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -40,8 +39,9 @@ func Load[T any](file string, data []byte, check func(row *T, place string) erro
 // sees each row with its "file:line", and may complete or refuse it.
 func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T, error) {
 	var rows []T
-	fields, seen := frame.Fields[T](), map[string]string{}
+	fields := frame.Fields[T]()
 	_, required := Columns[T]()
+	seen := map[string]string{} // each key's place
 	names := spellings{map[[2]string]bool{}, map[[2]string]string{}}
 	for _, sheet := range sheets {
 		if missing := sheet.Missing(required); len(missing) > 0 {
@@ -89,28 +89,28 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 
 // noteNonNumbers says how many cells of a column will count as missing although they hold text.
 func (s *Sheet) noteNonNumbers(column int) {
-	first, n := 0, 0
-	for i, row := range slices.Backward(s.Rows) {
+	var rows []int
+	for i, row := range s.Rows {
 		if _, err := s.Number(row[column]); errors.Is(err, ErrNotNumber) {
-			first, n = i, n+1
+			rows = append(rows, i)
 		}
 	}
-	if n > 0 {
+	if len(rows) > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("%s: column %s: %q is not a number, and counts as missing; the file has %s",
-			s.Place(first), s.Header[column], words.Clip(s.Rows[first][column], 40), words.Count(n, "such cell")))
+			s.Place(rows[0]), s.Header[column], words.Clip(s.Rows[rows[0]][column], 40), words.Count(len(rows), "such cell")))
 	}
 }
 
-// Lookalike returns one text for names that differ only as a slip of typing
-// would make them: in case, spacing, width or a final stop.
+// Lookalike returns the same text for names that differ only by a likely slip
+// of typing: in case, spacing, width or a final stop.
 func Lookalike(name string) string {
 	return strings.TrimRight(strings.Join(strings.Fields(strings.ToLower(norm.NFKC.String(name))), " "), ".,;")
 }
 
-// spellings are the users' own names in key columns, by column and name.
+// spellings holds the names that have been seen in key columns.
 type spellings struct {
-	seen  map[[2]string]bool
-	first map[[2]string]string // by Lookalike
+	seen  map[[2]string]bool   // by column and name
+	first map[[2]string]string // by column and Lookalike
 }
 
 // note warns of a name that looks like an earlier one. It is not merged: both may be meant.
@@ -154,15 +154,12 @@ func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
 		return errors.New("the value is missing; fill it in or remove the row")
 	}
 	if f.Kind == frame.Text {
+		var err error
 		if cell != "" && f.OneOf != nil {
-			label, err := Label(cell, f.OneOf)
-			if err != nil {
-				return err
-			}
-			cell = label
+			cell, err = Label(cell, f.OneOf)
 		}
 		row.FieldByIndex(f.Index).SetString(cell)
-		return nil
+		return err
 	}
 	x, err := s.Number(cell)
 	switch {

@@ -14,15 +14,15 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 	delimiter, headerRow := sniff(text, expected)
 	rows, lines, err := records(text, delimiter, false, -1)
 	if errors.Is(err, csv.ErrBareQuote) {
-		// A quote inside an unquoted cell, as in 5" disk, can only be literal. Read so
-		// leniently, a quote that is left open would swallow the rows below it.
+		// A quote inside an unquoted cell, as in 5" disk, can only be literal, so the file is
+		// read again leniently. A quote left open would then swallow the rows below it.
 		rows, lines, err = records(text, delimiter, true, -1)
 		if line := openQuote(text, delimiter); line > 0 {
 			err = &csv.ParseError{StartLine: line}
 		}
 	}
 	if bad := new(csv.ParseError); errors.As(err, &bad) {
-		return nil, &lineError{bad.StartLine, `a quoted cell does not end properly; close its quote, and write "" for a quote inside it`}
+		return nil, errorAt(bad.StartLine, `a quoted cell does not end properly; close its quote, and write "" for a quote inside it`)
 	}
 	if errors.Is(err, errTooManyCells) || errors.Is(err, errTooWide) {
 		return nil, err
@@ -41,23 +41,22 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 	}
 	sheet.Rows, sheet.Lines = make([][]string, 0, len(rows)), make([]int, 0, len(rows))
 	for i, row := range rows {
-		switch used := filled(row); {
-		case used == 0, used == 1 && len(row) < named && strings.HasPrefix(row[0], "#"):
+		used := filled(row)
+		isComment := used == 1 && len(row) < named && strings.HasPrefix(row[0], "#")
+		if used == 0 || isComment {
 			continue
-		case used > width || len(row) < named:
-			return nil, &lineError{lines[i], fmt.Sprintf(
-				"this row has %d cells and the header %d; fill in or remove the row, and quote any cell that holds %q",
-				len(row), width, delimiter)}
 		}
-		row = append(row, make([]string, max(0, width-len(row)))...)[:width]
+		if used > width || len(row) < named {
+			return nil, errorAt(lines[i], "this row has %d cells and the header %d; fill in or remove the row, and quote any cell that holds %q",
+				len(row), width, delimiter)
+		}
+		row = append(row[:used], make([]string, width-used)...)
 		for j := range row {
 			row[j] = frame.Unguard(row[j])
 		}
 		sheet.add(row, lines[i])
 	}
-	if delimiter != ',' {
-		sheet.marks = findMarks(sheet.Rows)
-	}
+	sheet.decimalComma = delimiter != ',' && usesDecimalComma(sheet.Rows)
 	return sheet, nil
 }
 
@@ -109,12 +108,12 @@ func openQuote(text string, delimiter rune) int {
 		if delimiter != '\t' {
 			rest = strings.TrimLeft(rest, " \t")
 		}
-		if start := len(text) - len(rest); strings.HasPrefix(rest, `"`) {
-			for closed := true; closed && strings.HasPrefix(rest, `"`); { // "" goes on inside the cell
-				_, rest, closed = strings.Cut(rest[1:], `"`)
-				if !closed || rest != "" && !strings.ContainsAny(rest[:1], ends+`"`) {
-					return 1 + strings.Count(text[:start], "\n")
-				}
+		start := len(text) - len(rest)
+		for strings.HasPrefix(rest, `"`) { // again after each "" inside the cell
+			var closed bool
+			_, rest, closed = strings.Cut(rest[1:], `"`)
+			if !closed || rest != "" && !strings.ContainsAny(rest[:1], ends+`"`) {
+				return 1 + strings.Count(text[:start], "\n")
 			}
 		}
 		end := strings.IndexAny(rest, ends)

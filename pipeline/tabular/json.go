@@ -53,6 +53,7 @@ func readJSON(text string, expected []string) (*Sheet, error) {
 func standardJSON(text string) (string, error) {
 	var out strings.Builder
 	copied, depth := 0, 0
+	// replace rewrites word if it starts at this position, and returns the last position that it dealt with.
 	replace := func(at int, word, with string) int {
 		if !strings.HasPrefix(text[at:], word) {
 			return at
@@ -72,10 +73,8 @@ func standardJSON(text string) (string, error) {
 		case '{', '[':
 			depth++
 			if depth > deepestJSON {
-				return "", &lineError{
-					1 + strings.Count(text[:i], "\n"),
-					fmt.Sprintf("the JSON is nested over %d deep, or its brackets are not closed; flatten or mend it", deepestJSON),
-				}
+				return "", errorAt(1+strings.Count(text[:i], "\n"),
+					"the JSON is nested over %d deep, or its brackets are not closed; flatten or mend it", deepestJSON)
 			}
 		case '}', ']':
 			depth--
@@ -87,15 +86,13 @@ func standardJSON(text string) (string, error) {
 			i = replace(i, "-Infinity", `"-Infinity"`)
 		}
 	}
-	if copied == 0 {
-		return text, nil
-	}
 	return out.String() + text[copied:], nil
 }
 
 // readRecords reads the objects between two offsets, which may be in an array.
 func readRecords(text string, from, to int) (records []record, err error) {
-	decoder, lines := json.NewDecoder(strings.NewReader(text[from:to])), lineCounter{text: text}
+	decoder := json.NewDecoder(strings.NewReader(text[from:to]))
+	lines := lineCounter{text: text}
 	here := func() int { return lines.after(from + int(decoder.InputOffset())) }
 	inArray := strings.HasPrefix(strings.TrimSpace(text[from:to]), "[")
 	if inArray {
@@ -104,20 +101,18 @@ func readRecords(text string, from, to int) (records []record, err error) {
 	for decoder.More() {
 		r := record{line: here()}
 		if r.members, err = readMembers(decoder, from); err != nil {
-			return nil, &lineError{
-				r.line, fmt.Sprintf("the record that starts here is not a valid JSON object (%v); correct or remove it", err),
-			}
+			return nil, errorAt(r.line, "the record that starts here is not a valid JSON object (%v); correct or remove it", err)
 		}
 		records = append(records, r)
 	}
 	if inArray {
 		if _, err := decoder.Token(); err != nil {
-			return nil, &lineError{lines.after(to), "the JSON array is not closed; the file may have been cut short"}
+			return nil, errorAt(lines.after(to), "the JSON array is not closed; the file may have been cut short")
 		}
 	}
 	line := here()
 	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
-		return nil, &lineError{line, "text follows the last JSON record; remove it"}
+		return nil, errorAt(line, "text follows the last JSON record; remove it")
 	}
 	return records, nil
 }
@@ -146,18 +141,24 @@ func readMembers(decoder *json.Decoder, base int) (members []member, err error) 
 	return members, err
 }
 
-// sheetOf gives each name a column. Names that are spelled alike share one,
-// unless a record holds both, since its other records would otherwise be empty there.
+// sheetOf gives each name a column. Names that are equal after words.Fold share
+// one, unless a single record holds both.
 func sheetOf(records []record) (*Sheet, error) {
-	sheet, columns, alike := new(Sheet), map[string]int{}, map[string]int{}
+	sheet := new(Sheet)
+	columns, alike := map[string]int{}, map[string]int{} // by name, and by folded name
 	for _, r := range records {
 		for _, m := range r.members {
 			if _, known := columns[m.name]; known {
 				continue
 			}
 			at, similar := alike[words.Fold(m.name)]
-			if !similar || slices.ContainsFunc(r.members, func(other member) bool { j, known := columns[other.name]; return known && j == at }) {
-				at, sheet.Header = len(sheet.Header), append(sheet.Header, m.name)
+			fillsSame := func(other member) bool {
+				j, known := columns[other.name]
+				return known && j == at
+			}
+			if !similar || slices.ContainsFunc(r.members, fillsSame) {
+				at = len(sheet.Header)
+				sheet.Header = append(sheet.Header, m.name)
 			}
 			columns[m.name], alike[words.Fold(m.name)] = at, at
 			if err := checkShape(len(records), len(sheet.Header)); err != nil {
@@ -165,20 +166,18 @@ func sheetOf(records []record) (*Sheet, error) {
 			}
 		}
 	}
-	taken := make([]bool, len(sheet.Header))
 	for _, r := range records {
 		row := make([]string, len(sheet.Header))
-		clear(taken)
+		taken := make([]bool, len(row))
 		for _, m := range r.members {
 			j := columns[m.name]
 			if taken[j] {
-				return nil, &lineError{
-					r.line, fmt.Sprintf("the record that starts here gives %q twice; remove one", words.Clip(m.name, 60)),
-				}
+				return nil, errorAt(r.line, "the record that starts here gives %q twice; remove one", words.Clip(m.name, 60))
 			}
-			// Strings lose their quotes and null is empty; all else stays as written.
 			taken[j] = true
-			if m.value[0] != '"' && m.value[0] != 'n' || json.Unmarshal(m.value, &row[j]) != nil {
+			// Strings lose their quotes and null is empty; all else stays as written.
+			isStringOrNull := m.value[0] == '"' || m.value[0] == 'n'
+			if !isStringOrNull || json.Unmarshal(m.value, &row[j]) != nil {
 				row[j] = string(m.value)
 			}
 		}
@@ -193,26 +192,25 @@ func sheetOf(records []record) (*Sheet, error) {
 // list of objects, or its columns row by row, as pandas and R write them. Any
 // other object is itself the one record.
 func unwrap(text string, whole record, expected []string) ([]record, error) {
-	var (
-		names  []string
-		lists  []member
-		nested = len(whole.members) > 0
-	)
+	var lists []member // of objects
+	namesColumns := false
+	allNested := len(whole.members) > 0
 	for _, m := range whole.members {
-		names, nested = append(names, m.name), nested && (m.value[0] == '[' || m.value[0] == '{')
+		_, isExpected := words.Match(m.name, expected)
+		namesColumns = namesColumns || isExpected
+		allNested = allNested && (m.value[0] == '[' || m.value[0] == '{')
 		if m.value[0] == '[' && bytes.TrimSpace(m.value[1:])[0] == '{' {
 			lists = append(lists, m)
 		}
 	}
-	namesColumns := slices.ContainsFunc(expected, func(name string) bool { _, ok := words.Match(name, names); return ok })
 	var split struct {
 		Columns []string
 		Data    [][]json.RawMessage
 	}
 	switch {
-	case namesColumns && nested:
+	case namesColumns && allNested:
 		return byColumns(whole)
-	case namesColumns && len(lists) == 0:
+	case namesColumns && len(lists) == 0: // the object is one row
 	case len(lists) == 1:
 		return readRecords(text, lists[0].offset, lists[0].offset+len(lists[0].value))
 	case len(lists) > 1 && !namesColumns:
@@ -226,7 +224,8 @@ func unwrap(text string, whole record, expected []string) ([]record, error) {
 
 // byColumns joins columns that are lists, or objects keyed by row. Such rows have no line, and are numbered from 1.
 func byColumns(whole record) (records []record, err error) {
-	rowOf, length := map[string]int{}, -1
+	rowOf := map[string]int{}
+	length := -1 // of the columns so far
 	for _, column := range whole.members {
 		var cells []member
 		if column.value[0] == '{' {
@@ -248,7 +247,8 @@ func byColumns(whole record) (records []record, err error) {
 		length = len(cells)
 		for _, cell := range cells {
 			if _, known := rowOf[cell.name]; !known {
-				rowOf[cell.name], records = len(records), append(records, record{line: len(records) + 1})
+				rowOf[cell.name] = len(records)
+				records = append(records, record{line: len(records) + 1})
 			}
 			r := &records[rowOf[cell.name]]
 			r.members = append(r.members, member{name: column.name, value: cell.value})

@@ -4,21 +4,23 @@ import (
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/dustin/go-humanize"
 )
 
 // The limits lie well above what users bring, and below what would fill a
 // laptop's memory. docs/your-data.md states them.
 const (
-	MostBytes     = 1 << 30 // of a file, and of what it unpacks to
-	mostCellBytes = 4 << 20
+	MostBytes     = humanize.GiByte // of a file, and of what it unpacks to
+	mostCellBytes = 4 * humanize.MiByte
 	mostColumns   = 16384 // as in Excel
 	mostCells     = 50_000_000
 	deepestJSON   = 64
 )
 
 var (
-	errTooLarge = fmt.Errorf("the table is over the limit of %d GiB; split it into several files, or drop its columns of long text",
-		MostBytes>>30)
+	errTooLarge = fmt.Errorf("the table is over the limit of %s; split it into several files, or drop its columns of long text",
+		humanize.IBytesN(MostBytes, 1))
 	errTooManyCells = fmt.Errorf("the table is over the limit of %d million cells; split it into several files, or drop columns",
 		mostCells/1_000_000)
 	errTooWide = fmt.Errorf("the table is over the limit of %d columns; give each observation a row of its own", mostColumns)
@@ -38,10 +40,8 @@ func (s *Sheet) checkCells() error {
 	for i, row := range s.Rows {
 		for j, cell := range row {
 			if len(cell) > mostCellBytes {
-				return &lineError{
-					s.Lines[i], fmt.Sprintf("column %d holds a cell over the limit of %d MiB; shorten it, or look for a stray quote",
-						j+1, mostCellBytes>>20),
-				}
+				return errorAt(s.Lines[i], "column %d holds a cell over the limit of %s; shorten it, or look for a stray quote",
+					j+1, humanize.IBytesN(mostCellBytes, 1))
 			}
 		}
 	}
@@ -58,12 +58,11 @@ func CheckSize(name string) error {
 
 // ReadFile returns a file's contents, or refuses one over the limit without reading it.
 func ReadFile(name string) ([]byte, error) {
-	if err := CheckSize(name); err != nil {
-		return nil, err
-	}
 	switch info, err := os.Stat(name); {
 	case err != nil:
 		return nil, err
+	case info.Size() > MostBytes:
+		return nil, fmt.Errorf("%s: %w", name, errTooLarge)
 	case info.IsDir():
 		return nil, fmt.Errorf("%s is a folder; name the files in it", name)
 	case info.Mode().IsRegular():
@@ -77,7 +76,7 @@ func ReadFile(name string) ([]byte, error) {
 	return ReadAll(name, pipe)
 }
 
-// ReadAll reads a stream, as far as the limit.
+// ReadAll reads a stream, and refuses one over the limit.
 func ReadAll(name string, from io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(from, MostBytes+1))
 	if len(data) > MostBytes {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -23,31 +24,26 @@ var (
 	grouped      = regexp.MustCompile(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
 )
 
-// decimalMarks says which marks a file uses in numbers that leave no doubt.
-type decimalMarks struct{ comma, point bool }
-
-func findMarks(rows [][]string) (marks decimalMarks) {
+// usesDecimalComma reports whether some unambiguous number has a decimal comma, and none a point.
+func usesDecimalComma(rows [][]string) (found bool) {
 	for _, row := range rows {
 		for _, cell := range row {
 			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") || thousandLike.MatchString(cell) {
 				continue
 			}
-			_, err := strconv.ParseFloat(cell, 64)
-			marks.point = marks.point || err == nil
-			marks.comma = marks.comma || commaDecimal.MatchString(cell)
+			if _, err := strconv.ParseFloat(cell, 64); err == nil {
+				return false
+			}
+			found = found || commaDecimal.MatchString(cell)
 		}
 	}
-	return marks
+	return found
 }
 
 // IsMissing reports whether a cell is empty or holds a usual mark for no value.
-func IsMissing(cell string) bool {
-	switch cell {
-	case "", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>":
-		return true
-	}
-	return false
-}
+func IsMissing(cell string) bool { return slices.Contains(missingMarks, cell) }
+
+var missingMarks = []string{"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>"}
 
 // Number reads a cell of this sheet. A missing value is NaN.
 func (s *Sheet) Number(cell string) (float64, error) {
@@ -60,10 +56,10 @@ func (s *Sheet) Number(cell string) (float64, error) {
 		}
 	}
 	// A spreadsheet saves what it shows, which may have a currency sign.
-	plain := strings.Trim(strings.TrimPrefix(strings.Replace(width.Fold.String(cell), "−", "-", 1), "'"), "£$€ \u00a0")
+	plain := strings.Replace(width.Fold.String(cell), "−", "-", 1)
+	plain = strings.Trim(strings.TrimPrefix(plain, "'"), "£$€ \u00a0")
 	hasComma := strings.Contains(plain, ",")
-	decimalComma := s.marks.comma && !s.marks.point
-	if hasComma != decimalComma && thousandLike.MatchString(plain) {
+	if hasComma != s.decimalComma && thousandLike.MatchString(plain) {
 		return 0, fmt.Errorf("%q could be a decimal or a thousand; write numbers without thousands separators, with one decimal mark throughout", cell)
 	}
 	if hasComma && commaDecimal.MatchString(plain) {

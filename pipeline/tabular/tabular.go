@@ -27,7 +27,7 @@ type Sheet struct {
 	// Notes say what was read in a way that the user might not expect.
 	Notes []string
 
-	marks decimalMarks
+	decimalComma bool
 }
 
 // Read parses a file's contents; its name serves for messages. The expected
@@ -52,7 +52,7 @@ func Read(file string, data []byte, expected []string) (*Sheet, error) {
 	return sheet, nil
 }
 
-// checkUnique refuses two columns with an equal claim to a name.
+// checkUnique refuses two columns that match a name equally well.
 func (s *Sheet) checkUnique(name string) error {
 	first := s.Column(name)
 	if first < 0 {
@@ -170,8 +170,8 @@ func (s *Sheet) add(row []string, line int) {
 	}
 }
 
-// trim also composes accents, which some systems store apart from their letters:
-// two names that look the same must be the same.
+// trim removes the spaces around each cell. It also joins accents to their letters,
+// which some systems store apart, so that names that look the same are equal.
 func trim(row []string) []string {
 	for j := range row {
 		row[j] = norm.NFC.String(strings.TrimSpace(row[j]))
@@ -188,31 +188,31 @@ func filled(row []string) int {
 	return n
 }
 
-// headerScore says how much a row looks like the header: by the expected names
-// that it holds, and failing that by having several cells.
-func headerScore(row, expected []string) int {
-	score := min(filled(row), 2)
-	for _, name := range expected {
-		if _, ok := words.Match(name, row); ok {
-			score += 3
-		}
-	}
-	return score
-}
-
-// findHeader returns the first of the leading rows with the best score.
+// findHeader returns the leading row that looks most like the header, and its
+// score. Expected names count most, and having several cells counts a little.
 func findHeader(rows [][]string, expected []string) (at, best int) {
 	for i, row := range rows[:min(len(rows), headerSearch)] {
-		if score := headerScore(row, expected); score > best {
+		score := min(filled(row), 2)
+		for _, name := range expected {
+			if _, ok := words.Match(name, row); ok {
+				score += 3
+			}
+		}
+		if score > best {
 			at, best = i, score
 		}
 	}
 	return at, best
 }
 
+// A lineError is a fault at a line, to which Read adds the file's name.
 type lineError struct {
 	line    int
 	problem string
+}
+
+func errorAt(line int, format string, args ...any) error {
+	return &lineError{line, fmt.Sprintf(format, args...)}
 }
 
 func (e *lineError) Error() string { return e.problem }

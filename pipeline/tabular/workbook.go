@@ -48,9 +48,8 @@ func readWorkbook(data []byte, expected []string) (sheet *Sheet, err error) {
 	body := make([][]string, len(rows))
 	for i := headerRow + 1; i < len(rows); i++ {
 		body[i] = make([]string, len(sheet.Header))
-		copy(body[i], rows[i])
 		for j, cell := range rows[i][:min(len(rows[i]), len(sheet.Header))] {
-			if body[i][j], err = settleCell(book, name, i, j, cell); err != nil {
+			if body[i][j], err = asTyped(book, name, i, j, cell); err != nil {
 				return nil, err
 			}
 		}
@@ -91,7 +90,7 @@ func chooseSheet(book *excelize.File, expected []string) (name string, headerRow
 	var names []string
 	best := 0
 	for _, name := range book.GetSheetList() {
-		if visible, _ := book.GetSheetVisible(name); !visible { // the name is the book's own
+		if visible, _ := book.GetSheetVisible(name); !visible { // it fails only for an unknown sheet
 			continue
 		}
 		rows, err := readRows(book, name, headerSearch)
@@ -99,7 +98,8 @@ func chooseSheet(book *excelize.File, expected []string) (name string, headerRow
 			return "", 0, err
 		}
 		if at, score := findHeader(rows, expected); score > best {
-			names, headerRow, best = []string{name}, at, score
+			names = []string{name}
+			headerRow, best = at, score
 		} else if score == best {
 			names = append(names, name)
 		}
@@ -144,16 +144,14 @@ func readRows(book *excelize.File, sheet string, most int) (rows [][]string, err
 // Excel stores 17 digits, so that 1.1 is 1.1000000000000001.
 var storedInFull = regexp.MustCompile(`^-?[\d.]{17,21}(?:[eE][-+]?\d+)?$`)
 
-// settleCell gives a number as it was typed, and refuses a formula without a
-// result, which would pass for a missing value.
-func settleCell(book *excelize.File, sheet string, row, column int, value string) (string, error) {
-	if value != "" && (len(value) < 17 || !strings.Contains(value, ".") || !storedInFull.MatchString(value)) {
+// asTyped gives a number as it was typed, and refuses a formula without a
+// result, which would be mistaken for a missing value.
+func asTyped(book *excelize.File, sheet string, row, column int, value string) (string, error) {
+	isLongNumber := len(value) >= 17 && strings.Contains(value, ".") && storedInFull.MatchString(value)
+	if value != "" && !isLongNumber {
 		return value, nil
 	}
-	cell, err := excelize.CoordinatesToCellName(column+1, row+1)
-	if err != nil {
-		return "", unreadableWorkbook(err)
-	}
+	cell, _ := excelize.CoordinatesToCellName(column+1, row+1) // an invalid name fails in the next line
 	kind, err := book.GetCellType(sheet, cell)
 	if err != nil {
 		return "", unreadableWorkbook(err)
@@ -165,14 +163,12 @@ func settleCell(book *excelize.File, sheet string, row, column int, value string
 		return strconv.FormatFloat(x, 'f', -1, 64), nil
 	}
 	if formula, _ := book.GetCellFormula(sheet, cell); value == "" && formula != "" { // the cell was found above
-		return "", &lineError{
-			row + 1, fmt.Sprintf("the formula in %s has never been calculated; open the workbook in a spreadsheet and save it", cell),
-		}
+		return "", errorAt(row+1, "the formula in %s has never been calculated; open the workbook in a spreadsheet and save it", cell)
 	}
 	return value, nil
 }
 
-// fillMerged repeats the value of a merged cell down its rows, as a reader takes it.
+// fillMerged repeats the value of a merged cell in each row that it spans.
 func fillMerged(book *excelize.File, sheet string, body [][]string) error {
 	merged, err := book.GetMergeCells(sheet, true)
 	if err != nil {

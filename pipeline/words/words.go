@@ -6,49 +6,39 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/agnivade/levenshtein"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
+
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
 // Decode returns a text file as UTF-8 with LF line ends. It accepts UTF-8,
 // UTF-16 and Windows-1252, with or without a byte-order mark.
 func Decode(data []byte) (string, error) {
-	if from := detect(data); from != nil {
-		decoded, err := from.NewDecoder().Bytes(data)
-		if err != nil {
-			return "", err
-		}
-		data = decoded
+	unmarked := encoding.Nop // for a file without a byte-order mark
+	switch {
+	case bytes.IndexByte(data, 0) == 0:
+		unmarked = utf.UTF16(utf.BigEndian, utf.IgnoreBOM)
+	case bytes.IndexByte(data, 0) == 1:
+		unmarked = utf.UTF16(utf.LittleEndian, utf.IgnoreBOM)
+	case !utf8.Valid(data):
+		unmarked = charmap.Windows1252
 	}
-	if bytes.IndexByte(data, 0) >= 0 {
+	text, _, err := transform.Bytes(utf.BOMOverride(unmarked.NewDecoder()), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New("this is not a text file; save it as UTF-8")
 	}
-	text := strings.TrimSuffix(strings.TrimPrefix(string(data), "\ufeff"), "\x1a")
-	if strings.Contains(text, "\r") {
-		text = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text)
-	}
-	return text, nil
-}
-
-// detect returns nil for UTF-8.
-func detect(data []byte) encoding.Encoding {
-	switch {
-	case bytes.HasPrefix(data, []byte{0xff, 0xfe}), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		return utf.UTF16(utf.LittleEndian, utf.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte{0xfe, 0xff}), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		return utf.UTF16(utf.BigEndian, utf.IgnoreBOM)
-	case utf8.Valid(data):
-		return nil
-	}
-	return charmap.Windows1252
+	return lineEnds.Replace(strings.TrimSuffix(string(text), "\x1a")), nil // DOS ends a file with Ctrl-Z
 }
 
 // Fold reduces a column name or a fixed label to its lower-case letters and
@@ -62,12 +52,10 @@ func Fold(label string) string {
 	}, label)
 }
 
-// Match returns the choice that label spells, by Fold.
+// Match returns the choice that equals label, or else the first that equals it after Fold.
 func Match(label string, choices []string) (string, bool) {
-	for _, choice := range choices {
-		if choice == label {
-			return choice, true
-		}
+	if slices.Contains(choices, label) {
+		return label, true
 	}
 	folded := Fold(label)
 	for _, choice := range choices {
@@ -80,14 +68,12 @@ func Match(label string, choices []string) (string, bool) {
 
 // Nearest returns the choice that is fewest edits away from name.
 func Nearest(name string, choices []string) string {
-	best, fewest := "", 0
-	for i, choice := range choices {
-		edits := levenshtein.ComputeDistance(strings.ToLower(Clip(name, 200)), strings.ToLower(choice))
-		if i == 0 || edits < fewest {
-			best, fewest = choice, edits
-		}
+	if len(choices) == 0 {
+		return ""
 	}
-	return best
+	name = strings.ToLower(Clip(name, 200))
+	edits := func(choice string) int { return levenshtein.ComputeDistance(name, strings.ToLower(choice)) }
+	return slices.MinFunc(choices, func(a, b string) int { return edits(a) - edits(b) })
 }
 
 // Clip shortens text to at most limit characters and an ellipsis.
@@ -128,17 +114,14 @@ func Count(n int, noun string) string {
 
 // List gives "a", "a and b" or "a, b and c".
 func List[T any](items []T) string {
-	var text strings.Builder
+	texts := make([]string, len(items))
 	for i, item := range items {
-		if i > 0 {
-			text.WriteString(Either(i == len(items)-1, " and ", ", "))
-		}
-		fmt.Fprint(&text, item)
+		texts[i] = fmt.Sprint(item)
 	}
-	return text.String()
+	return english.WordSeries(texts, "and")
 }
 
-// Either returns one of two wordings.
+// Either returns a if first is true, and otherwise b.
 func Either(first bool, a, b string) string {
 	if first {
 		return a
@@ -164,7 +147,8 @@ func Wrap(paragraph string, width int) (lines []string) {
 		case line == "":
 			line = word
 		case utf8.RuneCountInString(line)+1+utf8.RuneCountInString(word) > width:
-			lines, line = append(lines, line), word
+			lines = append(lines, line)
+			line = word
 		default:
 			line += " " + word
 		}
@@ -172,15 +156,5 @@ func Wrap(paragraph string, width int) (lines []string) {
 	return append(lines, line)
 }
 
-var plainWord = regexp.MustCompile(`^[\w@+=:,./-]+$`)
-
 // ForShell joins words so that a POSIX shell reads each as it is.
-func ForShell(words ...string) string {
-	quoted := slices.Clone(words)
-	for i, word := range words {
-		if !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
-}
+func ForShell(words ...string) string { return shellescape.QuoteCommand(words) }

@@ -10,6 +10,29 @@ import (
 	"unicode/utf8"
 )
 
+func TestDecodeReadsEachEncodingAndLineEnd(t *testing.T) {
+	late := strings.Repeat("plain\n", 2000)
+	for saved, want := range map[string]string{
+		"":                             "",
+		late + "é":                     late + "é",
+		late + "\xe9\x80":              late + "é€",
+		"\ufeffé\r\nb\rc\r\r\n\x1a":    "é\nb\nc\n",
+		"\xff\xfe\xe9\x00\r\x00\n\x00": "é\n",
+		"\xfe\xff\x4e\x2d\x00a":        "中a",
+		"a\x00\xe9\x00":                "aé",
+		"\x00a\x00\xe9":                "aé",
+	} {
+		if got, err := Decode([]byte(saved)); got != want || err != nil {
+			t.Errorf("%.20q gives %.20q, %v", saved, got, err)
+		}
+	}
+	for _, saved := range []string{"\x89PNG\x00\x00", "\ufeffcaf\xe9"} {
+		if got, err := Decode([]byte(saved)); err == nil {
+			t.Errorf("%q gives %q", saved, got)
+		}
+	}
+}
+
 func TestWrapCountsCharactersAndLosesNoWord(t *testing.T) {
 	if got := Wrap(" été  à deux unbreakable x", 5); !slices.Equal(got, []string{"été à", "deux", "unbreakable", "x"}) {
 		t.Errorf("%q", got)

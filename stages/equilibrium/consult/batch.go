@@ -3,24 +3,26 @@ package consult
 import (
 	"bytes"
 
+	"github.com/dustin/go-humanize"
+
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
 // The limits on a batch.
 const (
-	LargestFile = 1 << 20
+	LargestFile = humanize.MiByte
 	MostRows    = 200
 )
 
 // ReadBatch returns a request like the given one for each row of a CSV file. The
-// dilemmas are in the column text, and then dilemma names them, as in the
-// study's dilemmas.csv; or they are in the column dilemma.
+// dilemmas are in the column text or dilemma. If there are both, as in the study's
+// dilemmas.csv, the column dilemma holds their names.
 func ReadBatch(file string, data []byte, like Request) (requests []Request, err error) {
 	file = words.Clip(file, 100)
 	switch {
 	case len(data) > LargestFile:
-		return nil, refusef("%s is larger than 1 MB; split it", file)
+		return nil, refusef("%s is larger than %s; split it", file, humanize.BytesN(LargestFile, 1))
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")), bytes.HasPrefix(data, []byte("PAR1")): // these can unpack to any size
 		return nil, refusef("%s is not a CSV file; save it as one", file)
 	}
