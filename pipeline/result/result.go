@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/words"
 )
 
 // A Format says what a column holds, and so how it is stored and shown.
@@ -49,8 +50,8 @@ type Table struct {
 	Caption string   `json:"caption"`
 	Method  string   `json:"method"`
 	Columns []Column `json:"columns"`
-	// Source is that of all the observations behind the table. It is one for the
-	// whole table because adjusted p-values tie its rows together.
+	// Source combines the sources of all observations behind the table. Rows have
+	// none of their own, because adjusted p-values make each depend on the others.
 	Source string `json:"source"`
 	// Bulk marks data that is too long or too raw for a page: it is written as
 	// CSV, but neither as LaTeX nor in the study's workbook.
@@ -117,10 +118,31 @@ func (t *Table) Keys() []string {
 	return keys
 }
 
-// Find returns the row with these keys, or nil. A nil table has no rows.
+// MustFind returns the first row whose keys begin with these. If there is none it
+// panics, naming the table, the keys and the rows that exist.
+func (t *Table) MustFind(keys ...any) *Row {
+	if t == nil {
+		panic(fmt.Sprintf("result: the row %v is sought in a table that was skipped; use Find if that may happen", keys))
+	}
+	if row := t.Find(keys...); row != nil {
+		return row
+	}
+	var existing []string
+	for _, r := range t.Rows {
+		existing = append(existing, fmt.Sprint(r.texts[:len(keys)]))
+	}
+	panic(fmt.Sprintf("result: table %s has no row %v; by %v, it has %s",
+		t.Name, keys, t.Keys()[:len(keys)], words.Clip(strings.Join(slices.Compact(existing), " "), 1000)))
+}
+
+// Find is MustFind for a row that may be absent, because an analysis was skipped
+// (t is nil) or the data lack a condition. It then returns nil, whose cells are empty.
 func (t *Table) Find(keys ...any) *Row {
 	if t == nil {
 		return nil
+	}
+	if len(keys) > len(t.Keys()) {
+		panic(fmt.Sprintf("result: table %s has the keys %v, and %v are too many", t.Name, t.Keys(), keys))
 	}
 	want := make([]string, len(keys))
 	for i, key := range keys {
@@ -139,8 +161,9 @@ func (t *Table) Where(column, text string) *Table {
 	if t == nil {
 		return nil
 	}
+	at := t.position(column, true)
 	part := *t
-	part.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(r *Row) bool { return r.Text(column) != text })
+	part.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(r *Row) bool { return r.texts[at] != text })
 	return &part
 }
 
@@ -149,19 +172,21 @@ func (t *Table) Levels(column string) []string {
 	if t == nil {
 		return nil
 	}
+	at := t.position(column, true)
 	var levels []string
 	for _, r := range t.Rows {
-		if text := r.Text(column); text != lineage.Pooled && !slices.Contains(levels, text) {
+		if text := r.texts[at]; text != lineage.Pooled && !slices.Contains(levels, text) {
 			levels = append(levels, text)
 		}
 	}
 	return levels
 }
 
+// position finds a column of text or of numbers, and panics if there is none.
 func (t *Table) position(column string, text bool) int {
 	at := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == column && c.Format.IsText() == text })
 	if at < 0 {
-		panic(fmt.Sprintf("result: table %s has no column %s of that type", t.Name, column))
+		panic(fmt.Sprintf("result: table %s has no column %q of %s; it has %v", t.Name, column, words.Either(text, "text", "numbers"), t.Columns))
 	}
 	return at
 }
@@ -204,7 +229,10 @@ func (r *Row) Setting(name string, value any) *Row {
 // Notef adds to the row's note, which must say why any cell is empty.
 func (r *Row) Notef(format string, args ...any) *Row {
 	if note := fmt.Sprintf(format, args...); !strings.Contains(r.Note, note) {
-		r.Note = strings.TrimPrefix(r.Note+"; "+note, "; ")
+		if r.Note != "" {
+			r.Note += "; "
+		}
+		r.Note += note
 	}
 	return r
 }
@@ -227,12 +255,22 @@ func (r *Row) Text(column string) string {
 
 // Cell returns a value as it is stored, or "" if it is empty.
 func (r *Row) Cell(c Column) string {
-	if c.Format.IsText() {
+	switch {
+	case c.Format.IsText():
 		return r.Text(c.Name)
+	case math.IsNaN(r.Number(c.Name)):
+		return ""
+	case c.Format == Count:
+		return strconv.FormatFloat(r.Number(c.Name), 'f', -1, 64)
 	}
-	x, style := r.Number(c.Name), byte('g')
-	if c.Format == Count {
-		style = 'f'
+	return strconv.FormatFloat(r.Number(c.Name), 'g', -1, 64)
+}
+
+// Command returns what to type in a POSIX shell to explain the row.
+func (r *Row) Command(study string) string {
+	command := []string{"trolley", "explain", study + "/" + r.table.Name}
+	for _, key := range r.table.Keys() {
+		command = append(command, key+"="+r.Text(key))
 	}
-	return strings.TrimPrefix(strconv.FormatFloat(x, style, -1, 64), "NaN")
+	return words.ForShell(command...)
 }

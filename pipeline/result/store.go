@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"trolley/pipeline/frame"
@@ -26,7 +27,7 @@ func Round(x float64) float64 {
 func (t *Table) Frame() *frame.Table {
 	f := new(frame.Table)
 	for j, column := range t.Columns {
-		c := &frame.Column{Name: column.Name, Kind: kindOf(column.Format)}
+		c := &frame.Column{Name: column.Name, Kind: kinds[column.Format]}
 		for _, r := range t.Rows {
 			switch c.Kind {
 			case frame.Text:
@@ -39,40 +40,29 @@ func (t *Table) Frame() *frame.Table {
 		}
 		f.Columns = append(f.Columns, c)
 	}
-	notes, sources := &frame.Column{Name: "note"}, &frame.Column{Name: "source"}
+	notes := &frame.Column{Name: "note"}
 	for _, r := range t.Rows {
-		notes.Texts, sources.Texts = append(notes.Texts, r.Note), append(sources.Texts, t.Source)
+		notes.Texts = append(notes.Texts, r.Note)
 	}
+	sources := &frame.Column{Name: "source", Texts: slices.Repeat([]string{t.Source}, len(t.Rows))}
 	f.Columns = append(f.Columns, notes, sources)
 	return f
 }
 
-func kindOf(format Format) frame.Kind {
-	switch {
-	case format.IsText():
-		return frame.Text
-	case format == Count:
-		return frame.Int
-	}
-	return frame.Float
+var kinds = map[Format]frame.Kind{
+	Key: frame.Text, Text: frame.Text, Count: frame.Int, Number: frame.Float, P: frame.Float, Percent: frame.Float,
 }
 
 // Parquet returns the stored form: Frame, each row's lineage as JSON, and the
 // caption, method and formats as metadata.
 func (t *Table) Parquet() ([]byte, error) {
-	f, lineages := t.Frame(), &frame.Column{Name: "lineage"}
+	lineages := &frame.Column{Name: "lineage"}
 	for _, r := range t.Rows {
-		text, err := json.Marshal(r.Lineage)
-		if err != nil {
-			return nil, err
-		}
+		text, _ := json.Marshal(r.Lineage) // texts and whole numbers cannot fail
 		lineages.Texts = append(lineages.Texts, string(text))
 	}
-	meta, err := json.Marshal(t)
-	if err != nil {
-		return nil, err
-	}
-	f.Columns, f.Meta = append(f.Columns, lineages), string(meta)
+	meta, _ := json.Marshal(t)
+	f := frame.Table{Columns: append(t.Frame().Columns, lineages), Meta: string(meta)}
 	return f.Parquet()
 }
 

@@ -43,7 +43,7 @@ func AdjustBy(method func(p []float64) []float64, column, family string, rows []
 }
 
 // SetMean stores the mean of values with its 95% t interval, cut at the ends of
-// their scale, or notes that there are too few of what they are values of.
+// their scale. If there are too few, it notes that; the noun names one value's unit.
 func (r *Row) SetMean(column string, values []float64, lowest, highest float64, noun string) *Row {
 	low, high := stats.MeanInterval(values, 0.95)
 	r.Set(column, stats.Mean(values)).SetInterval(max(low, lowest), min(high, highest))
@@ -56,8 +56,8 @@ func (r *Row) SetMean(column string, values []float64, lowest, highest float64, 
 	return r
 }
 
-// SetShare stores hits as a percentage of n with its 95% Wilson interval, or notes
-// that there is none of what n counts.
+// SetShare stores hits as a percentage of n with its 95% Wilson interval. If n is
+// 0, it notes that; the noun names what n counts.
 func (r *Row) SetShare(column string, hits, n int, noun string) *Row {
 	if n == 0 {
 		return r.Notef("no valid %s", noun)
