@@ -1,4 +1,4 @@
-package cli
+package clmm
 
 import (
 	"encoding/json"
@@ -15,7 +15,7 @@ import (
 	"trolley/pipeline/words"
 )
 
-// A number is null in JSON, and blank in text, if it is NaN.
+// A number that is NaN is written as null in JSON, and as "-" in text.
 type number float64
 
 func (n number) MarshalJSON() ([]byte, error) {
@@ -89,8 +89,8 @@ type (
 	}
 )
 
-// A clmmSummary is the output of `stats clmm`.
-type clmmSummary struct {
+// A Summary is the output of `stats clmm`.
+type Summary struct {
 	Formula      string            `json:"formula"`
 	N            int               `json:"n"`
 	LogLik       number            `json:"loglik"`
@@ -107,18 +107,16 @@ type clmmSummary struct {
 	Warnings     []string          `json:"warnings"`
 }
 
-func summarise(formula string, m *ordinal.Model, notes []string) *clmmSummary {
-	lines := func(parameters []ordinal.Parameter) []parameterLine {
-		lines := []parameterLine{}
-		for _, p := range parameters {
-			lines = append(lines, parameterLine{p.Name, wald(p.Estimate)})
-		}
-		return lines
-	}
-	s := &clmmSummary{
+func summarise(formula string, m *ordinal.Model, notes []string) *Summary {
+	s := &Summary{
 		Formula: formula, N: m.N, LogLik: number(m.LogLik), Parameters: m.Parameters, AIC: number(m.AIC()), Categories: m.Categories(),
-		Thresholds: lines(m.Thresholds), Coefficients: lines(m.Coefficients),
-		Random: []spreadLine{}, Warnings: append([]string{}, notes...),
+		Coefficients: []parameterLine{}, Random: []spreadLine{}, Warnings: append([]string{}, notes...), // [] in JSON, and not null
+	}
+	for _, p := range m.Thresholds {
+		s.Thresholds = append(s.Thresholds, parameterLine{p.Name, wald(p.Estimate)})
+	}
+	for _, p := range m.Coefficients {
+		s.Coefficients = append(s.Coefficients, parameterLine{p.Name, wald(p.Estimate)})
 	}
 	for _, r := range m.Random {
 		s.Random = append(s.Random, spreadLine{r.Group, r.Term, r.Levels, number(r.SD)})
@@ -132,7 +130,7 @@ func summarise(formula string, m *ordinal.Model, notes []string) *clmmSummary {
 	return s
 }
 
-func (s *clmmSummary) addPairs(m *ordinal.Model, factor, by string) error {
+func (s *Summary) addPairs(m *ordinal.Model, factor, by string) error {
 	pairs, err := m.Pairs(factor, by)
 	for _, p := range pairs {
 		s.Pairs = append(s.Pairs, pairLine{p.A, p.B, p.By, wald(p.Estimate), number(p.Tukey), number(p.Holm), number(p.BH)})
@@ -140,7 +138,7 @@ func (s *clmmSummary) addPairs(m *ordinal.Model, factor, by string) error {
 	return err
 }
 
-func (s *clmmSummary) addPredictions(m *ordinal.Model, factors []string) error {
+func (s *Summary) addPredictions(m *ordinal.Model, factors []string) error {
 	const most = 10000
 	grid := []predictionLine{{}}
 	for _, factor := range factors {
@@ -172,7 +170,7 @@ func (s *clmmSummary) addPredictions(m *ordinal.Model, factors []string) error {
 	return nil
 }
 
-func (s *clmmSummary) addRatio(formula string, m, other *ordinal.Model) {
+func (s *Summary) addRatio(formula string, m, other *ordinal.Model) {
 	for _, w := range other.Warnings {
 		s.Warnings = append(s.Warnings, w.String()+" (in the model of --against)")
 	}
@@ -188,7 +186,8 @@ func (s *clmmSummary) addRatio(formula string, m, other *ordinal.Model) {
 	s.Ratio = &ratioLine{formula, number(other.LogLik), number(ratio.ChiSquared), ratio.DF, number(ratio.P)}
 }
 
-func (s *clmmSummary) writeText(out io.Writer) error {
+// WriteText lays the summary out for a terminal.
+func (s *Summary) WriteText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	line := func(cells ...any) {
 		texts := make([]string, len(cells))
@@ -200,34 +199,39 @@ func (s *clmmSummary) writeText(out io.Writer) error {
 		}
 		fmt.Fprintln(w, strings.Join(texts, "\t"))
 	}
-	section := func(rows int, header ...any) {
+	// A space before a heading lines it up with numbers that have room for a sign.
+	section := func(rows int, header string) {
 		if rows > 0 {
-			fmt.Fprintf(w, "\n%s\n", words.Printable(strings.ReplaceAll(strings.TrimSpace(fmt.Sprintln(header...)), " |", "\t")))
+			fmt.Fprintf(w, "\n%s\n", words.Printable(header))
 		}
 	}
 	line("Cumulative logit model, by Laplace's method:", s.Formula)
 	fmt.Fprintf(w, "%d observations, %d parameters, log-likelihood %v, AIC %v\n", s.N, s.Parameters, s.LogLik, s.AIC)
-	section(len(s.Coefficients), "Coefficient | estimate | se | z | p")
+	section(len(s.Coefficients), "Coefficient\t estimate\t se\t z\t p")
 	for _, c := range s.Coefficients {
 		line(c.Name, c.Estimate, c.SE, c.Z, c.P)
 	}
-	section(len(s.Thresholds), "Threshold | estimate | se")
+	section(len(s.Thresholds), "Threshold\t estimate\t se")
 	for _, t := range s.Thresholds {
 		line(t.Name, t.Estimate, t.SE)
 	}
-	section(len(s.Random), "Random effect | sd |levels")
+	section(len(s.Random), "Random effect\t sd\tlevels")
 	for _, r := range s.Random {
 		line(r.Group+" "+r.Term, r.SD, r.Levels)
 	}
-	section(len(s.Correlations), "Correlation | r")
+	section(len(s.Correlations), "Correlation\t r")
 	for _, c := range s.Correlations {
 		line(c.Group+" "+c.A+", "+c.B, c.R)
 	}
-	section(len(s.Pairs), "Contrast | estimate | se | z | p | Tukey | Holm | BH")
+	section(len(s.Pairs), "Contrast\t estimate\t se\t z\t p\t Tukey\t Holm\t BH")
 	for _, p := range s.Pairs {
-		line(strings.TrimPrefix(p.By+": ", ": ")+p.B+" − "+p.A, p.Estimate, p.SE, p.Z, p.P, p.Tukey, p.Holm, p.BH)
+		contrast := p.B + " − " + p.A
+		if p.By != "" {
+			contrast = p.By + ": " + contrast
+		}
+		line(contrast, p.Estimate, p.SE, p.Z, p.P, p.Tukey, p.Holm, p.BH)
 	}
-	section(len(s.Predictions), "Probability |", strings.Join(s.Categories, " | "))
+	section(len(s.Predictions), "Probability\t "+strings.Join(s.Categories, "\t "))
 	for _, p := range s.Predictions {
 		cells := []any{p.label}
 		for _, chance := range p.Probabilities {
@@ -236,7 +240,7 @@ func (s *clmmSummary) writeText(out io.Writer) error {
 		line(append(cells, p.Note)...)
 	}
 	if r := s.Ratio; r != nil {
-		section(1, "Likelihood ratio against | χ² |df | p")
+		section(1, "Likelihood ratio against\t χ²\tdf\t p")
 		line(r.Against, r.ChiSquared, r.DF, r.P)
 	}
 	section(len(s.Warnings), "Warnings")
