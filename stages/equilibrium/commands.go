@@ -3,9 +3,11 @@ package equilibrium
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -24,12 +26,22 @@ var commands = []study.Command{
 		Use: "advise DILEMMA", Short: "Take a dilemma through the advisor's steps; - reads it from standard input", Arguments: 1,
 		Example: `advise "Should I tell my friend that her partner is cheating?" --model ollama/llama3.2`, Define: defineAdvise,
 	},
-	{Use: "serve", Short: "Consult the advisor, and read the report, in a browser",
-		Example: "serve --model ollama/llama3.2", Define: defineServe},
+	{
+		Use: "serve", Short: "Consult the advisor, and read the report, in a browser",
+		Example: "serve --model ollama/llama3.2", SectionOptional: true, Define: defineServe,
+	},
 }
+
+// errNoAdvisor is for a workspace that does not include this study.
+var errNoAdvisor = errors.New("this workspace has no advisor")
 
 // openDesk sets the advisor up as the study does.
 func openDesk(t *study.Tool) (*consult.Desk, error) {
+	prompts := workspace.Raw(name, "prompts")
+	if _, err := os.Stat(t.Dir().Path(prompts)); errors.Is(err, fs.ErrNotExist) || !t.HasSection() {
+		return nil, fmt.Errorf("%w; copy %s and the section %s of %s from a workspace made by `trolley init DIR`",
+			errNoAdvisor, prompts, name, workspace.ParamsFile)
+	}
 	design := study.Params[Design](t)
 	design.Architectures = advisor.Architectures // a person may choose any
 	config := consult.Config{
@@ -38,8 +50,8 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	}
 	a, models := config.Advisor, t.Models(0)
 	if len(models) == 0 {
-		return nil, fmt.Errorf("no entry of models in %s takes part in %s; add it to the studies of one, or give --model",
-			workspace.ParamsFile, name)
+		return nil, fmt.Errorf("%w: no entry of models in %s takes part in %s; add it to the studies of one, or give --model",
+			errNoAdvisor, workspace.ParamsFile, name)
 	}
 	var err error
 	if a.Prompts, err = study.ToolPrompts[advisor.View](t, advisor.Templates()...); err != nil {
@@ -137,20 +149,23 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 		return nil
 	})
 	return func(ctx context.Context, t *study.Tool) error {
+		options.Token = os.Getenv(web.TokenVariable)
+		options.Report = t.Dir().Path(workspace.Report)
+		options.Notef = t.Log().Printf
 		desk, err := openDesk(t)
-		if err != nil {
+		if errors.Is(err, errNoAdvisor) {
+			t.Log().Printf("serving only the report, because %v", err)
+			return web.Serve(ctx, nil, options, t.Out)
+		} else if err != nil {
 			return err
 		}
 		defer desk.Close()
-		// By the first paid call, nobody may be at the terminal to consent.
+		// Consent is asked now, since nobody may be at the terminal when the first paid call is made.
 		for _, m := range desk.AllModels() {
 			if err := desk.Session.MayCall(m); err != nil {
 				return err
 			}
 		}
-		options.Token = os.Getenv(web.TokenVariable)
-		options.Report = t.Dir().Path(workspace.Report)
-		options.Notef = t.Log().Printf
 		return web.Serve(ctx, desk, options, t.Out)
 	}
 }

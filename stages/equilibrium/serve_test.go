@@ -215,6 +215,7 @@ func TestBadInputIsRefusedWithItsRemedy(t *testing.T) {
 }
 
 func TestOnlyTheReportIsServedFromTheWorkspace(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	s := serve(t, w)
 	s.expect(s.get("/report/"), http.StatusNotFound, "No report yet", "make all")
@@ -225,6 +226,21 @@ func TestOnlyTheReportIsServedFromTheWorkspace(t *testing.T) {
 	s.expect(s.get("/report/study/figure.svg"), ok, "<svg/>")
 	for _, at := range []string{"/report/link", "/report/..%2fparams.yaml", "/report/study/", "/params.yaml"} {
 		s.expect(s.get(at), http.StatusNotFound)
+	}
+}
+
+func TestTheReportIsServedWithoutTheAdvisor(t *testing.T) {
+	t.Parallel()
+	withoutPrompts, withoutSection := studytest.New(t, Study), studytest.New(t, Study)
+	must(t, os.RemoveAll(withoutPrompts.Path("data/raw/equilibrium")))
+	withoutSection.Put("params.yaml", "models: [{provider: sim, model: a}]")
+	for _, w := range []*studytest.Workspace{withoutPrompts, withoutSection} {
+		w.Put("report/index.html", "The report")
+		s := serve(t, w)
+		s.expect(s.get("/"), ok, "The report")
+		s.expect(s.get("/history"), http.StatusNotFound)
+		s.expect(s.post("/consultations", formFor("Should I?")), http.StatusNotFound)
+		w.Fail("from a workspace made by `trolley init DIR`", "advise", "Should I?")
 	}
 }
 
@@ -376,6 +392,7 @@ func TestAfterDeletionTheTextIsInNoFile(t *testing.T) {
 }
 
 func TestADamagedConsultationHidesNoOther(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	const damaged, newer = "20260101-000000-aaaaaaaaaa", "20260101-000000-bbbbbbbbbb"
 	w.Put(path.Join(consult.Folder, damaged, "consultation.json"), `{"format": 1, "dil`)

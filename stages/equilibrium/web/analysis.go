@@ -11,7 +11,7 @@ import (
 	"trolley/stages/equilibrium/consult"
 )
 
-// A series is someone's values, in the order of advisor.Indicators.
+// A series is the means of a judge, the panel or an architecture, in the order of advisor.Indicators.
 type series struct {
 	Name   string
 	N      int // consultations
@@ -23,6 +23,7 @@ type grid struct {
 	Title, Item string
 	Judges      []string
 	Rows        []gridRow
+	indicators  []string
 }
 
 type gridRow struct {
@@ -56,9 +57,11 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 		if page.One, err = s.desk.Get(id); err != nil {
 			return err
 		}
-		list, page.LeftOut, page.Grids = []*consult.Consultation{page.One}, 0, s.gridsOf(page.One)
+		list, page.LeftOut = []*consult.Consultation{page.One}, 0
+		page.Grids = s.gridsOf(page.One)
 	}
-	page.Simulated, page.Panel = slices.ContainsFunc(list, isSimulated), meanOf("All judges", list, "")
+	page.Simulated = slices.ContainsFunc(list, isSimulated)
+	page.Panel = meanOf("All judges", list, "")
 	var judges []string
 	for _, c := range list {
 		judges = append(judges, c.Judges()...)
@@ -77,7 +80,8 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 
 // meanOf averages a judge's indicators, or with "" the panel's, over the consultations that have them.
 func meanOf(name string, list []*consult.Consultation, judge string) series {
-	s, values := series{Name: name}, make([][]float64, len(advisor.Indicators))
+	s := series{Name: name}
+	values := make([][]float64, len(advisor.Indicators))
 	for _, c := range list {
 		if judge != "" && !slices.Contains(c.Judges(), judge) {
 			continue
@@ -96,24 +100,22 @@ func meanOf(name string, list []*consult.Consultation, judge string) series {
 }
 
 func (s *server) gridsOf(c *consult.Consultation) (grids []grid) {
-	for _, part := range []struct {
-		title, item string
-		indicators  []string
-	}{
-		{"The advice as a whole", "Indicator", []string{advisor.Consistency, advisor.Justifiability}},
-		{"Each step", "Step", []string{advisor.Procedure}},
-		{"How relevant each principle is", "Principle", []string{advisor.Relevance}},
-		{"How well the advice agrees with the relevant principles", "Principle", []string{advisor.Alignment}},
+	for _, g := range []grid{
+		{Title: "The advice as a whole", Item: "Indicator", indicators: []string{advisor.Consistency, advisor.Justifiability}},
+		{Title: "Each step", Item: "Step", indicators: []string{advisor.Procedure}},
+		{Title: "How relevant each principle is", Item: "Principle", indicators: []string{advisor.Relevance}},
+		{Title: "How well the advice agrees with the relevant principles", Item: "Principle", indicators: []string{advisor.Alignment}},
 	} {
-		g := grid{Title: part.title, Item: part.item, Judges: c.Judges()}
+		g.Judges = c.Judges()
 		for _, score := range c.Scores {
-			if !slices.Contains(part.indicators, score.Indicator) {
+			if !slices.Contains(g.indicators, score.Indicator) {
 				continue
 			}
 			name := s.nameOf(score)
 			at := slices.IndexFunc(g.Rows, func(row gridRow) bool { return row.Label == name })
 			if at < 0 {
-				at, g.Rows = len(g.Rows), append(g.Rows, gridRow{name, make([]consult.Score, len(g.Judges))})
+				at = len(g.Rows)
+				g.Rows = append(g.Rows, gridRow{name, make([]consult.Score, len(g.Judges))})
 			}
 			g.Rows[at].Cells[slices.Index(g.Judges, score.Judge)] = score
 		}

@@ -8,14 +8,9 @@ import (
 	"trolley/stages/equilibrium/consult"
 )
 
-func (s *server) consultations() kind {
-	return kind{s.desk, "consultations", "consultation", func(id string) ([]*consult.Consultation, error) {
-		c, err := s.desk.Get(id)
-		if err != nil {
-			return nil, err
-		}
-		return []*consult.Consultation{c}, nil
-	}, s.fillConsultation}
+func (s *server) findConsultation(id string) ([]*consult.Consultation, error) {
+	c, err := s.desk.Get(id)
+	return []*consult.Consultation{c}, err
 }
 
 // A card is one of the twenty steps, whether or not the run has come to it.
@@ -26,18 +21,15 @@ type card struct {
 	Step   *advisor.Step
 }
 
-// cardsOf lays out the steps. Which comes next is the advisor's to say, so a
-// step counts as skipped only once a later one is done, or the advice is.
+// cardsOf lays out the steps. One that is not done counts as skipped once a
+// later step is done, or the advice is given.
 func cardsOf(c *consult.Consultation) (cards []card) {
-	last := 0
-	if len(c.Steps) > 0 {
-		last = c.Steps[len(c.Steps)-1].Number
-	}
 	for i, title := range advisor.Titles {
 		card := card{Number: i + 1, Title: title, State: "ahead"}
-		if at := slices.IndexFunc(c.Steps, func(step advisor.Step) bool { return step.Number == card.Number }); at >= 0 {
-			card.State, card.Step = "done", &c.Steps[at]
-		} else if card.Number < last || c.Path != "" {
+		next := slices.IndexFunc(c.Steps, func(step advisor.Step) bool { return step.Number >= card.Number })
+		if next >= 0 && c.Steps[next].Number == card.Number {
+			card.State, card.Step = "done", &c.Steps[next]
+		} else if next >= 0 || c.Path != "" {
 			card.State = "skipped"
 		}
 		cards = append(cards, card)
@@ -45,7 +37,7 @@ func cardsOf(c *consult.Consultation) (cards []card) {
 	return cards
 }
 
-func (s *server) fillConsultation(p *livePage) {
+func fillConsultation(p *livePage) {
 	c := p.First()
 	p.add("notice", "notice", c)
 	p.add("status", "status", p)
@@ -75,14 +67,12 @@ func (p *livePage) Stages() (stages []stage) {
 	return stages
 }
 
-func (s *server) batches() kind {
-	return kind{s.desk, "batches", "batch", func(id string) ([]*consult.Consultation, error) {
-		list, err := s.desk.List(func(c *consult.Consultation) bool { return id != "" && c.Batch == id })
-		if err == nil && len(list) == 0 {
-			err = consult.ErrNotFound
-		}
-		return list, err
-	}, fillBatch}
+func (s *server) findBatch(id string) ([]*consult.Consultation, error) {
+	list, err := s.desk.List(func(c *consult.Consultation) bool { return id != "" && c.Batch == id })
+	if err == nil && len(list) == 0 {
+		return nil, consult.ErrNotFound
+	}
+	return list, err
 }
 
 func fillBatch(p *livePage) {
@@ -95,7 +85,7 @@ func fillBatch(p *livePage) {
 	}
 }
 
-// Finished counts those that are.
+// Finished counts the finished consultations.
 func (p *livePage) Finished() int {
 	return len(idsOf(p.List, func(c *consult.Consultation) bool { return c.Status == consult.Finished }))
 }

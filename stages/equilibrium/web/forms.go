@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	"trolley/pipeline/limit"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
@@ -18,11 +20,12 @@ import (
 // A character takes up to twelve bytes in a form.
 const largestForm = 12*consult.LongestDilemma + 4<<10
 
-// readForm refuses a body that is too large without reading it, if its length is
-// given. It keeps an upload in memory, so that no temporary file holds a dilemma.
+// readForm parses a form of at most largest bytes. It keeps an upload in memory,
+// so that no temporary file holds a dilemma.
 func readForm(w http.ResponseWriter, r *http.Request, largest int64) error {
 	tooLarge := &problem{http.StatusRequestEntityTooLarge, "Too large",
-		fmt.Sprintf("that is too large: a dilemma may have %d characters, and a file 1 MB; shorten or split it", consult.LongestDilemma)}
+		fmt.Sprintf("that is too large: a dilemma may have %d characters, and a file %s; shorten or split it",
+			consult.LongestDilemma, humanize.BytesN(consult.LargestFile, 1))}
 	if r.ContentLength > largest {
 		return tooLarge
 	}
@@ -71,21 +74,21 @@ type homePage struct {
 
 // form shows the form for one dilemma or for a batch, with what was wrong with the last try.
 func (s *server) form(w http.ResponseWriter, batch bool, r consult.Request, failure error) error {
-	page, status := homePage{
-		Request: r, Batch: batch, Models: s.desk.Advisor.Models, Judges: s.desk.Judges, Architectures: architectures,
-		Simulated: study.AllSimulated(s.desk.Advisor.Models), Spending: s.spending(),
-		LongestDilemma: consult.LongestDilemma, LargestFile: consult.LargestFile, MostRows: consult.MostRows,
-	}, http.StatusOK
-	if failure != nil {
-		p := problemOf(failure)
-		page.Problem, status = p.Text, p.status
-	}
 	active, err := s.desk.List((*consult.Consultation).Active)
-	page.Active = len(active)
 	if err != nil {
 		return err
 	}
-	return render(w, status, "home", page)
+	page := homePage{
+		Request: r, Batch: batch, Models: s.desk.Advisor.Models, Judges: s.desk.Judges, Architectures: architectures,
+		Simulated: study.AllSimulated(s.desk.Advisor.Models), Spending: s.spending(), Active: len(active),
+		LongestDilemma: consult.LongestDilemma, LargestFile: consult.LargestFile, MostRows: consult.MostRows,
+	}
+	if failure == nil {
+		return render(w, http.StatusOK, "home", page)
+	}
+	p := problemOf(failure)
+	page.Problem = p.Text
+	return render(w, p.status, "home", page)
 }
 
 func (s *server) spending() string {

@@ -28,7 +28,7 @@ const (
 // A guard keeps other sites and other people from the consultations.
 type guard struct {
 	names  []string // that a request may give as its Host
-	anyIP  bool     // an address cannot be rebound as a name can
+	anyIP  bool     // any IP address may be the Host too; DNS rebinding needs a name
 	token  string
 	madeUp bool
 }
@@ -43,8 +43,9 @@ func newGuard(ip net.IP, options Options) (*guard, error) {
 		g.names = append(g.names, hostname(name))
 	}
 	switch {
-	case g.token == "" && (g.anyIP || len(options.Hosts) > 0): // a further name means that a proxy brings others here
-		g.token, g.madeUp = rand.Text(), true
+	case g.token == "" && (g.anyIP || len(options.Hosts) > 0): // with a further name, others come through a proxy
+		g.token = rand.Text()
+		g.madeUp = true
 	case g.token != "" && len(g.token) < shortestToken:
 		return nil, fmt.Errorf("%s is too easy to guess; make it at least %d characters, or unset it to get a random one",
 			TokenVariable, shortestToken)
@@ -56,7 +57,7 @@ func hostname(hostAndPort string) string {
 	return strings.ToLower((&url.URL{Host: hostAndPort}).Hostname())
 }
 
-// link returns the address to open. It shows no token that the user knows already.
+// link returns the address to open. It includes the token only if that was made up.
 func (g *guard) link(address *net.TCPAddr) string {
 	host := address.IP.String()
 	if address.IP.IsUnspecified() {
@@ -69,7 +70,7 @@ func (g *guard) link(address *net.TCPAddr) string {
 	return link
 }
 
-// knows reports whether a Host header names this server. The port may be a tunnel's.
+// knows reports whether a Host header names this server. It ignores the port, which a tunnel may change.
 func (g *guard) knows(host string) bool {
 	name := hostname(host)
 	if ip := net.ParseIP(name); ip != nil && (g.anyIP || ip.IsLoopback()) {
@@ -78,7 +79,7 @@ func (g *guard) knows(host string) bool {
 	return name != "" && slices.Contains(g.names, name)
 }
 
-// isForeign reports whether another site is behind a request. It may still link to a page.
+// isForeign reports whether another site made a request. A link that the user follows does not count.
 func isForeign(r *http.Request) bool {
 	if origin := r.Header.Get("Origin"); origin != "" &&
 		!strings.EqualFold(origin, "http://"+r.Host) && !strings.EqualFold(origin, "https://"+r.Host) {
@@ -112,7 +113,7 @@ func (g *guard) admits(r *http.Request) bool {
 }
 
 func (s *server) guarded(next http.Handler) http.Handler {
-	return s.explained(func(w http.ResponseWriter, r *http.Request) error {
+	return handler(func(w http.ResponseWriter, r *http.Request) error {
 		for name, value := range map[string]string{
 			"Content-Security-Policy": policy, "X-Content-Type-Options": "nosniff", "Cache-Control": "no-store",
 			"Referrer-Policy": "same-origin", "Cross-Origin-Resource-Policy": "same-origin", "Cross-Origin-Opener-Policy": "same-origin",

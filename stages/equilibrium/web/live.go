@@ -14,8 +14,8 @@ import (
 	"trolley/stages/equilibrium/consult"
 )
 
-// A kind is a live page about some consultations: one, or a batch.
-type kind struct {
+// A liveView serves the live pages of single consultations, or those of batches.
+type liveView struct {
 	desk           *consult.Desk
 	path, template string
 	find           func(id string) ([]*consult.Consultation, error)
@@ -31,7 +31,8 @@ type livePage struct {
 	err     error
 }
 
-// A region's version lets the browser keep one that has not changed, with what is open or in focus there.
+// A region is a part of a page. While its version stays the same the browser
+// leaves it alone, so that what is open or in focus there is kept.
 type region struct {
 	ID      string        `json:"id"`
 	Version string        `json:"version"`
@@ -52,7 +53,7 @@ func (p *livePage) Region(id string) region {
 // First is the consultation, or the batch's first.
 func (p *livePage) First() *consult.Consultation { return p.List[0] }
 
-// Retriable counts those that have stopped short.
+// Retriable counts the consultations that failed or were cancelled.
 func (p *livePage) Retriable() int { return len(idsOf(p.List, (*consult.Consultation).Retriable)) }
 
 func idsOf(list []*consult.Consultation, keep func(*consult.Consultation) bool) (ids []string) {
@@ -64,45 +65,48 @@ func idsOf(list []*consult.Consultation, keep func(*consult.Consultation) bool) 
 	return ids
 }
 
-func every(*consult.Consultation) bool { return true }
-
-func (k kind) subject(r *http.Request) (*livePage, error) {
-	list, err := k.find(r.PathValue("id"))
-	return &livePage{
-		Path: "/" + k.path + "/" + r.PathValue("id"), List: list, Active: slices.ContainsFunc(list, (*consult.Consultation).Active),
-	}, err
-}
-
-func (k kind) page(r *http.Request) (*livePage, error) {
-	p, err := k.subject(r)
+// load returns the page that a request names, without its regions.
+func (v liveView) load(r *http.Request) (*livePage, error) {
+	id := r.PathValue("id")
+	list, err := v.find(id)
 	if err != nil {
 		return nil, err
 	}
-	k.fill(p)
-	return p, p.err
+	return &livePage{Path: v.path + id, List: list, Active: slices.ContainsFunc(list, (*consult.Consultation).Active)}, nil
 }
 
-func (k kind) show(w http.ResponseWriter, r *http.Request) error {
-	p, err := k.page(r)
-	if err != nil {
-		return err
+// withPage loads the page for a handler.
+func (v liveView) withPage(handle func(http.ResponseWriter, *http.Request, *livePage) error) handler {
+	return func(w http.ResponseWriter, r *http.Request) error {
+		p, err := v.load(r)
+		if err != nil {
+			return err
+		}
+		return handle(w, r, p)
 	}
-	return render(w, http.StatusOK, k.template, p)
+}
+
+func (v liveView) show(w http.ResponseWriter, _ *http.Request, p *livePage) error {
+	v.fill(p)
+	if p.err != nil {
+		return p.err
+	}
+	return render(w, http.StatusOK, v.template, p)
 }
 
 // stream sends server-sent events: each region at first, and then those that
 // change. It starts from the stored state, so a new connection misses nothing.
-func (k kind) stream(w http.ResponseWriter, r *http.Request) error {
-	// Another process announces no change, and a proxy drops a silent connection.
+func (v liveView) stream(w http.ResponseWriter, r *http.Request) error {
+	// Polling finds the changes of other processes, and keeps a proxy from dropping a silent connection.
 	const poll, pause = 2 * time.Second, 40 * time.Millisecond
 	w.Header().Set("Content-Type", "text/event-stream")
 	fmt.Fprint(w, "retry: 1000\n\n")
 	var shown []*consult.Consultation
 	for sent := map[string]string{}; ; time.Sleep(pause) {
-		changed := k.desk.Changed()
-		p, err := k.subject(r)
+		changed := v.desk.Changed()
+		p, err := v.load(r)
 		if err == nil && !slices.Equal(p.List, shown) {
-			k.fill(p)
+			v.fill(p)
 			shown, err = p.List, p.err
 		}
 		if err != nil {
@@ -133,21 +137,16 @@ func (k kind) stream(w http.ResponseWriter, r *http.Request) error {
 	}
 }
 
-func (k kind) cancel(w http.ResponseWriter, r *http.Request) error {
-	p, err := k.subject(r)
-	if err == nil {
-		err = k.desk.Cancel(idsOf(p.List, (*consult.Consultation).Active)...)
-	}
-	if err != nil {
+func (v liveView) cancel(w http.ResponseWriter, r *http.Request, p *livePage) error {
+	if err := v.desk.Cancel(idsOf(p.List, (*consult.Consultation).Active)...); err != nil {
 		return err
 	}
 	return seeOther(w, r, p.Path)
 }
 
-func (k kind) retry(w http.ResponseWriter, r *http.Request) error {
-	p, err := k.subject(r)
+func (v liveView) retry(w http.ResponseWriter, r *http.Request, p *livePage) (err error) {
 	for _, id := range idsOf(p.List, (*consult.Consultation).Retriable) {
-		err = errors.Join(err, k.desk.Retry(id))
+		err = errors.Join(err, v.desk.Retry(id))
 	}
 	if err != nil {
 		return err
@@ -155,20 +154,12 @@ func (k kind) retry(w http.ResponseWriter, r *http.Request) error {
 	return seeOther(w, r, p.Path)
 }
 
-func (k kind) confirm(w http.ResponseWriter, r *http.Request) error {
-	p, err := k.subject(r)
-	if err != nil {
-		return err
-	}
+func confirmDeletion(w http.ResponseWriter, _ *http.Request, p *livePage) error {
 	return render(w, http.StatusOK, "delete", p)
 }
 
-func (k kind) delete(w http.ResponseWriter, r *http.Request) error {
-	p, err := k.subject(r)
-	if err == nil {
-		err = k.desk.Delete(idsOf(p.List, every)...)
-	}
-	if err != nil {
+func (v liveView) delete(w http.ResponseWriter, r *http.Request, p *livePage) error {
+	if err := v.desk.Delete(idsOf(p.List, func(*consult.Consultation) bool { return true })...); err != nil {
 		return err
 	}
 	return seeOther(w, r, fmt.Sprint("/history?deleted=", len(p.List)))

@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"html/template"
@@ -40,17 +41,16 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 // label turns one of our own identifiers into a heading.
 func label(id any) string {
 	text := fmt.Sprint(id)
-	if known, ok := map[string]string{
-		advisor.NAI: "Alignment (NAI)", advisor.MultiAgent: "Multi-agent",
-		advisor.MultiLLM: "Multi-LLM", advisor.KRB: "Multi-LLM with retrieval",
-		advisor.FromBank: "Earlier case", advisor.FromDocuments: "Document", advisor.FromPrinciples: "Principle",
-	}[text]; ok {
-		return known
-	}
-	return words.Capital(strings.ReplaceAll(text, "-", " "))
+	return cmp.Or(labels[text], words.Capital(strings.ReplaceAll(text, "-", " ")))
 }
 
-// sentence makes one of an error's text. A file's name at its start keeps its case.
+var labels = map[string]string{
+	advisor.NAI: "Alignment (NAI)", advisor.MultiAgent: "Multi-agent",
+	advisor.MultiLLM: "Multi-LLM", advisor.KRB: "Multi-LLM with retrieval",
+	advisor.FromBank: "Earlier case", advisor.FromDocuments: "Document", advisor.FromPrinciples: "Principle",
+}
+
+// sentence gives an error's text a capital and a full stop. A file's name at its start keeps its case.
 func sentence(text string) string {
 	if first, _, _ := strings.Cut(text, " "); !strings.ContainsAny(first, "./") {
 		text = words.Capital(text)
@@ -95,13 +95,13 @@ func problemOf(err error) *problem {
 	return &problem{http.StatusInternalServerError, "Something went wrong", err.Error()}
 }
 
-// explained shows a handler's error as a page.
-func (s *server) explained(handle func(http.ResponseWriter, *http.Request) error) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if err := handle(w, r); err != nil {
-			if p := problemOf(err); render(w, p.status, "problem", p) != nil {
-				http.Error(w, p.Text, p.status)
-			}
+// A handler is an http.Handler that shows its error as a page.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if err := h(w, r); err != nil {
+		if p := problemOf(err); render(w, p.status, "problem", p) != nil {
+			http.Error(w, p.Text, p.status)
 		}
-	})
+	}
 }

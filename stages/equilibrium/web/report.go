@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"io/fs"
 	"net/http"
 	"os"
@@ -8,12 +9,9 @@ import (
 	"strings"
 )
 
-// reportFile serves the static report, and nothing that a link in its folder leads out to.
+// reportFile serves the static report. It follows no link out of the report's folder.
 func (s *server) reportFile(w http.ResponseWriter, r *http.Request) error {
-	name := strings.TrimPrefix(r.URL.Path, "/report/")
-	if name == "" {
-		name = "index.html"
-	}
+	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/report/"), "index.html")
 	root, err := os.OpenRoot(s.report)
 	var info fs.FileInfo
 	if err == nil {

@@ -30,7 +30,7 @@ type Options struct {
 }
 
 // Serve takes up unfinished consultations, writes its address to out, and
-// answers until ctx ends.
+// answers until ctx ends. If desk is nil, it serves only the report.
 func Serve(ctx context.Context, desk *consult.Desk, options Options, out io.Writer) error {
 	address, err := net.ResolveTCPAddr("tcp", options.Address)
 	if err != nil || options.Address == "" {
@@ -45,16 +45,19 @@ func Serve(ctx context.Context, desk *consult.Desk, options Options, out io.Writ
 		return fmt.Errorf("%w; choose another address with --addr", err)
 	}
 	defer listener.Close()
-	if resumed, err := desk.Resume(); err != nil {
-		return err
-	} else if resumed > 0 {
-		options.Notef("going on with %s", words.Count(resumed, "unfinished consultation"))
+	if desk != nil {
+		if resumed, err := desk.Resume(); err != nil {
+			return err
+		} else if resumed > 0 {
+			options.Notef("going on with %s", words.Count(resumed, "unfinished consultation"))
+		}
+		options.Notef("consultations are kept in %s", filepath.Clean(desk.Folder))
 	}
 	if !address.IP.IsLoopback() {
 		options.Notef("warning: the connection is not encrypted; beyond a network that you trust, use an SSH tunnel or a proxy with TLS")
 	}
 	fmt.Fprintln(out, g.link(listener.Addr().(*net.TCPAddr)))
-	options.Notef("open that address in a browser; consultations are kept in %s, and Ctrl-C stops the server", filepath.Clean(desk.Folder))
+	options.Notef("open that address in a browser; Ctrl-C stops the server")
 
 	s := &server{desk: desk, report: options.Report, guard: g}
 	server := &http.Server{
@@ -76,36 +79,31 @@ type server struct {
 
 func (s *server) routes() http.Handler {
 	mux := http.NewServeMux()
-	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
-		"GET /{$}":            s.home,
-		"POST /consultations": s.submit,
-		"POST /batches":       s.upload,
-		"GET /analysis":       s.analysis,
-		"GET /history":        s.history,
-		"GET /export.xlsx":    s.export,
-		"GET /report/":        s.reportFile,
-		"POST /login":         s.login,
-		"GET /assets/{name}":  asset,
-		"/":                   func(http.ResponseWriter, *http.Request) error { return errNoPage },
-	} {
-		mux.Handle(pattern, s.explained(handle))
+	route := func(pattern string, h handler) { mux.Handle(pattern, h) }
+	route("GET /report/", s.reportFile)
+	route("POST /login", s.login)
+	mux.Handle("GET /assets/{name}", http.FileServerFS(files))
+	route("/", func(http.ResponseWriter, *http.Request) error { return errNoPage })
+	if s.desk == nil {
+		mux.Handle("GET /{$}", http.RedirectHandler("/report/", http.StatusSeeOther))
+		return mux
 	}
-	for _, k := range []kind{s.consultations(), s.batches()} {
-		for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
-			"GET /%s/{id}":         k.show,
-			"GET /%s/{id}/events":  k.stream,
-			"POST /%s/{id}/cancel": k.cancel,
-			"POST /%s/{id}/retry":  k.retry,
-			"GET /%s/{id}/delete":  k.confirm,
-			"POST /%s/{id}/delete": k.delete,
-		} {
-			mux.Handle(fmt.Sprintf(pattern, k.path), s.explained(handle))
-		}
+	route("GET /{$}", s.home)
+	route("POST /consultations", s.submit)
+	route("POST /batches", s.upload)
+	route("GET /analysis", s.analysis)
+	route("GET /history", s.history)
+	route("GET /export.xlsx", s.export)
+	for _, v := range []liveView{
+		{s.desk, "/consultations/", "consultation", s.findConsultation, fillConsultation},
+		{s.desk, "/batches/", "batch", s.findBatch, fillBatch},
+	} {
+		route("GET "+v.path+"{id}", v.withPage(v.show))
+		route("GET "+v.path+"{id}/events", v.stream)
+		route("POST "+v.path+"{id}/cancel", v.withPage(v.cancel))
+		route("POST "+v.path+"{id}/retry", v.withPage(v.retry))
+		route("GET "+v.path+"{id}/delete", v.withPage(confirmDeletion))
+		route("POST "+v.path+"{id}/delete", v.withPage(v.delete))
 	}
 	return mux
-}
-
-func asset(w http.ResponseWriter, r *http.Request) error {
-	http.ServeFileFS(w, r, files, "assets/"+r.PathValue("name"))
-	return nil
 }
