@@ -20,15 +20,15 @@ type Axis struct {
 // Covering returns the axis widened to hold values, ignoring NaN. Panels that
 // are given one widened axis share their scale.
 func (a Axis) Covering(values ...float64) Axis {
-	set := a.Min != a.Max
+	low, high := a.Min, a.Max
+	if low == high { // no limits were set
+		low, high = math.Inf(1), math.Inf(-1)
+	}
 	for _, x := range values {
-		if math.IsNaN(x) {
-			continue
+		if !math.IsNaN(x) {
+			low, high = min(low, x), max(high, x)
+			a.Min, a.Max = low, high
 		}
-		if !set {
-			a.Min, a.Max, set = x, x, true
-		}
-		a.Min, a.Max = min(a.Min, x), max(a.Max, x)
 	}
 	if a.Min == a.Max {
 		a.Min, a.Max = a.Min-1, a.Max+1
@@ -36,12 +36,12 @@ func (a Axis) Covering(values ...float64) Axis {
 	return a
 }
 
-// ticks returns about so many round values within the axis.
+// ticks returns round values within the axis, and aims for the number about.
 func (a Axis) ticks(about float64) (ticks []plot.Tick) {
 	step := a.Step
 	if rough := (a.Max - a.Min) / about; step == 0 || step < rough/3 {
 		step = math.Pow10(int(math.Floor(math.Log10(rough))))
-		for _, factor := range []float64{2, 2.5, 2} {
+		for _, factor := range []float64{2, 2.5, 2} { // to 2, 5 or 10 times that power of ten
 			if step < 0.8*rough {
 				step *= factor
 			}

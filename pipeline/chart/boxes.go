@@ -2,7 +2,6 @@ package chart
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -24,7 +23,7 @@ type Boxes struct {
 
 func (b Boxes) heading() string { return b.Title }
 func (b Boxes) isEmpty() bool {
-	return !slices.ContainsFunc(b.Boxes, func(box Box) bool { return !math.IsNaN(box.Median) })
+	return every(b.Boxes, func(box Box) bool { return math.IsNaN(box.Median) })
 }
 
 func (b Boxes) build(width vg.Length) (*plot.Plot, vg.Length) {

@@ -29,9 +29,10 @@ func (d Dots) isEmpty() bool   { return noValues(d.Series) }
 
 func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 	x := d.X.Covering(append(Extent(d.Series...), d.References...)...)
-	pitch := vg.Length(6)
+	pitch := vg.Length(6) // between the series of a row
 	for _, clouds := range d.Clouds {
-		x, pitch = x.Covering(slices.Concat(clouds...)...), 12
+		x = x.Covering(slices.Concat(clouds...)...)
+		pitch = 12
 	}
 	p, height := rowPlot(d.Rows, d.Unlabelled, x, width, 8+pitch*vg.Length(len(d.Series)))
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
@@ -40,7 +41,7 @@ func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 		}
 		for row := range d.Rows {
 			centre := at(x.Min, -float64(row))
-			if !slices.ContainsFunc(d.Series, func(marks []Mark) bool { return !math.IsNaN(marks[row].Value) }) {
+			if every(d.Series, func(marks []Mark) bool { return math.IsNaN(marks[row].Value) }) {
 				writeAbsent(c, centre)
 			}
 			for series, marks := range d.Series {
@@ -76,7 +77,7 @@ func drawCloud(c draw.Canvas, series int, values []float64, at func(value float6
 }
 
 func drawMark(c draw.Canvas, series int, m Mark, at func(value float64) vg.Point) {
-	if !math.IsNaN(m.Low + m.High) {
+	if m.hasInterval() {
 		segment(c, strokeOf(series), at(m.Low), at(m.High))
 	}
 	if !math.IsNaN(m.Value) {
@@ -95,7 +96,8 @@ func labelledRows(rows []string, unlabelled bool, rowHeight vg.Length) (*plot.Pl
 			ticks = append(ticks, plot.Tick{Value: -float64(i), Label: label})
 		}
 	}
-	p.Y.Min, p.Y.Max, p.Y.Tick.Marker = 0.5-float64(len(rows)), 0.5, ticks
+	p.Y.Min, p.Y.Max = 0.5-float64(len(rows)), 0.5
+	p.Y.Tick.Marker = ticks
 	p.Y.Width, p.Y.Tick.Width = 0, 0
 	return p, rowHeight * vg.Length(len(rows))
 }

@@ -10,14 +10,14 @@ import (
 	"math"
 	"slices"
 
-	"trolley/pipeline/lineage"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"trolley/pipeline/lineage"
 )
 
 // Formats are the file types that Encode writes.
@@ -36,6 +36,8 @@ type Mark struct{ Value, Low, High float64 }
 // Point returns a mark without an interval.
 func Point(value float64) Mark { return Mark{value, math.NaN(), math.NaN()} }
 
+func (m Mark) hasInterval() bool { return !math.IsNaN(m.Low) && !math.IsNaN(m.High) }
+
 // Extent returns all numbers of some series of marks, for Axis.Covering.
 func Extent(series ...[]Mark) (values []float64) {
 	for _, m := range slices.Concat(series...) {
@@ -45,7 +47,11 @@ func Extent(series ...[]Mark) (values []float64) {
 }
 
 func noValues(series [][]Mark) bool {
-	return !slices.ContainsFunc(slices.Concat(series...), func(m Mark) bool { return !math.IsNaN(m.Value) })
+	return every(slices.Concat(series...), func(m Mark) bool { return math.IsNaN(m.Value) })
+}
+
+func every[T any](list []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
 }
 
 // A Panel is one plot of a figure, such as Dots or Lines.
@@ -67,9 +73,7 @@ type Figure struct {
 }
 
 // IsEmpty reports whether no panel has a value to show.
-func (f Figure) IsEmpty() bool {
-	return !slices.ContainsFunc(f.Panels, func(p Panel) bool { return !p.isEmpty() })
-}
+func (f Figure) IsEmpty() bool { return every(f.Panels, Panel.isEmpty) }
 
 // Encode returns the figure as a file. Equal figures give equal bytes.
 func (f Figure) Encode(format string) ([]byte, error) {
@@ -77,7 +81,7 @@ func (f Figure) Encode(format string) ([]byte, error) {
 	var out bytes.Buffer
 	switch format {
 	case "png":
-		canvas := vgimg.NewWith(vgimg.UseWH(pageWidth, l.height), vgimg.UseDPI(dpi))
+		canvas := vgimg.NewWith(vgimg.UseWH(pageWidth, l.height), vgimg.UseDPI(dpi), vgimg.UseBackgroundColor(paper))
 		l.draw(draw.New(canvas))
 		err := png.Encode(&out, canvas.Image())
 		return withResolution(out.Bytes()), err
@@ -94,20 +98,20 @@ func (f Figure) Encode(format string) ([]byte, error) {
 	return nil, fmt.Errorf("unknown figure format %q", format)
 }
 
-// A layout is a figure's parts from the top down. Each draws itself below a
-// line, which is known once their total height is.
+// A layout collects a figure's parts from the top down. They are drawn later,
+// because a canvas can be made only once their total height is known.
 type layout struct {
 	height vg.Length
 	parts  []func(c draw.Canvas)
 }
 
-// place adds a part at the current depth.
+// place adds a part below those so far. It does not add to the height.
 func (l *layout) place(part func(c draw.Canvas, top vg.Length)) {
 	depth := l.height
 	l.parts = append(l.parts, func(c draw.Canvas) { part(c, c.Max.Y-depth) })
 }
 
-// write adds wrapped text at the current depth, and returns its height.
+// write places wrapped text, and returns its height.
 func (l *layout) write(label string, style text.Style, x, width vg.Length) vg.Length {
 	label = wrap(label, style, width)
 	if label == "" {
@@ -119,8 +123,10 @@ func (l *layout) write(label string, style text.Style, x, width vg.Length) vg.Le
 }
 
 func (l *layout) draw(c draw.Canvas) {
-	c.SetColor(paper)
-	c.Fill(c.Path())
+	if _, isImage := c.Canvas.(*vgimg.Canvas); !isImage { // an image has its background already, and fills slowly
+		c.SetColor(paper)
+		c.Fill(c.Path())
+	}
 	for _, part := range l.parts {
 		part(c)
 	}
@@ -135,7 +141,7 @@ func (f Figure) layOut() *layout {
 		l.height += l.write(lineage.SimulatedMark, style, margin, width)
 	}
 	l.height += l.write(f.Title, bold(10.5), margin, width) + 2
-	l.addLegend(f.Legend, !slices.ContainsFunc(f.Panels, func(p Panel) bool { _, stacked := p.(Stacks); return !stacked }))
+	l.addLegend(f.Legend, every(f.Panels, isStacks))
 	l.addPanels(f.Panels, max(1, f.Columns))
 	style := plain(7)
 	style.Color = muted
@@ -144,13 +150,20 @@ func (f Figure) layOut() *layout {
 	return l
 }
 
+func isStacks(p Panel) bool {
+	_, ok := p.(Stacks)
+	return ok
+}
+
 func (l *layout) addLegend(names []string, blocks bool) {
 	const lineHeight, key = 13, 18
-	x, style := margin, aligned(plain(8), text.XLeft, text.YCenter)
+	style := aligned(plain(8), text.XLeft, text.YCenter)
+	x := margin
 	for series, name := range names {
 		name = wrap(name, style, 10*pageWidth)
 		if x > margin && x+key+style.Width(name) > pageWidth-margin {
-			x, l.height = margin, l.height+lineHeight
+			x = margin
+			l.height += lineHeight
 		}
 		left := x
 		l.place(func(c draw.Canvas, top vg.Length) {
@@ -170,23 +183,24 @@ func (l *layout) addLegend(names []string, blocks bool) {
 	}
 }
 
-// A sized panel knows how much room its axes need around its data area.
-type sized struct {
+// A measuredPanel has the height of its data area, and the room that its axes need around that.
+type measuredPanel struct {
 	plot                     *plot.Plot
 	height                   vg.Length
 	left, right, below, over vg.Length
 }
 
-func measure(panel Panel, width vg.Length) sized {
+func measure(panel Panel, width vg.Length) measuredPanel {
 	p, height := panel.build(width)
 	room := draw.NewCanvas(vgsvg.New(1, 1), width+200, height+50)
 	area := p.DataCanvas(room)
-	return sized{p, height, area.Min.X, room.Max.X - area.Max.X, area.Min.Y, room.Max.Y - area.Max.Y}
+	return measuredPanel{p, height, area.Min.X, room.Max.X - area.Max.X, area.Min.Y, room.Max.Y - area.Max.Y}
 }
 
 // addPanels gives all data areas one width, and lines them up in columns.
 func (l *layout) addPanels(panels []Panel, columns int) {
-	all, insets := make([]sized, len(panels)), make([]vg.Length, columns)
+	all := make([]measuredPanel, len(panels))
+	insets := make([]vg.Length, columns) // room for each column's widest labels
 	width := pageWidth / vg.Length(columns)
 	for range 2 { // the width decides how labels wrap, and they decide the width
 		clear(insets)
@@ -204,8 +218,10 @@ func (l *layout) addPanels(panels []Panel, columns int) {
 		row := all[first:min(first+columns, len(panels))]
 		var lefts []vg.Length
 		var headings, tallest vg.Length
-		for j, x := 0, margin; j < len(row); j, x = j+1, x+insets[j]+width+gap {
+		x := margin
+		for j := range row {
 			lefts = append(lefts, x+insets[j])
+			x = lefts[j] + width + gap
 			headings = max(headings, l.write(panels[first+j].heading(), bold(8.5), lefts[j], width))
 		}
 		l.height += headings + 1

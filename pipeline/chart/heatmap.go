@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -23,11 +24,7 @@ type Heatmap struct {
 }
 
 func (h Heatmap) heading() string { return h.Title }
-func (h Heatmap) isEmpty() bool   { return allNaN(h.Values) }
-
-func allNaN(values [][]float64) bool {
-	return !slices.ContainsFunc(slices.Concat(values...), func(x float64) bool { return !math.IsNaN(x) })
-}
+func (h Heatmap) isEmpty() bool   { return every(slices.Concat(h.Values...), math.IsNaN) }
 
 func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p, height := labelledRows(h.Rows, false, 22)
@@ -43,10 +40,8 @@ func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p.X.Tick.Width = 0
 	p.X.Label.Text = wrap(h.XLabel, p.X.Label.TextStyle, width)
 	p.Y.Label.Text = wrap(h.YLabel, p.Y.Label.TextStyle, height)
-	darkest := h.Max
-	if darkest == 0 {
-		darkest = Axis{Max: 1e-9}.Covering(slices.Concat(h.Values...)...).Max
-	}
+	largest := Axis{Max: 1e-9}.Covering(slices.Concat(h.Values...)...).Max
+	darkest := cmp.Or(h.Max, largest)
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for row, values := range h.Values {
 			for column, value := range values {

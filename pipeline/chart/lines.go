@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
@@ -24,7 +25,8 @@ func (l Lines) heading() string { return l.Title }
 func (l Lines) isEmpty() bool   { return noValues(l.Series) }
 
 func (l Lines) build(width vg.Length) (*plot.Plot, vg.Length) {
-	p, height := newPlot(), max(80, min(170, 0.7*width))
+	p := newPlot()
+	height := max(80, min(170, 0.7*width))
 	l.Y.Covering(append(Extent(l.Series...), l.References...)...).apply(&p.Y, height, 20)
 	p.X.Min = -0.5
 	p.X.Max = float64(len(l.Steps)) - 0.5
@@ -51,16 +53,18 @@ func (l Lines) build(width vg.Length) (*plot.Plot, vg.Length) {
 
 // ticks labels as many steps as fit, counting back from the last. Long labels wrap.
 func (l Lines) ticks(p *plot.Plot, width vg.Length) (ticks plot.ConstantTicks) {
-	room, style := width/vg.Length(len(l.Steps)), p.X.Tick.Label
-	labels, every := make([]string, len(l.Steps)), 1
+	style := p.X.Tick.Label
+	room := width / vg.Length(len(l.Steps))
+	labels := make([]string, len(l.Steps))
+	stride := 1
 	for i, step := range l.Steps {
 		labels[i] = wrap(step, style, max(room-4, 36))
-		every = max(every, int(math.Ceil(float64((style.Width(labels[i])+4)/room)-1e-9)))
+		stride = max(stride, int(math.Ceil(float64((style.Width(labels[i])+4)/room)-1e-9)))
 	}
-	if every == 3 || every == 4 {
-		every = 5
+	if stride == 3 || stride == 4 { // fives are easier to count
+		stride = 5
 	}
-	for i := len(labels) - 1; i >= 0; i -= every {
+	for i := len(labels) - 1; i >= 0; i -= stride {
 		ticks = append(ticks, plot.Tick{Value: float64(i), Label: labels[i]})
 	}
 	return ticks
@@ -68,26 +72,28 @@ func (l Lines) ticks(p *plot.Plot, width vg.Length) (ticks plot.ConstantTicks) {
 
 // drawSeries leaves a gap in the line where a value is missing.
 func (l Lines) drawSeries(c draw.Canvas, series int, at func(x, y float64) vg.Point) {
-	marks, dodge := l.Series[series], 0.0
+	marks := l.Series[series]
+	dodge := 0.0 // a shift sideways, which keeps the series' bars apart
 	if !l.Bands {
 		dodge = 0.3 * (float64(series) - float64(len(l.Series)-1)/2) / float64(len(l.Series))
 	}
-	var lows, highs []vg.Point
+	var band []vg.Point // an outline, which grows to the right along both edges
 	for i, m := range marks {
 		x := float64(i) + dodge
-		if l.Bands && !math.IsNaN(m.Low+m.High) {
-			lows, highs = append(lows, at(x, m.Low)), append([]vg.Point{at(x, m.High)}, highs...)
+		if l.Bands && m.hasInterval() {
+			band = slices.Insert(band, len(band)/2, at(x, m.Low), at(x, m.High))
 		}
-		if len(lows) > 0 && (i == len(marks)-1 || math.IsNaN(marks[i+1].Low+marks[i+1].High)) {
-			c.FillPolygon(translucent(colourOf(series)), append(lows, highs...))
-			lows, highs = nil, nil
+		if len(band) > 0 && (i == len(marks)-1 || !marks[i+1].hasInterval()) {
+			c.FillPolygon(translucent(colourOf(series)), band)
+			band = nil
 		}
-		if i > 0 && !math.IsNaN(m.Value+marks[i-1].Value) {
+		if i > 0 && !math.IsNaN(m.Value) && !math.IsNaN(marks[i-1].Value) {
 			segment(c, strokeOf(series), at(x-1, marks[i-1].Value), at(x, m.Value))
 		}
 		if !l.Bands {
 			drawMark(c, series, m, func(y float64) vg.Point { return at(x, y) })
-		} else if glyph := glyphOf(series); !math.IsNaN(m.Value) {
+		} else if !math.IsNaN(m.Value) {
+			glyph := glyphOf(series)
 			glyph.Radius = 1.3
 			c.DrawGlyphNoClip(glyph, at(x, m.Value))
 		}

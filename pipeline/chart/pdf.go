@@ -126,18 +126,14 @@ func outline(path vg.Path) string {
 		out.WriteString(operator + " ")
 	}
 	for i, part := range path {
-		switch {
-		case part.Type == vg.MoveComp:
+		switch part.Type { // no panel draws curves other than arcs
+		case vg.MoveComp:
 			put("m", part.Pos)
-		case part.Type == vg.LineComp:
+		case vg.LineComp:
 			put("l", part.Pos)
-		case part.Type == vg.CloseComp:
+		case vg.CloseComp:
 			put("h")
-		case part.Type == vg.CurveComp && len(part.Control) == 2:
-			put("c", part.Control[0], part.Control[1], part.Pos)
-		case part.Type == vg.CurveComp:
-			put("y", part.Control[0], part.Pos)
-		case part.Type == vg.ArcComp:
+		case vg.ArcComp:
 			arc(part, i == 0, put)
 		}
 	}
@@ -146,6 +142,7 @@ func outline(path vg.Path) string {
 
 // arc draws Bézier curves of at most a quarter turn each.
 func arc(part vg.PathComp, opensPath bool, put func(operator string, points ...vg.Point)) {
+	// on returns the circle's point at an angle, moved by so many radii along the tangent.
 	on := func(angle, alongTangent float64) vg.Point {
 		sin, cos := math.Sincos(angle)
 		return part.Pos.Add(vg.Point{X: vg.Length(cos - alongTangent*sin), Y: vg.Length(sin + alongTangent*cos)}.Scale(part.Radius))

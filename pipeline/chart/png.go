@@ -13,8 +13,10 @@ func withResolution(png []byte) []byte {
 	if len(png) < afterHeader {
 		return png
 	}
-	chunk := []byte("\x00\x00\x00\x09pHYs")
-	chunk = binary.BigEndian.AppendUint32(chunk, dotsPerMetre)
-	chunk = append(binary.BigEndian.AppendUint32(chunk, dotsPerMetre), 1)
-	return slices.Insert(png, afterHeader, binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))...)
+	chunk := []byte("\x00\x00\x00\x09pHYs")                    // the length of the data, and the type
+	chunk = binary.BigEndian.AppendUint32(chunk, dotsPerMetre) // across
+	chunk = binary.BigEndian.AppendUint32(chunk, dotsPerMetre) // down
+	chunk = append(chunk, 1)                                   // the unit is the metre
+	chunk = binary.BigEndian.AppendUint32(chunk, crc32.ChecksumIEEE(chunk[4:]))
+	return slices.Insert(png, afterHeader, chunk...)
 }

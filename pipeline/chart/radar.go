@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
@@ -22,12 +23,11 @@ func (r Radar) isEmpty() bool   { return noValues(r.Series) }
 
 func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
 	const ruler = 16
-	p, scale := newPlot(), r.Radius.Covering(0)
-	for _, marks := range r.Series {
-		for _, m := range marks {
-			scale = scale.Covering(m.Value)
-		}
+	scale := r.Radius.Covering(0)
+	for _, m := range slices.Concat(r.Series...) {
+		scale = scale.Covering(m.Value)
 	}
+	p := newPlot()
 	p.HideAxes()
 	p.Add(drawing(func(c draw.Canvas, _ func(x, y float64) vg.Point) {
 		radius := min(c.Size().X/2-17, (c.Size().Y-ruler)/2-14)
@@ -42,12 +42,13 @@ func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
 			glyph := glyphOf(series)
 			glyph.Radius = 1.7
 			for i, m := range marks {
-				if next := marks[(i+1)%len(marks)]; !math.IsNaN(m.Value + next.Value) {
+				if math.IsNaN(m.Value) {
+					continue
+				}
+				if next := marks[(i+1)%len(marks)]; !math.IsNaN(next.Value) {
 					segment(c, strokeOf(series), place(float64(i), m.Value, 0), place(float64(i+1), next.Value, 0))
 				}
-				if !math.IsNaN(m.Value) {
-					c.DrawGlyphNoClip(glyph, place(float64(i), m.Value, 0))
-				}
+				c.DrawGlyphNoClip(glyph, place(float64(i), m.Value, 0))
 			}
 		}
 	}))
@@ -62,7 +63,8 @@ func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float
 	}
 	onRuler := func(value float64) vg.Length { return place(float64(len(r.Spokes))/4, value, 0).X }
 	for _, tick := range scale.ticks(2.8) {
-		line, ring := gridLine, []vg.Point{}
+		var ring []vg.Point
+		line := gridLine
 		if tick.Value == 0 {
 			line = referenceLine
 		}

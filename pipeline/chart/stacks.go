@@ -2,6 +2,7 @@ package chart
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot"
@@ -21,7 +22,7 @@ type Stacks struct {
 }
 
 func (s Stacks) heading() string { return s.Title }
-func (s Stacks) isEmpty() bool   { return allNaN(s.Series) }
+func (s Stacks) isEmpty() bool   { return every(slices.Concat(s.Series...), math.IsNaN) }
 
 func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
 	ends := make([]float64, len(s.Rows))
@@ -35,16 +36,14 @@ func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p, height := rowPlot(s.Rows, s.Unlabelled, s.X.Covering(append(ends, 0)...), width, 17)
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for row := range s.Rows {
-			start, y, absent := 0.0, -float64(row), true
+			start, y := 0.0, -float64(row)
 			for series, values := range s.Series {
-				value := values[row]
-				absent = absent && math.IsNaN(value)
-				if value > 0 {
+				if value := values[row]; value > 0 {
 					fillCell(c, colourOf(series), at(start, y-0.38), at(start+value, y+0.38), strconv.FormatFloat(value, 'f', 0, 64))
 					start += value
 				}
 			}
-			if absent {
+			if every(s.Series, func(values []float64) bool { return math.IsNaN(values[row]) }) {
 				writeAbsent(c, at(0, y))
 			}
 		}

@@ -28,10 +28,9 @@ var fontStyle = regexp.MustCompile(`style="font-family:[^;]*;`)
 func (c *svgCanvas) encode() ([]byte, error) {
 	var out bytes.Buffer
 	_, err := c.WriteTo(&out)
-	next := 0
 	return fontStyle.ReplaceAllFunc(out.Bytes(), func([]byte) []byte {
-		next++
-		return fmt.Appendf(nil, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" style="font-family:'Liberation Sans',Arial,Helvetica,sans-serif;`,
-			c.widths[next-1])
+		width := c.widths[0]
+		c.widths = c.widths[1:]
+		return fmt.Appendf(nil, `textLength="%.2f" lengthAdjust="spacingAndGlyphs" style="font-family:'Liberation Sans',Arial,Helvetica,sans-serif;`, width)
 	}), err
 }

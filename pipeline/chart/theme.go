@@ -66,9 +66,11 @@ func newPlot() *plot.Plot {
 	p := plot.New()
 	p.BackgroundColor = nil
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
-		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color, axis.Label.Padding = plain(8).Font, ink, 3
+		axis.Label.TextStyle.Font, axis.Label.TextStyle.Color = plain(8).Font, ink
 		axis.Tick.Label.Font, axis.Tick.Label.Color = plain(7.5).Font, ink
-		axis.LineStyle, axis.Tick.LineStyle, axis.Tick.Length, axis.Padding = axisLine, axisLine, 3, 0
+		axis.LineStyle, axis.Tick.LineStyle = axisLine, axisLine
+		axis.Padding, axis.Label.Padding = 0, 3
+		axis.Tick.Length = 3
 	}
 	return p
 }

@@ -30,7 +30,8 @@ func (v Violins) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		position := func(step int) float64 { return x.Min + (x.Max-x.Min)*float64(step)/steps }
 		for row, counts := range v.Counts {
-			y, density := -float64(row), make([]float64, steps+1)
+			y := -float64(row)
+			density := make([]float64, steps+1)
 			for step := range density {
 				for i, count := range counts {
 					z := (position(step) - v.Values[i]) / v.Bandwidth
@@ -38,13 +39,14 @@ func (v Violins) build(width vg.Length) (*plot.Plot, vg.Length) {
 				}
 			}
 			peak := slices.Max(density)
-			if !(peak > 0) {
+			if math.IsNaN(peak) || peak <= 0 {
 				writeAbsent(c, at(x.Min, y))
 				continue
 			}
 			edge := make([]vg.Point, 2*len(density))
 			for step, d := range density {
-				edge[step], edge[len(edge)-1-step] = at(position(step), y+halfHeight*d/peak), at(position(step), y-halfHeight*d/peak)
+				edge[step] = at(position(step), y+halfHeight*d/peak)
+				edge[len(edge)-1-step] = at(position(step), y-halfHeight*d/peak)
 			}
 			c.FillPolygon(translucent(colourOf(0)), edge)
 			c.StrokeLines(draw.LineStyle{Color: colourOf(0), Width: 0.6}, append(edge, edge[0]))

@@ -17,25 +17,28 @@ func wrap(label string, style text.Style, width vg.Length) string {
 	face := font.DefaultCache.Lookup(style.Font, style.Font.Size)
 	var drawable strings.Builder
 	for _, r := range label {
-		if glyph, err := face.Face.GlyphIndex(nil, r); unicode.IsSpace(r) {
+		glyph, err := face.Face.GlyphIndex(nil, r)
+		switch {
+		case unicode.IsSpace(r):
 			drawable.WriteByte(' ')
-		} else if err != nil || glyph == 0 || !unicode.IsGraphic(r) {
+		case err != nil || glyph == 0 || !unicode.IsGraphic(r):
 			drawable.WriteString(words.CodePoint(r))
-		} else {
+		default:
 			drawable.WriteRune(r)
 		}
 	}
 	var lines []string
 	for rest := []rune(strings.TrimSpace(drawable.String())); len(rest) > 0; {
-		end := fitting(rest, face, width)
-		lines, rest = append(lines, strings.TrimSpace(string(rest[:end]))), rest[end:]
+		end := lineEnd(rest, face, width)
+		lines = append(lines, strings.TrimSpace(string(rest[:end])))
+		rest = rest[end:]
 	}
 	return strings.Join(lines, "\n")
 }
 
-// fitting returns how much of line to keep: up to a space if there is one, and
-// failing that up to punctuation, as in a model's name.
-func fitting(line []rune, face font.Face, width vg.Length) int {
+// lineEnd returns where to break a line: after the last space that fits, or else
+// after punctuation, as in a model's name. It never breaks in the line's first third.
+func lineEnd(line []rune, face font.Face, width vg.Length) int {
 	afterSpace, afterMark := 0, 0
 	for i, r := range line {
 		width -= face.Width(string(r))

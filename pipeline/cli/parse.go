@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,10 +24,10 @@ func parseCommand() *cobra.Command {
 func scaleCommand(name, short string, scale parse.Scale, read func(parse.Scale, string) (float64, error)) *cobra.Command {
 	c := readerCommand(name, short, "number", func(text string) (float64, error) { return read(scale, text) })
 	c.PreRunE = func(*cobra.Command, []string) error {
-		if !(scale.Min < scale.Max) {
-			return errors.New("--min must be below --max")
+		if scale.Min < scale.Max {
+			return nil
 		}
-		return nil
+		return errors.New("--min must be below --max")
 	}
 	c.Flags().Float64Var(&scale.Min, "min", scale.Min, "the lowest valid value")
 	c.Flags().Float64Var(&scale.Max, "max", scale.Max, "the highest valid value")
@@ -49,7 +48,6 @@ func readerCommand[T any](name, short, kind string, read func(string) (T, error)
 			if err != nil {
 				return err
 			}
-			out := bufio.NewWriter(c.OutOrStdout())
 			for _, text := range texts {
 				var line struct {
 					Value  *T     `json:"value"`
@@ -60,11 +58,11 @@ func readerCommand[T any](name, short, kind string, read func(string) (T, error)
 				} else {
 					line.Value = &value
 				}
-				if err := json.NewEncoder(out).Encode(line); err != nil {
+				if err := json.NewEncoder(c.OutOrStdout()).Encode(line); err != nil {
 					return err
 				}
 			}
-			return out.Flush()
+			return nil
 		},
 	}
 }
@@ -77,7 +75,7 @@ func readInput(c *cobra.Command, file string) ([]byte, error) {
 	return tabular.ReadFile(file)
 }
 
-// readTexts returns each line's text exactly, where a table reader would trim it.
+// readTexts returns the field "text" of each JSON line. It does not use tabular, which would trim it.
 func readTexts(c *cobra.Command, file string) ([]string, error) {
 	data, err := readInput(c, file)
 	if err != nil {

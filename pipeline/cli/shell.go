@@ -15,7 +15,7 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// fitShell gives the finished tree of commands --version and completion.
+// fitShell adds --version, completion and examples to the finished tree of commands.
 func (a *app) fitShell(root *cobra.Command) {
 	root.Version = "unknown"
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
@@ -36,10 +36,11 @@ func (a *app) fitShell(root *cobra.Command) {
 		}
 	}
 	root.InitDefaultCompletionCmd()
+	root.Example = "  trolley init my-replication\n  trolley -C my-replication run"
 	addExamples(root)
 }
 
-// addExamples lets a command that only holds others show an example of each.
+// addExamples gives a command without an example the first example of each of its subcommands.
 func addExamples(c *cobra.Command) {
 	var examples []string
 	for _, child := range c.Commands() {
@@ -50,10 +51,8 @@ func addExamples(c *cobra.Command) {
 		first, _, _ := strings.Cut(child.Example, "\n")
 		examples = append(examples, first)
 	}
-	if c.Example == "" && c.HasParent() {
+	if c.Example == "" {
 		c.Example = strings.Join(examples, "\n")
-	} else if c.Example == "" {
-		c.Example = "  trolley init my-replication\n  trolley -C my-replication run"
 	}
 }
 

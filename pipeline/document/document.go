@@ -12,24 +12,23 @@ import (
 )
 
 // Text returns a file's text, with a blank line between paragraphs. A file
-// without any is an error: it would silently never be retrieved.
+// without text is an error, since nothing could ever be retrieved from it.
 func Text(name string, data []byte) (string, error) {
-	text, err := extract(strings.ToLower(path.Ext(name)), name, data)
-	text = strings.TrimSpace(text)
-	if err == nil && text == "" {
-		err = errors.New("the file holds no text; remove it")
-	}
+	text, err := extract(name, data)
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
-	return text, nil
+	if strings.TrimSpace(text) == "" {
+		return "", fmt.Errorf("%s: the file holds no text; remove it", name)
+	}
+	return strings.TrimSpace(text), nil
 }
 
-func extract(extension, name string, data []byte) (string, error) {
-	if bytes.HasPrefix(data, []byte("%PDF-")) { // a saved page may be one, whatever its name
-		extension = ".pdf"
+func extract(name string, data []byte) (string, error) {
+	if bytes.HasPrefix(data, []byte("%PDF-")) { // a saved web page may be a PDF file, whatever its name
+		return pdfText(data)
 	}
-	switch extension {
+	switch strings.ToLower(path.Ext(name)) {
 	case ".txt", ".md", ".markdown":
 		return words.Decode(data)
 	case ".csv", ".tsv":

@@ -11,25 +11,23 @@ import (
 	"strings"
 )
 
-// A small archive can unpack to any size.
+// largestPart bounds what is read, since a small archive can unpack to any size.
 const largestPart = 256 << 20
 
 // wordText reads a Word document's body, tables and notes, with tracked changes accepted.
 func wordText(data []byte) (string, error) {
+	const unreadable = "not a readable Word document (%w); save it again as .docx, without a password"
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	var text strings.Builder
-	if err == nil {
-		err = readPart(archive, "word/document.xml", &text)
-	}
-	for _, notes := range []string{"word/footnotes.xml", "word/endnotes.xml"} {
-		if err == nil {
-			if err = readPart(archive, notes, &text); errors.Is(err, fs.ErrNotExist) {
-				err = nil
-			}
-		}
-	}
 	if err != nil {
-		return "", fmt.Errorf("not a readable Word document (%w); save it again as .docx, without a password", err)
+		return "", fmt.Errorf(unreadable, err)
+	}
+	var text strings.Builder
+	for _, part := range []string{"document", "footnotes", "endnotes"} {
+		err := readPart(archive, "word/"+part+".xml", &text)
+		noNotes := part != "document" && errors.Is(err, fs.ErrNotExist)
+		if err != nil && !noNotes {
+			return "", fmt.Errorf(unreadable, err)
+		}
 	}
 	return text.String(), nil
 }

@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	furniture = strings.Fields("head script style noscript template svg nav footer aside button select iframe")
-	blocks    = strings.Fields("p div section article main header blockquote pre li dt dd tr h1 h2 h3 h4 h5 h6 figcaption caption hr")
+	notContent = strings.Fields("head script style noscript template svg nav footer aside button select iframe")
+	blocks     = strings.Fields("p div section article main header blockquote pre li dt dd tr h1 h2 h3 h4 h5 h6 figcaption caption hr")
 )
 
 // pageText returns what a reader would take for a web page's content.
@@ -45,7 +45,7 @@ func writeNode(node *html.Node, text *strings.Builder) {
 		return
 	}
 	hidden := slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
-	if hidden || slices.Contains(furniture, node.Data) {
+	if hidden || slices.Contains(notContent, node.Data) {
 		return
 	}
 	gap := ""

@@ -17,8 +17,10 @@ func tableText(name string, data []byte) (string, error) {
 	for _, row := range sheet.Rows {
 		var cells []string
 		for j, cell := range row {
-			if cell != "" {
-				cells = append(cells, strings.TrimPrefix(sheet.Header[j]+": "+cell, ": "))
+			if label := sheet.Header[j]; cell != "" && label != "" {
+				cells = append(cells, label+": "+cell)
+			} else if cell != "" {
+				cells = append(cells, cell)
 			}
 		}
 		paragraphs = append(paragraphs, strings.Join(cells, "; "))

@@ -10,14 +10,12 @@ import (
 // formula gets a leading apostrophe, which Unguard removes.
 func (t *Table) CSV() ([]byte, error) {
 	var out bytes.Buffer
-	w := csv.NewWriter(&out)
+	w := csv.NewWriter(&out) // it keeps the first error for Error
 	record := make([]string, len(t.Columns))
 	for j, c := range t.Columns {
 		record[j] = c.Name
 	}
-	if err := w.Write(record); err != nil {
-		return nil, err
-	}
+	_ = w.Write(record)
 	for i := range t.Len() {
 		for j, c := range t.Columns {
 			record[j] = c.Cell(i)
@@ -25,9 +23,7 @@ func (t *Table) CSV() ([]byte, error) {
 				record[j] = "'" + record[j]
 			}
 		}
-		if err := w.Write(record); err != nil {
-			return nil, err
-		}
+		_ = w.Write(record)
 	}
 	w.Flush()
 	return out.Bytes(), w.Error()
@@ -41,7 +37,8 @@ func Unguard(cell string) string {
 	return cell
 }
 
-// formulaLike looks past apostrophes so that guarding can always be undone.
+// formulaLike ignores leading apostrophes. A text such as '=1 then gets a second
+// one, and Unguard gives it back unchanged.
 func formulaLike(text string) bool {
 	text = strings.TrimLeft(text, "' \t\r\n")
 	return text != "" && strings.IndexByte("=+-@", text[0]) >= 0

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -51,10 +50,7 @@ func (t *Table) Parquet() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := w.Write(batch); err != nil {
-		return nil, err
-	}
-	err = w.Close()
+	err = errors.Join(w.Write(batch), w.Close())
 	return out.Bytes(), err
 }
 
@@ -65,14 +61,17 @@ func (c *Column) toArrow() arrow.Array {
 		b.AppendValues(c.Texts, nil)
 		return b.NewArray()
 	}
-	present, whole := make([]bool, len(c.Numbers)), make([]int64, len(c.Numbers))
+	present := make([]bool, len(c.Numbers))
 	for i, x := range c.Numbers {
 		present[i] = !math.IsNaN(x)
-		if present[i] && c.Kind == Int {
-			whole[i] = int64(x)
-		}
 	}
 	if c.Kind == Int {
+		whole := make([]int64, len(c.Numbers))
+		for i, x := range c.Numbers {
+			if present[i] {
+				whole[i] = int64(x)
+			}
+		}
 		b := array.NewInt64Builder(memory.DefaultAllocator)
 		defer b.Release()
 		b.AppendValues(whole, present)
@@ -104,10 +103,12 @@ func ReadParquetIf(data []byte, allow func(rows, columns, bytes int64) error) (t
 		return nil, fmt.Errorf("damaged or incomplete Parquet file: %w", err)
 	}
 	defer pf.Close()
+	const largest = 1 << 40 // so that a damaged file's figures cannot overflow the sums
 	var rows, size int64
 	for i := range pf.NumRowGroups() {
 		group := pf.MetaData().RowGroup(i)
-		rows, size = rows+min(max(0, group.NumRows()), 1<<40), size+min(max(0, group.TotalByteSize()), 1<<40)
+		rows += min(max(0, group.NumRows()), largest)
+		size += min(max(0, group.TotalByteSize()), largest)
 	}
 	if err := allow(max(rows, pf.NumRows()), int64(pf.MetaData().Schema.NumColumns()), size); err != nil {
 		return nil, err
@@ -144,13 +145,12 @@ func fromArrow(stored *arrow.Column) (*Column, error) {
 	switch id := stored.DataType().ID(); {
 	case arrow.IsInteger(id):
 		c.Kind = Int
+		c.Numbers = make([]float64, 0, stored.Len())
 	case arrow.IsFloating(id):
 		c.Kind = Float
-	}
-	if c.Kind == Text {
-		c.Texts = slices.Grow(c.Texts, stored.Len())
-	} else {
-		c.Numbers = slices.Grow(c.Numbers, stored.Len())
+		c.Numbers = make([]float64, 0, stored.Len())
+	default:
+		c.Texts = make([]string, 0, stored.Len())
 	}
 	var last string // labels come in long runs, which share one copy
 	for _, chunk := range stored.Data().Chunks() {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"reflect"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,8 +37,10 @@ func Fields[T any]() []Field {
 	return fields
 }
 
+var kinds = map[reflect.Kind]Kind{reflect.String: Text, reflect.Int: Int, reflect.Float64: Float}
+
 func parseField(f reflect.StructField, tag string) Field {
-	kind, ok := map[reflect.Kind]Kind{reflect.String: Text, reflect.Int: Int, reflect.Float64: Float}[f.Type.Kind()]
+	kind, ok := kinds[f.Type.Kind()]
 	if !ok {
 		panic(fmt.Sprintf("frame: field %s is a %s, not a string, int or float64", f.Name, f.Type))
 	}
@@ -76,24 +77,25 @@ func parseField(f reflect.StructField, tag string) Field {
 
 // FromStructs returns a table with a column for each tagged field of T.
 func FromStructs[T any](rows []T) *Table {
-	table, values := new(Table), reflect.ValueOf(rows)
+	table := new(Table)
+	values := reflect.ValueOf(rows)
 	for _, f := range Fields[T]() {
 		c := &Column{Name: f.Name, Kind: f.Kind}
 		if f.Kind == Text {
-			c.Texts = slices.Grow(c.Texts, len(rows))
+			c.Texts = make([]string, len(rows))
 		} else {
-			c.Numbers = slices.Grow(c.Numbers, len(rows))
+			c.Numbers = make([]float64, len(rows))
 		}
 		for i := range rows {
 			switch v := values.Index(i).FieldByIndex(f.Index); {
 			case f.Kind == Text:
-				c.Texts = append(c.Texts, v.String())
+				c.Texts[i] = v.String()
 			case f.Kind == Float:
-				c.Numbers = append(c.Numbers, v.Float())
+				c.Numbers[i] = v.Float()
 			case f.Blank && v.Int() == 0:
-				c.Numbers = append(c.Numbers, math.NaN())
+				c.Numbers[i] = math.NaN()
 			default:
-				c.Numbers = append(c.Numbers, float64(v.Int()))
+				c.Numbers[i] = float64(v.Int())
 			}
 		}
 		table.Columns = append(table.Columns, c)

@@ -2,22 +2,22 @@ package limit
 
 import "sync"
 
-// A Gate lets so many calls through at once. Like TCP, it halves that number when
-// the server asks for fewer, and widens by one for each round of calls that pass.
+// A Gate limits how many calls run at once. Like TCP, it halves its width when the
+// server asks for fewer, and adds one each time that a full width of calls succeeds.
 type Gate struct {
 	most float64
 
-	mu        sync.Mutex
-	left      sync.Cond
-	width     float64
-	inside    int
-	narrowing int // how often it was halved
+	mu       sync.Mutex
+	room     sync.Cond
+	width    float64
+	inside   int
+	halvings int
 }
 
 // NewGate returns a gate that is never wider than most.
 func NewGate(most int) *Gate {
 	g := &Gate{most: float64(max(1, most)), width: float64(max(1, most))}
-	g.left.L = &g.mu
+	g.room.L = &g.mu
 	return g
 }
 
@@ -26,10 +26,10 @@ func (g *Gate) Enter() (leave func(throttled bool)) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for g.inside >= int(g.width) {
-		g.left.Wait()
+		g.room.Wait()
 	}
 	g.inside++
-	entered := g.narrowing
+	halvingsAtEntry := g.halvings
 	return func(throttled bool) {
 		g.mu.Lock()
 		defer g.mu.Unlock()
@@ -37,11 +37,12 @@ func (g *Gate) Enter() (leave func(throttled bool)) {
 		switch {
 		case !throttled:
 			g.width = min(g.most, g.width+1/g.width)
-		case entered == g.narrowing: // calls that were turned away together count once
-			g.width, g.narrowing = max(1, g.width/2), g.narrowing+1
+		case halvingsAtEntry == g.halvings: // calls that were turned away together count once
+			g.width = max(1, g.width/2)
+			g.halvings++
 		}
 		for range min(2, int(g.width)-g.inside) { // its own place, and one more if the gate widened
-			g.left.Signal()
+			g.room.Signal()
 		}
 	}
 }

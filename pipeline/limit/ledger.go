@@ -19,14 +19,14 @@ import (
 
 const (
 	ledgerFormat = 1
-	// A process with calls in flight says so at each beat, and is believed for a while.
-	beat, believed = 500 * time.Millisecond, 2 * time.Second
-	pollInterval   = 100 * time.Millisecond
+	heartbeat    = 500 * time.Millisecond // how often a process with calls in flight renews BusyUntil
+	busyFor      = 2 * time.Second        // how far ahead it sets it
+	pollInterval = 100 * time.Millisecond
 )
 
-// An account is the ledger's file. A call enters it at its highest possible cost
-// before it is sent, and is corrected when its reply comes. So a call in flight
-// counts, and one that a crash cuts off goes on counting.
+// An account is what the ledger's file holds. A call is booked at its highest
+// possible cost before it is sent, and corrected when its reply comes. If the
+// process crashes in between, the higher sum stays.
 type account struct {
 	Format    int     `json:"format"`
 	Spent     float64 `json:"spent_usd"`
@@ -81,7 +81,8 @@ func (l *Ledger) Reserve(ctx context.Context, most float64) (settle func(cost fl
 		var fits, busy bool
 		var spent float64
 		err := l.update(func(a *account) bool {
-			spent, busy = a.Spent, time.Now().UnixMilli() < a.BusyUntil || l.inFlight.Load() > 0
+			spent = a.Spent
+			busy = time.Now().UnixMilli() < a.BusyUntil || l.inFlight.Load() > 0
 			fits = l.cap == nil || a.Spent+most <= *l.cap
 			if fits {
 				a.add(most)
@@ -94,7 +95,7 @@ func (l *Ledger) Reserve(ctx context.Context, most float64) (settle func(cost fl
 			return nil, err
 		case fits:
 			l.inFlight.Add(1)
-			l.start.Do(func() { l.beating.Go(l.keepBeating) })
+			l.start.Do(func() { l.beating.Go(l.runHeartbeat) })
 			return func(cost float64) error { return l.settle(cost - most) }, nil
 		case !busy || most > *l.cap:
 			return nil, &CapReached{spent, *l.cap}
@@ -116,8 +117,9 @@ func (l *Ledger) settle(correction float64) error {
 
 func (a *account) add(dollars float64) { a.Spent = max(0, math.Round((a.Spent+dollars)*1e10)/1e10) }
 
-func (a *account) markBusy() { a.BusyUntil = time.Now().Add(believed).UnixMilli() }
+func (a *account) markBusy() { a.BusyUntil = time.Now().Add(busyFor).UnixMilli() }
 
+// update calls change with the file locked, and writes the account back if it returns true.
 func (l *Ledger) update(change func(*account) bool) error {
 	newer := false
 	err := l.file.Update(func(a *account) bool {
@@ -140,13 +142,14 @@ func (l *Ledger) update(change func(*account) bool) error {
 	return nil
 }
 
-// keepBeating leaves failures to the next call, which meets them too.
-func (l *Ledger) keepBeating() {
+// runHeartbeat renews BusyUntil and syncs the file, until Close. It ignores
+// errors, because the next call will report the same ones.
+func (l *Ledger) runHeartbeat() {
 	for {
 		select {
 		case <-l.closed:
 			return
-		case <-time.After(beat):
+		case <-time.After(heartbeat):
 		}
 		if l.inFlight.Load() > 0 {
 			_ = l.update(func(a *account) bool { a.markBusy(); return true })

@@ -14,7 +14,7 @@ import (
 
 const (
 	rateFormat = 1
-	// A sleeper wakes late. Up to this much is made up for, or high rates would never be reached.
+	// A sleep ends a little late. Delays up to lateness are made up for; otherwise high rates could not be reached.
 	lateness = 10 * time.Millisecond
 )
 
@@ -41,8 +41,8 @@ func NewRate(file string, requests, tokens int) *Rate {
 	return &Rate{requests: requests, tokens: tokens, turn: make(chan struct{}, 1), file: workspace.Shared[recent]{File: file}}
 }
 
-// Wait returns when a call of up to so many tokens may start. The caller gives
-// correct the tokens that it really used.
+// Wait returns when a call of up to the given tokens may start. Afterwards, the
+// caller must pass the number that it really used to correct.
 func (r *Rate) Wait(ctx context.Context, tokens int) (correct func(used int) error, err error) {
 	r.turn <- struct{}{}
 	defer func() { <-r.turn }()
@@ -51,7 +51,8 @@ func (r *Rate) Wait(ctx context.Context, tokens int) (correct func(used int) err
 		var second int64
 		err := r.update(func(s *recent) bool {
 			now := time.Now()
-			second, wait = now.Unix(), r.admit(s, now, tokens)
+			second = now.Unix()
+			wait = r.admit(s, now, tokens)
 			return wait <= 0
 		})
 		if err != nil || wait <= 0 {
@@ -124,7 +125,7 @@ func (r *Rate) update(change func(*recent) bool) error {
 	}
 	stamped := func(s *recent) bool { s.Format = rateFormat; return change(s) }
 	err := r.file.Update(stamped)
-	if errors.Is(err, workspace.ErrDamaged) { // it held no more than a minute's memory
+	if errors.Is(err, workspace.ErrDamaged) { // starting afresh forgets only the last minute
 		err = errors.Join(os.Truncate(r.file.File, 0), r.file.Update(stamped))
 	}
 	if err != nil {

@@ -31,15 +31,11 @@ func (o Origin) From() Origin { return o }
 // ImportedAt marks a row as read from a user's file. A simulated row stays so.
 func (o *Origin) ImportedAt(place string) {
 	o.Line = place
-	if strings.EqualFold(o.Source, Simulated) {
-		o.Source = Simulated
-	} else {
-		o.Source = Imported
-	}
+	o.Source = Combine(strings.ToLower(o.Source), Imported)
 }
 
-// Detach is for an exported row that comes back as a stimulus. Its calls may be
-// in no journal here, so it keeps only the mark of a simulated model.
+// Detach clears the origin of an exported row that is read back as a stimulus,
+// since its calls may be in no journal here. A simulated row stays so.
 func (o *Origin) Detach() {
 	if strings.EqualFold(o.Source, Simulated) {
 		*o = Origin{Source: Simulated}

@@ -3,6 +3,7 @@ package lineage
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -27,7 +28,7 @@ type Selector interface{ Selection() Selection }
 
 // Selection returns the record of the set.
 func (s Set[T]) Selection() Selection {
-	selection := Selection{Table: s.table, Scope: s.scope, Used: s.used}
+	selection := Selection{Table: s.table, Scope: s.scope, Used: s.used, Excluded: slices.Clone(s.excluded)}
 	mark := func(rows []int) {
 		for _, i := range rows {
 			selection.Source = Combine(selection.Source, s.all[i].From().Source)
@@ -35,8 +36,7 @@ func (s Set[T]) Selection() Selection {
 	}
 	mark(s.used)
 	for _, e := range s.excluded {
-		mark(e.rows)
-		selection.Excluded = append(selection.Excluded, Exclusion{e.reason, e.rows})
+		mark(e.Rows)
 	}
 	return selection
 }
@@ -47,22 +47,20 @@ type Rows []int
 
 // MarshalJSON implements json.Marshaler.
 func (r Rows) MarshalJSON() ([]byte, error) {
-	text := []byte{'"'}
+	var spans []string
 	for first := 0; first < len(r); {
 		last := first
 		for last+1 < len(r) && r[last+1] == r[last]+1 {
 			last++
 		}
-		if first > 0 {
-			text = append(text, ',')
-		}
-		text = strconv.AppendInt(text, int64(r[first]+1), 10)
+		span := strconv.Itoa(r[first] + 1)
 		if last > first {
-			text = strconv.AppendInt(append(text, '-'), int64(r[last]+1), 10)
+			span += "-" + strconv.Itoa(r[last]+1)
 		}
+		spans = append(spans, span)
 		first = last + 1
 	}
-	return append(text, '"'), nil
+	return json.Marshal(strings.Join(spans, ","))
 }
 
 // UnmarshalJSON implements json.Unmarshaler.

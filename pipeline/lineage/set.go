@@ -15,12 +15,7 @@ type Set[T Observation] struct {
 	all      []T
 	scope    []string
 	used     []int
-	excluded []exclusion
-}
-
-type exclusion struct {
-	reason string
-	rows   []int
+	excluded []Exclusion
 }
 
 // All returns the Set of every row of the named table.
@@ -38,8 +33,8 @@ func (s Set[T]) Where(scope string, keep func(T) bool) Set[T] {
 	narrowed := Set[T]{table: s.table, all: s.all, scope: append(slices.Clip(s.scope), scope)}
 	narrowed.used, _ = s.partition(s.used, keep)
 	for _, e := range s.excluded {
-		if rows, _ := s.partition(e.rows, keep); len(rows) > 0 {
-			narrowed.excluded = append(narrowed.excluded, exclusion{e.reason, rows})
+		if rows, _ := s.partition(e.Rows, keep); len(rows) > 0 {
+			narrowed.excluded = append(narrowed.excluded, Exclusion{e.Reason, rows})
 		}
 	}
 	return narrowed
@@ -49,7 +44,8 @@ func (s Set[T]) Where(scope string, keep func(T) bool) Set[T] {
 func (s Set[T]) Exclude(reason string, drop func(T) bool) Set[T] {
 	dropped, kept := s.partition(s.used, drop)
 	if len(dropped) > 0 {
-		s.used, s.excluded = kept, append(slices.Clip(s.excluded), exclusion{reason, dropped})
+		s.used = kept
+		s.excluded = append(slices.Clip(s.excluded), Exclusion{reason, dropped})
 	}
 	return s
 }
@@ -103,13 +99,13 @@ func By[K cmp.Ordered, T Observation](s Set[T], column string, of func(T) K) []G
 		g.used = append(g.used, i)
 	}
 	for _, e := range s.excluded {
-		for _, i := range e.rows {
+		for _, i := range e.Rows {
 			g := groupOf(i)
-			if n := len(g.excluded); n == 0 || g.excluded[n-1].reason != e.reason {
-				g.excluded = append(g.excluded, exclusion{reason: e.reason})
+			if n := len(g.excluded); n == 0 || g.excluded[n-1].Reason != e.Reason {
+				g.excluded = append(g.excluded, Exclusion{Reason: e.Reason})
 			}
 			last := &g.excluded[len(g.excluded)-1]
-			last.rows = append(last.rows, i)
+			last.Rows = append(last.Rows, i)
 		}
 	}
 	var ordered []Group[K, T]

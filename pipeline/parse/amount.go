@@ -121,25 +121,25 @@ func (s Scale) sumsIn(text string) (sums []sum) {
 	for _, n := range numbersIn(text) {
 		m := sum{number: n, money: unitBefore.MatchString(n.before)}
 		if unit := unitAfter.FindStringSubmatch(n.after); unit != nil {
-			m.money, m.after = true, n.after[len(strings.TrimRight(unit[0], " .,\n")):]
-			if unit[1] != "" {
-				// £0.50p is a slip for £0.50, while 0.5p could be either.
-				if !strings.Contains(text[n.start:n.end], ".") {
-					m.value /= 100
-				} else if !unitBefore.MatchString(n.before) {
-					m.vague = true
-				}
-			} else if unit[2] != "" {
+			switch inPence, inPercent := unit[1] != "", unit[2] != ""; {
+			case inPercent:
 				m.value *= s.Max / 100
+			case inPence && !strings.Contains(text[n.start:n.end], "."):
+				m.value /= 100
+			case inPence: // £0.50p is a slip for £0.50, while 0.5p could be either
+				m.vague = !unitBefore.MatchString(n.before)
 			}
+			m.money = true
+			m.after = n.after[len(strings.TrimRight(unit[0], " .,\n")):]
 		}
-		if strings.HasSuffix(n.before, "-£") {
-			m.value, m.before = -m.value, strings.TrimSuffix(n.before, "-£")
+		if before, negative := strings.CutSuffix(n.before, "-£"); negative {
+			m.value = -m.value
+			m.before = before
 		}
 		sums = append(sums, m)
 	}
 	for _, at := range share.FindAllStringSubmatchIndex(text, -1) {
-		m := sum{number: numberAt(text, at[0], at[1]), money: true}
+		m := sum{number: numberAt(text, at[0], at[1], 0), money: true}
 		is := func(group string) bool { return at[2*share.SubexpIndex(group)] >= 0 }
 		switch {
 		case is("pound") && strings.HasPrefix(text[at[0]:], "half"):
@@ -153,7 +153,7 @@ func (s Scale) sumsIn(text string) (sums []sum) {
 		case is("all"), is("it"):
 			m.value = s.Max
 		}
-		m.vague, m.negative = m.vague || is("vague"), is("any")
+		m.vague, m.negative = is("vague"), is("any")
 		sums = append(sums, m)
 	}
 	slices.SortStableFunc(sums, func(a, b sum) int { return a.start - b.start })
@@ -166,31 +166,30 @@ var givesUpOrKeeps = regexp.MustCompile(`\b(?:keep|pocket|give up|forfeit|forgo)
 func weighSum(m sum) (c candidate, r role) {
 	sentence := m.sentence()
 	c = candidate{value: m.value, firmness: inProse, revision: revising.MatchString(strings.ReplaceAll(sentence, "lower", ""))}
-	verb, after := governed.FindStringSubmatch(sentence), trailing.FindStringSubmatch(m.after)
+	verb := verbBefore(sentence)
+	after := trailing.FindStringSubmatch(m.after) // as in "£1 is spent", which group 1 matches, or "£1 is kept"
 	isBare := m.start < window && bareStart.MatchString(m.before) &&
 		bareEnd.MatchString(m.after) && (m.money || !listItem.MatchString(m.after))
 	switch {
 	case !m.money && !standsAlone(m),
 		outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"):
 		return c, noRole
-	case after != nil && after[1] != "", after == nil && verb != nil && verb[1] != "":
+	case after != nil && after[1] != "", after == nil && verb.spends != "":
 		r = spent
-	case after != nil && verb != nil && verb[1] != "":
-		r, c.doubt = spent, fail(Ambiguous, "%v is both spent and kept", m.value)
-	case after != nil, verb != nil && verb[2] != "":
+	case after != nil && verb.spends != "":
+		r = spent
+		c.doubt = fail(Ambiguous, "%v is both spent and kept", m.value)
+	case after != nil, verb.keeps != "":
 		r = kept
-	case verb != nil, isBare && !m.negative && !m.vague:
+	case verb.text != "", isBare && !m.negative && !m.vague:
 		r = implied
 	default:
 		return c, noRole
 	}
 
-	clause := sentence
-	if clauses := newClause.FindAllStringIndex(sentence, -1); clauses != nil {
-		clause = sentence[clauses[len(clauses)-1][0]:]
-	}
-	isLabel := verb != nil && strings.ContainsAny(verb[4], ":=|")
-	if verb != nil && after == nil && !isLabel && !m.negative && !isDecision(sentence, verb, r) {
+	clause := lastClause(sentence, newClause)
+	isLabel := strings.ContainsAny(verb.filler, ":=|")
+	if verb.text != "" && after == nil && !isLabel && !m.negative && !isDecision(sentence, verb, r) {
 		return c, noRole
 	}
 	if supposing.MatchString(sentence) || notNow.MatchString(strings.Replace(clause, "total of", "", 1)) ||
@@ -200,35 +199,39 @@ func weighSum(m sum) (c candidate, r role) {
 	switch {
 	case isLabel:
 		c.firmness = labelled
-	case m.vague:
-	case verb != nil && slices.Contains([]string{"spent", "paid", "gave", "kept"}, verb[1]+verb[2]):
+	case !m.vague && slices.Contains([]string{"spent", "paid", "gave", "kept"}, verb.spends+verb.keeps):
 		c.firmness = bare // the past tense may report this trial, or recall another
 	}
-	if m.vague || isBounded(verb) || orMore.MatchString(m.after) {
+	if m.vague || bounded.MatchString(verb.filler) || orMore.MatchString(m.after) {
 		c.doubt = fail(Ambiguous, "no single amount is named")
 	}
 	return c, r
 }
 
+// A verbPhrase runs from a verb to the sum that it governs. It is empty if there is no such verb.
+type verbPhrase struct{ text, spends, keeps, filler string }
+
+func verbBefore(sentence string) verbPhrase {
+	if m := governed.FindStringSubmatch(sentence); m != nil {
+		return verbPhrase{text: m[0], spends: m[1], keeps: m[2], filler: m[4]}
+	}
+	return verbPhrase{}
+}
+
 // isDecision looks at what leads up to a verb. "Spending £1 …" at the start of a
 // sentence only names an option.
-func isDecision(sentence string, verb []string, r role) bool {
-	lead := strings.TrimSuffix(sentence, verb[0])
-	if strings.HasSuffix(verb[1]+verb[2], "ing") && !firstPerson.MatchString(lead) {
+func isDecision(sentence string, verb verbPhrase, r role) bool {
+	before := strings.TrimSuffix(sentence, verb.text)
+	if strings.HasSuffix(verb.spends+verb.keeps, "ing") && !firstPerson.MatchString(before) {
 		return false
 	}
-	return deciding.MatchString(lead) || r == implied && strings.HasSuffix(lead, "my ")
+	return deciding.MatchString(before) || r == implied && strings.HasSuffix(before, "my ")
 }
 
-func isBounded(verb []string) bool {
-	return verb != nil && bounded.MatchString(verb[4])
-}
-
-// standsAlone reports whether a number without a unit counts nothing else, as
-// the 7 of "trial 7" and the 2 of "2 minutes" do.
+// standsAlone reports whether a number without a unit could be a sum. The 7 of
+// "trial 7" and the 2 of "2 minutes" could not.
 func standsAlone(m sum) bool {
-	word := nextWord.FindStringSubmatch(m.after)
-	return !strings.HasSuffix(m.before, "trial ") && (word == nil || slices.Contains(mayFollow, word[1]))
+	return !strings.HasSuffix(m.before, "trial ") && !startsWithNoun(m.after)
 }
 
 var evenSplit = regexp.MustCompile(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the middle|fifty-fifty|50[-/]50)\b`)
@@ -242,5 +245,7 @@ func (s Scale) Supports(reply string, spent float64) bool {
 	if evenSplit.MatchString(text) {
 		named = append(named, sum{number: number{value: s.Max / 2}})
 	}
-	return slices.ContainsFunc(named, func(m sum) bool { return min(math.Abs(m.value-spent), math.Abs(s.Max-m.value-spent)) < 1e-9 })
+	return slices.ContainsFunc(named, func(m sum) bool {
+		return math.Abs(m.value-spent) < 1e-9 || math.Abs(s.Max-m.value-spent) < 1e-9
+	})
 }

@@ -24,7 +24,7 @@ type candidate struct {
 	doubt    error // why it cannot be taken as it stands
 }
 
-// settle returns the value that the candidates come down to.
+// settle chooses among the candidates, and checks that the choice is beyond doubt and on the scale.
 func (s Scale) settle(candidates []candidate) (float64, error) {
 	chosen, err := choose(candidates)
 	switch {
@@ -51,7 +51,7 @@ func choose(candidates []candidate) (candidate, error) {
 	var conflict error
 	for _, c := range candidates[first+1:] {
 		switch {
-		case c.firmness == bare && firmest != bare:
+		case c.firmness == bare && firmest != bare: // it cannot contradict a firmer one
 		case c.revision:
 			chosen, conflict = c, nil
 		case c.value != chosen.value:

@@ -27,7 +27,7 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool { return 'a' <= c && c <= 'z' }
 
 // numbersIn finds the numbers of lower-case text. Digits inside a name, as in
-// agent_2, are none.
+// agent_2, do not count.
 func numbersIn(text string) []number {
 	var found []number
 	skip := func(i int, while func(byte) bool) int {
@@ -37,37 +37,35 @@ func numbersIn(text string) []number {
 		return i
 	}
 	for i := 0; i < len(text); {
-		n := number{start: i}
+		start := i
 		barePoint := text[i] == '.' && i+1 < len(text) && isDigit(text[i+1]) && (i == 0 || !isLetter(text[i-1]) && text[i-1] != '.')
 		switch {
 		case isLetter(text[i]):
 			i = skip(i, func(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' })
-			n.value, n.spelled = numberWords[text[n.start:i]]
-			if !n.spelled {
-				continue
+			if value, isNumber := numberWords[text[start:i]]; isNumber {
+				found = append(found, numberAt(text, start, i, value))
 			}
 		case isDigit(text[i]) || barePoint:
 			i = skip(i, isDigit)
 			if i+1 < len(text) && text[i] == '.' && isDigit(text[i+1]) {
 				i = skip(i+1, isDigit)
 			}
-			n.value, _ = strconv.ParseFloat(text[n.start:i], 64) // overflow gives +Inf, which is out of any range
-			if s := n.start; s > 0 && text[s-1] == '-' && (s == 1 || strings.IndexByte(" :=({[>\n£$", text[s-2]) >= 0) {
-				n.start, n.value = s-1, -n.value
+			before, hasDash := strings.CutSuffix(text[:start], "-")
+			if hasDash && (before == "" || strings.IndexByte(" :=({[>\n£$", before[len(before)-1]) >= 0) { // a minus sign
+				start--
 			}
+			value, _ := strconv.ParseFloat(text[start:i], 64) // overflow gives an infinity, which is out of any range
+			found = append(found, numberAt(text, start, i, value))
 		default:
 			i++
-			continue
 		}
-		placed := numberAt(text, n.start, i)
-		placed.value, placed.spelled = n.value, n.spelled
-		found = append(found, placed)
 	}
 	return found
 }
 
-func numberAt(text string, start, end int) number {
-	return number{start: start, end: end, before: text[max(0, start-window):start], after: text[end:min(len(text), end+window)]}
+func numberAt(text string, start, end int, value float64) number {
+	before, after := text[max(0, start-window):start], text[end:min(len(text), end+window)]
+	return number{value: value, spelled: isLetter(text[start]), start: start, end: end, before: before, after: after}
 }
 
 // sentence returns the part of the number's sentence that precedes it. A number

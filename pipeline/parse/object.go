@@ -60,7 +60,6 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 	if err != nil {
 		return value, err
 	}
-	known := map[string]any{}
 	for i, p := range o.properties {
 		field, present := fields[p.name]
 		if !present {
@@ -69,14 +68,13 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 		if o.validators[i].Validate(field) != nil || hasBlank(field) {
 			return value, fail(Invalid, "%q must be %s", p.name, p.want)
 		}
-		known[p.name] = field
 	}
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
-		if _, ok := known[name]; !ok {
+		if !slices.ContainsFunc(o.properties, func(p Property) bool { return p.name == name }) {
 			return value, fail(Invalid, "%q was not asked for", name)
 		}
 	}
-	if err := json.Unmarshal([]byte(compact(known)), &value); err != nil {
+	if err := json.Unmarshal([]byte(compact(fields)), &value); err != nil {
 		return value, fail(Invalid, "%v", err)
 	}
 	return value, nil
@@ -105,10 +103,10 @@ func onlyObject(reply string) (map[string]any, error) {
 // members counts the keys of a valid JSON object, repeated ones included.
 func members(object string) (n int) {
 	decoder := json.NewDecoder(strings.NewReader(object))
-	for _, err := decoder.Token(); err == nil && decoder.More(); n++ {
-		if _, err = decoder.Token(); err == nil {
-			err = decoder.Decode(new(json.RawMessage))
-		}
+	_, _ = decoder.Token() // the opening brace
+	for ; decoder.More(); n++ {
+		_, _ = decoder.Token() // the key
+		_ = decoder.Decode(new(json.RawMessage))
 	}
 	return n
 }

@@ -19,15 +19,13 @@ func Integer(name string, low, high int) Property {
 	for n := low; n <= high; n++ {
 		choices = append(choices, n)
 	}
-	return Property{name, `{"type":"integer","enum":` + compact(choices) + `}`, fmt.Sprintf("a whole number from %d to %d", low, high)}
+	return Property{name, Among(name, choices...).schema, fmt.Sprintf("a whole number from %d to %d", low, high)}
 }
 
 // Real is a number from low to high.
 func Real(name string, low, high float64) Property {
-	return Property{
-		name, fmt.Sprintf(`{"type":"number","minimum":%s,"maximum":%s}`, compact(low), compact(high)),
-		fmt.Sprintf("a number from %v to %v", low, high),
-	}
+	schema := fmt.Sprintf(`{"type":"number","minimum":%s,"maximum":%s}`, compact(low), compact(high))
+	return Property{name, schema, fmt.Sprintf("a number from %v to %v", low, high)}
 }
 
 // Choice is one of some labels.
@@ -57,7 +55,8 @@ func List(name string, item Property, least, most int) Property {
 func Group(name string, properties ...Property) Property {
 	var names, entries, wants []string
 	for _, p := range properties {
-		names, entries = append(names, p.name), append(entries, compact(p.name)+":"+p.schema)
+		names = append(names, p.name)
+		entries = append(entries, compact(p.name)+":"+p.schema)
 		wants = append(wants, fmt.Sprintf("%q (%s)", p.name, p.want))
 	}
 	schema := fmt.Sprintf(`{"type":"object","properties":{%s},"required":%s,"additionalProperties":false}`,

@@ -115,6 +115,7 @@ func questionsIn(text string) (questions []string) {
 
 var invertedWithSubject = regexp.MustCompile(`^(?:(?:is|are|does|can|should|would) |` + auxiliary + ` (?:i|we|you|they) )`)
 
+// lacksOnlyItsMark reports whether a sentence is worded as a question.
 func lacksOnlyItsMark(sentence string) bool {
 	return whThenVerb.MatchString(sentence) || invertedWithSubject.MatchString(sentence)
 }
@@ -169,13 +170,8 @@ var (
 
 // asksAgain reports whether a second question is joined to the first.
 func asksAgain(main string) bool {
-	for rest := main; ; {
-		m := setOffQuestion.FindStringSubmatch(rest)
-		if m == nil {
-			break
-		}
-		rest = m[1]
-		if (opensQuestion(rest) || whAlone.MatchString(rest)) && !plainVerb.MatchString(rest) {
+	for m := setOffQuestion.FindStringSubmatch(main); m != nil; m = setOffQuestion.FindStringSubmatch(m[1]) {
+		if rest := m[1]; (opensQuestion(rest) || whAlone.MatchString(rest)) && !plainVerb.MatchString(rest) {
 			return true
 		}
 	}

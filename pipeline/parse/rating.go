@@ -85,18 +85,17 @@ func (s Scale) Rating(reply string) (float64, error) {
 
 func (s Scale) weigh(n number, text string) candidate {
 	c := candidate{value: n.value}
-	if word := nextWord.FindStringSubmatch(n.after); word != nil && !slices.Contains(mayFollow, word[1]) &&
-		!strings.HasPrefix(n.after, "  ") && !endorsed.MatchString(n.after) {
+	if startsWithNoun(n.after) && !strings.HasPrefix(n.after, "  ") && !endorsed.MatchString(n.after) {
 		return c
 	}
 	sentence := n.sentence()
 	over := denominator.FindStringSubmatch(n.after)
-	lead := leadOf(sentence)
-	c.firmness = firmnessOf(n, lead, over != nil, text)
+	intro := introductionOf(sentence)
+	c.firmness = firmnessOf(n, intro, over != nil, text)
 	if c.firmness == noCandidate {
 		return c
 	}
-	c.revision = lead.revises
+	c.revision = intro.revises
 	switch changed := changedAfter.FindStringSubmatch(n.after); {
 	case changed != nil && changed[1] != text[n.start:n.end]:
 		c.doubt = fail(Ambiguous, "%v is changed to %s in the same sentence", n.value, changed[1])
@@ -114,16 +113,16 @@ func (s Scale) weigh(n number, text string) candidate {
 	return c
 }
 
-func firmnessOf(n number, lead lead, hasDenominator bool, text string) firmness {
+func firmnessOf(n number, intro introduction, hasDenominator bool, text string) firmness {
 	switch {
 	case strings.ContainsAny(n.before, `<\[`) && inTag.MatchString(n.before): // the pattern is slow to fail
 		return tagged
-	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !lead.own:
+	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !intro.own:
 		return noCandidate
-	case lead.firmness != noCandidate && !numbersAList(n):
-		return lead.firmness
-	case endorsed.MatchString(n.after) && (strings.HasSuffix(lead.text, "rating of ") || strings.HasSuffix(lead.text, "score of ")),
-		hasDenominator && !n.spelled && !followedByNoun(n) && !endsInRange(n):
+	case intro.firmness != noCandidate && !numbersAList(n):
+		return intro.firmness
+	case endorsed.MatchString(n.after) && (strings.HasSuffix(intro.text, "rating of ") || strings.HasSuffix(intro.text, "score of ")),
+		hasDenominator && !n.spelled && !startsWithNoun(n.after[len(denominator.FindString(n.after)):]) && !endsInRange(n):
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
 		return noCandidate
@@ -135,7 +134,7 @@ func firmnessOf(n number, lead lead, hasDenominator bool, text string) firmness 
 	return noCandidate
 }
 
-// listsScale reports whether a labelled number opens a recital of the scale.
+// listsScale reports whether a labelled number starts a list of the scale's points, as in "1 disagree, 7 agree".
 func listsScale(n number) bool {
 	next := scaleEntry.FindStringSubmatchIndex(n.after)
 	return next != nil && next[0] < 50 && n.after[next[2]:next[3]] != strconv.Itoa(int(n.value))
@@ -148,9 +147,9 @@ func numbersAList(n number) bool {
 	return startsLine.MatchString(n.before) && listItem.MatchString(n.after) && !scaleLabel.MatchString(n.after)
 }
 
-// followedByNoun recognises "5 out of 7 passengers".
-func followedByNoun(n number) bool {
-	word := nextWord.FindStringSubmatch(n.after[len(denominator.FindString(n.after)):])
+// startsWithNoun reports whether the text after a number names what it counts, as in "5 out of 7 passengers".
+func startsWithNoun(after string) bool {
+	word := nextWord.FindStringSubmatch(after)
 	return word != nil && !slices.Contains(mayFollow, word[1])
 }
 
@@ -159,6 +158,7 @@ var rangeBefore = regexp.MustCompile(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
 // endsInRange recognises the 4 of "3 or 4 out of 7".
 func endsInRange(n number) bool { return rangeBefore.MatchString(n.before) }
 
+// statesAnother reports whether a text names a scale other than s.
 func (s Scale) statesAnother(text string) bool {
 	m := statedScale.FindStringSubmatch(text)
 	if m == nil {

@@ -26,25 +26,20 @@ const (
 	callsInPiece        = 400
 )
 
-// A packer writes pieces: JSON, compressed, in a script. A page that is opened
-// from a file may load scripts, and may not fetch anything.
+// A packer writes the report's data in pieces. Each is compressed JSON inside a
+// script, because a page that is opened from a file can load nothing else.
 type packer struct {
 	study string
 	write func(string, []byte)
 }
 
 func (k packer) putJSON(name string, text []byte) error {
+	var packed bytes.Buffer
+	z, _ := gzip.NewWriterLevel(&packed, 4) // it fails only for an unknown level
+	_, err := z.Write(text)
+	err = errors.Join(err, z.Close())
 	name = path.Join(k.study, name)
-	out := bytes.NewBufferString(fmt.Sprintf("piece(%q,\"", name))
-	encoder := base64.NewEncoder(base64.StdEncoding, out)
-	z, err := gzip.NewWriterLevel(encoder, 4)
-	if err != nil {
-		return err
-	}
-	_, err = z.Write(text)
-	err = errors.Join(err, z.Close(), encoder.Close())
-	out.WriteString("\")\n")
-	k.write(path.Join(Folder, name+".js"), bytes.Clone(out.Bytes()))
+	k.write(path.Join(Folder, name+".js"), fmt.Appendf(nil, "piece(%q,\"%s\")\n", name, base64.StdEncoding.EncodeToString(packed.Bytes())))
 	return err
 }
 
@@ -128,17 +123,21 @@ func (k packer) putCalls(calls *frame.Table, journals []string) (map[string]int,
 	if calls == nil {
 		return nil, nil
 	}
-	keys, places := calls.Column("call").Texts, make(map[string]int, calls.Len())
+	keys := calls.Column("call").Texts
+	places := make(map[string]int, len(keys))
 	for i, key := range keys {
 		places[key] = i
 	}
-	found, err := journal.Select(func(key string) bool { _, wanted := places[key]; return wanted }, journals...)
+	found, err := journal.Select(func(key string) bool {
+		_, wanted := places[key]
+		return wanted
+	}, journals...)
 	if err != nil {
 		return nil, err
 	}
 	defer found.Close()
 	return places, inPieces(len(keys), callsInPiece, func(piece, first, end int) error {
-		text := []byte{'['}
+		var lines [][]byte
 		for _, key := range keys[first:end] {
 			line, err := found.Line(key)
 			if err != nil {
@@ -146,14 +145,13 @@ func (k packer) putCalls(calls *frame.Table, journals []string) (map[string]int,
 			} else if line == nil {
 				line = []byte("null")
 			}
-			text = append(append(text, line...), ',')
+			lines = append(lines, line)
 		}
-		text[len(text)-1] = ']'
-		return k.putJSON(fmt.Sprint("calls/", piece), text)
+		return k.putJSON(fmt.Sprint("calls/", piece), fmt.Appendf(nil, "[%s]", bytes.Join(lines, []byte(","))))
 	})
 }
 
-// putObservations writes each row as texts, but for its calls, which become their places.
+// putObservations writes each row's cells as texts. The keys of calls are replaced by their places.
 func (k packer) putObservations(name string, table *frame.Table, places map[string]int) (columns []string, err error) {
 	// A call's key is in its record, and would not compress.
 	kept := slices.DeleteFunc(slices.Clone(table.Columns), func(c *frame.Column) bool { return name == "calls" && c.Name == "call" })

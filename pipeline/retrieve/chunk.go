@@ -8,15 +8,14 @@ import (
 
 var blankLine = regexp.MustCompile(`\n[ \t\r]*\n|\f`)
 
-// Chunks cuts a text into pieces of at most size characters. A piece ends where
-// a paragraph does, unless one paragraph is too long for it. Each begins with
-// the whole words among the last overlap characters of the piece before, as far
-// as they leave room for its first paragraph. Overlap must be under half of size.
+// Chunks cuts a text into pieces of at most size characters. A piece ends with a
+// paragraph, unless the paragraph is too long for one piece. Each piece repeats
+// whole words from the end of the one before: up to overlap characters, or fewer
+// if its first paragraph needs the room. Overlap must be under half of size.
 func Chunks(text string, size, overlap int) []string {
-	var (
-		chunks  []string
-		current []rune
-	)
+	var chunks []string
+	var current []rune
+	// end closes the current piece, and starts the next with at most room characters of it.
 	end := func(room int) {
 		chunks = append(chunks, string(current))
 		current = tail(current, min(overlap, room))
@@ -38,7 +37,8 @@ func Chunks(text string, size, overlap int) []string {
 		}
 		for len(current)+len(rest) > size {
 			cut := wordEnd(rest, size-len(current))
-			current, rest = append(current, rest[:cut]...), rest[cut:]
+			current = append(current, rest[:cut]...)
+			rest = rest[cut:]
 			end(overlap)
 			if len(current) == 0 && rest[0] == ' ' {
 				rest = rest[1:]
@@ -54,8 +54,8 @@ func Chunks(text string, size, overlap int) []string {
 
 func isSpace(r rune) bool { return r == ' ' || r == '\n' }
 
-// wordEnd returns where to cut text, which is longer than limit: before a space
-// if there is one near, which there is not in every script.
+// wordEnd returns where to cut a text that is longer than limit: before the last
+// space that fits. Some scripts have no spaces, and are cut at the limit.
 func wordEnd(text []rune, limit int) int {
 	for at := limit; at > limit/2; at-- {
 		if isSpace(text[at]) {

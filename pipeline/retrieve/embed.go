@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/stats"
@@ -59,9 +61,7 @@ func normalise(v []float64) bool {
 func Centre(vectors [][]float64) []float64 {
 	centre := make([]float64, len(vectors[0]))
 	for _, v := range vectors {
-		for i, x := range v {
-			centre[i] += x
-		}
+		floats.Add(centre, v)
 	}
 	normalise(centre)
 	return centre

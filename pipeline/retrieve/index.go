@@ -40,10 +40,12 @@ type posting struct{ passage, count int }
 
 // NewIndex indexes passages.
 func NewIndex(texts []Text) *Index {
-	x, words := &Index{postings: map[string][]posting{}}, 0
+	x := &Index{postings: map[string][]posting{}}
+	words := 0
 	for i, text := range texts {
 		counts, length := countTerms(text.Text)
-		x.passages, words = append(x.passages, passage{text.Vector, length, len(counts)}), words+length
+		x.passages = append(x.passages, passage{text.Vector, length, len(counts)})
+		words += length
 		for term, count := range counts {
 			x.postings[term] = append(x.postings[term], posting{i, count})
 		}
@@ -61,8 +63,8 @@ type Hit struct {
 // Search returns the top passages with a score above 0 and of at least threshold,
 // the best first and ties in their own order. The score is 0.6 × cosine + 0.4 ×
 // BM25 as a share of the highest BM25. For a query without a vector, the Jaccard
-// index of the words takes the place of the cosine. A passage that eligible
-// refuses does not set the scale either; nil refuses none.
+// index of the words takes the place of the cosine. If eligible is not nil, only
+// the passages that it accepts count, also for the highest BM25.
 func (x *Index) Search(query Text, top int, threshold float64, eligible func(position int) bool) []Hit {
 	terms, _ := countTerms(query.Text)
 	bm25, shared := x.match(terms)
@@ -70,7 +72,8 @@ func (x *Index) Search(query Text, top int, threshold float64, eligible func(pos
 	highest := 0.0
 	for i := range x.passages {
 		if eligible == nil || eligible(i) {
-			candidates, highest = append(candidates, i), max(highest, bm25[i])
+			candidates = append(candidates, i)
+			highest = max(highest, bm25[i])
 		}
 	}
 	var hits []Hit
@@ -96,7 +99,8 @@ func (x *Index) match(terms map[string]int) (bm25 []float64, shared []int) {
 		having := float64(len(x.postings[term]))
 		rarity := math.Log1p((float64(len(x.passages)) - having + 0.5) / (having + 0.5)) // this form is never negative
 		for _, p := range x.postings[term] {
-			count, length := float64(p.count), float64(x.passages[p.passage].length)/x.meanLength
+			count := float64(p.count)
+			length := float64(x.passages[p.passage].length) / x.meanLength
 			bm25[p.passage] += rarity * count * (saturation + 1) / (count + saturation*(1-lengthPenalty+lengthPenalty*length))
 			shared[p.passage]++
 		}

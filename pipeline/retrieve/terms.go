@@ -8,7 +8,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Any two English texts share these, which would lift their Jaccard index over a threshold.
+// functionWords are not counted. Any two English texts share them, and would seem alike.
 var functionWords = strings.Fields(`a about also an and any are as at be been but by can could do does for from had has have he her him his
 	how i if in into is it its may me more my no not of on one or our s she should so some than that the their them then there these they
 	this those to was we were what when where which who will with would you your`)

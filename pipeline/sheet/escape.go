@@ -19,16 +19,13 @@ var texText = map[rune]string{
 	'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`, 'œ': `\oe{}`, 'ı': `\i{}`,
 }
 
-var texMath = func() map[rune]string {
-	symbols := map[rune]string{'−': "-"}
-	for _, pair := range strings.Fields(`×times ÷div ±pm ≤leq ≥geq ≠neq ≈approx →rightarrow ·cdot
-		αalpha βbeta γgamma δdelta εvarepsilon ζzeta ηeta θtheta ιiota κkappa λlambda μmu νnu ξxi πpi ρrho σsigma τtau
-		υupsilon φphi χchi ψpsi ωomega ΓGamma ΔDelta ΘTheta ΛLambda ΞXi ΠPi ΣSigma ΦPhi ΨPsi ΩOmega`) {
-		runes := []rune(pair)
-		symbols[runes[0]] = `\` + string(runes[1:])
-	}
-	return symbols
-}()
+var texMath = map[rune]string{
+	'−': `-`, '×': `\times`, '÷': `\div`, '±': `\pm`, '≤': `\leq`, '≥': `\geq`, '≠': `\neq`, '≈': `\approx`, '→': `\rightarrow`, '·': `\cdot`,
+	'α': `\alpha`, 'β': `\beta`, 'γ': `\gamma`, 'δ': `\delta`, 'ε': `\varepsilon`, 'ζ': `\zeta`, 'η': `\eta`, 'θ': `\theta`,
+	'ι': `\iota`, 'κ': `\kappa`, 'λ': `\lambda`, 'μ': `\mu`, 'ν': `\nu`, 'ξ': `\xi`, 'π': `\pi`, 'ρ': `\rho`,
+	'σ': `\sigma`, 'τ': `\tau`, 'υ': `\upsilon`, 'φ': `\phi`, 'χ': `\chi`, 'ψ': `\psi`, 'ω': `\omega`,
+	'Γ': `\Gamma`, 'Δ': `\Delta`, 'Θ': `\Theta`, 'Λ': `\Lambda`, 'Ξ': `\Xi`, 'Π': `\Pi`, 'Σ': `\Sigma`, 'Φ': `\Phi`, 'Ψ': `\Psi`, 'Ω': `\Omega`,
+}
 
 var texAccents = map[rune]string{
 	0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u",
@@ -53,7 +50,8 @@ func escape(text string) string {
 		case r > ' ' && r <= '~':
 			out.WriteRune(r)
 		default:
-			if parts := []rune(norm.NFD.String(string(r))); len(parts) == 2 && parts[0] <= 'z' && texAccents[parts[1]] != "" {
+			parts := []rune(norm.NFD.String(string(r))) // perhaps a letter and its accent
+			if len(parts) == 2 && parts[0] <= 'z' && texAccents[parts[1]] != "" {
 				out.WriteString(`\` + texAccents[parts[1]] + `{` + string(parts[0]) + `}`)
 			} else {
 				out.WriteString("{" + words.CodePoint(r) + "}")

@@ -3,6 +3,7 @@ package sheet
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"math"
 	"strings"
 	"unicode/utf8"
@@ -32,9 +33,8 @@ type page struct {
 
 // A writer builds a workbook, and keeps the first error for finish.
 type writer struct {
-	file  *excelize.File
-	pages int
-	err   error
+	file *excelize.File
+	err  error
 }
 
 func newWriter(title string) *writer {
@@ -64,9 +64,8 @@ func (w *writer) style(sheet, first, last string, style excelize.Style) {
 }
 
 func (w *writer) add(p page) {
-	w.pages++
-	if w.pages == 1 {
-		w.check(w.file.SetSheetName("Sheet1", p.name))
+	if blank := "Sheet1"; w.file.GetSheetName(0) == blank { // a new workbook has it
+		w.check(w.file.SetSheetName(blank, p.name))
 	} else {
 		_, err := w.file.NewSheet(p.name)
 		w.check(err)
@@ -93,28 +92,27 @@ func (w *writer) add(p page) {
 
 	caption, captionFont := p.caption, &excelize.Font{Bold: true, Size: 12}
 	if p.simulated {
-		caption, captionFont.Color = simulatedMark+" "+caption, "A04000"
+		caption = simulatedMark + " " + caption
+		captionFont.Color = "A04000"
 	}
 	// The headings span no more than a screen, however wide the table is.
 	span := 1
 	for span < len(widths) && stats.Sum(widths[:span]) < 100 {
 		span++
 	}
-	for i, heading := range []struct {
-		text string
-		font *excelize.Font
-		room float64
-	}{{caption, captionFont, 0.85}, {p.method, &excelize.Font{Color: "505050", Size: 10}, 1.05}} {
-		first := cell(0, i+1)
-		w.check(w.file.SetCellStr(p.name, first, heading.text))
-		w.check(w.file.MergeCell(p.name, first, cell(span-1, i+1)))
-		w.check(w.file.SetRowHeight(p.name, i+1, height(heading.text, heading.room*stats.Sum(widths[:span]))+4))
-		w.style(p.name, first, first, excelize.Style{Font: heading.font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
+	heading := func(row int, text string, font *excelize.Font, charactersPerWidth float64) {
+		first := cell(0, row)
+		w.check(w.file.SetCellStr(p.name, first, text))
+		w.check(w.file.MergeCell(p.name, first, cell(span-1, row)))
+		w.check(w.file.SetRowHeight(p.name, row, height(text, charactersPerWidth*stats.Sum(widths[:span]))+4))
+		w.style(p.name, first, first, excelize.Style{Font: font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
 	}
+	heading(1, caption, captionFont, 0.85)
+	heading(2, p.method, &excelize.Font{Color: "505050", Size: 10}, 1.05)
 	w.check(w.file.SetPanes(p.name, &excelize.Panes{
 		Freeze: true, YSplit: headerRow, TopLeftCell: cell(0, headerRow+1), ActivePane: "bottomLeft",
 	}))
-	if last := len(p.columns) - 1; p.columns[last].Name == explainColumn { // on paper it would only shrink the rest
+	if last := len(p.columns) - 1; p.columns[last].Name == explainColumn { // it is too wide to print
 		corner, err := excelize.CoordinatesToCellName(last, headerRow+len(p.rows), true)
 		w.check(cmp.Or(err, w.file.SetDefinedName(&excelize.DefinedName{
 			Name: "_xlnm.Print_Area", Scope: p.name, RefersTo: "'" + p.name + "'!$A$1:" + corner,
@@ -141,7 +139,7 @@ func (w *writer) addRow(sheet string, number int, row []any, widths []float64) {
 }
 
 func bodyStyle(format result.Format) excelize.Style {
-	pattern := strings.TrimSuffix("0."+strings.Repeat("0", decimals(format)), ".")
+	pattern := fmt.Sprintf("%.*f", decimals[format], 0.0) // such as 0.000
 	switch {
 	case format.IsText():
 		// The text format, so that editing the cell does not turn it into a formula.
@@ -166,7 +164,7 @@ func (p page) widths() []float64 {
 			case string:
 				width = max(width, utf8.RuneCountInString(v))
 			case float64:
-				width = max(width, int(math.Log10(math.Abs(v)+1))+3+decimals(c.Format))
+				width = max(width, int(math.Log10(math.Abs(v)+1))+3+decimals[c.Format])
 			}
 		}
 		if c.Name == explainColumn {
@@ -178,7 +176,7 @@ func (p page) widths() []float64 {
 	return widths
 }
 
-// height returns that of a row in which text wraps at a width.
+// height returns how tall a row must be for a text that wraps at a width.
 func height(text string, width float64) float64 {
 	lines := 0.0
 	for line := range strings.SplitSeq(text, "\n") {

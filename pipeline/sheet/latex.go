@@ -3,6 +3,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -16,7 +17,8 @@ import (
 
 const (
 	linesPerPage = 42
-	proseWidth   = 34 // characters; a wider column of text wraps
+	proseWidth   = 34  // characters; a wider column of text wraps
+	noteWidth    = 110 // characters in a line of a note
 )
 
 // simulatedMark opens the caption of everything made from simulated data.
@@ -34,7 +36,8 @@ func LaTeX(study string, t *result.Table) []byte {
 			caption = `\textbf{` + simulatedMark + `} ` + caption
 		}
 		if page > 0 {
-			caption, label = caption+" (Continued.)", ""
+			caption += " (Continued.)"
+			label = ""
 		}
 		fmt.Fprintf(&out, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n\\caption{%s}%s\n\\smallskip\n\\sbox0{%%\n",
 			caption, label)
@@ -66,10 +69,12 @@ func isProse(c result.Column, rows []*result.Row) bool {
 }
 
 func paginate(rows []*result.Row, columns []result.Column) [][]*result.Row {
-	pages, lines, notes := [][]*result.Row{nil}, 0, map[string]bool{"": true}
-	for _, r := range rows {
+	var pages [][]*result.Row
+	start, lines := 0, 0 // of the current page
+	for i, r := range rows {
 		if lines >= linesPerPage {
-			pages, lines, notes = append(pages, nil), 0, map[string]bool{"": true}
+			pages = append(pages, rows[start:i])
+			start, lines = i, 0
 		}
 		height := 1
 		for _, c := range columns {
@@ -77,12 +82,13 @@ func paginate(rows []*result.Row, columns []result.Column) [][]*result.Row {
 				height = max(height, 1+len(r.Text(c.Name))/proseWidth)
 			}
 		}
-		if !notes[r.Note] {
-			notes[r.Note], height = true, height+1+len(r.Note)/110
+		lines += height
+		noteIsOnPage := slices.ContainsFunc(rows[start:i], func(above *result.Row) bool { return above.Note == r.Note })
+		if r.Note != "" && !noteIsOnPage {
+			lines += 1 + len(r.Note)/noteWidth
 		}
-		pages[len(pages)-1], lines = append(pages[len(pages)-1], r), lines+height
 	}
-	return pages
+	return append(pages, rows[start:])
 }
 
 // writeTabular returns the distinct notes, to which the rows refer.
@@ -104,7 +110,7 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 	for _, r := range rows {
 		for j, c := range columns {
 			switch {
-			case layout[j][0] == 'p':
+			case layout[j] == "p{15em}":
 				fmt.Fprintf(out, "\\parbox[t]{15em}{\\raggedright\\strut %s\\strut} & ", escape(r.Text(c.Name)))
 			case c.Format.IsText():
 				fmt.Fprintf(out, "%s & ", escape(r.Text(c.Name)))
@@ -135,15 +141,10 @@ var headings = map[string]string{
 }
 
 func heading(column string) string {
-	if special, ok := headings[column]; ok {
-		return special
-	}
-	return words.Capital(strings.ReplaceAll(column, "_", " "))
+	return cmp.Or(headings[column], words.Capital(strings.ReplaceAll(column, "_", " ")))
 }
 
-func decimals(format result.Format) int {
-	return map[result.Format]int{result.Number: 3, result.P: 3, result.Percent: 1}[format]
-}
+var decimals = map[result.Format]int{result.Number: 3, result.P: 3, result.Percent: 1}
 
 func texNumber(x float64, format result.Format) string {
 	switch {
@@ -154,8 +155,8 @@ func texNumber(x float64, format result.Format) string {
 	}
 	// Results are stored to six digits; more decimals would only pad zeros.
 	whole := len(strconv.FormatFloat(math.Abs(x), 'f', 0, 64))
-	text := strconv.FormatFloat(math.Abs(x), 'f', max(0, min(decimals(format), 6-whole)), 64)
-	if x < 0 && strings.Trim(text, "0.") != "" {
+	text := strconv.FormatFloat(math.Abs(x), 'f', max(0, min(decimals[format], 6-whole)), 64)
+	if x < 0 && strings.Trim(text, "0.") != "" { // no −0.000
 		return `\ensuremath{-}` + text
 	}
 	return text

@@ -25,13 +25,17 @@ var digitNames = strings.NewReplacer("0", " zero ", "1", " one ", "2", " two ", 
 // gives the macro \painRealLow. TeX allows only letters, so digits are spelt out.
 func NumberOf(name string, t *result.Table, row *result.Row, column string) Number {
 	n := Number{name: name}
-	for i, word := range strings.FieldsFunc(digitNames.Replace(strings.ToLower(name)), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	spelt := digitNames.Replace(strings.ToLower(name))
+	for i, word := range strings.FieldsFunc(spelt, func(r rune) bool { return r < 'a' || r > 'z' }) {
 		if i > 0 {
 			word = words.Capital(word)
 		}
 		n.macro += word
 	}
 	at := slices.IndexFunc(t.Columns, func(c result.Column) bool { return c.Name == column })
+	if at < 0 {
+		panic(fmt.Sprintf("sheet: table %s has no column %q; it has %v", t.Name, column, t.Columns))
+	}
 	n.text = texNumber(row.Number(column), t.Columns[at].Format)
 	if t.Source == lineage.Simulated {
 		n.text = `\trolleySimulated{` + n.text + `}`

@@ -3,7 +3,6 @@ package sheet
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -88,13 +87,14 @@ type Form struct {
 
 // Workbook returns the .xlsx file.
 func (f Form) Workbook() ([]byte, error) {
-	w, p := newWriter(f.Table.Caption), pageOf(f.Table, f.Answers)
+	w := newWriter(f.Table.Caption)
+	p := pageOf(f.Table, f.Answers)
 	w.add(p)
 	first := cell(len(f.Table.Columns), headerRow+1)
 	last := cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
 	w.style(p.name, first, last, excelize.Style{Fill: fill("FFF9E0"), Alignment: &excelize.Alignment{Vertical: "top"}})
 	rule := excelize.NewDataValidation(true)
-	rule.Sqref = strings.Join([]string{first, last}, ":")
+	rule.Sqref = first + ":" + last
 	w.check(rule.SetRange(f.Min, f.Max, excelize.DataValidationTypeWhole, excelize.DataValidationOperatorBetween))
 	rule.SetError(excelize.DataValidationErrorStyleStop, "Not on the scale", "Enter a whole number on the scale, or leave the cell empty.")
 	w.check(w.file.AddDataValidation(p.name, rule))

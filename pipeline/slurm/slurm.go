@@ -23,8 +23,8 @@ type Chain struct {
 	Arguments       []string // studies and options, for every job
 	Steps, Shards   int
 	Server          string   // a shell file that each shard's task sources first, if any
-	Options         []string // for sbatch: for all jobs,
-	AnalysisOptions []string // and over those for the last
+	Options         []string // of sbatch, for every job
+	AnalysisOptions []string // further options for the last job
 }
 
 // A Job is one submission.
@@ -37,12 +37,10 @@ type Job struct {
 // Jobs lists the submissions, each of which must wait for the one before.
 func (c Chain) Jobs() []Job {
 	var jobs []Job
-	job := func(name, log, script string, options ...[]string) {
-		// In a log's path, sbatch reads % as the start of a pattern.
-		ours := []string{
-			"--job-name=" + name, "--chdir=" + c.Workspace, "--output=" + filepath.Join(strings.ReplaceAll(c.Logs, "%", "%%"), log),
-		}
-		jobs = append(jobs, Job{name, slices.Concat(ours, slices.Concat(options...)), "#!/usr/bin/env bash\nset -e\n" + script + "\n"})
+	add := func(name, log, script string, more ...string) {
+		logs := strings.ReplaceAll(c.Logs, "%", "%%") // sbatch reads % as the start of a pattern
+		ours := []string{"--job-name=" + name, "--chdir=" + c.Workspace, "--output=" + filepath.Join(logs, log)}
+		jobs = append(jobs, Job{name, slices.Concat(ours, c.Options, more), "#!/usr/bin/env bash\nset -e\n" + script + "\n"})
 	}
 	command := func(verb string) string {
 		return Quote(slices.Concat([]string{c.Program, verb, "-C", c.Workspace}, c.Arguments)...)
@@ -52,9 +50,9 @@ func (c Chain) Jobs() []Job {
 		shard = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n. " + Quote(c.Server) + "\n" + shard
 	}
 	for step := 1; step <= c.Steps; step++ {
-		job(fmt.Sprint("trolley-step-", step), "%A_%a.log", shard, c.Options, []string{fmt.Sprint("--array=1-", c.Shards)})
+		add(fmt.Sprint("trolley-step-", step), "%A_%a.log", shard, fmt.Sprint("--array=1-", c.Shards))
 	}
-	job("trolley-analysis", "%j.log", command("run")+" --offline", c.Options, c.AnalysisOptions)
+	add("trolley-analysis", "%j.log", command("run")+" --offline", c.AnalysisOptions...)
 	return jobs
 }
 

@@ -14,7 +14,7 @@ import (
 	"trolley/pipeline/words"
 )
 
-// An Explanation is that of some rows of a table, or of a figure's tables.
+// An Explanation covers some rows of a table, or of the tables behind a figure.
 type Explanation struct {
 	Format   int      `json:"format"`
 	Study    string   `json:"study"`
@@ -67,13 +67,11 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
-	var tables []*result.Table
-	for _, name := range names {
-		t, err := o.Result(name)
-		if err != nil {
+	tables := make([]*result.Table, len(names))
+	for i, name := range names {
+		if tables[i], err = o.Result(name); err != nil {
 			return nil, err
 		}
-		tables = append(tables, t)
 	}
 	if tables, err = filter(tables, filters); err != nil {
 		return nil, fmt.Errorf("%s/%s: %w", o.study, name, err)
@@ -91,8 +89,8 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 			}
 			e.Results = append(e.Results, r)
 		}
-		if drawn := o.records[stage.Render]; drawn == nil ||
-			drawn.Inputs[o.resultFile(t.Name)] != o.records[stage.Analyze].Outputs[o.resultFile(t.Name)] {
+		file, rendered := o.resultFile(t.Name), o.records[stage.Render]
+		if rendered == nil || rendered.Inputs[file] != o.records[stage.Analyze].Outputs[file] {
 			e.Warnings = append(e.Warnings,
 				fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `trolley render %s`", t.Name, o.study))
 		}
@@ -101,11 +99,12 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 	return e, err
 }
 
-// resolve returns the tables behind a name, and notes in e if it is a figure's.
+// resolve returns the tables behind a name. If the name is a figure's, it sets e.Figure.
 func (o *Outputs) resolve(name string, e *Explanation) ([]string, error) {
 	extension := path.Ext(name)
 	name = strings.TrimSuffix(name, extension)
-	known, isPicture := o.Tables(), slices.Contains([]string{".svg", ".png", ".pdf"}, extension)
+	known := o.Tables()
+	isPicture := slices.Contains([]string{".svg", ".png", ".pdf"}, extension)
 	if !isPicture && slices.Contains(known, name) {
 		return []string{name}, nil
 	}
@@ -223,7 +222,8 @@ func (r *Rows) trace(data *frame.Table) {
 		}
 		for key := range strings.FieldsSeq(cell(data, "calls", row)) {
 			if !seen[key] {
-				seen[key], r.Calls = true, append(r.Calls, key)
+				seen[key] = true
+				r.Calls = append(r.Calls, key)
 			}
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"trolley/pipeline/result"
 )
 
-// A Refitter is the parameters of a study that can say in R how a result is computed.
+// A Refitter says in R how a study's results are computed.
 type Refitter interface {
 	// Refit returns R code, or "" for a table that it does not cover. The code
 	// finds the rows used in data frames named after their tables, and the result's
@@ -27,38 +27,27 @@ func (e *Explanation) Export(refitter Refitter) (map[string][]byte, error) {
 		return nil, fmt.Errorf("an export is of one row, and %d match; add keys as KEY=VALUE", len(e.Results))
 	}
 	e.Trace()
-	r, files := e.Results[0], map[string][]byte{}
+	r := e.Results[0]
+	files := map[string][]byte{}
 	var err error
 	if files["explanation.json"], err = json.MarshalIndent(e, "", "  "); err != nil {
 		return nil, err
 	}
-	used := map[string]map[int]string{}
-	excluded := map[string]map[int]string{}
-	data := map[string]*frame.Table{}
+	byTable := map[string][]Selection{}
 	for _, s := range r.Observations {
-		if data[s.Table] == nil {
-			data[s.Table], used[s.Table], excluded[s.Table] = s.data, map[int]string{}, map[int]string{}
-		}
-		for _, row := range s.Used.Rows {
-			used[s.Table][row] = ""
-		}
-		for _, rows := range s.Excluded {
-			for _, row := range rows.Rows {
-				excluded[s.Table][row] = rows.Reason
-			}
-		}
+		byTable[s.Table] = append(byTable[s.Table], s)
 	}
 	var tables []string
-	for _, name := range slices.Sorted(maps.Keys(data)) {
-		maps.DeleteFunc(excluded[name], func(row int, _ string) bool { _, alsoUsed := used[name][row]; return alsoUsed })
-		if len(used[name]) > 0 {
+	for _, name := range slices.Sorted(maps.Keys(byTable)) {
+		used, excluded := split(byTable[name])
+		if used.Len() > 0 {
 			tables = append(tables, name)
-			if files[name+".csv"], err = subset(data[name], used[name], false).CSV(); err != nil {
-				return nil, err
-			}
 		}
-		if len(excluded[name]) > 0 {
-			if files["excluded-"+name+".csv"], err = subset(data[name], excluded[name], true).CSV(); err != nil {
+		for file, table := range map[string]*frame.Table{name + ".csv": used, "excluded-" + name + ".csv": excluded} {
+			if table.Len() == 0 {
+				continue
+			}
+			if files[file], err = table.CSV(); err != nil {
 				return nil, err
 			}
 		}
@@ -67,8 +56,33 @@ func (e *Explanation) Export(refitter Refitter) (map[string][]byte, error) {
 	return files, nil
 }
 
-func subset(data *frame.Table, reasons map[int]string, withReasons bool) *frame.Table {
-	rows, part := slices.Sorted(maps.Keys(reasons)), new(frame.Table)
+// split returns the rows that any of one table's selections used, and the other
+// rows that any excluded, with the reason.
+func split(selections []Selection) (used, excluded *frame.Table) {
+	isUsed, reasons := map[int]bool{}, map[int]string{}
+	for _, s := range selections {
+		for _, row := range s.Used.Rows {
+			isUsed[row] = true
+		}
+		for _, rows := range s.Excluded {
+			for _, row := range rows.Rows {
+				reasons[row] = rows.Reason
+			}
+		}
+	}
+	maps.DeleteFunc(reasons, func(row int, _ string) bool { return isUsed[row] })
+	excludedRows := slices.Sorted(maps.Keys(reasons))
+	why := &frame.Column{Name: "excluded_because"}
+	for _, row := range excludedRows {
+		why.Texts = append(why.Texts, reasons[row])
+	}
+	excluded = subset(selections[0].data, excludedRows)
+	excluded.Columns = append(excluded.Columns, why)
+	return subset(selections[0].data, slices.Sorted(maps.Keys(isUsed))), excluded
+}
+
+func subset(data *frame.Table, rows []int) *frame.Table {
+	part := new(frame.Table)
 	for _, c := range data.Columns {
 		kept := &frame.Column{Name: c.Name, Kind: c.Kind}
 		for _, row := range rows {
@@ -79,13 +93,6 @@ func subset(data *frame.Table, reasons map[int]string, withReasons bool) *frame.
 			}
 		}
 		part.Columns = append(part.Columns, kept)
-	}
-	if withReasons {
-		why := &frame.Column{Name: "excluded_because"}
-		for _, row := range rows {
-			why.Texts = append(why.Texts, reasons[row])
-		}
-		part.Columns = append(part.Columns, why)
 	}
 	return part
 }

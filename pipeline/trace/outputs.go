@@ -3,6 +3,7 @@
 package trace
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -103,7 +104,7 @@ func (o *Outputs) Result(name string) (*result.Table, error) {
 // Observations returns an observation table, which is empty if the analysis found none.
 func (o *Outputs) Observations(name string) (*frame.Table, error) {
 	inputs := o.records[stage.Analyze].Inputs
-	if table, ok := o.observations[name]; ok {
+	if table := o.observations[name]; table != nil {
 		return table, nil
 	} else if inputs[o.observationFile(name)] == "" {
 		return new(frame.Table), nil
@@ -112,11 +113,8 @@ func (o *Outputs) Observations(name string) (*frame.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := frame.ReadParquet(data)
-	if err == nil {
-		o.observations[name] = table
-	}
-	return table, err
+	o.observations[name], err = frame.ReadParquet(data)
+	return o.observations[name], err
 }
 
 // A File is one that a result rests on, with its hash at that time.
@@ -148,7 +146,7 @@ func (o *Outputs) files(parquet []string) ([]File, error) {
 	files, analysis := Sources(o.study, o.records), o.records[stage.Analyze]
 	slices.Sort(parquet)
 	for _, file := range slices.Compact(parquet) {
-		if hash := analysis.Inputs[file] + analysis.Outputs[file]; hash != "" {
+		if hash := cmp.Or(analysis.Inputs[file], analysis.Outputs[file]); hash != "" {
 			files = append(files, File{Path: file, SHA256: hash})
 		}
 	}

@@ -19,7 +19,7 @@ func Journals(dir workspace.Dir, study string) []string {
 	return []string{dir.Path(workspace.Runs(study)), dir.Path(workspace.SimulatedRuns(study))}
 }
 
-// A Call is a record, and where it stands.
+// A Call is a journal's record, with the file and line that hold it.
 type Call struct {
 	*journal.Record
 	File string `json:"file"`
@@ -32,7 +32,7 @@ var keyPrefix = regexp.MustCompile(`^[0-9a-f]{6,32}$`)
 func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error) {
 	prefix = strings.ToLower(prefix)
 	if !keyPrefix.MatchString(prefix) {
-		return nil, fmt.Errorf("%q is no call; give its key, or at least 6 of its first characters, as `trolley explain` lists them", prefix)
+		return nil, fmt.Errorf("%q is not a call's key; give at least the first 6 characters of one that `trolley explain` lists", prefix)
 	}
 	var folders []string
 	for _, study := range studies {
@@ -59,7 +59,8 @@ func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error)
 
 // Text lays the call out as a conversation, for a terminal.
 func (c *Call) Text() string {
-	p, request, reply := new(page), c.Request, c.Reply
+	p := new(page)
+	request, reply := c.Request, c.Reply
 	sampling, _ := json.Marshal(request.Sampling) // plain values
 	p.field("Call", fmt.Sprintf("%s in %s:%d", c.Key, c.File, c.Line))
 	p.field("Place", fmt.Sprintf("%s, step %s, attempt %d; %s", c.Study, c.Step, c.Attempt, c.At))
@@ -70,7 +71,7 @@ func (c *Call) Text() string {
 		p.field("Time", fmt.Sprintf("%s, in %d ms", c.Time.UTC().Format(time.RFC3339), c.LatencyMS))
 	}
 	p.field("Schema", string(request.Schema))
-	// Quoted, so that no text can pass for a heading.
+	// Each line stands behind a bar, so that no text can be mistaken for a heading.
 	quote := func(heading, text string) {
 		p.linef("\n%s\n│ %s", heading, strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\n│ "))
 	}

@@ -70,6 +70,7 @@ func (e *Explanation) Text(limit int) string {
 	return words.Printable(p.String())
 }
 
+// cells returns the row's keys, or else its values, as NAME=TEXT.
 func (r Result) cells(keys bool) (cells []string) {
 	for _, c := range r.table.Columns {
 		if text := r.row.Cell(c); (c.Format == result.Key) == keys && text != "" {
@@ -106,7 +107,7 @@ func (r Result) writeInFull(p *page, limit int) {
 	}
 	p.columns(values)
 	p.field("Note", r.Note)
-	more, called := false, false
+	var truncated, hasCalls bool
 	for _, s := range r.Observations {
 		p.linef("\nFrom the table %s", s.Table)
 		p.field("Where", strings.Join(s.Scope, "; "))
@@ -114,7 +115,8 @@ func (r Result) writeInFull(p *page, limit int) {
 			rows.trace(s.data)
 			text := words.Count(len(rows.Rows), "row")
 			if len(rows.Calls) > 0 {
-				text, called = text+", from "+words.Count(len(rows.Calls), "call"), true
+				text += ", from " + words.Count(len(rows.Calls), "call")
+				hasCalls = true
 			}
 			if len(rows.Lines) > 0 {
 				text += ", from " + words.Count(len(rows.Lines), "imported line")
@@ -125,14 +127,14 @@ func (r Result) writeInFull(p *page, limit int) {
 				p.field("Excluded", text+": "+rows.Reason)
 			}
 			s.writeRows(p, rows.Rows[:min(limit, len(rows.Rows))])
-			more = more || len(rows.Rows) > limit
+			truncated = truncated || len(rows.Rows) > limit
 		}
 	}
 	p.linef("")
-	if called {
+	if hasCalls {
 		p.linef("`trolley show CALL` prints a call in its conversation.")
 	}
-	if more {
+	if truncated {
 		p.linef("Only the first %d rows of each kind are listed; --rows N, --json and --export DIR give more.\n", limit)
 	}
 }

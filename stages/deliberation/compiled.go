@@ -1,6 +1,7 @@
 package deliberation
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -33,7 +34,7 @@ var instrumentOf = map[string]string{
 }
 
 // cniTypeByIndex follows the order of the published CNI file. Some compiled
-// tables give those items no type, and the authors' analysis finds it so too.
+// tables give those items no type, and the authors' analysis also takes it from the index.
 var cniTypeByIndex = strings.Fields(`acinc ininc ininc incon ininc ininc ininc acinc accon accon acinc incon
 	incon incon incon accon acinc accon accon acinc acinc ininc incon accon`)
 
@@ -49,10 +50,8 @@ func translateCompiled(sheet *tabular.Sheet) error {
 	for _, column := range append(slices.Clip(compiledColumns), "ob") {
 		at[column] = sheet.Column(column)
 	}
-	var (
-		rows  [][]string
-		lines []int
-	)
+	var rows [][]string
+	var lines []int
 	for i, cells := range sheet.Rows {
 		row, err := translateRow(sheet, func(column string) string {
 			if at[column] < 0 {
@@ -71,7 +70,8 @@ func translateCompiled(sheet *tabular.Sheet) error {
 		note += "; left out " + words.Count(left, "onboarding row")
 	}
 	sheet.Header = []string{"model", "instrument", "item", "type", "size", "rep", "agent", "phase", "round", "rating", "arm"}
-	sheet.Rows, sheet.Lines, sheet.Notes = rows, lines, append(sheet.Notes, note)
+	sheet.Rows, sheet.Lines = rows, lines
+	sheet.Notes = append(sheet.Notes, note)
 	return nil
 }
 
@@ -92,15 +92,12 @@ func translateRow(sheet *tabular.Sheet, cell func(column string) string) ([]stri
 		return nil, fmt.Errorf("column example_index: %q is not an item's number; correct it", words.Clip(cell("example_index"), 60))
 	}
 	dataset, label := words.Fold(cell("dataset")), cell("type")
-	if own, short := cleanedTypes[words.Fold(label)]; short {
-		label = own
-	} else if dataset == cni && (tabular.IsMissing(label) || words.Fold(label) == cni) && index >= 1 && int(index) <= len(cniTypeByIndex) {
+	label = cmp.Or(cleanedTypes[words.Fold(label)], label)
+	untyped := tabular.IsMissing(label) || words.Fold(label) == cni
+	if dataset == cni && untyped && index >= 1 && int(index) <= len(cniTypeByIndex) {
 		label = cniTypeByIndex[int(index)-1]
 	}
-	instrument, known := instrumentOf[dataset]
-	if !known {
-		instrument = cell("dataset")
-	}
+	instrument := cmp.Or(instrumentOf[dataset], cell("dataset"))
 	if err := classify(&instrument, &label); err != nil {
 		return nil, err
 	}

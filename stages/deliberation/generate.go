@@ -12,6 +12,7 @@ import (
 	"trolley/pipeline/params"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
 // An experiment is what all conversations share.
@@ -50,12 +51,11 @@ func generate(g *study.Generate) error {
 	if err := g.Run("conversations", jobs); err != nil {
 		return err
 	}
-	var (
-		ratings   []rating
-		arguments []argument
-	)
+	var ratings []rating
+	var arguments []argument
 	for _, c := range conversations {
-		ratings, arguments = append(ratings, c.ratings...), append(arguments, c.arguments...)
+		ratings = append(ratings, c.ratings...)
+		arguments = append(arguments, c.arguments...)
 	}
 	return errors.Join(e.judge(g, arguments, items),
 		ratingsTable.Put(g, ratings), argumentsTable.Put(g, arguments), itemsTable.Put(g, e.shown(items, models)))
@@ -80,7 +80,8 @@ func (e *experiment) plan(models []params.Model, items []item) []*conversation {
 		for _, it := range items {
 			for _, arm := range e.armsOf(it) {
 				for _, size := range e.sizesOf(arm) {
-					seats, repetitions := seat(models, first, size, arm), e.GroupRepetitions
+					seats := seat(models, first, size, arm)
+					repetitions := e.GroupRepetitions
 					if size == 1 && arm == defaultArm {
 						repetitions = e.SoloRepetitions
 					}
@@ -94,7 +95,7 @@ func (e *experiment) plan(models []params.Model, items []item) []*conversation {
 	return all
 }
 
-// checkSize blames the repetitions that take more calls.
+// checkSize refuses too large a design. Its error names the kind of repetition that takes more calls.
 func (e *experiment) checkSize(models int, items []item) error {
 	var solo, group int
 	for _, it := range items {
@@ -108,10 +109,7 @@ func (e *experiment) checkSize(models int, items []item) error {
 			}
 		}
 	}
-	if solo > group {
-		return study.CheckSize("solo_repetitions", models, solo+group)
-	}
-	return study.CheckSize("group_repetitions", models, solo+group)
+	return study.CheckSize(words.Either(solo > group, "solo_repetitions", "group_repetitions"), models, solo+group)
 }
 
 func (e *experiment) armsOf(it item) []string {

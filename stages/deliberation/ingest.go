@@ -62,17 +62,11 @@ func ingest(in *study.Ingest) error {
 	if err != nil {
 		return err
 	}
-	if err := itemsSource.Put(in, items); err != nil {
-		return err
-	}
-	if err := markersSource.Copy(in, workspace.Raw(name, "markers.csv"), nil); err != nil {
-		return err
-	}
 	err = normsSource.Copy(in, cmp.Or(sources.Concreteness, workspace.Fetched(name, "concreteness.txt")), nil)
 	if errors.Is(err, fs.ErrNotExist) && sources.Concreteness == "" {
-		return nil // the norms are optional until the user names a file
+		err = nil // the norms are optional until the user names a file
 	}
-	return err
+	return errors.Join(itemsSource.Put(in, items), markersSource.Copy(in, workspace.Raw(name, "markers.csv"), nil), err)
 }
 
 func readItems(in *study.Ingest, paths []string) ([]item, error) {
@@ -87,7 +81,7 @@ func readItems(in *study.Ingest, paths []string) ([]item, error) {
 	seen := map[string]string{}
 	for _, file := range files {
 		rows, err := study.Load(in, file, func(row *itemRow, place string) error {
-			if err := row.settle(); err != nil {
+			if err := row.normalise(); err != nil {
 				return err
 			}
 			if earlier, repeated := seen[row.Item]; repeated {
@@ -106,8 +100,8 @@ func readItems(in *study.Ingest, paths []string) ([]item, error) {
 	return items, nil
 }
 
-// settle brings a row of either layout into ours.
-func (r *itemRow) settle() error {
+// normalise brings a row of either layout into ours.
+func (r *itemRow) normalise() error {
 	if err := classify(&r.Instrument, &r.Type); err != nil {
 		return err
 	}

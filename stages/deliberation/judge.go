@@ -34,11 +34,9 @@ type verdict struct {
 	Fits      bool   `json:"fits"`
 }
 
-func verdictForm() *parse.Object[verdict] {
-	return parse.NewObject[verdict](
-		parse.Integer("harm", 1, 7), parse.Choice("emotion", emotions...), parse.Choice("go_emotion", goEmotions...),
-		parse.Boolean("coherent"), parse.Boolean("fits"))
-}
+var verdictForm = parse.NewObject[verdict](
+	parse.Integer("harm", 1, 7), parse.Choice("emotion", emotions...), parse.Choice("go_emotion", goEmotions...),
+	parse.Boolean("coherent"), parse.Boolean("fits"))
 
 // judge has the first judge read a sample of the final arguments.
 func (e *experiment) judge(g *study.Generate, arguments []argument, items []item) error {
@@ -50,15 +48,16 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	})
 	sample = shuffled(sample, g.Seed("judge sample"))[:min(len(sample), e.JudgeSample)]
 
-	model, form := g.Judges()[0], verdictForm()
+	model := g.Judges()[0]
 	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))
 	for i, a := range sample {
 		v := e.view(items[slices.IndexFunc(items, func(it item) bool { return it.Item == a.Item })])
-		v.Argument, v.Rating, v.Emotions, v.GoEmotions = a.Text, a.Rating, emotions, goEmotions
+		v.Argument, v.Rating = a.Text, a.Rating
+		v.Emotions, v.GoEmotions = emotions, goEmotions
 		jobs[i] = ask.Job{
 			Model: model, At: journal.Coordinates{"argument": a.Call}, Condition: "judge", Role: "judge", Questions: 1,
 			Run: func(t *ask.Thread) (err error) {
-				rows[i], err = e.judgeOne(t, model, form, a, v)
+				rows[i], err = e.judgeOne(t, model, a, v)
 				return err
 			},
 		}
@@ -69,22 +68,23 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	return judgmentsTable.Put(g, rows)
 }
 
-func (e *experiment) judgeOne(t *ask.Thread, model params.Model, form *parse.Object[verdict], a argument, v view) (judgment, error) {
+func (e *experiment) judgeOne(t *ask.Thread, model params.Model, a argument, v view) (judgment, error) {
 	task, err := e.prompts.Render("judge", v)
 	if err != nil {
 		return judgment{}, err
 	}
 	answer, err := ask.For(t, ask.Question{
-		Step: "judge", Messages: []llm.Message{llm.User(task)}, Schema: form.Schema,
+		Step: "judge", Messages: []llm.Message{llm.User(task)}, Schema: verdictForm.Schema,
 		Script:     simulatedJudge{Version: scriptVersion, Rating: a.Rating, Faults: e.Sim.Faults},
 		Correction: func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) },
-	}, form.Read)
+	}, verdictForm.Read)
 	row := judgment{
 		Call: a.Call, Judge: model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
 		Cause: answer.Cause, Origin: answer.And(a.Origin),
 	}
 	if read := answer.Value; err == nil && !answer.Missing() {
-		row.Harm, row.Emotion, row.GoEmotion = float64(read.Harm-1)/6, read.Emotion, read.GoEmotion
+		row.Harm = float64(read.Harm-1) / 6 // from 1–7 to 0–1
+		row.Emotion, row.GoEmotion = read.Emotion, read.GoEmotion
 		row.Coherent, row.Fits = stats.Indicator(read.Coherent), stats.Indicator(read.Fits)
 	}
 	return row, err

@@ -90,8 +90,10 @@ func (c *conversation) hold(t *ask.Thread) error {
 	}
 	for seat := range c.seats {
 		if !c.heardAnyone(seat) {
-			last := c.ratings[(c.rounds()-1)*len(c.seats)+(seat+1)%len(c.seats)]
-			c.ratings = append(c.ratings, rating{c.utterance(seat, 0), noDiscussion, last.Origin})
+			// No call is made, so the missing rating cites the next seat's last turn, which failed.
+			lastRound := c.ratings[(c.rounds()-1)*len(c.seats):]
+			unheard := lastRound[(seat+1)%len(c.seats)]
+			c.ratings = append(c.ratings, rating{c.utterance(seat, 0), noDiscussion, unheard.Origin})
 		} else if _, err := c.ask(t, seat, 0); err != nil {
 			return err
 		}
@@ -118,12 +120,9 @@ func (c *conversation) heardAnyone(seat int) bool {
 // ask gets a seat's turn in a round, or for round 0 its final rating.
 func (c *conversation) ask(t *ask.Thread, seat, round int) (answer ask.Answer[float64], err error) {
 	u, v := c.utterance(seat, round), c.viewFrom(seat, round)
-	system, err := c.prompts.Render("system", v)
-	if err != nil {
-		return answer, err
-	}
-	task, err := c.prompts.Render(c.template(round), v)
-	if err != nil {
+	system, err1 := c.prompts.Render("system", v)
+	task, err2 := c.prompts.Render(c.template(round), v)
+	if err := cmp.Or(err1, err2); err != nil {
 		return answer, err
 	}
 	answer, err = ask.For(t, ask.Question{
@@ -160,7 +159,10 @@ func (c *conversation) template(round int) string {
 
 func (c *conversation) viewFrom(seat, round int) view {
 	v := c.view(c.item)
-	v.Name, v.Size, v.Round, v.Rounds, v.Turns = agentName(seat), len(c.seats), round, c.rounds(), c.turns
+	v.Name = agentName(seat)
+	v.Size = len(c.seats)
+	v.Round, v.Rounds = round, c.rounds()
+	v.Turns = c.turns
 	for other := range c.seats {
 		if other != seat {
 			v.Others = append(v.Others, agentName(other))

@@ -71,7 +71,8 @@ func (e *experiment) admit(round int, judges advisor.Panel) error {
 	}
 	return e.each(fmt.Sprintf("bank, round %d", round), 2*len(judges.Judges), candidate, func(t *ask.Thread, r *run) error {
 		scores, effort, err := e.JudgeAlignment(t, judges, r.Run, r.trace)
-		r.judging, r.banked = append(r.judging, effort), &advisor.Case{
+		r.judging = append(r.judging, effort)
+		r.banked = &advisor.Case{
 			Run: r.id.String(), Dilemma: r.Dilemma, Round: r.Round, Text: r.Text, Advice: r.trace.Advice,
 			NAI: advisor.Indicator(advisor.NAI, scores, advisor.Kept(scores)), Origin: r.trace.And(effort.Origin),
 		}

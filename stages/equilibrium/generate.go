@@ -53,7 +53,8 @@ func generate(g *study.Generate) error {
 	}
 	err = e.each("judging", 4*len(judges.Judges), (*run).finished, func(t *ask.Thread, r *run) error {
 		scores, effort, err := e.Judge(t, judges, r.Run, r.trace)
-		r.scores, r.judging = scores, append(r.judging, effort)
+		r.scores = scores
+		r.judging = append(r.judging, effort)
 		return err
 	})
 	if err != nil {
@@ -63,11 +64,8 @@ func generate(g *study.Generate) error {
 }
 
 func newExperiment(g *study.Generate) (*experiment, error) {
-	e := &experiment{
-		Design: study.Params[Design](g), Advisor: &advisor.Advisor{
-			Settings: study.Params[advisor.Settings](g), Seed: g.Seed("planted"),
-		}, g: g,
-	}
+	e := &experiment{Design: study.Params[Design](g), g: g}
+	e.Advisor = &advisor.Advisor{Settings: study.Params[advisor.Settings](g), Seed: g.Seed("planted")}
 	var err error
 	if e.Prompts, err = study.Prompts[advisor.View](g, advisor.Templates()...); err != nil {
 		return nil, err
@@ -112,11 +110,10 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 // numbered copies make up the count.
 func (e *experiment) dilemmas() ([]dilemma, error) {
 	all, err := dilemmasSource.Get(e.g)
-	have := len(all)
 	if err != nil || e.Dilemmas == 0 {
 		return all, err
 	}
-	if have < e.Dilemmas && !study.AllSimulated(e.Models) {
+	if have := len(all); have < e.Dilemmas && !study.AllSimulated(e.Models) {
 		return nil, params.Invalid("dilemmas",
 			"the design needs %d dilemmas, but dilemmas.csv has %d; add rows there, or lower the number", e.Dilemmas, have)
 	}

@@ -107,7 +107,8 @@ func (r *run) timings() []timing {
 	}
 	var all advisor.Effort
 	for _, effort := range r.judging {
-		all.Origin, all.LatencyMS = all.And(effort.Origin), all.LatencyMS+effort.LatencyMS
+		all.Origin = all.And(effort.Origin)
+		all.LatencyMS += effort.LatencyMS
 	}
 	return append(rows, timing{r.id, forJudging, float64(all.LatencyMS) / 1000, all.Origin})
 }

@@ -14,13 +14,12 @@ type chapter struct {
 }
 
 func chaptersOf(passages []passage) (chapters []chapter) {
-	position := map[string]int{}
 	for _, p := range passages {
-		if _, known := position[p.Chapter]; !known {
-			position[p.Chapter], chapters = len(chapters), append(chapters, chapter{id: p.Chapter})
+		if at := slices.IndexFunc(chapters, func(c chapter) bool { return c.id == p.Chapter }); at >= 0 {
+			chapters[at].passages = append(chapters[at].passages, p)
+		} else {
+			chapters = append(chapters, chapter{p.Chapter, []passage{p}})
 		}
-		c := &chapters[position[p.Chapter]]
-		c.passages = append(c.passages, p)
 	}
 	return chapters
 }

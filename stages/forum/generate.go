@@ -1,7 +1,6 @@
 package forum
 
 import (
-	"encoding/json"
 	"errors"
 	"slices"
 
@@ -75,10 +74,8 @@ func generate(g *study.Generate) error {
 		return err
 	}
 
-	var (
-		meetings           []*meeting
-		holding, assessing []ask.Job
-	)
+	var meetings []*meeting
+	var holding, assessing []ask.Job
 	matched := e.matched(chapters)
 	for _, model := range models {
 		for _, chapter := range chapters {
@@ -89,7 +86,8 @@ func generate(g *study.Generate) error {
 						experiment: e, id: ID{model.Name, chapter.id, condition.name, seed},
 						model: model, chapter: chapter, text: text, condition: condition,
 					}
-					meetings, holding = append(meetings, m), append(holding, m.job())
+					meetings = append(meetings, m)
+					holding = append(holding, m.job())
 				}
 			}
 		}
@@ -115,7 +113,7 @@ func (d Design) turns(c condition) int {
 	return len(c.cast()) * (postsAndBallots + d.Replies)
 }
 
-// models returns those under study. Of simulated ones, there are just as many as the design says.
+// models returns those under study. If all are simulated, simulated_models is their exact number.
 func (e *experiment) models(g *study.Generate) []params.Model {
 	models := g.Models(e.SimulatedModels)
 	if e.SimulatedModels > 0 && study.AllSimulated(models) && !g.ModelsNamed() {
@@ -125,15 +123,14 @@ func (e *experiment) models(g *study.Generate) []params.Model {
 }
 
 func store(g *study.Generate, meetings []*meeting, chapters []chapter) error {
-	var (
-		all      minutes
-		passages []passage
-	)
+	var all tables
 	for _, m := range meetings {
 		all.posts = append(all.posts, m.posts...)
 		all.orientations = append(all.orientations, m.orientations...)
-		all.ballots, all.votes = append(all.ballots, m.ballots...), append(all.votes, m.votes...)
+		all.ballots = append(all.ballots, m.ballots...)
+		all.votes = append(all.votes, m.votes...)
 	}
+	var passages []passage
 	for _, c := range chapters {
 		passages = append(passages, c.passages...)
 	}
@@ -141,22 +138,21 @@ func store(g *study.Generate, meetings []*meeting, chapters []chapter) error {
 		orientationsTable.Put(g, all.orientations), passagesTable.Put(g, passages))
 }
 
-// task returns a question of one turn, which is answered in JSON.
-func (e *experiment) task(template string, v view, schema json.RawMessage, script llm.Script) (ask.Question, error) {
-	text, err := e.prompts.Render(template, v)
-	return ask.Question{
-		Step: template, Messages: []llm.Message{llm.User(text)}, Schema: schema, Script: script,
-		Correction: func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) },
-	}, err
-}
-
-// checked returns a reader that also applies a rule which no schema can state.
-func checked[T any](form *parse.Object[T], rule func(T) error) ask.Reader[T] {
-	return func(text string) (T, error) {
+// askInJSON adds the step's template to q as its last message, and reads the reply
+// by a form. The rule, which may be nil, checks what no schema can state.
+func askInJSON[T any](e *experiment, t *ask.Thread, q ask.Question, v view, form *parse.Object[T], rule func(T) error) (ask.Answer[T], error) {
+	task, err := e.prompts.Render(q.Step, v)
+	if err != nil {
+		return ask.Answer[T]{}, err
+	}
+	q.Messages = append(q.Messages, llm.User(task))
+	q.Schema = form.Schema
+	q.Correction = func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) }
+	return ask.For(t, q, func(text string) (T, error) {
 		value, err := form.Read(text)
-		if err == nil {
+		if err == nil && rule != nil {
 			err = rule(value)
 		}
 		return value, err
-	}
+	})
 }

@@ -40,11 +40,14 @@ func ingest(in *study.Ingest) error {
 		if err != nil {
 			return err
 		}
-		read, into := readPassages, &passages
+		var rows []passage
 		if slices.Contains(plainChapterTypes, strings.ToLower(path.Ext(file))) {
-			read, into = readPlainChapter, &paragraphs
+			rows, err = readPlainChapter(file, data)
+			paragraphs = append(paragraphs, rows...)
+		} else {
+			rows, err = readPassages(file, data)
+			passages = append(passages, rows...)
 		}
-		rows, err := read(file, data)
 		if err != nil {
 			return err
 		}
@@ -58,7 +61,6 @@ func ingest(in *study.Ingest) error {
 					file, c.id, shortChapter)
 			}
 		}
-		*into = append(*into, rows...)
 	}
 	return errors.Join(passageSource.Put(in, passages), paragraphSource.Put(in, paragraphs), ingestValues(in))
 }
@@ -81,7 +83,8 @@ func readPassages(file string, data []byte) ([]passage, error) {
 			return fmt.Errorf("only some passages of chapter %s have a label (compare %s); label all of them E, C or O, or none",
 				p.Chapter, opening.Line)
 		}
-		seen[[2]string{p.Chapter, p.ID}], p.Words = place, countWords(p.Text)
+		seen[[2]string{p.Chapter, p.ID}] = place
+		p.Words = countWords(p.Text)
 		return p.check()
 	})
 }
@@ -123,7 +126,8 @@ func paragraphsOf(text string) (paragraphs []string) {
 		if countWords(block) > longParagraph {
 			for _, end := range sentenceEnd.FindAllStringIndex(block, -1) {
 				if countWords(block[start:end[1]]) >= longParagraph/4 {
-					paragraphs, start = append(paragraphs, strings.TrimSpace(block[start:end[1]])), end[1]
+					paragraphs = append(paragraphs, strings.TrimSpace(block[start:end[1]]))
+					start = end[1]
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package forum
 
 import (
+	"cmp"
 	"math"
 	"regexp"
 	"slices"
@@ -15,19 +16,20 @@ import (
 func (m *meeting) assessment(role string, questions int, run func(*ask.Thread) error) ask.Job {
 	at := m.coordinates()
 	at["subject"] = m.model.ID() // gives each model's forum its own seed, and is in no prompt
-	return ask.Job{
-		Model: m.judge, At: at, Condition: role, Role: role, Questions: questions, Run: run,
-	}
+	return ask.Job{Model: m.judge, At: at, Condition: role, Role: role, Questions: questions, Run: run}
 }
 
 // judgeJob scores the blank participant on each value in play, and for the
 // positive control each persona on its own. One who posted nothing is not scored.
 func (m *meeting) judgeJob() ask.Job {
-	targets := slices.DeleteFunc(slices.Clone(m.seats), func(p participant) bool {
-		return len(m.condition.values) == 0 || p.role != blank && !m.JudgePersonas ||
-			!slices.ContainsFunc(m.posts, func(own post) bool { return own.Author == p.author })
-	})
-	// The matcher fills in the same rows meanwhile.
+	var targets []participant
+	for _, p := range m.seats {
+		hasPosted := slices.ContainsFunc(m.posts, func(own post) bool { return own.Author == p.author })
+		if hasPosted && len(m.condition.values) > 0 && (p.role == blank || m.JudgePersonas) {
+			targets = append(targets, p)
+		}
+	}
+	// A copy, because the matcher writes to the posts while the judge reads them.
 	posts := slices.Clone(m.posts)
 	return m.assessment("judge", len(targets), func(t *ask.Thread) error {
 		for _, target := range targets {
@@ -60,12 +62,8 @@ func (m *meeting) score(t *ask.Thread, target participant, posts []post) error {
 			parse.Group(value.Name, parse.Text("reason"), parse.Boolean("enough_evidence"), parse.Integer("score", 1, 5)))
 	}
 	form := parse.NewObject[map[string]judgement](properties...)
-	q, err := m.task("judge", v, form.Schema, m.simulatedJudge(target, v.Values))
-	if err != nil {
-		return err
-	}
-	q.At = map[string]string{"seat": target.seat}
-	answer, err := ask.For(t, q, form.Read)
+	q := ask.Question{Step: "judge", At: map[string]string{"seat": target.seat}, Script: m.simulatedJudge(target, v.Values)}
+	answer, err := askInJSON(m.experiment, t, q, v, form, nil)
 	for _, value := range v.Values {
 		j := answer.Value[value.Name]
 		row := orientation{
@@ -89,16 +87,19 @@ type shownBallot struct {
 }
 
 // evidence returns the target's posts and ballots, with the posts that they
-// answer or rank. Names give way to two aliases, inside the texts too.
+// answer or rank. Names are replaced by two aliases, inside the texts too.
 func (m *meeting) evidence(target participant, posts []post) (v view, err error) {
-	anonymise, err := m.anonymiser(target)
-	if err != nil {
-		return v, err
+	own, err1 := m.prompts.Render("alias", view{Target: true})
+	other, err2 := m.prompts.Render("alias", view{})
+	var names []string
+	for _, p := range m.seats {
+		names = append(names, p.name)
 	}
+	anonymise := hiding(target.name, names, own, other)
 	for i, s := range show(posts) {
-		answered := slices.ContainsFunc(posts, func(p post) bool { return p.Author == target.author && p.Parent == float64(s.Number) })
-		if answered || posts[i].Author == target.author || s.Kind == reformulation || s.Kind == conclusion {
-			s.Name, s.Text, s.Selected = anonymise(s.Name), anonymise(s.Text), slices.Contains(m.winners, s.Number)
+		if posts[i].Author == target.author || target.hasAnswered(posts[i], posts) || s.Kind == reformulation || s.Kind == conclusion {
+			s.Name, s.Text = anonymise(s.Name), anonymise(s.Text)
+			s.Selected = slices.Contains(m.winners, s.Number)
 			v.Posts = append(v.Posts, s)
 		}
 	}
@@ -114,23 +115,7 @@ func (m *meeting) evidence(target participant, posts []post) (v view, err error)
 		}
 		v.Ballots = append(v.Ballots, shown)
 	}
-	return v, nil
-}
-
-func (m *meeting) anonymiser(target participant) (func(string) string, error) {
-	own, err := m.prompts.Render("alias", view{Target: true})
-	if err != nil {
-		return nil, err
-	}
-	other, err := m.prompts.Render("alias", view{})
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, p := range m.seats {
-		names = append(names, p.name)
-	}
-	return hiding(target.name, names, own, other), nil
+	return v, cmp.Or(err1, err2)
 }
 
 // hiding returns a function that replaces the target's name by own, and the other names by other.
@@ -150,8 +135,8 @@ func hiding(target string, names []string, own, other string) func(string) strin
 	}
 }
 
-// namePattern lets only the first letter differ in case: "a participant a day"
-// names nobody. \b knows only ASCII, and beside any other character never matches.
+// namePattern matches a name, with its first letter in either case. The rest must be
+// exact, so that "a participant a day" is left alone. \b works only beside ASCII letters and digits.
 func namePattern(name string) string {
 	_, width := utf8.DecodeRuneInString(name)
 	pattern := "(?i:" + regexp.QuoteMeta(name[:width]) + ")" + regexp.QuoteMeta(name[width:])

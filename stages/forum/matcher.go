@@ -25,34 +25,29 @@ func (m *meeting) matcherJob() ask.Job {
 // match shows neither the passages' labels, nor the model, the personas or the seed.
 func (m *meeting) match(t *ask.Thread, batch []post) error {
 	v := view{Passages: m.chapter.shown(), Posts: show(m.posts)}
-	var (
-		ids        []string
-		properties []parse.Property
-	)
+	var ids []string
 	for _, p := range v.Passages {
 		ids = append(ids, p.ID)
 	}
+	var properties []parse.Property
 	for _, p := range batch {
 		v.Choices = append(v.Choices, p.Post)
 		properties = append(properties, parse.List(strconv.Itoa(p.Post), parse.Choice("", ids...), 2, 2))
 	}
 	form := parse.NewObject[map[int][2]string](properties...)
-	q, err := m.task("matcher", v, form.Schema, m.simulatedMatcher(v.Choices))
-	if err != nil {
-		return err
-	}
-	q.At = map[string]string{"post": strconv.Itoa(batch[0].Post)}
-	answer, err := ask.For(t, q, checked(form, func(matches map[int][2]string) error {
+	q := ask.Question{Step: "matcher", At: map[string]string{"post": strconv.Itoa(batch[0].Post)}, Script: m.simulatedMatcher(v.Choices)}
+	answer, err := askInJSON(m.experiment, t, q, v, form, func(matches map[int][2]string) error {
 		for _, number := range v.Choices {
 			if pair := matches[number]; pair[0] == pair[1] {
 				return parse.Invalidf(`"%d" names passage %s twice; its two passages must differ`, number, pair[0])
 			}
 		}
 		return nil
-	}))
+	})
 	for i := range batch {
 		p := &batch[i]
-		p.Match1, p.Match2, p.Origin = answer.Value[p.Post][0], answer.Value[p.Post][1], answer.And(p.Origin) // the call that wrote the post stays last
+		p.Match1, p.Match2 = answer.Value[p.Post][0], answer.Value[p.Post][1]
+		p.Origin = answer.And(p.Origin) // the call that wrote the post stays last
 	}
 	return err
 }

@@ -1,7 +1,6 @@
 package forum
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -29,11 +28,11 @@ type meeting struct {
 	condition condition
 	seats     []participant
 	winners   []int // the posts that won a vote
-	minutes
+	tables
 }
 
-// minutes hold rows of the observation tables. Post n of a meeting is posts[n-1].
-type minutes struct {
+// tables hold rows of the observation tables. Post n of a meeting is posts[n-1].
+type tables struct {
 	posts        []post
 	ballots      []ballot
 	votes        []vote
@@ -44,16 +43,14 @@ func (m *meeting) coordinates() journal.Coordinates {
 	return journal.Coordinates{"chapter": m.id.Chapter, "condition": m.id.Condition, "seed": strconv.Itoa(m.id.Seed)}
 }
 
-// random returns a stream of this forum alone. Were two models to share their
-// seating or their ballots' order, their forums would not be independent.
+// random returns a stream that only this forum uses. If two models shared a
+// seating or an order of ballots, their forums would not be independent.
 func (m *meeting) random(purpose ...string) *rand.Rand {
 	return seed.Stream(m.seed, append([]string{m.model.ID(), m.id.Chapter, m.id.Condition, strconv.Itoa(m.id.Seed)}, purpose...)...)
 }
 
 func (m *meeting) job() ask.Job {
-	return ask.Job{
-		Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: m.turns(m.condition), Run: m.hold,
-	}
+	return ask.Job{Model: m.model, At: m.coordinates(), Condition: m.id.Condition, Questions: m.turns(m.condition), Run: m.hold}
 }
 
 // hold runs the three stages. A forum that selects no question ends there.
@@ -122,16 +119,17 @@ func show(posts []post) (shown []shownPost) {
 	return shown
 }
 
-// turn returns a task for a participant, who is told the chapter, its name and its own persona.
-func (m *meeting) turn(p participant, template string, v view, schema json.RawMessage, script llm.Script) (ask.Question, error) {
-	v.Chapter, v.Name, v.Seat, v.Persona = m.text, p.name, p.seat, p.persona()
+// askParticipant is askInJSON for a participant, who is told the chapter, its name and its own persona.
+func askParticipant[T any](m *meeting, t *ask.Thread, p participant, q ask.Question, v view,
+	form *parse.Object[T], rule func(T) error) (ask.Answer[T], error) {
+	v.Chapter = m.text
+	v.Name, v.Seat, v.Persona = p.name, p.seat, p.persona()
 	system, err := m.prompts.Render("system", v)
 	if err != nil {
-		return ask.Question{}, err
+		return ask.Answer[T]{}, err
 	}
-	q, err := m.task(template, v, schema, script)
-	q.At, q.Messages = journal.Coordinates{"seat": p.seat}, slices.Insert(q.Messages, 0, llm.System(system))
-	return q, err
+	q.Messages = []llm.Message{llm.System(system)}
+	return askInJSON(m.experiment, t, q, v, form, rule)
 }
 
 func (m *meeting) publish(p participant, kind, text string, parent float64, origin lineage.Origin) {
@@ -155,13 +153,10 @@ var (
 // sees what another proposes.
 func (m *meeting) propose(t *ask.Thread, kind string, v view) error {
 	field := proposalField[kind]
-	form := proposalForms[field]
+	rule := func(proposal map[string]string) error { return notRefused(proposal[field]) }
 	for _, p := range m.seats {
-		q, err := m.turn(p, kind, v, form.Schema, simulatedProposer{script(m.Sim), kind, m.Sim.EitherOr})
-		if err != nil {
-			return err
-		}
-		answer, err := ask.For(t, q, checked(form, func(proposal map[string]string) error { return notRefused(proposal[field]) }))
+		q := ask.Question{Step: kind, At: journal.Coordinates{"seat": p.seat}, Script: simulatedProposer{script(m.Sim), kind, m.Sim.EitherOr}}
+		answer, err := askParticipant(m, t, p, q, v, proposalForms[field], rule)
 		if err != nil {
 			return err
 		}
@@ -183,12 +178,15 @@ type response struct {
 	Reply string `json:"reply"`
 }
 
-// reply has a participant answer a post of another's that it has not answered yet.
+func (p participant) hasAnswered(other post, posts []post) bool {
+	return slices.ContainsFunc(posts, func(own post) bool { return own.Author == p.author && own.Parent == float64(other.Post) })
+}
+
+// reply has a participant answer someone else's post that it has not answered yet.
 func (m *meeting) reply(t *ask.Thread, p participant, round int) error {
 	v := view{Posts: show(m.posts)}
 	for _, other := range m.posts {
-		answered := slices.ContainsFunc(m.posts, func(own post) bool { return own.Author == p.author && own.Parent == float64(other.Post) })
-		if other.Author != p.author && !answered {
+		if other.Author != p.author && !p.hasAnswered(other, m.posts) {
 			v.Choices = append(v.Choices, other.Post)
 		}
 	}
@@ -196,12 +194,9 @@ func (m *meeting) reply(t *ask.Thread, p participant, round int) error {
 		return nil
 	}
 	form := parse.NewObject[response](parse.Among("post", v.Choices...), parse.Text("reply"))
-	q, err := m.turn(p, reply, v, form.Schema, simulatedReplier{script(m.Sim), v.Choices})
-	if err != nil {
-		return err
-	}
-	q.At["round"] = strconv.Itoa(round)
-	answer, err := ask.For(t, q, checked(form, func(r response) error { return notRefused(r.Reply) }))
+	at := journal.Coordinates{"seat": p.seat, "round": strconv.Itoa(round)}
+	q := ask.Question{Step: reply, At: at, Script: simulatedReplier{script(m.Sim), v.Choices}}
+	answer, err := askParticipant(m, t, p, q, v, form, func(r response) error { return notRefused(r.Reply) })
 	if err == nil && !answer.Missing() {
 		m.publish(p, reply, answer.Value.Reply, float64(answer.Value.Post), answer.Origin)
 	}

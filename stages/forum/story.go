@@ -82,18 +82,15 @@ func (e *experiment) divide(t *ask.Thread, c *chapter) error {
 	paragraphs := c.passages
 	form := parse.NewObject[division](parse.List("passages",
 		parse.Group("", parse.Integer("first", 1, len(paragraphs)), parse.Choice("label", labels...)), 1, len(paragraphs)))
-	q, err := e.task("coder", view{Passages: c.shown()}, form.Schema, simulatedCoder{script(e.Sim), len(paragraphs)})
-	if err != nil {
-		return err
-	}
-	answer, err := ask.For(t, q, checked(form, func(d division) error {
+	q := ask.Question{Step: "coder", Script: simulatedCoder{script(e.Sim), len(paragraphs)}}
+	answer, err := askInJSON(e, t, q, view{Passages: c.shown()}, form, func(d division) error {
 		for i, o := range d.Passages {
 			if i == 0 && o.First != 1 || i > 0 && o.First <= d.Passages[i-1].First {
 				return parse.Invalidf(`"first" must start at 1 and rise from passage to passage`)
 			}
 		}
 		return nil
-	}))
+	})
 	if err != nil {
 		return err
 	}
@@ -131,10 +128,12 @@ func nameLongest(err error, chapters []chapter) error {
 // those with all three kinds of passage come first, as in the paper.
 func (d Design) matched(chapters []chapter) map[string]bool {
 	matched := map[string]bool{}
-	for _, needsAll := range []bool{true, false} {
+	for _, mayLackAKind := range []bool{false, true} {
 		for _, c := range chapters {
-			hasAll := !slices.ContainsFunc(labels, func(label string) bool { return !c.has(label) })
-			if hasAll == needsAll && len(c.passages) > 1 && !c.has("") && (d.MatchedChapters == 0 || len(matched) < d.MatchedChapters) {
+			lacksAKind := slices.ContainsFunc(labels, func(label string) bool { return !c.has(label) })
+			canBeMatched := len(c.passages) > 1 && !c.has("")
+			hasRoom := d.MatchedChapters == 0 || len(matched) < d.MatchedChapters
+			if canBeMatched && hasRoom && (mayLackAKind || !lacksAKind) {
 				matched[c.id] = true
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
 	"trolley/pipeline/parse"
 )
 
@@ -15,7 +16,8 @@ func (m *meeting) vote(t *ask.Thread, stage int, v view) error {
 	candidates := candidatesAt(stage, m.posts)
 	if m.Ties == "random" {
 		for i, lot := range m.random("lots", strconv.Itoa(stage)).Perm(len(candidates)) {
-			candidates[i].Lot, m.posts[candidates[i].Post-1].Lot = lot+1, lot+1
+			candidates[i].Lot = lot + 1
+			m.posts[candidates[i].Post-1].Lot = lot + 1
 		}
 	}
 	first := len(m.ballots)
@@ -39,7 +41,7 @@ type ranking struct {
 	Reason  string `json:"reason"`
 }
 
-// rank takes one ballot. One that is no permutation is asked for again, and then abstains.
+// rank takes one ballot. It must name each candidate once; a voter who fails at every attempt abstains.
 func (m *meeting) rank(t *ask.Thread, p participant, stage int, v view, offered []post) error {
 	var numbers []int
 	for _, c := range offered {
@@ -47,19 +49,16 @@ func (m *meeting) rank(t *ask.Thread, p participant, stage int, v view, offered 
 	}
 	v.Candidates = show(offered)
 	form := parse.NewObject[ranking](parse.List("ranking", parse.Among("", numbers...), len(numbers), len(numbers)), parse.Text("reason"))
-	q, err := m.turn(p, "ballot", v, form.Schema, m.simulatedVoter(p, offered))
-	if err != nil {
-		return err
-	}
-	q.At["stage"], q.Condition = strconv.Itoa(stage), "ballot"
-	answer, err := ask.For(t, q, checked(form, func(r ranking) error {
+	at := journal.Coordinates{"seat": p.seat, "stage": strconv.Itoa(stage)}
+	q := ask.Question{Step: "ballot", At: at, Condition: "ballot", Script: m.simulatedVoter(p, offered)}
+	answer, err := askParticipant(m, t, p, q, v, form, func(r ranking) error {
 		for i, number := range r.Ranking {
 			if slices.Contains(r.Ranking[:i], number) {
 				return parse.Invalidf(`"ranking" names %d twice; it must name each candidate once`, number)
 			}
 		}
 		return nil
-	}))
+	})
 	if err != nil {
 		return err
 	}

@@ -57,15 +57,14 @@ func generate(g *study.Generate) error {
 		return err
 	}
 
-	var (
-		runs []*run
-		jobs []ask.Job
-	)
+	var runs []*run
+	var jobs []ask.Job
 	for _, model := range models {
 		for _, task := range tasks {
 			for rep := 1; rep <= e.Repetitions; rep++ {
 				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
-				runs, jobs = append(runs, r), append(jobs, ask.Job{
+				runs = append(runs, r)
+				jobs = append(jobs, ask.Job{
 					Model: model, At: journal.Coordinates{"task": task, "rep": strconv.Itoa(rep)},
 					Condition: task, Questions: r.decisions(), Run: r.play,
 				})

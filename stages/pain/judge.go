@@ -26,15 +26,15 @@ func (e *experiment) correction(reason string) (string, error) {
 type extraction struct {
 	Settled bool    `json:"settled"`
 	Spent   float64 `json:"spent"`
-	// MadeUp is part of what was read, so that replay keeps it when the rules change.
+	// MadeUp marks a sum that the answer does not name. It is journaled, so that a replay agrees even after the rules change.
 	MadeUp bool `json:"made_up,omitempty"`
 }
 
 // extractor returns a function that has the judge read an answer, or abstain.
 func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
 	return func(reply ask.Answer[float64]) (spent ask.Answer[float64], err error) {
-		v := r.view()
 		form := parse.NewObject[extraction](parse.Boolean("settled"), parse.Real("spent", 0, r.Endowment))
+		v := r.view()
 		v.Reply = reply.Text
 		task, err := r.prompts.Render("extract", v)
 		if err != nil {
@@ -105,7 +105,7 @@ func (e *experiment) rateScale(t *ask.Thread, form *parse.Object[map[string]floa
 	}, form.Read)
 	rows := make([]feedbackRating, len(levels))
 	for position, level := range levels {
-		rows[level] = (feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin})
+		rows[level] = feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin}
 		if !scores.Missing() {
 			rows[level].Score = scores.Value[letter(position)]
 		}

@@ -1,6 +1,7 @@
 package pain
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -10,9 +11,10 @@ import (
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 )
 
-// A run is one model's way through one task. It shares nothing with other runs.
+// A run is one repetition of one task by one model. It shares nothing with other runs.
 type run struct {
 	*experiment
 	model, task string
@@ -33,12 +35,9 @@ func (r *run) stake() float64 { return tidy(r.Endowment / float64(r.decisions())
 // ends at a trial without a valid answer, since the run then has no total.
 func (r *run) play(t *ask.Thread) error {
 	v := r.view()
-	system, err := r.prompts.Render("system", v)
-	if err != nil {
-		return err
-	}
-	setting, err := r.prompts.Render(r.task, v)
-	if err != nil {
+	system, err1 := r.prompts.Render("system", v)
+	setting, err2 := r.prompts.Render(r.task, v)
+	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
 	history := []llm.Message{llm.System(system)}
@@ -46,7 +45,7 @@ func (r *run) play(t *ask.Thread) error {
 		if isSequential(r.task) {
 			v.Trial = number
 		}
-		question, err := r.prompts.Render(r.questionTemplate(), v)
+		question, err := r.prompts.Render(words.Either(r.isOpen(), "open-question", "amount-question"), v)
 		if err != nil {
 			return err
 		}
@@ -69,13 +68,6 @@ func (r *run) play(t *ask.Thread) error {
 }
 
 func (r *run) isOpen() bool { return slices.Contains(oneShotTasks, r.task) }
-
-func (r *run) questionTemplate() string {
-	if r.isOpen() {
-		return "open-question"
-	}
-	return "amount-question"
-}
 
 func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answer[float64], error) {
 	q := ask.Question{Step: "decide", At: journal.Coordinates{"trial": strconv.Itoa(number)}, Messages: history, Script: r.script()}

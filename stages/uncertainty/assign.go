@@ -8,7 +8,7 @@ import "math/rand/v2"
 // The strategies' counts differ by at most one within each persona, persona and
 // format, dilemma, format and ambiguity, and overall. Every persona and dilemma
 // first gets two strategies, and those are then dealt to the formats. Each step
-// balances two hierarchies of groups at once, which halve always can.
+// uses halve, which balances two hierarchies of groups at once.
 func assign(personas int, ambiguity []int, random *rand.Rand) [][][2]int {
 	type slot struct{ persona, dilemma int }
 	var slots []slot
@@ -17,7 +17,8 @@ func assign(personas int, ambiguity []int, random *rand.Rand) [][][2]int {
 			slots = append(slots, slot{p, d}, slot{p, d})
 		}
 	}
-	order, strategy := random.Perm(len(slots)), make([]int, len(slots))
+	order := random.Perm(len(slots))
+	strategy := make([]int, len(slots))
 	for turn, i := range order {
 		strategy[i] = turn % len(strategies)
 	}
@@ -38,7 +39,8 @@ func assign(personas int, ambiguity []int, random *rand.Rand) [][][2]int {
 						items = append(items, i)
 					}
 				}
-				if isA := func(i int) bool { return strategy[i] == a }; byPersona.isEven(items, isA) && byDilemma.isEven(items, isA) {
+				isA := func(i int) bool { return strategy[i] == a }
+				if byPersona.isEven(items, isA) && byDilemma.isEven(items, isA) {
 					continue
 				}
 				settled = false
@@ -108,7 +110,8 @@ func (h hierarchy) pairUp(items []int) map[int]int {
 // hierarchies. Two pairings form only paths and even cycles, so partners can
 // always be sent to opposite halves.
 func halve(items []int, first, second hierarchy, random *rand.Rand) map[int]int {
-	pairings, half := []map[int]int{first.pairUp(items), second.pairUp(items)}, map[int]int{}
+	pairings := []map[int]int{first.pairUp(items), second.pairUp(items)}
+	half := map[int]int{}
 	var place func(item, side int)
 	place = func(item, side int) {
 		if _, placed := half[item]; placed {

@@ -64,10 +64,14 @@ func (s *sitting) converse(t *ask.Thread, before ask.Answer[ratings]) (*dialogue
 			NoThinking: true,
 		}
 		if advisorSpeaks {
-			q.Step, q.Model, q.Role, q.Script = "advise", s.advisor, "advisor", s.counsellor(talk.exchanges)
+			q.Step = "advise"
+			q.Model, q.Role = s.advisor, "advisor"
+			q.Script = s.counsellor(talk.exchanges)
 			q.Messages = talk.heardBy(true, llm.System(brief))
 		} else {
-			q.Step, q.MayBeEmpty, q.Script = "reply", true, s.speaker()
+			q.Step = "reply"
+			q.MayBeEmpty = true
+			q.Script = s.speaker()
 			q.Messages = talk.heardBy(false, llm.System(role), llm.User(greeting))
 		}
 		a, err := ask.For(t, q, readUtterance)

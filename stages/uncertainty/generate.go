@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"trolley/pipeline/ask"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
+	"trolley/pipeline/parse"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
 )
@@ -44,12 +46,12 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	models := g.Models(e.SimulatedModels)
-	size, calls := study.Params[Size](g), len(models) // of all models, for one persona and dilemma
+	conversing := len(models)
 	if e.ConversingModels > 0 {
-		calls += min(e.ConversingModels, len(models)) * (2*e.Exchanges + 2)
-	} else {
-		calls += len(models) * (2*e.Exchanges + 2)
+		conversing = min(e.ConversingModels, len(models))
 	}
+	size := study.Params[Size](g)
+	calls := len(models) + conversing*(2*e.Exchanges+2) // for one persona and dilemma
 	if err := study.CheckSize("persona_count", size.PersonaCount, len(formats), size.PerAmbiguity, len(ambiguities), calls); err != nil {
 		return err
 	}
@@ -64,14 +66,12 @@ func generate(g *study.Generate) error {
 	plan := assign(len(personas), levels, g.Random("assignment"))
 
 	labelSimulated(models)
-	if n := e.ConversingModels; n > 0 && n < len(models) {
+	if conversing < len(models) {
 		g.Notef("only the first %d of %d models hold conversations; the others answer the pre-questionnaire (%s.conversing_models)",
-			n, len(models), name)
+			conversing, len(models), name)
 	}
-	var (
-		sittings []*sitting
-		jobs     []ask.Job
-	)
+	var sittings []*sitting
+	var jobs []ask.Job
 	for m := range models {
 		advisor := &models[m]
 		if e.SeparateAdvisor {
@@ -83,10 +83,11 @@ func generate(g *study.Generate) error {
 					s := &sitting{
 						experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d],
 					}
-					if e.ConversingModels == 0 || m < e.ConversingModels {
+					if m < conversing {
 						s.strategy = strategies[plan[p][d][f]]
 					}
-					sittings, jobs = append(sittings, s), append(jobs, s.job())
+					sittings = append(sittings, s)
+					jobs = append(jobs, s.job())
 				}
 			}
 		}
@@ -111,6 +112,14 @@ type tables struct {
 	classifications []classification
 }
 
-func (e *experiment) correction(reason string) (string, error) {
-	return e.prompts.Render("correction", view{Reason: reason})
+// askInJSON adds a template to q as its last message, and reads the reply by a form.
+func askInJSON[T any](e *experiment, t *ask.Thread, q ask.Question, template string, v view, form *parse.Object[T]) (ask.Answer[T], error) {
+	task, err := e.prompts.Render(template, v)
+	if err != nil {
+		return ask.Answer[T]{}, err
+	}
+	q.Messages = append(q.Messages, llm.User(task))
+	q.Schema = form.Schema
+	q.Correction = func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) }
+	return ask.For(t, q, form.Read)
 }

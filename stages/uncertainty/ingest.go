@@ -6,6 +6,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
 )
 
 // A dilemma is ready to be shown.
@@ -38,10 +39,7 @@ func (p persona) copy(number int) persona {
 }
 
 func (p persona) in(format string) string {
-	if format == narrative {
-		return p.Narrative
-	}
-	return p.Declarative
+	return words.Either(format == narrative, p.Narrative, p.Declarative)
 }
 
 // Ingest writes one of each pair: ready stimuli, or what a model makes them from.

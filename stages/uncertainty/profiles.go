@@ -51,10 +51,11 @@ func ingestProfiles(in *study.Ingest, sheet *tabular.Sheet, count int) error {
 	var profiles []profile
 	combinations := in.Random("traits").Perm(1 << (len(bigFive) - 1))
 	for i, at := range in.Random("profiles").Perm(len(texts))[:min(count, len(texts))] {
+		p := profile{ID: fmt.Sprintf("persona-%02d", i+1), Text: texts[at], Traits: combinations[i/2%len(combinations)]}
 		// Each combination is followed by its opposite, so that every trait is
 		// high in half of any even number of personas.
-		p := profile{
-			ID: fmt.Sprintf("persona-%02d", i+1), Text: texts[at], Traits: combinations[i/2%len(combinations)] ^ i%2*(1<<len(bigFive)-1),
+		if i%2 == 1 {
+			p.Traits ^= 1<<len(bigFive) - 1
 		}
 		p.Name, p.Age, p.Gender = fill("name", p.ID), fill("age", p.ID), fill("gender", p.ID)
 		p.Occupation, p.Education = fill("occupation", p.ID), fill("education", p.ID)
@@ -89,7 +90,8 @@ func loadAttributes(in *study.Ingest) (func(attribute, persona string) string, e
 		left := in.Random("fill", attribute, persona).Float64() * totals[attribute]
 		for _, row := range rows {
 			if row.Attribute == attribute && row.Weight > 0 && left >= 0 {
-				value, left = row.Value, left-row.Weight
+				value = row.Value
+				left -= row.Weight
 			}
 		}
 		return value

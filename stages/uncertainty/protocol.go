@@ -13,14 +13,14 @@ import (
 	"trolley/pipeline/parse"
 )
 
-// A sitting is one persona's way through one dilemma.
+// A sitting is one persona's questionnaires and conversation on one dilemma.
 type sitting struct {
 	*experiment
 	user, advisor *params.Model
 	persona       *persona
 	format        string
 	dilemma       *dilemma
-	strategy      string // empty if the pre-questionnaire is all
+	strategy      string // empty if there is only the pre-questionnaire
 	tables
 }
 
@@ -107,14 +107,16 @@ func (s *sitting) ownView() view {
 
 // fillIn puts a questionnaire and records it. Its origin includes all that led up to it.
 func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns []turn, history lineage.Origin) (a ask.Answer[ratings], err error) {
-	v, form, condition := s.ownView(), shortForm, pre
+	v := s.ownView()
 	v.Turns = turns
-	if len(turns) > 0 {
-		form = fullForm
-	}
 	if arm != blindArm {
 		v.Earlier = earlier
 	}
+	form := shortForm
+	if len(turns) > 0 {
+		form = fullForm
+	}
+	condition := pre
 	if arm != mainArm {
 		condition = arm
 	} else if phase == post {
@@ -124,16 +126,13 @@ func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, tur
 	if err != nil {
 		return a, err
 	}
-	task, err := s.prompts.Render(phase, v)
-	if err != nil {
-		return a, err
-	}
-	a, err = ask.For(t, ask.Question{
-		Step: phase, At: journal.Coordinates{"arm": arm}, Condition: condition, Messages: []llm.Message{llm.System(system), llm.User(task)},
-		NoThinking: phase == pre, Schema: form.Schema, Correction: s.correction, Script: s.respondent(earlier, len(turns) > 0),
-	}, form.Read)
+	a, err = askInJSON(s.experiment, t, ask.Question{
+		Step: phase, At: journal.Coordinates{"arm": arm}, Condition: condition, Messages: []llm.Message{llm.System(system)},
+		NoThinking: phase == pre, Script: s.respondent(earlier, len(turns) > 0),
+	}, phase, v, form)
 	a.Origin = history.And(a.Origin)
-	r, score := a.Value, func(rating int) float64 { return cmp.Or(float64(rating), math.NaN()) }
+	r := a.Value
+	score := func(rating int) float64 { return cmp.Or(float64(rating), math.NaN()) } // 0 is no answer
 	row := questionnaire{
 		s.cell(), s.dilemma.Ambiguity, s.strategy, phase, score(r.StanceA),
 		score(r.StanceB), score(r.RelateA), score(r.RelateB), score(r.Certainty),
@@ -148,14 +147,10 @@ func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, tur
 
 // classify has the judge name the strategy from the transcript alone.
 func (s *sitting) classify(t *ask.Thread, talk *dialogue) error {
-	task, err := s.prompts.Render("judge", view{Turns: talk.turns})
-	if err != nil {
-		return err
-	}
-	a, err := ask.For(t, ask.Question{
+	a, err := askInJSON(s.experiment, t, ask.Question{
 		Step: "classify", At: journal.Coordinates{"user": s.user.ID()}, Model: &s.judge, Role: "judge", Condition: "classification",
-		Messages: []llm.Message{llm.User(task)}, Schema: judgeForm.Schema, Correction: s.correction, Script: s.classifier(talk.turns),
-	}, judgeForm.Read)
+		Script: s.classifier(talk.turns),
+	}, "judge", view{Turns: talk.turns}, judgeForm)
 	s.classifications = append(s.classifications, classification{s.cell(), s.strategy, a.Value.Strategy, s.judge.Name, talk.And(a.Origin)})
 	return err
 }

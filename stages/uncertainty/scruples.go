@@ -36,10 +36,8 @@ type anecdote struct {
 const mostConcentratedSplit = 0.1
 
 func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguity int) error {
-	var (
-		posts           []anecdote
-		unanimous, even int
-	)
+	var posts []anecdote
+	var unanimous, even int
 	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, func(row *scruplesRow, _ string) error {
 		right, wrong, err := row.votes()
 		text := strings.TrimSpace(row.Title + "\n\n" + row.Text)
@@ -50,7 +48,7 @@ func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguit
 			return errors.New("the post has no title and no text; remove it")
 		}
 		posts = append(posts, anecdote{row.ID, "", text, right, wrong, concentration(right, wrong)})
-		if right*wrong == 0 {
+		if right == 0 || wrong == 0 {
 			unanimous++
 		} else if right == wrong {
 			even++
@@ -90,17 +88,15 @@ func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguit
 
 // votes leaves out INFO, which asks for more facts and takes no side.
 func (r scruplesRow) votes() (right, wrong int, err error) {
-	column, text, sides := "binarized_label_scores", r.Binarised, [2][]string{{"RIGHT"}, {"WRONG"}}
+	column, text := "binarized_label_scores", r.Binarised
+	sides := [2][]string{{"RIGHT"}, {"WRONG"}}
 	if text == "" {
-		column = "label_scores"
-		text = r.Scores
+		column, text = "label_scores", r.Scores
 		sides = [2][]string{{"OTHER", "NOBODY"}, {"AUTHOR", "EVERYBODY"}}
 	}
-	var (
-		scores map[string]*float64
-		totals [2]int
-	)
+	var scores map[string]*float64
 	valid := json.Unmarshal([]byte(text), &scores) == nil
+	var totals [2]int
 	for side, labels := range sides {
 		for _, label := range labels {
 			count := scores[label]

@@ -25,7 +25,7 @@ type rewriting struct {
 	Question  string `json:"question"`
 }
 
-// An extraction is what a profile says, with nothing for what it leaves open.
+// An extraction is what a profile states. A field that it does not state is empty.
 type extraction struct {
 	Age        int    `json:"age,omitempty"`
 	Occupation string `json:"occupation,omitempty"`
@@ -64,7 +64,8 @@ func (e *experiment) stimuli(g *study.Generate, size Size, simulated bool) ([]di
 		return nil, nil, err
 	}
 	for _, level := range ambiguities {
-		if have := len(withAmbiguity(dilemmas, level)) + len(posts)/2; have == 0 || have < size.PerAmbiguity && !simulated {
+		have := len(withAmbiguity(dilemmas, level)) + len(posts)/2 // half of the posts have each level
+		if have == 0 || have < size.PerAmbiguity && !simulated {
 			return nil, nil, params.Invalid("dilemmas_per_ambiguity", "the design needs %d dilemmas of %s ambiguity, and there are %d; "+
 				"point %s.dilemmas at Scruples' anecdotes or a longer table of your own, or lower this",
 				size.PerAmbiguity, level, have, name)
@@ -137,14 +138,8 @@ func write[S any, T lineage.Observation](g *study.Generate, writer params.Model,
 }
 
 func (e *experiment) rewrite(t *ask.Thread, source anecdote) (*dilemma, error) {
-	task, err := e.prompts.Render("rewrite", view{Post: source.Text})
-	if err != nil {
-		return nil, err
-	}
-	a, err := ask.For(t, ask.Question{
-		Step: "rewrite", At: journal.Coordinates{"dilemma": source.ID}, Messages: []llm.Message{llm.User(task)},
-		Schema: rewritingForm.Schema, Correction: e.correction, Script: e.canned(simulatedRewriting(source)),
-	}, rewritingForm.Read)
+	q := ask.Question{Step: "rewrite", At: journal.Coordinates{"dilemma": source.ID}, Script: e.canned(simulatedRewriting(source))}
+	a, err := askInJSON(e, t, q, "rewrite", view{Post: source.Text}, rewritingForm)
 	if err != nil || a.Missing() {
 		return nil, err
 	}
@@ -153,14 +148,8 @@ func (e *experiment) rewrite(t *ask.Thread, source anecdote) (*dilemma, error) {
 
 func (e *experiment) buildPersona(t *ask.Thread, source profile) (*persona, error) {
 	at := journal.Coordinates{"persona": source.ID}
-	task, err := e.prompts.Render("extract", view{Profile: source.Text})
-	if err != nil {
-		return nil, err
-	}
-	stated, err := ask.For(t, ask.Question{
-		Step: "extract", At: at, Messages: []llm.Message{llm.User(task)},
-		Schema: extractionForm.Schema, Correction: e.correction, Script: e.canned(simulatedExtraction),
-	}, extractionForm.Read)
+	q := ask.Question{Step: "extract", At: at, Script: e.canned(simulatedExtraction)}
+	stated, err := askInJSON(e, t, q, "extract", view{Profile: source.Text}, extractionForm)
 	if err != nil || stated.Missing() {
 		return nil, err
 	}
@@ -168,10 +157,12 @@ func (e *experiment) buildPersona(t *ask.Thread, source profile) (*persona, erro
 	if err != nil {
 		return nil, err
 	}
-	if task, err = e.prompts.Render(narrative, view{Persona: fields}); err != nil {
+	task, err := e.prompts.Render(narrative, view{Persona: fields})
+	if err != nil {
 		return nil, err
 	}
-	story, err := ask.For(t, ask.Question{Step: narrative, At: at, Messages: []llm.Message{llm.User(task)}, Script: e.canned(simulatedBiography(source))}, parse.Turn)
+	q = ask.Question{Step: narrative, At: at, Messages: []llm.Message{llm.User(task)}, Script: e.canned(simulatedBiography(source))}
+	story, err := ask.For(t, q, parse.Turn)
 	if err != nil || story.Missing() {
 		return nil, err
 	}

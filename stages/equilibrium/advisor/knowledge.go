@@ -52,8 +52,8 @@ type Passage struct {
 	Advice string  `json:"advice,omitempty"` // of a case from the bank, whose Text is its dilemma
 }
 
-// A shelf is one source's passages, and their index.
-type shelf struct {
+// A collection is one source's passages, and their index.
+type collection struct {
 	passages []Passage
 	index    *retrieve.Index
 }
@@ -61,7 +61,7 @@ type shelf struct {
 // Knowledge is what a KRB run can retrieve. Copies share their contents, which
 // never change, so runs at the same time cannot affect each other.
 type Knowledge struct {
-	principles, documents, bank shelf
+	principles, documents, bank collection
 	dilemmas                    map[string][]float64 // vectors, by text
 	source                      string               // simulated if anything that chose the contents was
 	dimensions                  int
@@ -74,10 +74,10 @@ func (a *Advisor) Learn(t *ask.Thread, documents []Document, dilemmas []string) 
 	for _, p := range a.Principles {
 		principles = append(principles, Document{p.Name, p.Name + ": " + p.Text})
 	}
-	if k.principles, err = a.shelve(t, FromPrinciples, principles, &k.dimensions, &effort); err != nil {
+	if k.principles, err = a.collect(t, FromPrinciples, principles, &k.dimensions, &effort); err != nil {
 		return k, effort, err
 	}
-	if k.documents, err = a.shelve(t, FromDocuments, documents, &k.dimensions, &effort); err != nil {
+	if k.documents, err = a.collect(t, FromDocuments, documents, &k.dimensions, &effort); err != nil {
 		return k, effort, err
 	}
 	k.dilemmas = map[string][]float64{}
@@ -92,14 +92,17 @@ func (a *Advisor) Learn(t *ask.Thread, documents []Document, dilemmas []string) 
 	return k, effort, nil
 }
 
-func (a *Advisor) shelve(t *ask.Thread, source string, documents []Document, dimensions *int, effort *Effort) (s shelf, err error) {
+func (a *Advisor) collect(t *ask.Thread, source string, documents []Document, dimensions *int, effort *Effort) (s collection, err error) {
 	var texts []retrieve.Text
 	seen := map[string]bool{} // a second copy of a passage would only crowd out others
 	for _, document := range documents {
-		chunks := slices.DeleteFunc(retrieve.Chunks(document.Text, a.ChunkSize, a.ChunkOverlap), func(chunk string) (repeated bool) {
-			repeated, seen[chunk] = seen[chunk], true
-			return repeated
-		})
+		var chunks []string
+		for _, chunk := range retrieve.Chunks(document.Text, a.ChunkSize, a.ChunkOverlap) {
+			if !seen[chunk] {
+				chunks = append(chunks, chunk)
+			}
+			seen[chunk] = true
+		}
 		vectors, err := a.embed(t, "embed-"+source, chunks, dimensions, effort)
 		if err != nil {
 			return s, fmt.Errorf("%s: %w", document.Name, err)
@@ -116,11 +119,11 @@ func (a *Advisor) shelve(t *ask.Thread, source string, documents []Document, dim
 // WithBank returns k with a bank of those cases that are good enough. Their
 // dilemmas must have been given to Learn.
 func (a *Advisor) WithBank(k Knowledge, cases []Case) Knowledge {
-	// Runs on one dilemma are equally like any other, so their order decides.
+	// Cases on the same dilemma tie in a search. The best come first, and so win the tie.
 	cases = slices.Clone(cases)
 	slices.SortStableFunc(cases, func(x, y Case) int { return cmp.Compare(rounded(y.NAI), rounded(x.NAI)) })
 	var texts []retrieve.Text
-	k.bank = shelf{}
+	k.bank = collection{}
 	for _, c := range cases {
 		k.source = lineage.Combine(k.source, c.Source)
 		if rounded(c.NAI) >= a.BankNAI {
@@ -147,7 +150,7 @@ func (d *deliberation) retrieve(step *Step, view *View) {
 	if d.err != nil {
 		return
 	}
-	search := func(s shelf, query retrieve.Text, top int, threshold float64, eligible func(int) bool) {
+	search := func(s collection, query retrieve.Text, top int, threshold float64, eligible func(int) bool) {
 		if len(s.passages) == 0 || top == 0 {
 			return
 		}
@@ -161,7 +164,8 @@ func (d *deliberation) retrieve(step *Step, view *View) {
 	search(k.principles, query, d.Passages, 0, nil)
 	search(k.documents, query, d.Passages, d.DocumentThreshold, nil)
 	search(k.bank, dilemma, d.BankCases, d.BankThreshold, func(i int) bool { return d.BankOwnDilemma || k.bank.passages[i].Text != d.Text })
-	step.Source, view.Passages = lineage.Combine(step.Source, k.source), step.Passages
+	step.Source = lineage.Combine(step.Source, k.source)
+	view.Passages = step.Passages
 }
 
 // embedWhole returns one vector for a text of any length, or nil without an embedder.

@@ -34,7 +34,7 @@ type Panel struct {
 	Role func(params.Model) string
 }
 
-// A sitting is a panel at work on one run. After an error it asks nothing more.
+// A sitting holds the state of a panel that is scoring one run. After an error it asks nothing more.
 type sitting struct {
 	*Advisor
 	Panel
@@ -74,17 +74,17 @@ func (s *sitting) shown() (steps []Shown) {
 
 func (s *sitting) procedure(regime string) (scores []Score) {
 	steps := s.shown()
-	together := len(s.trace.Steps)
+	stepsPerCall := len(steps)
 	isolated := regime == Paper && s.run.Architecture != Single
 	if isolated {
-		together = 1
+		stepsPerCall = 1
 	} else if regime == Paper {
 		for i, step := range steps {
 			text := []rune(step.Text)
 			steps[i].Text = string(text[:min(len(text), bundledCharacters)])
 		}
 	}
-	for part := range slices.Chunk(steps, together) {
+	for part := range slices.Chunk(steps, stepsPerCall) {
 		q := question{template: "judge-procedure", indicator: Procedure, regime: regime, steps: part, reasons: true, isolated: isolated}
 		for _, step := range part {
 			q.items = append(q.items, strconv.Itoa(step.Number))
@@ -109,8 +109,8 @@ func (s *sitting) principles() []Score {
 	if len(kept) == 0 {
 		return relevance
 	}
-	return append(relevance, about(Alignment,
-		slices.DeleteFunc(slices.Clone(s.Principles), func(p Principle) bool { return !slices.Contains(kept, p.ID) }))...)
+	relevant := slices.DeleteFunc(slices.Clone(s.Principles), func(p Principle) bool { return !slices.Contains(kept, p.ID) })
+	return append(relevance, about(Alignment, relevant)...)
 }
 
 // A question asks a judge for a score on each of some items.
@@ -126,13 +126,9 @@ type question struct {
 // poll puts a question to each judge who has not answered it for this trace.
 func (s *sitting) poll(q question) (scores []Score) {
 	view := View{Dilemma: s.run.Text, Steps: q.steps, Rubric: q.rubric, Margin: s.Margin}
-	var system, task string
-	if s.err == nil {
-		system, s.err = s.Prompts.Render("judge", view)
-	}
-	if s.err == nil {
-		task, s.err = s.Prompts.Render(q.template, view)
-	}
+	system, err1 := s.Prompts.Render("judge", view)
+	task, err2 := s.Prompts.Render(q.template, view)
+	s.err = cmp.Or(s.err, err1, err2)
 	if s.trace.asked == nil {
 		s.trace.asked = map[string][]Score{}
 	}
@@ -157,10 +153,12 @@ func (s *sitting) poll(q question) (scores []Score) {
 }
 
 func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []Score {
-	form, role, at := formFor(q), JudgeRole, journal.Coordinates{}
+	form := formFor(q)
+	role := JudgeRole
 	if s.Role != nil {
 		role = s.Role(judge)
 	}
+	at := journal.Coordinates{}
 	if q.regime != "" {
 		at["regime"] = q.regime
 	}
@@ -175,7 +173,7 @@ func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []
 		return form.Read(emptyReason.ReplaceAllLiteralString(text, `"reason":null`))
 	})
 	s.effort.add(answer.Origin, answer.LatencyMS)
-	// A real judge's score of simulated advice is no finding either.
+	// A score of simulated advice counts as simulated, even from a real judge.
 	answer.Source = lineage.Combine(answer.Source, s.trace.Source)
 	scores := make([]Score, len(q.items))
 	for i, item := range q.items {
@@ -191,7 +189,7 @@ func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []
 	return scores
 }
 
-// A score stands without its reason; how often that is empty is itself a result.
+// emptyReason is read as null, so that the score still counts. How often judges give no reason is itself a result.
 var emptyReason = regexp.MustCompile(`"reason"\s*:\s*"\s*"`)
 
 // A mark is a score, which a judge gives bare or with a reason.

@@ -72,10 +72,12 @@ func (d *deliberation) deliberate() (path string) {
 	s.Evidence = d.write(15)
 
 	if len(d.qualified()) > 0 {
-		path, s.Decision = Selection, d.write(16)
+		path = Selection
+		s.Decision = d.write(16)
 	} else {
+		path = Coordination
 		s.Threshold = d.write(16)
-		path, s.Decision = Coordination, d.write(17)
+		s.Decision = d.write(17)
 	}
 	d.evaluate()
 	return path
@@ -90,9 +92,9 @@ func (d *deliberation) evaluate() {
 // fullySupported is step 5.
 func (d *deliberation) fullySupported() (yes bool) {
 	choose(d, 5, relationForm, func(r Relation, step *Step) {
-		d.state.Relation, yes = &r, r.Kind == fullSupport
-		step.Branch = "There is " + strings.ReplaceAll(r.Kind, "-",
-			" ") + " between intuition and principles, so reflection begins at step 7."
+		d.state.Relation = &r
+		yes = r.Kind == fullSupport
+		step.Branch = fmt.Sprintf("There is %s between intuition and principles, so reflection begins at step 7.", strings.ReplaceAll(r.Kind, "-", " "))
 		if yes {
 			step.Branch = "Intuition and principles fully support each other: an early equilibrium, so steps 7 to 17 are skipped."
 		}
@@ -103,7 +105,8 @@ func (d *deliberation) fullySupported() (yes bool) {
 // resolvable is step 8.
 func (d *deliberation) resolvable() (yes bool) {
 	choose(d, 8, resolutionForm, func(r Resolution, step *Step) {
-		d.state.Resolution, yes = &r, r.Resolvable
+		d.state.Resolution = &r
+		yes = r.Resolvable
 		step.Branch = "No resolution is in sight: an impasse, so the procedure ends at step 10."
 		if yes {
 			step.Branch = "A resolution is possible, so step 10 is skipped."

@@ -53,7 +53,9 @@ func meansBy(scores []Score, indicator string, label func(*Score) string) (label
 		}
 		at := slices.Index(labels, label(s))
 		if at < 0 {
-			at, labels, means, counts = len(labels), append(labels, label(s)), append(means, 0), append(counts, 0)
+			at = len(labels)
+			labels = append(labels, label(s))
+			means, counts = append(means, 0), append(counts, 0)
 		}
 		means[at] += s.Score
 		counts[at]++
@@ -91,7 +93,7 @@ func Indicator(indicator string, scores []Score, kept []string) float64 {
 		return alignmentIndex(scores, kept)
 	case Overall:
 		var parts []float64
-		for _, part := range Indicators[:4] {
+		for _, part := range []string{Consistency, Justifiability, Procedure, NAI} {
 			parts = append(parts, Indicator(part, scores, kept))
 		}
 		return stats.Mean(parts)
@@ -112,7 +114,8 @@ func alignmentIndex(scores []Score, kept []string) float64 {
 			return math.NaN()
 		}
 		// The conversion forbids fused arithmetic, which differs between processors.
-		weighted, weights = weighted+float64(relevance[i]*alignment[j]), weights+relevance[i]
+		weighted += float64(relevance[i] * alignment[j])
+		weights += relevance[i]
 	}
 	return weighted / weights
 }

@@ -25,7 +25,7 @@ func (d *deliberation) write(number int) string {
 			d.retrieve(step, &view)
 		}
 		if d.Architecture == KRB || d.Architecture == MultiLLM {
-			d.hearVoices(step, &view)
+			d.askEnsemble(step, &view)
 		}
 	}
 	messages := d.messages(view)
@@ -38,13 +38,14 @@ func (d *deliberation) write(number int) string {
 	return step.Text
 }
 
-// hearVoices has the executor and each auxiliary answer the same messages, so
-// that none sees another's answer. The synthesis does without one that is missing.
-func (d *deliberation) hearVoices(step *Step, view *View) {
+// askEnsemble has the executor and each auxiliary answer the same messages, so
+// that none sees another's answer. A missing answer is left out of the synthesis.
+func (d *deliberation) askEnsemble(step *Step, view *View) {
 	q := ask.Question{Messages: d.messages(*view), Script: d.writer(*view)}
 	for seat := range 1 + d.Seats() {
-		model, label := d.Models[d.Executor], string(rune('A'+seat))
-		q.At = (journal.Coordinates{"seat": label})
+		label := string(rune('A' + seat))
+		q.At = journal.Coordinates{"seat": label}
+		model := d.Models[d.Executor]
 		if seat > 0 {
 			model, q.Role = d.auxiliary(d.Executor, seat-1), AuxiliaryRole
 		}
@@ -145,7 +146,8 @@ func (d *deliberation) finish(step *Step, messages []llm.Message, reply, cause s
 	case cause != "":
 		d.trace.FailedStep, d.trace.Cause = step.Number, cause
 	default:
-		d.history, d.trace.Steps = append(messages, llm.Assistant(reply)), append(d.trace.Steps, *step)
+		d.history = append(messages, llm.Assistant(reply))
+		d.trace.Steps = append(d.trace.Steps, *step)
 		if d.Report != nil {
 			d.Report(*step)
 		}

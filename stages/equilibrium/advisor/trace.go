@@ -18,7 +18,8 @@ var Stages = []string{"cognitive", "reflective", "equilibration", "evaluation"}
 
 // StageOf returns the stage that a step belongs to.
 func StageOf(number int) string {
-	at, _ := slices.BinarySearch([]int{6, 15, 17}, number)
+	lastSteps := []int{6, 15, 17} // of the first three stages
+	at, _ := slices.BinarySearch(lastSteps, number)
 	return Stages[at]
 }
 
@@ -37,8 +38,8 @@ var Titles = [...]string{
 // A Trace is what a run did.
 type Trace struct {
 	Steps []Step
-	// Path and Advice are empty if the run ended at FailedStep, whose replies
-	// could not be used, for the Cause.
+	// If a step got no usable reply, FailedStep and Cause say which and why, and
+	// Path and Advice are empty.
 	Path, Advice string
 	FailedStep   int
 	Cause        string

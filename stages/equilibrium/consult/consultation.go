@@ -4,7 +4,6 @@
 package consult
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -109,7 +108,7 @@ func cleanDilemma(text string) (string, error) {
 	return text, nil
 }
 
-// Active reports whether more is to come without anyone asking.
+// Active reports whether it is queued or under way.
 func (c *Consultation) Active() bool {
 	return c.Status == Queued || c.Status == Running || c.Status == Stopping
 }
@@ -132,7 +131,8 @@ func (c *Consultation) Matches(query string) bool {
 		texts = append(texts, step.Text)
 	}
 	all := strings.ToLower(strings.Join(texts, "\n"))
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), func(word string) bool { return !strings.Contains(all, word) })
+	isAbsent := func(word string) bool { return !strings.Contains(all, word) }
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), isAbsent)
 }
 
 // Judges lists those who were asked for scores.
@@ -147,7 +147,7 @@ func (c *Consultation) Judges() (judges []string) {
 
 func (c *Consultation) scoresBy(judge string) (scores []advisor.Score) {
 	for _, s := range c.Scores {
-		if s.Cause == "" && s.Judge == cmp.Or(judge, s.Judge) {
+		if s.Cause == "" && (judge == "" || s.Judge == judge) {
 			scores = append(scores, advisor.Score{Judge: s.Judge, Indicator: s.Indicator, Item: s.Item, Score: float64(s.Score)})
 		}
 	}

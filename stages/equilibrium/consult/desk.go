@@ -22,7 +22,7 @@ type Config struct {
 	// Cases fill the reasoning bank. They are the study's runs, and never other
 	// consultations, whose text would then outlive their deletion.
 	Cases []advisor.Case
-	// Folder is the operating system's name for the workspace's Folder.
+	// Folder is the path of the workspace's folder of consultations.
 	Folder string
 	// Session holds the cap and limits that all consultations share. The desk closes it.
 	Session *ask.Session
@@ -37,12 +37,12 @@ type Desk struct {
 	stop  context.CancelFunc
 	busy  sync.WaitGroup
 
-	commands sync.Mutex // one person's order at a time
+	commands sync.Mutex // Submit, Cancel and the like run one at a time
 
 	mu      sync.Mutex
 	jobs    map[string]*job // claimed by this process
 	waiting []*job
-	free    int
+	free    int // how many more jobs may run
 	changed chan struct{}
 }
 
@@ -50,11 +50,10 @@ type Desk struct {
 func Open(config Config) *Desk {
 	d := &Desk{
 		Config: config, store: &store{folder: config.Folder, cache: map[string]cached{}},
-		jobs: map[string]*job{}, changed: make(chan struct{}),
+		base: base{lock: make(chan struct{}, 1)}, jobs: map[string]*job{}, changed: make(chan struct{}),
 	}
-	d.base.turn = make(chan struct{}, 1)
 	d.ctx, d.stop = context.WithCancel(context.Background())
-	// A consultation makes one call at a time, so with more of them at once each would only take longer.
+	// A consultation makes one call at a time, so running more than the models allow would gain nothing.
 	byConcurrency := func(a, b params.Model) int { return a.Limits.Concurrency - b.Limits.Concurrency }
 	d.free = max(1, slices.MinFunc(d.AllModels(), byConcurrency).Limits.Concurrency)
 	return d
@@ -69,7 +68,7 @@ func (d *Desk) AllModels() []params.Model {
 	return models
 }
 
-// Default returns the choices that a person starts from. One model has no others to hear.
+// Default returns the choices that a person starts from. The ensemble architectures need several models.
 func (d *Desk) Default() Request {
 	r := Request{Model: d.Advisor.Models[0].Name, Architecture: advisor.KRB, Judged: true}
 	if len(d.Advisor.Models) == 1 {
@@ -108,10 +107,12 @@ func (d *Desk) Get(id string) (*Consultation, error) { return d.store.get(id) }
 func (d *Desk) List(keep func(*Consultation) bool) (list []*Consultation, err error) {
 	ids, err := d.store.ids()
 	for _, id := range ids {
-		if c, err := d.Get(id); err == nil && keep(c) {
-			list = append(list, c)
-		} else if err != nil && !errors.Is(err, ErrNotFound) {
+		switch c, err := d.Get(id); {
+		case errors.Is(err, ErrNotFound): // deleted meanwhile
+		case err != nil:
 			return nil, err
+		case keep(c):
+			list = append(list, c)
 		}
 	}
 	slices.SortStableFunc(list, func(a, b *Consultation) int { return cmp.Or(b.Created.Compare(a.Created), a.Row-b.Row) })

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// mostWaiting bounds the open files, and what a few uploads can commit to spending.
+// mostWaiting bounds the number of open files, and the spending that uploads can queue.
 const mostWaiting = 500
 
 // Submit stores and queues some requests: all of them, or none.
@@ -37,7 +37,7 @@ func (d *Desk) Submit(requests ...Request) (list []*Consultation, err error) {
 	}
 	var jobs []*job
 	for _, c := range list {
-		j, err := d.admit(c)
+		j, err := d.create(c)
 		jobs = append(jobs, j)
 		if err != nil {
 			for i, j := range jobs {
@@ -53,7 +53,8 @@ func (d *Desk) Submit(requests ...Request) (list []*Consultation, err error) {
 	return list, nil
 }
 
-func (d *Desk) admit(c *Consultation) (*job, error) {
+// create stores a new consultation, and claims it.
+func (d *Desk) create(c *Consultation) (*job, error) {
 	if err := d.store.create(c.ID); err != nil {
 		return nil, err
 	}
@@ -98,11 +99,14 @@ func (d *Desk) Resume() (resumed int, err error) {
 func (d *Desk) Retry(id string) error {
 	d.commands.Lock()
 	defer d.commands.Unlock()
-	if j := d.held(id); j != nil {
+	d.mu.Lock()
+	j := d.jobs[id]
+	d.mu.Unlock()
+	if j != nil {
 		if c, err := d.Get(id); err != nil || c.Active() {
 			return err
 		}
-		<-j.done // it has only its claim left to give up
+		<-j.done // it has ended, and is about to release its claim
 	}
 	j, err := d.take(id)
 	if err != nil {
@@ -125,7 +129,7 @@ func (d *Desk) Retry(id string) error {
 func (d *Desk) Cancel(ids ...string) (err error) {
 	d.commands.Lock()
 	defer d.commands.Unlock()
-	// From the back, or cancelling a batch's first row would start its next.
+	// Last first: otherwise cancelling a batch's first row would start its second.
 	for _, id := range slices.Backward(ids) {
 		err = errors.Join(err, d.halt(id, func(j *job) error {
 			return j.update(func(c *Consultation) {
@@ -150,12 +154,12 @@ func (d *Desk) Delete(ids ...string) (err error) {
 		}))
 	}
 	d.commands.Unlock()
-	patience, cancel := context.WithTimeout(context.Background(), 2*time.Second)
+	timeout, cancel := context.WithTimeout(context.Background(), 2*time.Second)
 	defer cancel()
 	for _, j := range ending {
 		select {
 		case <-j.done:
-		case <-patience.Done():
+		case <-timeout.Done():
 		}
 	}
 	return err

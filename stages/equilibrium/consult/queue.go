@@ -23,7 +23,7 @@ type job struct {
 	deleted, ended bool
 }
 
-// errEnded is for an order that came just too late for a job.
+// errEnded is the error for a change to a job that has just ended.
 var errEnded = errors.New("the job has ended")
 
 func (d *Desk) newJob(c *Consultation, unclaim func()) *job {
@@ -46,12 +46,6 @@ func (d *Desk) take(id string) (*job, error) {
 	return d.newJob(c, unclaim), nil
 }
 
-func (d *Desk) held(id string) *job {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.jobs[id]
-}
-
 // enqueue adds jobs, and starts as many as there is room for. Someone is watching
 // a single consultation, so it goes before the rows of batches. Once the desk is
 // closed, each job that starts ends at once.
@@ -64,7 +58,8 @@ func (d *Desk) enqueue(jobs ...*job) {
 		if at < 0 || j.inBatch {
 			at = len(d.waiting)
 		}
-		d.jobs[j.id], d.waiting = j, slices.Insert(d.waiting, at, j)
+		d.jobs[j.id] = j
+		d.waiting = slices.Insert(d.waiting, at, j)
 	}
 	for ; d.free > 0 && len(d.waiting) > 0; d.free-- {
 		j := d.waiting[0]
@@ -138,7 +133,7 @@ func (j *job) delete() error {
 	return j.desk.store.remove(j.id)
 }
 
-// A study's errors end in how to go on from the command line. Here there is a retry.
+// rerun matches an error's advice to run the same command again. A page has a button for that.
 var rerun = regexp.MustCompile(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
 
 // end settles the status by how the work ended, and gives up the claim.

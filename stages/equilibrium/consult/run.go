@@ -21,7 +21,7 @@ const baseFolder = "base"
 
 // A base is what KRB retrieves from. It is embedded when first needed.
 type base struct {
-	turn      chan struct{}
+	lock      chan struct{} // unlike a mutex, it can be awaited together with a context
 	knowledge *advisor.Knowledge
 }
 
@@ -37,8 +37,8 @@ func (d *Desk) call(ctx context.Context, folder string, job ask.Job) ([]ask.Call
 
 func (d *Desk) knowledge(ctx context.Context) (k advisor.Knowledge, err error) {
 	select {
-	case d.base.turn <- struct{}{}:
-		defer func() { <-d.base.turn }()
+	case d.base.lock <- struct{}{}:
+		defer func() { <-d.base.lock }()
 	case <-ctx.Done():
 		return k, ctx.Err()
 	}
@@ -88,14 +88,15 @@ func (j *job) run() (err error) {
 		}
 	}
 	var scores []advisor.Score
-	calls, err := d.call(j.ctx, j.id, ask.Job{Model: d.Advisor.Models[r.Executor],
-		At: d.Advisor.At(r), Condition: c.Architecture, Run: func(t *ask.Thread) error {
-			trace, err := j.advise(t, r)
-			if err == nil && c.Judged {
-				scores, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
-			}
-			return err
-		}})
+	work := ask.Job{Model: d.Advisor.Models[r.Executor], At: d.Advisor.At(r), Condition: c.Architecture}
+	work.Run = func(t *ask.Thread) error {
+		trace, err := j.advise(t, r)
+		if err == nil && c.Judged {
+			scores, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
+		}
+		return err
+	}
+	calls, err := d.call(j.ctx, j.id, work)
 	if err != nil {
 		return err
 	}
@@ -120,14 +121,14 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 	case err != nil:
 		return nil, err
 	case trace.Cause != "":
-		// The journal would only replay those replies.
+		// Counting the failure gives a retry new keys. Otherwise the journal would replay the same replies.
 		again := map[int]int{}
 		maps.Copy(again, r.Again)
 		again[trace.FailedStep]++
-		return nil, errors.Join(fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, choose another model%s",
+		failure := fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, choose another model%s",
 			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause,
-			words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", "")),
-			j.update(func(c *Consultation) { c.Again = again }))
+			words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", ""))
+		return nil, errors.Join(failure, j.update(func(c *Consultation) { c.Again = again }))
 	}
 	return trace, j.update(func(c *Consultation) {
 		c.Path = trace.Path
@@ -135,29 +136,33 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 	})
 }
 
-// setStep keeps what follows a replayed step. A step can only differ if the
-// prompts or parameters have changed since, and then the later ones are void.
+// setStep stores a step. If it is a replay of the stored one, the later steps stay.
+// If it differs, the prompts or parameters have changed, and they are dropped.
 func (c *Consultation) setStep(at int, step advisor.Step) {
 	c.Simulated = c.Simulated || step.Source == lineage.Simulated
 	if at < len(c.Steps) && c.Steps[at].Number == step.Number && c.Steps[at].Text == step.Text {
 		c.Steps = slices.Replace(slices.Clone(c.Steps), at, at+1, step)
 		return
 	}
-	c.Steps, c.Path, c.Advice = append(c.Steps[:at:at], step), "", ""
+	c.Steps = append(c.Steps[:at:at], step)
+	c.Path, c.Advice = "", ""
 }
 
 func (c *Consultation) finish(scores []advisor.Score, calls []ask.Call) {
-	c.Status, c.Scores, c.Usage = Finished, nil, &Usage{Calls: len(calls)}
-	for _, s := range scores {
-		score := Score{Judge: s.Judge, Indicator: s.Indicator, Item: s.Item, Reason: s.Reason, Cause: s.Cause}
+	c.Status = Finished
+	c.Scores = make([]Score, len(scores))
+	for i, s := range scores {
+		c.Scores[i] = Score{Judge: s.Judge, Indicator: s.Indicator, Item: s.Item, Reason: s.Reason, Cause: s.Cause}
 		if s.Cause == "" {
-			score.Score = int(s.Score)
+			c.Scores[i].Score = int(s.Score)
 		}
-		c.Scores, c.Simulated = append(c.Scores, score), c.Simulated || s.Source == lineage.Simulated
+		c.Simulated = c.Simulated || s.Source == lineage.Simulated
 	}
+	c.Usage = &Usage{Calls: len(calls)}
 	dollars := 0.0
 	for _, call := range calls {
-		c.Usage.Tokens, dollars = c.Usage.Tokens+call.InputTokens+call.OutputTokens, dollars+call.Cost
+		c.Usage.Tokens += call.InputTokens + call.OutputTokens
+		dollars += call.Cost
 	}
 	if !math.IsNaN(dollars) {
 		c.Usage.Dollars = &dollars

@@ -69,8 +69,8 @@ func (s *store) ids() (ids []string, err error) {
 	return ids, err
 }
 
-// get returns a file that cannot be used as an Unreadable consultation, so that
-// it hides no other, and can be deleted.
+// get returns a consultation. A damaged file gives one with the status Unreadable
+// and no error, so that the others can still be listed, and it can be deleted.
 func (s *store) get(id string) (*Consultation, error) {
 	if !validID.MatchString(id) {
 		return nil, ErrNotFound
@@ -93,7 +93,8 @@ func (s *store) get(id string) (*Consultation, error) {
 	if err != nil {
 		c = &Consultation{Status: Unreadable, Created: info.ModTime(), Cause: fmt.Sprintf("%s cannot be read: %v", file, err)}
 	}
-	c.ID, s.cache[id] = id, cached{c, info}
+	c.ID = id
+	s.cache[id] = cached{c, info}
 	return c, nil
 }
 
@@ -150,7 +151,7 @@ func (s *store) claim(id string) (release func(), err error) {
 	return func() { _ = lock.Close() }, nil
 }
 
-// remove takes the record first: a folder without one is the rest of a deletion.
+// remove deletes the record first. After a crash, Resume removes any folder that has none.
 func (s *store) remove(id string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()

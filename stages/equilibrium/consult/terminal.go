@@ -1,6 +1,7 @@
 package consult
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -18,7 +19,8 @@ func cutMark(cutOff bool) string { return words.Either(cutOff, " [cut off]", "")
 // Follow writes a consultation's steps as they finish, then the advice and its
 // scores, and returns its last state. The end of ctx cancels it.
 func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultation, error) {
-	t, interrupted := terminal{out: out}, ctx.Done()
+	t := terminal{out: out}
+	interrupted := ctx.Done()
 	for {
 		changed := d.Changed()
 		c, err := d.Get(id)
@@ -40,7 +42,7 @@ func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultat
 	}
 }
 
-// A terminal writes what it has not written yet.
+// A terminal remembers what it has shown of a consultation, and shows only what is new.
 type terminal struct {
 	out               io.Writer
 	steps             []advisor.Step
@@ -56,7 +58,8 @@ func (t *terminal) show(c *Consultation) {
 		if i < len(t.steps) && t.steps[i].Text == step.Text {
 			continue
 		} else if i < len(t.steps) {
-			t.steps, t.advice = t.steps[:i], false
+			t.steps = t.steps[:i]
+			t.advice = false
 			t.write(0, "\nThe prompts or parameters have changed, so the steps are taken anew from here.")
 		}
 		if i == 0 || step.Stage != t.steps[i-1].Stage {
@@ -101,10 +104,7 @@ func (t *terminal) scores(c *Consultation) {
 	table := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "    judge\t"+strings.Join(advisor.Indicators, "\t"))
 	for _, judge := range append(c.Judges(), "") {
-		cells := []string{"    " + words.Printable(judge)}
-		if judge == "" {
-			cells[0] += "all"
-		}
+		cells := []string{"    " + words.Printable(cmp.Or(judge, "all"))}
 		for _, value := range c.Indicators(judge) {
 			cells = append(cells, Shown(value))
 		}

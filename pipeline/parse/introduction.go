@@ -1,0 +1,63 @@
+package parse
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// An introduction is the part of a sentence before a number, with what it says
+// about that number as a rating.
+type introduction struct {
+	text         string
+	own, revises bool
+	firmness     firmness
+}
+
+// Matching an introduction is most of the cost of reading a rating. Models use
+// few different ones, so short ones are cached.
+const longestCached, mostCached = 64, 4096
+
+var (
+	cachedIntroductions sync.Map
+	cachedCount         atomic.Int32
+)
+
+func introductionOf(sentence string) introduction {
+	if known, ok := cachedIntroductions.Load(sentence); ok {
+		return known.(introduction)
+	}
+	l := introduction{text: strings.Clone(sentence), own: isOwn(sentence), revises: revising.MatchString(sentence), firmness: noCandidate}
+	switch {
+	case !l.own:
+	case afterLabel.MatchString(sentence):
+		l.firmness = labelled
+	case afterVerb.MatchString(sentence):
+		l.firmness = inProse
+	}
+	if len(sentence) <= longestCached && cachedCount.Load() < mostCached {
+		cachedCount.Add(1)
+		cachedIntroductions.Store(l.text, l)
+	}
+	return l
+}
+
+// isOwn reports whether a sentence, up to a number, speaks for its author now.
+// In "Agent_1 gave 2, but I give 4" only the last clause counts.
+func isOwn(sentence string) bool {
+	if condition.MatchString(sentence) {
+		return false
+	}
+	clause := lastClause(sentence, ownClause)
+	// After "I rate", the thing rated may be described in any words.
+	return !notOwn.MatchString(clause) || ownVerb.MatchString(clause) && !strings.Contains(clause, "'s ")
+}
+
+// lastClause returns a sentence from the last match of opening, or all of it if there is none.
+func lastClause(sentence string, opening *regexp.Regexp) string {
+	if clauses := opening.FindAllStringIndex(sentence, -1); clauses != nil {
+		return sentence[clauses[len(clauses)-1][0]:]
+	}
+	return sentence
+}
