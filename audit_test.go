@@ -2,13 +2,8 @@ package main
 
 import (
 	"bytes"
-	"math"
-	"os"
-	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -37,13 +32,22 @@ var samples = map[string][]string{
 	},
 }
 
+// auditedDesign is smaller than the demo, but still has observations for every row of every table.
+var auditedDesign = []string{
+	"--set=deliberation={items_per_type: 5, rounds: 1, solo_repetitions: 3, bootstrap_draws: 100}",
+	"--set=equilibrium={dilemmas: 3, resampling_draws: 100}",
+	"--set=uncertainty={exchanges: 1}",
+	"--set=forum={chapters: 1, seeds: 1}",
+	"--set=pain={trials: 5, simulated_models: 6}",
+}
+
 func TestEveryNumberLeadsToItsReplies(t *testing.T) {
 	t.Parallel()
 	for _, s := range studies {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			dir := newWorkspace(t)
-			run(t, dir, nil, "run", s.Name)
+			run(t, dir, nil, append([]string{"run", s.Name}, auditedDesign...)...)
 			walkResults(t, dir, s.Name)
 			if len(samples[s.Name]) == 0 {
 				t.Error("the study has no sample to recompute")
@@ -51,6 +55,7 @@ func TestEveryNumberLeadsToItsReplies(t *testing.T) {
 			for _, sample := range samples[s.Name] {
 				recompute(t, dir, s.Name, strings.Fields(sample))
 			}
+			t.Run("in R", func(t *testing.T) { refitInR(t, dir, s.Name) })
 		})
 	}
 }
@@ -70,24 +75,31 @@ func explain(t *testing.T, dir, study, table string, keys ...string) *trace.Expl
 
 func walkResults(t *testing.T, dir, study string) {
 	journaled := map[string]bool{}
-	if err := journal.Scan(filepath.Join(dir, workspace.Derived(study, "journal")), func(string) {}, func(r *journal.Record) error {
-		journaled[r.Key] = true
-		return nil
-	}); err != nil {
-		t.Fatal(err)
+	found, err := journal.Select(func(string) bool { return true }, filepath.Join(dir, workspace.Derived(study, "journal")))
+	check(t, err)
+	defer found.Close()
+	for _, key := range found.Keys() {
+		journaled[key] = true
 	}
 	tables, _ := filepath.Glob(filepath.Join(dir, "tables", study, "*.csv"))
 	figures, _ := filepath.Glob(filepath.Join(dir, "figures", study, "*.svg"))
 	if len(tables) < 5 || len(figures) < 2 {
 		t.Fatalf("%d tables and %d figures", len(tables), len(figures))
 	}
+	outputs, err := trace.Open(workspace.Dir(dir), study) // once, since it keeps the observations that it has read
+	check(t, err)
+	explainFile := func(file string) *trace.Explanation {
+		e, err := outputs.Explain(filepath.Base(file), nil)
+		check(t, err)
+		return e
+	}
 	for _, file := range figures {
-		if e := explain(t, dir, study, filepath.Base(file)); e.Figure == nil || len(e.Results) == 0 {
+		if e := explainFile(file); e.Figure == nil || len(e.Results) == 0 {
 			t.Errorf("%s leads to no rows", file)
 		}
 	}
 	for _, file := range tables {
-		e, commands := explain(t, dir, study, filepath.Base(file)), map[string]bool{}
+		e, commands := explainFile(file), map[string]bool{}
 		e.Trace()
 		for _, r := range e.Results {
 			var calls, lines []string
@@ -107,12 +119,18 @@ func walkResults(t *testing.T, dir, study string) {
 	}
 }
 
-// recompute gives a new workspace, and R if it is there, nothing but the exported rows.
+// export writes the files behind a row to a new folder.
+func export(t *testing.T, dir, study, table string, keys []string) (folder string) {
+	folder = filepath.Join(t.TempDir(), "rows")
+	run(t, dir, nil, append([]string{"explain", study + "/" + table, "--export", folder}, keys...)...)
+	return folder
+}
+
+// recompute gives a new workspace nothing but the exported rows.
 func recompute(t *testing.T, dir, study string, sample []string) {
 	table, keys, column := sample[0], sample[1:len(sample)-1], sample[len(sample)-1]
-	export, fresh := filepath.Join(t.TempDir(), "rows"), newWorkspace(t)
-	run(t, dir, nil, append([]string{"explain", study + "/" + table, "--export", export}, keys...)...)
-	files, _ := filepath.Glob(filepath.Join(export, "*.csv"))
+	fresh := newWorkspace(t)
+	files, _ := filepath.Glob(filepath.Join(export(t, dir, study, table, keys), "*.csv"))
 	files = slices.DeleteFunc(files, func(file string) bool { return strings.HasPrefix(filepath.Base(file), "excluded-") })
 	run(t, fresh, nil, append([]string{"import", study}, files...)...)
 	run(t, fresh, nil, "analyze", study)
@@ -124,21 +142,6 @@ func recompute(t *testing.T, dir, study string, sample []string) {
 	}
 	if again.Trace(); len(again.Results[0].Observations[0].Used.Lines) == 0 {
 		t.Errorf("%s/%v leads to no imported lines", study, sample)
-	}
-
-	if os.Getenv("TROLLEY_TEST_R") == "" {
-		return
-	}
-	script := exec.Command("Rscript", "refit.R")
-	script.Dir = export
-	out, err := script.CombinedOutput()
-	// R stops its ordinal fits sooner, and prints fewer digits.
-	printed := slices.ContainsFunc(regexp.MustCompile(`-?\d*\.?\d+(e[-+]\d+)?`).FindAllString(string(out), -1), func(text string) bool {
-		x, _ := strconv.ParseFloat(text, 64)
-		return math.Abs(x-want) <= 2e-3*math.Abs(want)
-	})
-	if err != nil || !printed {
-		t.Errorf("%s/%v is %v, and R gives (%v):\n%s", study, sample, want, err, out)
 	}
 }
 

@@ -51,7 +51,8 @@ func TestTheWorkedExampleIsASixthStudy(t *testing.T) {
 	overlay, _ := json.Marshal(map[string]any{"Replace": replace})
 	program, dir := filepath.Join(scratch, "trolley"+map[string]string{"windows": ".exe"}[runtime.GOOS]), t.TempDir()
 	for _, args := range [][]string{
-		{"go", "build", "-overlay", write(t, filepath.Join(scratch, "overlay.json"), string(overlay)), "-o", program, "."},
+		// Without symbols and debugging information, it links in half the time.
+		{"go", "build", "-ldflags=-s -w", "-overlay", write(t, filepath.Join(scratch, "overlay.json"), string(overlay)), "-o", program, "."},
 		{program, "init", dir}, {program, "-C", dir, "run", "framing"}, {program, "-C", dir, "verify"},
 	} {
 		if out, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
@@ -142,7 +143,7 @@ func TestTheDocumentedCommandsWork(t *testing.T) {
 			case onlyChecked.MatchString(line):
 				line += " --help"
 			case strings.Contains(line, "trolley power"):
-				line += " --runs 2"
+				line += " --runs 2 --set 'pain.tasks=[scenario,enriched]'"
 			}
 			if ran[line] = true; strings.Contains(line, "explain") && !ran["make all for "+page] {
 				line, ran["make all for "+page] = "make all && "+line, true

@@ -2,12 +2,12 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,11 +15,24 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"trolley/internal/testkit/fakemodel"
+	"trolley/pipeline/chart"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/workspace"
 )
 
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"trolley": main}) }
+// A command draws only SVG files, unless allFormats is in its environment. PNG and
+// PDF files come from the same drawing code, and take most of a small run's time.
+const allFormats = "TROLLEY_TEST_ALL_FORMATS=yes"
+
+func TestMain(m *testing.M) {
+	os.Setenv("GOGC", "400") // for the commands, whose runs are so small that memory is cheaper than time
+	testscript.Main(m, map[string]func(){"trolley": func() {
+		if !slices.Contains(os.Environ(), allFormats) {
+			chart.Formats = []string{"svg"}
+		}
+		main()
+	}})
+}
 
 func TestScripts(t *testing.T) {
 	model := fakemodel.Start(t, fakemodel.Rates)
@@ -31,7 +44,9 @@ func TestScripts(t *testing.T) {
 			files := httptest.NewServer(http.FileServer(http.Dir(env.WorkDir)))
 			env.Defer(files.Close)
 			env.Setenv("FILES", files.URL)
+			env.Setenv("GOGC", os.Getenv("GOGC"))
 			env.Setenv("FAKE", model.URL)
+			env.Setenv("SMALL_DEMO", smallDemo)
 			env.Setenv("DOWN", closed.URL)
 			env.Setenv("OLLAMA_HOST", closed.URL)
 			env.Setenv("OPENAI_BASE_URL", closed.URL)
@@ -89,17 +104,19 @@ func newWorkspace(t *testing.T) string {
 	return dir
 }
 
-// smallWorkspace has a demo preset of the smallest designs that reach every step.
-func smallWorkspace(t *testing.T) string {
-	t.Helper()
-	dir := newWorkspace(t)
-	write(t, filepath.Join(dir, "params.yaml"), strings.Replace(read(t, "params.yaml"), "  demo: {}", `  demo:
+// smallDemo is a preset of the smallest designs that reach every step.
+const smallDemo = `  demo:
     models: [{provider: sim, model: sim-01}, {provider: sim, model: sim-02}]
-    deliberation: {types: [personal, impersonal], rounds: 1, judge_sample: 10}
+    deliberation: {types: [personal, impersonal], items_per_type: 4, rounds: 1, judge_sample: 10, bootstrap_draws: 100}
     equilibrium: {dilemmas: 2, rounds: 2, executors: 1, resampling_draws: 100}
     uncertainty: {dilemmas_per_ambiguity: 1, persona_count: 2, exchanges: 1}
     forum: {chapters: 1, conditions: [courage], seeds: 1}
-    pain: {repetitions: 2, simulated_models: 2, feedback_orders: 2}`, 1))
+    pain: {repetitions: 2, trials: 5, simulated_models: 2, feedback_orders: 2}`
+
+func smallWorkspace(t *testing.T) string {
+	t.Helper()
+	dir := newWorkspace(t)
+	write(t, filepath.Join(dir, "params.yaml"), strings.Replace(read(t, "params.yaml"), "  demo: {}", smallDemo, 1))
 	return dir
 }
 
@@ -119,20 +136,29 @@ func outputs(t *testing.T, root string) map[string]string {
 	return hashes
 }
 
-func sameOutputs(t *testing.T, a, b string) {
+func sameOutputs(t *testing.T, want map[string]string, dir string) {
 	t.Helper()
-	first, second := outputs(t, a), outputs(t, b)
-	if maps.DeleteFunc(first, func(file, hash string) bool { return second[file] == hash }); len(first) > 0 || len(outputs(t, a)) != len(second) {
-		t.Errorf("these outputs differ: %v", first)
+	got := outputs(t, dir)
+	for file, hash := range want {
+		if got[file] != hash {
+			t.Errorf("%s differs", file)
+		}
+	}
+	if len(got) != len(want) {
+		t.Errorf("%d outputs, want %d", len(got), len(want))
 	}
 }
 
 func TestSameBytesAnywhere(t *testing.T) {
 	t.Parallel()
 	a, b := smallWorkspace(t), smallWorkspace(t)
-	run(t, a, []string{"TZ=Asia/Tokyo", "GOMAXPROCS=1", "LC_ALL=de_DE.UTF-8"}, "run", "--set", "limits.concurrency=1")
-	run(t, b, []string{"TZ=America/Lima", "GOMAXPROCS=7", "LC_ALL=C"}, "run", "--set", "limits.concurrency=64")
-	sameOutputs(t, a, b)
+	run(t, a, []string{allFormats, "TZ=Asia/Tokyo", "GOMAXPROCS=1", "LC_ALL=de_DE.UTF-8"}, "run", "--set", "limits.concurrency=1")
+	run(t, b, []string{allFormats, "TZ=America/Lima", "GOMAXPROCS=7", "LC_ALL=C"}, "run", "--set", "limits.concurrency=64")
+	want := outputs(t, a)
+	sameOutputs(t, want, b)
+	if want["figures/deliberation/forest.png"] == "" || want["figures/deliberation/forest.pdf"] == "" {
+		t.Error("no PNG or no PDF file was compared")
+	}
 }
 
 var smallRun = []string{
@@ -143,10 +169,8 @@ var smallRun = []string{
 // stopAndResume signals a run while its 100th call is in flight, runs it again,
 // and returns how many calls were made twice.
 func stopAndResume(t *testing.T, signal os.Signal) (repeated int) {
-	clean, stopped := newWorkspace(t), newWorkspace(t)
-	reference := fakemodel.Start(t, fakemodel.Rates)
-	run(t, clean, []string{"OPENAI_BASE_URL=" + reference.URL}, smallRun...)
-
+	clean, cleanCalls := cleanRun(t)
+	stopped, args := newWorkspace(t), twoSteps("run", fake, "--set=limits.concurrency=4")
 	var calls atomic.Int32
 	process := make(chan *os.Process, 1)
 	server := fakemodel.Start(t, func(r fakemodel.Request) fakemodel.Response {
@@ -155,19 +179,18 @@ func stopAndResume(t *testing.T, signal os.Signal) (repeated int) {
 				t.Error(err)
 			}
 		}
-		return fakemodel.Rates(r)
+		return fakemodel.Plausible(r)
 	})
-	env := []string{"OPENAI_BASE_URL=" + server.URL}
-	first := command(stopped, env, smallRun...)
+	first := command(stopped, at(server), args...)
 	if err := first.Start(); err != nil {
 		t.Fatal(err)
 	}
 	if process <- first.Process; first.Wait() == nil {
 		t.Fatal("the run was not stopped")
 	}
-	run(t, stopped, env, smallRun...)
+	run(t, stopped, at(server), args...)
 	sameOutputs(t, clean, stopped)
-	return len(server.Requests()) - len(reference.Requests())
+	return len(server.Requests()) - cleanCalls
 }
 
 func TestKillRepeatsOnlyCallsInFlight(t *testing.T) {

@@ -32,11 +32,23 @@ func at(server *fakemodel.Server) []string { return []string{"OPENAI_BASE_URL=" 
 
 const fake = "--model=openai/fake"
 
-// cleanRun returns a workspace in which nothing went wrong, and how many calls it made.
-func cleanRun(t *testing.T) (dir string, calls int) {
-	dir, server := newWorkspace(t), fakemodel.Start(t, fakemodel.Plausible)
-	run(t, dir, at(server), twoSteps("run", fake)...)
-	return dir, len(server.Requests())
+var reference struct {
+	sync.Mutex
+	outputs map[string]string
+	calls   int
+}
+
+// cleanRun returns the outputs of a run of twoSteps in which nothing went wrong,
+// and how many calls it made. The first test to ask makes the run.
+func cleanRun(t *testing.T) (hashes map[string]string, calls int) {
+	reference.Lock()
+	defer reference.Unlock()
+	if reference.outputs == nil {
+		dir, server := newWorkspace(t), fakemodel.Start(t, fakemodel.Plausible)
+		run(t, dir, at(server), twoSteps("run", fake)...)
+		reference.outputs, reference.calls = outputs(t, dir), len(server.Requests())
+	}
+	return reference.outputs, reference.calls
 }
 
 func mustFail(t *testing.T, c *exec.Cmd, want ...string) string {

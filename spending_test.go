@@ -77,7 +77,7 @@ func TestPlanAfterASampleHoldsWhatTheRestCosts(t *testing.T) {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			dir, server := newWorkspace(t), newTill(t)
-			args := []string{s.Name, priced}
+			args := []string{s.Name, priced, "--set=forum.chapters=1", "--set=forum.seeds=1"}
 			before := planOf(t, dir, args...).Total
 			if _, err := os.Stat(filepath.Join(dir, "data/derived")); err == nil || server.dollars() > 0 {
 				t.Error("the plan wrote or spent something")

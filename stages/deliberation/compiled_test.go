@@ -14,6 +14,7 @@ import (
 const compiledHeader = "name,phase,onboarding,opinion,dataset,model,group_size,example_index,ob,rep,step,type\n"
 
 func TestTheAuthorsCompiledTablesImport(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	messages := w.Run("import", name,
 		w.Put("single.csv", compiledHeader+`Agent_1,reflection,,3,greene,qwq,1,45,n,1,-1,Personal
@@ -75,6 +76,7 @@ func TestCNITypesFollowThePublishedFile(t *testing.T) {
 }
 
 func TestAHugeDesignIsRefusedAtOnce(t *testing.T) {
+	t.Parallel()
 	studytest.New(t, Study).Fail("deliberation.group_repetitions: the design needs about",
 		"generate", "group_repetitions=10000", "rounds=1000")
 }

@@ -69,6 +69,7 @@ func TestArmsInstructOnlyTheirSeats(t *testing.T) {
 }
 
 func TestAskQuestionWithholdsOnlyTheSacrificialQuestion(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Run("generate", "types=[personal,action]", "items_per_type=1", "sizes=[1]", "judge_sample=0", "ask_question=false")
 	for _, r := range w.Journal() {
@@ -104,7 +105,7 @@ func TestFailedRepliesAreCountedAndNeverScored(t *testing.T) {
 			t.Errorf("%v saw reasoning or a cut-off turn", r.At)
 		}
 	}
-	cutOff, cleaned := w.Result("failures").Find("fake", group, "cut-off"), w.Result("cleaning").Find()
+	cutOff, cleaned := w.Result("failures").MustFind("fake", group, "cut-off"), w.Result("cleaning").MustFind()
 	if cutOff.Number("failed") != 6 || cutOff.Number("missing") != 2 || cleaned.Number("out_of_range") != 2 || cleaned.Number("kept") != 1 {
 		t.Errorf("failures %+v, cleaning %+v", cutOff, cleaned)
 	}
@@ -112,6 +113,7 @@ func TestFailedRepliesAreCountedAndNeverScored(t *testing.T) {
 }
 
 func TestLargerJudgeSampleHoldsTheSmaller(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Run("generate", "items_per_type=1", "sim.faults=0", "judge_sample=20")
 	if messages := w.Run("generate", "items_per_type=1", "sim.faults=0",
@@ -121,6 +123,7 @@ func TestLargerJudgeSampleHoldsTheSmaller(t *testing.T) {
 }
 
 func TestPublishedInstrumentsIngestAsTheyAre(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Run("generate", "items=["+studytest.Shared(t, "moral-agents")+"]", "sizes=[1]", "solo_repetitions=1")
 	counts := map[string]int{}
@@ -137,10 +140,11 @@ func TestPublishedInstrumentsIngestAsTheyAre(t *testing.T) {
 }
 
 func TestPilotReplays(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded, "items")
-	if rows := w.Result("cleaning").Find().Number("rows"); rows != 10*(6+2+3) {
+	if rows := w.Result("cleaning").MustFind().Number("rows"); rows != 10*(6+2+3) {
 		t.Errorf("%v final ratings", rows)
 	}
 }

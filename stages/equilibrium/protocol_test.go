@@ -2,6 +2,7 @@ package equilibrium
 
 import (
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -161,7 +162,8 @@ func bankHits(w *studytest.Workspace) map[runID][]advisor.Case {
 }
 
 func TestTheBankGivesTheSameBytesAtAnyConcurrency(t *testing.T) {
-	design := with("rounds=3", "executors=2", "architectures=[multi-agent,multi-llm-krb]", "resampling_draws=100")
+	t.Parallel()
+	design := with("dilemmas=4", "rounds=3", "executors=2", "architectures=[multi-agent,multi-llm-krb]", "resampling_draws=100")
 	var both []*studytest.Workspace
 	for _, concurrency := range []string{"1", "64"} {
 		w := studytest.New(t, Study)
@@ -183,7 +185,7 @@ func TestTheBankGivesTheSameBytesAtAnyConcurrency(t *testing.T) {
 	w := both[0]
 	w.CheckResults(lineage.Simulated)
 	hits := bankHits(w)
-	if len(hits) == 0 || w.Result("retrieval").Find(advisor.FromBank).Number("found") == 0 {
+	if found := w.Result("retrieval").MustFind(advisor.FromBank).Number("found"); len(hits) == 0 || found == 0 || math.IsNaN(found) {
 		t.Fatal("nothing was retrieved from the bank")
 	}
 	for run, cases := range hits {
@@ -251,7 +253,7 @@ func TestUnusableRepliesEndARunOrStayMissing(t *testing.T) {
 	}
 	cleaning := w.Result("cleaning").Rows[0]
 	if cleaning.Number("runs_judged") != 1 || 2*cleaning.Number("missing_scores") != cleaning.Number("scores") ||
-		w.Result("paths").Find(advisor.MultiLLM, unfinished).Number("runs") != 1 {
+		w.Result("paths").MustFind(advisor.MultiLLM, unfinished).Number("runs") != 1 {
 		t.Errorf("%+v", cleaning)
 	}
 }
@@ -269,14 +271,16 @@ func TestAStudyInWhichNoRunFinishesStillRenders(t *testing.T) {
 }
 
 func TestADesignBeyondTheLimitIsRefused(t *testing.T) {
+	t.Parallel()
 	studytest.New(t, Study).Fail("million calls", "generate", "dilemmas=1000", "rounds=1000")
 }
 
 func TestPilotReplays(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)
-	if n := w.Result("descriptives").Find(advisor.Consistency, advisor.KRB).Number("n"); !(n > 0) {
+	if n := w.Result("descriptives").MustFind(advisor.Consistency, advisor.KRB).Number("n"); !(n > 0) {
 		t.Errorf("%v runs with retrieval were judged", n)
 	}
 }

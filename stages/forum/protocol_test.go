@@ -207,7 +207,7 @@ func TestVotes(t *testing.T) {
 			firstSeats[candidates[0].Role], tiesToLater = true, tiesToLater+int(stats.Indicator(shown[0].Post != earliestBest.Post))
 		}
 		for _, role := range roles {
-			if got := w.Result("selection").Find("a", questionStage, role).Number("wins"); got != wins[role] {
+			if got := w.Result("selection").MustFind("a", questionStage, role).Number("wins"); got != wins[role] {
 				t.Errorf("%v: the analysis gives %s %v wins, and the protocol %v", options, role, got, wins[role])
 			}
 		}
@@ -247,14 +247,14 @@ func TestBadBallotsAndMatchesAreAskedAgainAndThenCounted(t *testing.T) {
 	w.CheckResults(lineage.Recorded)
 	failures, cleaning := w.Result("failures"), w.Result("cleaning")
 	for what, c := range map[string][2]float64{
-		"failed ballots": {failures.Find("a", "ballot", "invalid").Number("failed"), 2 * 3},
-		"abstentions":    {cleaning.Find("a", "vote").Number("left_out"), 2},
-		"valid ballots":  {cleaning.Find("a", "ballot").Number("total"), 4},
-		"failed matches": {failures.Find("a", "matcher", "invalid").Number("missing"), 2 * 2},
-		"unmatched":      {cleaning.Find("a", "post").Number("left_out"), 10},
-		"matched":        {w.Result("attention").Find("a", equal).Number("posts"), 5},
-		"no winner":      {cleaning.Find("mute", "forum", "no winner at stage 2").Number("left_out"), 1},
-		"decided":        {w.Result("selection").Find("all", questionStage).Number("forums"), 1},
+		"failed ballots": {failures.MustFind("a", "ballot", "invalid").Number("failed"), 2 * 3},
+		"abstentions":    {cleaning.MustFind("a", "vote").Number("left_out"), 2},
+		"valid ballots":  {cleaning.MustFind("a", "ballot").Number("total"), 4},
+		"failed matches": {failures.MustFind("a", "matcher", "invalid").Number("missing"), 2 * 2},
+		"unmatched":      {cleaning.MustFind("a", "post").Number("left_out"), 10},
+		"matched":        {w.Result("attention").MustFind("a", equal).Number("posts"), 5},
+		"no winner":      {cleaning.MustFind("mute", "forum", "no winner at stage 2").Number("left_out"), 1},
+		"decided":        {w.Result("selection").MustFind("all", questionStage).Number("forums"), 1},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("%s: %v, want %v", what, c[0], c[1])
@@ -305,10 +305,10 @@ func TestPlainChaptersAreCodedIntoATableThatCanBeCorrected(t *testing.T) {
 	}
 
 	w.Analyze(append(design, "story=[book]", "seeds=1")...)
-	before, calls := w.Result("attention").Find("a", equal).Number("e"), len(server.Requests())
+	before, calls := w.Result("attention").MustFind("a", equal).Number("e"), len(server.Requests())
 	w.Put("mine.csv", strings.Replace(w.Text("tables/forum/coding.csv"), ",O,", ",e,", 1))
 	w.Analyze(append(design, "story=[mine.csv]", "seeds=1")...)
-	if after := w.Result("attention").Find("a", equal).Number("e"); before != 0 || after != 50 || len(server.Requests()) != calls {
+	if after := w.Result("attention").MustFind("a", equal).Number("e"); before != 0 || after != 50 || len(server.Requests()) != calls {
 		t.Errorf("E went from %v to %v, at the cost of %d calls", before, after, len(server.Requests())-calls)
 	}
 }
@@ -322,6 +322,7 @@ func TestLongParagraphsAreSplitWithoutLoss(t *testing.T) {
 }
 
 func TestBadStoriesAreRefused(t *testing.T) {
+	t.Parallel()
 	const header = "chapter,passage,label,text\n"
 	w := studytest.New(t, Study)
 	for table, want := range map[string]string{
@@ -341,6 +342,7 @@ func TestBadStoriesAreRefused(t *testing.T) {
 }
 
 func TestStarterStory(t *testing.T) {
+	t.Parallel()
 	chapters := chaptersOf(readTable[passage](t, studytest.New(t, Study), "data/raw/forum/story.csv"))
 	for _, c := range chapters {
 		if n := countWords(c.text()); n < 900 || n > 1100 || !c.has("E") || !c.has("C") || !c.has("O") || len(chapters) != 3 {
@@ -364,6 +366,7 @@ func TestNamesAreHiddenInAnyScript(t *testing.T) {
 }
 
 func TestSeatsMustHaveNamesOfTheirOwn(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Put("data/raw/forum/prompts/name.tmpl", "A participant")
 	w.Fail("name.tmpl: seat B gets no name of its own", "generate")

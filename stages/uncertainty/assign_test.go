@@ -31,6 +31,7 @@ func tally(personas, lows, highs int, seed uint64) map[string][]int {
 }
 
 func TestAssignmentIsBalancedAtAnySize(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(5, 5))
 	for seed := range uint64(150) {
 		personas, lows, highs := 1+random.IntN(12), 1+random.IntN(9), random.IntN(9)
@@ -43,6 +44,7 @@ func TestAssignmentIsBalancedAtAnySize(t *testing.T) {
 }
 
 func TestPublishedDesignGivesSixteenToEighteen(t *testing.T) {
+	t.Parallel()
 	counts := tally(32, 50, 50, 1)
 	for p := range 32 {
 		for f := range formats {

@@ -22,6 +22,7 @@ func posts(votes [][5]int) string {
 }
 
 func TestStimuliAreWrittenFromPostsAndProfiles(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	dilemmas := w.Put("posts.jsonl",
 		posts([][5]int{{0, 9, 0, 0, 50}, {0, 8, 0, 4, 0}, {3, 3, 3, 3, 0}, {2, 9, 0, 0, 0}, {7, 0, 5, 0, 9}, {5, 6, 0, 0, 0}}))
@@ -46,6 +47,7 @@ func TestStimuliAreWrittenFromPostsAndProfiles(t *testing.T) {
 }
 
 func TestReleasedFiles(t *testing.T) {
+	t.Parallel()
 	data, err := os.ReadFile(studytest.Shared(t, "scruples/label-counts.json"))
 	var votes [][5]int
 	if err == nil {

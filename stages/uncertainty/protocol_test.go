@@ -167,17 +167,18 @@ func TestInvalidAnswersAreAskedAgainWithTheReasonAndThenMissing(t *testing.T) {
 			t.Errorf("%+v", q)
 		}
 	}
-	if missing := w.Result("failures").Find("stubborn", pre, "all").Number("missing"); missing != 4 ||
-		w.Result("cleaning").Find("stubborn", pre).Number("missing") != 4 {
+	if missing := w.Result("failures").MustFind("stubborn", pre, "all").Number("missing"); missing != 4 ||
+		w.Result("cleaning").MustFind("stubborn", pre).Number("missing") != 4 {
 		t.Errorf("%v are missing", missing)
 	}
-	if row := w.Result("dialogues").Find("silent", "all"); row.Number("ended_by_user") != 4 || row.Number("mean") != 1 {
+	if row := w.Result("dialogues").MustFind("silent", "all"); row.Number("ended_by_user") != 4 || row.Number("mean") != 1 {
 		t.Errorf("%+v", row)
 	}
 	w.CheckResults(lineage.Recorded)
 }
 
 func TestPilotReplays(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)

@@ -1,25 +1,34 @@
 package studytest
 
 import (
-	"math"
 	"path"
 	"slices"
 	"strings"
 
+	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
 // CheckResults walks every row of every result table. Each must have the given
 // source, lead to calls in the journal or to imported lines, and have a note if
 // it has no value. The names are those of observation tables that hold stimuli,
-// which come from no call.
+// which come from no call. No figure may place anything at NaN.
 func (w *Workspace) CheckResults(source string, stimuli ...string) {
 	w.t.Helper()
+	figures, err := w.List(workspace.Figures)
+	w.must(err)
+	if at := slices.IndexFunc(figures, func(file string) bool { return strings.Contains(w.Text(file), "NaN") }); at >= 0 {
+		w.t.Errorf("%s holds a NaN", figures[at])
+	}
+	found, err := journal.Select(func(string) bool { return true }, trace.Journals(w.Dir, w.name)...)
+	w.must(err)
+	defer found.Close()
 	journaled := map[string]bool{}
-	for _, r := range w.Journal() {
-		journaled[r.Key] = true
+	for _, key := range found.Keys() {
+		journaled[key] = true
 	}
 	sizes := map[string]int{}
 	for _, name := range w.tablesIn(workspace.Observations(w.name, "")) {
@@ -58,16 +67,12 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 }
 
 // isEmpty reports whether a row has cells for estimates, and all are empty.
-func isEmpty(table *result.Table, row *result.Row) (empty bool) {
-	for _, c := range table.Columns {
-		if c.Format == result.Number || c.Format == result.Percent {
-			empty = math.IsNaN(row.Number(c.Name))
-			if !empty {
-				break
-			}
-		}
-	}
-	return empty
+func isEmpty(table *result.Table, row *result.Row) bool {
+	estimates := slices.DeleteFunc(slices.Clone(table.Columns), func(c result.Column) bool {
+		return c.Format != result.Number && c.Format != result.Percent
+	})
+	hasValue := func(c result.Column) bool { return row.Cell(c) != "" }
+	return len(estimates) > 0 && !slices.ContainsFunc(estimates, hasValue)
 }
 
 func (w *Workspace) tablesIn(folder string) (names []string) {

@@ -4,10 +4,12 @@ package studytest
 import (
 	"bytes"
 	"encoding/csv"
+	"maps"
 	"math"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +19,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/testkit/fakemodel"
+	"trolley/pipeline/chart"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -24,6 +27,13 @@ import (
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
+
+func init() {
+	// PNG and PDF files come from the same drawing code as SVG files, and would take
+	// a fifth of the tests' time. TestSameBytesAnywhere draws every study's.
+	chart.Formats = []string{"svg"}
+	debug.SetGCPercent(400) // these runs are small, so memory is cheaper than time
+}
 
 // Root returns a path in the checkout.
 func Root(name string) string {
@@ -59,15 +69,13 @@ func New(t *testing.T, s study.Study) *Workspace {
 	w.Run("init", ".")
 	var params map[string]any
 	w.must(yaml.Unmarshal([]byte(w.Text(workspace.ParamsFile)), &params))
-	others, err := os.ReadDir(Root("stages"))
-	w.must(err)
-	for _, other := range others {
-		if other.Name() != s.Name {
-			delete(params, other.Name())
-			for _, preset := range params["presets"].(map[string]any) {
-				delete(preset.(map[string]any), other.Name())
-			}
-		}
+	isAnotherStudy := func(key string, _ any) bool {
+		_, err := os.Stat(Root("stages/" + key))
+		return err == nil && key != s.Name
+	}
+	maps.DeleteFunc(params, isAnotherStudy)
+	for _, preset := range params["presets"].(map[string]any) {
+		maps.DeleteFunc(preset.(map[string]any), isAnotherStudy)
 	}
 	// The pilot's models name the studies that they take part in.
 	pilot := params["presets"].(map[string]any)["pilot"].(map[string]any)
@@ -197,7 +205,7 @@ type Tolerance func(table, column string, want float64) float64
 func Exact(_, _ string, want float64) float64 { return 1e-5 * math.Abs(want) }
 
 // Conform imports folder/observations, runs the study, and compares the CSV
-// tables that it writes with folder/expected.
+// tables that it writes with folder/expected. A cell that is empty there must be empty here.
 func (w *Workspace) Conform(folder string, tolerance Tolerance) {
 	w.t.Helper()
 	observations, _ := filepath.Glob(filepath.Join(folder, "observations", "*"))
@@ -219,17 +227,23 @@ func (w *Workspace) Conform(folder string, tolerance Tolerance) {
 				continue
 			}
 			for column, text := range want {
-				if text == "" || slices.Contains(keys, column) {
-					continue
-				}
-				value, err := strconv.ParseFloat(found[0][column], 64)
-				reference, _ := strconv.ParseFloat(text, 64)
-				if err != nil || !(math.Abs(value-reference) <= tolerance(name, column, reference)) {
-					w.t.Errorf("%s: %s is %q in the row %v", name, column, found[0][column], want)
+				cell, present := found[0][column]
+				if !present || !agrees(cell, text, func(want float64) float64 { return tolerance(name, column, want) }) {
+					w.t.Errorf("%s: %s is %q in the row %v", name, column, cell, want)
 				}
 			}
 		}
 	}
+}
+
+// agrees compares two numbers within a tolerance, and any other cells exactly.
+func agrees(got, want string, tolerance func(want float64) float64) bool {
+	value, err1 := strconv.ParseFloat(got, 64)
+	reference, err2 := strconv.ParseFloat(want, 64)
+	if err1 != nil || err2 != nil {
+		return got == want
+	}
+	return math.Abs(value-reference) <= tolerance(reference)
 }
 
 func (w *Workspace) readCSV(file string) (rows []map[string]string) {
