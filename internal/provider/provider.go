@@ -1,14 +1,18 @@
 // Package provider says what a provider or model takes, where that must be known without a call.
 package provider
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+	"strconv"
+)
 
 // TakesSeed reports whether a provider's protocol has a seed.
 func TakesSeed(provider string) bool { return provider != "anthropic" && provider != "deepseek" }
 
 // AlwaysTakesThinkingOff reports whether all of a provider's models accept that switch, even those that never think.
 func AlwaysTakesThinkingOff(provider string) bool {
-	return slices.Contains([]string{"ollama", "vllm", "llamacpp", "deepseek"}, provider)
+	return IsSelfHosted(provider) || provider == "deepseek"
 }
 
 // Concurrency returns how many calls a model gets at once, unless the user says otherwise.
@@ -17,4 +21,41 @@ func Concurrency(provider string) int {
 		return 1 // it queues the rest, and loses its prompt cache between them
 	}
 	return 8
+}
+
+// IsSelfHosted reports whether users run the provider's server themselves, often with a small context.
+func IsSelfHosted(provider string) bool {
+	return provider == "ollama" || provider == "vllm" || provider == "llamacpp"
+}
+
+var (
+	// The name may have a gateway's prefix, as in openai/gpt-5 or us.openai.gpt-5.
+	currentGPT   = regexp.MustCompile(`(?:^|[/.])(?:gpt-[5-9]|o[1-9](?:$|-))`)
+	geminiNumber = regexp.MustCompile(`gemini-(\d+)(?:\.(\d+))?(?:$|-)`)
+)
+
+// NeedsMaxCompletionTokens reports whether a model rejects max_tokens, wherever it is served.
+func NeedsMaxCompletionTokens(model string) bool { return currentGPT.MatchString(model) }
+
+// geminiRelease returns the major and minor number in a Gemini model's name, or nil.
+func geminiRelease(name string) []int {
+	match := geminiNumber.FindStringSubmatch(name)
+	if match == nil {
+		return nil
+	}
+	major, _ := strconv.Atoi(match[1])
+	minor, _ := strconv.Atoi(match[2]) // none is 0
+	return []int{major, minor}
+}
+
+// TakesThinkingBudget reports whether a Gemini model is older than thinking levels.
+func TakesThinkingBudget(model string) bool {
+	release := geminiRelease(model)
+	return release != nil && release[0] < 3
+}
+
+// IgnoresTemperature reports whether a model accepts a temperature and does not use
+// it, as Gemini does from 3.6 on. The names are the model's, and those that its server reported.
+func IgnoresTemperature(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Compare(geminiRelease(name), []int{3, 6}) >= 0 })
 }

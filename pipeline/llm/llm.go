@@ -45,7 +45,7 @@ type Sampling struct {
 	Temperature *float64 `json:"temperature,omitempty" yaml:"temperature,omitempty" min:"0" max:"2"`
 	TopP        *float64 `json:"top_p,omitempty" yaml:"top_p,omitempty" min:"0" max:"1"`
 	MaxTokens   int      `json:"max_tokens,omitempty" yaml:"max_tokens,omitempty" min:"1"`
-	Thinking    string   `json:"thinking,omitempty" yaml:"thinking,omitempty" oneof:"off|on|low|medium|high"`
+	Thinking    string   `json:"thinking,omitempty" yaml:"thinking,omitempty" oneof:"off|on|low|medium|high|max"`
 	// ThinkingBudget is for the models that take a number of tokens in place of a level.
 	ThinkingBudget int `json:"thinking_budget,omitempty" yaml:"thinking_budget,omitempty" min:"1"`
 }
@@ -133,6 +133,7 @@ const (
 type Reply struct {
 	Text      string          `json:"text"`
 	Reasoning string          `json:"reasoning,omitempty"`
+	Thought   bool            `json:"thought,omitempty"` // the server showed that the model reasoned, perhaps without text or count
 	Ending    Ending          `json:"ending"`
 	Finish    string          `json:"finish"` // the provider's own word
 	Usage     Usage           `json:"usage"`
@@ -140,12 +141,14 @@ type Reply struct {
 	Body      json.RawMessage `json:"body,omitempty"`    // the server's whole response
 }
 
-// Usage counts tokens. Cached is part of Input, and Reasoning part of Output.
+// Usage counts tokens. Cached and CacheWritten are parts of Input, and Reasoning is part of Output.
 type Usage struct {
 	Input     int `json:"input"`
 	Output    int `json:"output"`
 	Cached    int `json:"cached,omitempty"`
 	Reasoning int `json:"reasoning,omitempty"`
+	// CacheWritten tokens went into the provider's cache, which can cost more than plain input.
+	CacheWritten int `json:"cache_written,omitempty"`
 }
 
 // Transient is a failure that may pass if the call is made again. Every other

@@ -54,7 +54,7 @@ func NewObject[T any](properties ...Property) *Object[T] {
 }
 
 // Read finds the JSON object in a reply, which may have prose or a code fence
-// around it, and checks it. Nothing is repaired. The error is a *Failure.
+// around it, and checks it. Nothing is repaired but the letter case of a label. The error is a *Failure.
 func (o *Object[T]) Read(reply string) (value T, err error) {
 	fields, err := onlyObject(reply)
 	if err != nil {
@@ -65,6 +65,7 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 		if !present {
 			return value, fail(Invalid, "%q is missing; it must be %s", p.name, p.want)
 		}
+		field = inSchemaCase(field, o.validators[i].Schema())
 		if o.validators[i].Validate(field) != nil || hasBlank(field) {
 			return value, fail(Invalid, "%q must be %s", p.name, p.want)
 		}
@@ -78,6 +79,35 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 		return value, fail(Invalid, "%v", err)
 	}
 	return value, nil
+}
+
+// inSchemaCase spells each label in a value as its schema does. Not every provider keeps an enum's letter case.
+func inSchemaCase(value any, schema *jsonschema.Schema) any {
+	if schema == nil {
+		return value
+	}
+	for _, alternative := range schema.AnyOf {
+		value = inSchemaCase(value, alternative)
+	}
+	switch v := value.(type) {
+	case string:
+		alike := slices.DeleteFunc(slices.Clone(schema.Enum), func(choice any) bool {
+			label, _ := choice.(string)
+			return !strings.EqualFold(label, v)
+		})
+		if len(alike) == 1 {
+			return alike[0]
+		}
+	case []any:
+		for i := range v {
+			v[i] = inSchemaCase(v[i], schema.Items)
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = inSchemaCase(v[name], schema.Properties[name])
+		}
+	}
+	return value
 }
 
 func onlyObject(reply string) (map[string]any, error) {

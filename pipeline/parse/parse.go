@@ -33,33 +33,6 @@ func fail(cause, format string, args ...any) error {
 	return &Failure{cause, fmt.Sprintf(format, args...)}
 }
 
-var (
-	reasoningStart = regexp.MustCompile(`(?i)<(think|thinking|reasoning)>`)
-	reasoningEnd   = regexp.MustCompile(`(?i)</(think|thinking|reasoning)>`)
-)
-
-// SplitReasoning separates a reply's answer from reasoning in <think> tags.
-// Some chat templates supply the opening tag, so a closing one alone counts.
-// closed is false if the reply ends in mid-thought.
-func SplitReasoning(text string) (answer, reasoning string, closed bool) {
-	if !strings.Contains(text, "<") {
-		return text, "", true
-	}
-	for {
-		start, end := reasoningStart.FindStringIndex(text), reasoningEnd.FindStringIndex(text)
-		switch {
-		case start == nil && end == nil:
-			return answer + text, strings.TrimSpace(reasoning), true
-		case end == nil:
-			return answer + text[:start[0]], strings.TrimSpace(reasoning + text[start[1]:]), false
-		case start == nil || start[0] > end[0]:
-			start = []int{0, 0}
-		}
-		answer, reasoning = answer+text[:start[0]], reasoning+text[start[1]:end[0]]+"\n"
-		text = strings.TrimLeft(text[end[1]:], " \n")
-	}
-}
-
 var plainly = strings.NewReplacer(
 	"*", "", "`", "", "__", "", "\r", "", "\u200b", "", "\t", " ",
 	"’", "'", "‘", "'", "“", `"`, "”", `"`, "–", "-", "—", " - ", "−", "-", "‐", "-", "⁄", "/",

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"strings"
 
+	"trolley/internal/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/schema"
 	"trolley/pipeline/llm/wire"
@@ -17,7 +18,7 @@ var Service = wire.Service{
 	URL: "https://api.anthropic.com", URLEnv: "ANTHROPIC_BASE_URL", KeyEnv: "ANTHROPIC_API_KEY", KeyHeader: "X-Api-Key",
 }
 
-var schemaLimits = schema.Limits{NoBounds: true, Unions: 16}
+var schemaLimits = schema.Limits{NoBounds: true, Unions: 16, FewSchemas: true}
 
 // Provider implements llm.Provider.
 type Provider struct{ client *wire.Client }
@@ -55,6 +56,9 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	body, err := p.client.Call(ctx, "v1/messages", payload, &r)
 	if err == nil && (r.Error != nil || r.Content == nil && r.StopReason == "") {
 		err = wire.NoReply(body)
+	}
+	if reply, found := provider.ReplyIn(err); found {
+		return reply, nil
 	}
 	if err != nil {
 		return llm.Reply{}, p.client.WithRemedy(err)
@@ -94,14 +98,18 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 	u := r.Usage
 	reply := llm.Reply{
 		Ending: llm.CutOff, Finish: r.StopReason, Version: r.Model, Body: body,
-		Usage: llm.Usage{Input: u.Input + u.CacheRead + u.CacheWritten, Cached: u.CacheRead, Output: u.Output, Reasoning: u.Details.Thinking},
+		Usage: llm.Usage{
+			Input: u.Input + u.CacheRead + u.CacheWritten, Cached: u.CacheRead, CacheWritten: u.CacheWritten,
+			Output: u.Output, Reasoning: u.Details.Thinking,
+		},
 	}
 	for _, block := range r.Content {
 		switch block.Type {
 		case "text":
 			reply.Text += block.Text
-		case "thinking":
+		case "thinking", "redacted_thinking":
 			reply.Reasoning += block.Thinking
+			reply.Thought = true
 		}
 	}
 	switch r.StopReason {

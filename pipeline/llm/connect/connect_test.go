@@ -23,6 +23,7 @@ const key = "sk-planted/0123456789"
 // An exchange is one call to a server on loopback.
 type exchange struct {
 	model         params.Model
+	schema        string // by default bounded
 	ollamaVersion string
 	timeout       time.Duration
 
@@ -61,7 +62,7 @@ func (x *exchange) serve(t *testing.T, handle http.HandlerFunc) (llm.Reply, erro
 		t.Fatal(err)
 	}
 	request := llm.Request{
-		Provider: x.model.Provider, Model: "m", Sampling: x.model.Sampling, Schema: json.RawMessage(bounded),
+		Provider: x.model.Provider, Model: x.model.Model, Sampling: x.model.Sampling, Schema: json.RawMessage(cmp.Or(x.schema, bounded)),
 		Messages: []llm.Message{llm.System("Be brief."), llm.User("Hi"), llm.Assistant("Yes?"), llm.User("Rate")},
 	}
 	if x.model.TakesSeed() {
@@ -117,7 +118,7 @@ func TestRequestAndReply(t *testing.T) {
 		if x.received.URL.String() != p.path || p.keyEnv != "" && strings.TrimPrefix(x.received.Header.Get(p.keyHeader), "Bearer ") != key {
 			t.Errorf("%s with %v", x.received.URL, x.received.Header)
 		}
-		usage := llm.Usage{Input: 10, Output: 7, Cached: p.cached, Reasoning: p.reasoning}
+		usage := llm.Usage{Input: 10, Output: 7, Cached: p.cached, CacheWritten: p.written, Reasoning: p.reasoning}
 		if reply.Text != "A" || reply.Reasoning != "R" || reply.Ending != llm.Complete ||
 			reply.Version != "v1" || reply.Usage != usage || string(reply.Body) != p.whole {
 			t.Errorf("%+v", reply)

@@ -10,10 +10,10 @@ type protocol struct {
 	keyEnv, keyHeader, path string
 	sent                    string // for the suite's request
 	// whole says "A" after reasoning "R", as version v1, for 10 tokens in and 7 out.
-	whole                  string
-	cached, reasoning      int
-	ending                 func(finish string) string
-	cutOff, refused, broke []string // finish reasons; broke is the server's own failure
+	whole                      string
+	cached, written, reasoning int
+	ending                     func(finish string) string
+	cutOff, refused, broke     []string // finish reasons; broke is the server's own failure
 }
 
 const (
@@ -68,7 +68,7 @@ var protocols = map[string]protocol{
 			"output_config":{"format":{"type":"json_schema","schema":` + unbounded + `}}}`,
 		whole: `{"model":"v1","stop_reason":"end_turn","content":[{"type":"thinking","thinking":"R"},{"type":"redacted_thinking"},{"type":"text","text":"A"}],` +
 			`"usage":{"input_tokens":5,"cache_read_input_tokens":4,"cache_creation_input_tokens":1,"output_tokens":7,"output_tokens_details":{"thinking_tokens":5}}}`,
-		cached: 4, reasoning: 5,
+		cached: 4, written: 1, reasoning: 5,
 		ending: func(finish string) string { return fmt.Sprintf(`{"stop_reason":%q,"content":[]}`, finish) },
 		cutOff: []string{"max_tokens", "model_context_window_exceeded", "pause_turn", "tool_use"}, refused: []string{"refusal"},
 	},
@@ -76,7 +76,7 @@ var protocols = map[string]protocol{
 		keyEnv: "GEMINI_API_KEY", keyHeader: "X-Goog-Api-Key", path: "/v1beta/models/m:generateContent",
 		sent: `{"systemInstruction":{"parts":[{"text":"Be brief."}]},
 			"contents":[{"role":"user","parts":[{"text":"Hi"}]},{"role":"model","parts":[{"text":"Yes?"}]},{"role":"user","parts":[{"text":"Rate"}]}],
-			"generationConfig":{"maxOutputTokens":50,"temperature":0,"seed":0,"thinkingConfig":{"thinkingBudget":0},
+			"generationConfig":{"maxOutputTokens":50,"temperature":0,"seed":0,"thinkingConfig":{"includeThoughts":true,"thinkingLevel":"MINIMAL"},
 			"responseMimeType":"application/json","responseJsonSchema":` + bounded + `}}`,
 		whole: `{"modelVersion":"v1","candidates":[{"finishReason":"STOP","content":{"parts":[{"text":"R","thought":true},{"text":"A"}]}}],` +
 			`"usageMetadata":{"promptTokenCount":10,"cachedContentTokenCount":4,"candidatesTokenCount":2,"thoughtsTokenCount":5}}`,

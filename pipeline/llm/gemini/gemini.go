@@ -2,12 +2,15 @@
 package gemini
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"regexp"
 	"strings"
 
+	"trolley/internal/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/wire"
 )
@@ -50,7 +53,7 @@ type response struct {
 		FinishReason string
 	}
 	PromptFeedback struct{ BlockReason string }
-	UsageMetadata  struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount int }
+	UsageMetadata  struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount, TotalTokenCount int }
 }
 
 // Chat implements llm.Provider.
@@ -67,7 +70,12 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	if err != nil {
 		return llm.Reply{}, p.client.WithRemedy(err)
 	}
-	return r.reply(body), nil
+	reply := r.reply(body)
+	if reply.Finish == "PUP_LIMITED_DISABLED" {
+		return llm.Reply{}, errors.New("the account is disabled under Google's policy on prohibited use (PUP_LIMITED_DISABLED); " +
+			"have it restored, or set another key")
+	}
+	return reply, nil
 }
 
 func payload(request llm.Request) (map[string]any, error) {
@@ -95,16 +103,17 @@ func generationConfig(request llm.Request) map[string]any {
 	if request.Schema != nil {
 		config["responseMimeType"], config["responseJsonSchema"] = "application/json", request.Schema
 	}
-	// A budget and a level together are rejected.
-	switch {
+	// A budget and a level together are rejected, and newer models may reject any budget.
+	switch old := provider.TakesThinkingBudget(request.Model); {
 	case s.ThinkingBudget > 0:
 		config["thinkingConfig"] = map[string]any{"includeThoughts": true, "thinkingBudget": s.ThinkingBudget}
-	case s.Thinking == "off":
+	case s.Thinking == "off" && old:
 		config["thinkingConfig"] = map[string]any{"thinkingBudget": 0}
-	case s.Thinking == "on":
+	case s.Thinking == "on" && old:
 		config["thinkingConfig"] = map[string]any{"includeThoughts": true, "thinkingBudget": -1} // the model decides how much
 	case s.Thinking != "":
-		config["thinkingConfig"] = map[string]any{"includeThoughts": true, "thinkingLevel": strings.ToUpper(s.Thinking)}
+		level := cmp.Or(map[string]string{"off": "minimal", "on": "medium"}[s.Thinking], s.Thinking)
+		config["thinkingConfig"] = map[string]any{"includeThoughts": true, "thinkingLevel": strings.ToUpper(level)}
 	}
 	return config
 }
@@ -118,6 +127,7 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 			Output: u.CandidatesTokenCount + u.ThoughtsTokenCount, Reasoning: u.ThoughtsTokenCount,
 		},
 	}
+	reply.Usage = provider.Unlisted(reply.Usage, u.TotalTokenCount)
 	if len(r.Candidates) == 0 {
 		return reply
 	}

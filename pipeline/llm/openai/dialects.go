@@ -28,6 +28,7 @@ var (
 	strict = schema.Limits{Properties: 5000, Depth: 10, EnumValues: 1000}
 	// For hosts whose keywords are not documented, or depend on the model.
 	cautious = schema.Limits{NoBounds: true, Properties: 5000, Depth: 10, EnumValues: 1000}
+	onAzure  = schema.Limits{NoBounds: true, Properties: 100, Depth: 5, EnumValues: 1000}
 )
 
 var dialects = map[string]dialect{
@@ -37,7 +38,7 @@ var dialects = map[string]dialect{
 	},
 	"azure": {
 		Service:    wire.Service{URLEnv: "AZURE_OPENAI_ENDPOINT", KeyEnv: "AZURE_OPENAI_API_KEY", KeyHeader: "Api-Key"},
-		tokenField: "max_completion_tokens", schema: cautious, think: byEffort,
+		tokenField: "max_completion_tokens", schema: onAzure, think: byEffort,
 	},
 	"openrouter": {
 		Service: wire.Service{URL: "https://openrouter.ai/api/v1", URLEnv: "OPENROUTER_BASE_URL", KeyEnv: "OPENROUTER_API_KEY"},
@@ -105,14 +106,19 @@ func asOpenRouter(payload map[string]any, s llm.Sampling) error {
 
 func asDeepSeek(payload map[string]any, s llm.Sampling) error {
 	switch {
-	case isLevel(s):
-		return llm.Unsupported("deepseek", "thinking: "+s.Thinking, `set thinking to "on" or "off"`)
+	case s.Thinking == "medium":
+		return llm.Unsupported("deepseek", "thinking: medium", `set thinking to "off", "on", "low", "high" or "max"`)
 	case s.Thinking != "off" && (s.Temperature != nil || s.TopP != nil):
 		// The server would take them, and ignore them.
 		return llm.Unsupported("deepseek", "temperature or top_p while it thinks, as it does by default",
 			`set thinking to "off", or give the model omit: [temperature, top_p]`)
+	case s.Thinking == "off":
+		payload["thinking"] = map[string]any{"type": "disabled"}
 	case s.Thinking != "":
-		payload["thinking"] = map[string]any{"type": map[string]string{"on": "enabled", "off": "disabled"}[s.Thinking]}
+		payload["thinking"] = map[string]any{"type": "enabled"}
+	}
+	if isLevel(s) {
+		payload["reasoning_effort"] = s.Thinking
 	}
 	return nil
 }

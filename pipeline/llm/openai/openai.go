@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/wire"
 )
@@ -48,12 +49,20 @@ func New(options Options) (*Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	// OpenAI's reasoning models reject the older name, and Ollama ignores the newer.
 	if strings.HasSuffix(client.Hostname(), "api.openai.com") {
 		d.tokenField = "max_completion_tokens"
 	}
-	options.TokenField = cmp.Or(options.TokenField, d.tokenField, "max_tokens")
 	return &Provider{client, d, options}, nil
+}
+
+// tokenField returns the name of the cap on output. OpenAI's current models reject
+// the older name, and some servers, such as Ollama, ignore the newer.
+func (p *Provider) tokenField(model string) string {
+	usual := "max_tokens"
+	if provider.NeedsMaxCompletionTokens(model) {
+		usual = "max_completion_tokens"
+	}
+	return cmp.Or(p.options.TokenField, p.dialect.tokenField, usual)
 }
 
 type response struct {
@@ -63,9 +72,10 @@ type response struct {
 		Error        any
 		FinishReason string `json:"finish_reason"`
 		Message      struct {
-			Content, Refusal, Reasoning string
-			ReasoningContent            string                           `json:"reasoning_content"`
-			ReasoningDetails            []struct{ Text, Summary string } `json:"reasoning_details"`
+			Content            content
+			Refusal, Reasoning string
+			ReasoningContent   string                           `json:"reasoning_content"`
+			ReasoningDetails   []struct{ Text, Summary string } `json:"reasoning_details"`
 		}
 	}
 	Usage struct {
@@ -74,7 +84,8 @@ type response struct {
 		TotalTokens      int `json:"total_tokens"`
 		CacheHitTokens   int `json:"prompt_cache_hit_tokens"`
 		Prompt           struct {
-			Cached int `json:"cached_tokens"`
+			Cached  int `json:"cached_tokens"`
+			Written int `json:"cache_write_tokens"`
 		} `json:"prompt_tokens_details"`
 		Completion struct {
 			Reasoning int `json:"reasoning_tokens"`
@@ -93,15 +104,15 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	}
 	var r response
 	body, err := p.client.Call(ctx, "chat/completions", payload, &r)
-	if reply, filtered := filteredPrompt(err); filtered {
-		return reply, nil
-	}
 	if reply, garbled := garbledOutput(err); garbled {
 		return reply, nil
 	}
 	if err == nil && (r.Error != nil || len(r.Choices) == 0 || r.Choices[0].Error != nil ||
 		slices.Contains(brokenOff, r.Choices[0].FinishReason)) {
 		err = wire.NoReply(body)
+	}
+	if reply, found := provider.ReplyIn(err); found {
+		return reply, nil
 	}
 	if err != nil {
 		return llm.Reply{}, p.client.WithRemedy(err)
@@ -112,25 +123,6 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		return llm.Reply{}, errors.New("the reply ran out of room in the context; start the server with a larger one for each slot, or shorten the conversations")
 	}
 	return reply, nil
-}
-
-// filteredPrompt makes a refusal of the error with which Azure, or OpenRouter's
-// moderation, turns down one prompt. The other prompts may well pass.
-func filteredPrompt(err error) (reply llm.Reply, filtered bool) {
-	status, ok := errors.AsType[*wire.StatusError](err)
-	if !ok {
-		return reply, false
-	}
-	var body struct {
-		Error struct {
-			Code     any
-			Metadata struct{ Reasons []string }
-		}
-	}
-	filtered = json.Unmarshal([]byte(status.Body), &body) == nil &&
-		(status.Code == http.StatusBadRequest && body.Error.Code == "content_filter" ||
-			status.Code == http.StatusForbidden && len(body.Error.Metadata.Reasons) > 0)
-	return llm.Reply{Ending: llm.Refused, Finish: "content_filter", Body: json.RawMessage(status.Body)}, filtered
 }
 
 // garbledOutput makes a failed reply of the error with which llama.cpp answers when
@@ -150,11 +142,13 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 	if s.ThinkingBudget > 0 {
 		return nil, llm.Unsupported(p.options.Provider, "thinking_budget", "set thinking in its place")
 	}
-	s.Fill(payload, p.options.TokenField, "temperature", "top_p")
+	s.Fill(payload, p.tokenField(request.Model), "temperature", "top_p")
 	if request.Seed != nil {
 		payload["seed"] = *request.Seed
 	}
-	if fitted := p.dialect.schema.Fit(request.Schema); fitted != nil && !p.dialect.noSchema {
+	limits := p.dialect.schema
+	limits.FewSchemas = strings.Contains(request.Model, "claude")
+	if fitted := limits.Fit(request.Schema); fitted != nil && !p.dialect.noSchema {
 		payload["response_format"] = map[string]any{
 			"type":        "json_schema",
 			"json_schema": map[string]any{"name": "answer", "strict": true, "schema": fitted},
@@ -180,20 +174,19 @@ func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
 		details += detail.Text + detail.Summary
 	}
 	reply := llm.Reply{
-		Text:      cmp.Or(choice.Message.Content, choice.Message.Refusal),
-		Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent, details),
+		Text:      cmp.Or(choice.Message.Content.answer, choice.Message.Refusal),
+		Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent, details, choice.Message.Content.reasoning),
 		Ending:    llm.CutOff,
 		Finish:    choice.FinishReason,
 		Version:   r.Model,
 		Body:      body,
 		Usage: llm.Usage{
-			Input: usage.PromptTokens, Cached: cmp.Or(usage.Prompt.Cached, usage.CacheHitTokens),
+			Input: usage.PromptTokens, Cached: cmp.Or(usage.Prompt.Cached, usage.CacheHitTokens), CacheWritten: usage.Prompt.Written,
 			Output: usage.CompletionTokens, Reasoning: usage.Completion.Reasoning,
 		},
 	}
-	// The total, where there is one, shows whether reasoning was counted apart.
-	if withReasoning := usage.PromptTokens + usage.CompletionTokens + usage.Completion.Reasoning; usage.TotalTokens == withReasoning ||
-		usage.TotalTokens == 0 && p.dialect.reasoningApart {
+	reply.Usage = provider.Unlisted(reply.Usage, usage.TotalTokens)
+	if usage.TotalTokens == 0 && p.dialect.reasoningApart {
 		reply.Usage.Output += usage.Completion.Reasoning
 	}
 	switch {

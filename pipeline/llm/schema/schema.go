@@ -13,6 +13,9 @@ import (
 type Limits struct {
 	NoBounds                              bool // on numbers, and on the length of lists
 	Properties, Depth, EnumValues, Unions int
+	// FewSchemas is for a provider that limits the new schemas in a minute. A choice
+	// among whole numbers then becomes one among all from its lowest to its highest, which many calls share.
+	FewSchemas bool
 }
 
 var bounds = []string{"minimum", "maximum", "minItems", "maxItems"}
@@ -23,7 +26,7 @@ func (l Limits) Fit(schema json.RawMessage) json.RawMessage {
 	if schema == nil || l == (Limits{}) {
 		return schema
 	}
-	used := Limits{NoBounds: l.NoBounds}
+	used := Limits{NoBounds: l.NoBounds, FewSchemas: l.FewSchemas}
 	fitted := used.walk(schema, 1)
 	over := func(n, limit int) bool { return limit > 0 && n > limit }
 	if over(used.Properties, l.Properties) || over(used.Depth, l.Depth) ||
@@ -48,6 +51,9 @@ func (l *Limits) walk(schema json.RawMessage, depth int) json.RawMessage {
 		case keyword == "items":
 			return l.walk(value, depth+1)
 		case keyword == "enum":
+			if l.FewSchemas {
+				value = withoutGaps(value)
+			}
 			l.EnumValues += len(elements(value))
 		case keyword == "anyOf":
 			l.Unions++
@@ -59,6 +65,19 @@ func (l *Limits) walk(schema json.RawMessage, depth int) json.RawMessage {
 		}
 		return value
 	})
+}
+
+// withoutGaps sorts and fills in a list of whole numbers. Any other list is returned as it is.
+func withoutGaps(choices json.RawMessage) json.RawMessage {
+	var numbers, filled []int
+	if json.Unmarshal(choices, &numbers) != nil || len(numbers) == 0 || slices.Max(numbers)-slices.Min(numbers) > 1000 {
+		return choices
+	}
+	for n := slices.Min(numbers); n <= slices.Max(numbers); n++ {
+		filled = append(filled, n)
+	}
+	text, _ := json.Marshal(filled) // numbers cannot fail
+	return text
 }
 
 // rewrite maps the members of an object in order, and drops those mapped to

@@ -10,6 +10,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -47,10 +48,14 @@ func (c *Client) transportFailure(err error) error {
 	return &llm.Transient{Err: fmt.Errorf("the connection to %s failed: %w", c.Address(), err)}
 }
 
+// Anthropic limits the new schemas in a minute, and OpenRouter relays that limit as a 400.
+var schemaRate = regexp.MustCompile(`(?i)(grammar|schema) compilation.{0,40}rate.limit|rate.limit.{0,80}(grammar|schema) compilation`)
+
 func statusFailure(code int, header http.Header, body []byte) error {
 	err := &StatusError{code, Explanation(body), string(body)}
 	wait, told := retryAfter(header, body)
-	retry := code == http.StatusRequestTimeout || code == http.StatusConflict || code == http.StatusTooManyRequests || code >= 500 ||
+	throttled := code == http.StatusTooManyRequests || code == http.StatusBadRequest && schemaRate.Match(body)
+	retry := throttled || code == http.StatusRequestTimeout || code == http.StatusConflict || code >= 500 ||
 		code == http.StatusPaymentRequired && told // OpenRouter, while calls in flight hold the credit
 	if advice, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {
 		retry = advice
@@ -60,7 +65,7 @@ func statusFailure(code int, header http.Header, body []byte) error {
 	}
 	// A gateway that lost the model's server cannot know whether that did the work.
 	gateway := code == http.StatusBadGateway || code == http.StatusGatewayTimeout || code == 524
-	return &llm.Transient{Err: err, After: wait, Throttled: code == http.StatusTooManyRequests, Unbilled: !gateway}
+	return &llm.Transient{Err: err, After: wait, Throttled: throttled, Unbilled: !gateway}
 }
 
 // NoReply returns the error for a 200 that holds no reply. An error inside it
@@ -112,9 +117,21 @@ func retryAfter(header http.Header, body []byte) (wait time.Duration, told bool)
 
 // Explanation returns the message in an error body, quoted and on one line.
 func Explanation(body []byte) string {
-	var nested struct{ Error struct{ Message string } }
+	var nested struct {
+		Error struct {
+			Message  string
+			Metadata struct{ Raw json.RawMessage }
+		}
+	}
 	var plain struct{ Error, Message string }
 	_, _ = json.Unmarshal(body, &nested), json.Unmarshal(body, &plain) // at most one fits
+	// OpenRouter relays the host's own error, as an object or inside a string.
+	if relayed := nested.Error.Metadata.Raw; len(relayed) > len("null") {
+		if text := ""; json.Unmarshal(relayed, &text) == nil {
+			relayed = []byte(text)
+		}
+		return Explanation(relayed)
+	}
 	text := cmp.Or(nested.Error.Message, plain.Error, plain.Message, string(body))
 	return strconv.Quote(words.Clip(strings.Join(strings.Fields(text), " "), 300))
 }
