@@ -40,6 +40,7 @@ func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) 
 	if err != nil {
 		return nil, err
 	}
+	fileOf := map[string]string{}
 	for _, file := range names {
 		name, isTemplate := strings.CutSuffix(path.Base(file), suffix)
 		if strings.HasSuffix(strings.ToLower(name), suffix+".txt") {
@@ -48,6 +49,10 @@ func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) 
 		} else if !isTemplate {
 			continue
 		}
+		if other, taken := fileOf[name]; taken {
+			return nil, fmt.Errorf("%s and %s are both the template %q; rename one, or move it out of %s", other, file, name, folder)
+		}
+		fileOf[name] = file
 		data, err := files.Read(file)
 		if err != nil {
 			return nil, err

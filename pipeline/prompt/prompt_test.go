@@ -48,3 +48,15 @@ func TestMistakesNameTheFile(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoTemplatesOfOneNameAreRefused(t *testing.T) {
+	dir := workspace.Dir(t.TempDir())
+	for _, file := range []string{"p/a.tmpl", "p/old/a.tmpl"} {
+		if err := dir.Write(file, []byte("Well?")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if _, err := Load[view](dir, "p", "a"); err == nil || !strings.HasPrefix(err.Error(), "p/a.tmpl and p/old/a.tmpl are both") {
+		t.Errorf("got %v", err)
+	}
+}
