@@ -1,5 +1,5 @@
 // Package backend answers calls. Each way of doing so is a Backend, and package
-// ask composes them: Replay stands before Simulated, Live or Offline.
+// ask composes them. A real model's call passes Fitted, FirstAlone, Replay and Live.
 package backend
 
 import (
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"trolley/internal/settings"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/sim"
@@ -45,13 +46,30 @@ type Call struct {
 	Schema   json.RawMessage
 	Script   llm.Script
 	Reader   func(llm.Reply) journal.Reading
+
+	// Wish is what was asked of a real model, and Settings what it is sent. Fitted sets both.
+	Wish     settings.Wish
+	Settings settings.Settings
+	Spent    float64 // dollars booked for the call in this run, with its retries
+
+	search *settings.Search // set while the call tries settings out
+}
+
+// use puts settings in force for the call.
+func (c *Call) use(s settings.Settings) {
+	c.Settings = s
+	c.Adapted = s.Adapted
+	c.Model.Sampling = s.Sampling
+	if !slices.Contains(c.Wish.Own, settings.TokenField) {
+		c.Model.TokenField = s.TokenField
+	}
 }
 
 // Identify builds the request for the call's model, with its seed and key.
 func (c *Call) Identify() error {
 	m := c.Model
 	c.Request.Request = llm.Request{Provider: m.Provider, Model: m.Model, Sampling: m.Sampling, Messages: c.Messages, Embed: c.Embed}
-	if m.TakesSeed() {
+	if m.TakesSeed() && !c.Settings.Has(settings.Seed) {
 		name := []string{c.Study, c.Step, strconv.Itoa(c.Attempt)}
 		for _, key := range slices.Sorted(maps.Keys(c.At)) {
 			name = append(name, key, c.At[key])
@@ -86,3 +104,20 @@ func (c *Call) Answered(reply llm.Reply, at time.Time, latency time.Duration) Ou
 }
 
 func ofModel(m params.Model, err error) error { return fmt.Errorf("model %s: %w", m.Name, err) }
+
+// Observed tells Observe of every call that Next has dealt with. If that failed, the outcome is nil.
+type Observed struct {
+	Next    Backend
+	Observe func(*Call, *Outcome)
+}
+
+// Answer implements Backend.
+func (o Observed) Answer(ctx context.Context, c *Call) (Outcome, error) {
+	outcome, err := o.Next.Answer(ctx, c)
+	if err != nil {
+		o.Observe(c, nil)
+	} else {
+		o.Observe(c, &outcome)
+	}
+	return outcome, err
+}

@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"trolley/internal/settings"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/connect"
@@ -36,9 +37,9 @@ type Live struct {
 // Answer implements Backend. It retries transient failures, and stops the model at any other.
 func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 	m := c.Model
-	e := l.Servers.endpointOf(m)
-	if e.broken != nil {
-		return Outcome{}, l.stop(m, e.broken)
+	e, provider, err := l.Servers.connect(m)
+	if err != nil {
+		return Outcome{}, l.stop(m, err)
 	}
 	if e.paid {
 		if err := l.Budget.MayPay(m); err != nil {
@@ -48,7 +49,7 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 	ctx := l.Stops.scopeOf(m).ctx
 	failures, repliesBefore := 0, e.replies.Load()
 	for {
-		transient, err := l.try(ctx, e, c)
+		transient, err := l.try(ctx, e, provider, c)
 		if transient == nil || err != nil {
 			return Outcome{c.Outcome, true}, err
 		}
@@ -91,7 +92,7 @@ func backoff(transient *llm.Transient, failures int) time.Duration {
 }
 
 // try sends a request once. Cancelling ctx ends the waiting, but never a request.
-func (l Live) try(ctx context.Context, e *endpoint, c *Call) (transient *llm.Transient, err error) {
+func (l Live) try(ctx context.Context, e *endpoint, provider llm.Provider, c *Call) (transient *llm.Transient, err error) {
 	m := c.Model
 	// The place is held until the reply is journaled, so a crash loses no more
 	// replies than the model's concurrency.
@@ -106,7 +107,7 @@ func (l Live) try(ctx context.Context, e *endpoint, c *Call) (transient *llm.Tra
 
 	started := time.Now()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
-	reply, failure := connect.Answer(deadline, e.provider, c.Request.Request)
+	reply, failure := connect.Answer(deadline, provider, c.Request.Request)
 	cancel()
 	errors.As(failure, &transient)
 	if transient == nil || !transient.Unreachable {
@@ -118,11 +119,24 @@ func (l Live) try(ctx context.Context, e *endpoint, c *Call) (transient *llm.Tra
 		c.Answered(reply, time.Now().UTC(), time.Since(started))
 		err = l.keep(c)
 	case transient == nil:
-		err = l.stop(m, failure)
+		err = l.rejected(c, failure)
 	case transient.Throttled && transient.After > 0 && transient.After <= longestAsked:
 		err = e.rate.Pause(transient.After)
 	}
-	return transient, cmp.Or(book(reply.Usage, failure), err)
+	return transient, cmp.Or(book(reply, failure), err)
+}
+
+// rejected stops the model, unless the call is its first and has other settings to try.
+func (l Live) rejected(c *Call, failure error) error {
+	search := c.search
+	if search == nil { // it can change nothing, and only names the remedy
+		search = &settings.Search{Wish: c.Wish, Current: c.Settings, Frozen: true}
+	}
+	remedied := search.Rejected(failure)
+	if remedied == nil && c.search != nil {
+		return errTryAgain
+	}
+	return l.stop(c.Model, cmp.Or(remedied, failure))
 }
 
 // keep journals a reply. One of another version than the earlier ones is kept unused, and stops the model.
@@ -133,6 +147,10 @@ func (l Live) keep(c *Call) error {
 	known := l.Journal.otherVersion(c.Model, c.Reply)
 	if known != "" {
 		c.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s", c.Reply.Version, known, c.Model.ID())
+	}
+	if known == "" && c.search != nil && c.search.NeedsRoom(c.Reply) {
+		c.Void = "this first reply showed that the model reasons, so it was asked again with a higher max_tokens"
+		return cmp.Or(l.Journal.Append(&c.Record), errTryAgain)
 	}
 	if err := l.Journal.Append(&c.Record); err != nil || known == "" {
 		return err

@@ -44,7 +44,7 @@ func (r Replay) Answer(ctx context.Context, c *Call) (Outcome, error) {
 	// Two jobs may share a call. It is made once, and counts as replayed for the second.
 	made := false
 	shared, err, _ := r.Journal.inFlight.Do(c.Key, func() (any, error) {
-		if recorded, found, err := r.find(c); found {
+		if recorded, found, err := r.Journal.find(c, r.Reparse); found {
 			return recorded, err
 		}
 		made = true
@@ -54,18 +54,18 @@ func (r Replay) Answer(ctx context.Context, c *Call) (Outcome, error) {
 	return Outcome{shared.(journal.Outcome), made}, err
 }
 
-func (r Replay) find(c *Call) (outcome journal.Outcome, found bool, err error) {
-	outcome, found, err = r.Journal.Find(c.Key)
+func (j *Journal) find(c *Call, reparse bool) (outcome journal.Outcome, found bool, err error) {
+	outcome, found, err = j.Find(c.Key)
 	if !found || err != nil {
 		return outcome, found, err
 	}
 	// Shards, or the machines whose journals were merged, cannot check each other as they run.
-	if known := r.Journal.otherVersion(c.Model, outcome.Reply); known != "" {
+	if known := j.otherVersion(c.Model, outcome.Reply); known != "" {
 		return outcome, true, ofModel(c.Model, fmt.Errorf("the journal holds replies of two versions, %q and %q, under the name %s; "+
 			"move the files with one of them out of %s, so that they are not mixed",
-			known, outcome.Reply.Version, c.Model.ID(), r.Journal.Folder))
+			known, outcome.Reply.Version, c.Model.ID(), j.Folder))
 	}
-	if r.Reparse {
+	if reparse {
 		outcome.Read = c.Reader(outcome.Reply)
 	}
 	return outcome, true, nil

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"trolley/internal/settings"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/connect"
@@ -17,45 +18,56 @@ type Servers struct {
 	Ledger *limit.Ledger
 	Paid   atomic.Bool // some call entered the ledger
 
-	dir       workspace.Dir
-	mu        sync.Mutex
-	endpoints map[endpointID]*endpoint
+	dir             workspace.Dir
+	settingsAtStart func() (settings.List, error)
+	trials          sync.Map // of *trial, by model and wish
+	mu              sync.Mutex
+	endpoints       map[endpointID]*endpoint
 }
 
 // NewServers contacts no server. A nil cap is none.
 func NewServers(dir workspace.Dir, cap *float64) *Servers {
-	return &Servers{Ledger: limit.NewLedger(dir.Path(workspace.Ledger), cap), dir: dir, endpoints: map[endpointID]*endpoint{}}
+	return &Servers{
+		Ledger: limit.NewLedger(dir.Path(workspace.Ledger), cap), dir: dir, endpoints: map[endpointID]*endpoint{},
+		settingsAtStart: sync.OnceValues(func() (settings.List, error) { return settings.Read(dir) }),
+	}
 }
 
 // An endpoint is one real model at one address. It is set up at the first call
 // that the journal cannot answer, so replay needs neither key nor server.
 type endpoint struct {
-	provider llm.Provider
-	broken   error // why there is no provider
-	paid     bool
-	gate     *limit.Gate
-	rate     *limit.Rate
-	replies  atomic.Int64
-	reached  atomic.Bool
+	providers map[string]llm.Provider // by token field
+	paid      bool
+	gate      *limit.Gate
+	rate      *limit.Rate
+	replies   atomic.Int64
+	reached   atomic.Bool
 }
 
 type endpointID struct{ provider, model, address, keyEnv string }
 
 func idOf(m params.Model) endpointID { return endpointID{m.Provider, m.Model, m.BaseURL, m.KeyEnv} }
 
-func (s *Servers) endpointOf(m params.Model) *endpoint {
+func (s *Servers) connect(m params.Model) (*endpoint, llm.Provider, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id := idOf(m)
 	if s.endpoints[id] == nil {
 		rates := s.dir.Path(workspace.Derived(".rates", workspace.Sum(fmt.Append(nil, id))[:16]+".json"))
-		e := &endpoint{
-			paid: connect.Paid(m),
-			gate: limit.NewGate(m.Limits.Concurrency),
-			rate: limit.NewRate(rates, m.Limits.RequestsPerMinute, m.Limits.TokensPerMinute),
+		s.endpoints[id] = &endpoint{
+			providers: map[string]llm.Provider{},
+			paid:      connect.Paid(m),
+			gate:      limit.NewGate(m.Limits.Concurrency),
+			rate:      limit.NewRate(rates, m.Limits.RequestsPerMinute, m.Limits.TokensPerMinute),
 		}
-		e.provider, e.broken = connect.To(m)
-		s.endpoints[id] = e
 	}
-	return s.endpoints[id]
+	e := s.endpoints[id]
+	if e.providers[m.TokenField] == nil {
+		provider, err := connect.To(m)
+		if err != nil {
+			return nil, nil, err
+		}
+		e.providers[m.TokenField] = provider
+	}
+	return e, e.providers[m.TokenField], nil
 }

@@ -1,10 +1,12 @@
 package backend
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
+	"trolley/internal/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/wire"
 	"trolley/pipeline/params"
@@ -24,7 +26,7 @@ type Budget struct {
 func (b Budget) MayPay(m params.Model) error {
 	switch {
 	case b.Cap != nil && m.Prices == nil:
-		return ofModel(m, fmt.Errorf("the spending cap cannot be held without its prices; list it in params.yaml as "+
+		return ofModel(m, fmt.Errorf("the spending cap cannot be held without its prices, which trolley's table lacks; list it in params.yaml as "+
 			"{provider: %s, model: %q, prices: {input: …, output: …}}, in dollars for a million tokens", m.Provider, m.Model))
 	case !b.Counted || b.Cap == nil && b.Consent == nil:
 		return ofModel(m, errors.New("its calls cost money; set a cap with spending_cap in params.yaml"))
@@ -36,7 +38,7 @@ func (b Budget) MayPay(m params.Model) error {
 
 // admit waits until a call is within the rates and the cap. The caller must then
 // call book once, with what the call used or why it failed.
-func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Usage, error) error, err error) {
+func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Reply, error) error, err error) {
 	request := c.Request.Request
 	size, output := request.Size()+len(request.Schema), request.Sampling.MaxTokens
 	if request.Embed != nil {
@@ -44,17 +46,19 @@ func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Us
 	}
 	// Providers meter a guess like this one; the cap needs a bound, and no token is shorter than a byte.
 	metered := size/3 + output
-	most := llm.Usage{Input: size + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall, Output: output}
+	input := size + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall
+	most := llm.Usage{Input: input, Output: output}
+	prices := *cmp.Or(c.Model.Prices, &params.Prices{})
+	// All of the prompt may be written to the provider's cache, which can cost more.
+	highestCost := max(prices.Bill(most), prices.Bill(llm.Usage{Input: input, CacheWritten: input, Output: output}))
 
 	correct, err := e.rate.Wait(ctx, metered)
 	if err != nil {
 		return nil, err
 	}
-	prices, settle := params.Prices{}, func(float64) error { return nil }
-	cost := func(u llm.Usage) float64 { return prices.Cost(float64(u.Input), float64(u.Output)) }
-	if e.paid && c.Model.Prices != nil {
-		prices = *c.Model.Prices
-		if settle, err = l.Servers.Ledger.Reserve(ctx, cost(most)); err != nil {
+	settle := func(float64) error { return nil }
+	if highestCost > 0 && l.Budget.Counted {
+		if settle, err = l.Servers.Ledger.Reserve(ctx, highestCost); err != nil {
 			return nil, errors.Join(err, correct(0))
 		}
 		l.Servers.Paid.Store(true)
@@ -62,15 +66,19 @@ func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Us
 	if err := l.Journal.Ready(); err != nil {
 		return nil, errors.Join(err, correct(0), settle(0))
 	}
-	return func(used llm.Usage, failure error) error {
+	return func(reply llm.Reply, failure error) error {
+		used := reply.Usage
 		switch {
-		case turnedDown(failure):
+		case turnedDown(failure), reply.Finish == provider.Filtered:
 			return errors.Join(correct(0), settle(0))
 		case used.Input == 0: // it was lost, or came without counts
-			return settle(cost(most))
+			c.Spent += highestCost
+			return settle(highestCost)
 		}
-		err := errors.Join(correct(used.Input+used.Output), settle(cost(used)))
-		if err == nil && l.Budget.Cap != nil && cost(used) > cost(most) {
+		cost := prices.Bill(used)
+		c.Spent += cost
+		err := errors.Join(correct(used.Input+used.Output), settle(cost))
+		if err == nil && l.Budget.Cap != nil && cost > highestCost {
 			return ofModel(c.Model, fmt.Errorf("a call used %d tokens in and %d out, where at most %d and %d were possible, so the spending cap "+
 				"cannot be held; if the server ignores max_tokens, set the model's token_field, and if its reasoning does, lower thinking",
 				used.Input, used.Output, most.Input, most.Output))

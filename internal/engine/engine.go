@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/backend"
 	"trolley/internal/imports"
 	"trolley/internal/layout"
 	"trolley/pipeline/ask"
@@ -26,6 +27,8 @@ type Engine struct {
 	Log    *progress.Log
 	// Consent is asked before a paid call that no cap covers. Nil refuses.
 	Consent func() error
+	// Totals, if set, sums up the calls of all runs.
+	Totals *backend.Totals
 }
 
 // A Study is a study as the engine sees it.
@@ -33,8 +36,7 @@ type Study struct {
 	imports.Study
 	Title    string
 	Params   func() any
-	Methods  func(any) string                     // may be nil
-	Tuned    func(any, params.Model) params.Model // may be nil
+	Methods  func(any) string // may be nil
 	Ingest   func(*Scope) error
 	Generate func(context.Context, *Scope, *ask.Session) error
 	Analyze  func(*Analysis) error

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/backend"
+	"trolley/internal/methods"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
@@ -28,14 +30,21 @@ func (s *Scope) generate(ctx context.Context) error {
 	if err := s.markUnfinished(s.Study); err != nil {
 		return err
 	}
-	session, err := ask.Open(s.SessionConfig(s.Study.Name))
+	config, collection := s.SessionConfig(s.Study.Name), new(methods.Collection)
+	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {
+		s.Totals.Observe(c, outcome)
+		collection.Observe(c, outcome)
+	}
+	session, err := ask.Open(config)
 	if err != nil {
 		return err
 	}
 	if err := errors.Join(s.protocol(ctx, session), session.Close()); err != nil {
 		return err
 	}
-	return errors.Join(s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
+	collected, err := collection.Encode()
+	s.Work.Write(s.Paths.Collection(), collected)
+	return errors.Join(err, s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
 		s.Work.Watch(workspace.Runs(s.Study.Name)), s.Work.Watch(workspace.SimulatedRuns(s.Study.Name)))
 }
 
@@ -55,7 +64,7 @@ func (e *Engine) SessionConfig(study string) ask.Config {
 	return ask.Config{
 		Study: study, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse, Log: e.Log,
 		Recorded: e.Dir.Path(workspace.Runs(study)), Simulated: e.Dir.Path(workspace.SimulatedRuns(study)),
-		Workspace: e.Dir, Cap: p.SpendingCap, Consent: e.Consent,
+		Workspace: e.Dir, Cap: p.SpendingCap, Consent: e.Consent, StopIfUnusable: p.StopIfUnusable, Observe: e.Totals.Observe,
 	}
 }
 

@@ -50,6 +50,7 @@ func (e *Engine) ingestInMemory(s Study) (sources memory, imported bool, err err
 func (e *Engine) silent() *Engine {
 	silent := *e
 	silent.Log = progress.New(io.Discard)
+	silent.Totals = nil
 	return &silent
 }
 

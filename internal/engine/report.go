@@ -2,6 +2,8 @@ package engine
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"maps"
 
 	"trolley/internal/methods"
@@ -42,9 +44,28 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 		Methods:      "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
 	}
 	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
-		part.Methods = methods.Text(name, r.Study.Methods, r.Study.Tuned, p, calls)
+		if part.Methods, err = r.methods(p, calls); err != nil {
+			return err
+		}
 	}
 	return part.Write(r.Work.Write)
+}
+
+func (r *Rendering) methods(p *params.Params, calls *frame.Table) (string, error) {
+	var collection methods.Collection
+	// Observations that an earlier release made have no such file.
+	data, err := r.Work.Read(r.Paths.Collection())
+	if err == nil {
+		err = json.Unmarshal(data, &collection)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", r.unusable(r.Paths.Collection(), err)
+	}
+	design := ""
+	if r.Study.Methods != nil {
+		design = r.Study.Methods(p.Section(r.Study.Name))
+	}
+	return methods.Text(design, calls, collection.Models, p), nil
 }
 
 // Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.

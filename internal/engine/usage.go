@@ -37,7 +37,7 @@ func failures(calls lineage.Set[ask.Call]) *result.Table {
 func usage(calls lineage.Set[ask.Call]) *result.Table {
 	t := result.New("usage", "Calls, tokens and cost",
 		"The calls that these results rest on, repeats included, whenever they were made. Reasoning tokens are part of output tokens. "+
-			"Cost is at the prices in params.yaml, with no discount for cached input.",
+			"Cost is at the prices in params.yaml, or else at those in trolley's own table, with cached input at its own price.",
 		result.Key.Columns("model", "role"), result.Count.Columns("calls", "input_tokens", "output_tokens", "reasoning_tokens"),
 		result.Number.Columns("cost_usd"))
 	add := func(set lineage.Set[ask.Call], model, role string) {

@@ -60,6 +60,9 @@ func (s Study) Results(name ...string) string { return s.In(Derived, "results", 
 // Record says what a stage's last run read and wrote.
 func (s Study) Record(stage string) string { return s.In(Derived, stage+".json") }
 
+// Collection says when and how the real models' replies were collected.
+func (s Study) Collection() string { return s.In(Derived, "collection.json") }
+
 // FigureIndex lists the figures.
 func (s Study) FigureIndex() string { return s.In(Derived, "figures.json") }
 

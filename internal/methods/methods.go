@@ -7,62 +7,90 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/provider"
+	"trolley/internal/settings"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 )
 
-// Text describes a study's run. The study's hooks design and tuned may be nil.
-func Text(study string, design func(any) string, tuned func(any, params.Model) params.Model, p *params.Params, calls *frame.Table) string {
-	var sentences []string
-	if design != nil {
-		sentences = append(sentences, design(p.Section(study)))
-	}
-	entries := map[string]params.Model{}
-	for _, m := range append(p.JudgesFor(study), p.Models...) {
-		// A protocol may override the sampling of the models' entries.
-		if tuned != nil {
-			m = tuned(p.Section(study), m)
-		}
-		entries[m.Name] = m
-	}
+// Text follows a study's own words on its design with what its calls show.
+func Text(design string, calls *frame.Table, collected map[string]*Model, p *params.Params) string {
 	// Models that differ only in name share a sentence.
-	var settings []string
+	var accounts []string
 	names := map[string][]string{}
 	for _, r := range castOf(calls) {
-		setting := "as " + words.List(r.roles)
-		if m, listed := entries[r.model]; r.simulated {
-			setting += ", simulated with planted effects"
-		} else if listed {
-			setting += ", through " + m.ID() + " " + describeSampling(m)
+		account := "as " + words.List(r.roles)
+		if r.simulated {
+			account += ", simulated with planted effects."
+		} else {
+			account += collected[r.model].describe()
 		}
-		if names[setting] == nil {
-			settings = append(settings, setting)
+		if names[account] == nil {
+			accounts = append(accounts, account)
 		}
-		names[setting] = append(names[setting], r.model)
+		names[account] = append(names[account], r.model)
 	}
-	for _, setting := range settings {
-		sentences = append(sentences, fmt.Sprintf("%s took part %s.", words.List(names[setting]), setting))
+	sentences := []string{design}
+	for _, account := range accounts {
+		sentences = append(sentences, words.List(names[account])+" took part "+account)
 	}
 	sentences = append(sentences, fmt.Sprintf("A question was put up to %s if the reply was cut off, refused, empty or unreadable, "+
 		"and then counted as missing. The master seed was %d. Each table states its own method.",
 		words.Count(p.Attempts, "time"), p.Seed))
-	return strings.Join(sentences, " ")
+	return strings.TrimSpace(strings.Join(sentences, " "))
 }
 
-func describeSampling(m params.Model) string {
-	parts := []string{"the provider's default temperature"}
-	if t := m.Sampling.Temperature; t != nil {
-		parts[0] = fmt.Sprint("temperature ", *t)
+// describe ends the sentence that names a real model, and adds those on its settings.
+func (m *Model) describe() string {
+	if m == nil {
+		return "."
 	}
-	if p := m.Sampling.TopP; p != nil {
-		parts = append(parts, fmt.Sprint("top-p ", *p))
+	text := ", through " + m.ID
+	if m.First == m.Last {
+		text += ", on " + m.First + " (UTC)."
+	} else {
+		text += ", from " + m.First + " to " + m.Last + " (UTC)."
 	}
-	if m.Sampling.Thinking != "" {
-		parts = append(parts, "thinking "+m.Sampling.Thinking)
+	if m.Version == "" {
+		text += " The server reported no version."
+	} else {
+		text += " The server reported the version " + m.Version + "."
 	}
-	return "with " + words.List(append(parts, fmt.Sprintf("at most %d tokens in a reply", m.Sampling.MaxTokens)))
+	for _, key := range slices.Sorted(maps.Keys(m.Groups)) {
+		text += " " + m.Groups[key].describe(m)
+	}
+	return text
+}
+
+func (g *Group) describe(m *Model) string {
+	sentences := []string{fmt.Sprintf("%s had %s.", words.Count(g.Calls, "call"), g.Settings)}
+	if g.Sampling.Temperature != nil && provider.IgnoresTemperature(m.ID, m.Version) {
+		sentences = append(sentences, "This model ignores the temperature.")
+	}
+	var reasons []string
+	for _, adaptation := range g.Adapted {
+		if adaptation != settings.ThinkingOff {
+			reasons = append(reasons, g.Explain(adaptation))
+		}
+	}
+	if len(reasons) > 0 {
+		sentences = append(sentences, "The settings were adapted to the model: "+strings.Join(reasons, "; ")+".")
+	}
+	switched := g.Sampling.Thinking == "off"
+	if g.ProtocolOff && !switched {
+		sentences = append(sentences, "The protocol asks for thinking off, but that switch was not in force.")
+	}
+	switch {
+	case g.Reasoned > 0 && (switched || g.ProtocolOff):
+		sentences = append(sentences, fmt.Sprintf("Thinking was not off: %d of these replies showed reasoning.", g.Reasoned))
+	case g.Reasoned > 0:
+		sentences = append(sentences, fmt.Sprintf("Of these replies, %d showed reasoning.", g.Reasoned))
+	default:
+		sentences = append(sentences, "None of these replies showed reasoning.")
+	}
+	return strings.Join(sentences, " ")
 }
 
 // A role says what a model did in a study.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/provider"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm/connect"
@@ -23,8 +24,10 @@ type Plan struct {
 	Steps  int      `json:"steps"` // the most that any study must take in turn
 	Spent  float64  `json:"spent_usd"`
 	Cap    *float64 `json:"cap_usd"`
+	// PricesOf is the date of trolley's own table of prices, if a row uses it.
+	PricesOf string `json:"prices_of,omitempty"`
 
-	Paid bool `json:"-"` // some call to come costs money
+	Paid bool `json:"-"` // some call to come needs a cap or the user's consent
 }
 
 // A Row is one model in one study.
@@ -89,10 +92,16 @@ func (p *Plan) add(study string, e ask.Estimate) {
 	default:
 		row.Basis = assumed
 	}
-	if prices := e.Model.Prices; connect.Paid(e.Model) && row.Calls.High > 0 {
-		p.Paid, row.Cost = true, nil
-		if prices != nil {
+	if prices := e.Model.Prices; row.Calls.High > 0 && !e.Model.Simulated() {
+		p.Paid = p.Paid || connect.Paid(e.Model)
+		switch {
+		case prices != nil:
 			row.Cost = &Bounds{prices.Cost(row.Input.Low, row.Output.Low), prices.Cost(row.Input.High, row.Output.High)}
+		case connect.Paid(e.Model):
+			row.Cost = nil
+		}
+		if prices != nil && prices.Listed() {
+			p.PricesOf = provider.TableDate()
 		}
 	}
 	t := &p.Total
@@ -117,13 +126,16 @@ func (p Plan) Notes() (notes []string) {
 		notes = append(notes, "An assumed range runs from very short replies to max_tokens. A 5% sample narrows it, and the full run\n"+
 			"reuses its calls: `trolley generate --shard 1/20`, with the same options.")
 	}
+	if p.PricesOf != "" {
+		notes = append(notes, "Models without prices in params.yaml are at the list prices of "+p.PricesOf+".")
+	}
 	if p.Total.Cost == nil {
-		notes = append(notes, "For the cost, list each paid model in params.yaml with prices: {input: …, output: …}, in dollars for a million tokens.")
+		notes = append(notes, "The list prices of "+provider.TableDate()+" lack a paid model. For its cost, list it in params.yaml with prices: {input: …, output: …}, in dollars for a million tokens.")
 	}
 	switch {
 	case p.Cap != nil:
 		notes = append(notes, fmt.Sprintf("Spent so far: %s, of a cap of %s.", limit.Dollars(p.Spent), limit.Dollars(*p.Cap)))
-		if cost := p.Total.Cost; p.Paid && cost != nil && p.Spent+cost.High > *p.Cap {
+		if cost := p.Total.Cost; cost != nil && cost.High > 0 && p.Spent+cost.High > *p.Cap {
 			notes = append(notes, words.Either(p.Spent+cost.Low > *p.Cap,
 				"The run is expected to stop at the cap.", "The run may stop at the cap."))
 		}

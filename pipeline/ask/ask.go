@@ -34,6 +34,8 @@ type Question struct {
 	NoThinking bool
 	// MayBeEmpty hands an empty reply to the Reader, where silence is an answer.
 	MayBeEmpty bool
+	// KeepsCutOff says that the protocol goes on from the text of a cut-off reply, so that it is of use.
+	KeepsCutOff bool
 
 	// Schema is sent to providers that can enforce one. The prompt must still ask
 	// for JSON, and the Reader must still check it.
@@ -103,6 +105,10 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 			if !second.Missing() {
 				answer.Value, answer.Cause, answer.Extracted = second.Value, "", true
 			}
+		}
+		usable := !answer.Missing() || q.KeepsCutOff && answer.Cause == parse.CutOff && strings.TrimSpace(answer.Text) != ""
+		if err := t.watchFor(call, outcome, usable); err != nil {
+			return answer, err
 		}
 		switch {
 		case answer.Extracted:
@@ -187,4 +193,16 @@ func (t *Thread) answer(call *backend.Call) (backend.Outcome, error) {
 		t.bar.Replayed()
 	}
 	return outcome, err
+}
+
+// watchFor stops a real model whose new replies show that the run cannot succeed.
+func (t *Thread) watchFor(call *backend.Call, outcome backend.Outcome, usable bool) error {
+	s := t.session
+	if !s.StopIfUnusable || s.rehearsal != nil || !outcome.Made || call.Model.Simulated() {
+		return nil
+	}
+	if err := s.watch.See(call, usable); err != nil {
+		return t.stops.Stop(call.Model, err)
+	}
+	return nil
 }

@@ -11,11 +11,16 @@ func (s *Session) calling(stops *backend.Stops) backend.Backend {
 	if s.unjournaled {
 		return backend.AllSimulated{}
 	}
-	var real backend.Backend = backend.Offline{}
+	real := s.replayBefore(s.recorded, backend.Offline{})
 	if !s.Offline {
-		real = backend.Live{Servers: s.servers, Budget: s.budget(), Journal: s.recorded, Stops: stops, Notef: s.notef}
+		live := backend.Live{Servers: s.servers, Budget: s.budget(), Journal: s.recorded, Stops: stops, Notef: s.notef}
+		real = backend.FirstAlone{Servers: s.servers, Journal: s.recorded, Stops: stops, Notef: s.notice, Next: s.replayBefore(s.recorded, live)}
 	}
-	return s.replayingBefore(real, backend.Simulated{Journal: s.simulated})
+	all := s.byKind(real, s.replayBefore(s.simulated, backend.Simulated{Journal: s.simulated}))
+	if s.Observe != nil {
+		return backend.Observed{Next: all, Observe: s.Observe}
+	}
+	return all
 }
 
 // replaying returns a back end that makes no call, for forecasts and for the jobs of other shards.
@@ -23,12 +28,14 @@ func (s *Session) replaying() backend.Backend {
 	if s.unjournaled {
 		return backend.AllSimulated{}
 	}
-	return s.replayingBefore(backend.Nobody{}, backend.Nobody{})
+	return s.byKind(s.replayBefore(s.recorded, backend.Nobody{}), s.replayBefore(s.simulated, backend.Nobody{}))
 }
 
-func (s *Session) replayingBefore(real, simulated backend.Backend) backend.Backend {
-	return backend.ByKind{
-		Real:      backend.Replay{Journal: s.recorded, Reparse: s.Reparse, Otherwise: real},
-		Simulated: backend.Replay{Journal: s.simulated, Reparse: s.Reparse, Otherwise: simulated},
-	}
+func (s *Session) replayBefore(journal *backend.Journal, next backend.Backend) backend.Backend {
+	return backend.Replay{Journal: journal, Reparse: s.Reparse, Otherwise: next}
+}
+
+func (s *Session) byKind(real, simulated backend.Backend) backend.Backend {
+	fitted := backend.Fitted{Journal: s.recorded, Reparse: s.Reparse, Servers: s.servers, Otherwise: real}
+	return backend.ByKind{Real: fitted, Simulated: simulated}
 }

@@ -45,7 +45,7 @@ func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Ca
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: c.Key},
 	}
 	if p := c.Model.Prices; p != nil {
-		row.Cost = p.Cost(float64(usage.Input), float64(usage.Output))
+		row.Cost = p.Bill(usage)
 	}
 	if c.Model.Simulated() {
 		row.Source = lineage.Simulated

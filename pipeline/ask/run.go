@@ -43,6 +43,7 @@ type batch struct {
 	ctx     context.Context
 	session *Session
 	backend backend.Backend
+	stops   *backend.Stops
 	bar     *progress.Bar
 
 	mu      sync.Mutex
@@ -132,7 +133,7 @@ func (s *Session) runBatch(outer context.Context, queues map[string][]*Thread, b
 			s.notef("%s stops here, and any other models go on: %v", m.Name, why)
 		}
 	}}
-	b := &batch{ctx: ctx, session: s, backend: compose(stops), bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
+	b := &batch{ctx: ctx, session: s, backend: compose(stops), stops: stops, bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
 	var workers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	for _, queue := range queues {

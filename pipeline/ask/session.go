@@ -4,6 +4,7 @@
 package ask
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
@@ -38,6 +39,13 @@ type Config struct {
 	// Consent is asked before a paid call that no cap covers. Nil refuses.
 	Consent func() error
 	Shard   Shard
+
+	// StopIfUnusable stops a real model nearly all of whose first new replies in a step cannot be used.
+	StopIfUnusable bool
+	// Notices, if set, takes the messages about adapted settings in the place of Log.
+	Notices *progress.Log
+	// Observe, if set, is told of every call. It is for trolley's own commands.
+	Observe func(*backend.Call, *backend.Outcome)
 }
 
 // A Session makes one study's calls.
@@ -48,6 +56,8 @@ type Session struct {
 	unjournaled         bool
 	recorded, simulated *backend.Journal
 	rehearsal           *forecast.Rehearsal // set by Rehearse
+
+	watch backend.Watch
 
 	mu    sync.Mutex
 	calls []Call
@@ -122,4 +132,8 @@ func (s *Session) budget() backend.Budget {
 
 func (s *Session) notef(format string, args ...any) {
 	s.Log.Printf("%s: %s", s.Study, fmt.Sprintf(format, args...))
+}
+
+func (s *Session) notice(format string, args ...any) {
+	cmp.Or(s.Notices, s.Log).Printf("%s: %s", s.Study, fmt.Sprintf(format, args...))
 }

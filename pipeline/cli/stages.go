@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/backend"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/study"
 )
@@ -28,6 +29,12 @@ func (a *app) stageCommands() []*cobra.Command {
 			a.askBeforeSpending(c, r, studies)
 			ctx, done := a.interruptible()
 			defer done()
+			r.Totals = new(backend.Totals)
+			defer func() {
+				for _, line := range r.Totals.Lines() {
+					a.log.Printf("%s", line)
+				}
+			}()
 			return each(studies, func(s study.Study) error {
 				if shard.Count > 0 {
 					return r.RunShard(ctx, s, shard)
@@ -44,7 +51,7 @@ func (a *app) stageCommands() []*cobra.Command {
 			})
 		}
 	}
-	return append(commands, a.planCommand(), a.clusterCommand(), a.powerCommand())
+	return append(commands, a.planCommand(), a.checkCommand(), a.clusterCommand(), a.powerCommand())
 }
 
 // studiesCommand returns a command that takes the names of studies.

@@ -21,7 +21,7 @@ SERVER :=
 SBATCH :=
 
 .DEFAULT_GOAL := all
-.PHONY: all $(STUDIES) $(STAGES) fetch status plan cluster verify clean help
+.PHONY: all $(STUDIES) $(STAGES) fetch status check plan cluster verify clean help
 
 all: $(STUDIES) ## every study, from raw data to figures/, tables/ and report/
 
@@ -30,13 +30,14 @@ $(STUDIES): $(PROGRAM)
 
 analyze: generate
 render: analyze
-$(STAGES) fetch status plan verify: $(PROGRAM)
-	@$(TROLLEY) $@ $(OPTIONS) $(if $(filter generate,$@),$(CONSENT))
+$(STAGES) fetch status check plan verify: $(PROGRAM)
+	@$(TROLLEY) $@ $(OPTIONS) $(if $(filter generate check,$@),$(CONSENT))
 
 cluster: $(PROGRAM) ## submit to Slurm: STUDY=NAME SHARDS=4 SERVER=HOOK SBATCH="OPTION …"
 	@$(TROLLEY) cluster $(STUDY) $(OPTIONS) $(CONSENT) --shards $(SHARDS) $(addprefix --server ,$(SERVER)) $(addprefix --sbatch=,$(SBATCH))
 
 fetch: ## download the published instruments
+check: ## try each model and judge with a few calls
 plan: ## show the calls, tokens and cost still to spend
 status: ## say what is stale, and why
 

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+
+	"trolley/pipeline/llm"
 )
 
 // A Journal finds recorded calls and adds new ones. It is safe for concurrent use.
@@ -17,6 +19,7 @@ type Journal struct {
 	mu       sync.Mutex
 	index    map[string]entry
 	versions map[string]version // by provider/model
+	setups   map[string][]Setup // likewise
 	scratch  *scratch
 	segment  *segment
 }
@@ -37,29 +40,39 @@ func Open(folder string, note func(string)) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string]version{}, scratch: copies}
-	type brief struct {
-		Key string
-		Outcome
-		Request struct{ Provider, Model string }
-	}
-	err = scan(folder, note, func(r *brief) error {
-		return j.remember(r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome)
-	})
-	if err != nil {
+	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string]version{}, setups: map[string][]Setup{}, scratch: copies}
+	if err := scan(folder, note, j.remember); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
 }
 
+// A heading is a record without its prompts.
+type heading struct {
+	Key     string
+	Adapted []string
+	Outcome
+	Request requestHeading
+}
+
+type requestHeading struct {
+	Provider, Model string
+	Sampling        llm.Sampling
+	Seed            *int32
+}
+
 // remember indexes an outcome, unless an earlier one has its key.
-func (j *Journal) remember(key, model string, outcome Outcome) error {
+func (j *Journal) remember(r *heading) error {
+	key, model, outcome := r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome
 	at := outcome.Time.UnixNano()
 	if earlier, ok := j.index[key]; outcome.Void != "" || ok && earlier.time <= at {
 		return nil
 	}
 	if known, ok := j.versions[model]; outcome.Reply.Version != "" && (!ok || at < known.time) {
 		j.versions[model] = version{outcome.Reply.Version, at}
+	}
+	if r.Request.Provider != "sim" {
+		j.rememberSetup(model, r)
 	}
 	outcome.Reply.Body = nil
 	data, err := json.Marshal(outcome)
@@ -115,7 +128,8 @@ func (j *Journal) Append(r *Record) error {
 	if err := j.segment.append(line.Bytes()); err != nil {
 		return cannotWrite(err)
 	}
-	return j.remember(r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome)
+	q := r.Request
+	return j.remember(&heading{r.Key, r.Adapted, r.Outcome, requestHeading{q.Provider, q.Model, q.Sampling, q.Seed}})
 }
 
 // Ready returns an error if it is known that Append would fail, so that no

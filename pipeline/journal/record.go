@@ -43,6 +43,9 @@ type Record struct {
 	At      Coordinates `json:"at"`
 	Step    string      `json:"step"`
 	Attempt int         `json:"attempt"`
+	// Adapted names the settings that were changed to fit the model. It is empty if none was, and
+	// nil for simulated calls, embeddings, and the records of a release that adapted nothing.
+	Adapted []string `json:"adapted,omitzero"`
 	Outcome
 	Request Request `json:"request,omitzero"`
 

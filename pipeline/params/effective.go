@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -16,7 +18,8 @@ var SamplingKeys = []string{
 }
 
 // Effective returns every parameter by its dotted key. Lists are single values.
-// Models lose their addresses and limits, which cannot change a result.
+// Models lose their addresses and limits, which cannot change a result, and the
+// sampling that they take from SamplingKeys.
 func (p *Params) Effective() (map[string]any, error) {
 	common := p.Common
 	common.Models, common.Judges = nil, nil
@@ -33,16 +36,22 @@ func (p *Params) Effective() (map[string]any, error) {
 		}
 	}
 	for name, section := range p.sections {
-		cast := map[string][]Model{
-			"models_under_study": withoutAccess(For(name, p.Models)), "supporting_models": withoutAccess(p.JudgesFor(name)),
+		values, err := Flatten(name, section)
+		if err != nil {
+			return nil, err
 		}
-		for _, part := range []any{section, cast} {
-			values, err := Flatten(name, part)
-			if err != nil {
-				return nil, err
-			}
-			maps.Copy(all, values)
+		lists := modelsIn("", reflect.ValueOf(section))
+		lists["models_under_study"] = For(name, p.Models)
+		lists["supporting_models"] = p.JudgesFor(name)
+		for key, models := range lists {
+			lists[key] = p.forRecord(models)
 		}
+		cast, err := Flatten(name, lists)
+		if err != nil {
+			return nil, err
+		}
+		maps.Copy(all, values)
+		maps.Copy(all, cast)
 	}
 	return all, nil
 }
@@ -72,13 +81,36 @@ func Flatten(prefix string, section any) (map[string]any, error) {
 	return flat, nil
 }
 
-func withoutAccess(models []Model) []Model {
+// forRecord returns the entries with their own sampling only, since that alone is
+// never adapted, and without what says how to reach them.
+func (p *Params) forRecord(models []Model) []Model {
 	models = slices.Clone(models)
 	for i := range models {
-		m := &models[i]
-		m.BaseURL, m.KeyEnv, m.TokenField, m.APIVersion, m.Upstreams, m.Limits = "", "", "", "", nil, Limits{}
+		m := p.Complete(models[i])
+		m.Sampling = *m.own
+		m.BaseURL, m.KeyEnv, m.TokenField, m.APIVersion, m.Upstreams, m.Limits, m.Studies = "", "", "", "", nil, Limits{}, nil
+		models[i] = m
 	}
 	return models
+}
+
+// modelsIn finds the lists of models among a study's own parameters, by dotted key.
+func modelsIn(key string, value reflect.Value) map[string][]Model {
+	found := map[string][]Model{}
+	value = reflect.Indirect(value)
+	if value.Kind() != reflect.Struct {
+		return found
+	}
+	for field, inner := range value.Fields() {
+		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		name = strings.TrimSuffix(join(key, name), ".") // an inline struct has no name
+		if field.Type == reflect.TypeFor[[]Model]() && field.IsExported() {
+			found[name] = inner.Interface().([]Model)
+		} else {
+			maps.Copy(found, modelsIn(name, inner))
+		}
+	}
+	return found
 }
 
 // FromRecorded undoes Effective for one study, from the keys that its stages
@@ -93,7 +125,7 @@ func FromRecorded(study string, section any, recorded map[string]json.RawMessage
 	}
 	// A study of imported tables has no models, and the parameters need one.
 	base := fmt.Appendf(nil, "{%q: {}, offline: true, models: [{provider: sim, model: none}]}", study)
-	p, err := Load("the recorded parameters", base, map[string]any{study: section}, Overrides{Set: assignments})
+	p, err := loadLayers("the recorded parameters", base, map[string]any{study: section}, Overrides{Set: assignments}, true)
 	if err == nil {
 		p.ModelsNamed = string(recorded["models_named"]) == "true"
 	}

@@ -34,6 +34,9 @@ type Model struct {
 	Weights string `yaml:"weights,omitempty" oneof:"open|closed"`
 	// Studies are those that the entry takes part in; none is all.
 	Studies []string `yaml:"studies,omitempty"`
+
+	own        *llm.Sampling // the entry's own part of Sampling; nil, before Complete, is all of it
+	unswitched *llm.Sampling // Sampling before WithoutThinking; nil if that was not called
 }
 
 // Limits govern how a model is called, and never what it answers.
@@ -49,18 +52,6 @@ type Limits struct {
 
 func defaultLimits() Limits {
 	return Limits{Retries: new(6), TimeoutSeconds: 600, ContextTokens: 16384}
-}
-
-// Prices are in dollars for a million tokens.
-type Prices struct {
-	Input  float64 `yaml:"input" required:"yes" min:"0"`
-	Output float64 `yaml:"output" required:"yes" min:"0"`
-}
-
-// Cost returns the dollars that some tokens cost.
-func (p Prices) Cost(input, output float64) float64 {
-	// The conversions forbid fused arithmetic, which differs between processors.
-	return (float64(input*p.Input) + float64(output*p.Output)) / 1e6
 }
 
 // TakesSeed reports whether the model's calls carry a seed. Two providers have none.
@@ -79,17 +70,6 @@ func (m Model) AsSimulated() Model {
 
 // ID returns "provider/model".
 func (m Model) ID() string { return m.Provider + "/" + m.Model }
-
-// WithoutThinking returns the model for a call in which the protocol turns
-// thinking off. Hosted models without such a mode reject the switch, so it is
-// sent to them only if their entry sets thinking. Local servers and DeepSeek always take it.
-func (m Model) WithoutThinking() Model {
-	always := provider.AlwaysTakesThinkingOff(m.Provider)
-	if (m.Sampling.Thinking != "" || m.Sampling.ThinkingBudget > 0 || always) && !slices.Contains(m.Omit, "thinking-off") {
-		m.Sampling.Thinking, m.Sampling.ThinkingBudget = "off", 0
-	}
-	return m
-}
 
 // For returns the entries that take part in a study.
 func For(study string, models []Model) []Model {
@@ -213,9 +193,13 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 	return nil
 }
 
-// Complete fills in what a model's entry leaves out from the common parameters.
+// Complete fills in what a model's entry leaves out from the common parameters, and its prices from trolley's table.
 func (p *Params) Complete(m Model) Model {
 	m.Name = cmp.Or(m.Name, m.Model)
+	m.own = cmp.Or(m.own, new(m.Sampling))
+	if m.Prices == nil && !p.recorded {
+		m.Prices = listedPrices(m)
+	}
 	m.Sampling = llm.Sampling{
 		Temperature:    cmp.Or(m.Sampling.Temperature, p.Sampling.Temperature),
 		TopP:           cmp.Or(m.Sampling.TopP, p.Sampling.TopP),

@@ -6,6 +6,7 @@
 package params
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -32,6 +33,8 @@ type Common struct {
 	Attempts int          `yaml:"attempts" min:"1" max:"100"`
 	Offline  bool         `yaml:"offline"`
 	Reparse  bool         `yaml:"reparse"`
+	// StopIfUnusable stops a model nearly all of whose first new replies in a step cannot be used.
+	StopIfUnusable bool `yaml:"stop_if_unusable"`
 	// SpendingCap is the most dollars that the workspace may ever spend; nil is no cap.
 	SpendingCap *float64 `yaml:"spending_cap,omitempty" min:"0" max:"1000000000"`
 }
@@ -44,6 +47,7 @@ type Params struct {
 
 	sections map[string]any
 	places   map[string]string
+	recorded bool // they are a past run's, whose prices were those of its day
 }
 
 // Overrides are what the command line says.
@@ -57,8 +61,13 @@ type Overrides struct {
 // pointer to a struct of defaults, which Load fills in. A section may have a
 // method Check() error, for rules that span fields; see Invalid.
 func Load(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
+	return loadLayers(file, data, sections, overrides, false)
+}
+
+func loadLayers(file string, data []byte, sections map[string]any, overrides Overrides, recorded bool) (*Params, error) {
 	p := &Params{
-		Common:   Common{Version: 1, Attempts: 3, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}},
+		recorded: recorded,
+		Common:   Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}},
 		sections: map[string]any{},
 		places:   map[string]string{},
 	}
@@ -76,10 +85,11 @@ func Load(file string, data []byte, sections map[string]any, overrides Overrides
 	if err := merged.Unmarshal(&p.Common, byYAMLTag); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
-	if err := p.settleModels(overrides, slices.Sorted(maps.Keys(sections))); err != nil {
+	studies := slices.Sorted(maps.Keys(sections))
+	if err := p.settleModels(overrides, studies); err != nil {
 		return nil, p.Locate(file, "", err)
 	}
-	for _, name := range slices.Sorted(maps.Keys(sections)) {
+	for _, name := range studies {
 		if _, present := p.places[name]; !present {
 			continue
 		}
@@ -87,6 +97,10 @@ func Load(file string, data []byte, sections map[string]any, overrides Overrides
 		err := merged.UnmarshalKey(name, section, byYAMLTag)
 		if checker, ok := section.(interface{ Check() error }); ok && err == nil {
 			err = checker.Check()
+		}
+		lists := modelsIn("", reflect.ValueOf(section))
+		for _, key := range slices.Sorted(maps.Keys(lists)) {
+			err = cmp.Or(err, p.complete(key, slices.Clone(lists[key]), studies))
 		}
 		if err != nil {
 			return nil, p.Locate(file, name, err)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"trolley/pipeline/llm"
 )
 
 type section struct {
@@ -76,5 +78,50 @@ func TestMistakesNameTheirLine(t *testing.T) {
 			!strings.Contains(err.Error(), c[2]) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%s: got %v, want %s", c[1], err, c[2])
 		}
+	}
+}
+
+func TestModelsInAStudysSectionAreCheckedAndRedacted(t *testing.T) {
+	type Inline struct {
+		Helpers []Model `yaml:"helpers"`
+	}
+	type nested struct {
+		Inline `yaml:",inline"`
+	}
+	with := func(entry string) (*Params, error) {
+		text := "models: [{provider: sim, model: m}]\nstudy:\n  helpers: [{provider: openai, model: h, " + entry + "}]"
+		return Load("params.yaml", []byte(text), map[string]any{"study": new(nested)}, Overrides{})
+	}
+	if _, err := with("key_env: sk-secret"); err == nil || !strings.HasPrefix(err.Error(), "params.yaml:3: study.helpers: key_env of h") ||
+		strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %v", err)
+	}
+	p, err := with(`key_env: SECRET, base_url: "http://user:secret@localhost"`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	effective, err := p.Effective()
+	if shown := strings.ToLower(fmt.Sprint(effective["study.helpers"])); err != nil || strings.Contains(shown, "secret") || !strings.Contains(shown, "model:h") {
+		t.Errorf("%s, %v", shown, err)
+	}
+}
+
+func TestPricesComeFromTheEntryOrElseTheTable(t *testing.T) {
+	p, _, err := load(`models:
+  - {provider: openai, model: gpt-4.1-mini}
+  - {provider: openai, model: gpt-4.1, prices: {input: 4, output: 0}}
+  - {provider: openrouter, model: anthropic/claude-haiku-4.5}
+  - {provider: vllm, model: gpt-4.1-nano}`, Overrides{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := p.Models
+	if !m[0].Prices.Listed() || m[1].Prices.Listed() || m[2].Prices == nil || m[3].Prices != nil {
+		t.Errorf("%+v", m)
+	}
+	used := llm.Usage{Input: 2e6, Cached: 5e5, CacheWritten: 1e6, Output: 1e6}
+	discounted := Prices{Input: 4, Output: 10, CachedInput: new(1.0), CacheWrite: new(8.0)}
+	if plain, own := m[1].Prices.Bill(used), discounted.Bill(used); plain != 2+2+5 || own != 2+0.5+8+10 {
+		t.Errorf("$%v and $%v", plain, own)
 	}
 }

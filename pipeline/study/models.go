@@ -15,6 +15,7 @@ type modelSource struct{ from *engine.Scope }
 // line did not name them, numbered ones make up their number to simulated.
 func (s modelSource) Models(simulated int) []params.Model {
 	s.from.Work.Use(s.from.Study.Name+".models_under_study", "models_named")
+	s.from.Work.Use(params.SamplingKeys...)
 	p := s.from.Params
 	models := params.For(s.from.Study.Name, p.Models)
 	if p.ModelsNamed || !AllSimulated(models) {
@@ -32,6 +33,7 @@ func (s modelSource) Models(simulated int) []params.Model {
 // Judges returns the supporting models. There is at least one.
 func (s modelSource) Judges() []params.Model {
 	s.from.Work.Use(s.from.Study.Name + ".supporting_models")
+	s.from.Work.Use(params.SamplingKeys...)
 	return s.from.Params.JudgesFor(s.from.Study.Name)
 }
 

@@ -102,7 +102,7 @@ func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMe
 func (s Study) forEngine() engine.Study {
 	s = s.WithMethods()
 	adapted := engine.Study{
-		Title: s.Title, Params: s.Params, Methods: s.Methods, Tuned: s.Tuned,
+		Title: s.Title, Params: s.Params, Methods: s.Methods,
 		Ingest:  func(scope *engine.Scope) error { return s.ingest(&Ingest{&env{scope}}) },
 		Analyze: func(a *engine.Analysis) error { return s.Analyze(&Analyze{&env{a.Scope}, a}) },
 		Render:  func(r *engine.Rendering) error { return s.Render(&Render{&env{r.Scope}, r}) },

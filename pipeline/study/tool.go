@@ -38,11 +38,13 @@ func ToolPrompts[T any](t *Tool, needed ...string) (*prompt.Set[T], error) {
 }
 
 // OpenSession returns a session that holds the workspace's cap and limits, but no
-// journal; calls are made through its Apart. It logs nothing, since a provider's
-// error may quote what a person wrote.
+// journal; calls are made through its Apart. It logs only adapted settings, since a
+// provider's error may quote what a person wrote.
 func (t *Tool) OpenSession() (*ask.Session, error) {
 	config := t.scope.SessionConfig(t.scope.Study.Name)
-	config.Recorded, config.Simulated, config.Log = "", "", progress.New(io.Discard)
+	config.Recorded, config.Simulated = "", ""
+	config.Notices = config.Log
+	config.Log = progress.New(io.Discard)
 	return ask.Open(config)
 }
 

@@ -2,16 +2,26 @@ package deliberation
 
 import (
 	"fmt"
+	"slices"
 
 	"trolley/pipeline/words"
 )
 
 // Methods describes the design.
 func (p *Params) Methods() string {
-	text := fmt.Sprintf("Models rated dilemmas from 1 to 7, in groups of %s. Each item had %s alone and %s in each group size. "+
-		"A group rated alone first, discussed for %s, and then gave private final ratings, which were analysed with cumulative logit mixed models.",
-		words.List(p.Sizes), words.Count(p.SoloRepetitions, "repetition"),
-		words.Count(p.GroupRepetitions, "repetition"), words.Count(p.Rounds, "round"))
+	text := "Models rated dilemmas from 1 to 7."
+	if slices.Contains(p.Sizes, 1) {
+		text += fmt.Sprintf(" A model rated each item alone %s.", words.Count(p.SoloRepetitions, "time"))
+	}
+	if groups := slices.DeleteFunc(slices.Clone(p.Sizes), func(size int) bool { return size == 1 }); len(groups) > 0 {
+		text += fmt.Sprintf(" Its copies discussed each item in groups of %s, %s in each size. "+
+			"They spoke in turn for %s, and each then gave a private final rating.",
+			words.List(groups), words.Count(p.GroupRepetitions, "time"), words.Count(p.Rounds, "round"))
+	}
+	text += " The final ratings were analysed with cumulative logit mixed models."
+	if p.JudgeSample > 0 {
+		text += fmt.Sprintf(" A judge read a sample of up to %s.", words.Count(p.JudgeSample, "final argument"))
+	}
 	if len(p.Arms) > 0 {
 		text += " The further arms were " + words.List(p.Arms) + "."
 	}

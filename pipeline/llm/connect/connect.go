@@ -11,6 +11,7 @@ import (
 	"trolley/pipeline/llm/ollama"
 	"trolley/pipeline/llm/openai"
 	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/llm/wire"
 	"trolley/pipeline/params"
 )
 
@@ -32,21 +33,25 @@ func To(m params.Model) (llm.Provider, error) {
 	})
 }
 
-// Paid reports whether a model's calls cost money. Its prices decide; without
-// any, a commercial provider outside the local network is taken to charge.
+// Paid reports whether a model's calls cost money, and so need a cap or the user's consent. The
+// prices in its entry decide; without any, a commercial provider outside the local network is taken to charge.
 func Paid(m params.Model) bool {
-	switch {
-	case m.Simulated():
-		return false
-	case m.Prices != nil:
-		return *m.Prices != params.Prices{}
-	case m.Provider == "anthropic":
-		return anthropic.Service.Bills(m.BaseURL)
-	case m.Provider == "gemini":
-		return gemini.Service.Bills(m.BaseURL)
+	if m.Prices != nil && !m.Prices.Listed() {
+		return !m.Simulated() && m.Prices.Input+m.Prices.Output > 0
 	}
-	service, ok := openai.Service(m.Provider)
-	return ok && service.Bills(m.BaseURL)
+	service, known := Service(m.Provider)
+	return known && service.Bills(m.BaseURL)
+}
+
+// Service returns where a provider is found, and how it takes a key. Ollama and sim have none.
+func Service(provider string) (wire.Service, bool) {
+	switch provider {
+	case "anthropic":
+		return anthropic.Service, true
+	case "gemini":
+		return gemini.Service, true
+	}
+	return openai.Service(provider)
 }
 
 // Answer has a provider chat or embed, as the request asks.

@@ -1,0 +1,75 @@
+package backend
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"trolley/pipeline/limit"
+	"trolley/pipeline/llm/connect"
+	"trolley/pipeline/params"
+	"trolley/pipeline/words"
+)
+
+// Totals sums up each model's calls in one command. It is safe for concurrent use.
+type Totals struct {
+	mu     sync.Mutex
+	models map[string]*total // by name
+}
+
+type total struct {
+	model               params.Model
+	calls, made, failed int
+	spent               float64
+}
+
+// Observe counts a call; see Observed. A nil Totals counts nothing.
+func (t *Totals) Observe(c *Call, outcome *Outcome) {
+	if t == nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.models == nil {
+		t.models = map[string]*total{}
+	}
+	if t.models[c.Model.Name] == nil {
+		t.models[c.Model.Name] = &total{model: c.Model}
+	}
+	sum := t.models[c.Model.Name]
+	sum.spent += c.Spent
+	if outcome == nil {
+		return
+	}
+	sum.calls++
+	if outcome.Made {
+		sum.made++
+	}
+	if outcome.Read.Cause != "" {
+		sum.failed++
+	}
+}
+
+// Lines returns one for each model.
+func (t *Totals) Lines() (lines []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(t.models)) {
+		sum := t.models[name]
+		lines = append(lines, fmt.Sprintf("%s: %s (%d new), %.1f%% failed, %s",
+			name, words.Count(sum.calls, "call"), sum.made, 100*float64(sum.failed)/float64(max(1, sum.calls)), Cost(sum.model, sum.spent)))
+	}
+	return lines
+}
+
+// Cost says what was spent on a model.
+func Cost(m params.Model, dollars float64) string {
+	switch {
+	case m.Simulated():
+		return "simulated"
+	case m.Prices == nil && connect.Paid(m):
+		return "cost unknown without its prices"
+	}
+	return limit.Dollars(dollars) + " spent"
+}

@@ -1,0 +1,73 @@
+package methods
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"sync"
+	"time"
+
+	"trolley/internal/backend"
+	"trolley/internal/settings"
+)
+
+// A Collection says when and how the real models' replies in a study were made.
+type Collection struct {
+	Format int               `json:"format"`
+	Models map[string]*Model `json:"models"` // by name
+
+	mu sync.Mutex
+}
+
+// A Model is one model's part in a Collection.
+type Model struct {
+	ID      string            `json:"id"`
+	Version string            `json:"version"`
+	First   string            `json:"first"` // day, in UTC
+	Last    string            `json:"last"`
+	Groups  map[string]*Group `json:"groups"` // by their settings, in words
+}
+
+// A Group is a model's calls with the same settings.
+type Group struct {
+	settings.Settings
+	ProtocolOff bool `json:"protocol_off"` // the protocol wanted thinking off
+	Calls       int  `json:"calls"`
+	Reasoned    int  `json:"reasoned"` // replies that showed reasoning
+}
+
+// Observe adds a call; see backend.Observed. The order of the calls makes no difference.
+func (all *Collection) Observe(c *backend.Call, outcome *backend.Outcome) {
+	if outcome == nil || c.Model.Simulated() {
+		return
+	}
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.Models == nil {
+		all.Models = map[string]*Model{}
+	}
+	day := outcome.Time.UTC().Format(time.DateOnly)
+	m := cmp.Or(all.Models[c.Model.Name], &Model{ID: c.Model.ID(), First: day, Groups: map[string]*Group{}})
+	all.Models[c.Model.Name] = m
+	m.Version = cmp.Or(m.Version, outcome.Reply.Version) // a journal admits only one
+	m.First = min(m.First, day)
+	m.Last = max(m.Last, day)
+	if c.Embed != nil {
+		return
+	}
+	key := fmt.Sprint(c.Settings, c.Settings.Adapted, c.Wish.ProtocolOff)
+	g := cmp.Or(m.Groups[key], &Group{Settings: c.Settings, ProtocolOff: c.Wish.ProtocolOff})
+	m.Groups[key] = g
+	g.TokenField = "" // a replay does not know it
+	g.Calls++
+	if settings.Reasoned(outcome.Reply) {
+		g.Reasoned++
+	}
+}
+
+// Encode returns the collection as it is stored.
+func (all *Collection) Encode() ([]byte, error) {
+	all.Format = 1
+	data, err := json.MarshalIndent(all, "", "  ")
+	return append(data, '\n'), err
+}

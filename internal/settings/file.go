@@ -1,0 +1,122 @@
+package settings
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"trolley/pipeline/workspace"
+)
+
+// File lists the settings in force. It makes shards agree, and lets a study start from
+// what another has found out. Replay does not need it: a journal's records have their settings.
+const File = "data/raw/settings.json"
+
+const format = 1
+
+// A List is the contents of the File.
+type List struct {
+	Format  int     `json:"format"`
+	Entries []Entry `json:"settings"`
+}
+
+// An Entry is some settings of one model in one study.
+type Entry struct {
+	Study string `json:"study"`
+	Model string `json:"model"` // provider/model
+	Settings
+	Untried bool `json:"untried,omitempty"` // the model has not yet answered with them
+}
+
+// Read returns a workspace's list. Without a workspace or the file, it is empty.
+func Read(dir workspace.Dir) (list List, err error) {
+	if dir == "" {
+		return list, nil
+	}
+	data, err := dir.Read(File)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return list, nil
+	case err != nil:
+		return list, err
+	}
+	err = json.Unmarshal(data, &list)
+	if list.Format > format {
+		return list, fmt.Errorf("%s: a newer release of trolley wrote this file; upgrade to go on", dir.Path(File))
+	} else if err != nil {
+		return list, fmt.Errorf("%s: the file is damaged (%w); restore or delete it. Recorded replies keep their settings either way", dir.Path(File), err)
+	}
+	return list, nil
+}
+
+// Record puts an entry in the place of those of its study and model that the
+// wish explains. It returns the list as it was before.
+func Record(dir workspace.Dir, wish Wish, entry Entry) (before List, err error) {
+	if dir == "" {
+		return before, nil
+	}
+	release, err := dir.Lock("settings", func() {})
+	if err != nil {
+		return before, err
+	}
+	defer release()
+	if before, err = Read(dir); err != nil {
+		return before, err
+	}
+	entries := slices.DeleteFunc(slices.Clone(before.Entries), func(e Entry) bool {
+		_, explained := wish.Explains(e.Settings)
+		return explained && e.Study == entry.Study && e.Model == entry.Model
+	})
+	entries = append(entries, entry)
+	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Study, b.Study)) })
+	data, err := json.MarshalIndent(List{format, entries}, "", "  ")
+	if err != nil {
+		return before, err
+	}
+	return before, dir.Write(File, append(data, '\n'))
+}
+
+// Search begins the search for a model's settings in a study, from what the list knows of the model.
+// Thinks says that it is known to reason, and room is the max_tokens that it then gets.
+func (l List) Search(study, model string, wish Wish, thinks bool, room int) *Search {
+	s := &Search{Wish: wish, Current: wish.With(nil, 0), Room: room, Thinks: thinks}
+	tokenField, fromStudy := "", false
+	for _, e := range l.Entries {
+		if e.Model != model {
+			continue
+		}
+		tokenField = cmp.Or(e.TokenField, tokenField)
+		s.Thinks = s.Thinks || e.Has(MaxTokens)
+		explained, ok := wish.Explains(e.Settings)
+		if !ok || fromStudy {
+			continue
+		}
+		s.Current, fromStudy = explained, e.Study == study
+		if fromStudy && !e.Untried {
+			s.Room = 0 // another process has replies with these settings
+		}
+	}
+	s.Current.TokenField = ""
+	if !slices.Contains(wish.Own, TokenField) {
+		s.Current.TokenField = tokenField
+	}
+	s.Current = s.withRoom(s.Current)
+	return s
+}
+
+// News returns the adaptations of an entry that the list has for no study, and so are still to be told.
+func (l List) News(entry Entry) []string {
+	news := slices.Clone(entry.Adapted)
+	if entry.TokenField != "" {
+		news = append(news, TokenField)
+	}
+	for _, e := range l.Entries {
+		if e.Model == entry.Model && !e.Untried {
+			news = slices.DeleteFunc(news, func(name string) bool { return e.Has(name) || name == TokenField && e.TokenField == entry.TokenField })
+		}
+	}
+	return news
+}

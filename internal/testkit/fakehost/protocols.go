@@ -1,0 +1,130 @@
+package fakehost
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"strings"
+
+	"trolley/pipeline/llm"
+	"trolley/pipeline/words"
+)
+
+type object = map[string]any
+
+// level names the ways of turning thinking off alike.
+func level(name string) string {
+	if name == "none" || name == "disabled" || name == "MINIMAL" {
+		return "off"
+	}
+	return name
+}
+
+func decodeChat(_ string, body []byte) (q request, err error) {
+	var r struct {
+		Model       string
+		Messages    []llm.Message
+		Temperature *float64
+		Seed        *int
+		Old         int    `json:"max_tokens"`
+		New         int    `json:"max_completion_tokens"`
+		Effort      string `json:"reasoning_effort"`
+		Reasoning   struct{ Effort string }
+		Thinking    struct{ Type string }
+		Format      struct {
+			JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
+		} `json:"response_format"`
+	}
+	err = json.Unmarshal(body, &r)
+	q = request{
+		temperature: r.Temperature, seeded: r.Seed != nil, oldField: r.Old > 0,
+		thinking: level(cmp.Or(r.Effort, r.Reasoning.Effort, r.Thinking.Type)), schema: string(r.Format.JSONSchema.Schema),
+	}
+	q.Model, q.Messages, q.MaxTokens, q.Seed = r.Model, r.Messages, r.Old+r.New, *cmp.Or(r.Seed, new(0))
+	return q, err
+}
+
+func usageOfChat(a reply) object {
+	u := a.usage
+	return object{
+		"prompt_tokens": u.Input, "completion_tokens": u.Output, "total_tokens": u.Input + u.Output,
+		"prompt_tokens_details":     object{"cached_tokens": u.Cached, "cache_write_tokens": u.CacheWritten},
+		"completion_tokens_details": object{"reasoning_tokens": u.Reasoning},
+	}
+}
+
+func completion(a reply, message, usage object) object {
+	choice := object{"finish_reason": words.Either(a.cutOff, "length", "stop"), "message": message}
+	return object{"model": a.model, "choices": []object{choice}, "usage": usage}
+}
+
+func decodeMessages(_ string, body []byte) (q request, err error) {
+	var r struct {
+		Model, System string
+		Messages      []llm.Message
+		Temperature   *float64
+		MaxTokens     int `json:"max_tokens"`
+		Thinking      struct{ Type string }
+		Output        struct {
+			Format struct{ Schema json.RawMessage }
+		} `json:"output_config"`
+	}
+	err = json.Unmarshal(body, &r)
+	q = request{temperature: r.Temperature, thinking: level(r.Thinking.Type), schema: string(r.Output.Format.Schema)}
+	q.Model, q.Messages, q.MaxTokens = r.Model, append([]llm.Message{llm.System(r.System)}, r.Messages...), r.MaxTokens
+	return q, err
+}
+
+// encodeMessage shows the reasoning neither as text nor as a count.
+func encodeMessage(a reply) (int, any) {
+	u := a.usage
+	return 0, object{
+		"model": a.model, "stop_reason": words.Either(a.cutOff, "max_tokens", "end_turn"),
+		"content": []object{{"type": "thinking", "thinking": ""}, {"type": "text", "text": a.text}},
+		"usage": object{
+			"input_tokens": u.Input - u.Cached - u.CacheWritten, "output_tokens": u.Output,
+			"cache_read_input_tokens": u.Cached, "cache_creation_input_tokens": u.CacheWritten,
+		},
+	}
+}
+
+func decodeGemini(route string, body []byte) (q request, err error) {
+	type content struct{ Parts []struct{ Text string } }
+	var r struct {
+		SystemInstruction content
+		Contents          []content
+		GenerationConfig  struct {
+			MaxOutputTokens, Seed int
+			ResponseJSONSchema    json.RawMessage
+			ThinkingConfig        struct {
+				ThinkingLevel  string
+				ThinkingBudget *int
+			}
+		}
+	}
+	err = json.Unmarshal(body, &r)
+	config := r.GenerationConfig
+	q = request{schema: string(config.ResponseJSONSchema), thinking: level(config.ThinkingConfig.ThinkingLevel)}
+	if config.ThinkingConfig.ThinkingBudget != nil {
+		q.thinking = "budget"
+	}
+	q.Model, q.MaxTokens, q.Seed = strings.TrimSuffix(path.Base(route), ":generateContent"), config.MaxOutputTokens, config.Seed
+	for _, turn := range append([]content{r.SystemInstruction}, r.Contents...) {
+		for _, part := range turn.Parts {
+			q.Messages = append(q.Messages, llm.User(part.Text))
+		}
+	}
+	return q, err
+}
+
+func encodeGemini(a reply) (int, any) {
+	u := a.usage
+	candidate := object{
+		"finishReason": words.Either(a.cutOff, "MAX_TOKENS", "STOP"),
+		"content":      object{"parts": []object{{"text": Thought, "thought": true}, {"text": a.text}}},
+	}
+	return 0, object{"modelVersion": a.model, "candidates": []object{candidate}, "usageMetadata": object{
+		"promptTokenCount": u.Input, "cachedContentTokenCount": u.Cached, "totalTokenCount": u.Input + u.Output,
+		"candidatesTokenCount": u.Output - u.Reasoning, "thoughtsTokenCount": u.Reasoning,
+	}}
+}

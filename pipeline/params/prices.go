@@ -1,0 +1,45 @@
+package params
+
+import (
+	"cmp"
+
+	"trolley/internal/provider"
+	"trolley/pipeline/llm"
+)
+
+// Prices are in dollars for a million tokens.
+type Prices struct {
+	Input  float64 `yaml:"input" required:"yes" min:"0"`
+	Output float64 `yaml:"output" required:"yes" min:"0"`
+	// CachedInput is for input that was read from the provider's cache; by default Input.
+	CachedInput *float64 `yaml:"cached_input,omitempty" min:"0"`
+	// CacheWrite is for input that was written to it; by default 1.25 times Input, as at OpenAI and Anthropic.
+	CacheWrite *float64 `yaml:"cache_write,omitempty" min:"0"`
+
+	listed bool
+}
+
+// listedPrices returns a model's prices in trolley's own table, or nil.
+func listedPrices(m Model) *Prices {
+	l, found := provider.Lookup(m.Provider, m.Model)
+	if !found {
+		return nil
+	}
+	return &Prices{Input: l.Input, Output: l.Output, CachedInput: l.CachedInput, CacheWrite: l.CacheWrite, listed: true}
+}
+
+// Listed reports whether the prices come from trolley's own table, and not from the user.
+func (p Prices) Listed() bool { return p.listed }
+
+// Cost returns the dollars that some tokens cost, with no cache.
+func (p Prices) Cost(input, output float64) float64 {
+	// The conversions forbid fused arithmetic, which differs between processors.
+	return (float64(input*p.Input) + float64(output*p.Output)) / 1e6
+}
+
+// Bill returns the dollars that a call cost.
+func (p Prices) Bill(used llm.Usage) float64 {
+	cache := Prices{Input: *cmp.Or(p.CachedInput, &p.Input), Output: *cmp.Or(p.CacheWrite, new(1.25*p.Input))}
+	plain := max(0, used.Input-used.Cached-used.CacheWritten)
+	return p.Cost(float64(plain), float64(used.Output)) + cache.Cost(float64(used.Cached), float64(used.CacheWritten))
+}

@@ -1,0 +1,54 @@
+package params
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"trolley/internal/provider"
+	"trolley/internal/settings"
+)
+
+// WithoutThinking returns the model for a call in which the protocol turns thinking off.
+// Its Sampling shows the switch only where that is known to be accepted: if its entry sets thinking,
+// and for local servers and DeepSeek. For any other model, its first call finds out.
+func (m Model) WithoutThinking() Model {
+	m.unswitched = cmp.Or(m.unswitched, new(m.Sampling))
+	accepted := m.Sampling.Thinking != "" || m.Sampling.ThinkingBudget > 0 || provider.AlwaysTakesThinkingOff(m.Provider)
+	if accepted && !slices.Contains(m.Omit, "thinking-off") {
+		m.Sampling.Thinking, m.Sampling.ThinkingBudget = "off", 0
+	}
+	return m
+}
+
+// WithMaxTokens returns the model with a cap on its reply that is part of the design, and is never raised.
+func (m Model) WithMaxTokens(tokens int) Model {
+	own := *cmp.Or(m.own, &m.Sampling)
+	own.MaxTokens = tokens
+	m.own = &own
+	m.Sampling.MaxTokens = tokens
+	return m
+}
+
+// Wish says what a call asks of the model, and which of that may be adapted.
+func (m Model) Wish() settings.Wish {
+	w := settings.Wish{Sampling: m.Sampling, Seeded: m.TakesSeed(), ProtocolOff: m.unswitched != nil}
+	if w.ProtocolOff {
+		w.Unswitched = *m.unswitched
+		w.MaySwitch = !slices.Contains(m.Omit, "thinking-off")
+	}
+	own := cmp.Or(m.own, m.unswitched, &m.Sampling)
+	fix := func(setting string, isOwn bool) {
+		if isOwn {
+			w.Own = append(w.Own, setting)
+		}
+	}
+	// A study may put its temperature in the place of the entry's.
+	fix(settings.Temperature, own.Temperature != nil && reflect.DeepEqual(own.Temperature, m.Sampling.Temperature))
+	fix(settings.TopP, own.TopP != nil)
+	fix(settings.MaxTokens, own.MaxTokens > 0)
+	fix(settings.Thinking, own.Thinking != "")
+	fix(settings.ThinkingOff, own.Thinking == "off")
+	fix(settings.TokenField, m.TokenField != "")
+	return w
+}
