@@ -10,7 +10,7 @@ SOURCES := main.go go.mod go.sum params.yaml $(shell find internal pipeline stag
 # No C compiler is needed.
 export CGO_ENABLED := 0
 
-.PHONY: build test test-live test-race test-browser lint bench dist
+.PHONY: build test test-providers test-live test-race test-browser lint bench dist prices
 
 build: $(TROLLEY) ## build bin/trolley
 
@@ -21,10 +21,14 @@ $(TROLLEY): $(SOURCES)
 test: ## run the tests; needs only Go
 	go test -timeout 20m ./...
 
+test-providers: ## run every study against a fake of each hosted provider
+	go test -count=1 -timeout 20m -run TestEveryHostedProvider -v . -full
+
 test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama, llama-server and Slurm
 	go test -count=1 -tags live -timeout 15m -v ./live
 
-test-race: ## run the advisor's server under the race detector; needs a C compiler
+test-race: ## run the calls' machinery and the advisor's server under the race detector; needs a C compiler
+	CGO_ENABLED=1 go test -race ./pipeline/ask ./pipeline/journal ./pipeline/limit
 	CGO_ENABLED=1 go test -race -run 'Fifty|Cancel|Restart|Deletion|Retry' ./stages/equilibrium
 
 test-browser: $(TROLLEY) ## drive the pages in a browser; needs chromium on the PATH
@@ -40,3 +44,8 @@ bench: $(TROLLEY) ## check speed and error rates; needs Rscript with the package
 
 dist: ## build archives for Linux, macOS and Windows in bin/dist
 	go run ./dist $(DIST)
+
+prices: ## remake the table of prices and capabilities from the newest LiteLLM; needs pip
+	rm -rf .cache/litellm
+	pip download --quiet --no-deps --only-binary :all: --dest .cache/litellm litellm
+	go run ./internal/provider/remake .cache/litellm/*.whl $$(date -u +%F) internal/provider/table.json
