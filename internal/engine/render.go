@@ -66,9 +66,14 @@ func (r *Rendering) Form(form sheet.Form) {
 
 // Headline makes a cell a LaTeX macro.
 func (r *Rendering) Headline(name string, table *result.Table, column string, keys ...any) {
-	if table != nil {
-		r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, table.Find(keys...), column))
+	if table == nil {
+		return
 	}
+	row := table.Find(keys...)
+	if row == nil { // the data may lack that condition, or the key may be misspelt
+		r.Notef("warning: the table %s has no row %v, so the macro for %q has no value", table.Name, keys, name)
+	}
+	r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, row, column))
 }
 
 // later queues a file, so that all are encoded at once on all cores.

@@ -13,6 +13,8 @@ import (
 	"text/template"
 	"text/template/parse"
 
+	"github.com/dustin/go-humanize"
+
 	"trolley/pipeline/words"
 )
 
@@ -95,10 +97,10 @@ func (s *Set[T]) Render(name string, data T) (string, error) {
 }
 
 // mostBytes is some four million tokens, which no model reads.
-const mostBytes = 16 << 20
+const mostBytes = 16 * humanize.MiByte
 
-var errTooLong = fmt.Errorf("the prompt is over the limit of %d MiB; shorten the stimulus, or look for a loop in the template",
-	mostBytes>>20)
+var errTooLong = fmt.Errorf("the prompt is over the limit of %s; shorten the stimulus, or look for a loop in the template",
+	humanize.IBytesN(mostBytes, 1))
 
 type limited struct{ text strings.Builder }
 

@@ -131,6 +131,8 @@ func (c *conversation) ask(t *ask.Thread, seat, round int) (answer ask.Answer[fl
 		Model:    c.seats[seat],
 		Messages: []llm.Message{llm.System(system), llm.User(task)},
 		Script:   c.script(u, v),
+
+		KeepsCutOff: c.KeepCutOffTurns && round > 0,
 	}, scale.Rating)
 	if err != nil {
 		return answer, err

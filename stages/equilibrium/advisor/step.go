@@ -60,7 +60,10 @@ func (d *deliberation) askEnsemble(step *Step, view *View) {
 
 // speak asks one model for prose.
 func (d *deliberation) speak(step *Step, model params.Model, q ask.Question) Voice {
-	model.Sampling.MaxTokens = cmp.Or(d.StepTokens, model.Sampling.MaxTokens)
+	if d.StepTokens > 0 {
+		model = model.WithMaxTokens(d.StepTokens)
+	}
+	q.KeepsCutOff = d.KeepCutOffSteps
 	answer := put(d, step, model, q, readProse)
 	voice := Voice{Model: model.Name, Text: strings.TrimSpace(answer.Text)}
 	voice.CutOff = answer.Cause == parse.CutOff && d.KeepCutOffSteps && voice.Text != ""
