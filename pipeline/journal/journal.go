@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
+	"slices"
 	"sync"
 
 	"trolley/pipeline/llm"
@@ -18,8 +21,8 @@ type Journal struct {
 
 	mu       sync.Mutex
 	index    map[string]entry
-	versions map[string]version // by provider/model
-	setups   map[string][]Setup // likewise
+	versions map[string][]version // by provider/model
+	setups   map[string][]Setup   // likewise
 	scratch  *scratch
 	segment  *segment
 }
@@ -29,18 +32,13 @@ type entry struct {
 	time int64
 }
 
-type version struct {
-	name string
-	time int64
-}
-
 // Open indexes the journal in a folder. Nothing is written there before Ready or Append.
 func Open(folder string, note func(string)) (*Journal, error) {
 	copies, err := newScratch()
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string]version{}, setups: map[string][]Setup{}, scratch: copies}
+	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string][]version{}, setups: map[string][]Setup{}, scratch: copies}
 	if err := scan(folder, note, j.remember); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
@@ -68,9 +66,7 @@ func (j *Journal) remember(r *heading) error {
 	if earlier, ok := j.index[key]; outcome.Void != "" || ok && earlier.time <= at {
 		return nil
 	}
-	if known, ok := j.versions[model]; outcome.Reply.Version != "" && (!ok || at < known.time) {
-		j.versions[model] = version{outcome.Reply.Version, at}
-	}
+	j.rememberVersion(model, version{outcome.Reply.Version, at})
 	if r.Request.Provider != "sim" {
 		j.rememberSetup(model, r)
 	}
@@ -102,11 +98,25 @@ func (j *Journal) Find(key string) (outcome Outcome, found bool, err error) {
 	return outcome, true, err
 }
 
-// Version returns the version that a model first reported, or "".
-func (j *Journal) Version(provider, model string) string {
+// Keys returns the keys for which Find has an outcome, in no order.
+func (j *Journal) Keys() iter.Seq[string] {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return j.versions[provider+"/"+model].name
+	return slices.Values(slices.Collect(maps.Keys(j.index)))
+}
+
+// Read returns the whole record that Find answers from. It is an error if there is none.
+func (j *Journal) Read(key string) (*Record, error) {
+	found, err := Select(func(other string) bool { return other == key }, j.folder)
+	if err != nil {
+		return nil, err
+	}
+	defer found.Close()
+	record, _, err := found.Record(key)
+	if err == nil && record.Void != "" {
+		return nil, errors.New("the journal has no call " + key)
+	}
+	return record, err
 }
 
 // Without reuse, lines would be most of a run's garbage.
