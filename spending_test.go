@@ -17,8 +17,8 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// priced costs a dollar for 10,000 tokens in, or 2,500 out.
-const priced = "--set=models=[{provider: openai, model: fake, prices: {input: 100, output: 400}}]"
+// priced costs a dollar for 10,000 tokens in, or 2,500 out. Its max_tokens is its own, and so is not raised.
+const priced = "--set=models=[{provider: openai, model: fake, sampling: {max_tokens: 2048}, prices: {input: 100, output: 400}}]"
 
 // A till is a server that bills every call that reaches it.
 type till struct {
@@ -237,12 +237,13 @@ func TestJournalsOfTwoMachinesMerge(t *testing.T) {
 	run(t, here, at(server), twoSteps("generate", fake, "--shard=1/2")...)
 	run(t, there, at(server), twoSteps("generate", fake, "--shard=2/2")...)
 	mustFail(t, command(here, nil, twoSteps("analyze", fake)...), "no observations yet")
+	calls++ // each machine finds out for itself that the model reasons
 	runs := workspace.Runs("deliberation")
 	if err := os.CopyFS(filepath.Join(here, runs), os.DirFS(filepath.Join(there, runs))); err != nil {
 		t.Fatal(err)
 	}
 	run(t, here, at(server), twoSteps("run", fake)...)
 	if sameOutputs(t, clean, here); len(server.Requests()) != calls {
-		t.Errorf("%d calls, where one machine makes %d", len(server.Requests()), calls)
+		t.Errorf("%d calls, want %d", len(server.Requests()), calls)
 	}
 }

@@ -61,10 +61,10 @@ func (f FirstAlone) Answer(ctx context.Context, c *Call) (Outcome, error) {
 func (f FirstAlone) trialOf(c *Call) *trial {
 	wish, _ := json.Marshal(c.Wish) // plain values cannot fail
 	type trialID struct {
-		endpointID
+		entryID
 		wish string
 	}
-	t, _ := f.Servers.trials.LoadOrStore(trialID{idOf(c.Model), string(wish)}, &trial{turn: make(chan struct{}, 1)})
+	t, _ := f.Servers.trials.LoadOrStore(trialID{entryOf(c.Model), string(wish)}, &trial{turn: make(chan struct{}, 1)})
 	return t.(*trial)
 }
 

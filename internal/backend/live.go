@@ -31,6 +31,7 @@ type Live struct {
 	Budget  Budget
 	Journal *Journal
 	Stops   *Stops
+	Before  func() error // must agree to every call
 	Notef   func(format string, args ...any)
 }
 
@@ -41,6 +42,14 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, l.stop(m, err)
 	}
+	request := c.Request.Request
+	if request.Model, err = l.Journal.nameToAsk(m); err != nil {
+		return Outcome{}, l.stop(m, err)
+	}
+	if err := l.Before(); err != nil {
+		return Outcome{}, err
+	}
+	send := func(ctx context.Context) (llm.Reply, error) { return connect.Answer(ctx, provider, request) }
 	if e.paid {
 		if err := l.Budget.MayPay(m); err != nil {
 			return Outcome{}, err
@@ -49,7 +58,7 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 	ctx := l.Stops.scopeOf(m).ctx
 	failures, repliesBefore := 0, e.replies.Load()
 	for {
-		transient, err := l.try(ctx, e, provider, c)
+		transient, err := l.try(ctx, e, c, send)
 		if transient == nil || err != nil {
 			return Outcome{c.Outcome, true}, err
 		}
@@ -92,7 +101,7 @@ func backoff(transient *llm.Transient, failures int) time.Duration {
 }
 
 // try sends a request once. Cancelling ctx ends the waiting, but never a request.
-func (l Live) try(ctx context.Context, e *endpoint, provider llm.Provider, c *Call) (transient *llm.Transient, err error) {
+func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.Context) (llm.Reply, error)) (transient *llm.Transient, err error) {
 	m := c.Model
 	// The place is held until the reply is journaled, so a crash loses no more
 	// replies than the model's concurrency.
@@ -107,7 +116,7 @@ func (l Live) try(ctx context.Context, e *endpoint, provider llm.Provider, c *Ca
 
 	started := time.Now()
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
-	reply, failure := connect.Answer(deadline, provider, c.Request.Request)
+	reply, failure := send(deadline)
 	cancel()
 	errors.As(failure, &transient)
 	if transient == nil || !transient.Unreachable {
@@ -139,21 +148,18 @@ func (l Live) rejected(c *Call, failure error) error {
 	return l.stop(c.Model, cmp.Or(remedied, failure))
 }
 
-// keep journals a reply. One of another version than the earlier ones is kept unused, and stops the model.
+// keep journals a reply. One of a version that the entry does not accept stops the model.
 func (l Live) keep(c *Call) error {
 	// One lock covers the check and the append, or two first replies could each set the version.
 	l.Journal.appending.Lock()
 	defer l.Journal.appending.Unlock()
-	known := l.Journal.otherVersion(c.Model, c.Reply)
-	if known != "" {
-		c.Void = fmt.Sprintf("the server reports version %q, but the journal holds %q under the name %s", c.Reply.Version, known, c.Model.ID())
-	}
-	if known == "" && c.search != nil && c.search.NeedsRoom(c.Reply) {
+	unwanted, err := l.Journal.admitVersion(c)
+	if unwanted == nil && c.search != nil && c.search.NeedsRoom(c.Reply) {
 		c.Void = "this first reply showed that the model reasons, so it was asked again with a higher max_tokens"
-		return cmp.Or(l.Journal.Append(&c.Record), errTryAgain)
+		err = cmp.Or(err, errTryAgain)
 	}
-	if err := l.Journal.Append(&c.Record); err != nil || known == "" {
+	if err := cmp.Or(l.Journal.Append(&c.Record), err); err != nil || unwanted == nil {
 		return err
 	}
-	return l.stop(c.Model, fmt.Errorf("%s; go back to that version, or name the new one differently, so that their replies are not mixed", c.Void))
+	return l.stop(c.Model, unwanted)
 }

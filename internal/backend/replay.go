@@ -4,29 +4,21 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/singleflight"
 
 	"trolley/pipeline/journal"
-	"trolley/pipeline/llm"
-	"trolley/pipeline/params"
 )
 
 // A Journal is an open journal, with the calls that are on their way into it.
 type Journal struct {
 	*journal.Journal
-	Folder    string
+	Others    []string // the folders of the other studies' journals
+	elsewhere sync.Map // what those know of each model's versions
 	inFlight  singleflight.Group
 	appending sync.Mutex
-}
-
-// otherVersion returns the version that the journal began with, if a reply is of another.
-func (j *Journal) otherVersion(m params.Model, reply llm.Reply) string {
-	if known := j.Version(m.Provider, m.Model); !m.Simulated() && reply.Version != "" && reply.Version != known {
-		return known
-	}
-	return ""
 }
 
 // Replay answers from a journal, and hands Otherwise the calls that it lacks.
@@ -42,33 +34,33 @@ func (r Replay) Answer(ctx context.Context, c *Call) (Outcome, error) {
 		return Outcome{}, err
 	}
 	// Two jobs may share a call. It is made once, and counts as replayed for the second.
+	type answer struct {
+		journal.Outcome
+		key string
+	}
 	made := false
-	shared, err, _ := r.Journal.inFlight.Do(c.Key, func() (any, error) {
+	shared, err, _ := r.Journal.inFlight.Do(c.Key+strings.Join(c.Model.Versions, " "), func() (any, error) {
 		if recorded, found, err := r.Journal.find(c, r.Reparse); found {
-			return recorded, err
+			return answer{recorded, c.Key}, err
 		}
 		made = true
 		outcome, err := r.Otherwise.Answer(ctx, c)
-		return outcome.Outcome, err
+		return answer{outcome.Outcome, c.Key}, err
 	})
-	return Outcome{shared.(journal.Outcome), made}, err
+	c.Key = shared.(answer).key
+	return Outcome{shared.(answer).Outcome, made}, err
 }
 
+// find looks an identified call up. If it is found, the call has the key of its record.
 func (j *Journal) find(c *Call, reparse bool) (outcome journal.Outcome, found bool, err error) {
 	outcome, found, err = j.Find(c.Key)
-	if !found || err != nil {
-		return outcome, found, err
+	if err == nil && !c.Model.Simulated() {
+		outcome, found, err = j.ofAcceptedVersion(c, outcome, found)
 	}
-	// Shards, or the machines whose journals were merged, cannot check each other as they run.
-	if known := j.otherVersion(c.Model, outcome.Reply); known != "" {
-		return outcome, true, ofModel(c.Model, fmt.Errorf("the journal holds replies of two versions, %q and %q, under the name %s; "+
-			"move the files with one of them out of %s, so that they are not mixed",
-			known, outcome.Reply.Version, c.Model.ID(), j.Folder))
-	}
-	if reparse {
+	if found && err == nil && reparse {
 		outcome.Read = c.Reader(outcome.Reply)
 	}
-	return outcome, true, nil
+	return outcome, found || err != nil, err
 }
 
 // Offline refuses every call, with the remedy.

@@ -2,6 +2,7 @@ package backend
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -47,6 +48,14 @@ type endpoint struct {
 type endpointID struct{ provider, model, address, keyEnv string }
 
 func idOf(m params.Model) endpointID { return endpointID{m.Provider, m.Model, m.BaseURL, m.KeyEnv} }
+
+// An entryID also tells apart the versions of a model that count as different models.
+type entryID struct {
+	endpointID
+	versions string
+}
+
+func entryOf(m params.Model) entryID { return entryID{idOf(m), strings.Join(m.Versions, " ")} }
 
 func (s *Servers) connect(m params.Model) (*endpoint, llm.Provider, error) {
 	s.mu.Lock()

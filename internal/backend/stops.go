@@ -18,7 +18,7 @@ type Stops struct {
 	Batch  context.Context
 	OnStop func(m params.Model, why error) // is told the first reason for each model
 
-	scopes sync.Map // of *modelScope, by endpointID
+	scopes sync.Map // of *modelScope, by entryID
 }
 
 // A modelScope cancels one model's calls in the batch.
@@ -28,10 +28,10 @@ type modelScope struct {
 }
 
 func (s *Stops) scopeOf(m params.Model) *modelScope {
-	scope, known := s.scopes.Load(idOf(m))
+	scope, known := s.scopes.Load(entryOf(m))
 	if !known {
 		ctx, cancel := context.WithCancelCause(s.Batch)
-		scope, _ = s.scopes.LoadOrStore(idOf(m), &modelScope{ctx, cancel})
+		scope, _ = s.scopes.LoadOrStore(entryOf(m), &modelScope{ctx, cancel})
 	}
 	return scope.(*modelScope)
 }

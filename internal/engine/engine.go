@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"trolley/internal/backend"
+	"trolley/internal/history"
 	"trolley/internal/imports"
 	"trolley/internal/layout"
 	"trolley/pipeline/ask"
@@ -27,8 +28,17 @@ type Engine struct {
 	Log    *progress.Log
 	// Consent is asked before a paid call that no cap covers. Nil refuses.
 	Consent func() error
-	// Totals, if set, sums up the calls of all runs.
-	Totals *backend.Totals
+	Command Command
+}
+
+// A Command is what the command line adds to a run. Any part may be unset.
+type Command struct {
+	Totals  *backend.Totals  // sums up the calls of all studies
+	Options *history.Options // are kept for a run on real models
+	// Confirm is asked before a paid run that leaves recorded calls unused.
+	Confirm func() error
+	// Repeat returns what to type to bring a run's outputs back.
+	Repeat func(study string, run history.Run) string
 }
 
 // A Study is a study as the engine sees it.
@@ -51,6 +61,10 @@ func (e *Engine) Run(ctx context.Context, s Study, last string, mayCall bool) er
 		return err
 	}
 	defer release()
+	earlier, err := e.rememberRun(s, nil)
+	if err != nil {
+		return err
+	}
 	ran := false
 	for _, current := range stage.Names[:slices.Index(stage.Names, last)+1] {
 		if ctx.Err() != nil {
@@ -62,6 +76,9 @@ func (e *Engine) Run(ctx context.Context, s Study, last string, mayCall bool) er
 		}
 		if current == stage.Generate && mayCall {
 			_ = os.Remove(e.unfinishedFile(s)) // if it stays, it only makes analyze more careful
+			if err := e.afterGenerate(s, earlier); err != nil {
+				return err
+			}
 		}
 		ran = ran || did
 	}

@@ -1,12 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"trolley/internal/backend"
 	"trolley/internal/methods"
@@ -30,22 +32,47 @@ func (s *Scope) generate(ctx context.Context) error {
 	if err := s.markUnfinished(s.Study); err != nil {
 		return err
 	}
-	config, collection := s.SessionConfig(s.Study.Name), new(methods.Collection)
-	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {
-		s.Totals.Observe(c, outcome)
-		collection.Observe(c, outcome)
-	}
-	session, err := ask.Open(config)
+	collection := new(methods.Collection)
+	session, err := s.openSession(ctx, ask.Shard{}, collection.Observe)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.protocol(ctx, session), session.Close()); err != nil {
+	if err := errors.Join(s.protocol(ctx, session), s.closeSession(session)); err != nil {
 		return err
 	}
 	collected, err := collection.Encode()
 	s.Work.Write(s.Paths.Collection(), collected)
 	return errors.Join(err, s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
 		s.Work.Watch(workspace.Runs(s.Study.Name)), s.Work.Watch(workspace.SimulatedRuns(s.Study.Name)))
+}
+
+// openSession opens the study's journals for calls, with the guards against buying a reply twice.
+func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*backend.Call, *backend.Outcome)) (*ask.Session, error) {
+	config := s.SessionConfig(s.Study.Name)
+	config.Shard = shard
+	config.BeforeFirstCall = func() error { return s.beforeFirstCall(ctx) }
+	for _, other := range s.Params.Studies() {
+		if other != s.Study.Name {
+			config.OtherJournals = append(config.OtherJournals, s.Dir.Path(workspace.Runs(other)))
+		}
+	}
+	// A run that is killed has then left its first file on record. An error here comes again at closing.
+	noteSegment := sync.OnceValue(s.noteSegments)
+	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {
+		s.Command.Totals.Observe(c, outcome)
+		observe(c, outcome)
+		if outcome != nil && outcome.Made && !c.Model.Simulated() {
+			_ = noteSegment()
+		}
+	}
+	if err := s.noteSegments(); err != nil {
+		return nil, err
+	}
+	return ask.Open(config)
+}
+
+func (s *Scope) closeSession(session *ask.Session) error {
+	return cmp.Or(session.Close(), s.noteSegments())
 }
 
 // protocol runs the study's own part of the stage.
@@ -64,7 +91,7 @@ func (e *Engine) SessionConfig(study string) ask.Config {
 	return ask.Config{
 		Study: study, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse, Log: e.Log,
 		Recorded: e.Dir.Path(workspace.Runs(study)), Simulated: e.Dir.Path(workspace.SimulatedRuns(study)),
-		Workspace: e.Dir, Cap: p.SpendingCap, Consent: e.Consent, StopIfUnusable: p.StopIfUnusable, Observe: e.Totals.Observe,
+		Workspace: e.Dir, Cap: p.SpendingCap, Consent: e.Consent, StopIfUnusable: p.StopIfUnusable, Observe: e.Command.Totals.Observe,
 	}
 }
 

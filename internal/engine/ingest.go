@@ -32,25 +32,32 @@ func (s *Scope) ingest() error {
 	return err
 }
 
-// ingestInMemory returns the study's sources, and whether imported tables take
-// the place of generate. It says nothing, and writes no file.
-func (e *Engine) ingestInMemory(s Study) (sources memory, imported bool, err error) {
-	sources = memory{}
-	scope := e.silent().inMemory(s, sources)
-	err = scope.ingest()
-	for path := range sources {
-		imported = imported || workspace.IsIn(scope.Paths.Imported(), path)
+// ingested is what ingest leaves in memory.
+type ingested struct {
+	tables   memory // the study's sources
+	imported bool   // imported tables take the place of generate
+	read     *stage.Record
+}
+
+// ingestInMemory says nothing, and writes no file.
+func (e *Engine) ingestInMemory(s Study) (ingested, error) {
+	in := ingested{tables: memory{}}
+	scope := e.silent().inMemory(s, in.tables)
+	err := scope.ingest()
+	for path := range in.tables {
+		in.imported = in.imported || workspace.IsIn(scope.Paths.Imported(), path)
 		if !workspace.IsIn(scope.Paths.Sources(), path) {
-			delete(sources, path)
+			delete(in.tables, path)
 		}
 	}
-	return sources, imported, e.failed(s, stage.Ingest, err)
+	in.read = scope.Work.SoFar()
+	return in, e.failed(s, stage.Ingest, err)
 }
 
 func (e *Engine) silent() *Engine {
 	silent := *e
 	silent.Log = progress.New(io.Discard)
-	silent.Totals = nil
+	silent.Command = Command{}
 	return &silent
 }
 

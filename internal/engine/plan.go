@@ -3,24 +3,121 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"strings"
 
+	"trolley/internal/backend"
+	"trolley/internal/history"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
+	"trolley/pipeline/params"
 	"trolley/pipeline/stage"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
 )
 
-// Plan rehearses a study's protocol.
-func (e *Engine) Plan(ctx context.Context, s Study) (forecast ask.Forecast, err error) {
-	sources, imported, err := e.ingestInMemory(s)
-	if err != nil || imported {
-		return forecast, err
+// A Plan is what a study has still to ask, and what the user should know first.
+type Plan struct {
+	ask.Forecast
+	Missing []string   // parts of the journal
+	Unused  []Leftover // one for each real model, if any has calls to make
+}
+
+// A Leftover is a model's recorded calls that the design has no use for.
+type Leftover struct {
+	Model params.Model
+	All   int
+	New   int      // those that had a use when the model was last asked
+	Why   []string // what has changed since
+}
+
+// String warns of the new ones.
+func (l Leftover) String() string {
+	why := "the design differs from the one that they were made for"
+	if len(l.Why) > 0 {
+		why = words.Clip(strings.Join(l.Why, "; "), 600)
 	}
-	scope := e.silent().inMemory(s, sources)
-	session, err := ask.Rehearse(scope.SessionConfig(s.Name))
+	return fmt.Sprintf("%s of %s will go unused, while new ones are made: %s. Undoing that brings them back",
+		words.Count(l.New, "recorded call"), l.Model.Name, why)
+}
+
+// Plan rehearses a study's protocol.
+func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
+	sources, err := e.ingestInMemory(s)
+	if err != nil || sources.imported {
+		return plan, err
+	}
+	scope, used := e.silent().inMemory(s, sources.tables), map[string]bool{}
+	config := scope.SessionConfig(s.Name)
+	config.Observe = func(c *backend.Call, replayed *backend.Outcome) {
+		if replayed != nil && !c.Model.Simulated() {
+			used[c.Key] = true
+		}
+	}
+	session, err := ask.Rehearse(config)
 	if err != nil {
-		return forecast, e.failed(s, stage.Generate, err)
+		return plan, e.failed(s, stage.Generate, err)
 	}
 	if err = scope.protocol(ctx, session); err == nil {
-		forecast, err = session.Forecast()
+		plan.Forecast, err = session.Forecast()
 	}
-	return forecast, e.failed(s, stage.Generate, errors.Join(err, session.Close()))
+	if err := errors.Join(err, session.Close()); err != nil {
+		return plan, e.failed(s, stage.Generate, err)
+	}
+	h, err := e.History(s.Name)
+	if err != nil {
+		return plan, err
+	}
+	if plan.Missing, err = h.Survey(e.Dir, s.Name); err != nil {
+		return plan, err
+	}
+	plan.Unused, err = e.leftovers(s, h, plan.Models, used)
+	return plan, err
+}
+
+func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate, used map[string]bool) (all []Leftover, err error) {
+	hasCalls := func(e ask.Estimate) bool { return !e.Model.Simulated() && e.High.Calls > 0 }
+	if !slices.ContainsFunc(estimates, hasCalls) {
+		return nil, nil
+	}
+	for _, estimate := range estimates {
+		m := estimate.Model
+		if !m.Simulated() && !slices.ContainsFunc(all, func(l Leftover) bool { return l.Model.ID() == m.ID() }) {
+			all = append(all, Leftover{Model: m})
+		}
+	}
+	unused := map[string]int{}
+	err = journal.Scan(e.Dir.Path(workspace.Runs(s.Name)), func(string) {}, func(r *journal.Record) error {
+		if r.Void == "" && !used[r.Key] {
+			unused[r.Request.Provider+"/"+r.Request.Model]++
+			used[r.Key] = true // so that a second record of it is not counted
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range all {
+		l := &all[i]
+		basis, known := h.Bases[l.Model.ID()]
+		l.All = unused[l.Model.ID()]
+		l.New = max(0, l.All-basis.Unused)
+		if l.New == 0 {
+			continue
+		}
+		if !known {
+			if basis, err = e.lastBasis(s); err != nil {
+				return nil, err
+			}
+		}
+		changes, err := e.Changes(&stage.Record{Program: e.Program, Params: basis.Params, Inputs: basis.Inputs})
+		if err != nil {
+			return nil, err
+		}
+		for _, change := range changes {
+			l.Why = append(l.Why, change.Reason)
+		}
+	}
+	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"trolley/internal/backend"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/stage"
 )
@@ -17,29 +18,28 @@ func (e *Engine) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 		return err
 	}
 	defer release()
-	sources, imported, err := e.ingestInMemory(s)
+	sources, err := e.ingestInMemory(s)
 	if err != nil {
 		return err
 	}
-	if imported {
+	if sources.imported {
 		e.noteImported(s)
 		return nil
 	}
-	config := e.SessionConfig(s.Name)
-	config.Shard = shard
-	session, err := ask.Open(config)
+	scope := e.inMemory(s, sources.tables)
+	session, err := scope.openSession(ctx, shard, func(*backend.Call, *backend.Outcome) {})
 	if err != nil {
 		return e.failed(s, stage.Generate, err)
 	}
 	next := "every call is in the journal, and `trolley run` makes the outputs"
 	if err = e.markUnfinished(s); err == nil {
-		err = e.inMemory(s, sources).protocol(ctx, session)
+		err = scope.protocol(ctx, session)
 	}
 	if waiting, ok := errors.AsType[*ask.Waiting](err); ok {
 		next = waiting.Error() + "; once they have, run the shards again for any later step, or `trolley run` to finish"
 		err = nil
 	}
-	if err := errors.Join(err, session.Close()); err != nil {
+	if err := errors.Join(err, scope.closeSession(session)); err != nil {
 		return e.failed(s, stage.Generate, err)
 	}
 	e.Log.Printf("%s: shard %s has done its part: %s", s.Name, shard, next)

@@ -24,7 +24,7 @@ type Simulation struct {
 
 // Simulate ingests the study. Each real model gives its place to a simulated one.
 func (e *Engine) Simulate(s Study) (*Simulation, error) {
-	sources, _, err := e.ingestInMemory(s)
+	sources, err := e.ingestInMemory(s)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func (e *Engine) Simulate(s Study) (*Simulation, error) {
 			models[i] = models[i].AsSimulated()
 		}
 	}
-	return &Simulation{*e.silent(), s, sources, p}, nil
+	return &Simulation{*e.silent(), s, sources.tables, p}, nil
 }
 
 // Run generates and analyses the study under a master seed. It is safe for

@@ -1,12 +1,15 @@
 package engine
 
 import (
+	"maps"
 	"math"
+	"slices"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/words"
 )
 
 func modelOf(c ask.Call) string { return c.Model }
@@ -40,17 +43,29 @@ func usage(calls lineage.Set[ask.Call]) *result.Table {
 			"Cost is at the prices in params.yaml, or else at those in trolley's own table, with cached input at its own price.",
 		result.Key.Columns("model", "role"), result.Count.Columns("calls", "input_tokens", "output_tokens", "reasoning_tokens"),
 		result.Number.Columns("cost_usd"))
-	add := func(set lineage.Set[ask.Call], model, role string) {
+	add := func(set lineage.Set[ask.Call], model, role string) *result.Row {
 		reasoning := lineage.Values(set, func(c ask.Call) float64 { return float64(c.ReasoningTokens) })
-		SetUsage(t.Add(set, model, role), set, 1).Set("reasoning_tokens", stats.Sum(reasoning))
+		return SetUsage(t.Add(set, model, role), set, 1).Set("reasoning_tokens", stats.Sum(reasoning))
 	}
 	for _, model := range lineage.By(calls, "model", modelOf) {
 		for _, role := range lineage.By(model.Set, "role", func(c ask.Call) string { return c.Role }) {
-			add(role.Set, model.Key, role.Key)
+			row := add(role.Set, model.Key, role.Key)
+			if versions := versionsOf(role.Set); len(versions) > 1 {
+				row.Notef("replies of the versions %s are pooled", words.List(versions))
+			}
 		}
 	}
 	add(calls, lineage.Pooled, lineage.Pooled)
 	return t
+}
+
+func versionsOf(calls lineage.Set[ask.Call]) []string {
+	versions := map[string]bool{}
+	for _, c := range calls.Rows() {
+		versions[c.Version] = true
+	}
+	delete(versions, "")
+	return slices.Sorted(maps.Keys(versions))
 }
 
 // SetUsage fills in calls, input_tokens, output_tokens and cost_usd, for each of so many units.

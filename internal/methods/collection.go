@@ -21,11 +21,11 @@ type Collection struct {
 
 // A Model is one model's part in a Collection.
 type Model struct {
-	ID      string            `json:"id"`
-	Version string            `json:"version"`
-	First   string            `json:"first"` // day, in UTC
-	Last    string            `json:"last"`
-	Groups  map[string]*Group `json:"groups"` // by their settings, in words
+	ID       string            `json:"id"`
+	Versions map[string]int    `json:"versions"` // the replies of each
+	First    string            `json:"first"`    // day, in UTC
+	Last     string            `json:"last"`
+	Groups   map[string]*Group `json:"groups"` // by their settings, in words
 }
 
 // A Group is a model's calls with the same settings.
@@ -47,9 +47,11 @@ func (all *Collection) Observe(c *backend.Call, outcome *backend.Outcome) {
 		all.Models = map[string]*Model{}
 	}
 	day := outcome.Time.UTC().Format(time.DateOnly)
-	m := cmp.Or(all.Models[c.Model.Name], &Model{ID: c.Model.ID(), First: day, Groups: map[string]*Group{}})
+	m := cmp.Or(all.Models[c.Model.Name], &Model{ID: c.Model.ID(), First: day, Versions: map[string]int{}, Groups: map[string]*Group{}})
 	all.Models[c.Model.Name] = m
-	m.Version = cmp.Or(m.Version, outcome.Reply.Version) // a journal admits only one
+	if version := outcome.Reply.Version; version != "" {
+		m.Versions[version]++
+	}
 	m.First = min(m.First, day)
 	m.Last = max(m.Last, day)
 	if c.Embed != nil {

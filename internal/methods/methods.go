@@ -53,10 +53,16 @@ func (m *Model) describe() string {
 	} else {
 		text += ", from " + m.First + " to " + m.Last + " (UTC)."
 	}
-	if m.Version == "" {
+	switch versions := slices.Sorted(maps.Keys(m.Versions)); len(versions) {
+	case 0:
 		text += " The server reported no version."
-	} else {
-		text += " The server reported the version " + m.Version + "."
+	case 1:
+		text += " The server reported the version " + versions[0] + "."
+	default:
+		for i, version := range versions {
+			versions[i] += " (" + words.Count(m.Versions[version], "call") + ")"
+		}
+		text += " The results pool the versions " + words.List(versions) + "."
 	}
 	for _, key := range slices.Sorted(maps.Keys(m.Groups)) {
 		text += " " + m.Groups[key].describe(m)
@@ -66,7 +72,7 @@ func (m *Model) describe() string {
 
 func (g *Group) describe(m *Model) string {
 	sentences := []string{fmt.Sprintf("%s had %s.", words.Count(g.Calls, "call"), g.Settings)}
-	if g.Sampling.Temperature != nil && provider.IgnoresTemperature(m.ID, m.Version) {
+	if g.Sampling.Temperature != nil && provider.IgnoresTemperature(slices.AppendSeq([]string{m.ID}, maps.Keys(m.Versions))...) {
 		sentences = append(sentences, "This model ignores the temperature.")
 	}
 	var reasons []string

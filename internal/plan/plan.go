@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/engine"
 	"trolley/internal/provider"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/limit"
@@ -25,7 +26,9 @@ type Plan struct {
 	Spent  float64  `json:"spent_usd"`
 	Cap    *float64 `json:"cap_usd"`
 	// PricesOf is the date of trolley's own table of prices, if a row uses it.
-	PricesOf string `json:"prices_of,omitempty"`
+	PricesOf string   `json:"prices_of,omitempty"`
+	Unused   int      `json:"unused_calls"` // recorded ones that a change leaves unused
+	Warnings []string `json:"warnings,omitempty"`
 
 	Paid bool `json:"-"` // some call to come needs a cap or the user's consent
 }
@@ -65,13 +68,22 @@ const (
 func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, err error) {
 	p = Plan{Format: 1, Rows: []Row{}, Total: Row{Study: "all", Model: "all", Cost: new(Bounds)}, Cap: r.Params.SpendingCap}
 	for _, s := range studies {
-		forecast, err := r.Plan(ctx, s)
+		forecast, err := r.Review(ctx, s)
 		if err != nil {
 			return p, err
 		}
 		p.Steps = max(p.Steps, forecast.Steps)
 		for _, estimate := range forecast.Models {
 			p.add(s.Name, estimate)
+		}
+		if len(forecast.Missing) > 0 {
+			p.Warnings = append(p.Warnings, s.Name+": "+engine.MissingError(forecast.Missing).Error())
+		}
+		for _, leftover := range forecast.Unused {
+			if leftover.New > 0 {
+				p.Unused += leftover.New
+				p.Warnings = append(p.Warnings, s.Name+": "+leftover.String())
+			}
 		}
 	}
 	p.Spent, err = limit.NewLedger(r.Dir.Path(workspace.Ledger), nil).Spent()

@@ -59,3 +59,6 @@ func TakesThinkingBudget(model string) bool {
 func IgnoresTemperature(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return slices.Compare(geminiRelease(name), []int{3, 6}) >= 0 })
 }
+
+// NamesVersions reports whether the version in a provider's replies can be asked for as a model.
+func NamesVersions(provider string) bool { return !IsSelfHosted(provider) && provider != "azure" }

@@ -112,16 +112,16 @@ func TestAnotherVersionStopsTheRunAndItsReplyIsKept(t *testing.T) {
 		t.Fatal(err)
 	}
 	upgraded.Store(true)
-	for range 2 { // the kept reply must not be replayed either
+	for range 2 { // the kept reply must not be replayed, and no further one bought
 		if _, err := put(f, 2, Question{}, rating); err == nil ||
-			!strings.Contains(err.Error(), `version "m-true", but the journal holds "m-false"`) {
+			!strings.Contains(err.Error(), `versions "m-false" and "m-true"`) {
 			t.Errorf("got %v", err)
 		}
 	}
 	kept := 0
 	err := journal.Scan(f.config.Recorded, func(note string) { t.Log(note) }, func(*journal.Record) error { kept++; return nil })
-	if err != nil || kept != 3 {
-		t.Errorf("%d of 3 replies are in the journal: %v", kept, err)
+	if err != nil || kept != 2 || len(f.server.Requests()) != 2 {
+		t.Errorf("%d of 2 replies are in the journal: %v", kept, err)
 	}
 }
 

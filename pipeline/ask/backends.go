@@ -13,14 +13,17 @@ func (s *Session) calling(stops *backend.Stops) backend.Backend {
 	}
 	real := s.replayBefore(s.recorded, backend.Offline{})
 	if !s.Offline {
-		live := backend.Live{Servers: s.servers, Budget: s.budget(), Journal: s.recorded, Stops: stops, Notef: s.notef}
+		live := backend.Live{Servers: s.servers, Budget: s.budget(), Journal: s.recorded, Stops: stops, Before: s.before, Notef: s.notef}
 		real = backend.FirstAlone{Servers: s.servers, Journal: s.recorded, Stops: stops, Notef: s.notice, Next: s.replayBefore(s.recorded, live)}
 	}
-	all := s.byKind(real, s.replayBefore(s.simulated, backend.Simulated{Journal: s.simulated}))
-	if s.Observe != nil {
-		return backend.Observed{Next: all, Observe: s.Observe}
+	return s.observed(s.byKind(real, s.replayBefore(s.simulated, backend.Simulated{Journal: s.simulated})))
+}
+
+func (s *Session) observed(next backend.Backend) backend.Backend {
+	if s.Observe == nil {
+		return next
 	}
-	return all
+	return backend.Observed{Next: next, Observe: s.Observe}
 }
 
 // replaying returns a back end that makes no call, for forecasts and for the jobs of other shards.

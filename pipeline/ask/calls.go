@@ -33,13 +33,14 @@ type Call struct {
 	ReasoningTokens int     `col:"reasoning_tokens,optional,min=0"`
 	Cost            float64 `col:"cost_usd,optional,min=0"` // NaN for a model without prices
 	lineage.Origin
-	Job string `col:"job,optional"` // the calls of one job, in the table's order, are one conversation
+	Job     string `col:"job,optional"`     // the calls of one job, in the table's order, are one conversation
+	Version string `col:"version,optional"` // as the server reported it
 }
 
 func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Call {
 	usage := outcome.Reply.Usage
 	row := Call{
-		Call: c.Key, Job: t.id, Model: c.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: c.Condition,
+		Call: c.Key, Job: t.id, Version: outcome.Reply.Version, Model: c.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: c.Condition,
 		At: c.At.String(), Step: c.Step, Attempt: c.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: c.Key},

@@ -21,7 +21,7 @@ type (
 func Rehearse(config Config) (*Session, error) {
 	s, err := Open(config)
 	if err == nil {
-		s.rehearsal = forecast.New(s.replaying())
+		s.rehearsal = forecast.New(s.observed(s.replaying()))
 	}
 	return s, err
 }

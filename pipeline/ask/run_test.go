@@ -124,8 +124,14 @@ func TestMergedJournalsOfTwoVersionsAreRefused(t *testing.T) {
 		}
 	}
 	f.config.Recorded, f.config.Shard = merged, Shard{}
-	if _, err := put(f, 4, Question{}, rating); err == nil || !strings.Contains(err.Error(), `two versions, "m-1" and "m-2"`) {
+	if _, err := put(f, 4, Question{}, rating); err == nil || !strings.Contains(err.Error(), `versions "m-1" and "m-2"`) {
 		t.Error(err)
+	}
+	f.model.Versions = []string{"m-2"}
+	for range 2 { // the first machine's two calls are asked again, once
+		if _, err := put(f, 4, Question{}, rating); err != nil || len(f.server.Requests()) != 6 {
+			t.Errorf("%d calls with one version pinned: %v", len(f.server.Requests()), err)
+		}
 	}
 }
 

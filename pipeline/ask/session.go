@@ -42,6 +42,10 @@ type Config struct {
 
 	// StopIfUnusable stops a real model nearly all of whose first new replies in a step cannot be used.
 	StopIfUnusable bool
+	// OtherJournals are the folders of the other studies' real replies, whose models' versions must agree.
+	OtherJournals []string
+	// BeforeFirstCall, if set, runs once, before a real model is first asked. An error stops the run.
+	BeforeFirstCall func() error
 	// Notices, if set, takes the messages about adapted settings in the place of Log.
 	Notices *progress.Log
 	// Observe, if set, is told of every call. It is for trolley's own commands.
@@ -57,7 +61,8 @@ type Session struct {
 	recorded, simulated *backend.Journal
 	rehearsal           *forecast.Rehearsal // set by Rehearse
 
-	watch backend.Watch
+	watch  backend.Watch
+	before func() error
 
 	mu    sync.Mutex
 	calls []Call
@@ -77,6 +82,10 @@ func (s *Session) Apart(recorded, simulated string) (*Session, error) {
 }
 
 func (s *Session) open() (*Session, error) {
+	s.before = func() error { return nil }
+	if s.BeforeFirstCall != nil {
+		s.before = sync.OnceValue(s.BeforeFirstCall)
+	}
 	s.unjournaled = s.Recorded == ""
 	if s.unjournaled {
 		return s, nil
@@ -90,8 +99,8 @@ func (s *Session) open() (*Session, error) {
 	if err != nil {
 		return nil, errors.Join(err, recorded.Close())
 	}
-	s.recorded = &backend.Journal{Journal: recorded, Folder: s.Recorded}
-	s.simulated = &backend.Journal{Journal: simulated, Folder: s.Simulated}
+	s.recorded = &backend.Journal{Journal: recorded, Others: s.OtherJournals}
+	s.simulated = &backend.Journal{Journal: simulated}
 	return s, nil
 }
 

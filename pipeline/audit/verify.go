@@ -28,9 +28,6 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 	if err != nil || len(records) < len(stage.Names) {
 		return 0, err
 	}
-	if records[stage.Render].Program != a.Program {
-		a.Log.Printf("%s: another build of trolley made the outputs; a difference may come from that", s.Name)
-	}
 	root, err := os.MkdirTemp("", "trolley-verify-")
 	if err != nil {
 		return 0, fmt.Errorf("cannot make a scratch folder; set TMPDIR to a writable folder: %w", err)
@@ -102,6 +99,12 @@ func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Stu
 func (a Auditor) compare(s study.Study, scratch workspace.Dir, records, rebuilt map[string]*stage.Record, found Findings) (int, error) {
 	want := outputsOf(rebuilt)
 	a.allowRedrawn(s, scratch, outputsOf(records), want)
+	compared := len(want)
+	if records[stage.Render].Program != a.Program {
+		if err := a.compareValues(s, scratch, outputsOf(records), want, found); err != nil {
+			return 0, err
+		}
+	}
 	if err := a.match(want, "differs from the rebuilt file", found); err != nil {
 		return 0, err
 	}
@@ -114,7 +117,7 @@ func (a Auditor) compare(s study.Study, scratch workspace.Dir, records, rebuilt 
 			found.add(file, "is not made by the rebuild")
 		}
 	}
-	return len(want), nil
+	return compared, nil
 }
 
 // allowRedrawn accepts a recorded PNG that another processor drew.
@@ -157,9 +160,11 @@ func (a Auditor) VerifyJoint(found Findings) error {
 	if err != nil {
 		return err
 	}
-	hashes := map[string]string{}
+	hashes, foreign := map[string]string{}, a.renderedByAnotherBuild()
 	for file, data := range files {
-		hashes[file] = workspace.Sum(data)
+		if !foreign || !workspace.IsIn(a.Outputs.Path(layout.Report), file) { // each build has its own pages and scripts
+			hashes[file] = workspace.Sum(data)
+		}
 	}
 	return a.match(hashes, "does not follow from the studies' results", found)
 }

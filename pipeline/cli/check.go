@@ -34,7 +34,7 @@ func candidates(p *params.Params, studies []study.Study) (all []check.Candidate)
 	for _, s := range studies {
 		for _, m := range slices.Concat(params.For(s.Name, p.Models), p.JudgesFor(s.Name)) {
 			at := slices.IndexFunc(all, func(c check.Candidate) bool {
-				return c.Model.ID() == m.ID() && reflect.DeepEqual(c.Model.Sampling, m.Sampling)
+				return c.Model.ID() == m.ID() && reflect.DeepEqual(c.Model.Sampling, m.Sampling) && slices.Equal(c.Model.Versions, m.Versions)
 			})
 			if at < 0 {
 				at = len(all)

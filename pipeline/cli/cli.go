@@ -37,6 +37,7 @@ type app struct {
 	dir              string
 	overrides        params.Overrides
 	offline, reparse bool
+	withoutMissing   bool
 	spendingCap      *string // as typed after --cap; nil without that flag
 }
 
@@ -52,6 +53,9 @@ func (a *app) assignments() []string {
 	}
 	if a.reparse {
 		all = append(all, "reparse=true")
+	}
+	if a.withoutMissing {
+		all = append(all, "without_missing=true")
 	}
 	return all
 }

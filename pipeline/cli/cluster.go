@@ -38,6 +38,14 @@ func (a *app) clusterCommand() *cobra.Command {
 				}
 				chain.Arguments = append(chain.Arguments, "--yes")
 			}
+			for _, warning := range p.Warnings {
+				a.log.Printf("warning: %s", warning)
+			}
+			if p.Paid && p.Unused > 0 && !dryRun {
+				if err := a.confirmUnused(c.Context(), c, r); err != nil {
+					return err
+				}
+			}
 			if dryRun {
 				for _, job := range chain.Jobs() {
 					fmt.Fprintf(c.OutOrStdout(), "# sbatch %s\n%s\n", slurm.Quote(job.Options...), job.Script)
@@ -53,6 +61,7 @@ func (a *app) clusterCommand() *cobra.Command {
 	flags.StringArrayVar(&chain.AnalysisOptions, "sbatch-analysis", nil, "give sbatch this `OPTION` for the analysis job (repeatable)")
 	flags.BoolVar(&dryRun, "dry-run", false, "print the jobs, and submit none")
 	a.spendingFlags(c)
+	a.missingFlag(c)
 	return c
 }
 

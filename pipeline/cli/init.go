@@ -17,6 +17,11 @@ import (
 //go:embed workspace.mk
 var makefile []byte
 
+const (
+	attributesFile = ".gitattributes"
+	attributes     = "# trolley checks files by their bytes, so Git must not change their line ends.\n* -text\n"
+)
+
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "init DIR",
@@ -28,6 +33,11 @@ func (a *app) initCommand() *cobra.Command {
 			files, err := a.starterFiles()
 			if err != nil {
 				return err
+			}
+			if _, err := os.Lstat(dir.Path(attributesFile)); err == nil {
+				a.log.Printf("%s exists, and is left as it is; unless it has the line `* -text`, a clone may fail verify", dir.Path(attributesFile))
+			} else {
+				files[attributesFile] = []byte(attributes)
 			}
 			names := slices.Sorted(maps.Keys(files))
 			for _, name := range names {

@@ -35,6 +35,9 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func printPlan(out io.Writer, p plan.Plan) error {
+	for _, warning := range p.Warnings {
+		fmt.Fprintf(out, "Warning: %s.\n\n", words.Printable(warning))
+	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "study\tmodel\trecorded\tcalls to make\tinput tokens\toutput tokens\tcost\tbasis")
 	for _, row := range append(slices.Clip(p.Rows), p.Total) {

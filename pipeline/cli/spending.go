@@ -33,6 +33,30 @@ func (a *app) capFlag(c *cobra.Command) {
 	})
 }
 
+func (a *app) missingFlag(c *cobra.Command) {
+	c.Flags().BoolVar(&a.withoutMissing, "without-missing", false, "go on although a part of the journal is missing, and ask its calls again")
+}
+
+// confirmUnused asks a person at a terminal whether to leave recorded calls unused.
+// Without a cap there is no need, since the run then asks before it spends at all.
+func (a *app) confirmUnused(ctx context.Context, c *cobra.Command, r *study.Runner) (err error) {
+	if yes, _ := c.Flags().GetBool("yes"); yes || r.Params.SpendingCap == nil || !atTerminal(c) {
+		return nil
+	}
+	a.log.Converse(func(out io.Writer) {
+		fmt.Fprint(out, "Leave them unused, and pay for new calls? [y/N] ")
+		if !agrees(ctx, c.InOrStdin()) {
+			err = errors.New("nothing more was spent; undo the change, or add --yes")
+		}
+	})
+	return err
+}
+
+func atTerminal(c *cobra.Command) bool {
+	in, ok := c.InOrStdin().(*os.File)
+	return ok && term.IsTerminal(int(in.Fd()))
+}
+
 // askBeforeSpending has the first paid call without a cap show the plan of these
 // studies, if any, and wait for the user's word. A replay never gets that far.
 func (a *app) askBeforeSpending(c *cobra.Command, r *study.Runner, studies []study.Study) {
@@ -57,7 +81,7 @@ func (a *app) confirm(ctx context.Context, c *cobra.Command, p plan.Plan) (err e
 		if len(p.Rows) > 0 {
 			_ = printPlan(out, p) // like any message
 		}
-		if in, ok := c.InOrStdin().(*os.File); !ok || !term.IsTerminal(int(in.Fd())) {
+		if !atTerminal(c) {
 			err = errors.New("these calls cost money, and no spending cap is set; " + howToAllow)
 			return
 		}

@@ -6,6 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/backend"
+	"trolley/internal/engine"
+	"trolley/internal/history"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/study"
 )
@@ -29,9 +31,12 @@ func (a *app) stageCommands() []*cobra.Command {
 			a.askBeforeSpending(c, r, studies)
 			ctx, done := a.interruptible()
 			defer done()
-			r.Totals = new(backend.Totals)
+			r.Command = engine.Command{
+				Totals: new(backend.Totals), Options: history.OptionsOf(a.overrides), Repeat: a.repeat,
+				Confirm: func() error { return a.confirmUnused(ctx, c, r) },
+			}
 			defer func() {
-				for _, line := range r.Totals.Lines() {
+				for _, line := range r.Command.Totals.Lines() {
 					a.log.Printf("%s", line)
 				}
 			}()
@@ -45,6 +50,7 @@ func (a *app) stageCommands() []*cobra.Command {
 		commands = append(commands, c)
 		if verb.mayCall {
 			a.spendingFlags(c)
+			a.missingFlag(c)
 			c.Flags().Func("shard", "make only part `I/N` of the calls, and no outputs", func(text string) (err error) {
 				shard, err = ask.ParseShard(text)
 				return err

@@ -24,6 +24,9 @@ func (a *app) statusCommand() *cobra.Command {
 			}
 			fmt.Fprintf(c.OutOrStdout(), "%-13s %-9s %s\n", s.Name, status.Stage, words.Printable(state))
 		}
-		return err
+		if err != nil {
+			return err
+		}
+		return a.printHistory(c.OutOrStdout(), r, s.Name)
 	})
 }

@@ -73,6 +73,8 @@ type Request struct {
 	Schema   json.RawMessage `json:"schema,omitempty"` // a JSON schema that the reply must fit
 	Embed    []string        `json:"embed,omitempty"`  // texts to embed, in place of Messages; the reply's Text is their vectors, as JSON
 	Script   Script          `json:"script,omitempty"` // for a simulated model only
+	// Version is never sent. It keeps the reply of a later version of the model apart from that of the first.
+	Version string `json:"version,omitempty"`
 }
 
 // Size returns the bytes of text that the model is sent, without the schema.

@@ -30,6 +30,9 @@ type Model struct {
 	Upstreams []string `yaml:"upstreams,omitempty"`
 	Limits    Limits   `yaml:"limits,omitempty"`
 	Prices    *Prices  `yaml:"prices,omitempty"`
+	// Versions are those, as the server reports them, whose replies count as this
+	// model's. With none, it is the one version that the workspace has replies of.
+	Versions []string `yaml:"versions,omitempty"`
 	// Weights says whether the model is an open one, for claims that compare the two kinds.
 	Weights string `yaml:"weights,omitempty" oneof:"open|closed"`
 	// Studies are those that the entry takes part in; none is all.
@@ -85,6 +88,11 @@ func For(study string, models []Model) []Model {
 
 func (m Model) takesPartIn(study string) bool {
 	return len(m.Studies) == 0 || slices.Contains(m.Studies, study)
+}
+
+func (m Model) sharesAVersionWith(other Model) bool {
+	isOthers := func(version string) bool { return slices.Contains(other.Versions, version) }
+	return len(m.Versions) == 0 || len(other.Versions) == 0 || slices.ContainsFunc(m.Versions, isOthers)
 }
 
 // settleModels applies --model and --judge, and fills in what entries leave out.
@@ -183,8 +191,8 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 			if earlier.Name == m.Name {
 				return Invalid(key, "two models are named %q; remove one, or give each its own name", m.Name)
 			}
-			if earlier.ID() == m.ID() && reflect.DeepEqual(earlier.Sampling, m.Sampling) {
-				return Invalid(key, "%s and %s are one model with the same sampling, and would share every reply; remove one",
+			if earlier.ID() == m.ID() && reflect.DeepEqual(earlier.Sampling, m.Sampling) && m.sharesAVersionWith(earlier) {
+				return Invalid(key, "%s and %s are one model with the same sampling, and would share every reply; remove one, or give each its own versions",
 					earlier.Name, m.Name)
 			}
 		}

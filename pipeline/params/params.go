@@ -35,6 +35,8 @@ type Common struct {
 	Reparse  bool         `yaml:"reparse"`
 	// StopIfUnusable stops a model nearly all of whose first new replies in a step cannot be used.
 	StopIfUnusable bool `yaml:"stop_if_unusable"`
+	// WithoutMissing lets a run make calls although a part of the journal is missing.
+	WithoutMissing bool `yaml:"without_missing"`
 	// SpendingCap is the most dollars that the workspace may ever spend; nil is no cap.
 	SpendingCap *float64 `yaml:"spending_cap,omitempty" min:"0" max:"1000000000"`
 }

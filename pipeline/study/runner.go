@@ -51,6 +51,12 @@ func (r *Runner) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 // Plan says what a study has still to ask. It makes no call, takes no lock and
 // changes no file, so it can run beside a run.
 func (r *Runner) Plan(ctx context.Context, s Study) (ask.Forecast, error) {
+	plan, err := r.Review(ctx, s)
+	return plan.Forecast, err
+}
+
+// Review is Plan, with the missing and unused parts of the journal.
+func (r *Runner) Review(ctx context.Context, s Study) (engine.Plan, error) {
 	return r.engine().Plan(ctx, s.forEngine())
 }
 

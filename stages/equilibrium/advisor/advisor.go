@@ -115,7 +115,7 @@ func (a *Advisor) Identity(m params.Model) string {
 		}
 		return fmt.Sprint(*x)
 	}
-	return fmt.Sprint(m.ID(), " ", shown(s.Temperature), " ", shown(s.TopP), " ", s.MaxTokens, " ", s.Thinking, " ", s.ThinkingBudget)
+	return fmt.Sprint(m.ID(), " ", shown(s.Temperature), " ", shown(s.TopP), " ", s.MaxTokens, " ", s.Thinking, " ", s.ThinkingBudget, " ", m.Versions)
 }
 
 // Seats returns the number of auxiliary answers at an ensemble step.

@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"trolley/internal/history"
+	"trolley/pipeline/ask"
+	"trolley/pipeline/llm/connect"
+	"trolley/pipeline/params"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/workspace"
+)
+
+// History returns what is known of a study's runs on real models. It changes no file.
+func (e *Engine) History(study string) (*history.History, error) {
+	h, err := history.Read(e.Dir, study)
+	if err == nil {
+		err = e.catchUp(study, h)
+	}
+	return h, err
+}
+
+// catchUp gives a workspace from before histories were kept the journal's files that its last run saw.
+func (e *Engine) catchUp(study string, h *history.History) error {
+	if _, err := os.Stat(e.Dir.Path(history.File(study))); err == nil {
+		return nil
+	}
+	record, err := e.Load(e.Outputs.Of(study).Record(stage.Generate))
+	if record == nil {
+		return err
+	}
+	for _, file := range record.Folders[workspace.Runs(study)] {
+		if strings.HasSuffix(file, ".jsonl") || strings.HasSuffix(file, ".jsonl.zst") {
+			h.Segments[file] = 0 // its size is not known
+		}
+	}
+	return nil
+}
+
+func (e *Engine) updateHistory(study string, change func(*history.History) error) error {
+	return history.Update(e.Dir, study, func(h *history.History) error { return cmp.Or(e.catchUp(study, h), change(h)) })
+}
+
+func (s *Scope) noteSegments() error {
+	return s.updateHistory(s.Study.Name, func(h *history.History) error {
+		_, err := h.Survey(s.Dir, s.Study.Name)
+		return err
+	})
+}
+
+// MissingError says what a journal lacks, and how to go on.
+func MissingError(missing []string) error {
+	return fmt.Errorf("a part of the journal is missing, so its calls would be bought again and the results would change:\n  %s\n"+
+		"Restore it, or let the folder finish syncing. To go on without it, add --without-missing (for make: SET=without_missing=true)",
+		strings.Join(missing, "\n  "))
+}
+
+// beforeFirstCall stops a run that would buy replies again unasked, and puts any other on record.
+func (s *Scope) beforeFirstCall(ctx context.Context) error {
+	name := s.Study.Name
+	h, err := s.History(name)
+	if err != nil {
+		return err
+	}
+	missing, err := h.Survey(s.Dir, name)
+	if err != nil {
+		return err
+	} else if len(missing) > 0 && !s.Params.WithoutMissing {
+		return MissingError(missing)
+	}
+	leftovers, err := s.confirmLeftovers(ctx, len(h.Segments) > 0)
+	if err != nil {
+		return err
+	}
+	sources, err := s.ingestInMemory(s.Study)
+	if err != nil {
+		return err
+	}
+	basis := basisOf(name, sources.read, s.Work.SoFar())
+	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool { return s.Outputs.Holds(file) }) // the raw files explain those
+	return s.updateHistory(name, func(h *history.History) error {
+		h.Add(s.Command.Options, maps.Clone(basis.Params))
+		for _, l := range leftovers {
+			basis.Unused = l.All
+			h.Bases[l.Model.ID()] = basis
+		}
+		if len(missing) == 0 {
+			return nil
+		}
+		s.Notef("going on without what is missing: %s", strings.Join(missing, "; "))
+		return h.Excuse(s.Dir, name)
+	})
+}
+
+// confirmLeftovers warns of recorded calls that the run leaves unused, and asks if it is a paid one.
+func (s *Scope) confirmLeftovers(ctx context.Context, hasJournal bool) (leftovers []Leftover, err error) {
+	if !hasJournal { // which spares a rehearsal
+		for _, m := range slices.Concat(params.For(s.Study.Name, s.Params.Models), s.Params.JudgesFor(s.Study.Name)) {
+			leftovers = append(leftovers, Leftover{Model: m})
+		}
+		return leftovers, nil
+	}
+	plan, err := s.Plan(ctx, s.Study)
+	if err != nil {
+		return nil, err
+	}
+	warned := false
+	for _, l := range plan.Unused {
+		if l.New > 0 {
+			s.Notef("warning: %s", l)
+			warned = true
+		}
+	}
+	costsMoney := func(e ask.Estimate) bool {
+		return e.High.Calls > 0 && (connect.Paid(e.Model) || e.Model.Prices != nil && e.Model.Prices.Listed())
+	}
+	if warned && slices.ContainsFunc(plan.Models, costsMoney) && s.Command.Confirm != nil {
+		err = s.Command.Confirm()
+	}
+	return plan.Unused, err
+}
+
+// basisOf joins what some stages read, but for the journals.
+func basisOf(study string, records ...*stage.Record) history.Basis {
+	basis := history.Basis{Params: history.Values{}, Inputs: map[string]string{}}
+	for _, record := range records {
+		if record != nil {
+			maps.Copy(basis.Params, record.Params)
+			maps.Copy(basis.Inputs, record.Inputs)
+		}
+	}
+	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool {
+		return workspace.IsIn(workspace.Runs(study), file) || workspace.IsIn(workspace.SimulatedRuns(study), file)
+	})
+	return basis
+}
+
+// lastBasis returns what the present observations rest on.
+func (e *Engine) lastBasis(s Study) (history.Basis, error) {
+	ingest, err1 := e.Load(e.Outputs.Of(s.Name).Record(stage.Ingest))
+	generate, err2 := e.Load(e.Outputs.Of(s.Name).Record(stage.Generate))
+	return basisOf(s.Name, ingest, generate), errors.Join(err1, err2)
+}
+
+// rememberRun keeps the run that made the present observations. It returns nil if that had no real model.
+func (e *Engine) rememberRun(s Study, options *history.Options) (run *history.Run, err error) {
+	basis, err := e.lastBasis(s)
+	if err != nil || !basis.Params.HaveRealModel(s.Name) {
+		return nil, err
+	}
+	err = e.updateHistory(s.Name, func(h *history.History) error {
+		run = new(h.Add(options, basis.Params))
+		return nil
+	})
+	return run, err
+}
+
+// afterGenerate keeps a real run's options, or says how to bring back the earlier one whose outputs go.
+func (e *Engine) afterGenerate(s Study, earlier *history.Run) error {
+	now, err := e.rememberRun(s, e.Command.Options)
+	imported := e.Dir.IsFolder(workspace.Imported(s.Name)) // which no option would undo
+	if err == nil && now == nil && earlier != nil && !imported && e.Command.Repeat != nil {
+		e.Log.Printf("%s: warning: these outputs replace those of real models. Their replies are kept, and this brings them back with no call:\n  %s",
+			s.Name, e.Command.Repeat(s.Name, *earlier))
+	}
+	return err
+}

@@ -1,0 +1,59 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"trolley/internal/engine"
+	"trolley/internal/history"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+)
+
+// printHistory lists what a study's journal lacks, and its runs on real models.
+func (a *app) printHistory(out io.Writer, r *study.Runner, name string) error {
+	h, err := (*engine.Engine)(r).History(name)
+	if err != nil {
+		return err
+	}
+	missing, err := h.Survey(r.Dir, name)
+	for _, problem := range missing {
+		fmt.Fprintf(out, "%-13s %-9s %s\n", name, "journal", words.Printable(problem))
+	}
+	for _, run := range h.Runs {
+		fmt.Fprintf(out, "%-13s %-9s %s: %s\n", name, "real run", run.Date, words.Printable(a.repeat(name, run)))
+	}
+	return err
+}
+
+// repeat returns the command that brings a run back: its options, and a --set
+// for each of its parameters that params.yaml no longer gives.
+func (a *app) repeat(name string, run history.Run) string {
+	o := cmp.Or(run.Options, new(history.Options))
+	then := &app{Program: a.Program, log: a.log, dir: a.dir}
+	then.overrides = params.Overrides{Preset: o.Preset, Set: slices.Clone(o.Set), Models: o.Models, Judges: o.Judges}
+	r, _, err := then.open([]string{name})
+	if err != nil { // its preset may be gone
+		then.overrides = params.Overrides{}
+		r, _, err = then.open([]string{name})
+	}
+	renamed := map[string]string{name + ".models_under_study": "models", name + ".supporting_models": "judges"}
+	for _, key := range slices.Sorted(maps.Keys(run.Params)) {
+		if err != nil || key == "models_named" || run.Params.Text(key) == "null" {
+			continue
+		}
+		if now, _ := json.Marshal(r.Context.Params[key]); string(now) != run.Params.Text(key) {
+			then.overrides.Set = append(then.overrides.Set, cmp.Or(renamed[key], key)+"="+run.Params.Text(key))
+		}
+	}
+	command := []string{"trolley"}
+	if a.dir != "." {
+		command = append(command, "-C", a.dir)
+	}
+	return words.ForShell(slices.Concat(command, []string{"run", name}, then.repeatArguments(nil))...)
+}
