@@ -250,7 +250,7 @@ func TestFiftyAtOnceFinishUnmixed(t *testing.T) {
 	together.Add(people)
 	person := regexp.MustCompile(`person\d+x`)
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
-		if fakeadvisor.Step(r) == 1 {
+		if fakeadvisor.Step(r) == 2 { // not at step 1, since the first call of all goes alone
 			together.Done()
 			together.Wait()
 		}
