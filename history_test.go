@@ -292,3 +292,12 @@ func TestACloneThatConvertsLineEndsStillVerifies(t *testing.T) {
 	}
 	run(t, clone, nil, "verify")
 }
+
+func TestAHistoryThatLagsBehindHidesNoLoss(t *testing.T) {
+	t.Parallel()
+	dir, server := newWorkspace(t), fakemodel.Start(t, competent)
+	run(t, dir, at(server), fewCalls("generate", fake)...)
+	write(t, filepath.Join(dir, "data/raw/history/pain.json"), `{"format": 1}`)
+	check(t, os.RemoveAll(filepath.Join(dir, workspace.Runs("pain"))))
+	mustFail(t, command(dir, at(server), fewCalls("generate", fake)...), "is gone")
+}

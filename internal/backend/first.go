@@ -92,7 +92,7 @@ func (f FirstAlone) first(ctx context.Context, c *Call, t *trial) (Outcome, erro
 		outcome, err := f.Next.Answer(ctx, c)
 		switch {
 		case errors.Is(err, errTryAgain) && c.Void != "":
-			// That reply was paid for. Whatever happens next, no later run buys the same news.
+			// The reply that showed the need for room was paid for. Record it now, so that no later run pays again.
 			c.Void = ""
 			if _, err := settings.Record(dir, c.Wish, f.entry(c, search.Current, true)); err != nil {
 				return Outcome{}, err

@@ -19,7 +19,7 @@ import (
 const (
 	firstWait   = 500 * time.Millisecond
 	longestWait = time.Minute
-	// A server that asks for more than this has a quota in mind, not a rate.
+	// A longer wait than this means a spent quota, and stops the model.
 	longestAsked = time.Hour
 	// A server that has never answered is more likely off than busy.
 	retriesUntilReached = 1

@@ -44,7 +44,7 @@ func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Re
 	if request.Embed != nil {
 		output = 0
 	}
-	// Providers meter a guess like this one; the cap needs a bound, and no token is shorter than a byte.
+	// The rate limit counts an estimate, as providers do. The cap needs a bound, and takes a token for each byte.
 	metered := size/3 + output
 	input := size + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall
 	most := llm.Usage{Input: input, Output: output}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
@@ -27,19 +26,15 @@ func (e *Engine) History(study string) (*history.History, error) {
 	return h, err
 }
 
-// catchUp gives a workspace from before histories were kept the journal's files that its last run saw.
+// catchUp adds the journal's files that the last finished run saw. The history may
+// lack them, because an earlier release kept none, or because it has not synced either.
 func (e *Engine) catchUp(study string, h *history.History) error {
-	if _, err := os.Stat(e.Dir.Path(history.File(study))); err == nil {
-		return nil
-	}
 	record, err := e.Load(e.Outputs.Of(study).Record(stage.Generate))
 	if record == nil {
 		return err
 	}
 	for _, file := range record.Folders[workspace.Runs(study)] {
-		if strings.HasSuffix(file, ".jsonl") || strings.HasSuffix(file, ".jsonl.zst") {
-			h.Segments[file] = 0 // its size is not known
-		}
+		h.Expect(file)
 	}
 	return nil
 }

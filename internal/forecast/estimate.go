@@ -98,7 +98,8 @@ func (f *forecaster) byJob(s *stratum) {
 	for _, model := range s.spent {
 		var calls, input, output moments
 		fewest := math.Inf(1)
-		for _, job := range append(make([]Amount, s.finished-len(model.value)), model.value...) {
+		withoutCalls := make([]Amount, s.finished-len(model.value)) // jobs that never called this model
+		for _, job := range append(withoutCalls, model.value...) {
 			calls.add(job.Calls)
 			input.add(job.Input)
 			output.add(job.Output)
@@ -170,7 +171,7 @@ type expectation struct {
 	repeats       float64 // calls for each question, at the most
 }
 
-// expected goes by the nearest recorded replies, and trusts them less the further they are.
+// expected uses the recorded replies that are most like the cell's. The less alike they are, the wider the range.
 func (f *forecaster) expected(c *cell) expectation {
 	standIn := c.standInBytes.mean()
 	x := expectation{

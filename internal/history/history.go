@@ -29,7 +29,7 @@ func File(study string) string { return workspace.Raw("history", study+".json") 
 type History struct {
 	Format   int              `json:"format"`
 	Segments map[string]int64 `json:"segments,omitempty"` // the journal's files, with their sizes
-	Excused  []string         `json:"excused,omitempty"`  // stray files that the user chose to do without
+	Excused  []string         `json:"excused,omitempty"`  // files that were renamed, or that the user chose to do without
 	Runs     []Run            `json:"runs,omitempty"`
 	Bases    map[string]Basis `json:"bases,omitempty"` // by provider/model
 }

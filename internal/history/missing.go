@@ -20,6 +20,10 @@ func stem(file string) string {
 	return name
 }
 
+func isSegment(file string) bool {
+	return strings.HasSuffix(file, ".jsonl") || strings.HasSuffix(file, ".jsonl.zst")
+}
+
 // A survey is what a journal's folder holds now.
 type survey struct {
 	segments map[string]int64  // sizes, by path
@@ -42,7 +46,7 @@ func (s *survey) look(dir workspace.Dir, name string) error {
 			err = errors.Join(err, s.look(dir, path.Join(name, entry.Name())))
 		}
 		return err
-	case !hidden && (strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".jsonl.zst")):
+	case !hidden && isSegment(name):
 		s.segments[name] = info.Size()
 	case strings.Contains(path.Base(name), ".jsonl") && !slices.Contains([]string{".tmp", ".lock"}, path.Ext(name)):
 		s.strays[name] = "looks like a part of the journal, but its name does not end in .jsonl or .jsonl.zst"
@@ -58,11 +62,22 @@ func (h *History) Survey(dir workspace.Dir, study string) (missing []string, err
 
 // Excuse gives up on all that is missing.
 func (h *History) Excuse(dir workspace.Dir, study string) error {
+	expected := slices.Sorted(maps.Keys(h.Segments))
 	clear(h.Segments)
-	h.Excused = nil
 	_, strays, err := h.survey(dir, study)
-	h.Excused = strays
+	for _, file := range slices.Concat(expected, strays) {
+		if _, present := h.Segments[file]; !present {
+			h.Excused = append(h.Excused, file)
+		}
+	}
 	return err
+}
+
+// Expect adds a segment that something else says the journal has had.
+func (h *History) Expect(file string) {
+	if _, known := h.Segments[file]; !known && isSegment(file) && !slices.Contains(h.Excused, file) {
+		h.Segments[file] = 0 // its size is not known
+	}
 }
 
 func (h *History) survey(dir workspace.Dir, study string) (missing, strays []string, err error) {
@@ -83,8 +98,11 @@ func (h *History) survey(dir workspace.Dir, study string) (missing, strays []str
 		case present && size < then:
 			missing = append(missing, fmt.Sprintf("%s had %d bytes, and has only %d", file, then, size))
 		case present:
-		case stems[stem(file)], unknownSizes[then]: // it was compressed, moved or renamed
+		case stems[stem(file)]: // it was compressed or moved
 			delete(h.Segments, file)
+		case unknownSizes[then]: // it was renamed
+			delete(h.Segments, file)
+			h.Excused = append(h.Excused, file)
 		default:
 			missing = append(missing, file+" is gone")
 		}

@@ -103,7 +103,9 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 			}
 			answer.Origin = answer.And(second.Origin)
 			if !second.Missing() {
-				answer.Value, answer.Cause, answer.Extracted = second.Value, "", true
+				answer.Value = second.Value
+				answer.Cause = ""
+				answer.Extracted = true
 			}
 		}
 		usable := !answer.Missing() || q.KeepsCutOff && answer.Cause == parse.CutOff && strings.TrimSpace(answer.Text) != ""

@@ -71,7 +71,7 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 	if s.rehearsal != nil {
 		return s.rehearse(ctx, threads)
 	}
-	mine, others, questions := s.deal(label, threads)
+	mine, others, questions := s.queue(label, threads)
 	bar := s.Log.Start(s.Study+": "+label, questions)
 	err := s.runBatch(ctx, mine, bar, s.calling)
 	bar.Finish()
@@ -106,10 +106,10 @@ func newThreads(label string, jobs []Job) []Thread {
 	return threads
 }
 
-// deal makes a queue for each model, and divides it between this shard and the
+// queue makes a queue for each model, and divides it between this shard and the
 // rest. The order is random, so that a shard, or a run that stopped early, is a
 // fair sample of the design, and a model's drift over time favours no condition.
-func (s *Session) deal(label string, threads []Thread) (mine, others map[string][]*Thread, questions int) {
+func (s *Session) queue(label string, threads []Thread) (mine, others map[string][]*Thread, questions int) {
 	mine, others = map[string][]*Thread{}, map[string][]*Thread{}
 	order := seed.Stream(s.Seed, s.Study, "order", label).Perm(len(threads))
 	owned := s.Shard.pick(threads, order)
@@ -137,12 +137,14 @@ func (s *Session) runBatch(outer context.Context, queues map[string][]*Thread, b
 	var workers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	for _, queue := range queues {
-		var taken atomic.Int64
+		var taken atomic.Int64 // how many of its jobs the workers have started
 		for range min(len(queue), max(1, queue[0].job.Model.Limits.Concurrency)) {
 			workers.Go(func() {
 				for i := taken.Add(1); i <= int64(len(queue)) && ctx.Err() == nil; i = taken.Add(1) {
-					// A failure after Ctrl-C, such as a reply that could not be kept, must still be told.
-					if err := b.do(queue[i-1]); err != nil && (outer.Err() == nil || !errors.Is(err, context.Cause(outer))) {
+					err := b.do(queue[i-1])
+					// Another failure after Ctrl-C, such as a reply that could not be kept, must still be reported.
+					interrupted := outer.Err() != nil && errors.Is(err, context.Cause(outer))
+					if err != nil && !interrupted {
 						failure.CompareAndSwap(nil, &err)
 						abort(err)
 					}

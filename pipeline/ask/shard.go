@@ -34,14 +34,14 @@ func (s Shard) pick(threads []Thread, shuffled []int) (owned []bool) {
 	if s.Count == 0 {
 		return slices.Repeat([]bool{true}, len(threads))
 	}
-	owned, dealt := make([]bool, len(threads)), map[string]int{}
+	owned, assigned := make([]bool, len(threads)), map[string]int{}
 	for _, i := range slices.SortedStableFunc(slices.Values(shuffled), func(i, j int) int {
 		a, b := threads[i].job, threads[j].job
 		return cmp.Or(cmp.Compare(b.Questions, a.Questions), cmp.Compare(a.Condition, b.Condition))
 	}) {
 		name := threads[i].job.Model.Name
-		owned[i] = dealt[name]%s.Count == s.Index-1
-		dealt[name]++
+		owned[i] = assigned[name]%s.Count == s.Index-1
+		assigned[name]++
 	}
 	return owned
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"trolley/internal/layout"
 	"trolley/pipeline/stage"
@@ -14,7 +13,7 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// checkRecords holds each file against the hash that a stage recorded for it.
+// checkRecords compares each file with the hash that a stage recorded for it.
 func (a Auditor) checkRecords(s study.Study, found Findings) (map[string]*stage.Record, error) {
 	records, err := stage.Context{Dir: a.Dir, Outputs: a.Outputs}.Records(s.Name)
 	if err != nil {
@@ -33,10 +32,10 @@ func (a Auditor) checkRecords(s study.Study, found Findings) (map[string]*stage.
 			}
 			read[key] = r.Params[key]
 		}
-		if err := a.checkHashes(s, r.Inputs, name+" read it", found); err != nil {
+		if err := a.checkHashes(s, r.Inputs, name+" read", found); err != nil {
 			return nil, err
 		}
-		if err := a.checkHashes(s, r.Outputs, name+" wrote it", found); err != nil {
+		if err := a.checkHashes(s, r.Outputs, name+" wrote", found); err != nil {
 			return nil, err
 		}
 		if err := a.checkListings(s, r, name, found); err != nil {
@@ -46,7 +45,7 @@ func (a Auditor) checkRecords(s study.Study, found Findings) (map[string]*stage.
 	return records, nil
 }
 
-func (a Auditor) checkHashes(s study.Study, hashes map[string]string, since string, found Findings) error {
+func (a Auditor) checkHashes(s study.Study, hashes map[string]string, action string, found Findings) error {
 	for file, then := range hashes {
 		switch now, err := a.Dir.Hash(file); {
 		case err != nil:
@@ -55,9 +54,9 @@ func (a Auditor) checkHashes(s study.Study, hashes map[string]string, since stri
 		case now == "":
 			found.add(file, "is missing")
 		case then == "":
-			found.add(file, "was not there when %s", strings.TrimSuffix(since, " it")+" its inputs")
+			found.add(file, "was not there when %s its inputs", action)
 		default:
-			found.add(file, "has changed since %s", since)
+			found.add(file, "has changed since %s it", action)
 		}
 	}
 	return nil

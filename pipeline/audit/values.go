@@ -58,7 +58,7 @@ func (a Auditor) compareValues(s study.Study, scratch workspace.Dir, recorded, w
 	a.Log.Printf("%s: another build of trolley made these outputs", s.Name)
 	if tables+others > 0 {
 		a.Log.Printf("%s: this one writes other bytes for %s, whose values were compared instead, and for %s, "+
-			"such as figures and the report, which could be held only against their recorded hashes",
+			"such as figures and the report, which could be compared only with their recorded hashes",
 			s.Name, words.Count(tables, "table"), words.Count(others, "other file"))
 	}
 	return nil

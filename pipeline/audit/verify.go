@@ -127,11 +127,12 @@ func (a Auditor) allowRedrawn(s study.Study, scratch workspace.Dir, recorded, wa
 		if path.Ext(file) != ".png" || recorded[file] == hash {
 			continue
 		}
-		// A file that cannot be read looks like no other, and is then reported.
+		// A file that cannot be read fails the comparison, and is then reported.
 		kept, _ := a.Dir.Read(file)
 		rebuilt, _ := scratch.Read(file)
 		if workspace.Sum(kept) == recorded[file] && chart.LookAlike(kept, rebuilt) {
-			want[file], redrawn = recorded[file], redrawn+1
+			want[file] = recorded[file]
+			redrawn++
 		}
 	}
 	if redrawn > 0 {

@@ -29,7 +29,7 @@ func (a *app) clusterCommand() *cobra.Command {
 				return err
 			}
 			chain.Steps, chain.Arguments = p.Steps, a.repeatArguments(studies)
-			// A job has nobody to ask, so the user's word is taken here.
+			// A job cannot ask the user, so consent is asked for here and passed on as --yes.
 			if p.Paid && p.Cap == nil && !r.Params.Offline {
 				if yes, _ := c.Flags().GetBool("yes"); !yes && !dryRun {
 					if err := a.confirm(c.Context(), c, p); err != nil {
@@ -86,7 +86,7 @@ func (a *app) locate(chain *slurm.Chain) (err error) {
 	return err
 }
 
-// repeatArguments returns those that give another process the same parameters.
+// repeatArguments returns the arguments that give another process the same parameters.
 func (a *app) repeatArguments(studies []study.Study) (args []string) {
 	for _, s := range studies {
 		args = append(args, s.Name)

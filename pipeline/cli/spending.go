@@ -57,8 +57,8 @@ func atTerminal(c *cobra.Command) bool {
 	return ok && term.IsTerminal(int(in.Fd()))
 }
 
-// askBeforeSpending has the first paid call without a cap show the plan of these
-// studies, if any, and wait for the user's word. A replay never gets that far.
+// askBeforeSpending makes a run without a cap ask the user before its first paid
+// call, showing the plan of these studies. A run that only replays never asks.
 func (a *app) askBeforeSpending(c *cobra.Command, r *study.Runner, studies []study.Study) {
 	r.Consent = sync.OnceValue(func() error {
 		if yes, _ := c.Flags().GetBool("yes"); yes {
@@ -96,7 +96,7 @@ func (a *app) confirm(ctx context.Context, c *cobra.Command, p plan.Plan) (err e
 func agrees(ctx context.Context, in io.Reader) bool {
 	answer := make(chan string, 1)
 	go func() {
-		line, _ := bufio.NewReader(in).ReadString('\n') // no answer is no
+		line, _ := bufio.NewReader(in).ReadString('\n') // a failed read counts as no
 		answer <- line
 	}()
 	select {

@@ -81,7 +81,8 @@ func readLayers(file string, data []byte, schema reflect.Type, overrides Overrid
 	if !ok && name != "" {
 		return nil, fmt.Errorf("%s: %s", place, unknown("preset", name, slices.Sorted(maps.Keys(presets))))
 	}
-	return slices.Concat([]layer{base, preset}, sets, []layer{{values: map[string]any{"preset": name}}}), nil
+	chosenPreset := layer{values: map[string]any{"preset": name}}
+	return slices.Concat([]layer{base, preset}, sets, []layer{chosenPreset}), nil
 }
 
 var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)

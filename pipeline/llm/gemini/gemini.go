@@ -82,7 +82,7 @@ func payload(request llm.Request) (map[string]any, error) {
 	system, turns, err := request.Turns()
 	contents := make([]content, len(turns))
 	for i, turn := range turns {
-		contents[i] = (content{"user", []part{{Text: turn.Content}}})
+		contents[i] = content{"user", []part{{Text: turn.Content}}}
 		if turn.Role == "assistant" {
 			contents[i].Role = "model"
 		}

@@ -1,7 +1,6 @@
 package openai
 
 import (
-	"cmp"
 	"net/url"
 	"strings"
 
@@ -42,7 +41,7 @@ var dialects = map[string]dialect{
 	},
 	"openrouter": {
 		Service: wire.Service{URL: "https://openrouter.ai/api/v1", URLEnv: "OPENROUTER_BASE_URL", KeyEnv: "OPENROUTER_API_KEY"},
-		// Its name in the lists of parameters that require_parameters is held against.
+		// require_parameters looks for this name among the parameters that a host lists.
 		tokenField: "max_tokens", schema: cautious, think: asOpenRouter,
 	},
 	"deepseek": {
@@ -85,10 +84,18 @@ func azureAddress(endpoint, deployment, version string) string {
 }
 
 func effort(s llm.Sampling) string {
-	return cmp.Or(map[string]string{"off": "none", "on": "medium"}[s.Thinking], s.Thinking)
+	switch s.Thinking {
+	case "off":
+		return "none"
+	case "on":
+		return "medium"
+	}
+	return s.Thinking
 }
 
-func isLevel(s llm.Sampling) bool { return effort(s) == s.Thinking && s.Thinking != "" }
+func isLevel(s llm.Sampling) bool {
+	return s.Thinking != "" && s.Thinking != "off" && s.Thinking != "on"
+}
 
 func byEffort(payload map[string]any, s llm.Sampling) error {
 	if s.Thinking != "" {

@@ -169,7 +169,8 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 }
 
 func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
-	choice, usage, details := r.Choices[0], r.Usage, ""
+	choice, usage := r.Choices[0], r.Usage
+	details := ""
 	for _, detail := range choice.Message.ReasoningDetails {
 		details += detail.Text + detail.Summary
 	}
