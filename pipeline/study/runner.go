@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
+	"trolley/pipeline/result"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/workspace"
 )
@@ -71,11 +72,21 @@ func (r *Runner) OpenSession(study string) (*ask.Session, error) {
 	return ask.Open(r.engine().SessionConfig(study))
 }
 
-// A Simulation repeats a study on simulated models, in memory.
-type Simulation = engine.Simulation
+// A Simulation repeats a study on simulated models, in memory: it reads no
+// journal and no imported table, and writes nothing.
+type Simulation engine.Simulation
 
 // Simulate ingests the study. Each real model gives its place to a simulated one.
-func (r *Runner) Simulate(s Study) (*Simulation, error) { return r.engine().Simulate(s.forEngine()) }
+func (r *Runner) Simulate(s Study) (*Simulation, error) {
+	simulation, err := r.engine().Simulate(s.forEngine())
+	return (*Simulation)(simulation), err
+}
+
+// Run generates and analyses the study under a master seed. It is safe for
+// concurrent use. The table of claims is nil if the study has none.
+func (s *Simulation) Run(ctx context.Context, seed int64) (claims *result.Table, calls []ask.Call, err error) {
+	return (*engine.Simulation)(s).Run(ctx, seed)
+}
 
 // A Status says whether a stage must run, and why.
 type Status struct {
