@@ -47,7 +47,9 @@ func TestEveryNumberLeadsToItsReplies(t *testing.T) {
 		t.Run(s.Name, func(t *testing.T) {
 			t.Parallel()
 			dir := newWorkspace(t)
-			run(t, dir, nil, append([]string{"run", s.Name}, auditedDesign...)...)
+			if said := run(t, dir, nil, append([]string{"run", s.Name}, auditedDesign...)...); strings.Contains(said, "has no row with") {
+				t.Errorf("a key is misspelt:\n%s", said)
+			}
 			walkResults(t, dir, s.Name)
 			if len(samples[s.Name]) == 0 {
 				t.Error("the study has no sample to recompute")

@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
+	"trolley/pipeline/words"
 )
 
 // An Analysis collects a study's result tables.
@@ -41,6 +42,7 @@ func (s *Scope) analyze() error {
 	if err := s.Study.Analyze(a); err != nil {
 		return err
 	}
+	s.warnOfUnknownKeys(a.Tables)
 	rows, err := Rows[ask.Call](s, s.Paths.Observations(CallsTable))
 	if err != nil {
 		return err
@@ -68,4 +70,13 @@ func (s *Scope) analyze() error {
 	index, err := json.MarshalIndent(a.index, "", "  ")
 	s.Work.Write(s.Paths.Results(indexFile), append(index, '\n'))
 	return err
+}
+
+// warnOfUnknownKeys keeps a misspelt key from passing for a value that could not be estimated.
+func (s *Scope) warnOfUnknownKeys(tables []*result.Table) {
+	for _, t := range tables {
+		if unknown := t.UnknownKeys(); len(unknown) > 0 {
+			s.Notef("warning: the table %s has no row with %s, so what rests on that is left empty", t.Name, words.Clip(strings.Join(unknown, ", "), 200))
+		}
+	}
 }

@@ -66,14 +66,9 @@ func (r *Rendering) Form(form sheet.Form) {
 
 // Headline makes a cell a LaTeX macro.
 func (r *Rendering) Headline(name string, table *result.Table, column string, keys ...any) {
-	if table == nil {
-		return
+	if table != nil {
+		r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, table.Find(keys...), column))
 	}
-	row := table.Find(keys...)
-	if row == nil { // the data may lack that condition, or the key may be misspelt
-		r.Notef("warning: the table %s has no row %v, so the macro for %q has no value", table.Name, keys, name)
-	}
-	r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, row, column))
 }
 
 // later queues a file, so that all are encoded at once on all cores.
@@ -113,6 +108,7 @@ func (s *Scope) render() error {
 	if err := r.Study.Render(r); err != nil {
 		return err
 	}
+	r.warnOfUnknownKeys(r.results)
 	r.Work.Write(r.Paths.In(layout.Derived, numbersFile), sheet.Macros(r.Study.Title, r.numbers))
 	r.later(r.Paths.FigureIndex(), r.Work.Write, func() ([]byte, error) { return json.MarshalIndent(r.figures, "", "  ") })
 	if err := r.report(index.Skipped); err != nil {

@@ -58,6 +58,8 @@ type Table struct {
 	Bulk bool `json:"bulk,omitempty"`
 
 	Rows []*Row `json:"-"`
+
+	misses *misses // shared with the parts that Where returns
 }
 
 // New returns an empty table.
@@ -102,6 +104,9 @@ func (t *Table) Add(from lineage.Selector, keys ...any) *Row {
 }
 
 func (t *Table) newRow() *Row {
+	if t.misses == nil {
+		t.misses = &misses{whole: t}
+	}
 	r := &Row{table: t, texts: make([]string, len(t.Columns)), numbers: slices.Repeat([]float64{math.NaN()}, len(t.Columns))}
 	t.Rows = append(t.Rows, r)
 	return r
@@ -137,6 +142,7 @@ func (t *Table) MustFind(keys ...any) *Row {
 
 // Find is MustFind for a row that may be absent, because an analysis was skipped
 // (t is nil) or the data lack a condition. It then returns nil, whose cells are empty.
+// A key that no row has at all is noted, and the stage warns of it; see UnknownKeys.
 func (t *Table) Find(keys ...any) *Row {
 	if t == nil {
 		return nil
@@ -153,6 +159,7 @@ func (t *Table) Find(keys ...any) *Row {
 			return r
 		}
 	}
+	t.misses.note(want)
 	return nil
 }
 

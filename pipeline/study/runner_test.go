@@ -79,3 +79,17 @@ func TestAHookIsAFieldOrElseAMethod(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAMisspeltRowKeyIsNamed(t *testing.T) {
+	t.Parallel()
+	s, log := seating, new(strings.Builder)
+	s.Render = func(r *study.Render) error {
+		r.Result("counts").Find("sim-01")
+		r.Headline("seats", r.Result("counts"), "n", "sim-1")
+		return nil
+	}
+	if err := runnerFor(t, s, log).Run(t.Context(), s, study.RenderStage, true); err != nil ||
+		!strings.Contains(log.String(), "the table counts has no row with model=sim-1, so") {
+		t.Errorf("%v; the run said:\n%s", err, log)
+	}
+}
