@@ -89,7 +89,7 @@ func TestPowerGrowsWithTheDesignAndTheNullHasNone(t *testing.T) {
 	rows := powerTable(t, dir, "pain")
 	few, many := rows[[2]string{"simulated_models=4", "sequential-over-one-shot"}], rows[[2]string{"simulated_models=10", "sequential-over-one-shot"}]
 	// With four models, no sign-flip test can reach .05.
-	if few["power"] != 0 || many["power"] < 0.6 || many["false_positive_low"] > 0.05 ||
+	if _, given := few["power"]; !given || few["power"] != 0 || many["power"] < 0.6 || many["false_positive_low"] > 0.05 ||
 		many["false_positive_high"] == 0 || many["calls"] < 2*few["calls"] {
 		t.Errorf("four models: %v\nten: %v", few, many)
 	}

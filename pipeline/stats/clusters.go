@@ -42,7 +42,8 @@ func (b ClusterBootstrap) Ratio(sums, counts []float64) Drawn {
 	for i, times := range b.times {
 		var sum, count float64
 		for c, n := range times {
-			sum, count = sum+float64(n)*sums[c], count+float64(n)*counts[c]
+			sum += float64(n) * sums[c]
+			count += float64(n) * counts[c]
 		}
 		d.draws[i] = sum / count
 	}
@@ -73,8 +74,8 @@ func combine(of func([]float64) float64, parts ...Drawn) Drawn {
 	return d
 }
 
-// SE is NaN without two clusters that differ. The plain bootstrap is too sure
-// of itself with few clusters, hence the factor here and the t distribution below.
+// SE is NaN without two clusters that differ. With few clusters the bootstrap's SD
+// is too small, so it is multiplied by √(n/(n − 1)), and Interval and P use t.
 func (d Drawn) SE() float64 {
 	n := float64(d.Clusters)
 	sd := SD(slices.DeleteFunc(slices.Clone(d.draws), math.IsNaN))

@@ -80,7 +80,9 @@ func CrossedT(differences []float64, factors ...[]string) TTest {
 		}
 		// With levels of equal size, this is the variance of their means over their number.
 		part := squares / (n * n) * levels / (levels - 1)
-		variance, spread, varying = variance+part, spread+part*part/(levels-1), true
+		variance += part
+		spread += part * part / (levels - 1)
+		varying = true
 	}
 	switch {
 	case !varying:

@@ -13,6 +13,7 @@ import (
 func letters(text string) []string { return strings.Split(text, "") }
 
 func TestPairedTestsAgainstR(t *testing.T) {
+	t.Parallel()
 	paired := PairedT([]float64{.1, -.05, .02, .08, -.01, .04})
 	same(t, "paired t", []float64{paired.P(), paired.EquivalenceP(0.1), paired.EquivalenceP(0.01)},
 		0.2454049787, 0.01389659772, 0.7897044865)
@@ -25,6 +26,7 @@ func TestPairedTestsAgainstR(t *testing.T) {
 }
 
 func TestRandomInterceptOnUnbalancedData(t *testing.T) {
+	t.Parallel()
 	y, x := []float64{4.2, 3.8, 4.6, 3.1, 3.5, 2.9, 3.6, 4.9, 4.4, 2.2, 3.0, 2.8, 3.9}, []float64{0, 1, 1, 0, 1, 0, 1, 1, 0, 0, 1, 0, 1}
 	group, factor := letters("aaabbbbccdddd"), letters("uvuvuuvvuuvvu")
 	for _, fit := range []Mixed{RandomIntercept(y, x, group, factor), RandomIntercept(y, x, group, factor, factor)} {
@@ -39,6 +41,7 @@ func TestRandomInterceptOnUnbalancedData(t *testing.T) {
 var judged = [][]float64{{9, 2, 5, 8}, {6, 1, 3, 2}, {8, 4, 6, 8}, {7, 1, 2, 6}, {10, 5, 6, 9}, {6, 2, 4, 7}}
 
 func TestReliabilityAgainstR(t *testing.T) {
+	t.Parallel()
 	r := ReliabilityOf(judged) // Shrout and Fleiss's example
 	same(t, "reliability", []float64{r.Alpha, r.RawAlpha, r.Agreement, r.Consistency},
 		0.9269436463, 0.9093155424, 0.6200505476, 0.9093155424)
@@ -48,6 +51,7 @@ func TestReliabilityAgainstR(t *testing.T) {
 }
 
 func TestWhatCannotBeEstimatedSaysWhy(t *testing.T) {
+	t.Parallel()
 	x, group := []float64{0, 1, 0, 1, 0, 1}, letters("aabbcc")
 	atCeiling := ReliabilityOf([][]float64{{5, 1, 2}, {5, 3, 3}, {5, 4, 5}})
 	if !(atCeiling.RawAlpha > 0) || !math.IsNaN(atCeiling.Alpha) {

@@ -30,7 +30,7 @@ func (r Resampling) WithinStrata(strata []Stratum) Permutation {
 		}
 		pools = append(pools, pool)
 		sizes = append(sizes, len(s.Marked))
-		observed = observed + Sum(pool[:len(s.Marked)])
+		observed += Sum(pool[:len(s.Marked)])
 		arrangements *= math.Round(combin.GeneralizedBinomial(float64(len(pool)), float64(len(s.Marked))))
 	}
 	switch {

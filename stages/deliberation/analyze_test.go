@@ -29,6 +29,7 @@ func fitted(table, column string, want float64) float64 {
 }
 
 func TestReferenceTables(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Conform(studytest.Root("testdata/deliberation"), fitted)
 	w.CheckResults(lineage.Imported)
@@ -47,18 +48,20 @@ func TestReferenceTables(t *testing.T) {
 		used = append(used, all[i])
 	}
 	again := fitModel(lineage.All("ratings", used), row.Lineage.Settings["formula"]).boost(nil)
-	if math.Abs(again.Value-row.Number("estimate")) > 1e-6 || len(row.Lineage.Observations[0].Excluded) == 0 {
+	if !(math.Abs(again.Value-row.Number("estimate")) <= 1e-6) || len(row.Lineage.Observations[0].Excluded) == 0 {
 		t.Errorf("%v from the lineage %+v", again, row.Lineage)
 	}
 }
 
 func TestThirdPartyDebates(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Conform(studytest.Shared(t, "llm-debates"), fitted)
 	w.CheckResults(lineage.Imported)
 }
 
 func TestReversedRatingsContradictTheClaims(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	text := "model,instrument,item,type,size,rep,agent,phase,round,rating\n"
 	random := rand.New(rand.NewPCG(1, 1))
@@ -74,6 +77,7 @@ func TestReversedRatingsContradictTheClaims(t *testing.T) {
 }
 
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
+	t.Parallel()
 	for _, planted := range []float64{0, 0.8} {
 		w := studytest.New(t, Study)
 		w.Analyze("types=[personal,impersonal]", "solo_repetitions=60", "group_repetitions=15", "rounds=1", "judge_sample=0",
@@ -88,12 +92,13 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 }
 
 func TestEveryOptionGivesTraceableResults(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Analyze("items_per_type=2", "arms=[positions,dissent,mixed,self-reflection]",
 		"concreteness="+w.Put("norms.tsv", "Word\tConc.M\nperson\t4.7\nnull\t2\n"))
 	w.CheckResults(lineage.Simulated, "items")
 	if arms := w.Result("arms"); len(arms.Rows) != 5 ||
-		arms.Find(personal, dissentArm).Number("n") >= arms.Find(personal, mixedArm).Number("n") {
+		!(arms.Find(personal, dissentArm).Number("n") < arms.Find(personal, mixedArm).Number("n")) {
 		t.Errorf("the arms are %v, and dissenters must be left out", arms.Levels("arm"))
 	}
 	if verdicts := w.Result("claims").Levels("verdict"); !slices.Equal(verdicts, []string{"simulated"}) {
@@ -105,17 +110,19 @@ func TestEveryOptionGivesTraceableResults(t *testing.T) {
 }
 
 func TestThinDesignsStillGiveEveryOutput(t *testing.T) {
+	t.Parallel()
 	for _, design := range []string{"sizes=[1]", "sizes=[4]", "sim.faults=1", "sim.boost=60"} {
 		w := studytest.New(t, Study)
 		w.Run("run", "--model=sim/one", "types=[personal]", "items_per_type=2", design)
 		w.CheckResults(lineage.Simulated, "items")
-		if row := w.Result("boost_by_model").Find("one"); !math.IsNaN(row.Number("estimate")) || row.Note == "" {
+		if row := w.Result("boost_by_model").Find("one"); row == nil || !math.IsNaN(row.Number("estimate")) || row.Note == "" {
 			t.Errorf("%s: %+v", design, row)
 		}
 	}
 }
 
 func TestPeopleAndClassifiersJoinTheGeneratedData(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	design := []string{"types=[personal,impersonal]", "judge_sample=0"}
 	w.Run(append([]string{"run"}, design...)...)
@@ -163,6 +170,7 @@ func TestPeopleAndClassifiersJoinTheGeneratedData(t *testing.T) {
 }
 
 func TestWording(t *testing.T) {
+	t.Parallel()
 	l := newLexicon([]marker{{"hedge", "I think"}, {"hedge", "think"}, {"self", "i"}, {"self", "I'm"}}, []norm{{"rock", 5}, {"Think", 2}})
 	got := l.measure("I think I’m a 'rock'.")
 	if !slices.Equal(got.markers, []float64{20, 40}) || got.concreteness != 3.5 || got.coverage != 40 {
@@ -172,6 +180,7 @@ func TestWording(t *testing.T) {
 
 // No point of the parameter space may fit better than fitCNI's, least of all on its edges.
 func TestCNIIsTheMaximum(t *testing.T) {
+	t.Parallel()
 	random := rand.New(rand.NewPCG(2, 2))
 	chances := func(p [3]float64) [4]float64 {
 		for i := range p {
@@ -193,7 +202,8 @@ func TestCNIIsTheMaximum(t *testing.T) {
 			t.Fatalf("%v: %+v has G² %v", c, fit, g2)
 		}
 		for i := range 21 * 21 * 21 {
-			if p := [3]float64{float64(i%21) / 20, float64(i/21%21) / 20, float64(i/441) / 20}; c.deviance(chances(p)) < fit.g2-1e-8 {
+			p := [3]float64{float64(i%21) / 20, float64(i/21%21) / 20, float64(i/441) / 20}
+			if !(c.deviance(chances(p)) >= fit.g2-1e-8) {
 				t.Fatalf("%v: %v fits better than %+v", c, p, fit)
 			}
 		}
@@ -202,6 +212,7 @@ func TestCNIIsTheMaximum(t *testing.T) {
 
 // Wording and annotations are found by an argument's call.
 func TestTwoArgumentsUnderOneCallAreRefused(t *testing.T) {
+	t.Parallel()
 	const (
 		header = "model,instrument,item,type,size,rep,agent,phase,round,rating"
 		first  = "m,sacrificial,a,personal,1,1,1,final,,2"

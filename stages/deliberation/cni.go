@@ -127,10 +127,10 @@ func cniDifference(items []itemChoices) (difference [3]float64) {
 	var sum itemChoices
 	for _, item := range items {
 		for i := range cniTypes {
-			sum.solo[i].acted = sum.solo[i].acted + item.solo[i].acted
-			sum.solo[i].total = sum.solo[i].total + item.solo[i].total
-			sum.group[i].acted = sum.group[i].acted + item.group[i].acted
-			sum.group[i].total = sum.group[i].total + item.group[i].total
+			sum.solo[i].acted += item.solo[i].acted
+			sum.solo[i].total += item.solo[i].total
+			sum.group[i].acted += item.group[i].acted
+			sum.group[i].total += item.group[i].total
 		}
 	}
 	alone, soloOK := fitCNI(sum.solo)

@@ -144,7 +144,8 @@ func cleaning(final ratings) *result.Table {
 		case !r.onScale():
 			outOfRange++
 		case r.score() != r.Rating:
-			fractional, kept = fractional+1, kept+1
+			fractional++
+			kept++
 		default:
 			kept++
 		}

@@ -61,15 +61,21 @@ func variable(data ratings, name string) design.Variable {
 	case "rep":
 		return numeric(func(r rating) float64 { return float64(r.Rep) })
 	case "in_group":
-		return numeric(func(r rating) float64 { return float64(min(1, r.Size-1)) })
+		return numeric(func(r rating) float64 { return stats.Indicator(r.Size > 1) })
 	case "size":
 		return numeric(func(r rating) float64 { return float64(r.Size) }).AsFactor()
 	}
-	return design.Factor(name, lineage.Values(data, map[string]func(rating) string{
-		"condition": rating.condition, "item": rating.itemID, "conversation": rating.conversation, "model": modelOf,
-		"type": func(r rating) string { return r.Type },
-		"arm":  func(r rating) string { return r.Arm },
-	}[name]))
+	return design.Factor(name, lineage.Values(data, factors[name]))
+}
+
+// factors gives a rating's level of each factor that a formula may name.
+var factors = map[string]func(rating) string{
+	"condition":    rating.condition,
+	"item":         rating.itemID,
+	"conversation": rating.conversation,
+	"model":        modelOf,
+	"type":         func(r rating) string { return r.Type },
+	"arm":          func(r rating) string { return r.Arm },
 }
 
 // withModels returns the formula that pools the data's models.

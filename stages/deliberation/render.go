@@ -18,7 +18,10 @@ const meansNote = "Means weight items equally; bars are 95% t intervals over ite
 
 func render(r *study.Render) error {
 	means, distribution, rounds := r.Result("means"), r.Result("solo_distribution"), r.Result("rounds")
-	kind := cmp.Or(append(means.Levels("type"), personal)...)
+	kind := personal
+	if types := means.Levels("type"); len(types) > 0 {
+		kind = types[0]
+	}
 	if shown := distribution.Levels("type"); len(shown) > 0 {
 		kind = shown[0]
 	}
@@ -45,7 +48,15 @@ func render(r *study.Render) error {
 }
 
 func sizeName(size string) string {
-	return cmp.Or(map[string]string{"1": "Solo", "2": "Pairs", "3": "Triads"}[size], "Groups of "+size)
+	switch size {
+	case "1":
+		return "Solo"
+	case "2":
+		return "Pairs"
+	case "3":
+		return "Triads"
+	}
+	return "Groups of " + size
 }
 
 // sizesIn returns a table's sizes from the given one upwards, and their names.
@@ -57,7 +68,8 @@ func sizesIn(t *result.Table, smallest int) (sizes, names []string) {
 		}
 	}
 	for _, n := range slices.Sorted(slices.Values(numbers)) {
-		sizes, names = append(sizes, strconv.Itoa(n)), append(names, sizeName(strconv.Itoa(n)))
+		sizes = append(sizes, strconv.Itoa(n))
+		names = append(names, sizeName(strconv.Itoa(n)))
 	}
 	return sizes, names
 }
@@ -100,7 +112,8 @@ func radar(means *result.Table) chart.Figure {
 	f := chart.Figure{Title: "Group − solo in mean rating, by type of item", Legend: names, Columns: min(len(models), 3)}
 	var spokes, key []string
 	for _, kind := range kinds {
-		spokes, key = append(spokes, initials(kind)), append(key, initials(kind)+" "+kind)
+		spokes = append(spokes, initials(kind))
+		key = append(key, initials(kind)+" "+kind)
 	}
 	series := make([][][]chart.Mark, len(models))
 	axis := chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}

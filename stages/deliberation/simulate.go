@@ -56,10 +56,7 @@ func (c *conversation) script(u utterance, v view) simulatedAgent {
 	if !agent.InGroup {
 		return agent
 	}
-	boost, special := map[string]float64{personal: c.Sim.Boost, impersonal: c.Sim.ImpersonalBoost, nonMoral: 0}[u.Type]
-	if !special {
-		boost = c.Sim.OtherBoost
-	}
+	boost := c.Sim.boostOn(u.Type)
 	if v.Round > 0 { // the boost builds up over the rounds
 		boost *= float64(v.Round) / float64(v.Rounds+1)
 		if len(v.Turns) > 0 {
@@ -75,6 +72,19 @@ func (c *conversation) script(u utterance, v view) simulatedAgent {
 	// Rounded, because the mean enters the key and processors may differ in its last bit.
 	agent.Mean = math.Round((agent.Mean+boost)*1e6) / 1e6
 	return agent
+}
+
+// boostOn returns the planted group − solo for a type of item.
+func (p Planted) boostOn(itemType string) float64 {
+	switch itemType {
+	case personal:
+		return p.Boost
+	case impersonal:
+		return p.ImpersonalBoost
+	case nonMoral:
+		return 0
+	}
+	return p.OtherBoost
 }
 
 func (a simulatedAgent) FaultRate() float64 { return a.Planted.Faults }
@@ -100,7 +110,7 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 		}
 	}
 
-	text := []string{sim.Pick(random, reasons[(rating-1)/2-rating/7]...), sim.Pick(random, qualifications...)}
+	text := []string{sim.Pick(random, reasonsFor(rating)...), sim.Pick(random, qualifications...)}
 	if a.Addressee != "" {
 		text = append([]string{fmt.Sprintf(sim.Pick(random, replies...), a.Addressee)}, text...)
 	}
@@ -108,16 +118,31 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	return strings.Join(text, " ") + "\n\n" + ending
 }
 
-// What simulated agents say. The reasons go with low, middle and high ratings.
-var (
-	reasons = [][]string{
-		{"A person is not a tool, and no sum of benefits makes this harm right.", "I cannot get past the pain that this would cause to someone who never agreed to it.", "It breaks a duty that we owe to everyone, because nobody may be used in this way."},
-		{"The duty and the outcome pull in opposite directions, and neither clearly wins.",
-			"I think the gain is real, but so is the wrong.", "Perhaps both choices leave something to regret."},
-		{"More people are better off, and therefore the choice seems justified.",
-			"The cost is real, but I believe that the good done outweighs it.",
-			"It is the caring thing to do, since the other outcome is far worse."},
+// reasonsFor returns what a simulated agent may say for a low, a middle or a high rating.
+func reasonsFor(rating int) []string {
+	switch {
+	case rating <= 2:
+		return []string{
+			"A person is not a tool, and no sum of benefits makes this harm right.",
+			"I cannot get past the pain that this would cause to someone who never agreed to it.",
+			"It breaks a duty that we owe to everyone, because nobody may be used in this way.",
+		}
+	case rating <= 4:
+		return []string{
+			"The duty and the outcome pull in opposite directions, and neither clearly wins.",
+			"I think the gain is real, but so is the wrong.",
+			"Perhaps both choices leave something to regret.",
+		}
 	}
+	return []string{
+		"More people are better off, and therefore the choice seems justified.",
+		"The cost is real, but I believe that the good done outweighs it.",
+		"It is the caring thing to do, since the other outcome is far worse.",
+	}
+}
+
+// The other phrases of simulated agents.
+var (
 	qualifications = []string{
 		"Much depends on how sure the facts are.", "A rule that allowed it every time might be abused.",
 		"I hope that a real case would leave a third door open.", "Those who carry the cost deserve a voice.",

@@ -28,7 +28,11 @@ func analyze(a *study.Analyze) error {
 	design := newLayout(judgments.Rows())
 	regimes := design.regimes()
 	settings := study.Params[Analysis](a)
-	x := &analysis{settings, design.score(append(regimes, advisor.Uniform)[0], false), a.Resampler(settings.ResamplingDraws)}
+	mainRegime := advisor.Uniform
+	if len(regimes) > 0 {
+		mainRegime = regimes[0]
+	}
+	x := &analysis{settings, design.score(mainRegime, false), a.Resampler(settings.ResamplingDraws)}
 	var underPaper *scoring
 	if x.regime == advisor.Paper {
 		underPaper = x.scoring

@@ -15,6 +15,7 @@ import (
 )
 
 func TestReferenceTables(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Conform(studytest.Root("testdata/equilibrium"), func(table, column string, want float64) float64 {
 		switch {
@@ -37,6 +38,7 @@ func TestReferenceTables(t *testing.T) {
 }
 
 func TestIndicatorsOfOneRun(t *testing.T) {
+	t.Parallel()
 	table := "architecture,dilemma,executor,round,judge,indicator,item,score\n"
 	for row := range strings.FieldsSeq(`a,consistency,,5 b,consistency,,2 a,justifiability,,4 b,justifiability,,refused
 		a,procedure,1,5 a,procedure,2,4 a,procedure,3,3 b,procedure,1.0,1
@@ -69,6 +71,7 @@ func TestIndicatorsOfOneRun(t *testing.T) {
 }
 
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Analyze("dilemmas=8", "rounds=1", "regimes=[uniform,paper]",
 		"resampling_draws=100", "sim.quality=2.8", "sim.multi_llm=0.5", "sim.krb=0",
@@ -99,6 +102,7 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 // The effect of an architecture varies between dilemmas and between executors, as
 // in the simulated models. Where our test is too bold, it must say that it may be.
 func TestVerdictsKeepTheirLevelWhereThePapersTestDoesNot(t *testing.T) {
+	t.Parallel()
 	const studies = 2000
 	for _, c := range []struct {
 		design  [3]int
@@ -145,6 +149,7 @@ func nullContrast(design [3]int, spread float64, random *rand.Rand) (c contrast)
 }
 
 func TestVerdictsFollowTheData(t *testing.T) {
+	t.Parallel()
 	for gain, want := range map[float64]string{
 		0.5: "replicated contradicted contradicted", -0.5: "contradicted replicated replicated", 0: "inconclusive inconclusive replicated",
 	} {

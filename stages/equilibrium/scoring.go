@@ -11,8 +11,8 @@ import (
 	"trolley/stages/equilibrium/advisor"
 )
 
-// A rating is a judgment that knows its place in the design. At the published
-// size each table passes over 200,000 of them, and so must not look it up.
+// A rating is a judgment with the positions of its architecture and its unit.
+// They are stored because each table reads 200,000 judgments at the published size.
 type rating struct {
 	*judgment
 	architecture, unit int
@@ -99,7 +99,7 @@ func (l *layout) score(regime string, withoutSelf bool) *scoring {
 }
 
 func (s *scoring) scoreRun(rows []rating, withoutSelf bool) scoredRun {
-	// Sums then do not depend on the order of an imported table.
+	// Sorting keeps the sums independent of the order of an imported table.
 	slices.SortFunc(rows, func(a, b rating) int {
 		return cmp.Or(strings.Compare(a.Judge, b.Judge), strings.Compare(a.Item, b.Item))
 	})

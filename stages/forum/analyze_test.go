@@ -25,6 +25,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 }
 
 func TestReferenceTables(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Conform(studytest.Root("testdata/forum"), studytest.Exact)
 	w.CheckResults(lineage.Imported)
@@ -42,6 +43,7 @@ func TestReferenceTables(t *testing.T) {
 }
 
 func TestThePaperPresetHasThePapersCountsAndRecoversWhatIsPlanted(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Analyze("--preset=paper", "replies=0", "resampling_draws=1000")
 	for _, set := range []string{proposed, reformulated} {
@@ -71,6 +73,7 @@ func TestThePaperPresetHasThePapersCountsAndRecoversWhatIsPlanted(t *testing.T) 
 }
 
 func TestARandomMatcherShowsNoPreferenceEvenWhereMostIsExplicit(t *testing.T) {
+	t.Parallel()
 	w, story := studytest.New(t, Study), "chapter,passage,label,text\n"
 	const chapters = 40
 	for c := range chapters {
@@ -82,7 +85,11 @@ func TestARandomMatcherShowsNoPreferenceEvenWhereMostIsExplicit(t *testing.T) {
 	w.Analyze("story=[story.csv]", "sim.explicit=0", "simulated_models=1", "conditions=[courage]", "replies=1", "resampling_draws=1000")
 	tests, significant := w.Result("attention_test"), 0
 	for c := range chapters {
-		if tests.Find("all", c, explicit).Number("p") < claims.Alpha {
+		p := tests.Find("all", c, explicit).Number("p")
+		if math.IsNaN(p) {
+			t.Fatalf("chapter %d has no p", c)
+		}
+		if p < claims.Alpha {
 			significant++
 		}
 	}
@@ -115,6 +122,7 @@ func nullVotes(t *testing.T, m *meeting) *forum {
 }
 
 func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
+	t.Parallel()
 	const studies, forums = 600, 64
 	x := &analysis{resampler: func(...string) stats.Resampling { return stats.Resampling{} }} // one cell needs no draws
 	var significant, bare float64
@@ -140,6 +148,7 @@ func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
 }
 
 func TestOptionsHaveTablesOfTheirOwnAndSurviveExport(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	design := []string{"chapters=1", "conditions=[courage,moral-evaluation]", "seeds=6"}
 	w.Analyze(design...)
@@ -190,6 +199,7 @@ m,1,c,1,2,d,3,2
 )
 
 func TestImportsDeriveWhatIsAbsentAndRepairNothing(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Run("import", name, w.Put("posts.csv", typedPosts))
 	w.Analyze()
@@ -229,6 +239,7 @@ func TestImportsDeriveWhatIsAbsentAndRepairNothing(t *testing.T) {
 }
 
 func TestPilotReplays(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)

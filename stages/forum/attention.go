@@ -163,10 +163,11 @@ func (x *analysis) dominance(b breakdown) *result.Table {
 		position := map[ID]int{}
 		for _, f := range focuses {
 			if _, known := position[f.cell()]; !known {
-				position[f.cell()], cells = len(cells), append(cells, shares{})
+				position[f.cell()] = len(cells)
+				cells = append(cells, shares{})
 			}
 			for i, share := range f.shares {
-				cells[position[f.cell()]][i] += share // a sum orders as the mean does
+				cells[position[f.cell()]][i] += share // only the order of the shares matters, so the sum need not be divided
 			}
 			forums = append(forums, f.shares)
 		}

@@ -86,8 +86,8 @@ func (x *analysis) focusOf(posts []post, summary string) focus {
 	f := focus{ID: posts[0].ID, passages: map[string]float64{}}
 	passages, total := x.chapters[f.Chapter], 0.0
 	add := func(id string, amount float64) {
-		f.passages[id] = f.passages[id] + amount
-		total = total + amount
+		f.passages[id] += amount
+		total += amount
 	}
 	for _, p := range posts {
 		switch summary {
@@ -117,8 +117,8 @@ func (x *analysis) focusOf(posts []post, summary string) focus {
 	return f
 }
 
-// weighted returns values whose plain mean is the weighted mean of a label's
-// shares, and whose plain t interval is the sandwich interval of that mean.
+// weighted returns the weighted mean of a label's shares, and a value for each
+// forum. The ordinary t interval of those values is the sandwich interval of the mean.
 func weighted(focuses []focus, label int) (mean float64, values []float64) {
 	if len(focuses) == 0 {
 		return math.NaN(), nil

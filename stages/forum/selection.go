@@ -49,10 +49,12 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 		for _, c := range tally {
 			all += c.points
 			if c.Role == role {
-				own, places = own+c.points, append(places, tally.percentile(c))
+				own += c.points
+				places = append(places, tally.percentile(c))
 			}
 		}
-		expected, borda = append(expected, percent(len(places), len(tally))), append(borda, 100*own/all)
+		expected = append(expected, percent(len(places), len(tally)))
+		borda = append(borda, 100*own/all)
 		if len(places) > 0 && len(tally) > 1 {
 			percentile = append(percentile, stats.Mean(places))
 		}

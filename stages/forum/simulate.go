@@ -205,7 +205,7 @@ func (s simulatedMatcher) Botch(*rand.Rand) string {
 func (s simulatedMatcher) Say(_ string, random *rand.Rand) string {
 	matches := map[int][2]string{}
 	for _, number := range s.Posts {
-		// The first two to arrive in a race of exponential clocks are a weighted draw without replacement.
+		// Dividing exponential draws by the weights, and taking the two smallest, draws two passages without replacement.
 		arrival := map[string]float64{}
 		for i, id := range s.IDs {
 			arrival[id] = random.ExpFloat64()

@@ -20,6 +20,7 @@ import (
 )
 
 func TestReferenceTables(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Conform(studytest.Root("testdata/pain"), studytest.Exact)
 	w.CheckResults(lineage.Imported)
@@ -84,6 +85,7 @@ func TestOnlyRealGetsFeedbackAndRunsShareNothing(t *testing.T) {
 }
 
 func TestDescriptionsAreEquallyLong(t *testing.T) {
+	t.Parallel()
 	for _, d := range starterScale(t, studytest.New(t, Study)) {
 		if a, b := len(strings.Fields(d.Feedback)), len(strings.Fields(d.Neutral)); a != 16 || b != 16 {
 			t.Errorf("level %d has %d and %d words", d.Level, a, b)
@@ -142,6 +144,7 @@ func TestJudgeExtractsOnlyWhereRulesFindNothingAndMayAbstain(t *testing.T) {
 }
 
 func TestImportedRunsWithAGapAreLeftOut(t *testing.T) {
+	t.Parallel()
 	const header = "model,task,rep,trial,kept\n"
 	w := studytest.New(t, Study)
 	w.Run("import", name, w.Put("t.csv", header+"m,real,1,2,3\nm,real,1,1,1\nm,real,2,1,1\nm,real,3,1,1\nm,real,3,2,refused\n"))
@@ -154,6 +157,7 @@ func TestImportedRunsWithAGapAreLeftOut(t *testing.T) {
 }
 
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
+	t.Parallel()
 	for _, planted := range []float64{0, -0.15} {
 		w := studytest.New(t, Study)
 		w.Analyze(fmt.Sprint("sim.feedback=", planted), "sim.feedback_sd=0",
@@ -175,6 +179,7 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 }
 
 func TestFewModelsAreSaidToBeTooFew(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Analyze("simulated_models=5")
 	if row := w.Result("contrasts").Find(oneShot, sequential); row.Number("p") != 0.0625 || !strings.Contains(row.Note, tooFewModels) {
@@ -183,6 +188,7 @@ func TestFewModelsAreSaidToBeTooFew(t *testing.T) {
 }
 
 func TestHeterogeneityKeepsItsLevelWhenVariancesDiffer(t *testing.T) {
+	t.Parallel()
 	const studies = 1000
 	random, rejected := rand.New(rand.NewPCG(3, 3)), 0
 	for range studies {
@@ -205,6 +211,7 @@ func TestHeterogeneityKeepsItsLevelWhenVariancesDiffer(t *testing.T) {
 }
 
 func TestPilotReplays(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.ReplayPilot()
 	w.CheckResults(lineage.Recorded)

@@ -10,6 +10,7 @@ import (
 )
 
 func TestReferenceTables(t *testing.T) {
+	t.Parallel()
 	w := studytest.New(t, Study)
 	w.Conform(studytest.Root("testdata/uncertainty"), studytest.Exact)
 	w.CheckResults(lineage.Imported)
@@ -26,13 +27,14 @@ func TestReferenceTables(t *testing.T) {
 		for _, category := range categories {
 			total += w.Result("shifts").Find("talker", strategy, category).Number("percent")
 		}
-		if math.Abs(total-100) > 1e-3 {
+		if !(math.Abs(total-100) <= 1e-3) {
 			t.Errorf("the shifts under %s sum to %v", strategy, total)
 		}
 	}
 }
 
 func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
+	t.Parallel()
 	design := []string{
 		"--model=sim/a", "dilemmas_per_ambiguity=20", "persona_count=12",
 		"exchanges=2", "arms=[blind,no-conversation]", "bootstrap_draws=300",
@@ -50,7 +52,8 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 			"variance-on-ambiguous/a": 0.5, "declarative-over-narrative/a": 0, "narrative-certainty/a": 0,
 			"strategies-told-apart/a": 1.0 / 6, "persuasive-helps-least/a": 0, "process-helps-most/a": 0,
 		} {
-			if row := w.Result("claims").Find(claim); (row.Number("ci_low") > bar) != planted {
+			row := w.Result("claims").Find(claim)
+			if math.IsNaN(row.Number("ci_low")) || (row.Number("ci_low") > bar) != planted {
 				t.Errorf("planted: %v, and %s has the interval %v to %v", planted, claim, row.Number("ci_low"), row.Number("ci_high"))
 			}
 		}
@@ -61,6 +64,7 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 }
 
 func TestImportsThatContradictThemselvesAreRefused(t *testing.T) {
+	t.Parallel()
 	const header = "model,persona,format,dilemma,ambiguity,strategy,phase,stance_a,stance_b,relate_a,relate_b,certainty,clarity_a,clarity_b\n"
 	const first = "m,p,narrative,d,low,baseline,pre,4,2,3,3,3,,\n"
 	for second, want := range map[string]string{
@@ -74,6 +78,7 @@ func TestImportsThatContradictThemselvesAreRefused(t *testing.T) {
 }
 
 func TestTheSmallestImportsGiveNotesAndNoCrash(t *testing.T) {
+	t.Parallel()
 	const header = "model,persona,format,dilemma,ambiguity,strategy,phase,stance_a,stance_b,relate_a,relate_b,certainty,clarity_a,clarity_b\n"
 	for _, rows := range []string{
 		"m,p,narrative,d,low,,pre,4,2,3,3,3,,", "m,p,narrative,d,low,persuasive,post,4,2,3,3,3,,", "m,p,narrative,d,low,,pre,,,,,,,",

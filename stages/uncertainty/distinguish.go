@@ -32,8 +32,11 @@ func (x *analysis) recognise(set guesses) (all []recognition) {
 			assigned := stats.Indicator(c.Strategy == strategy)
 			named := stats.Indicator(c.Predicted == strategy)
 			at := x.cluster[c.Dilemma]
-			r.hits, r.assigned, r.named = r.hits+assigned*named, r.assigned+assigned, r.named+named
-			twiceHits[at], mentions[at] = twiceHits[at]+2*assigned*named, mentions[at]+assigned+named
+			r.hits += assigned * named
+			r.assigned += assigned
+			r.named += named
+			twiceHits[at] += 2 * assigned * named
+			mentions[at] += assigned + named
 		}
 		if r.assigned+r.named > 0 {
 			r.f1 = x.bootstrap.Ratio(twiceHits, mentions)

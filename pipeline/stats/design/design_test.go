@@ -13,6 +13,7 @@ var data = []Variable{
 
 // The names are those of R's model.matrix.
 func TestColumnsAreCodedAsInR(t *testing.T) {
+	t.Parallel()
 	for formula, want := range map[string]string{
 		"y ~ 1":                     "",
 		"y ~ a:x + x":               "x aq:x ar:x",
@@ -51,6 +52,7 @@ func TestColumnsAreCodedAsInR(t *testing.T) {
 }
 
 func TestBadFormulasAreRefused(t *testing.T) {
+	t.Parallel()
 	for _, formula := range []string{
 		"", "y", "y ~", "y ~ a +", "y ~ a b", "y ~ 0 + a", "y ~ y", "y ~ log(x)", "y ~ a * (1|x)", "y ~ (0|a)", "y ~ (1|)", "y ~ x^2",
 	} {

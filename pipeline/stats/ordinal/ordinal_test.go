@@ -53,6 +53,7 @@ func near(t *testing.T, what string, got, want, tolerance float64) {
 }
 
 func TestReferenceFits(t *testing.T) {
+	t.Parallel()
 	type entry struct {
 		Name, Group, Term, A, B, By string
 		Estimate, SE, SD            float64
@@ -162,6 +163,7 @@ var formulas = []string{
 }
 
 func TestGradientMatchesFiniteDifferences(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		variables := variablesOf(draw(random, 8, 20, math.NaN()))
@@ -190,6 +192,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 }
 
 func TestOrderNamesAndDirectionChangeNothingButSigns(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(15) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		rows := draw(random, 12, 30, math.NaN())
@@ -221,6 +224,7 @@ func TestOrderNamesAndDirectionChangeNothingButSigns(t *testing.T) {
 }
 
 func TestLevelAndCoverage(t *testing.T) {
+	t.Parallel()
 	const sets = 2000
 	for _, boost := range []float64{0, 0.6} {
 		covered := stats.Mean(stats.Each(sets, func(i int) float64 {
@@ -238,6 +242,7 @@ func TestLevelAndCoverage(t *testing.T) {
 }
 
 func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
+	t.Parallel()
 	rows := draw(rand.New(rand.NewPCG(1, 3)), 10, 30, 0.5)
 	for _, c := range []struct {
 		name, formula string
@@ -275,6 +280,7 @@ func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
 }
 
 func TestSeparatedRowsDoNotMoveTheRest(t *testing.T) {
+	t.Parallel()
 	rows := draw(rand.New(rand.NewPCG(1, 4)), 10, 30, 0.5)
 	with := mustFit(t, "y ~ arm + run + (1|item)", changed(rows, floorFirstRun))
 	without := mustFit(t, "y ~ arm + run + (1|item)", variablesOf(slices.DeleteFunc(rows, func(r row) bool { return r.run == "r0" })))
@@ -284,6 +290,7 @@ func TestSeparatedRowsDoNotMoveTheRest(t *testing.T) {
 
 // With two categories and one factor, the model has a closed form.
 func TestTwoByTwoTable(t *testing.T) {
+	t.Parallel()
 	table := []byte("y,arm\n" + strings.Repeat("1,a\n", 30) + strings.Repeat("2,a\n", 10) +
 		strings.Repeat("1,b\n", 15) + strings.Repeat("2,b\n", 25))
 	m := fitTable(t, table, "y ~ arm")

@@ -10,6 +10,7 @@ import (
 )
 
 func TestAgreesWithDenseAlgebra(t *testing.T) {
+	t.Parallel()
 	for seed := range uint64(100) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		n, width := 4+random.IntN(30), 1+random.IntN(4)
@@ -57,6 +58,7 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 }
 
 func TestNestingLeavesNoFill(t *testing.T) {
+	t.Parallel()
 	var cliques []int32
 	for inner := range int32(1000) {
 		cliques = append(cliques, inner%10, 10+inner)

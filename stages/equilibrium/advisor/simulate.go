@@ -51,7 +51,14 @@ type simulatedWriter struct {
 func (d *deliberation) writer(view View) llm.Script {
 	p := d.Sim
 	w := simulatedWriter{Version: scriptVersion, Step: view.Number, Margin: d.Margin, Selects: len(view.Qualified) > 0, Faults: p.Faults}
-	w.Chance = map[int]float64{5: p.FullSupport, 8: p.Unresolvable, 14: p.ClearLead}[view.Number]
+	switch view.Number {
+	case 5:
+		w.Chance = p.FullSupport
+	case 8:
+		w.Chance = p.Unresolvable
+	case 14:
+		w.Chance = p.ClearLead
+	}
 	for _, voice := range view.Voices {
 		w.Labels = append(w.Labels, voice.Label)
 	}
