@@ -19,6 +19,14 @@ func StudentP(t, df float64) float64 {
 	return mathext.RegIncBeta(df/2, 0.5, df/(df+t*t))
 }
 
+// StudentTail returns the chance of a value above t.
+func StudentTail(t, df float64) float64 {
+	if t < 0 {
+		return 1 - StudentP(t, df)/2
+	}
+	return StudentP(t, df) / 2
+}
+
 // ChiSquaredP returns the upper tail of the χ² distribution.
 func ChiSquaredP(x float64, df int) float64 {
 	if math.IsNaN(x) || df < 1 {
