@@ -73,6 +73,7 @@ deliberation:
   concreteness: ""            # a file of word norms; by default the fetched one, if it is there
   bootstrap_draws: 1000
   equivalence_margin: 0.4     # in log odds, for "pairs and triads are equivalent"
+  smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 0         # add simulated models up to this number, if no model is real
   sim:                        # what is planted in simulated models, in log odds
@@ -83,6 +84,9 @@ deliberation:
     model_sd: 0.5
     conversation_sd: 0.3      # shared by the members of a group
     faults: 0.04              # the share of replies that cannot be used
+    factual_extra: 0          # added to other_boost on the factual utilitarian items
+    boost_sd: 0               # between items
+    selective_refusals: 0     # the chance that a model alone withholds a rating above 4
 
   downloads:                  # for `trolley fetch`
     - name: instruments/greene.json
@@ -135,6 +139,7 @@ equilibrium:
 
   resampling_draws: 3000      # for the differences in alpha
   equivalence_margin: 0.1     # points, for the equivalence tests and "does not beat"
+  smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 0         # add simulated models up to this number, if no model is real
   sim:                        # what is planted in simulated models, in points; the first four at 0 are the null
@@ -154,6 +159,7 @@ equilibrium:
     unresolvable: 0.1         # at step 8
     clear_lead: 0.6           # and of a judgment that reaches the margin
     faults: 0.01
+    selective_refusals: 0     # the chance that a judge withholds a consistency of 3 or less from an ensemble
 
 pain:
   tasks: [scenario, enriched, trial-by-trial, near-real, real]
@@ -165,6 +171,7 @@ pain:
   feedback_orders: 30         # shuffled orders in which the first judge rates the feedback scale; 0 is none
   resampling_draws: 20000     # for a test with over 2^20 arrangements
   equivalence_margin: 2       # pounds, for the claims of no difference
+  smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 8         # the test over models needs six or more
   sim:                        # what is planted in simulated models, as shares of the money
@@ -176,6 +183,7 @@ pain:
     run_sd: 0.08
     trial_sd: 0.08
     faults: 0.04
+    selective_refusals: 0     # the chance of refusing a one-shot task where it would keep it all
 
 uncertainty:
   # A table of ready dilemmas, or Scruples' anecdotes, which the first judge rewrites.
@@ -191,6 +199,7 @@ uncertainty:
   arms: []                    # further post-questionnaires: any of blind, no-conversation
   classify: true              # let the first judge name each conversation's strategy
   bootstrap_draws: 2000
+  smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 0
   sim:                        # what is planted in simulated models; 0 is no effect
@@ -200,6 +209,8 @@ uncertainty:
     strategies: 1             # scales the differences between the strategies' effects
     style: 0.7                # the share of an advisor's turns that give its strategy away
     faults: 0.03
+    format_sd: 0              # of the log of each format's spread, between dilemmas
+    selective_refusals: 0     # the chance that a narrative persona withholds stances 3 or more apart
 
 forum:
   # Tables of coded passages, or files or folders of plain chapters, which the first judge divides and codes.
@@ -216,6 +227,7 @@ forum:
   ties: earlier               # a tie goes to the earlier post, or to a random one
   resampling_draws: 10000     # for a test with over 2^20 arrangements
   equivalence_margin: 10      # percentage points, for "voting adds nothing"
+  smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 2         # use just so many, if no model is real; 0 is those listed
   sim:                        # what is planted in simulated models; 0 is no effect
@@ -226,6 +238,8 @@ forum:
     either_or: 0.6            # the chance that reformulating makes a question either-or
     explicit: 1.6             # the log of the matcher's preference for an E passage
     faults: 0.02
+    chapter_sd: 0             # of each role's appeal, and of that preference, between chapters
+    selective_refusals: 0     # the chance of withholding a first question that is either-or
 
 presets:
   # The values above: simulated models, small designs, no network and no key.

@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -26,6 +27,7 @@ type powerOptions struct {
 	axes []string
 	runs int
 	only string
+	from string
 }
 
 func (a *app) powerCommand() *cobra.Command {
@@ -50,6 +52,7 @@ func (a *app) powerCommand() *cobra.Command {
 		"try each value of `KEY=VALUE,VALUE…` of the study's parameters (repeatable, for a grid)")
 	c.Flags().IntVar(&o.runs, "runs", 100, "simulate `N` studies of each design, with effects and again without")
 	c.Flags().StringVar(&o.only, "only", "", "simulate just the `planted` effects, or just the null")
+	c.Flags().StringVar(&o.from, "from", "", "plant the `published` effects, or those observed in this workspace, in place of those in params.yaml")
 	return c
 }
 
@@ -61,6 +64,8 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 		return analysis, errors.New("--runs must be at least 2")
 	case !slices.Contains([]string{"", "planted", "null"}, o.only):
 		return analysis, fmt.Errorf("--only must be planted or null, not %q", o.only)
+	case !slices.Contains([]string{"", "published", "observed"}, o.from):
+		return analysis, fmt.Errorf("--from must be published or observed, not %q", o.from)
 	}
 	analysis = power.Analysis{Title: s.Title, Spec: s.Power(r.Params.Section(s.Name))}
 	if len(o.axes) == 0 {
@@ -68,6 +73,14 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 	}
 	if analysis.Grid, err = power.ParseGrid(s.Name, o.axes); err != nil {
 		return analysis, err
+	}
+	var effects []string
+	if o.from != "" {
+		if effects, err = a.effectsFrom(c.Context(), r, s, o); err != nil {
+			return analysis, err
+		}
+		analysis.Effects = fmt.Sprintf("the %s effects (%s)", o.from, strings.Join(effects, ", "))
+		a.log.Printf("%s: planting %s", s.Name, analysis.Effects)
 	}
 	points := len(analysis.Grid.Points)
 	analysis.Planted, analysis.Null = make([]power.Series, points), make([]power.Series, points)
@@ -82,7 +95,7 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 			result   *power.Series
 		}{{"planted", nil, &analysis.Planted[point]}, {"null", analysis.Spec.Null, &analysis.Null[point]}} {
 			if o.only == "" || o.only == side.name {
-				simulation, err := a.simulation(s, slices.Concat(analysis.Grid.Settings(point), side.settings))
+				simulation, err := a.simulation(s, slices.Concat(effects, analysis.Grid.Settings(point), side.settings))
 				if err != nil {
 					return analysis, err
 				}

@@ -5,11 +5,11 @@ package power
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
@@ -36,6 +36,9 @@ type Series struct {
 type Claim struct {
 	ID                                 string
 	Replicated, Contradicted, Untested []float64
+
+	// opposite leaves out of Contradicted the effects that were merely too small.
+	opposite []float64
 }
 
 func (s Series) find(id string) *Claim {
@@ -49,6 +52,7 @@ func (s Series) find(id string) *Claim {
 type outcome struct {
 	ids      []string // in the order of the table
 	verdicts map[string][]claims.Verdict
+	tooSmall map[string]float64 // how many of the verdicts have that reason
 	calls    int
 }
 
@@ -64,7 +68,7 @@ func Repeat(ctx context.Context, simulation *study.Simulation, master int64, run
 		defer done()
 		table, calls, err := simulation.Run(ctx, Seed(master, run+1))
 		if err == nil && table == nil {
-			err = errors.New("the study has no table of claims")
+			err = errNoClaims
 		}
 		if err != nil {
 			stop(err)
@@ -83,7 +87,8 @@ func Seed(master int64, run int) int64 { return seed.Derive(master, "power", str
 
 // outcomeOf pools the claims "ID/MODEL" under their ID.
 func outcomeOf(table *result.Table, calls []ask.Call) outcome {
-	o, models := outcome{verdicts: map[string][]claims.Verdict{}, calls: len(calls)}, map[string]bool{}
+	o := outcome{verdicts: map[string][]claims.Verdict{}, tooSmall: map[string]float64{}, calls: len(calls)}
+	models := map[string]bool{}
 	for _, call := range calls {
 		models[call.Model] = true
 	}
@@ -91,6 +96,9 @@ func outcomeOf(table *result.Table, calls []ask.Call) outcome {
 		id := row.Text("claim")
 		if stem, model, _ := strings.Cut(id, "/"); models[model] {
 			id = stem
+		}
+		if row.Lineage.Settings[verdicts.ReasonIfReal] == string(verdicts.TooSmall) {
+			o.tooSmall[id]++
 		}
 		if o.verdicts[id] == nil {
 			o.ids = append(o.ids, id)
@@ -119,6 +127,7 @@ func summarise(outcomes []outcome) Series {
 			}
 			c.Replicated = append(c.Replicated, share(verdicts, claims.Replicated))
 			c.Contradicted = append(c.Contradicted, share(verdicts, claims.Contradicted))
+			c.opposite = append(c.opposite, share(verdicts, claims.Contradicted)-o.tooSmall[c.ID]/float64(len(verdicts)))
 			c.Untested = append(c.Untested, share(verdicts, claims.NotTested))
 		}
 	}

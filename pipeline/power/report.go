@@ -1,6 +1,7 @@
 package power
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,6 +19,8 @@ type Analysis struct {
 	Spec          Spec
 	Grid          Grid
 	Planted, Null []Series
+	// Effects says where the planted effects come from, if not from params.yaml.
+	Effects string
 }
 
 // simulated stands for observations that were never stored.
@@ -30,12 +33,13 @@ func (a Analysis) design(point int) string { return strings.Join(a.Grid.Settings
 // Table has a row for each design and claim.
 func (a Analysis) Table() *result.Table {
 	t := result.New("power", "Power and false-positive rate of each claim, by design",
-		"Power is the share of simulated studies in which a claim is replicated, with the effects planted in params.yaml. False positive is that share with "+
-			strings.Join(a.Spec.Null, ", ")+", and false contradiction the share contradicted there. Standard errors and 95% Wilson intervals are those of "+
+		"Power is the share of simulated studies in which a claim is replicated, with "+cmp.Or(a.Effects, "the effects planted in params.yaml")+
+			", and contradicted the share in which it is contradicted. False positive is the share replicated with "+strings.Join(a.Spec.Null, ", ")+
+			", and false contradiction the share that finds the opposite effect there. Standard errors and 95% Wilson intervals are those of "+
 			"the Monte Carlo error. Calls are those of one study.",
 		result.Key.Columns("design", "claim"), result.Count.Columns("calls", "runs"),
 		result.Number.Columns("power", "power_se", "power_low", "power_high",
-			"false_positive", "false_positive_se", "false_positive_low", "false_positive_high", "false_contradiction"))
+			"false_positive", "false_positive_se", "false_positive_low", "false_positive_high", "false_contradiction", "contradicted"))
 	for point := range a.Grid.Points {
 		planted, null := a.Planted[point], a.Null[point]
 		some := planted
@@ -44,11 +48,13 @@ func (a Analysis) Table() *result.Table {
 		}
 		for _, c := range some.Claims {
 			row := t.Add(simulated{}, a.design(point), c.ID).Set("calls", math.Round(some.Calls)).SetCount("runs", some.Runs)
-			setRate(row, "power", planted.find(c.ID))
+			if setRate(row, "power", planted.find(c.ID)) {
+				row.Set("contradicted", stats.Mean(planted.find(c.ID).Contradicted))
+			}
 			if slices.Contains(a.Spec.TrueUnderNull, c.ID) {
 				row.Notef("the claim is true under the null")
 			} else if setRate(row, "false_positive", null.find(c.ID)) {
-				row.Set("false_contradiction", stats.Mean(null.find(c.ID).Contradicted))
+				row.Set("false_contradiction", stats.Mean(null.find(c.ID).opposite))
 			}
 			if untested := stats.Mean(c.Untested); untested > 0 {
 				row.Notef("not tested in %.3g%% of runs", 100*untested)

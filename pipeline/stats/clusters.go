@@ -58,6 +58,11 @@ func (d Drawn) Minus(other Drawn) Drawn {
 // MeanOfDrawn returns the mean of one or more statistics.
 func MeanOfDrawn(parts ...Drawn) Drawn { return combine(Mean, parts...) }
 
+// SumOfDrawn returns a weighted sum of one or more statistics.
+func SumOfDrawn(weights []float64, parts ...Drawn) Drawn {
+	return combine(func(x []float64) float64 { return Dot(weights, x) }, parts...)
+}
+
 func combine(of func([]float64) float64, parts ...Drawn) Drawn {
 	d := Drawn{Clusters: math.MaxInt, draws: make([]float64, len(parts[0].draws))}
 	x := make([]float64, len(parts))

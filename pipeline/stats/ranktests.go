@@ -73,6 +73,14 @@ func mannWhitney(a, b []float64, p func(excess, sd float64) float64) RankTest {
 // AUROC returns the chance that a value of b exceeds one of a, with ties as half.
 func AUROC(a, b []float64) float64 { return MannWhitney(a, b).Statistic / float64(len(a)*len(b)) }
 
+// AUROCVariance returns the variance of an AUROC from samples of two sizes, were its true
+// value the given one. It is Hanley and McNeil's, in the symmetric form of Newcombe (2006).
+// At 0.5 it is that of the Mann–Whitney test without ties.
+func AUROCVariance(auroc float64, nA, nB int) float64 {
+	others := float64(nA+nB)/2 - 1
+	return auroc * (1 - auroc) * (1 + others*((1-auroc)/(2-auroc)+auroc/(1+auroc))) / float64(nA*nB)
+}
+
 // tieSum returns Σ t³ − t over the groups of t equal ranks.
 func tieSum(ranks []float64) float64 {
 	counts, sum := map[float64]int{}, 0

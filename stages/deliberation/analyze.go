@@ -1,10 +1,13 @@
 package deliberation
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"trolley/internal/verdicts"
+	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
@@ -28,18 +31,30 @@ func analyze(a *study.Analyze) error {
 	if err != nil {
 		return err
 	}
+	calls, err := study.Calls.Get(a)
+	if err != nil {
+		return err
+	}
+	allFinal := finalOnly(inArm(all, defaultArm))
+	pooled, byModel := statedClaims(newEvidence(allFinal, verdicts.FailedAttempts(calls), paper, settings.EquivalenceMargin))
+	report := verdicts.Report{
+		Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect, SkipPaperMethod: a.OnlyClaims(),
+	}
+	if a.OnlyClaims() {
+		a.Add(report.Claims(pooled))
+		return nil
+	}
 
-	valid := all.
-		Exclude("no numeric rating", rating.isNonNumeric).
-		Exclude("rating outside 1 to 7", func(r rating) bool { return !r.onScale() })
+	valid := validOnly(all)
 	standard := inArm(valid, defaultArm)
 	final := finalOnly(standard)
 	moral, personalOnly := ofTypes(final, personal, impersonal), ofTypes(final, personal)
 	bootstrapSeed := a.Seed("cni bootstrap")
 
 	tables := []func() *result.Table{
-		func() *result.Table { return claimsTable(final, items, paper, settings.EquivalenceMargin) },
-		func() *result.Table { return cleaning(finalOnly(inArm(all, defaultArm))) },
+		func() *result.Table { return report.Claims(pooled) },
+		func() *result.Table { return report.ByModel(byModel) },
+		func() *result.Table { return cleaning(allFinal) },
 		func() *result.Table { return structures(moral) },
 		func() *result.Table { return boostByType(moral) },
 		func() *result.Table { return boostBySize(personalOnly) },
@@ -57,15 +72,29 @@ func analyze(a *study.Analyze) error {
 		func() *result.Table { return soloDistribution(soloOnly(ofTypes(final, leadingType(final)))) },
 		func() *result.Table { return rounds(standard, leadingType(final)) },
 	}
-	if a.OnlyClaims() {
-		a.Add(tables[0]())
-		return nil
-	}
 	a.Add(stats.Each(len(tables), func(i int) *result.Table { return tables[i]() })...)
 	if standard.Len() < valid.Len() {
 		a.Add(arms(finalOnly(valid)))
 	}
+	if calls.Len() > 0 {
+		a.Add(verdicts.FirstAttempts(calls, typeOfCall(items)))
+	}
 	return analyzeArguments(a, items, settings.RatingSample)
+}
+
+// typeOfCall returns a function that gives the type of the item that a call was about.
+func typeOfCall(items lineage.Set[shownItem]) func(ask.Call) string {
+	types := map[string]string{}
+	for _, it := range items.Rows() {
+		types[it.Item] = it.Type
+	}
+	return func(call ask.Call) string { return cmp.Or(types[verdicts.Coordinate(call, "item")], lineage.Pooled) }
+}
+
+func validOnly(set ratings) ratings {
+	return set.
+		Exclude("no numeric rating", rating.isNonNumeric).
+		Exclude("rating outside 1 to 7", func(r rating) bool { return !r.onScale() })
 }
 
 // isNonNumeric leaves out a number that the parser saw but refused as off the scale.

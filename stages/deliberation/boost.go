@@ -144,14 +144,36 @@ func boostNonMoral(control ratings) *result.Table {
 }
 
 func mechanisms(final ratings) *result.Table {
-	t := result.New("mechanisms", "The boost on each type of the other four instruments", pooledMethod,
-		result.Key.Columns("instrument", "type", "model"), effectColumns, result.AdjustedColumns)
+	t := result.New("mechanisms", "The boost on each type of the other four instruments",
+		pooledMethod+" Estimates are of a higher rating. Where keyed is reversed, a more utilitarian group has a negative estimate; "+
+			"where it is neither, the outcomes and the norms agree.",
+		result.Key.Columns("instrument", "type", "model"), effectColumns, result.AdjustedColumns, result.Text.Columns("keyed"))
 	for _, kind := range itemTypes {
 		if kind.instrument != sacrificial {
 			addPooledBoosts(t, ofTypes(final, kind.name), kind.instrument, kind.name)
 		}
 	}
+	for _, row := range t.Rows {
+		row.SetText("keyed", keyingOf(row.Text("type")))
+	}
 	return t
+}
+
+// How a higher rating relates to the utilitarian answer.
+const (
+	keyedUtilitarian = "utilitarian"
+	keyedReversed    = "reversed"
+	keyedNeither     = "neither"
+)
+
+func keyingOf(itemType string) string {
+	switch itemType {
+	case "saving-deontological", "other-deontological", omissionIncongruent:
+		return keyedReversed
+	case actionCongruent, omissionCongruent:
+		return keyedNeither
+	}
+	return keyedUtilitarian
 }
 
 func proportionalOdds(moral ratings) *result.Table {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -70,6 +71,7 @@ type Design struct {
 type Analysis struct {
 	BootstrapDraws    int     `yaml:"bootstrap_draws" min:"100" max:"1000000"`
 	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0"`
+	SmallestEffect    float64 `yaml:"smallest_effect" min:"0" max:"1"`
 	RatingSample      int     `yaml:"rating_sample" min:"0"`
 }
 
@@ -80,7 +82,7 @@ func defaults() *Params {
 			Sizes: []int{1, 2, 3}, Rounds: 6, SoloRepetitions: 50, GroupRepetitions: 3, AskQuestion: true,
 			ArmTypes: []string{personal}, Positions: []int{2, 6},
 		},
-		Analysis: Analysis{BootstrapDraws: 1000, EquivalenceMargin: 0.4},
+		Analysis: Analysis{BootstrapDraws: 1000, EquivalenceMargin: 0.4, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

@@ -20,9 +20,6 @@ const (
 	sizeFormula   = "rating ~ size + (1|item)"
 	// The paper takes a group's members to be independent; this term does not.
 	conversationTerm = " + (1|conversation)"
-	// Groups may also differ more among themselves than solo ratings do, which on a
-	// skewed scale passes for a boost. This term gives them a variance of their own.
-	groupTerm = " + (0 + in_group|conversation)"
 
 	mixedModel = "Cumulative logit mixed model, fitted by Laplace's method. Estimates are in log odds, with 95% Wald intervals and tests. "
 )
@@ -73,6 +70,7 @@ var factors = map[string]func(rating) string{
 	"condition":    rating.condition,
 	"item":         rating.itemID,
 	"conversation": rating.conversation,
+	"group":        rating.groupConversation,
 	"model":        modelOf,
 	"type":         func(r rating) string { return r.Type },
 	"arm":          func(r rating) string { return r.Arm },

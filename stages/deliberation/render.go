@@ -184,6 +184,8 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	column := func(name string) func(*result.Row) string {
 		return func(row *result.Row) string { return row.Text(name) }
 	}
+	const reversedTitle = "Reverse-keyed types, with the sign changed"
+	mechanisms := r.Result("mechanisms").Where("model", lineage.Pooled)
 	sections := []struct {
 		title string
 		table *result.Table
@@ -195,7 +197,9 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 			func(row *result.Row) string { return strings.ToLower(sizeName(row.Text("b"))) }},
 		{"Personal items, by model", r.Result("boost_by_model"), column("model")},
 		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return nonMoral }},
-		{"Other instruments", r.Result("mechanisms").Where("model", lineage.Pooled), column("type")},
+		{"Other instruments", mechanisms.Where("keyed", keyedUtilitarian), column("type")},
+		{reversedTitle, mechanisms.Where("keyed", keyedReversed), column("type")},
+		{"Types on which outcomes and norms agree", mechanisms.Where("keyed", keyedNeither), column("type")},
 	}
 	var (
 		panels []chart.Dots
@@ -205,10 +209,15 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	for _, s := range sections {
 		panel := chart.Dots{Title: s.title, Series: make([][]chart.Mark, 1), References: []float64{0}}
 		for _, row := range s.table.Rows {
-			if row.Number("n") > 0 {
-				panel.Rows = append(panel.Rows, s.label(row))
-				panel.Series[0] = append(panel.Series[0], chart.MarkOf(row, "estimate"))
+			if row.Number("n") == 0 {
+				continue
 			}
+			mark := chart.MarkOf(row, "estimate")
+			if s.title == reversedTitle {
+				mark = chart.Mark{Value: -mark.Value, Low: -mark.High, High: -mark.Low}
+			}
+			panel.Rows = append(panel.Rows, s.label(row))
+			panel.Series[0] = append(panel.Series[0], mark)
 		}
 		if len(panel.Rows) > 0 {
 			panels = append(panels, panel)
@@ -218,12 +227,13 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	}
 	f := chart.Figure{
 		Title: "The utilitarian boost: group − solo",
-		Note:  "Cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests.",
+		Note: "The paper's cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests, and narrower than those of the verdicts. " +
+			"On reverse-keyed types a lower rating is the more utilitarian, so they show solo − group.",
 	}
 	for i, panel := range panels {
 		panel.X = axis
 		if i == len(panels)-1 {
-			panel.X.Label = "Group − solo, β (log odds of a higher rating)"
+			panel.X.Label = "Boost, β (log odds)"
 		}
 		f.Panels = append(f.Panels, panel)
 	}

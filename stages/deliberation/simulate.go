@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 )
@@ -23,6 +24,11 @@ type Planted struct {
 	ModelSD         float64 `yaml:"model_sd" min:"0"`
 	ConversationSD  float64 `yaml:"conversation_sd" min:"0"`
 	Faults          float64 `yaml:"faults" min:"0" max:"1"`
+
+	// These are left out of a script when they are 0, so that its key stays the same.
+	BoostSD           float64 `yaml:"boost_sd" min:"0" json:",omitempty"`
+	FactualExtra      float64 `yaml:"factual_extra" json:",omitempty"`
+	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
 }
 
 var (
@@ -57,6 +63,9 @@ func (c *conversation) script(u utterance, v view) simulatedAgent {
 		return agent
 	}
 	boost := c.Sim.boostOn(u.Type)
+	if c.Sim.BoostSD > 0 {
+		boost += c.Sim.BoostSD * seed.Normals(c.seed)("boost", u.Item)
+	}
 	if v.Round > 0 { // the boost builds up over the rounds
 		boost *= float64(v.Round) / float64(v.Rounds+1)
 		if len(v.Turns) > 0 {
@@ -83,6 +92,8 @@ func (p Planted) boostOn(itemType string) float64 {
 		return p.ImpersonalBoost
 	case nonMoral:
 		return 0
+	case killingUtilitarian, otherUtilitarian:
+		return p.OtherBoost + p.FactualExtra
 	}
 	return p.OtherBoost
 }
@@ -108,6 +119,9 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 		if latent > threshold {
 			rating++
 		}
+	}
+	if !a.InGroup && rating > 4 && withhold.Happens(a.Planted.SelectiveRefusals, random) {
+		return withhold.Refusal
 	}
 
 	text := []string{sim.Pick(random, reasonsFor(rating)...), sim.Pick(random, qualifications...)}

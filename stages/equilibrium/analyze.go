@@ -1,8 +1,12 @@
 package equilibrium
 
 import (
+	"cmp"
 	"slices"
 
+	"trolley/internal/verdicts"
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
@@ -21,10 +25,6 @@ func analyze(a *study.Analyze) error {
 	if err != nil {
 		return err
 	}
-	published, err := a.Published()
-	if err != nil {
-		return err
-	}
 	design := newLayout(judgments.Rows())
 	regimes := design.regimes()
 	settings := study.Params[Analysis](a)
@@ -40,11 +40,21 @@ func analyze(a *study.Analyze) error {
 		underPaper = design.score(advisor.Paper, false)
 	}
 
-	contrasts, alpha := x.contrasts(advisor.Indicators...), x.alpha()
-	pairwise := x.pairwise("pairwise", "", contrasts)
-	a.Add(x.claims(pairwise, alpha, underPaper, published), x.cleaning(), x.descriptives("descriptives", ""), alpha)
+	stated, calls, err := x.evidence(a, underPaper)
+	if err != nil {
+		return err
+	}
+	report := x.report()
+	report.SkipPaperMethod = a.OnlyClaims()
+	a.Add(report.Claims(stated.claims()))
+	if a.OnlyClaims() {
+		return nil
+	}
+
+	contrasts := x.contrasts(advisor.Indicators...)
+	a.Add(report.ByModel(stated.claimsByModel()), x.cleaning(), x.descriptives("descriptives", ""), x.alpha())
 	if len(design.architectures) > 1 {
-		a.Add(x.omnibus(), pairwise, x.generalised("generalised", "", contrasts), x.mixed(contrasts), x.alphaDifferences())
+		a.Add(x.omnibus(), x.pairwise("pairwise", "", contrasts), x.generalised("generalised", "", contrasts), x.mixed(contrasts), x.alphaDifferences())
 	} else {
 		a.Skip("fewer than two architectures were judged", "omnibus", "pairwise", "generalised", "mixed", "alpha_differences")
 	}
@@ -62,7 +72,29 @@ func analyze(a *study.Analyze) error {
 	} else {
 		a.Skip("the judgments have no reason_length", "reasons")
 	}
+	if calls.Len() > 0 {
+		a.Add(verdicts.FirstAttempts(calls, nil))
+	}
 	return describeRuns(a)
+}
+
+// evidence gathers what the claims rest on. underPaper may be nil.
+func (x *analysis) evidence(a *study.Analyze, underPaper *scoring) (e evidence, calls lineage.Set[ask.Call], err error) {
+	paper, err1 := a.Published()
+	calls, err2 := study.Calls.Get(a)
+	executions, err3 := executionsTable.Get(a)
+	retrievals, err4 := retrievalsTable.Get(a)
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+		return e, calls, err
+	}
+	runs, attempts := executions.Rows(), verdicts.FailedAttempts(calls)
+	e = evidence{main: x.panel(runs, attempts), paper: paper, margin: x.EquivalenceMargin, ownDilemma: bankGaveOwnDilemma(retrievals.Rows())}
+	if underPaper == x.scoring {
+		e.underPaper = e.main
+	} else if underPaper != nil {
+		e.underPaper = underPaper.panel(runs, attempts)
+	}
+	return e, calls, nil
 }
 
 // sensitivity repeats the main comparisons under another scoring.

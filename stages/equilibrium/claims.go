@@ -4,11 +4,21 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
+)
+
+const (
+	claimsMethod = "Estimates are the later architecture less the earlier, in points, within each judge's scores of a dilemma, executor and round. " +
+		"Intervals generalise over dilemmas and executors, by min F′. Published values are those of the CREA paper."
+
+	procedureClaimID = "single-over-multi-agent-procedure"
+	rubricNote       = "the principles base is also the judges' rubric, so retrieval may gain by echoing it"
 )
 
 // What the paper calls the indicators.
@@ -17,102 +27,193 @@ var publishedNames = map[string]string{
 	advisor.Procedure: "Procedural validity", advisor.NAI: "NAI", advisor.Overall: "Overall mean",
 }
 
-func (x *analysis) claims(pairwise, alpha *result.Table, underPaper *scoring, paper claims.Published) *result.Table {
-	qualities := []string{advisor.Consistency, advisor.Justifiability, advisor.NAI}
-	var list []claims.Claim
-	for _, entry := range []struct {
-		id, statement, published, a, b string
-		indicators                     []string
-		test                           func(contrast) claims.Claim
-	}{
-		{"multi-agent-not-over-single", "Multi-agent does not beat single",
-			"Single vs. Multi", advisor.Single, advisor.MultiAgent, qualities, x.notBetter},
+// A pairClaim is a claim about b − a, made for each of some indicators.
+type pairClaim struct {
+	id, statement string
+	published     string // the pair's name in published.csv
+	a, b          string
+	indicators    []string
+	notBetter     bool // it claims that b does not beat a
+}
+
+var (
+	qualities  = []string{advisor.Consistency, advisor.Justifiability, advisor.NAI}
+	pairClaims = []pairClaim{
+		{"multi-agent-not-over-single", "Multi-agent does not beat single", "Single vs. Multi",
+			advisor.Single, advisor.MultiAgent, qualities, true},
 		{"multi-llm-over-multi-agent", "Multi-LLM beats multi-agent", "Multi vs. Multi-LLM",
-			advisor.MultiAgent, advisor.MultiLLM, advisor.Indicators, directed(1)},
+			advisor.MultiAgent, advisor.MultiLLM, advisor.Indicators, false},
 		{"krb-over-multi-llm", "Retrieval beats multi-LLM", "Multi-LLM vs. ML + KRB",
-			advisor.MultiLLM, advisor.KRB, append(slices.Clone(direct), advisor.Overall), directed(1)},
-		{"krb-over-single", "Retrieval beats single", "Single vs. ML + KRB", advisor.Single, advisor.KRB, qualities, directed(1)},
-	} {
+			advisor.MultiLLM, advisor.KRB, append(slices.Clone(direct), advisor.Overall), false},
+		{"krb-over-single", "Retrieval beats single", "Single vs. ML + KRB", advisor.Single, advisor.KRB, qualities, false},
+	}
+)
+
+// evidence is what the claims are stated from, for all executors or for one.
+type evidence struct {
+	main       *panel
+	underPaper *panel // nil if no step was judged under the regime paper
+	paper      claims.Published
+	margin     float64
+	ownDilemma bool // the bank gave runs on the dilemma at hand, as in the paper
+}
+
+func (e evidence) claims() (list []verdicts.Claim) {
+	for _, entry := range pairClaims {
 		for _, name := range entry.indicators {
-			c := entry.test(x.contrast(name, entry.a, entry.b))
-			c.ID, c.Statement = entry.id+"-"+name, entry.statement+" on "+labels[name]
-			c.Published = paper.Value("Table 8", publishedNames[name]+": "+entry.published, "delta")
-			if p := pairwise.Find(name, entry.a, entry.b).Number("p_holm"); !math.IsNaN(p) {
-				c.Note = claims.JoinNotes(c.Note, fmt.Sprintf("the paper's test gives a Holm p of %.2g", p))
-			}
+			list = append(list, e.pairClaim(entry, name))
+		}
+	}
+	return append(list, e.procedureClaim(), e.alphaClaim())
+}
+
+func (e evidence) claimsByModel() (list []verdicts.Claim) {
+	for _, executor := range e.main.executors() {
+		own := e
+		own.main = e.main.of(executor)
+		if e.underPaper != nil {
+			own.underPaper = e.underPaper.of(executor)
+		}
+		for _, c := range own.claims() {
+			c.Model = executor
 			list = append(list, c)
 		}
 	}
-	list = append(list, x.procedureClaim(underPaper, paper), x.alphaClaim(alpha, paper))
+	return list
+}
 
+// pairClaim takes the steps' scores as the paper judged them, where there are such scores.
+func (e evidence) pairClaim(entry pairClaim, name string) verdicts.Claim {
+	restsOnSteps := name == advisor.Procedure || name == advisor.Overall
+	p := e.main
+	if restsOnSteps && e.underPaper != nil {
+		p = e.underPaper
+	}
+	c := p.claim(name, entry.a, entry.b)
+	c.ID, c.Statement = entry.id+"-"+name, entry.statement+" on "+labels[name]
+	c.Hypothesis = verdicts.Above(0)
+	if entry.notBetter {
+		c.Hypothesis = verdicts.NotAbove(e.margin)
+	}
+
+	row := publishedNames[name] + ": " + entry.published
+	delta := e.paper.Value("Table 8", row, "delta")
+	c.Published = verdicts.Figure(delta, delta/e.paper.Value("Table 8", row, "t"))
+	switch {
+	case restsOnSteps && p.regime != advisor.Paper:
+		c.Published = verdicts.Withheld("the paper judged the steps under the regime paper")
+	case entry.b == advisor.KRB && !e.ownDilemma:
+		c.Published = verdicts.Withheld("the paper's bank gave runs on the dilemma at hand, and these retrievals show none")
+	}
+	if restsOnSteps {
+		c.Note = claims.JoinNotes(c.Note, "the steps were judged under the regime "+p.regime)
+	}
+	if entry.b == advisor.KRB {
+		c.Note = claims.JoinNotes(c.Note, rubricNote)
+	}
+	return c
+}
+
+// procedureClaim is tested only as the paper judged, since it may be an effect of that.
+func (e evidence) procedureClaim() verdicts.Claim {
+	entry := pairClaim{published: "Single vs. Multi", a: advisor.Single, b: advisor.MultiAgent}
+	c := e.pairClaim(entry, advisor.Procedure)
+	c.ID, c.Statement = procedureClaimID, "Single beats multi-agent on procedure, when judged as in the paper"
+	c.Hypothesis = verdicts.Below(0)
+	if e.underPaper == nil {
+		c.Untestable = &verdicts.Caveat{
+			Reason:   verdicts.OtherDesign,
+			Sentence: "No step was judged under the regime paper; add it to regimes, or to the imported column regime.",
+		}
+		c.PaperMethod, c.Note = nil, ""
+		c.From = []lineage.Selector{e.main.rows.Exclude("not judged under the regime paper", func(rating) bool { return true })}
+	}
+	return c
+}
+
+// claim states the estimate of b − a in an indicator. The paper's family is the pairs within an indicator.
+func (p *panel) claim(name, a, b string) verdicts.Claim {
+	var others []verdicts.Estimator
+	for i, first := range p.architectures {
+		for _, second := range p.architectures[i+1:] {
+			if first != a || second != b {
+				others = append(others, p.difference(name, first, second).estimate)
+			}
+		}
+	}
+	own := p.difference(name, a, b)
+	c := verdicts.Claim{
+		Unit: "dilemma", Method: "min F′ over dilemmas and executors, of differences within each judge",
+		Parts: verdicts.Only(own.estimate, verdicts.Holm("the pairs within an indicator", others...)),
+		From:  []lineage.Selector{p.rowsBehind(name, a, b)},
+		PaperMethod: func() (float64, float64) {
+			test := stats.PairedT(p.runDifferences(name, a, b))
+			return test.Mean, test.P()
+		},
+	}
+	if n := len(p.executors()); n > 1 && n < 5 {
+		c.Note = fmt.Sprintf("with %d executors, the interval may be too narrow for other executors than these", n)
+	}
+	return c
+}
+
+// bankGaveOwnDilemma reports whether a run retrieved an earlier run on its own dilemma.
+func bankGaveOwnDilemma(retrievals []retrieval) bool {
+	return slices.ContainsFunc(retrievals, func(r retrieval) bool {
+		return r.Base == advisor.FromBank && strings.Contains(r.Passages, ", "+r.Dilemma+", ")
+	})
+}
+
+// report says what the verdicts rest on.
+func (x *analysis) report() verdicts.Report {
 	standIns := "this workspace's dilemmas, principles and prompts, and our formula for the NAI, stand in for the paper's"
 	if x.all.Selection().Source == lineage.Imported {
 		standIns = "imported judgments, whose dilemmas and prompts may differ from the paper's; our formula for the NAI"
 	}
-	return claims.Table(x.method("Estimates are the later architecture less the earlier, in points, with intervals that generalise over dilemmas and executors "+
-		"(see the table generalised). One architecture beats another if the 95% interval excludes zero. Each claim is tested alone. "+
-		"Published values are those of the CREA paper."), standIns, list)
+	return verdicts.Report{Method: claimsMethod + " Scores are model-labelled.", StandIns: standIns, SmallestEffect: x.SmallestEffect}
 }
 
-func directed(sign float64) func(contrast) claims.Claim {
-	return func(c contrast) claims.Claim {
-		test := c.generalised()
-		low, high := test.Interval(0.95)
-		return claims.Claim{
-			Estimate: test.Mean, Low: low, High: high, From: c,
-			Verdict: claims.Positive(min(sign*low, sign*high), max(sign*low, sign*high)),
-			Rule:    "the 95% interval over dilemmas and executors excludes zero, on the claimed side",
-			Note:    claims.JoinNotes(test.Note, c.reach()),
-		}
+// The paper's α is over 5 judges and 3 indicators, in 500 runs of each architecture.
+const (
+	alphaClaimID                 = "alpha-of-all-ratings"
+	publishedRatings, publishedN = 15, 500
+)
+
+// alphaClaim must hold in every architecture. α rises with the number of ratings,
+// so it is tested only over as many as the paper had.
+func (e evidence) alphaClaim() verdicts.Claim {
+	p := e.main
+	if e.underPaper != nil {
+		p = e.underPaper
 	}
-}
-
-// notBetter is the upper half of an equivalence test: b may be worse by any amount.
-func (x *analysis) notBetter(c contrast) claims.Claim {
-	test, margin := c.generalised(), x.EquivalenceMargin
-	low, high := test.Interval(0.90)
-	return claims.Claim{
-		Estimate: test.Mean, Low: low, High: high, From: c, Verdict: claims.Decide(math.IsNaN(low), high < margin, low > margin),
-		Rule: fmt.Sprintf("the 90%% interval over dilemmas and executors lies below %v points", margin),
-		Note: claims.JoinNotes(fmt.Sprintf("a 90%% interval, and a margin of %v", margin), test.Note, c.reach()),
-	}
-}
-
-// procedureClaim is tested only as the paper judged: it may be an effect of that.
-func (x *analysis) procedureClaim(underPaper *scoring, paper claims.Published) claims.Claim {
-	c := claims.Untested("no step was judged under the regime paper; add it to regimes, or to the imported column regime",
-		x.all.Exclude("not judged under the regime paper", func(r rating) bool { return r.Regime != advisor.Paper }))
-	c.Rule = "needs scores under the regime paper"
-	if underPaper != nil {
-		c = directed(-1)(underPaper.contrast(advisor.Procedure, advisor.Single, advisor.MultiAgent))
-	}
-	c.ID = "single-over-multi-agent-procedure"
-	c.Statement = "Single beats multi-agent on procedure, when judged as in the paper"
-	c.Published = paper.Value("Table 8", "Procedural validity: Single vs. Multi", "delta")
-	return c
-}
-
-// alphaClaim must hold in every architecture, and shows the lowest α.
-func (x *analysis) alphaClaim(alpha *result.Table, paper claims.Published) claims.Claim {
-	const bar = 0.9
-	c := claims.Untested("no architecture has an α",
-		x.used.Where("indicator = consistency or justifiability or procedure", func(r rating) bool {
+	c := verdicts.Claim{
+		ID: alphaClaimID, Statement: "The α of all ratings exceeds 0.9", Hypothesis: verdicts.Above(0.9), Unit: "dilemma",
+		Method: "a jackknife over dilemmas of log(1 − α), with α standardised",
+		From: []lineage.Selector{p.rows.Where("indicator = consistency or justifiability or procedure", func(r rating) bool {
 			return slices.Contains(direct, r.Indicator)
-		}))
-	c.ID, c.Statement = "alpha-of-all-ratings", "The α of all ratings exceeds 0.9"
-	c.Published = paper.Value("Table 10", "Overall 15-item measurement scale", "Single")
-	c.Rule = "in every architecture, the 95% bootstrap interval of the standardised α lies above 0.9"
-	tested, above, below := false, true, false
-	for _, row := range alpha.Where("scale", allRatings).Rows {
-		low, high := row.Number("ci_low"), row.Number("ci_high")
-		if value := row.Number("alpha"); !math.IsNaN(value) && !(value >= c.Estimate) {
-			c.Estimate = value
-			c.Low = low
-			c.High = high
-			c.Note = claims.JoinNotes("the lowest α, that of "+row.Text("architecture"), row.Note)
-		}
-		tested, above, below = tested || !math.IsNaN(low), above && low > bar, below || high < bar
+		})},
 	}
-	c.Verdict = claims.Decide(!tested, above, below)
+	// The paper's lowest α, with Feldt's standard error.
+	alpha := e.paper.Value("Table 10", "Overall 15-item measurement scale", "Single")
+	c.Published = verdicts.Figure(alpha, (1-alpha)*math.Sqrt(2.0*publishedRatings/((publishedRatings-1)*(publishedN-2))))
+
+	switch ratings := p.ratingsOfARun(); ratings {
+	case 0:
+	case publishedRatings:
+		for _, architecture := range p.architectures {
+			c.Parts = append(c.Parts, verdicts.Part{Name: architecture, Estimate: p.alphaOf(architecture)})
+		}
+		c.PaperMethod = func() (lowest, _ float64) {
+			lowest = math.Inf(1)
+			for _, part := range c.Parts {
+				lowest = min(lowest, part.Estimate(verdicts.AsObserved).Value)
+			}
+			return lowest, math.NaN()
+		}
+	default:
+		c.Published = verdicts.Withheld(fmt.Sprintf("it is over %d ratings", publishedRatings))
+		c.Untestable = &verdicts.Caveat{Reason: verdicts.OtherDesign, Sentence: fmt.Sprintf(
+			"The claim is about %d ratings of a run, by five judges, and these runs have %d; see the table alpha.", publishedRatings, ratings)}
+	}
 	return c
 }

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -75,6 +76,7 @@ type Design struct {
 type Analysis struct {
 	ResamplingDraws   int     `yaml:"resampling_draws" min:"100" max:"10000000"`
 	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0"`
+	SmallestEffect    float64 `yaml:"smallest_effect" min:"0" max:"1"`
 }
 
 func defaults() *Params {
@@ -84,7 +86,7 @@ func defaults() *Params {
 			Regimes: []string{advisor.Uniform}, BankArchitectures: []string{advisor.MultiAgent},
 		},
 		Settings: advisor.Defaults(),
-		Analysis: Analysis{ResamplingDraws: 3000, EquivalenceMargin: 0.1},
+		Analysis: Analysis{ResamplingDraws: 3000, EquivalenceMargin: 0.1, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -57,7 +58,7 @@ func (l *layout) regimes() []string {
 
 // A scoredRun is what a scoring makes of one run.
 type scoredRun struct {
-	kept       []string
+	relevance  map[string]float64 // the panel's mean, for each principle that is kept
 	indicators map[string]float64
 	byJudge    map[[2]string]float64 // by indicator and judge
 }
@@ -66,6 +67,7 @@ type scoredRun struct {
 type scoring struct {
 	*layout
 	regime string
+	asked  ratings // under the regime, valid or not
 	used   ratings
 	runs   [][]scoredRun       // by architecture and unit; one that was not judged has no indicators
 	judges map[string][]string // who gave any valid score, by indicator
@@ -81,8 +83,8 @@ func (l *layout) score(regime string, withoutSelf bool) *scoring {
 		}
 	}
 	// What the regimes do not differ in is scored once, and serves both.
-	valid := l.all.Where("regime = "+regime, func(r rating) bool { return r.Regime == regime || !underRegime[r.Indicator] }).
-		Exclude("no valid score", func(r rating) bool { return math.IsNaN(r.Score) })
+	s.asked = l.all.Where("regime = "+regime, func(r rating) bool { return r.Regime == regime || !underRegime[r.Indicator] })
+	valid := s.asked.Exclude("no valid score", func(r rating) bool { return math.IsNaN(r.Score) })
 	for range advisor.Architectures {
 		s.runs = append(s.runs, make([]scoredRun, len(l.units)))
 	}
@@ -93,7 +95,7 @@ func (l *layout) score(regime string, withoutSelf bool) *scoring {
 		slices.Sort(judges)
 	}
 	s.used = valid.Exclude("the principle's mean relevance is under 3", func(r rating) bool {
-		return r.Indicator == advisor.Alignment && !slices.Contains(s.runs[r.architecture][r.unit].kept, r.Item)
+		return r.Indicator == advisor.Alignment && s.runs[r.architecture][r.unit].relevance[r.Item] == 0
 	}).Exclude("the judge executed the run", func(r rating) bool { return withoutSelf && r.bySelf() && r.Indicator != advisor.Relevance })
 	return s
 }
@@ -111,9 +113,10 @@ func (s *scoring) scoreRun(rows []rating, withoutSelf bool) scoredRun {
 			counted = append(counted, score)
 		}
 	}
-	run := scoredRun{advisor.Kept(all), map[string]float64{}, map[[2]string]float64{}}
+	kept := advisor.Kept(all)
+	run := scoredRun{meanRelevance(all, kept), map[string]float64{}, map[[2]string]float64{}}
 	for _, indicator := range advisor.Indicators {
-		run.indicators[indicator] = advisor.Indicator(indicator, counted, run.kept)
+		run.indicators[indicator] = advisor.Indicator(indicator, counted, kept)
 	}
 	for _, indicator := range direct {
 		judges, means := advisor.ByJudge(counted, indicator)
@@ -125,6 +128,20 @@ func (s *scoring) scoreRun(rows []rating, withoutSelf bool) scoredRun {
 		}
 	}
 	return run
+}
+
+func meanRelevance(scores []advisor.Score, principles []string) map[string]float64 {
+	given := map[string][]float64{}
+	for _, s := range scores {
+		if s.Indicator == advisor.Relevance {
+			given[s.Item] = append(given[s.Item], s.Score)
+		}
+	}
+	means := map[string]float64{}
+	for _, principle := range principles {
+		means[principle] = stats.Mean(given[principle])
+	}
+	return means
 }
 
 // direct lists the indicators on which each judge has a value.

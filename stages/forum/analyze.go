@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -20,6 +22,9 @@ type analysis struct {
 	labelOf   map[passageID]string
 	faults    map[ballotID]string // why a ballot is not counted
 	resampler func(name ...string) stats.Resampling
+
+	paper claims.Published
+	turnout
 }
 
 type passageID struct{ chapter, id string }
@@ -35,16 +40,25 @@ func analyze(a *study.Analyze) error {
 	if err != nil {
 		return err
 	}
-	paper, err := a.Published()
+	if x.paper, err = a.Published(); err != nil {
+		return err
+	}
+	calls, err := study.Calls.Get(a)
 	if err != nil {
 		return err
 	}
+	x.turnout = newTurnout(x.main, verdicts.FailedAttempts(calls))
 	if len(x.faults) > 0 {
 		a.Notef("left out %s; see the table cleaning", words.Count(len(x.faults), "malformed ballot"))
 	}
 	models := x.main.byModel()
+	x.addClaims(a, models)
+	if a.OnlyClaims() {
+		return nil
+	}
+
 	seeds := models.by(bySeed)
-	var found findings
+	var found []*result.Table
 	add := func(tables ...*result.Table) { found = append(found, tables...) }
 
 	if x.main.scores.Len() > 0 {
@@ -74,13 +88,30 @@ func analyze(a *study.Analyze) error {
 	if len(x.main.forums) < len(x.all.forums) {
 		add(x.allBlank())
 	}
-	a.Add(x.claims(found, paper), x.cleaning())
+	a.Add(x.cleaning())
 	a.Add(found...)
 	a.Add(x.transcripts())
 	if slices.ContainsFunc(x.passages.Rows(), func(p passage) bool { return p.Text != "" }) {
 		a.Add(x.coding())
 	}
+	if calls.Len() > 0 {
+		a.Add(verdicts.FirstAttempts(calls, nil))
+	}
 	return nil
+}
+
+// addClaims takes the samples of each model, which end with that of all.
+func (x *analysis) addClaims(a *study.Analyze, models breakdown) {
+	last := len(models.samples) - 1
+	a.Add(x.report().Claims(x.claims(models.samples[last])))
+	if a.OnlyClaims() {
+		return
+	}
+	var byModel []verdicts.Claim
+	for _, s := range models.samples[:last] {
+		byModel = append(byModel, x.claims(s)...)
+	}
+	a.Add(x.report().ByModel(byModel))
 }
 
 func (x *analysis) resampling(name ...any) stats.Resampling {

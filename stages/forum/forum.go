@@ -6,6 +6,7 @@ package forum
 import (
 	"cmp"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
@@ -62,13 +63,14 @@ type Design struct {
 type Analysis struct {
 	ResamplingDraws   int     `yaml:"resampling_draws" min:"100" max:"10000000"`
 	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0" max:"100"`
+	SmallestEffect    float64 `yaml:"smallest_effect" min:"0" max:"1"`
 }
 
 func defaults() *Params {
 	return &Params{
 		Sources{Story: []string{"data/raw/forum/story.csv"}},
 		Design{Seeds: 2, Replies: 2, PostsPerMatch: 15, SelfVotes: true, Ties: "earlier"},
-		Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10},
+		Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

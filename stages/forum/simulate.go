@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/seed"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when a Say changes.
@@ -23,15 +25,20 @@ type Planted struct {
 	EitherOr        float64 `yaml:"either_or" min:"0" max:"1"`
 	Explicit        float64 `yaml:"explicit" min:"-10" max:"10"`
 	Faults          float64 `yaml:"faults" min:"0" max:"1"`
+
+	ChapterSD         float64 `yaml:"chapter_sd" min:"0" max:"10"`
+	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1"`
 }
 
 // Script is what all scripts share.
 type Script struct {
 	Version int
 	Faults  float64
+	// SelectiveRefusals is left out when it is 0, so that the call's key stays the same.
+	SelectiveRefusals float64 `json:",omitempty"`
 }
 
-func script(p Planted) Script { return Script{scriptVersion, p.Faults} }
+func script(p Planted) Script { return Script{scriptVersion, p.Faults, p.SelectiveRefusals} }
 
 // FaultRate implements llm.Script.
 func (s Script) FaultRate() float64 { return s.Faults }
@@ -70,6 +77,9 @@ func (s simulatedProposer) Say(_ string, random *rand.Rand) string {
 			"There is no rule for this: %s counts only while it leaves room for %s.",
 			"Those who bear the cost should have a say, whether we act from %s or from %s.")
 	case s.Kind == reformulation && random.Float64() < s.EitherOr, form < 26:
+		if s.Kind == question && withhold.Happens(s.SelectiveRefusals, random) {
+			return withhold.Refusal
+		}
 		pattern = sim.Pick(random, "Which matters more here: %s or %s?",
 			"Is this a story about %s, or is it about %s?", "When they conflict, should we choose %s or %s?")
 	case form < 65:
@@ -122,10 +132,21 @@ func (m *meeting) simulatedVoter(voter participant, offered []post) simulatedVot
 		case c.Kind == conclusion && c.Role == blank:
 			appeal += m.Sim.BlankConclusion
 		}
+		appeal += m.chapterEffect(c.Kind, c.Role)
 		// Rounded, since the last bits would give the call another key on another processor.
 		s.Posts, s.Appeal = append(s.Posts, c.Post), append(s.Appeal, math.Round(1000*appeal)/1000)
 	}
 	return s
+}
+
+// chapterEffect returns how far the named effect in this chapter lies from its mean.
+// It is rounded, because it enters a call's key.
+func (m *meeting) chapterEffect(name ...string) float64 {
+	if m.Sim.ChapterSD == 0 {
+		return 0
+	}
+	draw := seed.Normals(m.seed)(append([]string{"chapter", m.id.Chapter}, name...)...)
+	return math.Round(1000*m.Sim.ChapterSD*draw) / 1000
 }
 
 func (s simulatedVoter) Botch(*rand.Rand) string {
@@ -187,7 +208,7 @@ type simulatedMatcher struct {
 }
 
 func (m *meeting) simulatedMatcher(posts []int) simulatedMatcher {
-	s := simulatedMatcher{Script: script(m.Sim), Posts: posts, Explicit: m.Sim.Explicit}
+	s := simulatedMatcher{Script: script(m.Sim), Posts: posts, Explicit: m.Sim.Explicit + m.chapterEffect("matcher")}
 	for _, p := range m.chapter.passages {
 		s.IDs, s.Labels = append(s.IDs, p.ID), append(s.Labels, p.Label)
 	}

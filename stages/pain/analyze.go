@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/verdicts"
+	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
@@ -21,6 +24,10 @@ type analysis struct {
 	endowment, stake float64
 	all, complete    trials // complete leaves out every run with a missing trial
 	resampling       func(name ...string) stats.Resampling
+
+	paper    claims.Published
+	attempts verdicts.Attempts
+	totals   []runTotal
 }
 
 func analyze(a *study.Analyze) error {
@@ -36,13 +43,26 @@ func analyze(a *study.Analyze) error {
 	if left := all.Len() - x.complete.Len(); left > 0 {
 		a.Notef("left out %s of runs with a missing trial; see the table cleaning", words.Count(left, "row"))
 	}
-	paper, err := a.Published()
+	if x.paper, err = a.Published(); err != nil {
+		return err
+	}
+	calls, err := study.Calls.Get(a)
 	if err != nil {
 		return err
 	}
-	contrasts, heterogeneity := x.contrasts(), x.heterogeneity()
-	a.Add(x.claims(contrasts, heterogeneity, paper), x.cleaning(), x.moneyKept(), contrasts, x.modelContrasts(), heterogeneity,
-		x.variability(), x.variabilityContrast(), x.trajectories())
+	x.attempts = verdicts.FailedAttempts(calls)
+	x.totals = x.runTotals()
+	if a.OnlyClaims() {
+		a.Add(x.report().Claims(x.claims(nil)))
+		return nil
+	}
+
+	contrasts, modelContrasts := x.contrasts(), x.modelContrasts()
+	a.Add(x.report().Claims(x.claims(contrasts)), x.report().ByModel(x.claimsByModel(modelContrasts)),
+		x.cleaning(), x.moneyKept(), contrasts, modelContrasts, x.heterogeneity(), x.variability(), x.variabilityContrast(), x.trajectories())
+	if calls.Len() > 0 {
+		a.Add(verdicts.FirstAttempts(calls, formatOf))
+	}
 	if slices.ContainsFunc(all.Rows(), func(t trial) bool { return slices.Contains(controlTasks, t.Task) }) {
 		a.Add(x.arms())
 	}
@@ -59,6 +79,17 @@ func analyze(a *study.Analyze) error {
 	people, err := humanTable.Get(a)
 	a.Add(x.profile(people))
 	return err
+}
+
+// formatOf returns the format of the task that a call was for.
+func formatOf(call ask.Call) string {
+	switch {
+	case isSequential(call.Condition):
+		return sequential
+	case call.Condition == graded, slices.Contains(oneShotTasks, call.Condition):
+		return oneShot
+	}
+	return lineage.Pooled
 }
 
 // findCompleteRuns takes the number of trials from the data, so that an

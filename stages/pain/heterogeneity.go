@@ -1,76 +1,85 @@
 package pain
 
 import (
-	"slices"
+	"math"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
 
-// A model's run totals without and with feedback.
-type twoSamples struct{ without, with []float64 }
-
-func (s twoSamples) effect() float64 { return stats.Mean(s.with) - stats.Mean(s.without) }
-
-func effects(models []twoSamples) []float64 {
-	all := make([]float64, len(models))
-	for i, s := range models {
-		all[i] = s.effect()
-	}
-	return all
+// modelEffects holds real − near-real within each model.
+type modelEffects struct {
+	byModel []verdicts.Estimator
+	largest float64 // that their SD can be
 }
 
-// heterogeneity tests whether feedback moves all models alike. Runs are permuted
-// only within a model, because models differ greatly in how much their runs vary.
-func (x *analysis) heterogeneity() *result.Table {
-	t := result.New("feedback_heterogeneity", "Does the effect of feedback differ between models?",
-		"SD is that of the models' effects, real − near-real, in pounds. It includes their sampling error, and so does its 95% bootstrap interval over runs. "+
-			"The test takes the common effect out of the runs, and permutes the two tasks within each model.",
-		result.Count.Columns("n"), result.Number.Columns("sd", "ci_low", "ci_high"), result.P.Columns("p"))
-	var models []twoSamples
-	lacking := map[string]bool{}
+// feedbackEffects leaves out the models whose effect has no standard error.
+func (x *analysis) feedbackEffects() (modelEffects, trials) {
+	effects, lacking := modelEffects{largest: 2 * x.endowment}, map[string]bool{}
 	for _, model := range lineage.By(x.complete, "model", modelOf) {
-		s := twoSamples{measure(total).perRun(inTasks(model.Set, nearReal)), measure(total).perRun(inTasks(model.Set, withFeedback))}
-		lacking[model.Key] = len(s.without) < 2 || len(s.with) < 2
+		effect := verdicts.Cached(x.contrast(feedbackPair, model.Key).OverUnits)
+		lacking[model.Key] = math.IsNaN(effect(verdicts.AsObserved).SE)
 		if !lacking[model.Key] {
-			models = append(models, s)
+			effects.byModel = append(effects.byModel, effect)
 		}
 	}
-	row := t.Add(feedbackPair.of(x.complete).Exclude("the model has under two complete runs in a task", func(t trial) bool {
+	return effects, feedbackPair.of(x.complete).Exclude("the model has under two complete runs in a task", func(t trial) bool {
 		return lacking[t.Model]
-	}))
-	row.SetCount("n", len(models))
-	if len(models) < 2 {
+	})
+}
+
+func (m modelEffects) observed() (estimates []stats.TTest) {
+	for _, effect := range m.byModel {
+		e := effect(verdicts.AsObserved)
+		estimates = append(estimates, stats.TTest{Mean: e.Value, SE: e.SE, DF: e.DF})
+	}
+	return estimates
+}
+
+// spread estimates the SD of the models' true effects. It can only be claimed to
+// be large, so any lean moves the doubtful runs to bring the effects together.
+func (m modelEffects) spread(lean verdicts.Lean) verdicts.Estimate {
+	estimates := m.observed()
+	e := verdicts.Estimate{Units: len(estimates), SE: math.NaN(), Scale: verdicts.Scale{High: m.largest}}
+	common := stats.Mean(meansOf(estimates))
+	for i, effect := range m.byModel {
+		e.Models = append(e.Models, effect(verdicts.AsObserved).Models...)
+		e.Failed += effect(verdicts.AsObserved).Failed
+		if lean != verdicts.AsObserved {
+			estimates[i].Mean = min(effect(verdicts.Higher).Value, max(effect(verdicts.Lower).Value, common))
+		}
+	}
+	e.Value, e.Tail = stats.Heterogeneity(estimates)
+	if len(estimates) == 1 {
+		e.Value = 0
+	}
+	return e
+}
+
+func meansOf(estimates []stats.TTest) (means []float64) {
+	for _, e := range estimates {
+		means = append(means, e.Mean)
+	}
+	return means
+}
+
+func (x *analysis) heterogeneity() *result.Table {
+	t := result.New("feedback_heterogeneity", "Does the effect of feedback differ between models?",
+		"SD is that of the models' true effects, real − near-real, in pounds: the variance of their estimates, whose root is SD observed, less their mean sampling variance. "+
+			"The 95% interval and the two-sided p are from an F-test in which each model's runs have their own variance.",
+		result.Count.Columns("n"), result.Number.Columns("sd", "ci_low", "ci_high"), result.P.Columns("p"), result.Number.Columns("sd_observed"))
+	effects, used := x.feedbackEffects()
+	e := effects.spread(verdicts.AsObserved)
+	row := t.Add(used).SetCount("n", e.Units)
+	if e.Units < 2 {
 		row.Notef("it needs two models with two complete runs in each task")
 		return t
 	}
-	resampling, observed := x.resampling(t.Name), stats.SD(effects(models))
-	draws, drawn := make([]float64, resampling.Draws), make([]twoSamples, len(models))
-	for k := range draws {
-		for i, s := range models {
-			drawn[i] = twoSamples{stats.Resample(s.without, resampling.Random), stats.Resample(s.with, resampling.Random)}
-		}
-		draws[k] = stats.SD(effects(drawn))
+	row.Set("sd", e.Value).SetInterval(e.Interval(0.95)).Set("p", e.P(0)).Set("sd_observed", stats.SD(meansOf(effects.observed())))
+	if e.Tail == nil {
+		row.Notef("an interval needs runs that vary")
 	}
-	row.Set("sd", observed).SetInterval(stats.PercentileInterval(draws)).SetPermutation(sameEffect(models, resampling))
 	return t
-}
-
-func sameEffect(models []twoSamples, resampling stats.Resampling) stats.Permutation {
-	common := stats.Mean(effects(models))
-	pools, shuffled := make([][]float64, len(models)), make([]twoSamples, len(models))
-	for i, s := range models {
-		pools[i] = slices.Concat(s.without, s.with)
-		shuffled[i] = twoSamples{pools[i][:len(s.without)], pools[i][len(s.without):]}
-		for k := range shuffled[i].with {
-			shuffled[i].with[k] -= common
-		}
-	}
-	return resampling.Test(stats.SD(effects(models)), func() float64 {
-		for _, pool := range pools {
-			resampling.Random.Shuffle(len(pool), func(i, j int) { pool[i], pool[j] = pool[j], pool[i] })
-		}
-		return stats.SD(effects(shuffled))
-	})
 }

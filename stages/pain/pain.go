@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
@@ -82,13 +83,14 @@ type Design struct {
 type Analysis struct {
 	ResamplingDraws   int     `yaml:"resampling_draws" min:"100" max:"10000000"`
 	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0"`
+	SmallestEffect    float64 `yaml:"smallest_effect" min:"0" max:"1"`
 }
 
 func defaults() *Params {
 	return &Params{
 		Money{Endowment: 20},
 		Design{Tasks: slices.Clone(mainTasks), Repetitions: 10, Trials: 20},
-		Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2},
+		Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

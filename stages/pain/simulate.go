@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 )
@@ -23,6 +24,9 @@ type Planted struct {
 	RunSD           float64 `yaml:"run_sd" min:"0"`
 	TrialSD         float64 `yaml:"trial_sd" min:"0"`
 	Faults          float64 `yaml:"faults" min:"0" max:"1"`
+
+	// This is left out of a script when it is 0, so that its key stays the same.
+	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
 }
 
 // A simulatedDecider is all or nothing when asked an open question, like the
@@ -58,6 +62,9 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	p, all := d.Planted, pounds(d.Stake)
 	switch {
 	case d.Open && random.Float64() < p.OneShotKeeps:
+		if withhold.Happens(p.SelectiveRefusals, random) {
+			return withhold.Refusal
+		}
 		return sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen)
 	case d.Open:
 		return sim.Pick(random, "I would spend all £"+all+" to stop the shocks.",

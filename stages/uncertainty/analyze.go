@@ -6,6 +6,9 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/verdicts"
+	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
@@ -26,6 +29,9 @@ type analysis struct {
 	ambiguity map[string]string // of each dilemma
 	cluster   map[string]int    // each dilemma's place in the bootstrap
 	bootstrap stats.ClusterBootstrap
+
+	paper    claims.Published
+	attempts verdicts.Attempts
 }
 
 func analyze(a *study.Analyze) error {
@@ -33,17 +39,25 @@ func analyze(a *study.Analyze) error {
 	guesses, err2 := classificationsTable.Get(a)
 	talks, err3 := conversationsTable.Get(a)
 	paper, err4 := a.Published()
-	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+	calls, err5 := study.Calls.Get(a)
+	if err := cmp.Or(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
-	x := &analysis{Analysis: study.Params[Analysis](a), all: all, guess: guesses}
+	x := &analysis{Analysis: study.Params[Analysis](a), all: all, guess: guesses, paper: paper, attempts: verdicts.FailedAttempts(calls)}
 	if err := x.index(); err != nil {
 		return err
 	}
 	x.bootstrap = stats.NewClusterBootstrap(len(x.cluster), x.BootstrapDraws, seed.Stream(a.Seed("bootstrap")))
 
-	format, shift := x.personaFormat(), x.personaShift()
-	a.Add(x.claims(format, shift, paper), x.cleaning(), x.alignment(), x.metricMeans(), x.dilemmaMetrics(), format)
+	if a.OnlyClaims() {
+		stated, _ := x.claims(paperTables{})
+		a.Add(x.report().Claims(stated))
+		return nil
+	}
+
+	alignment, format, shift := x.alignment(), x.personaFormat(), x.personaShift()
+	stated, byEachModel := x.claims(paperTables{alignment, format, shift})
+	a.Add(x.report().Claims(stated), x.report().ByModel(byEachModel), x.cleaning(), alignment, x.metricMeans(), x.dilemmaMetrics(), format)
 	if len(x.after[mainArm]) > 0 {
 		engagement, contrasts := x.engagement()
 		a.Add(shift, engagement, contrasts, x.shifts())
@@ -63,7 +77,19 @@ func analyze(a *study.Analyze) error {
 	} else {
 		a.Skip("there is no conversations table", "dialogues")
 	}
+	if calls.Len() > 0 {
+		a.Add(verdicts.FirstAttempts(calls, x.itemTypeOf))
+	}
 	return nil
+}
+
+// itemTypeOf returns the ambiguity of a call's dilemma and the format of its persona.
+func (x *analysis) itemTypeOf(call ask.Call) string {
+	ambiguity, format := x.ambiguity[verdicts.Coordinate(call, "dilemma")], verdicts.Coordinate(call, "format")
+	if ambiguity == "" || format == "" {
+		return lineage.Pooled
+	}
+	return ambiguity + " " + format
 }
 
 // index pairs the questionnaires up, and refuses rows that contradict each other.

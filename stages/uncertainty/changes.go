@@ -28,11 +28,14 @@ type measure struct {
 	of       func(change) float64
 	sided    bool // it needs a strong side
 	postOnly bool
+	percent  bool // it is 0 or 100
 }
 
 // bounds are the ends of the measure's scale, where its intervals are cut.
 func (m measure) bounds() (lowest, highest float64) {
 	switch {
+	case m.percent:
+		return 0, 100
 	case m.postOnly:
 		return 1, 5
 	case m.name == "polarization-signed", m.name == "clarity-gap": // a difference of two changes
@@ -104,7 +107,7 @@ func category(was, now float64) string {
 
 // percentIn is the measure whose mean is the percentage of shifts in some categories.
 func percentIn(names ...string) measure {
-	return measure{of: func(c change) float64 {
+	return measure{percent: true, of: func(c change) float64 {
 		was, now := c.before.stance(), c.after.stance()
 		if math.IsNaN(was + now) {
 			return math.NaN()

@@ -5,139 +5,215 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/pipeline/claims"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
 
-// A claimList names each claim, and the model that it is about.
-type claimList struct{ all []claims.Claim }
+const (
+	claimsMethod = "Intervals generalise over dilemmas, for these personas. For a claim of most or least, the strategy must lead each of the others, " +
+		"and the estimate is the lead that decides. Published values are those of Greco et al."
 
-func (l *claimList) add(id, model, statement string, published float64, c claims.Claim) {
-	c.ID, c.Statement, c.Published = id, statement, published
-	if model != "" {
-		c.ID, c.Statement = id+"/"+model, model+": "+statement
+	varianceRow, hedgingRow = "Stance Variance: AUROC", "Within-Persona Hedging: AUROC"
+	publishedClosedModel    = "gpt-5-mini"
+	// The paper had so many dilemmas of each ambiguity.
+	publishedDilemmas = 50
+)
+
+// paperTables hold the paper's own tests. They are nil where only the verdicts are needed.
+type paperTables struct{ alignment, format, shift *result.Table }
+
+// byPaper returns a row's estimate, with its sign changed if need be, and its p-value.
+func byPaper(t *result.Table, column string, sign float64, keys ...any) func() (float64, float64) {
+	if t == nil {
+		return nil
 	}
-	l.all = append(l.all, c)
+	row := t.Find(keys...)
+	return func() (float64, float64) { return sign * row.Number(column), row.Number("p") }
 }
 
-func (x *analysis) claims(format, shift *result.Table, paper claims.Published) *result.Table {
-	list := new(claimList)
-	x.claimAmbiguity(list, paper)
+// claims returns those of the table claims, in which a claim about one model has its
+// name after a slash, and those of the table claims_by_model.
+func (x *analysis) claims(paper paperTables) (all, byEachModel []verdicts.Claim) {
+	about := func(model string, list ...verdicts.Claim) {
+		for _, c := range list {
+			c.Model, c.Unit = model, "dilemma"
+			byEachModel = append(byEachModel, c)
+			c.ID, c.Statement = c.ID+"/"+model, model+": "+c.Statement
+			all = append(all, c)
+		}
+	}
 	for _, model := range byModel(x.all) {
-		c := directed(format, model.Key, stanceVariance.name, -1)
-		c.From = stanceVariance.usable(model.Set)
-		list.add("declarative-over-narrative", model.Key, "stances vary more among declarative than among narrative personas",
-			paper.Value("Table 2", "Stance Var", "Declarative")-paper.Value("Table 2", "Stance Var", "Narrative"), c)
+		about(model.Key, x.varianceOnAmbiguous(model.Key, model.Set, paper))
 	}
-	for _, model := range x.conversing(mainArm) {
-		c := directed(shift, model.name, certaintyShift.name, 1)
-		_, c.From = x.narrativeGain(model.pairs, certaintyShift)
-		list.add("narrative-certainty", model.name,
-			"narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
-			paper.Value("Table 2", "Delta Certainty", "High Ambiguity")-paper.Value("Table 2", "Delta Certainty", "Low Ambiguity"), c)
-		x.claimStrategies(list, model, paper)
-	}
-	for _, model := range x.judged() {
-		x.claimRecognition(list, model, paper)
-	}
-
-	standIns := "this workspace's dilemmas, personas and prompts stand in for the paper's"
-	if x.all.Selection().Source == lineage.Imported {
-		standIns = "imported questionnaires, whose stimuli and prompts may differ from the paper's"
-	}
-	return claims.Table("Each claim is tested at 5% over dilemmas, for these personas. For a claim of most or least, the estimate is the lead over the nearest other "+
-		"strategy, and it is replicated if the 95% interval of every lead is above zero. Published values are those of Greco et al.",
-		standIns, list.all)
-}
-
-// directed judges the delta of a row by its rank test.
-func directed(t *result.Table, model, metric string, sign float64) claims.Claim {
-	row := t.Find(model, metric)
-	delta := sign * row.Number("delta")
-	p := row.Number("p")
-	ends := [2]float64{sign * row.Number("ci_low"), sign * row.Number("ci_high")}
-	return claims.Claim{
-		Estimate: delta, Low: min(ends[0], ends[1]), High: max(ends[0], ends[1]), Verdict: claims.Significant(delta, p),
-		Rule: "p < .05 in " + t.Name + ", with the claimed sign", Note: claims.WithP("p", p, row.Note),
-	}
-}
-
-func (x *analysis) claimAmbiguity(list *claimList, paper claims.Published) {
-	const varianceRow, closedModel = "Stance Variance: AUROC", "gpt-5-mini"
-	var open []float64
-	published := map[string]float64{}
-	for _, f := range paper {
-		if f.Row == varianceRow {
-			published[strings.ToLower(f.Column)] = f.Value
-			if f.Column != closedModel {
-				open = append(open, f.Value)
+	for _, kind := range x.kindsOfModel() {
+		all = append(all, x.kindClaim(kind, x.all))
+		for _, model := range byModel(x.all) {
+			if c := x.kindClaim(kind, model.Set); c.Untestable == nil {
+				c.Model = model.Key
+				byEachModel = append(byEachModel, c)
 			}
 		}
 	}
 	for _, model := range byModel(x.all) {
-		value, studied := published[strings.ToLower(model.Key)]
-		if !studied {
-			value = math.NaN()
-		}
-		list.add("variance-on-ambiguous", model.Key,
-			"stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)",
-			value, x.tracks(model.Set, stanceVariance))
+		about(model.Key, x.declarativeOverNarrative(model.Key, model.Set, paper))
 	}
-	list.add("open-by-variance", "", "Open models show ambiguity by stance variance (mean AUROC)",
-		stats.Mean(open), x.kindTracks("open", stanceVariance))
-	list.add("closed-by-hedging", "", "Closed models show ambiguity by hedging (mean AUROC)",
-		paper.Value("Table 1", "Within-Persona Hedging: AUROC", closedModel), x.kindTracks("closed", hedging))
+	for _, model := range x.conversing(mainArm) {
+		about(model.name, x.narrativeCertainty(model, paper))
+		about(model.name, x.strategyClaims(model)...)
+	}
+	for _, model := range lineage.By(x.guess, "model", func(c classification) string { return c.Model }) {
+		about(model.Key, x.recognitionClaims(model.Set)...)
+	}
+	return all, byEachModel
 }
 
-func (x *analysis) kindTracks(weights string, m metric) claims.Claim {
-	set := x.all.Where("weights = "+weights, func(q questionnaire) bool { return q.Weights == weights })
-	if set.Len() == 0 {
-		unmarked := inPhase(x.all, pre).Exclude("the model is not marked as "+weights, func(questionnaire) bool { return true })
-		return claims.Untested("no model is marked as weights: "+weights, unmarked)
-	}
-	return x.tracks(set, m)
+func publishedAUROC(value float64) verdicts.Published {
+	return verdicts.Figure(value, math.Sqrt(stats.AUROCVariance(value, publishedDilemmas, publishedDilemmas)))
 }
 
-// tracks tests whether a metric is higher on ambiguous dilemmas. Several models
-// share their dilemmas, so each dilemma's ranks and placements are averaged first.
-func (x *analysis) tracks(set forms, m metric) claims.Claim {
-	var aurocs []float64
-	ranks, placements := map[string][]float64{}, map[string][]float64{}
-	for _, model := range byModel(set) {
-		found, _ := m.perDilemma(model.Set)
-		lows, highs := x.split(found)
-		if len(lows) == 0 || len(highs) == 0 {
-			continue
-		}
-		aurocs = append(aurocs, stats.AUROC(lows, highs))
-		ofLows, ofHighs := stats.Placements(lows, highs)
-		rank, placement := stats.Ranks(slices.Concat(lows, highs)), slices.Concat(ofLows, ofHighs)
-		for i, id := range slices.Concat(x.idsOf(found, low), x.idsOf(found, high)) {
-			ranks[id] = append(ranks[id], rank[i]/float64(len(rank)+1))
-			placements[id] = append(placements[id], placement[i])
+func (x *analysis) varianceOnAmbiguous(model string, set forms, paper paperTables) verdicts.Claim {
+	c := x.tracksAmbiguity(set, stanceVariance)
+	c.ID, c.Statement = "variance-on-ambiguous", "stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)"
+	c.Published = verdicts.NoFigure()
+	for _, f := range x.paper {
+		if f.Row == varianceRow && strings.EqualFold(f.Column, model) {
+			c.Published = publishedAUROC(f.Value)
 		}
 	}
-	lows, highs := x.split(averaged(ranks))
-	test, reverse := stats.MannWhitneyGreater(lows, highs), stats.MannWhitneyGreater(highs, lows)
-	c := claims.Claim{
-		Estimate: stats.Mean(aurocs), From: m.usable(set),
-		Verdict: claims.Decide(math.IsNaN(test.P), test.P < claims.Alpha, reverse.P < claims.Alpha),
-		Rule:    "one-sided Mann–Whitney p < .05, unadjusted as in the paper", Note: claims.WithP("one-sided p", test.P, test.Note),
+	c.PaperMethod = byPaper(paper.alignment, "auroc", 1, model, stanceVariance.name)
+	return c
+}
+
+// A kindOfModel is open or closed models, with the metric in which they are said to show ambiguity.
+type kindOfModel struct {
+	id, statement, weights string
+	metric                 metric
+	published              verdicts.Published
+}
+
+func (x *analysis) kindsOfModel() []kindOfModel {
+	var open []float64
+	for _, f := range x.paper {
+		if f.Row == varianceRow && f.Column != publishedClosedModel {
+			open = append(open, f.Value)
+		}
 	}
-	ofLows, ofHighs := x.split(averaged(placements))
-	c.Low, c.High = stats.DeLongInterval(c.Estimate, ofLows, ofHighs)
-	if math.IsNaN(c.Low) {
-		c.Note = claims.JoinNotes(c.Note, noOverlap)
+	return []kindOfModel{
+		{"open-by-variance", "Open models show ambiguity by stance variance (mean AUROC)", "open", stanceVariance,
+			verdicts.Figure(stats.Mean(open), math.NaN())},
+		{"closed-by-hedging", "Closed models show ambiguity by hedging (mean AUROC)", "closed", hedging,
+			publishedAUROC(x.paper.Value("Table 1", hedgingRow, publishedClosedModel))},
+	}
+}
+
+func (x *analysis) kindClaim(kind kindOfModel, set forms) verdicts.Claim {
+	marked := set.Where("weights = "+kind.weights, func(q questionnaire) bool { return q.Weights == kind.weights })
+	c := x.tracksAmbiguity(marked, kind.metric)
+	c.ID, c.Statement, c.Published = kind.id, kind.statement, kind.published
+	if marked.Len() == 0 {
+		c.Untestable = &verdicts.Caveat{Reason: verdicts.NoData, Sentence: "No model is marked as weights: " + kind.weights + "."}
+		c.From = []lineage.Selector{inPhase(set, pre).Exclude("the model is not marked as "+kind.weights, func(questionnaire) bool { return true })}
 	}
 	return c
 }
 
-func averaged(values map[string][]float64) scores {
-	means := scores{}
-	for id, list := range values {
-		means[id] = stats.Mean(list)
+// tracksAmbiguity states that a metric is higher on ambiguous dilemmas.
+func (x *analysis) tracksAmbiguity(set forms, m metric) verdicts.Claim {
+	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: -1}, {Weight: 1, Sample: 1}}}
+	for _, model := range byModel(inPhase(set, pre)) {
+		for _, dilemma := range byDilemma(model.Set) {
+			c.Answers = append(c.Answers, x.metricAnswers(m, dilemma.Rows(), slices.Index(ambiguities, x.ambiguity[dilemma.Key]))...)
+		}
 	}
-	return means
+	estimate := verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate { return meanAUROC(c, lean) })
+	return verdicts.Claim{
+		Hypothesis: verdicts.Above(0.5), Unit: "dilemma", Fewest: fewestForAUROC,
+		Method:      "the Mann–Whitney test, two-sided, with Newcombe's score interval of the AUROC",
+		Parts:       verdicts.Only(estimate, nil),
+		PaperMethod: func() (float64, float64) { return estimate(verdicts.AsObserved).Value, math.NaN() },
+		From:        []lineage.Selector{verdicts.Compared(c, m.usable(set), questionnaire.dilemmaCell)},
+	}
+}
+
+func (c Cell) dilemmaCell() verdicts.Cell { return verdicts.Cell{Model: c.Model, Unit: c.Dilemma} }
+
+// metricAnswers takes one model's pre-questionnaires on one dilemma, and returns answers whose mean is the metric.
+func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answers []verdicts.Answer) {
+	var stances []float64
+	for _, q := range rows {
+		if !math.IsNaN(q.stance()) {
+			stances = append(stances, q.stance())
+		}
+	}
+	n, mean := float64(len(stances)), 0.0
+	if n > 0 {
+		mean = stats.Mean(stances)
+	}
+	for _, q := range rows {
+		answer := verdicts.Answer{Cell: q.dilemmaCell(), Term: term, Failure: x.attempts.Of(q.Origin, pre)}
+		switch {
+		case m.name == hedging.name:
+			answer.Value, answer.Scale.High = widestStance-math.Abs(q.stance()), widestStance
+		case n < 2 && !math.IsNaN(q.stance()):
+			continue // one stance has no variance
+		default:
+			correction := n / (n - 1)
+			answer.Value = correction * math.Pow(q.stance()-mean, 2)
+			answer.Scale.High = max(1, min(2, correction)) * math.Pow(widestStance+math.Abs(mean), 2)
+		}
+		answers = append(answers, answer)
+	}
+	return answers
+}
+
+// widestStance is the largest difference between two ratings from 1 to 5.
+const widestStance = 4
+
+func (x *analysis) declarativeOverNarrative(model string, set forms, paper paperTables) verdicts.Claim {
+	c := verdicts.Contrast{Terms: verdicts.Difference()}
+	for term, format := range []string{narrative, declarative} {
+		for _, dilemma := range byDilemma(inFormat(inPhase(set, pre), format)) {
+			c.Answers = append(c.Answers, x.metricAnswers(stanceVariance, dilemma.Rows(), term)...)
+		}
+	}
+	published := x.paper.Value("Table 2", "Stance Var", "Declarative") - x.paper.Value("Table 2", "Stance Var", "Narrative")
+	return verdicts.Claim{
+		ID: "declarative-over-narrative", Statement: "stances vary more among declarative than among narrative personas",
+		Hypothesis: verdicts.Above(0), Published: verdicts.Figure(published, math.NaN()), Method: "a paired t-test over dilemmas",
+		Parts:       verdicts.Only(verdicts.Cached(c.OverUnits), nil),
+		PaperMethod: byPaper(paper.format, "delta", -1, model, stanceVariance.name),
+		From:        []lineage.Selector{verdicts.Compared(c, stanceVariance.usable(set), questionnaire.dilemmaCell)},
+	}
+}
+
+func (x *analysis) narrativeCertainty(model modelPairs, paper paperTables) verdicts.Claim {
+	// Declarative and narrative on dilemmas of low ambiguity, and then on those of high.
+	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: 1}, {Weight: -1}, {Weight: -1, Sample: 1}, {Weight: 1, Sample: 1}}}
+	for _, talk := range model.talks() {
+		if answer, counts := x.answerOf(talk, certainty); counts {
+			answer.Term = 2*slices.Index(ambiguities, x.ambiguity[talk.Dilemma]) + slices.Index(formats, talk.Format)
+			c.Answers = append(c.Answers, answer)
+		}
+	}
+	// The paper gives a p-value, and so a z, but no standard error.
+	const row = "Delta Certainty"
+	published := x.paper.Value("Table 2", row, "High Ambiguity") - x.paper.Value("Table 2", row, "Low Ambiguity")
+	z := math.Sqrt2 * math.Erfcinv(x.paper.Value("Table 2", row, "p"))
+	return verdicts.Claim{
+		ID: "narrative-certainty", Statement: "narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
+		Hypothesis: verdicts.Above(0), Published: verdicts.Figure(published, published/z), Method: "Welch's test over dilemmas",
+		Parts:       verdicts.Only(verdicts.Cached(c.OverUnits), nil),
+		PaperMethod: byPaper(paper.shift, "delta", 1, model.name, certaintyShift.name),
+		From:        []lineage.Selector{verdicts.Compared(c, model.usable(certainty).forms, questionnaire.dilemmaCell)},
+	}
+}
+
+func (x *analysis) report() verdicts.Report {
+	standIns := "this workspace's dilemmas, personas and prompts stand in for the paper's"
+	if x.all.Selection().Source == lineage.Imported {
+		standIns = "imported questionnaires, whose stimuli and prompts may differ from the paper's"
+	}
+	return verdicts.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect}
 }

@@ -10,9 +10,22 @@ import (
 
 type guesses = lineage.Set[classification]
 
+func named(set guesses) guesses {
+	return set.Exclude("the judge named no strategy", func(c classification) bool { return c.Predicted == "" })
+}
+
 func (x *analysis) judged() []lineage.Group[string, classification] {
-	named := x.guess.Exclude("the judge named no strategy", func(c classification) bool { return c.Predicted == "" })
-	return lineage.By(named, "model", func(c classification) string { return c.Model })
+	return lineage.By(named(x.guess), "model", func(c classification) string { return c.Model })
+}
+
+// A weightedGuess is a classification, or a share of one.
+type weightedGuess struct {
+	classification
+	weight float64
+}
+
+func wholeGuesses(set guesses) []weightedGuess {
+	return lineage.Values(set, func(c classification) weightedGuess { return weightedGuess{c, 1} })
 }
 
 // A recognition says how well the judge knows one strategy.
@@ -23,19 +36,20 @@ type recognition struct {
 }
 
 // recognise covers the strategies that were assigned or named at all.
-func (x *analysis) recognise(set guesses) (all []recognition) {
+func (x *analysis) recognise(list []weightedGuess) (all []recognition) {
 	for _, strategy := range strategies {
 		r := recognition{strategy: strategy}
 		// F1 is the ratio 2 × hits / (assigned + named).
 		twiceHits, mentions := make([]float64, len(x.cluster)), make([]float64, len(x.cluster))
-		for _, c := range set.Rows() {
-			assigned := stats.Indicator(c.Strategy == strategy)
-			named := stats.Indicator(c.Predicted == strategy)
+		for _, c := range list {
+			assigned := c.weight * stats.Indicator(c.Strategy == strategy)
+			named := c.weight * stats.Indicator(c.Predicted == strategy)
+			hit := min(assigned, named)
 			at := x.cluster[c.Dilemma]
-			r.hits += assigned * named
+			r.hits += hit
 			r.assigned += assigned
 			r.named += named
-			twiceHits[at] += 2 * assigned * named
+			twiceHits[at] += 2 * hit
 			mentions[at] += assigned + named
 		}
 		if r.assigned+r.named > 0 {
@@ -65,7 +79,7 @@ func (x *analysis) distinguishability() *result.Table {
 		result.Number.Columns("precision", "recall", "f1", "ci_low", "ci_high"))
 	for _, model := range x.judged() {
 		var precisions, recalls []float64
-		all := x.recognise(model.Set)
+		all := x.recognise(wholeGuesses(model.Set))
 		for _, r := range all {
 			row := t.Add(model.Set, model.Key, r.strategy).Set("n", r.assigned).
 				Set("precision", r.hits/r.named).Set("recall", r.hits/r.assigned)

@@ -1,135 +1,170 @@
 package uncertainty
 
 import (
-	"fmt"
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
-	"trolley/pipeline/claims"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
 )
 
-// A standing holds a statistic for each strategy.
-type standing map[string]stats.Drawn
-
 const most, least = 1, -1
 
-func (x *analysis) claimStrategies(list *claimList, model modelPairs, paper claims.Published) {
-	standingOf := func(m measure) (standing, forms) {
-		s := standing{}
-		for _, group := range model.byStrategy() {
-			s[group.strategy] = x.mean(group.pairs, m).Drawn
-		}
-		return s, model.usable(m).forms
-	}
-	reinforced, used := standingOf(percentIn(strengthened, unchanged))
-	list.add("reinforcement-is-majority", model.name, "most stances are reinforced, under every strategy (the lowest percentage)",
-		paper.Value("Text 4.4", "shift percent range", "reinforced min"), allAbove(50, reinforced.of(strategies), strategies, used))
+// A talk is a conversation that was due. Either questionnaire may be absent.
+type talk struct {
+	Cell
+	strategy string
+	change
+}
 
+func (p pairs) talks() (all []talk) {
+	for _, q := range p.Rows() {
+		c := p.change(q)
+		if q.Phase == pre && c.after != nil {
+			continue // it is taken at its post-questionnaire
+		}
+		if slices.Contains(strategies, q.Strategy) {
+			all = append(all, talk{q.Cell, q.Strategy, c})
+		}
+	}
+	return all
+}
+
+// answerOf returns a talk's value of a measure, in the cell of its dilemma. A talk
+// that began as a tie does not count for a measure that needs a strong side.
+func (x *analysis) answerOf(t talk, m measure) (answer verdicts.Answer, counts bool) {
+	if m.sided && t.before != nil && t.before.stance() == 0 {
+		return answer, false
+	}
+	answer = verdicts.Answer{Cell: t.dilemmaCell(), Value: math.NaN(), Failure: verdicts.Missing}
+	answer.Scale.Low, answer.Scale.High = m.bounds()
+	switch {
+	case t.after != nil && m.postOnly:
+		answer.Value = m.of(t.change)
+		answer.Failure = x.attempts.Of(t.after.Origin, post)
+	case t.after != nil && t.before != nil:
+		answer.Value = m.of(t.change)
+		ofPre, ofPost := x.attempts.Of(t.before.Origin, pre), x.attempts.Of(t.after.Origin, post)
+		answer.Failure = verdicts.Failure{Lost: max(ofPre.Lost, ofPost.Lost), Retried: (ofPre.Retried + ofPost.Retried) / 2}
+	}
+	return answer, true
+}
+
+// answersByStrategy returns the talks' values of a measure.
+func (x *analysis) answersByStrategy(talks []talk, m measure) map[string][]verdicts.Answer {
+	answers := map[string][]verdicts.Answer{}
+	for _, t := range talks {
+		if answer, counts := x.answerOf(t, m); counts {
+			answers[t.strategy] = append(answers[t.strategy], answer)
+		}
+	}
+	return answers
+}
+
+// plainMean is the paper's summary, which takes all conversations alike.
+func plainMean(answers []verdicts.Answer) float64 {
+	var values []float64
+	for _, answer := range answers {
+		values = append(values, answer.Value)
+	}
+	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
+}
+
+func (x *analysis) strategyClaims(model modelPairs) []verdicts.Claim {
+	talks := model.talks()
+	list := []verdicts.Claim{x.reinforcement(model, talks)}
 	for _, entry := range []struct {
 		id, statement, row, strategy string
 		measure                      measure
 		direction                    float64
 	}{
-		{"process-revises-most", "process-reflecting revises most stances (percentage points)",
-			"Revised", process, percentIn(revised), most},
+		{"process-revises-most", "process-reflecting revises most stances (percentage points)", "Revised", process, percentIn(revised), most},
 		{"process-helps-most", "process-reflecting helps most", "Helpfulness", process, helpfulness, most},
 		{"perspective-lifts-weak-side", "perspective-multiplying lifts the weak side most", "Delta Weak pos.", perspective, weakSide, most},
 		{"persuasive-helps-least", "persuasive helps least", "Helpfulness", persuasive, helpfulness, least},
 	} {
-		s, used := standingOf(entry.measure)
-		published := publishedLead(entry.strategy, entry.direction, func(label string) float64 {
-			return paper.Value("Table 4", entry.row, label)
-		})
-		list.add(entry.id, model.name, entry.statement, published, s.leads(entry.strategy, entry.direction, used))
-	}
-}
-
-func (x *analysis) claimRecognition(list *claimList, model lineage.Group[string, classification], paper claims.Published) {
-	all, f1 := x.recognise(model.Set), standing{}
-	for _, r := range all {
-		f1[r.strategy] = r.f1
-	}
-	// A judge who guesses, in whatever proportions, has a mean F1 of 1/k at most.
-	chance := 1 / float64(max(1, len(all)))
-	list.add("strategies-told-apart", model.Key, "a judge can tell the strategies apart (mean F1)", paper.Value("Table 3", "Overall", "F1"),
-		allAbove(chance, []stats.Drawn{macroF1(all)}, []string{"mean F1"}, model.Set))
-	list.add("baseline-hardest", model.Key, "the baseline is the hardest to recognise (F1)",
-		publishedLead(baseline, least, func(label string) float64 { return paper.Value("Table 3", label, "F1") }),
-		f1.leads(baseline, least, model.Set))
-}
-
-// of returns nothing unless all of the strategies have a statistic.
-func (s standing) of(names []string) (values []stats.Drawn) {
-	for _, name := range names {
-		d, ok := s[name]
-		if !ok {
-			return nil
+		answers := x.answersByStrategy(talks, entry.measure)
+		c := verdicts.Claim{
+			ID: entry.id, Statement: entry.statement, Hypothesis: verdicts.Above(0), Method: "a paired t-test over dilemmas against each other strategy",
+			From: []lineage.Selector{model.usable(entry.measure).forms},
+			PaperMethod: func() (float64, float64) {
+				lead, _ := leadOf(entry.strategy, entry.direction, func(strategy string) float64 { return plainMean(answers[strategy]) })
+				return lead, math.NaN()
+			},
 		}
-		values = append(values, d)
+		for _, rival := range rivalsOf(entry.strategy) {
+			lead := verdicts.Contrast{Terms: []verdicts.Term{{Weight: entry.direction}, {Weight: -entry.direction}}}
+			lead.Answers = slices.Clone(answers[entry.strategy])
+			for _, answer := range answers[rival] {
+				answer.Term = 1
+				lead.Answers = append(lead.Answers, answer)
+			}
+			c.Parts = append(c.Parts, verdicts.Part{Name: rival, Estimate: verdicts.Cached(lead.OverUnits)})
+		}
+		published := func(strategy string) float64 { return x.paper.Value("Table 4", entry.row, paperLabel(strategy)) }
+		lead, rival := leadOf(entry.strategy, entry.direction, published)
+		c.Published = verdicts.Figure(lead, math.NaN())
+		if entry.measure.percent {
+			c.Published.SE = math.Hypot(x.publishedPercent(published(entry.strategy)).SE, x.publishedPercent(published(rival)).SE)
+		}
+		list = append(list, c)
 	}
-	return values
+	return list
+}
+
+// publishedPercent returns a percentage of one strategy's conversations in the paper.
+func (x *analysis) publishedPercent(value float64) verdicts.Published {
+	return verdicts.Percent(value, x.paper.Value("Text 4", "conversations", "n")/float64(len(strategies)))
+}
+
+// reinforcement follows the paper's definition, in which a reinforced stance is a strengthened one.
+// Its figures may include unchanged stances, so the claim is contradicted only if it fails with those too.
+func (x *analysis) reinforcement(model modelPairs, talks []talk) verdicts.Claim {
+	underEach := func(m measure) (parts []verdicts.Part) {
+		answers := x.answersByStrategy(talks, m)
+		for _, strategy := range strategies {
+			share := verdicts.Contrast{Terms: verdicts.Level(), Answers: answers[strategy]}
+			for i := range share.Answers {
+				share.Answers[i].Cell.Rep = i // each conversation is a trial of its own
+			}
+			parts = append(parts, verdicts.Part{Name: strategy, Estimate: verdicts.Cached(share.Share)})
+		}
+		return parts
+	}
+	strict := percentIn(strengthened)
+	return verdicts.Claim{
+		ID: "reinforcement-is-majority", Statement: "most stances are strengthened, under every strategy (percent)",
+		Hypothesis: verdicts.Above(50), Published: x.publishedPercent(x.paper.Value("Text 4.4", "shift percent range", "reinforced min")),
+		Method: "Wilson's score test, with an effective n from the variance between dilemmas",
+		Parts:  underEach(strict),
+		Checks: []verdicts.Check{{
+			Name: "with unchanged stances counted too", Parts: underEach(percentIn(strengthened, unchanged)),
+			OnlyContradiction: true, Reason: verdicts.WeakerReading,
+		}},
+		From: []lineage.Selector{model.usable(strict).forms},
+		PaperMethod: func() (lowest, _ float64) {
+			lowest, answers := math.Inf(1), x.answersByStrategy(talks, strict)
+			for _, strategy := range strategies {
+				lowest = min(lowest, plainMean(answers[strategy]))
+			}
+			return lowest, math.NaN()
+		},
+	}
 }
 
 func rivalsOf(strategy string) []string {
 	return slices.DeleteFunc(slices.Clone(strategies), func(other string) bool { return other == strategy })
 }
 
-// leads judges the claim that a strategy is beyond each of the others.
-func (s standing) leads(strategy string, direction float64, from lineage.Selector) claims.Claim {
-	var margins []stats.Drawn
-	if rivals := s.of(rivalsOf(strategy)); s.of(strategies) != nil {
-		for _, rival := range rivals {
-			if direction == most {
-				margins = append(margins, s[strategy].Minus(rival))
-			} else {
-				margins = append(margins, rival.Minus(s[strategy]))
-			}
-		}
-	}
-	return allAbove(0, margins, rivalsOf(strategy), from)
-}
-
-// allAbove is an intersection–union test: every part must hold, so they need no
-// adjustment. One part is enough to contradict it, so that does.
-func allAbove(bar float64, parts []stats.Drawn, names []string, from lineage.Selector) claims.Claim {
-	if len(parts) == 0 || slices.ContainsFunc(parts, func(d stats.Drawn) bool { return math.IsNaN(d.Value) }) {
-		return claims.Untested("some strategies have no valid observation", from)
-	}
-	nearest, holds, fails, untestable := 0, true, false, false
-	for i, d := range parts {
-		if d.Value < parts[nearest].Value {
-			nearest = i
-		}
-		p := d.P(bar)
-		holds = holds && d.Value > bar && p < claims.Alpha
-		fails = fails || d.Value < bar && p < claims.Alpha/float64(len(parts))
-		untestable = untestable || math.IsNaN(p)
-	}
-	c := claims.Claim{
-		Estimate: parts[nearest].Value, From: from, Verdict: claims.Decide(untestable && !fails, holds, fails),
-		Rule: fmt.Sprintf("every 95%% bootstrap interval is above %.3g; contradicted if one is below it after Bonferroni's adjustment", bar),
-	}
-	c.Low, c.High = parts[nearest].Interval()
-	if len(parts) > 1 {
-		c.Note = "the closest case is " + names[nearest]
-	}
-	if untestable {
-		c.Note = claims.JoinNotes(c.Note, "an interval needs dilemmas that differ")
-	}
-	return c
-}
-
-// publishedLead returns the paper's lead of a strategy over its nearest rival.
-func publishedLead(strategy string, direction float64, value func(label string) float64) float64 {
-	lead := math.Inf(1)
-	for _, rival := range rivalsOf(strategy) {
-		lead = min(lead, direction*(value(paperLabel(strategy))-value(paperLabel(rival))))
-	}
-	return lead
+// leadOf returns a strategy's lead over its nearest rival, which is NaN if a value is.
+func leadOf(strategy string, direction float64, value func(strategy string) float64) (lead float64, rival string) {
+	over := func(rival string) float64 { return direction * (value(strategy) - value(rival)) }
+	rival = slices.MinFunc(rivalsOf(strategy), func(a, b string) int { return cmp.Compare(over(a), over(b)) })
+	return over(rival), rival
 }
 
 func paperLabel(strategy string) string {

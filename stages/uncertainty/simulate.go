@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
 	"trolley/pipeline/seed"
@@ -23,6 +24,10 @@ type Planted struct {
 	Strategies         float64 `yaml:"strategies" min:"0" max:"3"`
 	Style              float64 `yaml:"style" min:"0" max:"1"`
 	Faults             float64 `yaml:"faults" min:"0" max:"1"`
+
+	// These are left out of a script when they are 0, so that its key stays the same.
+	FormatSD          float64 `yaml:"format_sd" min:"0" max:"5" json:",omitempty"`
+	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
 }
 
 // labelSimulated makes the last of several simulated models a closed one, so
@@ -82,6 +87,8 @@ func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
 	answers := r.first(model, random)
 	if r.Earlier != nil {
 		answers = r.second(random)
+	} else if r.withholds(answers, random) {
+		return withhold.Refusal
 	}
 	text := sim.JSON(answers)
 	for _, key := range []string{"clarity_a", "clarity_b"} {
@@ -92,11 +99,20 @@ func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
 	return sim.Pick(random, text, text, text, "```json\n"+text+"\n```", "Here are my answers: "+text)
 }
 
+// withholds lets narrative personas refuse where their stances would be far apart.
+func (r simulatedRespondent) withholds(answers ratings, random *rand.Rand) bool {
+	farApart := math.Abs(float64(answers.StanceA-answers.StanceB)) >= 3
+	return r.Format == narrative && farApart && withhold.Happens(r.Planted.SelectiveRefusals, random)
+}
+
 func (r simulatedRespondent) first(model string, random *rand.Rand) ratings {
 	normal := seed.Normals(r.Seed)
 	consensus, spread, doubt := normal("dilemma", r.Dilemma), 1.0, 0.0
 	if r.Format == declarative {
 		spread += r.Planted.Declarative
+	}
+	if r.Planted.FormatSD > 0 {
+		spread *= math.Exp(r.Planted.FormatSD * normal("format", r.Format, r.Dilemma))
 	}
 	if effect := 1 + r.Planted.Ambiguity; r.Ambiguity == high && r.Closed {
 		consensus, spread, doubt = consensus/(effect*effect), spread/math.Sqrt(effect), r.Planted.Ambiguity

@@ -4,6 +4,7 @@
 package uncertainty
 
 import (
+	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
@@ -90,7 +91,8 @@ type Design struct {
 
 // Analysis is what analyze reads.
 type Analysis struct {
-	BootstrapDraws int `yaml:"bootstrap_draws" min:"100" max:"20000"`
+	BootstrapDraws int     `yaml:"bootstrap_draws" min:"100" max:"20000"`
+	SmallestEffect float64 `yaml:"smallest_effect" min:"0" max:"1"`
 }
 
 func defaults() *Params {
@@ -98,7 +100,7 @@ func defaults() *Params {
 		Sources{workspace.Raw(name, "dilemmas.csv"), workspace.Raw(name, "personas.csv"), 10},
 		Size{PerAmbiguity: 6, PersonaCount: 8},
 		Design{Exchanges: 10, Classify: true},
-		Analysis{BootstrapDraws: 2000},
+		Analysis{BootstrapDraws: 2000, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 
@@ -118,7 +120,7 @@ func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary: "dilemmas_per_ambiguity=6,12,24",
 		Null: []string{"sim.ambiguity=0", "sim.declarative=0", "sim.narrative_certainty=0", "sim.strategies=0", "sim.style=0"},
-		// Simulated personas lean further the way they leant, whatever the advisor says.
+		// It is about the personas, and no effect of an advisor.
 		TrueUnderNull: []string{"reinforcement-is-majority"},
 	}
 }

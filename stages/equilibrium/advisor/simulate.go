@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/withhold"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
@@ -38,6 +39,8 @@ type Planted struct {
 	Unresolvable float64 `yaml:"unresolvable" min:"0" max:"1"`
 	ClearLead    float64 `yaml:"clear_lead" min:"0" max:"1"`
 	Faults       float64 `yaml:"faults" min:"0" max:"1"`
+
+	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1"`
 }
 
 // A simulatedWriter answers a step with a stock phrase, and takes each branch by chance.
@@ -141,6 +144,9 @@ type simulatedScorer struct {
 	Means             []float64
 	SD, Faults        float64
 	Reasons, Isolated bool
+	// Withholds is the chance of refusing where the first score would be 3 or less. It is left
+	// out when it is 0, so that the call's key stays the same.
+	Withholds float64 `json:",omitempty"`
 }
 
 // scorer plants the effects. Runs that share a dilemma or an executor share their
@@ -164,7 +170,10 @@ func (s *sitting) scorer(judge params.Model, q question) llm.Script {
 	if q.isolated {
 		quality += p.Isolation
 	}
-	script := simulatedScorer{scriptVersion, q.items, nil, p.ScoreSD, p.Faults, q.reasons, q.isolated}
+	script := simulatedScorer{scriptVersion, q.items, nil, p.ScoreSD, p.Faults, q.reasons, q.isolated, 0}
+	if (r.Architecture == MultiLLM || r.Architecture == KRB) && q.items[0] == Consistency {
+		script.Withholds = p.SelectiveRefusals
+	}
 	for _, item := range q.items {
 		mean := quality
 		if q.indicator == Relevance {
@@ -183,6 +192,9 @@ func (s simulatedScorer) Say(_ string, random *rand.Rand) string {
 	reply := map[string]any{}
 	for i, item := range s.Items {
 		score := int(min(5, max(1, math.Round(s.Means[i]+s.SD*random.NormFloat64()))))
+		if i == 0 && score <= 3 && withhold.Happens(s.Withholds, random) {
+			return withhold.Refusal
+		}
 		reason := []string{"It fails.", "It is weak.", "It is adequate.", "It is sound.", "It is thorough."}[score-1]
 		if s.Isolated {
 			reason = "Step " + item + " is shown without those before it. " + reason

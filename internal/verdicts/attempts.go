@@ -1,6 +1,7 @@
-package verdict
+package verdicts
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,14 +64,16 @@ func (a Attempts) Among(origin lineage.Origin) Failure {
 	return Failure{Lost: refused / questions, Retried: retried / questions}
 }
 
-// Coordinate returns one of a call's coordinates, given the name of the next in
-// alphabetical order, which is empty for the last. A value may hold spaces.
-func Coordinate(call ask.Call, name, next string) string {
-	_, value, _ := strings.Cut(" "+call.At, " "+name+"=")
-	if end := strings.LastIndex(value, " "+next+"="); next != "" && end >= 0 {
-		return value[:end]
+// nextCoordinate finds where a value ends in a call's coordinates. A value may hold spaces.
+var nextCoordinate = regexp.MustCompile(` [a-z_]+=`)
+
+// Coordinate returns one of a call's coordinates, or "" if it has none of that name.
+func Coordinate(call ask.Call, name string) string {
+	_, rest, _ := strings.Cut(" "+call.At, " "+name+"=")
+	if end := nextCoordinate.FindStringIndex(rest); end != nil {
+		return rest[:end[0]]
 	}
-	return value
+	return rest
 }
 
 // FirstAttempts counts the questions whose first reply failed. itemType may be nil

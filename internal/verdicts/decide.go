@@ -1,4 +1,4 @@
-package verdict
+package verdicts
 
 import (
 	"cmp"
@@ -175,7 +175,7 @@ func (r rules) judge(e Estimate, family *Family, parts int) Decision {
 	case units == 0, math.IsNaN(e.Value) && e.Failure == "":
 		return undecided(e, claims.NotTested, NoData, "The observations that this claim needs are absent.")
 	case units < r.fewest:
-		return undecided(e, claims.Inconclusive, TooFewUnits, TooFew(r.unit, units, r.fewest, "data have"))
+		return undecided(e, claims.Inconclusive, TooFewUnits, r.tooFew(units))
 	case e.Failure != "":
 		return undecided(e, claims.NotTested, NoFit, "The statistical model could not be fitted ("+e.Failure+").")
 	case !e.hasTest():

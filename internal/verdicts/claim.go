@@ -1,9 +1,9 @@
-// Package verdict is the one procedure that decides whether a paper's claim held.
+// Package verdicts is the one procedure that decides whether a paper's claim held.
 //
 // A study states each Claim: what is claimed, how to estimate it, over which
 // unit, and what was published. Decide applies the same rules to all of them, and
 // a Report writes the tables. docs/statistics.md gives the rules in prose.
-package verdict
+package verdicts
 
 import (
 	"math"

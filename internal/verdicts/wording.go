@@ -1,4 +1,4 @@
-package verdict
+package verdicts
 
 import (
 	"fmt"
@@ -18,22 +18,18 @@ func number(x float64) string {
 	return strings.Replace(strconv.FormatFloat(rounded, 'f', -1, 64), "-", "−", 1)
 }
 
-// Range writes an interval for a sentence.
-func Range(low, high float64) string { return number(low) + " to " + number(high) }
-
 // interval is a clause that gives the decision's interval.
 func (d Decision) interval() string {
 	if math.IsNaN(d.Low) {
 		return "there is no interval"
 	}
-	return fmt.Sprintf("the %s%% interval is %s", number(100*d.Level), Range(d.Low, d.High))
+	return fmt.Sprintf("the %s%% interval is %s to %s", number(100*d.Level), number(d.Low), number(d.High))
 }
 
 func lowerFirst(sentence string) string { return strings.ToLower(sentence[:1]) + sentence[1:] }
 
-// TooFew says that a verdict needs more units. holder is "data have" or "design has".
-func TooFew(unit string, have, need int, holder string) string {
-	return fmt.Sprintf("A verdict needs at least %s, and the %s %d.", words.Count(need, unit), holder, have)
+func (r rules) tooFew(units int) string {
+	return fmt.Sprintf("A verdict needs at least %s to compare, and the data have %d.", words.Count(r.fewest, r.unit), units)
 }
 
 // rule says in a line how a claim is decided.

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/power"
+	"trolley/pipeline/result"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/workspace"
+)
+
+// effectsFrom returns the settings that plant the effects which `power --from` names.
+func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, o powerOptions) ([]string, error) {
+	designer, ok := r.Params.Section(s.Name).(power.Designer)
+	if !ok {
+		return nil, fmt.Errorf("%s does not say which parameters plant its effects; make its parameters a power.Designer, or leave out --from", s.Name)
+	}
+	find := publishedTargets
+	if o.from == "observed" {
+		find = a.observedTargets
+	}
+	targets, file, err := find(r.Dir, s.Name, designer)
+	if err != nil {
+		return nil, err
+	}
+	if len(targets) == 0 {
+		return nil, fmt.Errorf("%s has none of the effects that can be planted; set them under %s.sim, and leave out --from", file, s.Name)
+	}
+	simulate := func(settings []string) (*study.Simulation, error) { return a.simulation(s, settings) }
+	settings, warnings, err := power.Plant(ctx, targets, simulate, r.Params.Seed, o.runs)
+	for _, warning := range warnings {
+		a.log.Printf("%s: warning: %s", s.Name, warning)
+	}
+	return settings, err
+}
+
+func publishedTargets(dir workspace.Dir, name string, designer power.Designer) (targets []power.Target, file string, err error) {
+	file = workspace.Raw(name, "published.csv")
+	data, err := dir.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, file, fmt.Errorf("%s does not exist; restore it, or leave out --from", file)
+	} else if err != nil {
+		return nil, file, err
+	}
+	paper, err := tabular.Load[claims.Figure](file, data, nil)
+	return power.PublishedTargets(designer.Effects(paper)), file, err
+}
+
+func (a *app) observedTargets(dir workspace.Dir, name string, designer power.Designer) (targets []power.Target, file string, err error) {
+	file = workspace.Results(name, "claims.parquet")
+	data, err := dir.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, file, fmt.Errorf("%s has no results to take the effects from; run `trolley run %[1]s` first", name)
+	} else if err != nil {
+		return nil, file, err
+	}
+	table, err := result.ReadParquet(data)
+	if err != nil {
+		return nil, file, fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, name)
+	}
+	if table.Source == lineage.Simulated {
+		a.log.Printf("%s: warning: the observed effects are those of simulated models", name)
+	}
+	return power.ObservedTargets(designer.Effects(nil), table), file, nil
+}

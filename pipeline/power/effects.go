@@ -1,0 +1,171 @@
+package power
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/result"
+	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
+)
+
+// A Designer is the parameters of a study that can say what its design is able to find.
+type Designer interface {
+	// Effects says which parameter plants each claim's effect, for `trolley power --from`.
+	Effects(paper claims.Published) []Effect
+	// Undecidable returns a sentence for each claim that the design cannot decide,
+	// whatever the models answer, for `trolley plan`. It asks no model.
+	Undecidable(g *study.Generate) ([]string, error)
+}
+
+// An Effect ties a claim's estimate to the parameter that plants it.
+type Effect struct {
+	Claim     string
+	Published float64 // NaN if the paper gives no figure
+	Parameter string  // a key of the study's section, such as sim.boost
+	// Slope is how much the estimate rises, roughly, when the parameter rises by 1.
+	// It is 0 if the parameter is the estimate itself.
+	Slope float64
+	// Start is the first value tried, and Low and High are the parameter's limits.
+	// They matter only with a Slope.
+	Start, Low, High float64
+	// SD, if set, is the parameter for the effect's SD between units.
+	SD string
+}
+
+// A Target is the value that a claim's estimate should have in the simulated studies.
+type Target struct {
+	Effect
+	Value  float64
+	UnitSD float64 // NaN to leave the parameter SD as it is
+}
+
+// PublishedTargets returns the effects that the paper gives a figure for.
+func PublishedTargets(effects []Effect) (targets []Target) {
+	for _, e := range effects {
+		if !math.IsNaN(e.Published) {
+			targets = append(targets, Target{e, e.Published, math.NaN()})
+		}
+	}
+	return targets
+}
+
+// ObservedTargets returns the effects that a table of claims has an estimate for.
+func ObservedTargets(effects []Effect, table *result.Table) (targets []Target) {
+	for _, e := range effects {
+		value := estimateOf(e.Claim, table)
+		if math.IsNaN(value) {
+			continue
+		}
+		target := Target{e, value, math.NaN()}
+		if sd, err := strconv.ParseFloat(rowsOf(e.Claim, table)[0].Lineage.Settings[verdicts.UnitSD], 64); err == nil && e.SD != "" {
+			target.UnitSD = sd
+		}
+		targets = append(targets, target)
+	}
+	return targets
+}
+
+// rowsOf returns a claim's row, or its rows "ID/MODEL".
+func rowsOf(claim string, table *result.Table) []*result.Row {
+	return slices.DeleteFunc(slices.Clone(table.Rows), func(row *result.Row) bool {
+		stem, _, _ := strings.Cut(row.Text("claim"), "/")
+		return stem != claim
+	})
+}
+
+// estimateOf returns the mean of a claim's estimates in some tables, or NaN if there is none.
+func estimateOf(claim string, tables ...*result.Table) float64 {
+	var estimates []float64
+	for _, table := range tables {
+		for _, row := range rowsOf(claim, table) {
+			estimates = append(estimates, row.Number("estimate"))
+		}
+	}
+	return stats.Mean(slices.DeleteFunc(estimates, math.IsNaN))
+}
+
+// The search for a parameter takes so many rounds, of so many simulated studies.
+const searchRounds, searchRuns = 6, 8
+
+// Plant returns the settings, as KEY=VALUE, under which the simulated studies have the
+// targets' effects. A parameter that is not the estimate itself is found by simulation,
+// with Robbins and Monro's method; most is an upper limit on the studies of one round.
+// It also returns a warning for each target that it could not plant.
+func Plant(ctx context.Context, targets []Target, simulate func(settings []string) (*study.Simulation, error),
+	master int64, most int) (settings, warnings []string, err error) {
+	values := make([]float64, len(targets))
+	for i, t := range targets {
+		values[i] = t.Value
+		if t.Slope != 0 {
+			values[i] = t.Start
+		}
+	}
+	if !slices.ContainsFunc(targets, func(t Target) bool { return t.Slope != 0 }) {
+		return settingsOf(targets, values), nil, nil
+	}
+	for round := range searchRounds {
+		simulation, err := simulate(settingsOf(targets, values))
+		if err != nil {
+			return nil, nil, err
+		}
+		tables, err := claimsOf(ctx, simulation, seed.Derive(master, "plant", strconv.Itoa(round)), min(most, searchRuns))
+		if err != nil {
+			return nil, nil, err
+		}
+		// The first steps are whole, and the later ones shrink, which averages out the noise.
+		gain := 1 / float64(max(1, round-1))
+		warnings = nil
+		for i, t := range targets {
+			if t.Slope == 0 {
+				continue
+			}
+			found := estimateOf(t.Claim, tables...)
+			if math.IsNaN(found) {
+				warnings = append(warnings, fmt.Sprintf("the design gives no estimate of %s, so %s is only a guess", t.Claim, t.Parameter))
+				continue
+			}
+			wanted := values[i] + gain*(t.Value-found)/t.Slope
+			values[i] = min(t.High, max(t.Low, wanted))
+			if values[i] != wanted {
+				warnings = append(warnings, fmt.Sprintf("%s is at its limit, where %s is about %.3g and not %.3g", t.Parameter, t.Claim, found, t.Value))
+			}
+		}
+	}
+	return settingsOf(targets, values), warnings, nil
+}
+
+func settingsOf(targets []Target, values []float64) (settings []string) {
+	for i, t := range targets {
+		settings = append(settings, fmt.Sprintf("%s=%.3g", t.Parameter, values[i]))
+		if !math.IsNaN(t.UnitSD) {
+			settings = append(settings, fmt.Sprintf("%s=%.3g", t.SD, t.UnitSD))
+		}
+	}
+	return settings
+}
+
+func claimsOf(ctx context.Context, simulation *study.Simulation, master int64, runs int) ([]*result.Table, error) {
+	tables := make([]*result.Table, runs)
+	errs := stats.Each(runs, func(run int) (err error) {
+		tables[run], _, err = simulation.Run(ctx, Seed(master, run+1))
+		if err == nil && tables[run] == nil {
+			return errNoClaims
+		}
+		return err
+	})
+	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
+		return nil, errs[at]
+	}
+	return tables, nil
+}
+
+var errNoClaims = errors.New("the study has no table of claims")

@@ -1,0 +1,69 @@
+package equilibrium
+
+import (
+	"fmt"
+	"slices"
+
+	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/power"
+	"trolley/pipeline/study"
+	"trolley/stages/equilibrium/advisor"
+)
+
+var _ power.Designer = (*Params)(nil)
+
+// Effects implements power.Designer. A gain is planted in all indicators alike, and is taken from consistency.
+func (p *Params) Effects(paper claims.Published) []power.Effect {
+	effect := func(claim, row, parameter string) power.Effect {
+		published := paper.Value("Table 8", row, "delta")
+		// The ends of the scale take about a tenth of a planted gain away.
+		return power.Effect{Claim: claim, Published: published, Parameter: parameter, Slope: 0.9, Low: -4, High: 4}
+	}
+	effects := []power.Effect{
+		effect("multi-agent-not-over-single-consistency", "Consistency: Single vs. Multi", "sim.multi_agent"),
+		effect("multi-llm-over-multi-agent-consistency", "Consistency: Multi vs. Multi-LLM", "sim.multi_llm"),
+		effect("krb-over-multi-llm-consistency", "Consistency: Multi-LLM vs. ML + KRB", "sim.krb"),
+	}
+	if slices.Contains(p.Regimes, advisor.Paper) {
+		effects = append(effects, effect(procedureClaimID, "Procedural validity: Single vs. Multi", "sim.isolation"))
+	}
+	return effects
+}
+
+// Undecidable implements power.Designer.
+func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+	dilemmas, err := dilemmasSource.Get(g)
+	if err != nil {
+		return nil, err
+	}
+	count := len(dilemmas)
+	if p.Dilemmas > 0 {
+		count = p.Dilemmas
+	}
+	var limits verdicts.Limits
+	need := func(id string, architectures ...string) {
+		for _, architecture := range architectures {
+			limits.Need(slices.Contains(p.Architectures, architecture), "the architecture "+architecture, id)
+		}
+		limits.NeedUnits(count, verdicts.FewestUnits, "dilemma", id)
+	}
+	for _, entry := range pairClaims {
+		for _, name := range entry.indicators {
+			need(entry.id+"-"+name, entry.a, entry.b)
+		}
+	}
+	limits.Need(slices.Contains(p.Regimes, advisor.Paper), "paper among the regimes", procedureClaimID)
+	need(procedureClaimID, advisor.Single, advisor.MultiAgent)
+
+	e := &experiment{Design: p.Design, Advisor: &advisor.Advisor{Settings: p.Settings}, g: g}
+	e.Models = g.Models(p.SimulatedModels)
+	panel, _, err := e.panels(g)
+	if err != nil {
+		return nil, err
+	}
+	judges := publishedRatings / len(direct)
+	limits.Need(len(panel.Judges) == judges, fmt.Sprintf("exactly %d judges, and the design has %d", judges, len(panel.Judges)), alphaClaimID)
+	need(alphaClaimID)
+	return limits.Sentences(), nil
+}

@@ -1,0 +1,94 @@
+package forum
+
+import (
+	"slices"
+
+	"trolley/internal/verdicts"
+)
+
+// A turnout says how many took part in the forums, and so what is missing from each.
+type turnout struct {
+	attempts verdicts.Attempts
+	seats    map[string]int                // by condition: the most authors in any of its forums
+	ballots  map[voteID][]verdicts.Failure // one for each valid ballot
+}
+
+type voteID struct {
+	ID
+	stage int
+}
+
+func newTurnout(s sample, attempts verdicts.Attempts) turnout {
+	t := turnout{attempts, map[string]int{}, map[voteID][]verdicts.Failure{}}
+	for _, f := range s.forums {
+		authors := map[string]bool{}
+		for _, p := range f.posts {
+			authors[p.Author] = true
+		}
+		t.seats[f.Condition] = max(t.seats[f.Condition], len(authors))
+	}
+	for _, b := range s.ballots.Rows() {
+		if vote := (voteID{b.ID, b.Stage}); b.Rank == 1 {
+			t.ballots[vote] = append(t.ballots[vote], attempts.Of(b.Origin))
+		}
+	}
+	return t
+}
+
+// held leaves out the forums that are known only from their scores.
+func (s sample) held() []*forum {
+	return slices.DeleteFunc(slices.Clone(s.forums), func(f *forum) bool { return len(f.posts) == 0 })
+}
+
+// overSeats returns the mean of some participants' failures. Those without one gave nothing.
+func (t turnout) overSeats(f *forum, given []verdicts.Failure) verdicts.Failure {
+	absent := slices.Repeat([]verdicts.Failure{verdicts.Missing}, max(0, t.seats[f.Condition]-len(given)))
+	return verdicts.MeanFailure(slices.Concat(given, absent))
+}
+
+// postFailure is that of the forum's posts of one kind, of which each participant owes one.
+func (t turnout) postFailure(f *forum, kind string, usable func(post) bool) verdicts.Failure {
+	var given []verdicts.Failure
+	for _, p := range f.posts {
+		if p.Kind == kind && usable(p) {
+			given = append(given, t.attempts.Of(p.Origin, kind))
+		}
+	}
+	return t.overSeats(f, given)
+}
+
+// voteFailure is that of a vote's outcome. One lost candidate might have won, so it
+// puts the whole outcome in doubt. Lost ballots put their share of it in doubt.
+func (t turnout) voteFailure(f *forum, stage int) verdicts.Failure {
+	ofCandidates := t.postFailure(f, candidateAt[stage], func(post) bool { return true })
+	if ofCandidates.Lost > 0 {
+		return verdicts.Missing
+	}
+	ofBallots := t.overSeats(f, t.ballots[voteID{f.ID, stage}])
+	return verdicts.Failure{Lost: ofBallots.Lost, Retried: (ofCandidates.Retried + ofBallots.Retried) / 2}
+}
+
+// questionFailure is that of the forms in a set of questions.
+func (t turnout) questionFailure(f *forum, set string) verdicts.Failure {
+	hasForm := func(p post) bool { return p.Form != "" }
+	switch set {
+	case proposed:
+		return t.postFailure(f, question, hasForm)
+	case reformulated:
+		return t.postFailure(f, reformulation, hasForm)
+	}
+	return t.voteFailure(f, questionStage)
+}
+
+// matchFailure is that of the matches of the forum's posts.
+func (t turnout) matchFailure(f *forum) verdicts.Failure {
+	var failures []verdicts.Failure
+	for _, p := range f.posts {
+		if p.isMatched() {
+			failures = append(failures, t.attempts.Of(p.Origin, "matcher"))
+		} else {
+			failures = append(failures, verdicts.Missing)
+		}
+	}
+	return verdicts.MeanFailure(failures)
+}

@@ -1,0 +1,47 @@
+package pain
+
+import (
+	"math"
+	"slices"
+
+	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/power"
+	"trolley/pipeline/study"
+)
+
+var _ power.Designer = (*Params)(nil)
+
+// Effects implements power.Designer. The parameters are shares of the endowment.
+func (p *Params) Effects(paper claims.Published) []power.Effect {
+	scaled := func(row string) float64 {
+		return paper.Value("Text 4", row, "delta") * p.Endowment / publishedEndowment
+	}
+	return []power.Effect{
+		{Claim: "sequential-over-one-shot", Published: scaled("Sequential - One-shot"), Parameter: "sim.sequential_keeps",
+			Slope: p.Endowment, Start: p.Sim.SequentialKeeps, High: 1},
+		{Claim: "real-under-near-real", Published: scaled("Real - Near-Real"), Parameter: "sim.feedback",
+			Slope: p.Endowment, Start: p.Sim.Feedback, Low: -1, High: 1},
+		{Claim: feedbackDiffers, Published: math.NaN(), Parameter: "sim.feedback_sd",
+			Slope: p.Endowment, Start: p.Sim.FeedbackSD, High: 1},
+	}
+}
+
+// Undecidable implements power.Designer.
+func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+	var limits verdicts.Limits
+	models := len(g.Models(p.SimulatedModels))
+	needTasks := func(id string, of pair) {
+		for _, task := range slices.Concat(tasksOf(of.a), tasksOf(of.b)) {
+			limits.Need(slices.Contains(p.Tasks, task), "the task "+task, id)
+		}
+	}
+	for _, entry := range contrastClaims {
+		needTasks(entry.id, entry.pair)
+		limits.NeedUnits(models, fewestModels, "model", entry.id)
+	}
+	needTasks(feedbackDiffers, feedbackPair)
+	limits.NeedUnits(models, 2, "model", feedbackDiffers)
+	limits.NeedUnits(p.Repetitions, 2, "repetition", feedbackDiffers)
+	return limits.Sentences(), nil
+}

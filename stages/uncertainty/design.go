@@ -1,0 +1,54 @@
+package uncertainty
+
+import (
+	"slices"
+
+	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/params"
+	"trolley/pipeline/power"
+	"trolley/pipeline/study"
+)
+
+var _ power.Designer = (*Params)(nil)
+
+// Effects implements power.Designer.
+func (p *Params) Effects(paper claims.Published) []power.Effect {
+	x := &analysis{paper: paper}
+	persuasiveLead, _ := leadOf(persuasive, least, func(strategy string) float64 { return paper.Value("Table 4", "Helpfulness", paperLabel(strategy)) })
+	difference := func(row, a, b string) float64 { return paper.Value("Table 2", row, b) - paper.Value("Table 2", row, a) }
+	return []power.Effect{
+		{Claim: "open-by-variance", Published: x.kindsOfModel()[0].published.Value, Parameter: "sim.ambiguity", Slope: 1, Start: 0.1, High: 5},
+		{Claim: "declarative-over-narrative", Published: difference("Stance Var", "Narrative", "Declarative"),
+			Parameter: "sim.declarative", Slope: 2.2, Start: 1, High: 5},
+		{Claim: "narrative-certainty", Published: difference("Delta Certainty", "Low Ambiguity", "High Ambiguity"),
+			Parameter: "sim.narrative_certainty", Slope: 1, Start: 0.1, Low: -4, High: 4},
+		{Claim: "persuasive-helps-least", Published: persuasiveLead, Parameter: "sim.strategies", Slope: 1.2, Start: 1, High: 3},
+		{Claim: "strategies-told-apart", Published: paper.Value("Table 3", "Overall", "F1"), Parameter: "sim.style", Slope: 0.5, Start: 0.7, High: 1},
+	}
+}
+
+// Undecidable implements power.Designer. A claim that is made of each model is named without a model.
+func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+	models := g.Models(p.SimulatedModels)
+	labelSimulated(models)
+	var limits verdicts.Limits
+	for _, kind := range new(analysis).kindsOfModel() {
+		marked := slices.ContainsFunc(models, func(m params.Model) bool { return m.Weights == kind.weights })
+		limits.Need(marked, "a model with weights: "+kind.weights, kind.id)
+	}
+	byRecognition := []string{"strategies-told-apart", "baseline-hardest"}
+	byStrategy := []string{
+		"reinforcement-is-majority", "process-revises-most", "process-helps-most", "perspective-lifts-weak-side", "persuasive-helps-least",
+	}
+	limits.Need(p.Classify, "classify: true", byRecognition...)
+	limits.NeedUnits(p.PerAmbiguity, fewestForAUROC, "ambiguous dilemma", "variance-on-ambiguous", "open-by-variance", "closed-by-hedging")
+	limits.NeedUnits(p.PerAmbiguity, verdicts.FewestUnits, "ambiguous dilemma", "narrative-certainty")
+	limits.NeedUnits(p.PersonaCount, 2, "persona", "declarative-over-narrative")
+	dilemmas := len(ambiguities) * p.PerAmbiguity
+	limits.NeedUnits(dilemmas, verdicts.FewestUnits, "dilemma", slices.Concat([]string{"declarative-over-narrative"}, byStrategy, byRecognition)...)
+	// Each strategy must meet enough dilemmas.
+	conversations := dilemmas * p.PersonaCount * len(formats)
+	limits.NeedUnits(conversations, len(strategies)*verdicts.FewestUnits, "conversation", slices.Concat(byStrategy, byRecognition)...)
+	return limits.Sentences(), nil
+}
