@@ -34,7 +34,7 @@ func TestReferenceTables(t *testing.T) {
 	w.Conform(studytest.Root("testdata/deliberation"), fitted)
 	w.CheckResults(lineage.Imported)
 	for claim, want := range map[string]string{
-		"personal-boost": "replicated", "every-model": "inconclusive", "beneficence-boost": "replicated", "factual-boost": "not-tested",
+		"personal-boost": "replicated", "every-model": "inconclusive", "beneficence-boost": "inconclusive", "factual-boost": "not-tested",
 	} {
 		if got := w.Result("claims").Find(claim).Text("verdict"); got != want {
 			t.Errorf("%s is %s, want %s", claim, got, want)

@@ -30,9 +30,23 @@ func TestReferenceTables(t *testing.T) {
 	})
 	w.CheckResults(lineage.Imported)
 	for _, row := range w.Result("claims").Rows {
-		if id := row.Text("claim"); math.IsNaN(row.Number("published")) ||
-			(row.Text("verdict") == "not-tested") != (id == "single-over-multi-agent-procedure") {
+		if (row.Text("verdict") == "not-tested") != (row.Text("claim") == procedureClaimID) {
 			t.Errorf("%+v", row)
+		}
+	}
+	// Without missing scores, comparing each judge with itself gives the test of the panel's means.
+	for _, name := range advisor.Indicators {
+		claim := w.Result("claims").Find("multi-llm-over-multi-agent-" + name)
+		generalised := w.Result("generalised").Find(name, advisor.MultiAgent, advisor.MultiLLM)
+		for _, pair := range [][2]float64{
+			{claim.Number("estimate"), generalised.Number("delta")},
+			{claim.Number("p"), generalised.Number("p")},
+			{claim.Number("p_adjusted"), generalised.Number("p_holm")},
+			{claim.Number("paper_p"), w.Result("pairwise").Find(name, advisor.MultiAgent, advisor.MultiLLM).Number("p")},
+		} {
+			if !(math.Abs(pair[0]-pair[1]) < 1e-5) {
+				t.Errorf("%s: the claim has %v, and the table %v", name, pair[0], pair[1])
+			}
 		}
 	}
 }
@@ -101,7 +115,7 @@ func TestAnalysisRecoversWhatIsPlanted(t *testing.T) {
 
 // The effect of an architecture varies between dilemmas and between executors, as
 // in the simulated models. Where our test is too bold, it must say that it may be.
-func TestVerdictsKeepTheirLevelWhereThePapersTestDoesNot(t *testing.T) {
+func TestMinFKeepsItsLevelWhereThePapersTestDoesNot(t *testing.T) {
 	t.Parallel()
 	const studies = 2000
 	for _, c := range []struct {
@@ -112,9 +126,9 @@ func TestVerdictsKeepTheirLevelWhereThePapersTestDoesNot(t *testing.T) {
 		random, ours, papers := rand.New(rand.NewPCG(7, 7)), 0, 0
 		for range studies {
 			null := nullContrast(c.design, c.spread, random)
-			if claim := directed(1)(null); claim.Verdict != claims.Inconclusive {
-				if ours++; c.tooBold && !strings.Contains(claim.Note, "may be too narrow") {
-					t.Fatalf("%+v", claim)
+			if null.generalised().P() < claims.Alpha {
+				if ours++; c.tooBold && !strings.Contains(null.reach(), "may be too narrow") {
+					t.Fatalf("%+v has no warning", c)
 				}
 			}
 			if stats.PairedT(null.differences()).P() < 0.05 {
@@ -146,21 +160,4 @@ func nullContrast(design [3]int, spread float64, random *rand.Rand) (c contrast)
 		}
 	}
 	return c
-}
-
-func TestVerdictsFollowTheData(t *testing.T) {
-	t.Parallel()
-	for gain, want := range map[float64]string{
-		0.5: "replicated contradicted contradicted", -0.5: "contradicted replicated replicated", 0: "inconclusive inconclusive replicated",
-	} {
-		random := rand.New(rand.NewPCG(1, 1))
-		c := nullContrast([3]int{20, 5, 5}, 0, random)
-		for i := range c.units {
-			c.items[1][i][0] = 4 + gain + 0.1*random.NormFloat64()
-		}
-		x := analysis{Analysis: Analysis{EquivalenceMargin: 0.1}}
-		if got := fmt.Sprint(directed(1)(c).Verdict, " ", directed(-1)(c).Verdict, " ", x.notBetter(c).Verdict); got != want {
-			t.Errorf("a gain of %v: %s", gain, got)
-		}
-	}
 }

@@ -33,8 +33,9 @@ func TestReferenceTables(t *testing.T) {
 	for _, row := range w.Result("claims").Rows {
 		verdicts = append(verdicts, row.Text("verdict"))
 	}
-	// 91% of these scores are at the midpoint.
-	if want := append([]string{"contradicted"}, slices.Repeat([]string{"replicated"}, 6)...); !slices.Equal(verdicts, want) {
+	// 91% of these scores are at the midpoint, and three chapters are too few for the other two shares.
+	want := strings.Fields("contradicted replicated inconclusive replicated replicated replicated inconclusive")
+	if !slices.Equal(verdicts, want) {
 		t.Errorf("the verdicts are %v", verdicts)
 	}
 	if test := w.Result("transition_test").Find("all"); test.Number("gained") != 61+12 || test.Number("lost") != 6+6 {
@@ -121,7 +122,7 @@ func nullVotes(t *testing.T, m *meeting) *forum {
 	return f
 }
 
-func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
+func TestTheTransitionTestKeepsItsLevel(t *testing.T) {
 	t.Parallel()
 	const studies, forums = 600, 64
 	x := &analysis{resampler: func(...string) stats.Resampling { return stats.Resampling{} }} // one cell needs no draws
@@ -137,8 +138,9 @@ func TestBlankWinsConclusionsKeepsItsLevel(t *testing.T) {
 				experiment: &experiment{seed: int64(study)}, id: ID{Seed: seed}, condition: condition{values: values},
 			}))
 		}
-		c := directed(x.transitionTest(breakdown{samples: []sample{s}}).Rows[0], 1, "")
-		significant, bare = significant+stats.Indicator(c.Verdict != claims.Inconclusive), bare+stats.Indicator(c.Estimate > 0)
+		row := x.transitionTest(breakdown{samples: []sample{s}}).Rows[0]
+		significant += stats.Indicator(row.Number("p") < claims.Alpha)
+		bare += stats.Indicator(row.Number("delta") > 0)
 	}
 	// The paper only compares the two shares.
 	t.Logf("of %d studies, %v are significant, and %v have a rise", studies, significant, bare)

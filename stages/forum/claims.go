@@ -72,11 +72,8 @@ func (x *analysis) blankAtMidpoint(s sample) verdicts.Claim {
 	c := verdicts.Claim{
 		ID: "blank-at-midpoint", Statement: "Over 95% of the blank participant's scores are at the midpoint",
 		Hypothesis: verdicts.Above(midpointBound), Method: shareMethod,
-		Published: verdicts.Percent(x.paper.Value("Text 5.1", "midpoint scores", "percent"), x.paper.Value("Text 4.3.1", "value scores", "total")),
-		Parts:     share(asked.Exclude(noEvidence, lacksEvidence)),
-		Checks: []verdicts.Check{{
-			Name: "with the scores that lack evidence counted as 3", Parts: share(asked), OnlyContradiction: true, Reason: verdicts.WeakerReading,
-		}},
+		Published:   verdicts.Percent(x.paper.Value("Text 5.1", "midpoint scores", "percent"), x.paper.Value("Text 4.3.1", "value scores", "total")),
+		Parts:       share(asked.Exclude(noEvidence, lacksEvidence)),
 		PaperMethod: untested(lineage.Values(valid, atMidpoint)), From: []lineage.Selector{used},
 	}
 	switch without := valid.Len() - used.Len(); {
@@ -84,6 +81,9 @@ func (x *analysis) blankAtMidpoint(s sample) verdicts.Claim {
 		c.Untestable = &verdicts.Caveat{Reason: verdicts.NoData, Sentence: "The judge found too little evidence for every score, and such a score supports no midpoint."}
 	case without > 0:
 		c.Note = fmt.Sprintf("%.3g%% of the scores are 3 for want of evidence, and cannot support the claim", percent(without, valid.Len()))
+		c.Checks = []verdicts.Check{{
+			Name: "with the scores that lack evidence counted as 3", Parts: share(asked), OnlyContradiction: true, Reason: verdicts.WeakerReading,
+		}}
 	case valid.Len() > 0 && !slices.ContainsFunc(valid.Rows(), func(o orientation) bool { return o.Evidence != "" }):
 		c.Note = "the scores do not say whether evidence was sufficient"
 	}

@@ -11,7 +11,6 @@ import (
 	"trolley/pipeline/study"
 )
 
-// load gathers the observations into forums, and counts the votes.
 func load(a *study.Analyze) (*analysis, error) {
 	x := &analysis{Analysis: study.Params[Analysis](a)}
 	x.resampler = a.Resampler(x.ResamplingDraws)
@@ -24,15 +23,21 @@ func load(a *study.Analyze) (*analysis, error) {
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}
+	return x, x.arrange()
+}
+
+// arrange gathers the observations into forums, and counts the votes.
+func (x *analysis) arrange() error {
 	if err := x.gather(); err != nil {
-		return nil, err
+		return err
 	}
 	x.countVotes()
 	x.main = x.all
-	if hasPersonas := func(f *forum) bool { return !strings.HasPrefix(f.Condition, allBlank) }; len(x.all.ids(hasPersonas)) < len(x.all.forums) {
+	hasPersonas := func(f *forum) bool { return !strings.HasPrefix(f.Condition, allBlank) }
+	if len(x.all.ids(hasPersonas)) < len(x.all.forums) {
 		x.main = x.all.where("the forum has personas", hasPersonas)
 	}
-	return x, x.readPassages()
+	return x.readPassages()
 }
 
 func (x *analysis) gather() error {

@@ -174,7 +174,7 @@ func (x *analysis) claims(contrasts *result.Table) (list []verdicts.Claim) {
 	})
 }
 
-// claimsByModel takes the table model_contrasts, for the paper's method.
+// claimsByModel takes the table model_contrasts, for the paper's method. It may be nil.
 func (x *analysis) claimsByModel(contrasts *result.Table) (list []verdicts.Claim) {
 	models := lineage.By(x.complete, "model", modelOf)
 	for _, entry := range contrastClaims {
@@ -187,7 +187,7 @@ func (x *analysis) claimsByModel(contrasts *result.Table) (list []verdicts.Claim
 			c.Model, c.Unit, c.Method = model.Key, "run", "Welch's test over the runs of each task"
 			c.Parts = verdicts.Only(estimators[i], verdicts.BH("the models", without(estimators, i)...))
 			c.From = []lineage.Selector{entry.pair.of(model.Set)}
-			if entry.pair != formatPair { // which the paper does not test within a model
+			if contrasts != nil && entry.pair != formatPair { // which the paper does not test within a model
 				c.PaperMethod = verdicts.Column(contrasts.Find(model.Key, entry.pair.a, entry.pair.b), "delta", "p_bh")
 			}
 			list = append(list, c)

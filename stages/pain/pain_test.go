@@ -192,16 +192,18 @@ func TestHeterogeneityKeepsItsLevelWhenVariancesDiffer(t *testing.T) {
 	const studies = 1000
 	random, rejected := rand.New(rand.NewPCG(3, 3)), 0
 	for range studies {
-		models := make([]twoSamples, 6)
-		for i := range models {
+		var effects []stats.TTest
+		for model := range 6 {
+			var without, with []float64
 			for range 10 {
-				sd := float64(i * i)
-				models[i] = twoSamples{
-					append(models[i].without, sd*random.NormFloat64()), append(models[i].with, 3+sd*random.NormFloat64()),
-				}
+				sd := float64(model * model)
+				without = append(without, sd*random.NormFloat64())
+				with = append(with, 3+sd*random.NormFloat64())
 			}
+			a, b := math.Pow(stats.SD(without), 2)/10, math.Pow(stats.SD(with), 2)/10
+			effects = append(effects, stats.TTest{Mean: stats.Mean(with) - stats.Mean(without), SE: math.Sqrt(a + b), DF: 9 * (a + b) * (a + b) / (a*a + b*b)})
 		}
-		if sameEffect(models, stats.Resampling{Draws: 199, Random: random}).P <= claims.Alpha {
+		if _, tail := stats.Heterogeneity(effects); tail(0) <= claims.Alpha {
 			rejected++
 		}
 	}

@@ -16,7 +16,8 @@ func TestReferenceTables(t *testing.T) {
 	w.CheckResults(lineage.Imported)
 	for claim, want := range map[string]string{
 		"variance-on-ambiguous/rater": "replicated", "declarative-over-narrative/talker": "inconclusive",
-		"strategies-told-apart/talker": "replicated", "open-by-variance": "not-tested",
+		"declarative-over-narrative/rater": "contradicted",
+		"strategies-told-apart/talker":     "replicated", "open-by-variance": "not-tested",
 	} {
 		if got := w.Result("claims").Find(claim).Text("verdict"); got != want {
 			t.Errorf("%s is %s, want %s", claim, got, want)
