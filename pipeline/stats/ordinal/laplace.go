@@ -167,12 +167,18 @@ func (l *laplace) trackMode() (correction float64) {
 			pair++
 		}
 		cell := &l.cells[i]
+		if l.copies != nil && l.copies[i] > 1 { // the other copies' terms of log det H
+			others, a := l.copies[i]-1, loading[l.copiedSlot]
+			h := 1 + cell.curvature*a*a
+			correction += others * math.Log(h) / 2
+			spread[l.copiedSlot] += others * a / h
+		}
 		cell.leverage = stats.Dot(loading, spread)
 		for slot, a := range loading {
 			l.shiftMode[l.effect[i*l.width+slot]] += cell.leverage * cell.skew * a / 2
 		}
 	}
-	correction = -stats.Dot(l.shiftMode, l.step)
+	correction -= stats.Dot(l.shiftMode, l.step)
 	l.pattern.Solve(l.h, l.shiftMode)
 	addScaled(l.shiftMode, 1, l.step)
 	return correction

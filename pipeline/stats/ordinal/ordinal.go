@@ -75,6 +75,7 @@ type Model struct {
 
 	formula design.Formula
 	design  *design.Design
+	copies  copies
 	data    *data
 	fit     optimum
 	flat    [][]float64
@@ -90,7 +91,9 @@ type Options struct {
 	// the assumption of proportional odds for it. It must not be a fixed term too.
 	ThresholdsBy string
 
-	rounds int // of the optimiser, for tests
+	// For tests:
+	rounds     int  // of the optimiser
+	keepCopies bool // see mergeCopies
 }
 
 // Fit fits a formula; see design.Parse. The response's levels are taken in
@@ -112,12 +115,17 @@ func (o Options) Fit(formula string, variables []design.Variable) (*Model, error
 	if levels := len(d.Response.Levels); levels > maxLevels {
 		return nil, fmt.Errorf("%s has %d different values, and an ordinal response at most %d; group them", f.Response, levels, maxLevels)
 	}
-	m := &Model{N: len(d.Response.Codes), formula: f, design: d, data: newData(d, d.Predictor(o.ThresholdsBy))}
+	strata := d.Predictor(o.ThresholdsBy)
+	m := &Model{N: len(d.Response.Codes), formula: f, design: d}
+	if !o.keepCopies {
+		m.copies = mergeCopies(d, f, strata)
+	}
+	m.data = newData(d, strata)
 	if len(m.data.thresholds) == 0 {
 		return nil, fmt.Errorf("%s: %s does not vary, so there is nothing to model", SingleLevel, f.Response)
 	}
 	m.inspect()
-	r, err := newRandom(d, m.warn)
+	r, err := newRandom(d, m.copies, m.warn)
 	if err != nil {
 		return nil, err
 	}
@@ -261,7 +269,7 @@ func (m *Model) reportTerm(t *term, parameters int) {
 	}
 	covariance := t.covariance(lambda)
 	for i, a := range t.kept {
-		m.Random = append(m.Random, Spread{t.Group, t.Columns[a].Name, t.Levels, math.Sqrt(covariance[a][a])})
+		m.Random = append(m.Random, Spread{t.Group, t.Columns[a].Name, t.levelsInData, math.Sqrt(covariance[a][a])})
 		for _, b := range t.kept[:i] {
 			r := covariance[a][b] / math.Sqrt(covariance[a][a]*covariance[b][b])
 			m.Correlations = append(m.Correlations, Correlation{t.Group, t.Columns[b].Name, t.Columns[a].Name, max(-1, min(1, r))})

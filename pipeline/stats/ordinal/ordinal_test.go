@@ -169,7 +169,7 @@ func TestGradientMatchesFiniteDifferences(t *testing.T) {
 		variables := variablesOf(draw(random, 8, 20, math.NaN()))
 		for _, formula := range formulas {
 			m := mustFit(t, formula, variables)
-			r, _ := newRandom(m.design, m.warn)
+			r, _ := newRandom(m.design, m.copies, m.warn)
 			f := func(at, gradient []float64) float64 { return m.data.fixedObjective(at, gradient, nil) }
 			if r.width > 0 {
 				f = newLaplace(m.data, r).objective

@@ -3,6 +3,7 @@ package ordinal
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"trolley/pipeline/stats"
@@ -22,6 +23,7 @@ type term struct {
 	design.Block
 	whitening
 	firstSlot, firstParameter int
+	levelsInData              int // before copies were merged
 }
 
 func (t *term) size() int { return len(t.kept) }
@@ -38,12 +40,15 @@ type random struct {
 	z                          []float64 // by cell and slot
 	pattern                    *sparse.Pattern
 	pairs                      []int32 // by cell, where each pair of its slots is in the pattern
+
+	copies     []float64 // by cell, how many effects the one in copiedSlot stands for; nil if all stand for one
+	copiedSlot int
 }
 
 // newRandom leaves out, with a warning, whatever the data cannot tell apart.
-func newRandom(d *design.Design, warn func(kind Kind, format string, args ...any)) (*random, error) {
+func newRandom(d *design.Design, merged copies, warn func(kind Kind, format string, args ...any)) (*random, error) {
 	r := new(random)
-	for _, block := range d.Random {
+	for i, block := range d.Random {
 		switch {
 		case block.Levels == 1:
 			warn(SingleLevel, "%s has a single level, so its random term is left out", block.Group)
@@ -57,11 +62,15 @@ func newRandom(d *design.Design, warn func(kind Kind, format string, args ...any
 			warn(RankDeficient, "%s groups the observations as an earlier random term does, and is left out", block.Group)
 			continue
 		}
-		t := term{block, whiten(secondMoments(d, block.Columns)), r.width, r.parameters}
+		t := term{block, whiten(secondMoments(d, block.Columns)), r.width, r.parameters, block.Levels}
 		for j, column := range block.Columns {
 			if t.aliases[j] != nil {
 				warn(RankDeficient, "the random slope %s of %s is a combination of the others, and is left out", column.Name, block.Group)
 			}
+		}
+		if i == merged.block && merged.byCell != nil && t.size() > 0 {
+			t.levelsInData = merged.levels
+			r.copies, r.copiedSlot = merged.byCell, r.width
 		}
 		if t.size() > 0 {
 			r.terms, r.width, r.parameters = append(r.terms, t), r.width+t.size(), t.parameter(t.size(), 0)
@@ -128,6 +137,9 @@ func (r *random) fillSlots(d *design.Design) {
 			}
 		}
 		r.effects += t.Levels * t.size()
+	}
+	for cell, m := range r.copies {
+		r.z[cell*r.width+r.copiedSlot] /= math.Sqrt(m)
 	}
 }
 
