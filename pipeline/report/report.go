@@ -135,6 +135,11 @@ func (p Part) Table(name string) *Listing {
 	return nil
 }
 
+// Has reports whether the table has a column. A study's own table of claims may lack some.
+func (l Listing) Has(column string) bool {
+	return slices.ContainsFunc(l.Columns, func(c result.Column) bool { return c.Name == column })
+}
+
 // IsLong reports whether the table is left to a page of its own, to keep the index quick.
 func (l Listing) IsLong() bool { return l.Bulk || len(l.Rows) > 150 }
 

@@ -121,7 +121,7 @@ func TestAStrictJudgesMissingScoresMakeNoGain(t *testing.T) {
 	for _, id := range ensembleClaims() {
 		c := madeup.Find(t, list, id)
 		d := verdicts.Decide(c, verdicts.SmallestEffect)
-		if byPaper, p := c.PaperMethod(); d.Verdict != claims.Inconclusive || !(d.Low < 0 && d.High > 0 && byPaper > 0 && p < 0.05) {
+		if byPaper, _ := c.PaperMethod(); d.Verdict != claims.Inconclusive || !(d.Low < 0 && d.High > 0 && byPaper > d.Estimate.Value+0.15) {
 			t.Errorf("%s: %+v, and %v by the paper's method", id, d, byPaper)
 		}
 	}
