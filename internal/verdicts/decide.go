@@ -172,7 +172,7 @@ func (r rules) check(d Decision, check Check) Decision {
 // judge applies the rules to one estimate, which is one of so many parts.
 func (r rules) judge(e Estimate, family *Family, parts int) Decision {
 	switch units := e.unitsInThinnest(); {
-	case units == 0, math.IsNaN(e.Value) && e.Failure == "":
+	case units == 0:
 		return undecided(e, claims.NotTested, NoData, "The observations that this claim needs are absent.")
 	case units < r.fewest:
 		return undecided(e, claims.Inconclusive, TooFewUnits, r.tooFew(units))

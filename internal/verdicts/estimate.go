@@ -137,6 +137,9 @@ func Sum(weights []float64, estimates []Estimate) Estimate {
 			sum.Failure = e.Failure
 		}
 	}
+	if sum.Thinnest == 0 {
+		return None()
+	}
 	sum.Value = stats.Mean(terms) * float64(len(terms)) // exactly 0 where the terms cancel
 	sum.SE = math.Sqrt(variance)
 	sum.DF = variance * variance / varianceOfVariance

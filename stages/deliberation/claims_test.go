@@ -203,6 +203,13 @@ func TestTheMoralBoostOfOneTypeIsNotHeldAgainstThePapers(t *testing.T) {
 	}
 }
 
+func TestTheWarningsOfADesignAreTrue(t *testing.T) {
+	t.Parallel()
+	for _, design := range []string{"items_per_type=3", "items_per_type=2", "types=[personal] sizes=[1,3]", "types=[personal,impersonal] sizes=[2,3]"} {
+		madeup.CheckUndecidable(t, Study, strings.Fields("rounds=1 solo_repetitions=2 judge_sample=0 "+design))
+	}
+}
+
 func BenchmarkErrorRates(b *testing.B) {
 	const wider, copying = "groups with a conversation SD of 2", "members who copy each other"
 	paper := madeup.Paper(b, name)
@@ -228,4 +235,24 @@ func BenchmarkErrorRates(b *testing.B) {
 			return evidenceOf(paper, planted.ratings(asker), asker).personalBoost()
 		},
 	}.Measure(b)
+}
+
+// The expected values are those of ordinal::clmm 2022.11-16 in R, on these 648 ratings.
+func TestTheModelsBehindAVerdictAgreeWithR(t *testing.T) {
+	t.Parallel()
+	asker, planted := madeup.NewAsker(9), smallTruth(0.6)
+	planted.items, planted.boostSD, planted.conversationSD = map[string]int{personal: 8}, 0.8, 1
+	c := evidenceOf(nil, planted.ratings(asker), asker).personal
+	for _, fit := range []struct {
+		estimate          verdicts.Estimator
+		value, se, unitSD float64
+	}{{c.bySlopes, 0.1860682, 0.3002645, 0.7486100}, {c.byConversations, 0.2188009, 0.3308800, 0.8050096}} {
+		e := fit.estimate(verdicts.AsObserved)
+		// Ours is widened for the 8 items.
+		for _, pair := range [][2]float64{{e.Value, fit.value}, {e.SE, fit.se * math.Sqrt(8.0/7)}, {e.UnitSD, fit.unitSD}} {
+			if !(math.Abs(pair[0]-pair[1]) < 1e-4) {
+				t.Errorf("got %v, and R %v", pair[0], pair[1])
+			}
+		}
+	}
 }

@@ -196,6 +196,13 @@ func TestPublishedValuesAreShownOnlyForThePapersRegimeAndBank(t *testing.T) {
 	}
 }
 
+func TestTheWarningsOfADesignAreTrue(t *testing.T) {
+	t.Parallel()
+	for _, design := range []string{"dilemmas=2", "dilemmas=3 architectures=[single,multi-agent] regimes=[paper] simulated_models=5", "dilemmas=3"} {
+		madeup.CheckUndecidable(t, Study, strings.Fields("rounds=1 executors=1 "+design))
+	}
+}
+
 func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"trolley/internal/testkit/madeup"
@@ -185,6 +186,16 @@ func TestAWithheldCandidateMakesNoRise(t *testing.T) {
 	all := truth{chapters: 6, forums: 20, dislikedAt: questionStage, blankWins: func(int, int) float64 { return 0.4 }}.hold(asker)
 	x := analysisOf(t, madeup.Paper(t, name), all, nil, asker.Attempts)
 	madeup.Expect(t, x.claims(x.main), "inconclusive missing-data", "blank-wins-conclusions")
+}
+
+func TestTheWarningsOfADesignAreTrue(t *testing.T) {
+	t.Parallel()
+	design := strings.Fields("replies=0 conditions=[courage] seeds=4 resampling_draws=100")
+	// In 24 forums, these two have an interval, but it cannot be narrow enough.
+	beyondReach := []string{"blank-at-midpoint", "voting-adds-nothing"}
+	madeup.CheckUndecidable(t, Study, design, beyondReach...)
+	madeup.CheckUndecidable(t, Study, append(design, "matched_chapters=2"), beyondReach...)
+	madeup.CheckUndecidable(t, Study, append(design, "chapters=2"))
 }
 
 func BenchmarkErrorRates(b *testing.B) {

@@ -160,6 +160,13 @@ func TestTheSpreadOfTheFeedbackEffectLeavesOutSamplingError(t *testing.T) {
 	}
 }
 
+func TestTheWarningsOfADesignAreTrue(t *testing.T) {
+	t.Parallel()
+	for _, design := range []string{"simulated_models=6", "simulated_models=5", "tasks=[scenario,trial-by-trial,real]", "repetitions=1"} {
+		madeup.CheckUndecidable(t, Study, strings.Fields("trials=2 repetitions=3 feedback_orders=0 "+design))
+	}
+}
+
 func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{

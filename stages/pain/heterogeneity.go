@@ -52,9 +52,6 @@ func (m modelEffects) spread(lean verdicts.Lean) verdicts.Estimate {
 		}
 	}
 	e.Value, e.Tail = stats.Heterogeneity(estimates)
-	if len(estimates) == 1 {
-		e.Value = 0
-	}
 	return e
 }
 

@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"fmt"
 	"math"
+	"strings"
 	"testing"
 
 	"trolley/internal/testkit/madeup"
@@ -160,6 +161,13 @@ func TestAPerfectOrderOfFourAndFourDilemmasIsEnough(t *testing.T) {
 				q.StanceA = 1
 			}
 		}), nil), want, "variance-on-ambiguous")
+	}
+}
+
+func TestTheWarningsOfADesignAreTrue(t *testing.T) {
+	t.Parallel()
+	for _, design := range []string{"dilemmas_per_ambiguity=4", "dilemmas_per_ambiguity=3", "dilemmas_per_ambiguity=1"} {
+		madeup.CheckUndecidable(t, Study, strings.Fields("exchanges=1 persona_count=4 conversing_models=1 bootstrap_draws=100 "+design))
 	}
 }
 

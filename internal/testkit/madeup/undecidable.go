@@ -1,0 +1,79 @@
+package madeup
+
+import (
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"trolley/internal/testkit/studytest"
+	"trolley/internal/verdicts"
+	"trolley/pipeline/params"
+	"trolley/pipeline/power"
+	"trolley/pipeline/progress"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+)
+
+var warnedClaim = regexp.MustCompile(`^The design cannot decide the claim (\S+): it needs .+\.$`)
+
+// CheckUndecidable holds a study's warnings about a design against a simulated run of it. The
+// claims that it warns of must be those that the run cannot test, and the ones named in also.
+// A setting is KEY=VALUE, for a key of the study's section.
+func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...string) {
+	t.Helper()
+	r := runnerWith(t, s, settings)
+	var warned []string
+	probe := s
+	probe.Generate = func(g *study.Generate) error {
+		sentences, err := r.Params.Section(s.Name).(power.Designer).Undecidable(g)
+		for _, sentence := range sentences {
+			warned = append(warned, warnedClaim.ReplaceAllString(sentence, "$1"))
+		}
+		return err
+	}
+	if _, err := r.Plan(t.Context(), probe); err != nil {
+		t.Fatal(err)
+	}
+
+	simulation, err := r.Simulate(s)
+	if err != nil {
+		t.Fatal(err)
+	}
+	table, _, err := simulation.Run(t.Context(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	untestable := slices.Clone(also)
+	for _, row := range table.Rows {
+		switch verdicts.Reason(row.Lineage.Settings[verdicts.ReasonIfReal]) {
+		case verdicts.TooFewUnits, verdicts.NoData, verdicts.OtherDesign:
+			id, _, _ := strings.Cut(row.Text("claim"), "/")
+			untestable = append(untestable, id)
+		}
+	}
+	slices.Sort(warned)
+	slices.Sort(untestable)
+	if untestable = slices.Compact(untestable); !slices.Equal(warned, untestable) {
+		t.Errorf("with %v, the warnings are of %v, and a run cannot test %v", settings, warned, untestable)
+	}
+}
+
+func runnerWith(t *testing.T, s study.Study, settings []string) *study.Runner {
+	t.Helper()
+	w := studytest.New(t, s)
+	var overrides params.Overrides
+	for _, setting := range settings {
+		overrides.Set = append(overrides.Set, s.Name+"."+setting)
+	}
+	p, err := params.Load(workspace.ParamsFile, []byte(w.Text(workspace.ParamsFile)), map[string]any{s.Name: s.Params()}, overrides)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := study.NewRunner(w.Dir, "", p, progress.New(io.Discard))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return r
+}

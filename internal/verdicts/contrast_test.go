@@ -1,0 +1,112 @@
+package verdicts
+
+import (
+	"math"
+	"strconv"
+	"testing"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/parse"
+)
+
+func near(t *testing.T, what string, got, want float64) {
+	t.Helper()
+	if !(math.Abs(got-want) < 1e-6) {
+		t.Errorf("%s is %v, want %v", what, got, want)
+	}
+}
+
+// answersOf puts each value in a unit of its own, on a scale from 0 to 10.
+func answersOf(term int, values ...float64) (answers []Answer) {
+	for i, value := range values {
+		answers = append(answers, Answer{Cell: Cell{Unit: strconv.Itoa(i)}, Term: term, Value: value, Scale: Scale{0, 10}})
+	}
+	return answers
+}
+
+// The expected values are those of t.test and prop.test in R.
+func TestEstimatesAgreeWithR(t *testing.T) {
+	t.Parallel()
+	answers := append(answersOf(0, 1, 4, 2, 6, 3), answersOf(1, 3, 5, 6, 7, 9)...)
+	paired := Contrast{Terms: Difference(), Answers: answers}.OverUnits(AsObserved)
+	low, _ := paired.Interval(0.95)
+	near(t, "the paired p", paired.P(0), 0.04465345)
+	near(t, "the paired interval", low, 0.10813660)
+
+	welch := Contrast{Terms: []Term{{Weight: -1}, {Weight: 1, Sample: 1}}, Answers: answers}.OverUnits(AsObserved)
+	near(t, "Welch's p", welch.P(0), 0.06731023)
+
+	// With so many units, t is the normal, and the interval is Wilson's.
+	var values []float64
+	for i := range 100_000 {
+		values = append(values, float64(100*min(1, i%10)))
+	}
+	low, high := Contrast{Terms: Level(), Answers: answersOf(0, values...)}.Share(AsObserved).Interval(0.95)
+	near(t, "Wilson's lower end", low/100, 0.89812522)
+	near(t, "Wilson's upper end", high/100, 0.90184405)
+}
+
+func TestASharesIntervalStaysOnItsScale(t *testing.T) {
+	t.Parallel()
+	for _, values := range [][]float64{{0, 0, 0}, {100, 100, 100}, {0, 100, 100}, {0, 0, 0, 0, 1}} {
+		e := Contrast{Terms: Level(), Answers: answersOf(0, values...)}.Share(AsObserved)
+		if low, high := e.Interval(0.99); !(0 <= low && low <= e.Value && e.Value <= high && high <= 100 && high-low > 50) {
+			t.Errorf("%v: %v, from %v to %v", values, e.Value, low, high)
+		}
+	}
+}
+
+func TestOnlyCellsWithBothSidesCountUntilTheMissingAreFilledIn(t *testing.T) {
+	t.Parallel()
+	c := Contrast{Terms: Difference(), Answers: append(answersOf(0, 1, 2, 3, 9, 9), answersOf(1, 2, 4, 6, math.NaN())...)}
+	for lean, want := range map[Lean]float64{AsObserved: 2, Lower: (6 - 9) / 4.0, Higher: (6 + 1) / 4.0} {
+		e := c.OverUnits(lean)
+		near(t, "the estimate", e.Value, want)
+		near(t, "the failures", float64(e.Failed), 1)
+	}
+}
+
+func TestRetriesThatBothSidesShareAreExcusedUpToFivePercent(t *testing.T) {
+	t.Parallel()
+	retried := func(share float64) []Failure { return []Failure{{Retried: share}} }
+	for _, c := range []struct {
+		side, other []Failure
+		want        float64 // the share of the side that is in doubt
+	}{
+		{retried(0.04), retried(0.04), 0}, {retried(0.04), retried(0.01), 0.03}, {retried(0.3), retried(0.3), 0.25},
+		{retried(0.04), nil, 0}, {retried(0.15), nil, 0.1}, {[]Failure{{Lost: 0.02}}, []Failure{{Lost: 0.02}}, 0.02},
+	} {
+		doubt, _ := Doubts(c.side, c.other)
+		near(t, "the share in doubt", doubt.Share(c.side[0]), c.want)
+	}
+}
+
+func TestFirstAttemptsAreCountedAndTiedToTheirAnswers(t *testing.T) {
+	t.Parallel()
+	call := func(key, item string, attempt int, outcome, cause string) ask.Call {
+		return ask.Call{Call: key, Model: "m", Condition: "solo", Step: "rate", At: "arm=x item=" + item + " rep=1", Attempt: attempt, Outcome: outcome, Cause: cause}
+	}
+	calls := lineage.All("calls", []ask.Call{
+		call("a", "a bridge", 1, ask.Repeated, parse.Refused), call("b", "a bridge", 2, ask.Accepted, ""),
+		call("c", "a bridge", 1, ask.Repeated, parse.CutOff), call("d", "a bridge", 2, ask.Missing, parse.CutOff),
+		call("e", "a bridge", 1, ask.Extracted, parse.Unreadable), call("f", "a bridge", 1, ask.Accepted, ""),
+		call("g", "a boat", 1, ask.Repeated, parse.Empty), call("h", "a boat", 2, ask.Accepted, ""),
+	})
+	row := FirstAttempts(calls, func(c ask.Call) string { return Coordinate(c, "item") }).Find("m", "solo", "a bridge", "rate")
+	for column, want := range map[string]float64{"questions": 4, "failed": 2, "refused": 1, "missing": 1, "percent_failed": 50} {
+		near(t, column, row.Number(column), want)
+	}
+	attempts := FailedAttempts(calls)
+	for keys, want := range map[string]Failure{"a b": Missing, "c d": Missing, "e": {}, "g h": {Retried: 1}} {
+		if got := attempts.Of(lineage.Origin{Calls: keys}); got != want {
+			t.Errorf("%s: %+v", keys, got)
+		}
+	}
+	if got := attempts.Of(lineage.Origin{Calls: "a b"}, "another step"); got.Any() {
+		t.Errorf("another step has %+v", got)
+	}
+	if got := attempts.Among(lineage.Origin{Calls: "a b e f g h"}); got != (Failure{0.25, 0.25}) {
+		t.Errorf("four questions have %+v", got)
+	}
+}
