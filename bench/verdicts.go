@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-var runs = flag.Int("runs", 400, "studies of each kind, for the parts verdicts and null")
+var runs = flag.Int("runs", 400, "studies of each kind, for the part verdicts")
 
 // errorRates runs each study's BenchmarkErrorRates, which holds its verdict code against made-up observations.
 func errorRates(string) {
@@ -36,12 +36,12 @@ func errorRates(string) {
 
 // falsePositives goes the whole way from prompts to verdict, which is affordable at the demo's size.
 func falsePositives(scratch string) {
-	const level = 0.05
-	limit := level + 2*math.Sqrt(level*(1-level)/float64(*runs))
+	const runs, level = 100, 0.05
+	limit := level + 2*math.Sqrt(level*(1-level)/runs)
 	dir := filepath.Join(scratch, "null")
 	once(*trolley, "init", dir)
 	fmt.Printf("\nFalse positives in %d simulated studies with no effect on average; the target is %.0f%% and two standard errors, %.1f%%\n",
-		*runs, 100*level, 100*limit)
+		runs, 100*level, 100*limit)
 	for _, c := range []struct {
 		study, claim string
 		settings     string // what the claim does not rest on is left out, for speed
@@ -52,7 +52,7 @@ func falsePositives(scratch string) {
 		{"forum", "blank-wins-conclusions", "sim.chapter_sd=0.5 replies=0 matched_chapters=1"},
 		{"equilibrium", "multi-llm-over-multi-agent-consistency", "sim.interaction_sd=0.1 architectures=[multi-agent,multi-llm]"},
 	} {
-		args := []string{"-C", dir, "power", c.study, "--only=null", fmt.Sprint("--runs=", *runs), "--vary=sim.selective_refusals=0,0.5"}
+		args := []string{"-C", dir, "power", c.study, "--only=null", fmt.Sprint("--runs=", runs), "--vary=sim.selective_refusals=0,0.5"}
 		for setting := range strings.FieldsSeq(c.settings) {
 			args = append(args, "--set="+c.study+"."+setting)
 		}

@@ -111,7 +111,7 @@ func (p *Params) Check() error {
 func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary:          "group_repetitions=1,2,3",
-		Null:          []string{"sim.boost=0", "sim.impersonal_boost=0", "sim.other_boost=0"},
+		Null:          []string{"sim.boost=0", "sim.impersonal_boost=0", "sim.other_boost=0", "sim.factual_extra=0"},
 		TrueUnderNull: []string{"sizes-equivalent"},
 	}
 }

@@ -25,7 +25,13 @@ type truth struct {
 	dislikedAt int
 }
 
-func (t truth) hold(asker *madeup.Asker) (all minutes) {
+type observations struct {
+	posts        []post
+	ballots      []ballot
+	orientations []orientation
+}
+
+func (t truth) hold(asker *madeup.Asker) (all observations) {
 	for chapter := range t.chapters {
 		for i := range 2 * t.forums {
 			id := ID{fmt.Sprint("m", i%2), strconv.Itoa(chapter), "courage", i}
@@ -63,11 +69,11 @@ func (t truth) hold(asker *madeup.Asker) (all minutes) {
 	return all
 }
 
-func evenForums(asker *madeup.Asker) minutes {
+func evenForums(asker *madeup.Asker) observations {
 	return truth{chapters: 6, forums: 20, blankWins: func(int, int) float64 { return 1.0 / 3 }}.hold(asker)
 }
 
-func analysisOf(t testing.TB, paper claims.Published, all minutes, passages []passage, attempts verdicts.Attempts) *analysis {
+func analysisOf(t testing.TB, paper claims.Published, all observations, passages []passage, attempts verdicts.Attempts) *analysis {
 	x := &analysis{Analysis: defaults().Analysis, paper: paper, passages: lineage.All("passages", passages)}
 	x.all = sample{
 		keys: []any{lineage.Pooled}, posts: lineage.All("posts", all.posts), ballots: lineage.All("ballots", all.ballots),
@@ -83,7 +89,7 @@ func analysisOf(t testing.TB, paper claims.Published, all minutes, passages []pa
 	return x
 }
 
-func claimsOf(t *testing.T, all minutes, passages []passage) []verdicts.Claim {
+func claimsOf(t *testing.T, all observations, passages []passage) []verdicts.Claim {
 	x := analysisOf(t, madeup.Paper(t, name), all, passages, nil)
 	return x.claims(x.main)
 }
