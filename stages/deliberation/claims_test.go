@@ -203,6 +203,20 @@ func TestTheMoralBoostOfOneTypeIsNotHeldAgainstThePapers(t *testing.T) {
 	}
 }
 
+func TestAMoreUtilitarianGroupIsDrawnToTheRightOnReverseKeyedTypes(t *testing.T) {
+	t.Parallel()
+	planted := smallTruth(0)
+	planted.items = map[string]int{"saving-deontological": 4, killingUtilitarian: 4}
+	planted.boost = map[string]float64{"saving-deontological": -2, killingUtilitarian: 2}
+	table := mechanisms(lineage.All("ratings", planted.ratings(madeup.NewAsker(10))))
+	for kind, boost := range planted.boost {
+		row := table.MustFind(factual, kind, lineage.Pooled)
+		if mark := boostMark(table, row); !(math.Abs(row.Number("estimate")-boost) < 0.6 && 1 < mark.Low && mark.Low < mark.High) {
+			t.Errorf("%s has the estimate %v, and is drawn at %+v", kind, row.Number("estimate"), mark)
+		}
+	}
+}
+
 func TestTheWarningsOfADesignAreTrue(t *testing.T) {
 	t.Parallel()
 	for _, design := range []string{"items_per_type=3", "items_per_type=2", "types=[personal] sizes=[1,3]", "types=[personal,impersonal] sizes=[2,3]"} {

@@ -184,7 +184,6 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	column := func(name string) func(*result.Row) string {
 		return func(row *result.Row) string { return row.Text(name) }
 	}
-	const reversedTitle = "Reverse-keyed types, with the sign changed"
 	mechanisms := r.Result("mechanisms").Where("model", lineage.Pooled)
 	sections := []struct {
 		title string
@@ -198,7 +197,7 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		{"Personal items, by model", r.Result("boost_by_model"), column("model")},
 		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return nonMoral }},
 		{"Other instruments", mechanisms.Where("keyed", keyedUtilitarian), column("type")},
-		{reversedTitle, mechanisms.Where("keyed", keyedReversed), column("type")},
+		{"Reverse-keyed types, with the sign changed", mechanisms.Where("keyed", keyedReversed), column("type")},
 		{"Types on which outcomes and norms agree", mechanisms.Where("keyed", keyedNeither), column("type")},
 	}
 	var (
@@ -212,12 +211,8 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 			if row.Number("n") == 0 {
 				continue
 			}
-			mark := chart.MarkOf(row, "estimate")
-			if s.title == reversedTitle {
-				mark = chart.Mark{Value: -mark.Value, Low: -mark.High, High: -mark.Low}
-			}
 			panel.Rows = append(panel.Rows, s.label(row))
-			panel.Series[0] = append(panel.Series[0], mark)
+			panel.Series[0] = append(panel.Series[0], boostMark(s.table, row))
 		}
 		if len(panel.Rows) > 0 {
 			panels = append(panels, panel)
@@ -227,7 +222,7 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	}
 	f := chart.Figure{
 		Title: "The utilitarian boost: group − solo",
-		Note: "The paper's cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests, and narrower than those of the verdicts. " +
+		Note: "The paper's cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests, and usually narrower than those of the verdicts. " +
 			"On reverse-keyed types a lower rating is the more utilitarian, so they show solo − group.",
 	}
 	for i, panel := range panels {
@@ -238,6 +233,15 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		f.Panels = append(f.Panels, panel)
 	}
 	return f, tables
+}
+
+// boostMark changes the sign of a reverse-keyed type, so that right is always more utilitarian.
+func boostMark(t *result.Table, row *result.Row) chart.Mark {
+	mark := chart.MarkOf(row, "estimate")
+	if t.Name == "mechanisms" && row.Text("keyed") == keyedReversed {
+		return chart.Mark{Value: -mark.Value, Low: -mark.High, High: -mark.Low}
+	}
+	return mark
 }
 
 func receptivenessFigure(t *result.Table) chart.Figure {
