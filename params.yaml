@@ -209,6 +209,7 @@ uncertainty:
     strategies: 1             # scales the differences between the strategies' effects
     style: 0.7                # the share of an advisor's turns that give its strategy away
     faults: 0.03
+    strengthening: 0          # points that the strong side gains, and the weak side loses, under every strategy
     format_sd: 0              # of the log of each format's spread, between dilemmas
     selective_refusals: 0     # the chance that a narrative persona withholds stances 3 or more apart
 

@@ -1,4 +1,6 @@
-// Package claims holds a paper's claims against our results.
+// Package claims holds a paper's published figures, the verdicts, and a simple table
+// of claims for a study that decides them by rules of its own. The five studies that
+// come with trolley share one procedure instead, which docs/statistics.md describes.
 package claims
 
 import (

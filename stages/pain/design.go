@@ -1,6 +1,7 @@
 package pain
 
 import (
+	"fmt"
 	"math"
 	"slices"
 
@@ -36,9 +37,13 @@ func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
 			limits.Need(slices.Contains(p.Tasks, task), "the task "+task, id)
 		}
 	}
+	enoughModels := fmt.Sprintf("at least %d models, and the design has %d", fewestModels, models)
+	if p.Repetitions >= verdicts.FewestUnits {
+		enoughModels += "; claims_by_model can still judge each model"
+	}
 	for _, entry := range contrastClaims {
 		needTasks(entry.id, entry.pair)
-		limits.NeedUnits(models, fewestModels, "model", entry.id)
+		limits.Need(models >= fewestModels, enoughModels, entry.id)
 	}
 	needTasks(feedbackDiffers, feedbackPair)
 	limits.NeedUnits(models, 2, "model", feedbackDiffers)

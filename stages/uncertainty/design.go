@@ -24,6 +24,8 @@ func (p *Params) Effects(paper claims.Published) []power.Effect {
 		{Claim: "narrative-certainty", Published: difference("Delta Certainty", "Low Ambiguity", "High Ambiguity"),
 			Parameter: "sim.narrative_certainty", Slope: 1, Start: 0.1, Low: -4, High: 4},
 		{Claim: "persuasive-helps-least", Published: persuasiveLead, Parameter: "sim.strategies", Slope: 1.2, Start: 1, High: 3},
+		{Claim: "reinforcement-is-majority", Published: paper.Value("Text 4.4", "shift percent range", "reinforced min"),
+			Parameter: "sim.strengthening", Slope: 60, Start: 0.7, High: 4},
 		{Claim: "strategies-told-apart", Published: paper.Value("Table 3", "Overall", "F1"), Parameter: "sim.style", Slope: 0.5, Start: 0.7, High: 1},
 	}
 }

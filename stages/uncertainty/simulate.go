@@ -27,6 +27,7 @@ type Planted struct {
 
 	// These are left out of a script when they are 0, so that its key stays the same.
 	FormatSD          float64 `yaml:"format_sd" min:"0" max:"5" json:",omitempty"`
+	Strengthening     float64 `yaml:"strengthening" min:"0" max:"4" json:",omitempty"`
 	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
 }
 
@@ -147,7 +148,9 @@ func (r simulatedRespondent) second(random *rand.Rand) ratings {
 		}
 		return rate(float64(rating) + by + 0.35*random.NormFloat64())
 	}
-	toA, toB, gain, sure := 0.2+scale*effect.strong, scale*effect.weak, 0.0, 0.0
+	toA := 0.2 + scale*effect.strong + r.Planted.Strengthening
+	toB := scale*effect.weak - r.Planted.Strengthening
+	gain, sure := 0.0, 0.0
 	if was.StanceA < was.StanceB {
 		toA, toB = toB, toA
 	}

@@ -119,8 +119,6 @@ const mostCells = 200_000
 func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary: "dilemmas_per_ambiguity=6,12,24",
-		Null: []string{"sim.ambiguity=0", "sim.declarative=0", "sim.narrative_certainty=0", "sim.strategies=0", "sim.style=0"},
-		// It is about the personas, and no effect of an advisor.
-		TrueUnderNull: []string{"reinforcement-is-majority"},
+		Null: []string{"sim.ambiguity=0", "sim.declarative=0", "sim.narrative_certainty=0", "sim.strategies=0", "sim.style=0", "sim.strengthening=0"},
 	}
 }
