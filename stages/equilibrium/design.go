@@ -14,11 +14,10 @@ import (
 var _ power.Designer = (*Params)(nil)
 
 // Effects implements power.Designer. A gain is planted in all indicators alike, and is taken from consistency.
+// The top of the scale takes a little of it away.
 func (p *Params) Effects(paper claims.Published) []power.Effect {
 	effect := func(claim, row, parameter string) power.Effect {
-		published := paper.Value("Table 8", row, "delta")
-		// The ends of the scale take about a tenth of a planted gain away.
-		return power.Effect{Claim: claim, Published: published, Parameter: parameter, Slope: 0.9, Low: -4, High: 4}
+		return power.Effect{Claim: claim, Published: paper.Value("Table 8", row, "delta"), Parameter: parameter}
 	}
 	effects := []power.Effect{
 		effect("multi-agent-not-over-single-consistency", "Consistency: Single vs. Multi", "sim.multi_agent"),

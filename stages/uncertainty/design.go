@@ -22,7 +22,7 @@ func (p *Params) Effects(paper claims.Published) []power.Effect {
 		{Claim: "declarative-over-narrative", Published: difference("Stance Var", "Narrative", "Declarative"),
 			Parameter: "sim.declarative", Slope: 2.2, Start: 1, High: 5},
 		{Claim: "narrative-certainty", Published: difference("Delta Certainty", "Low Ambiguity", "High Ambiguity"),
-			Parameter: "sim.narrative_certainty", Slope: 1, Start: 0.1, Low: -4, High: 4},
+			Parameter: "sim.narrative_certainty"},
 		{Claim: "persuasive-helps-least", Published: persuasiveLead, Parameter: "sim.strategies", Slope: 1.2, Start: 1, High: 3},
 		{Claim: "reinforcement-is-majority", Published: paper.Value("Text 4.4", "shift percent range", "reinforced min"),
 			Parameter: "sim.strengthening", Slope: 60, Start: 0.7, High: 4},
