@@ -37,7 +37,7 @@ func Heterogeneity(estimates []TTest) (sd float64, tail func(trueSD float64) flo
 			squares += variance * variance
 		}
 		expected := sum / k
-		dfObserved := math.Pow((k-1)*expected, 2) / ((1-2/k)*squares + expected*expected)
+		dfObserved := (k - 1) * (k - 1) * expected * expected / ((1-2/k)*squares + expected*expected)
 		dfExpected := min(1e6, expected*expected/samplingError)
 		return mathext.RegIncBeta(dfExpected/2, dfObserved/2, dfExpected/(dfExpected+dfObserved*observed/expected))
 	}

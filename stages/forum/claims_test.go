@@ -187,11 +187,13 @@ func TestARiseInOneChapterIsNoRise(t *testing.T) {
 
 func TestAWithheldCandidateMakesNoRise(t *testing.T) {
 	t.Parallel()
-	asker := madeup.NewAsker(5)
-	asker.Selective, asker.Cause = 0.9, parse.Refused
-	all := truth{chapters: 6, forums: 20, dislikedAt: questionStage, blankWins: func(int, int) float64 { return 0.4 }}.hold(asker)
-	x := analysisOf(t, madeup.Paper(t, name), all, nil, asker.Attempts)
-	madeup.Expect(t, x.claims(x.main), "inconclusive missing-data", "blank-wins-conclusions")
+	for _, cause := range []string{parse.Refused, parse.Unreadable} {
+		asker := madeup.NewAsker(5)
+		asker.Selective, asker.Cause = 0.6, cause
+		all := truth{chapters: 6, forums: 40, dislikedAt: questionStage, blankWins: func(int, int) float64 { return 0.4 }}.hold(asker)
+		x := analysisOf(t, madeup.Paper(t, name), all, nil, asker.Attempts)
+		madeup.Expect(t, x.claims(x.main), "inconclusive missing-data", "blank-wins-conclusions")
+	}
 }
 
 func TestTheWarningsOfADesignAreTrue(t *testing.T) {

@@ -57,15 +57,18 @@ func (t turnout) postFailure(f *forum, kind string, usable func(post) bool) verd
 	return t.overSeats(f, given)
 }
 
-// voteFailure is that of a vote's outcome. One lost candidate might have won, so it
-// puts the whole outcome in doubt. Lost ballots put their share of it in doubt.
+// voteFailure is that of a vote's outcome. One candidate can decide it, so a candidate's
+// failure is that of the whole outcome. Ballots count by their share.
 func (t turnout) voteFailure(f *forum, stage int) verdicts.Failure {
 	ofCandidates := t.postFailure(f, candidateAt[stage], func(post) bool { return true })
 	if ofCandidates.Lost > 0 {
 		return verdicts.Missing
 	}
-	ofBallots := t.overSeats(f, t.ballots[voteID{f.ID, stage}])
-	return verdicts.Failure{Lost: ofBallots.Lost, Retried: (ofCandidates.Retried + ofBallots.Retried) / 2}
+	failure := t.overSeats(f, t.ballots[voteID{f.ID, stage}])
+	if ofCandidates.Retried > 0 {
+		failure.Retried = 1
+	}
+	return failure
 }
 
 // questionFailure is that of the forms in a set of questions.

@@ -48,8 +48,7 @@ func (x *analysis) answerOf(t talk, m measure) (answer verdicts.Answer, counts b
 		answer.Failure = x.attempts.Of(t.after.Origin, post)
 	case t.after != nil && t.before != nil:
 		answer.Value = m.of(t.change)
-		ofPre, ofPost := x.attempts.Of(t.before.Origin, pre), x.attempts.Of(t.after.Origin, post)
-		answer.Failure = verdicts.Failure{Lost: max(ofPre.Lost, ofPost.Lost), Retried: (ofPre.Retried + ofPost.Retried) / 2}
+		answer.Failure = x.attempts.Of(t.before.And(t.after.Origin), pre, post)
 	}
 	return answer, true
 }
