@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,27 +10,37 @@ import (
 	"maps"
 	"slices"
 	"sync"
-
-	"trolley/pipeline/llm"
 )
 
 // A Journal finds recorded calls and adds new ones. It is safe for concurrent use.
 //
-// Open copies each record's outcome to a scratch file, and memory holds only where it is.
+// Open copies each record's answer to a scratch file, and memory holds only where it is.
 type Journal struct {
 	folder string
+	fullAt int64 // bytes in a segment
 
 	mu       sync.Mutex
-	index    map[string]entry
+	index    map[string]usable
+	kinds    kinds
+	earliest map[*kind]int64
 	versions map[string][]version // by provider/model
 	setups   map[string][]Setup   // likewise
 	scratch  *scratch
 	segment  *segment
+
+	closing    sync.WaitGroup // the full segment that is being compressed
+	closeError error          // guarded by closing
+
+	reading    sync.Mutex
+	selections map[string]*Selection // of the segments that Read has needed
 }
 
-type entry struct {
-	extent
-	time int64
+// A usable record is the one that counts for its key.
+type usable struct {
+	answer   extent
+	time     int64
+	reasoned bool
+	segment  string // its path when it was last seen
 }
 
 // Open indexes the journal in a folder. Nothing is written there before Ready or Append.
@@ -38,60 +49,95 @@ func Open(folder string, note func(string)) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{folder: folder, index: map[string]entry{}, versions: map[string][]version{}, setups: map[string][]Setup{}, scratch: copies}
-	if err := scan(folder, note, j.remember); err != nil {
+	j := &Journal{
+		folder: folder, fullAt: segmentBytes, scratch: copies, index: map[string]usable{}, kinds: kinds{}, earliest: map[*kind]int64{},
+		versions: map[string][]version{}, setups: map[string][]Setup{}, selections: map[string]*Selection{},
+	}
+	if err := eachSegment(folder, note, func(file string) error { return j.load(file, note) }); err != nil {
 		return nil, errors.Join(err, j.Close())
 	}
 	return j, nil
 }
 
-// A heading is a record without its prompts.
-type heading struct {
-	Key     string
-	Adapted []string
-	Outcome
-	Request requestHeading
+// load reads a segment's index, or failing that its records.
+func (j *Journal) load(file string, note func(string)) error {
+	err := eachFrame(file, func(r *frameReader, f frame, _ int) error {
+		answers, err := r.answers(f)
+		if err != nil {
+			return err
+		}
+		at, err := j.scratch.add(r.plain)
+		for i := 0; i < len(answers) && err == nil; i++ {
+			at.length = len(answers[i])
+			err = j.remember(file, f.Entries[i], at)
+			at.offset += int64(at.length + len("\n"))
+		}
+		return err
+	})
+	if !errors.Is(err, errIndex) {
+		return err
+	}
+	return eachDescribed(file, note, func(_ line, e entry, answer []byte) error {
+		at, err := j.scratch.add(answer)
+		if err != nil {
+			return err
+		}
+		return j.remember(file, e, at)
+	})
 }
 
-type requestHeading struct {
-	Provider, Model string
-	Sampling        llm.Sampling
-	Seed            *int32
-}
-
-// remember indexes an outcome, unless an earlier one has its key.
-func (j *Journal) remember(r *heading) error {
-	key, model, outcome := r.Key, r.Request.Provider+"/"+r.Request.Model, r.Outcome
-	at := outcome.Time.UnixNano()
-	if earlier, ok := j.index[key]; outcome.Void != "" || ok && earlier.time <= at {
+// remember indexes a record, unless it is void or an earlier one has its key.
+func (j *Journal) remember(file string, e entry, answer extent) error {
+	if earlier, ok := j.index[e.Key]; e.Void || ok && earlier.time <= e.Time {
 		return nil
 	}
-	j.rememberVersion(model, version{outcome.Reply.Version, at})
-	if r.Request.Provider != "sim" {
-		j.rememberSetup(model, r)
-	}
-	outcome.Reply.Body = nil
-	data, err := json.Marshal(outcome)
+	k, err := j.kinds.of(e)
 	if err != nil {
 		return err
 	}
-	copied, err := j.scratch.add(data)
-	if err != nil {
-		return err
+	j.index[e.Key] = usable{answer, e.Time, e.Reasoned, file}
+	if first, ok := j.earliest[k]; ok && first <= e.Time {
+		return nil
 	}
-	j.index[key] = entry{copied, at}
+	j.earliest[k] = e.Time
+	model := k.Provider + "/" + k.Model
+	j.rememberVersion(model, version{k.Version, e.Time})
+	if k.Provider != "sim" {
+		setup := k.Setup
+		setup.time = e.Time
+		j.rememberSetup(model, setup)
+	}
 	return nil
+}
+
+func (j *Journal) lookUp(key string) (usable, bool) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	u, found := j.index[key]
+	return u, found
 }
 
 // Find returns the outcome recorded for a key, without the server's raw body.
 func (j *Journal) Find(key string) (outcome Outcome, found bool, err error) {
-	j.mu.Lock()
-	e, found := j.index[key]
-	j.mu.Unlock()
+	if u, _ := j.lookUp(key); !u.reasoned {
+		return j.FindAnswer(key)
+	}
+	r, err := j.Read(key)
+	if err != nil {
+		return outcome, true, err
+	}
+	r.Reply.Body = nil
+	return r.Outcome, true, nil
+}
+
+// FindAnswer is Find without the reply's reasoning, and much faster where there
+// is some. Reply.Thought then says so.
+func (j *Journal) FindAnswer(key string) (outcome Outcome, found bool, err error) {
+	u, found := j.lookUp(key)
 	if !found {
 		return outcome, false, nil
 	}
-	data, err := j.scratch.read(e.extent)
+	data, err := j.scratch.read(u.answer)
 	if err == nil {
 		err = json.Unmarshal(data, &outcome)
 	}
@@ -106,17 +152,35 @@ func (j *Journal) Keys() iter.Seq[string] {
 }
 
 // Read returns the whole record that Find answers from. It is an error if there is none.
+// The first record from a segment costs reading all of that, and the others little.
 func (j *Journal) Read(key string) (*Record, error) {
-	found, err := Select(func(other string) bool { return other == key }, j.folder)
-	if err != nil {
+	u, found := j.lookUp(key)
+	if !found {
+		return nil, noCall(key)
+	}
+	j.reading.Lock()
+	defer j.reading.Unlock()
+	s := j.selections[u.segment]
+	if s == nil {
+		var err error
+		if s, err = newSelection(); err != nil {
+			return nil, err
+		}
+		j.selections[u.segment] = s
+	}
+	if r, _, err := s.Record(key); err == nil && r.Void == "" {
+		return r, nil
+	}
+	// This is the first look at the segment, or it has grown since the last.
+	isNew := func(other string) bool {
+		_, seen := s.index[other]
+		return !seen || other == key
+	}
+	if err := follow(u.segment, func(file string) error { return s.addFrom(file, isNew) }); err != nil {
 		return nil, err
 	}
-	defer found.Close()
-	record, _, err := found.Record(key)
-	if err == nil && record.Void != "" {
-		return nil, errors.New("the journal has no call " + key)
-	}
-	return record, err
+	r, _, err := s.Record(key)
+	return r, err
 }
 
 // Without reuse, lines would be most of a run's garbage.
@@ -130,16 +194,42 @@ func (j *Journal) Append(r *Record) error {
 	if err := encode(line, r); err != nil {
 		return err
 	}
+	e, answer, err := describe(r)
+	if err != nil {
+		return err
+	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if err := j.ready(); err != nil {
 		return err
 	}
-	if err := j.segment.append(line.Bytes()); err != nil {
+	s := j.segment
+	if err := s.append(line.Bytes()); err != nil {
 		return cannotWrite(err)
 	}
-	q := r.Request
-	return j.remember(&heading{r.Key, r.Adapted, r.Outcome, requestHeading{q.Provider, q.Model, q.Sampling, q.Seed}})
+	at, err := j.scratch.add(answer)
+	if err != nil {
+		s.remember(err) // without this answer it cannot be indexed, and stays plain
+		return err
+	}
+	s.written = append(s.written, written{e, at})
+	if s.size >= j.fullAt {
+		j.turnOver()
+	}
+	return j.remember(s.file.Name(), e, at)
+}
+
+// turnOver starts a new segment, and closes the full one in the background. If no
+// new one can be made, the full one goes on taking the replies that are on their way.
+func (j *Journal) turnOver() {
+	next, err := newSegment(j.folder)
+	if err != nil {
+		return
+	}
+	full := j.segment
+	j.segment = next
+	j.closing.Wait()
+	j.closing.Go(func() { j.closeError = cmp.Or(j.closeError, full.close(j.scratch)) })
 }
 
 // Ready returns an error if it is known that Append would fail, so that no
@@ -168,9 +258,15 @@ func cannotWrite(err error) error {
 
 // Close compresses what this process appended.
 func (j *Journal) Close() error {
-	j.scratch.remove()
-	if j.segment == nil {
+	defer j.scratch.remove()
+	for _, s := range j.selections {
+		s.Close()
+	}
+	j.closing.Wait()
+	last := j.segment
+	if last == nil {
 		return nil
 	}
-	return cannotWrite(j.segment.close())
+	j.segment = nil
+	return cannotWrite(cmp.Or(last.close(j.scratch), j.closeError))
 }

@@ -55,7 +55,6 @@ func TestClosedSegmentIsCompressedAndReadsBack(t *testing.T) {
 	if err := j.Close(); err != nil {
 		t.Fatal(err)
 	}
-	j.segment = nil
 	files, _ := filepath.Glob(filepath.Join(j.folder, "*"))
 	if len(files) != 1 || !strings.HasSuffix(files[0], closedSuffix) {
 		t.Fatalf("the folder holds %v", files)

@@ -2,8 +2,9 @@
 // each number can be traced to a reply.
 //
 // A journal is a folder of segments in JSON Lines. Each process appends to a
-// segment of its own, and compresses it with zstd on closing. No segment is
-// ever edited, so journals merge by copying files.
+// segment of its own, and closes it when it is full or the run ends: it is then
+// compressed with zstd, and indexed. No record is ever edited, so journals merge
+// by copying files.
 package journal
 
 import (

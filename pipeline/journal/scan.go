@@ -23,16 +23,20 @@ const (
 // Scan calls visit with every record in a folder, which may be absent. It tells
 // note of a torn last line, and fails on damage anywhere else.
 func Scan(folder string, note func(string), visit func(*Record) error) error {
-	return scan(folder, note, visit)
+	return eachSegment(folder, note, func(file string) error {
+		return eachRecord(file, note, func(_ line, r *Record) error { return visit(r) })
+	})
 }
 
-// scan decodes into any type, so that Open can skip the prompts.
-func scan[T any](folder string, note func(string), visit func(*T) error) error {
-	return eachLine(folder, note, func(l line) error {
-		var record T
-		switch err := decode(l.text, &record); {
+func ignore(string) {}
+
+// eachRecord is Scan for one segment.
+func eachRecord(file string, note func(string), visit func(line, *Record) error) error {
+	return eachLine(file, func(l line) error {
+		record := new(Record)
+		switch err := decode(l.text, record); {
 		case err == nil:
-			return visit(&record)
+			return visit(l, record)
 		case errors.Is(err, errNewer):
 			return fmt.Errorf("%s:%d: %w", l.File, l.Line, err)
 		case l.unfinished:
@@ -44,15 +48,28 @@ func scan[T any](folder string, note func(string), visit func(*T) error) error {
 	})
 }
 
+// eachDescribed works out from a segment's records what an index holds of them.
+func eachDescribed(file string, note func(string), visit func(l line, e entry, answer []byte) error) error {
+	return eachRecord(file, note, func(l line, r *Record) error {
+		e, answer, err := describe(r)
+		if err != nil {
+			return err
+		}
+		return visit(l, e, answer)
+	})
+}
+
 // A Place is where a record stands.
 type Place struct {
 	File string
 	Line int
 }
 
+var errDamaged = errors.New("the journal is damaged")
+
 func (p Place) damaged(err error) error {
-	return fmt.Errorf("%s:%d: the journal is damaged: %w; restore the file from a backup, "+
-		"or remove what is damaged to have those calls made again", p.File, p.Line, err)
+	return fmt.Errorf("%s:%d: %w: %w; restore the file from a backup, or run `trolley repair` to keep the records that are whole",
+		p.File, p.Line, errDamaged, err)
 }
 
 // A line is one of a segment that is not blank.
@@ -62,36 +79,38 @@ type line struct {
 	unfinished bool   // the segment ends before the line does
 }
 
-// eachLine visits the lines of all segments in a folder.
-func eachLine(folder string, note func(string), visit func(line) error) error {
+// eachSegment visits the path of each segment in a folder.
+func eachSegment(folder string, note func(string), visit func(file string) error) error {
 	dir := workspace.Dir(folder)
 	names, err := dir.List(".")
 	for _, name := range names {
 		if !strings.HasSuffix(name, openSuffix) && !strings.HasSuffix(name, closedSuffix) {
 			note(fmt.Sprintf("%s: skipped, since a journal's files end in %s or %s; rename it, or move it away",
 				dir.Path(name), openSuffix, closedSuffix))
-		} else if err := readFollowing(dir.Path(name), visit); err != nil {
+		} else if err := follow(dir.Path(name), visit); err != nil {
 			return err
 		}
 	}
 	return err
 }
 
-// readFollowing follows a segment that another shard closes meanwhile. One that
+// follow visits a segment under its new name, if it was closed meanwhile. One that
 // was closed empty is gone without a trace.
-func readFollowing(file string, visit func(line) error) error {
-	err := readSegment(file, visit)
-	plain, open := strings.CutSuffix(file, openSuffix)
-	if _, gone := os.Lstat(file); err == nil || !open || !errors.Is(gone, fs.ErrNotExist) {
+func follow(file string, visit func(file string) error) error {
+	err := visit(file)
+	if _, gone := os.Lstat(file); err == nil || !strings.HasSuffix(file, openSuffix) || !errors.Is(gone, fs.ErrNotExist) {
 		return err
 	}
-	if err := readSegment(plain+closedSuffix, visit); !errors.Is(err, fs.ErrNotExist) {
+	if err := visit(closedName(file)); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
 }
 
-func readSegment(file string, visit func(line) error) error {
+func closedName(plain string) string { return strings.TrimSuffix(plain, openSuffix) + closedSuffix }
+
+// eachLine visits the lines of a segment.
+func eachLine(file string, visit func(line) error) error {
 	f, err := os.Open(file)
 	if err != nil {
 		return err
@@ -113,6 +132,8 @@ func readSegment(file string, visit func(line) error) error {
 		last := errors.Is(err, io.EOF)
 		text = bytes.TrimSpace(text)
 		switch {
+		case errors.As(err, new(*fs.PathError)):
+			return err // the disk failed, and the file may be whole
 		case err != nil && !last:
 			return at.damaged(err)
 		case len(text) > 0:

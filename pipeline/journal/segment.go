@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bufio"
 	"crypto/rand"
 	"errors"
 	"io"
@@ -9,23 +10,33 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/klauspost/compress/zstd"
-
-	"trolley/pipeline/workspace"
 )
 
-const syncInterval = 500 * time.Millisecond
+const (
+	syncInterval = 500 * time.Millisecond
+	segmentBytes = 64 << 20 // before compression
+)
 
 // A segment is the file that this process appends to. Each record goes to the
 // operating system at once, which is enough to survive a killed process;
 // syncing in the background covers a lost machine.
 type segment struct {
-	file     *os.File
+	file    *os.File
+	release func() // of its lock
+	size    int64
+	crc     uint32 // of all that was appended
+	written []written
+
 	unsynced atomic.Bool
 	failure  atomic.Pointer[error]
 	stop     chan struct{}
 	stopped  chan struct{}
+}
+
+// written is what the index will hold of a line.
+type written struct {
+	entry
+	answer extent
 }
 
 func newSegment(folder string) (*segment, error) {
@@ -33,12 +44,16 @@ func newSegment(folder string) (*segment, error) {
 		return nil, err
 	}
 	name := time.Now().UTC().Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:8]) + openSuffix
-	file, err := os.OpenFile(filepath.Join(folder, name), os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o666)
+	name = filepath.Join(folder, name)
+	// Where there are no locks, no other process can get this one either.
+	release, _ := tryLock(name)
+	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o666)
 	if err != nil {
+		release()
 		return nil, err
 	}
 	syncFolder(folder)
-	s := &segment{file: file, stop: make(chan struct{}), stopped: make(chan struct{})}
+	s := &segment{file: file, release: release, stop: make(chan struct{}), stopped: make(chan struct{})}
 	go s.keepSynced()
 	return s, nil
 }
@@ -63,6 +78,8 @@ func (s *segment) keepSynced() {
 func (s *segment) append(line []byte) error {
 	if s.failure.Load() == nil {
 		_, err := s.file.Write(line)
+		s.size += int64(len(line))
+		s.crc = crc(s.crc, line)
 		s.unsynced.Store(true)
 		s.remember(err)
 	}
@@ -84,7 +101,8 @@ func (s *segment) err() error {
 
 // close compresses the segment. The plain file goes only once the compressed
 // one is safe; if both remain, their records merge.
-func (s *segment) close() error {
+func (s *segment) close(answers *scratch) error {
+	defer s.release()
 	close(s.stop)
 	<-s.stopped
 	s.remember(s.file.Sync())
@@ -93,31 +111,34 @@ func (s *segment) close() error {
 		return errors.Join(s.file.Close(), os.Remove(plain))
 	}
 	if s.err() == nil {
-		s.remember(workspace.Replace(strings.TrimSuffix(plain, openSuffix)+closedSuffix, s.compress))
+		s.remember(writeClosed(closedName(plain), func(p *packer) error { return s.pack(p, answers) }))
 	}
 	s.remember(s.file.Close())
 	if s.err() != nil {
 		return s.err()
 	}
-	syncFolder(filepath.Dir(plain))
 	return os.Remove(plain)
 }
 
-func (s *segment) compress(w io.Writer) error {
-	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
-		return err
+func (s *segment) pack(p *packer, answers *scratch) error {
+	reader := bufio.NewReaderSize(io.NewSectionReader(s.file, 0, s.size), 1<<18)
+	var sum uint32
+	for _, w := range s.written {
+		text, err := nextLine(reader)
+		if err != nil {
+			return err
+		}
+		sum = crc(sum, text)
+		answer, err := answers.read(w.answer)
+		if err != nil {
+			return err
+		}
+		if err := p.add(text[:len(text)-1], w.entry, answer); err != nil {
+			return err
+		}
 	}
-	z, err := zstd.NewWriter(w)
-	if err != nil {
-		return err
+	if sum != s.crc {
+		return errors.New(s.file.Name() + " does not hold what was written to it")
 	}
-	_, err = z.ReadFrom(s.file)
-	return errors.Join(err, z.Close())
-}
-
-// syncFolder makes a new name durable, on the systems that allow it.
-func syncFolder(folder string) {
-	if f, err := os.Open(folder); err == nil {
-		_, _ = f.Sync(), f.Close()
-	}
+	return nil
 }

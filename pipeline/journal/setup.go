@@ -26,9 +26,7 @@ func (j *Journal) Setups(provider, model string) []Setup {
 	return j.setups[provider+"/"+model]
 }
 
-func (j *Journal) rememberSetup(model string, r *heading) {
-	filtered := r.Reply.Ending == llm.Refused && r.Reply.Usage.Output == 0
-	setup := Setup{r.Request.Sampling, r.Request.Seed != nil, r.Adapted, !filtered, r.Time.UnixNano()}
+func (j *Journal) rememberSetup(model string, setup Setup) {
 	alike := func(other Setup) bool {
 		other.time = setup.time
 		return reflect.DeepEqual(other, setup)
