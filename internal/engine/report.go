@@ -37,11 +37,22 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	if err != nil {
 		return err
 	}
+	previous, err := r.Load(r.Paths.Record(stage.Render))
+	if err != nil {
+		return err
+	}
 	part := report.Part{
 		Outputs: r.Outputs, Study: name, Title: r.Study.Title, Tables: r.results, Skipped: skipped, Figures: r.figures, Params: values,
 		Sources: trace.Sources(name, records), Calls: calls, Journals: trace.Journals(r.Dir, name),
 		Observations: func(table string) (*frame.Table, error) { return r.frame(r.Paths.Observations(table)) },
-		Methods:      "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
+		Keep: func(file, table string) bool {
+			restsOn := r.Paths.Observations(table + parquet)
+			if table == "" {
+				restsOn = r.Paths.Record(stage.Generate) // it holds the hashes of the journal
+			}
+			return r.Work.Keep(previous, file, restsOn, r.Paths.Observations(CallsTable+parquet))
+		},
+		Methods: "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
 	}
 	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
 		if part.Methods, err = r.methods(p, calls); err != nil {

@@ -21,7 +21,7 @@ type Scope struct {
 
 // NewScope returns a scope whose tables are files.
 func (e *Engine) NewScope(s Study) *Scope {
-	work := e.Begin()
+	work := e.BeginFor(s.Name)
 	return &Scope{e, s, work, e.Outputs.Of(s.Name), files{work}}
 }
 
@@ -57,23 +57,22 @@ const parquet = ".parquet"
 type files struct{ work *stage.Work }
 
 func (f files) put(path string, table *frame.Table, alsoCSV bool) error {
-	data, err := table.Parquet()
-	f.work.Write(path+parquet, data)
+	err := f.work.Stream(path+parquet, table.WriteParquet)
 	if alsoCSV && err == nil {
-		data, err = table.CSV()
-		f.work.Write(path+".csv", data)
+		err = f.work.Stream(path+".csv", table.WriteCSV)
 	}
 	return err
 }
 
 func (f files) get(path string) (*frame.Table, error) {
-	data, err := f.work.Read(path + parquet)
+	file, err := f.work.Open(path + parquet)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return frame.ReadParquet(data)
+	defer file.Close()
+	return frame.StreamParquet(file)
 }
 
 // PutSource stores a table of ingest's.

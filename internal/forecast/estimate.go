@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 )
 
@@ -47,7 +48,7 @@ func (r *Rehearsal) Forecast(recorded string, attempts int) (Forecast, error) {
 	if forecast.Steps == 0 {
 		return forecast, nil
 	}
-	if err := journal.Scan(recorded, func(string) {}, f.learn); err != nil {
+	if err := journal.Summarise(recorded, f.learn); err != nil {
 		return forecast, err
 	}
 	for _, stratum := range r.strata {
@@ -75,20 +76,19 @@ type historyKey struct{ configured, step string }
 
 type promptTotals struct{ tokens, bytes float64 }
 
-func (f *forecaster) learn(r *journal.Record) error {
-	request := r.Request.Request
-	if r.Reply.Usage.Input == 0 {
-		return nil // it came without counts
+func (f *forecaster) learn(r journal.Summary) {
+	if r.Usage.Input == 0 {
+		return // it came without counts
 	}
-	configured, id := withSettings(request), request.Provider+"/"+request.Model
+	configured := withSettings(llm.Request{Provider: r.Provider, Model: r.Model, Sampling: r.Sampling})
 	for _, key := range []historyKey{{configured, r.Step}, {configured, ""}} {
 		f.history[key] = cmp.Or(f.history[key], new(replies))
-		f.history[key].add(r.Attempt, r.Reply)
+		f.history[key].add(r.Attempt, r.Usage, r.ReplyBytes)
 	}
+	id := r.Provider + "/" + r.Model
 	f.density[id] = cmp.Or(f.density[id], new(promptTotals))
-	f.density[id].tokens += float64(r.Reply.Usage.Input)
-	f.density[id].bytes += promptSize(request)
-	return nil
+	f.density[id].tokens += float64(r.Usage.Input)
+	f.density[id].bytes += float64(r.PromptBytes + framingBytes*r.Messages)
 }
 
 // byJob extends what the finished jobs cost to those not begun. That takes in

@@ -99,7 +99,7 @@ func (r *Rehearsal) countRecorded(c *backend.Call, reply llm.Reply) {
 	cell.account.recorded++
 	if !c.Model.Simulated() {
 		r.job.spent(cell, reply.Usage)
-		cell.replayed.add(c.Attempt, reply)
+		cell.replayed.add(c.Attempt, reply.Usage, len(reply.Text))
 	}
 	if c.Embed != nil && r.dimensions[c.Model.ID()] == 0 {
 		firstVector, _, _ := strings.Cut(reply.Text, "]")

@@ -64,8 +64,10 @@ func withSettings(r llm.Request) string {
 	return r.Provider + "/" + r.Model + string(settings)
 }
 
-// promptSize counts bytes, with some for what a chat template puts around a turn.
-func promptSize(r llm.Request) float64 { return float64(r.Size() + 16*len(r.Messages)) }
+// framingBytes stand for what a chat template puts around a turn.
+const framingBytes = 16
+
+func promptSize(r llm.Request) float64 { return float64(r.Size() + framingBytes*len(r.Messages)) }
 
 // replies sum up recorded calls.
 type replies struct {
@@ -74,13 +76,13 @@ type replies struct {
 	reasoning     moments // the tokens of output that a short answer needs too
 }
 
-func (r *replies) add(attempt int, reply llm.Reply) {
+func (r *replies) add(attempt int, usage llm.Usage, shownBytes int) {
 	if attempt == 1 {
 		r.questions++
 	}
-	r.output.add(float64(reply.Usage.Output))
-	r.reasoning.add(float64(reply.Usage.Reasoning))
-	r.shown.add(float64(len(reply.Text)))
+	r.output.add(float64(usage.Output))
+	r.reasoning.add(float64(usage.Reasoning))
+	r.shown.add(float64(shownBytes))
 }
 
 type moments struct{ n, sum, squares float64 }

@@ -84,6 +84,8 @@ func (d *deposit) collect() error {
 	if err != nil {
 		return err
 	}
+	// Their whole records are in the journal, and the rest cannot be searched for keys.
+	names = slices.DeleteFunc(names, func(name string) bool { return workspace.IsIn(workspace.Damaged(""), name) })
 	joint, err := engine.Joint(d.Dir, d.Outputs)
 	if err != nil {
 		return err
@@ -200,11 +202,10 @@ func (d *deposit) settleDate() error {
 		return nil
 	}
 	last := zipEpoch
-	err := journal.Scan(d.Dir.Path(workspace.Runs("")), func(string) {}, func(r *journal.Record) error {
+	err := journal.Summarise(d.Dir.Path(workspace.Runs("")), func(r journal.Summary) {
 		if r.Time.After(last) {
 			last = r.Time
 		}
-		return nil
 	})
 	d.Date = last.UTC().Format(time.DateOnly)
 	if last.Equal(zipEpoch) {

@@ -3,6 +3,7 @@ package frame
 import (
 	"bytes"
 	"encoding/csv"
+	"io"
 	"strings"
 )
 
@@ -10,7 +11,13 @@ import (
 // formula gets a leading apostrophe, which Unguard removes.
 func (t *Table) CSV() ([]byte, error) {
 	var out bytes.Buffer
-	w := csv.NewWriter(&out) // it keeps the first error for Error
+	err := t.WriteCSV(&out)
+	return out.Bytes(), err
+}
+
+// WriteCSV writes what CSV returns.
+func (t *Table) WriteCSV(to io.Writer) error {
+	w := csv.NewWriter(to) // it keeps the first error for Error
 	record := make([]string, len(t.Columns))
 	for j, c := range t.Columns {
 		record[j] = c.Name
@@ -26,7 +33,7 @@ func (t *Table) CSV() ([]byte, error) {
 		_ = w.Write(record)
 	}
 	w.Flush()
-	return out.Bytes(), w.Error()
+	return w.Error()
 }
 
 // Unguard returns the text behind a cell that CSV wrote.

@@ -24,6 +24,18 @@ type Column struct {
 	Kind    Kind
 	Texts   []string
 	Numbers []float64
+
+	// long is nil unless the column came from LongText fields, or from StreamParquet.
+	// Where it has a text, Texts is empty, so read such a column with Cell.
+	long []LongText
+}
+
+// text returns a cell of a column of texts, without reading a long one.
+func (c *Column) text(row int) LongText {
+	if row < len(c.long) && c.long[row].size() > 0 {
+		return c.long[row]
+	}
+	return LongText{held: c.Texts[row]}
 }
 
 // A Table is a list of columns of equal length.
@@ -53,7 +65,7 @@ func (t *Table) Column(name string) *Column {
 // Cell returns a value as text, in full precision. A missing one is empty.
 func (c *Column) Cell(row int) string {
 	if c.Kind == Text {
-		return c.Texts[row]
+		return c.text(row).String()
 	}
 	switch x := c.Numbers[row]; {
 	case math.IsNaN(x):

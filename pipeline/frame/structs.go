@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// A Field is a struct field of type string, int or float64 with a tag such as
+// A Field is a struct field of type string, LongText, int or float64 with a tag such as
 //
 //	Phase string `col:"phase,key,oneof=final|discussion"`
 //
@@ -26,6 +26,8 @@ type Field struct {
 	Min, Max float64  // "min=X", "max=X"
 }
 
+var longText = reflect.TypeFor[LongText]()
+
 // Fields returns the tagged fields of T, those of embedded structs included.
 func Fields[T any]() []Field {
 	var fields []Field
@@ -41,8 +43,11 @@ var kinds = map[reflect.Kind]Kind{reflect.String: Text, reflect.Int: Int, reflec
 
 func parseField(f reflect.StructField, tag string) Field {
 	kind, ok := kinds[f.Type.Kind()]
+	if f.Type == longText {
+		kind, ok = Text, true
+	}
 	if !ok {
-		panic(fmt.Sprintf("frame: field %s is a %s, not a string, int or float64", f.Name, f.Type))
+		panic(fmt.Sprintf("frame: field %s is a %s, not a string, LongText, int or float64", f.Name, f.Type))
 	}
 	options := strings.Split(tag, ",")
 	field := Field{Name: options[0], Kind: kind, Index: f.Index, Min: math.Inf(-1), Max: math.Inf(1)}
@@ -88,6 +93,8 @@ func FromStructs[T any](rows []T) *Table {
 		}
 		for i := range rows {
 			switch v := values.Index(i).FieldByIndex(f.Index); {
+			case v.Type() == longText:
+				c.long = append(c.long, *v.Addr().Interface().(*LongText))
 			case f.Kind == Text:
 				c.Texts[i] = v.String()
 			case f.Kind == Float:
@@ -114,13 +121,24 @@ func ToStructs[T any](table *Table) ([]T, error) {
 		}
 		for i := range rows {
 			if f.Kind == Text {
-				values.Index(i).FieldByIndex(f.Index).SetString(c.Texts[i])
+				f.setText(values.Index(i), c.text(i))
 			} else {
 				f.SetNumber(values.Index(i), c.Numbers[i])
 			}
 		}
 	}
 	return rows, nil
+}
+
+// SetText stores a text in this field of a struct.
+func (f Field) SetText(row reflect.Value, text string) { f.setText(row, LongText{held: text}) }
+
+func (f Field) setText(row reflect.Value, text LongText) {
+	if v := row.FieldByIndex(f.Index); v.Type() == longText {
+		*v.Addr().Interface().(*LongText) = text
+	} else {
+		v.SetString(text.String())
+	}
 }
 
 // SetNumber stores x, which may be NaN, in this numeric field of a struct.

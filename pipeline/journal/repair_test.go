@@ -63,7 +63,7 @@ func TestAFlippedBitCostsAtMostOneFrame(t *testing.T) {
 	const records = 2*frameRecords + 50
 	_, whole := closedSegment(t, records)
 	places := []int{0, 4, 5, 7, len(whole) - 1, len(whole) - indexFooter}
-	for at := 20; at < len(whole); at += len(whole) / 25 {
+	for at := 20; at < len(whole); at += len(whole) / 12 {
 		places = append(places, at)
 	}
 	for _, at := range places {

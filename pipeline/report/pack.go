@@ -6,17 +6,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/sync/errgroup"
 
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stats"
 	"trolley/pipeline/trace"
 )
 
@@ -26,21 +28,28 @@ const (
 	callsInPiece        = 400
 )
 
+const mostWorkers = 4
+
 // A packer writes the report's data in pieces. Each is compressed JSON inside a
 // script, because a page that is opened from a file can load nothing else.
 type packer struct {
-	study string
+	Part
 	write func(string, []byte)
 }
 
-func (k packer) putJSON(name string, text []byte) error {
-	var packed bytes.Buffer
-	z, _ := gzip.NewWriterLevel(&packed, 4) // it fails only for an unknown level
-	_, err := z.Write(text)
-	err = errors.Join(err, z.Close())
-	name = path.Join(k.study, name)
-	k.write(path.Join(Folder, name+".js"), fmt.Appendf(nil, "piece(%q,\"%s\")\n", name, base64.StdEncoding.EncodeToString(packed.Bytes())))
-	return err
+func (k packer) file(name string) string { return k.Outputs.Path(Folder, k.Study, name+".js") }
+
+// stream writes a piece. The compressor keeps the first error, so writeJSON need not check for one.
+func (k packer) stream(name string, writeJSON func(io.Writer) error) error {
+	script := bytes.NewBuffer(fmt.Appendf(nil, `piece(%q,"`, path.Join(k.Study, name)))
+	encoder := base64.NewEncoder(base64.StdEncoding, script)
+	z, _ := gzip.NewWriterLevel(encoder, 4) // it fails only for an unknown level
+	if err := errors.Join(writeJSON(z), z.Close(), encoder.Close()); err != nil {
+		return err
+	}
+	script.WriteString("\")\n")
+	k.write(k.file(name), script.Bytes())
+	return nil
 }
 
 func (k packer) put(name string, value any) error {
@@ -48,12 +57,52 @@ func (k packer) put(name string, value any) error {
 	if err != nil {
 		return err
 	}
-	return k.putJSON(name, text)
+	return k.stream(name, func(w io.Writer) error {
+		_, err := w.Write(text)
+		return err
+	})
 }
 
-// inPieces calls do for each piece of n rows, on all cores.
-func inPieces(n, size int, do func(piece, first, end int) error) error {
-	return errors.Join(stats.Each((n+size-1)/size, func(i int) error { return do(i, i*size, min(n, (i+1)*size)) })...)
+// A piece is some rows of a table.
+type piece struct {
+	name       string
+	first, end int
+}
+
+// stale divides n rows into pieces, and returns those that must be written; see Part.Keep.
+func (k packer) stale(prefix, table string, n, size int) (pieces []piece) {
+	for first := 0; first < n; first += size {
+		name := fmt.Sprint(prefix, first/size)
+		if k.Keep == nil || !k.Keep(k.file(name), table) {
+			pieces = append(pieces, piece{name, first, min(n, first+size)})
+		}
+	}
+	return pieces
+}
+
+// putRows writes each piece as a JSON array. Each worker holds a piece in memory, so they are few.
+func (k packer) putRows(pieces []piece, rowJSON func(row int) ([]byte, error)) error {
+	var workers errgroup.Group
+	workers.SetLimit(min(runtime.GOMAXPROCS(0), mostWorkers))
+	for _, p := range pieces {
+		workers.Go(func() error {
+			return k.stream(p.name, func(w io.Writer) error {
+				separator := "["
+				for row := p.first; row < p.end; row++ {
+					text, err := rowJSON(row)
+					if err != nil {
+						return err
+					}
+					fmt.Fprint(w, separator)
+					_, _ = w.Write(text)
+					separator = ","
+				}
+				fmt.Fprint(w, "]")
+				return nil
+			})
+		})
+	}
+	return workers.Wait()
 }
 
 // contents tell trace.js how to find the pieces.
@@ -66,7 +115,7 @@ type contents struct {
 }
 
 func (p Part) pack(write func(string, []byte)) error {
-	k := packer{p.Study, write}
+	k := packer{p, write}
 	index := contents{p.Title, p.Sources, map[string][]string{}, observationsInPiece, callsInPiece}
 	for _, t := range p.Tables {
 		for _, row := range t.Rows {
@@ -106,7 +155,7 @@ func (k packer) putResult(t *result.Table) error {
 	}
 	rows := make([]row, len(t.Rows))
 	for i, r := range t.Rows {
-		rows[i] = row{Note: r.Note, Command: r.Command(k.study), Lineage: r.Lineage}
+		rows[i] = row{Note: r.Note, Command: r.Command(k.Study), Lineage: r.Lineage}
 		for _, c := range t.Columns {
 			rows[i].Cells = append(rows[i].Cells, r.Cell(c))
 		}
@@ -128,26 +177,27 @@ func (k packer) putCalls(calls *frame.Table, journals []string) (map[string]int,
 	for i, key := range keys {
 		places[key] = i
 	}
-	found, err := journal.Select(func(key string) bool {
-		_, wanted := places[key]
-		return wanted
-	}, journals...)
+	pieces := k.stale("calls/", "", len(keys), callsInPiece)
+	if len(pieces) == 0 {
+		return places, nil
+	}
+	wanted := map[string]bool{}
+	for _, p := range pieces {
+		for _, key := range keys[p.first:p.end] {
+			wanted[key] = true
+		}
+	}
+	found, err := journal.Select(func(key string) bool { return wanted[key] }, journals...)
 	if err != nil {
 		return nil, err
 	}
 	defer found.Close()
-	return places, inPieces(len(keys), callsInPiece, func(piece, first, end int) error {
-		var lines [][]byte
-		for _, key := range keys[first:end] {
-			line, err := found.Line(key)
-			if err != nil {
-				return err
-			} else if line == nil {
-				line = []byte("null")
-			}
-			lines = append(lines, line)
+	return places, k.putRows(pieces, func(row int) ([]byte, error) {
+		line, err := found.Line(keys[row])
+		if line == nil {
+			line = []byte("null")
 		}
-		return k.putJSON(fmt.Sprint("calls/", piece), fmt.Appendf(nil, "[%s]", bytes.Join(lines, []byte(","))))
+		return line, err
 	})
 }
 
@@ -158,19 +208,17 @@ func (k packer) putObservations(name string, table *frame.Table, places map[stri
 	for _, c := range kept {
 		columns = append(columns, c.Name)
 	}
-	return columns, inPieces(table.Len(), observationsInPiece, func(piece, first, end int) error {
-		var rows [][]any
-		for i := first; i < end; i++ {
-			row := make([]any, len(kept))
-			for j, c := range kept {
-				row[j] = c.Cell(i)
-				if c.Name == "calls" {
-					row[j] = placesOf(c.Cell(i), places)
-				}
+	pieces := k.stale("observations/"+name+"-", name, table.Len(), observationsInPiece)
+	return columns, k.putRows(pieces, func(row int) ([]byte, error) {
+		cells := make([]any, len(kept))
+		for j, c := range kept {
+			if c.Name == "calls" {
+				cells[j] = placesOf(c.Cell(row), places)
+			} else {
+				cells[j] = c.Cell(row)
 			}
-			rows = append(rows, row)
 		}
-		return k.put(fmt.Sprint("observations/", name, "-", piece), rows)
+		return json.Marshal(cells)
 	})
 }
 

@@ -53,6 +53,10 @@ type Part struct {
 	Observations func(table string) (*frame.Table, error) // nil for one that is absent
 	Calls        *frame.Table                             // may be nil
 	Journals     []string
+
+	// Keep, if set, reports whether a file from the last report stands, and need not be written. The
+	// file follows from Calls and an observation table, or with no table from Calls and the journals.
+	Keep func(file, table string) bool
 }
 
 // fragments are a study's pieces of index.html.
@@ -84,7 +88,7 @@ func (p Part) Write(write func(file string, data []byte)) error {
 		return err
 	}
 	write(fragmentsFile(p.Outputs.Of(p.Study)), data)
-	return p.pack(func(file string, data []byte) { write(p.Outputs.Path(file), data) })
+	return p.pack(write)
 }
 
 // Front is FrontOf for the main run.

@@ -10,8 +10,10 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 
+	"trolley/internal/hashes"
 	"trolley/internal/layout"
 	"trolley/pipeline/workspace"
 )
@@ -36,6 +38,8 @@ type Record struct {
 	Outputs map[string]string          `json:"outputs"`
 	// Forms are the outputs that people fill in.
 	Forms []string `json:"forms,omitempty"`
+
+	hashes *hashes.Cache // set by Load
 }
 
 // Load returns the record in a file. It is nil if there is none that this
@@ -49,7 +53,16 @@ func (c Context) Load(file string) (*Record, error) {
 	if err != nil || json.Unmarshal(data, &r) != nil || r.Format != recordFormat {
 		return nil, err
 	}
+	r.hashes = hashes.Open(c.Dir, c.Outputs, path.Dir(file))
 	return &r, nil
+}
+
+// KeepHashes stores the hashes that Changes had to work out, so that the next command
+// need not. The caller must hold the study's lock.
+func (r *Record) KeepHashes() {
+	if r.hashes != nil {
+		r.hashes.Save()
+	}
 }
 
 // A Change is a reason to run a stage again.
@@ -86,26 +99,30 @@ func (c Context) Changes(r *Record) ([]Change, error) {
 			changes = append(changes, Change{Path: folder, Reason: "files were added to or removed from " + folder})
 		}
 	}
-	changes, err := c.changedFiles(changes, r.Inputs, false)
+	hash := c.Dir.Hash
+	if r.hashes != nil {
+		hash = r.hashes.Of
+	}
+	changes, err := changedFiles(changes, hash, r.Inputs, false)
 	if err != nil {
 		return nil, err
 	}
-	return c.changedFiles(changes, r.Outputs, true)
+	return changedFiles(changes, hash, r.Outputs, true)
 }
 
-func (c Context) changedFiles(changes []Change, hashes map[string]string, output bool) ([]Change, error) {
-	for _, file := range slices.Sorted(maps.Keys(hashes)) {
-		now, err := c.Dir.Hash(file)
+func changedFiles(changes []Change, hash func(string) (string, error), recorded map[string]string, output bool) ([]Change, error) {
+	for _, file := range slices.Sorted(maps.Keys(recorded)) {
+		now, err := hash(file)
 		if err != nil {
 			return nil, err
 		}
 		what := "changed"
 		switch {
-		case now == hashes[file]:
+		case now == recorded[file]:
 			continue
 		case now == "":
 			what = "is missing"
-		case hashes[file] == "":
+		case recorded[file] == "":
 			what = "is new"
 		}
 		changes = append(changes, Change{file, output, fmt.Sprintf("%s %s", file, what)})

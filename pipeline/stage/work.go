@@ -10,23 +10,33 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 
+	"trolley/internal/hashes"
+	"trolley/internal/layout"
 	"trolley/pipeline/workspace"
 )
 
-// A Work is a running stage. Its outputs wait in memory until Commit, so a
+// A Work is a running stage. Its outputs wait until Commit, so a
 // stage that fails harms nothing. It is safe for concurrent use.
 type Work struct {
 	context Context
+	hashes  *hashes.Cache
+	held    atomic.Int64 // bytes of outputs in memory
 
 	mu      sync.Mutex
 	record  Record
-	outputs map[string][]byte
+	outputs map[string]output
+	failure error // of a Write
 }
 
 // Begin starts a stage.
-func (c Context) Begin() *Work {
-	return &Work{context: c, outputs: map[string][]byte{}, record: Record{
+func (c Context) Begin() *Work { return c.BeginFor("") }
+
+// BeginFor starts a stage of a study, whose large files it then need not hash again.
+func (c Context) BeginFor(study string) *Work {
+	known := hashes.Open(c.Dir, c.Outputs, c.Outputs.Of(study).In(layout.Derived))
+	return &Work{context: c, hashes: known, outputs: map[string]output{}, record: Record{
 		Format: recordFormat, Program: c.Program, Params: map[string]json.RawMessage{},
 		Inputs: map[string]string{}, Folders: map[string][]string{}, Outputs: map[string]string{},
 	}}
@@ -42,6 +52,18 @@ func (w *Work) Read(name string) ([]byte, error) {
 		w.record.Inputs[name] = workspace.Sum(data)
 	}
 	return data, err
+}
+
+// Open is Read for a file that may be large.
+func (w *Work) Open(name string) (*os.File, error) {
+	hash, err := w.hashes.Of(name)
+	if err != nil {
+		return nil, err
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.record.Inputs[name] = hash
+	return os.Open(w.context.Dir.Path(name))
 }
 
 // List returns the files in and below a folder.
@@ -62,7 +84,7 @@ func (w *Work) Watch(folder string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, file := range files {
-		if w.record.Inputs[file], err = w.context.Dir.Hash(file); err != nil {
+		if w.record.Inputs[file], err = w.hashes.Of(file); err != nil {
 			return err
 		}
 	}
@@ -83,13 +105,6 @@ func (w *Work) Use(keys ...string) {
 	}
 }
 
-// Write adds an output.
-func (w *Work) Write(name string, data []byte) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.outputs[name], w.record.Outputs[name] = data, workspace.Sum(data)
-}
-
 // WriteForm adds an output that people fill in. If they do so in place, their
 // copy is set aside when the stage next runs, and never overwritten.
 func (w *Work) WriteForm(name string, data []byte) {
@@ -103,6 +118,10 @@ func (w *Work) WriteForm(name string, data []byte) {
 // that this one did not make. The record goes first: if the process dies, the
 // outputs do not match it, and the stage runs again.
 func (w *Work) Commit(recordFile string, previous *Record, note func(string)) error {
+	defer w.Discard()
+	if w.failure != nil {
+		return w.failure
+	}
 	if previous == nil {
 		previous = new(Record)
 	}
@@ -127,10 +146,11 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.outputs)) {
-		if err := dir.Write(name, w.outputs[name]); err != nil {
+		if err := w.place(name); err != nil {
 			return err
 		}
 	}
+	w.hashes.Save()
 	return nil
 }
 

@@ -158,7 +158,7 @@ func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
 		if cell != "" && f.OneOf != nil {
 			cell, err = Label(cell, f.OneOf)
 		}
-		row.FieldByIndex(f.Index).SetString(cell)
+		f.SetText(row, cell)
 		return err
 	}
 	x, err := s.Number(cell)

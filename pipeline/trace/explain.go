@@ -177,7 +177,7 @@ func (o *Outputs) explainRow(t *result.Table, row *result.Row) (Result, error) {
 		}
 	}
 	for _, chosen := range row.Lineage.Observations {
-		data, err := o.Observations(chosen.Table)
+		data, err := o.stream(chosen.Table)
 		if err != nil {
 			return r, err
 		}

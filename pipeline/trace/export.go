@@ -87,7 +87,7 @@ func subset(data *frame.Table, rows []int) *frame.Table {
 		kept := &frame.Column{Name: c.Name, Kind: c.Kind}
 		for _, row := range rows {
 			if c.Kind == frame.Text {
-				kept.Texts = append(kept.Texts, c.Texts[row-1])
+				kept.Texts = append(kept.Texts, c.Cell(row-1))
 			} else {
 				kept.Numbers = append(kept.Numbers, c.Numbers[row-1])
 			}

@@ -9,9 +9,12 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 
+	"trolley/internal/hashes"
+	"trolley/internal/layout"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stage"
@@ -35,6 +38,7 @@ type Outputs struct {
 	study        string
 	records      map[string]*stage.Record
 	observations map[string]*frame.Table
+	hashes       *hashes.Cache
 }
 
 // Open reads the records of a study's stages.
@@ -43,7 +47,8 @@ func Open(dir workspace.Dir, study string) (*Outputs, error) {
 	if err == nil && records[stage.Analyze] == nil {
 		err = fmt.Errorf("%s has no results yet; run `trolley run %s`", study, study)
 	}
-	return &Outputs{dir, study, records, map[string]*frame.Table{}}, err
+	known := hashes.Open(dir, layout.Outputs{}, workspace.Derived(study))
+	return &Outputs{dir, study, records, map[string]*frame.Table{}, known}, err
 }
 
 // Tables returns the names of the result tables.
@@ -75,13 +80,13 @@ func (o *Outputs) stale(file string) error {
 		file, o.study)
 }
 
-// read refuses a file that has changed, since row numbers would then point at other rows.
-func (o *Outputs) read(file string, hashes map[string]string) ([]byte, error) {
-	data, err := o.dir.Read(file)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && workspace.Sum(data) != hashes[file] {
-		return nil, o.stale(file)
+// check refuses a file that has changed, since row numbers would then point at other rows.
+func (o *Outputs) check(file string, recorded map[string]string) error {
+	now, err := o.hashes.Of(file)
+	if err == nil && (now == "" || now != recorded[file]) {
+		return o.stale(file)
 	}
-	return data, err
+	return err
 }
 
 func (o *Outputs) resultFile(name string) string {
@@ -94,7 +99,10 @@ func (o *Outputs) observationFile(name string) string {
 
 // Result returns a result table.
 func (o *Outputs) Result(name string) (*result.Table, error) {
-	data, err := o.read(o.resultFile(name), o.records[stage.Analyze].Outputs)
+	if err := o.check(o.resultFile(name), o.records[stage.Analyze].Outputs); err != nil {
+		return nil, err
+	}
+	data, err := o.dir.Read(o.resultFile(name))
 	if err != nil {
 		return nil, err
 	}
@@ -103,17 +111,34 @@ func (o *Outputs) Result(name string) (*result.Table, error) {
 
 // Observations returns an observation table, which is empty if the analysis found none.
 func (o *Outputs) Observations(name string) (*frame.Table, error) {
-	inputs := o.records[stage.Analyze].Inputs
-	if table := o.observations[name]; table != nil {
-		return table, nil
-	} else if inputs[o.observationFile(name)] == "" {
-		return new(frame.Table), nil
-	}
-	data, err := o.read(o.observationFile(name), inputs)
+	streamed, err := o.stream(name)
 	if err != nil {
 		return nil, err
 	}
-	o.observations[name], err = frame.ReadParquet(data)
+	rows := make([]int, streamed.Len())
+	for i := range rows {
+		rows[i] = i + 1
+	}
+	return subset(streamed, rows), nil
+}
+
+// stream is Observations with the long texts left on disk; see frame.StreamParquet.
+func (o *Outputs) stream(name string) (*frame.Table, error) {
+	file, inputs := o.observationFile(name), o.records[stage.Analyze].Inputs
+	if table := o.observations[name]; table != nil {
+		return table, nil
+	} else if inputs[file] == "" {
+		return new(frame.Table), nil
+	}
+	if err := o.check(file, inputs); err != nil {
+		return nil, err
+	}
+	f, err := os.Open(o.dir.Path(file))
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	o.observations[name], err = frame.StreamParquet(f)
 	return o.observations[name], err
 }
 
@@ -126,16 +151,16 @@ type File struct {
 
 // Sources returns the raw files and journals that the stages read.
 func Sources(study string, records map[string]*stage.Record) (files []File) {
-	hashes := map[string]string{}
+	read := map[string]string{}
 	for _, name := range stage.Names {
 		if r := records[name]; r != nil {
-			maps.Copy(hashes, r.Inputs)
+			maps.Copy(read, r.Inputs)
 		}
 	}
-	for _, file := range slices.Sorted(maps.Keys(hashes)) {
+	for _, file := range slices.Sorted(maps.Keys(read)) {
 		derived := workspace.IsIn(workspace.Derived(study), file) && !workspace.IsIn(workspace.SimulatedRuns(study), file)
-		if hashes[file] != "" && !derived {
-			files = append(files, File{Path: file, SHA256: hashes[file]})
+		if read[file] != "" && !derived {
+			files = append(files, File{Path: file, SHA256: read[file]})
 		}
 	}
 	return files
@@ -151,7 +176,7 @@ func (o *Outputs) files(parquet []string) ([]File, error) {
 		}
 	}
 	for i, f := range files {
-		now, err := o.dir.Hash(f.Path)
+		now, err := o.hashes.Of(f.Path)
 		if err != nil {
 			return nil, err
 		}

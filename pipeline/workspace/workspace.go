@@ -22,6 +22,9 @@ func Raw(study, name string) string { return path.Join("data/raw", study, name) 
 // Runs returns the folder of a study's journal of real models.
 func Runs(study string) string { return path.Join("data/raw/runs", study) }
 
+// Damaged returns the folder of the segments that were set aside when a study's journal was repaired.
+func Damaged(study string) string { return path.Join("data/raw/damaged", study) }
+
 // Imported returns the folder of a study's imported tables.
 func Imported(study string) string { return path.Join("data/raw/imported", study) }
 

@@ -46,7 +46,7 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize
 	words, rows := newLexicon(markers, norms), all.Rows()
 	wordings := make(map[string]wording, len(rows))
 	for _, x := range rows {
-		wordings[x.Call] = words.measure(x.Text)
+		wordings[x.Call] = words.measure(x.Text.String())
 	}
 	a.Add(argumentMeasures(final, words, wordings, readers), receptiveness(all, words, wordings))
 	if len(readers) > 0 {
@@ -68,7 +68,7 @@ func checkCalls(all arguments) error {
 	for i, x := range rows {
 		if at, seen := first[x.Call]; !seen {
 			first[x.Call] = i
-		} else if rows[at].Text != x.Text {
+		} else if rows[at].Text.String() != x.Text.String() {
 			return fmt.Errorf("%s: the call %q is also that of %s; give each argument its own, and import the table again",
 				x.Line, x.Call, rows[at].Line)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
 )
@@ -58,7 +59,7 @@ type rating struct {
 type argument struct {
 	Call string `col:"call"`
 	utterance
-	Text string `col:"text,blank"`
+	Text frame.LongText `col:"text,blank"`
 	lineage.Origin
 }
 

@@ -60,7 +60,7 @@ func ratingSample(final arguments, items lineage.Set[shownItem], size int, maste
 	for _, x := range stratified(final.Rows(), size, master) {
 		item := items.Where("item = "+x.itemID(), func(i shownItem) bool { return i.Type == x.Type && i.Item == x.Item })
 		row := t.Add(final.Where("call = "+x.Call, func(y argument) bool { return y.Call == x.Call }), x.Call).
-			Also(item).SetText("argument", blind(x.Text))
+			Also(item).SetText("argument", blind(x.Text.String()))
 		if item.Len() == 0 {
 			row.Notef("the items table lacks this argument's item")
 		}

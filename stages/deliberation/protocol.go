@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/pipeline/ask"
+	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
@@ -77,6 +78,7 @@ func (c *conversation) rounds() int {
 // hold runs the protocol: the agents speak in turn for some rounds, each seeing
 // all that was said, and then each gives a final rating that no other sees.
 func (c *conversation) hold(t *ask.Thread) error {
+	defer func() { c.turns = nil }() // memory could not hold those of all conversations
 	for round := 1; round <= c.rounds(); round++ {
 		for seat := range c.seats {
 			answer, err := c.ask(t, seat, round)
@@ -142,7 +144,7 @@ func (c *conversation) ask(t *ask.Thread, seat, round int) (answer ask.Answer[fl
 	}
 	c.ratings = append(c.ratings, rating{u, answer.Cause, answer.Origin})
 	if c.audible(answer) {
-		c.arguments = append(c.arguments, argument{answer.Call, u, strings.TrimSpace(answer.Text), answer.Origin})
+		c.arguments = append(c.arguments, argument{answer.Call, u, frame.Long(strings.TrimSpace(answer.Text)), answer.Origin})
 	}
 	return answer, nil
 }
