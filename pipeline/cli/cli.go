@@ -101,7 +101,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.toolCommands()...)
 	root.AddCommand(a.initCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
-	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.archiveCommand())
+	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.archiveCommand())
 	a.fitShell(root)
 	return root
 }

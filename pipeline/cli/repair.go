@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"trolley/pipeline/journal"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+func (a *app) repairCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:       "repair [STUDY…]",
+		Short:     "Keep the whole records of a damaged journal, and say what was lost",
+		Example:   "  trolley repair deliberation",
+		ValidArgs: a.studyNames(),
+		RunE: func(c *cobra.Command, names []string) error {
+			studies, err := a.named(names)
+			if err != nil {
+				return err
+			}
+			dir, journals := workspace.Dir(a.dir), 0
+			for _, s := range studies {
+				if !dir.IsFolder(workspace.Runs(s.Name)) && !dir.IsFolder(workspace.SimulatedRuns(s.Name)) {
+					continue
+				}
+				journals++
+				if err := a.repair(c.OutOrStdout(), dir, s.Name); err != nil {
+					return fmt.Errorf("%s: %w", s.Name, err)
+				}
+			}
+			if journals == 0 {
+				return fmt.Errorf("%s holds no journal to repair; check the study, and name the workspace with -C DIR", a.dir)
+			}
+			return nil
+		},
+	}
+}
+
+func (a *app) repair(out io.Writer, dir workspace.Dir, study string) error {
+	release, err := dir.Lock(study, func() { a.log.Printf("%s: waiting for another trolley process in this workspace", study) })
+	if err != nil {
+		return err
+	}
+	defer release()
+	damaged := 0
+	for _, folder := range []string{workspace.Runs(study), workspace.SimulatedRuns(study)} {
+		err := journal.Repair(dir.Path(folder), dir.Path(workspace.Damaged(study)), func(r journal.Repaired) {
+			damaged++
+			fmt.Fprint(out, words.Printable(describeRepair(r)))
+		})
+		if err != nil {
+			return err
+		}
+		journal.CloseLeftovers(dir.Path(folder), func(text string) { a.log.Printf("%s", text) })
+	}
+	if damaged == 0 {
+		fmt.Fprintf(out, "%s: the journal is whole\n", study)
+	} else {
+		fmt.Fprintf(out, "%s: repaired %s; `trolley plan %s` says which calls are left to make\n", study, words.Count(damaged, "segment"), study)
+	}
+	return nil
+}
+
+func describeRepair(r journal.Repaired) string {
+	lost := fmt.Sprint("lost ", len(r.Lost))
+	if !r.Counted {
+		lost = fmt.Sprintf("found %d broken; any that left no trace cannot be counted", len(r.Lost))
+	}
+	text := fmt.Sprintf("%s: kept %s, and %s\n  the damaged file is now %s\n",
+		filepath.ToSlash(r.File), words.Count(r.Kept, "record"), lost, filepath.ToSlash(r.SetAside))
+	if len(r.Lost) > 0 {
+		text += "  lost: " + strings.Join(r.Lost, "\n  lost: ") + "\n"
+	}
+	return text
+}
