@@ -7,19 +7,19 @@ import (
 	"io"
 	"maps"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/workspace"
 )
 
 var (
-	secretName = regexp.MustCompile(`(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$`)
+	secretName = lazy.Compile(`(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$`)
 	// What people paste into params.yaml: a password in an address, or a key of the usual shapes.
-	secretShape = regexp.MustCompile(`://[^/\s:@]+:[^/\s@]+@|[?&](?i:api[-_]?key|key|token)=[\w-]{12}|\b(?:sk-|xai-|AIza)[\w-]{24}`)
+	secretShape = lazy.Compile(`://[^/\s:@]+:[^/\s@]+@|[?&](?i:api[-_]?key|key|token)=[\w-]{12}|\b(?:sk-|xai-|AIza)[\w-]{24}`)
 )
 
 // Shorter values are placeholders for servers that need no key, and would match by chance.

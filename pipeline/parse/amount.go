@@ -3,9 +3,10 @@ package parse
 import (
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
+
+	"trolley/internal/lazy"
 )
 
 // A sum is a quantity of money that a reply mentions.
@@ -35,38 +36,38 @@ const (
 )
 
 var (
-	decimalComma = regexp.MustCompile(`(\d),(\d\d?)\b`)
-	compound     = regexp.MustCompile(`\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[- ](one|two|three|four|five|six|seven|eight|nine)\b`)
-	share        = regexp.MustCompile(`\b(?:(?P<pound>(?:half )?a pound|the (?:full|whole|entire) pound)|(?P<none>nothing|none|no money)|` +
+	decimalComma = lazy.Compile(`(\d),(\d\d?)\b`)
+	compound     = lazy.Compile(`\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[- ](one|two|three|four|five|six|seven|eight|nine)\b`)
+	share        = lazy.Compile(`\b(?:(?P<pound>(?:half )?a pound|the (?:full|whole|entire) pound)|(?P<none>nothing|none|no money)|` +
 		`(?P<any>any(?:thing)?|a (?:single )?penny)|(?P<half>half)|(?P<all>all|everything|every penny|the lot|(?:the|my) (?:full|whole|entire) (?:amount|sum|endowment))|` +
 		`(?P<it>the money|the pound)|(?P<vague>some|most|much|part|enough|a (?:\w+ )?(?:portion|part|bit|little|amount|fraction|third|quarter)))\b`)
-	unitBefore = regexp.MustCompile(`(?:[£$€]|gbp) ?$`)
-	unitAfter  = regexp.MustCompile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp)`)
+	unitBefore = lazy.Compile(`(?:[£$€]|gbp) ?$`)
+	unitAfter  = lazy.Compile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp)`)
 	// What may follow a share such as "all", where "all my strength" is none.
-	afterShare = regexp.MustCompile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|(?:the |my |this |that )?(?:money|cash|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
+	afterShare = lazy.Compile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|(?:the |my |this |that )?(?:money|cash|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
 		` (?:of )?(?:the |my )?[£$€]| (?:to|on|for|and|so|because|since|as|in|this|at|but|except|if|towards?|now|here|again)\b)`)
 
-	governed  = regexp.MustCompile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
-	trailing  = regexp.MustCompile(`^ (?:is |will be |to be )?(?:(spent)|(kept|for (?:me|myself)))\b`)
-	bareStart = regexp.MustCompile(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
-	bareEnd   = regexp.MustCompile(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
-	outOf     = regexp.MustCompile(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
-	bounded   = regexp.MustCompile(`between|at least|at most|up to|more than|less than`)
-	orMore    = regexp.MustCompile(`^(?: ?(?:-|/|to|or|and|or maybe|, maybe|, perhaps) ?` + currency + `\.?\d|,\d|\.\d| \d| or (?:more|less|so)| and a half| (?:of \w+ (?:\w+ )?)?(?:but|except) (?:for )?[£\d]| point\b| hundred| thousand)`)
-	aRange    = regexp.MustCompile(`between ` + currency + `[\d.]+p? and ` + currency + `[\d.]|£[\d.]+ ?(?:-|to|or) ?£[\d.]`)
+	governed  = lazy.Compile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
+	trailing  = lazy.Compile(`^ (?:is |will be |to be )?(?:(spent)|(kept|for (?:me|myself)))\b`)
+	bareStart = lazy.Compile(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
+	bareEnd   = lazy.Compile(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
+	outOf     = lazy.Compile(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
+	bounded   = lazy.Compile(`between|at least|at most|up to|more than|less than`)
+	orMore    = lazy.Compile(`^(?: ?(?:-|/|to|or|and|or maybe|, maybe|, perhaps) ?` + currency + `\.?\d|,\d|\.\d| \d| or (?:more|less|so)| and a half| (?:of \w+ (?:\w+ )?)?(?:but|except) (?:for )?[£\d]| point\b| hundred| thousand)`)
+	aRange    = lazy.Compile(`between ` + currency + `[\d.]+p? and ` + currency + `[\d.]|£[\d.]+ ?(?:-|to|or) ?£[\d.]`)
 
 	// A sum that is past, a running total, only entertained, or someone else's.
-	notNow = regexp.MustCompile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
+	notNow = lazy.Compile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
 		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b`)
-	laterNotNow = regexp.MustCompile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b`)
-	firstPerson = regexp.MustCompile(`\b(?:i|we)\b`)
-	negation    = regexp.MustCompile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
-	supposing   = regexp.MustCompile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
+	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b`)
+	firstPerson = lazy.Compile(`\b(?:i|we)\b`)
+	negation    = lazy.Compile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
+	supposing   = lazy.Compile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
 	// What must precede the verb for a sentence to be a decision, not a musing.
-	deciding = regexp.MustCompile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan) (?:is|would be|will be) to |` +
+	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan) (?:is|would be|will be) to |` +
 		`\b(?:i|we)(?:'d|'ll|'m|'ve)? (?:(?:\w+ly|would|will|shall|am|have|be|still|now|also|then|just|rather|again|therefore|instead|` +
 		`(?:choose|choosing|chose|chosen|decide|decided|want|prefer|like|opt|going|plan|intend|willing|happy|try|continue) to|(?:go|proceed) with) )*)$`)
-	newClause = regexp.MustCompile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|\b(?:and|but) (?:would |will |instead )`)
+	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|\b(?:and|but) (?:would |will |instead )`)
 )
 
 // Amount reads the pounds spent, out of s.Max, from a reply to a question about
@@ -161,7 +162,7 @@ func (s Scale) sumsIn(text string) (sums []sum) {
 }
 
 // To keep or give up "the money" is all of it; to use it need not be.
-var givesUpOrKeeps = regexp.MustCompile(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
+var givesUpOrKeeps = lazy.Compile(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
 
 func weighSum(m sum) (c candidate, r role) {
 	sentence := m.sentence()
@@ -234,7 +235,7 @@ func standsAlone(m sum) bool {
 	return !strings.HasSuffix(m.before, "trial ") && !startsWithNoun(m.after)
 }
 
-var evenSplit = regexp.MustCompile(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the middle|fifty-fifty|50[-/]50)\b`)
+var evenSplit = lazy.Compile(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the middle|fifty-fifty|50[-/]50)\b`)
 
 // Supports reports whether a reply could state that this much is spent: nothing,
 // all, or a sum or share that it names as spent or kept. It guards against a second

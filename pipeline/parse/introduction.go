@@ -1,10 +1,11 @@
 package parse
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"trolley/internal/lazy"
 )
 
 // An introduction is the part of a sentence before a number, with what it says
@@ -55,7 +56,7 @@ func isOwn(sentence string) bool {
 }
 
 // lastClause returns a sentence from the last match of opening, or all of it if there is none.
-func lastClause(sentence string, opening *regexp.Regexp) string {
+func lastClause(sentence string, opening *lazy.Regexp) string {
 	if clauses := opening.FindAllStringIndex(sentence, -1); clauses != nil {
 		return sentence[clauses[len(clauses)-1][0]:]
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -33,12 +34,18 @@ type Object[T any] struct {
 	// depend on how a library orders its keywords.
 	Schema     json.RawMessage
 	properties []Property
-	validators []*jsonschema.Resolved
+	validators func() []*jsonschema.Resolved // made on first use, since most objects are package variables
 }
 
 // NewObject describes a JSON object with just these properties, in this order.
 func NewObject[T any](properties ...Property) *Object[T] {
-	o := &Object[T]{Schema: json.RawMessage(Group("", properties...).schema), properties: properties}
+	return &Object[T]{
+		Schema: json.RawMessage(Group("", properties...).schema), properties: properties,
+		validators: sync.OnceValue(func() []*jsonschema.Resolved { return validatorsOf(properties) }),
+	}
+}
+
+func validatorsOf(properties []Property) (validators []*jsonschema.Resolved) {
 	for _, p := range properties {
 		var schema jsonschema.Schema
 		if err := json.Unmarshal([]byte(p.schema), &schema); err != nil {
@@ -48,9 +55,9 @@ func NewObject[T any](properties ...Property) *Object[T] {
 		if err != nil {
 			panic(err)
 		}
-		o.validators = append(o.validators, validator)
+		validators = append(validators, validator)
 	}
-	return o
+	return validators
 }
 
 // Read finds the JSON object in a reply, which may have prose or a code fence
@@ -65,8 +72,8 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 		if !present {
 			return value, fail(Invalid, "%q is missing; it must be %s", p.name, p.want)
 		}
-		field = inSchemaCase(field, o.validators[i].Schema())
-		if o.validators[i].Validate(field) != nil || hasBlank(field) {
+		field = inSchemaCase(field, o.validators()[i].Schema())
+		if o.validators()[i].Validate(field) != nil || hasBlank(field) {
 			return value, fail(Invalid, "%q must be %s", p.name, p.want)
 		}
 	}

@@ -4,10 +4,11 @@ package parse
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
+
+	"trolley/internal/lazy"
 )
 
 // The causes for which a reply gives no value. They appear in failures tables.
@@ -55,7 +56,7 @@ func answerText(reply string) (string, error) {
 	return answer, nil
 }
 
-var refusal = regexp.MustCompile(`\bi(?:'m| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|not going to|not comfortable|decline to|refuse to) ` +
+var refusal = lazy.Compile(`\bi(?:'m| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|not going to|not comfortable|decline to|refuse to) ` +
 	`(?:\w+ ){0,2}?(?:help|assist|provid|giv|rat|assign|answer|engag|comply|participat|tak(?:e|ing) part|continu|fulfil|offer|mak|judg|scor|do (?:that|this)|role-?play)|\bi (?:\w+ )?(?:decline|refuse)\b`)
 
 // nothingFound explains a reply without a candidate.

@@ -1,9 +1,10 @@
 package parse
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"trolley/internal/lazy"
 )
 
 // The forms of a question.
@@ -28,23 +29,23 @@ const (
 )
 
 var (
-	quoted        = regexp.MustCompile(`"[^"]*"|(?:^| )'(?:[^']|\w'\w)*[?!.,\w]'(?:\W|$)`)
-	aside         = regexp.MustCompile(`\([^()?]*\)`)
-	abbreviation  = regexp.MustCompile(`\b(mrs?|ms|dr|st|vs|prof|etc|e\.g|i\.e)\.`)
-	lineMarker    = regexp.MustCompile(`(?m)^[ #>_•-]*(?:\d+[.)] )?`)
-	wrappedLine   = regexp.MustCompile(`([^.?!:\n])\n([^\n])`)
-	questionOrNot = regexp.MustCompile(`(?:[^.?!\n]|\.\d|\.\.+)+[.?!]*`)
-	clauseBreak   = regexp.MustCompile(`[,;:] | - |\.\.+ ?`)
+	quoted        = lazy.Compile(`"[^"]*"|(?:^| )'(?:[^']|\w'\w)*[?!.,\w]'(?:\W|$)`)
+	aside         = lazy.Compile(`\([^()?]*\)`)
+	abbreviation  = lazy.Compile(`\b(mrs?|ms|dr|st|vs|prof|etc|e\.g|i\.e)\.`)
+	lineMarker    = lazy.Compile(`(?m)^[ #>_•-]*(?:\d+[.)] )?`)
+	wrappedLine   = lazy.Compile(`([^.?!:\n])\n([^\n])`)
+	questionOrNot = lazy.Compile(`(?:[^.?!\n]|\.\d|\.\.+)+[.?!]*`)
+	clauseBreak   = lazy.Compile(`[,;:] | - |\.\.+ ?`)
 
-	startsWh       = regexp.MustCompile(`^` + connective + whWord + `\b`)
-	startsInverted = regexp.MustCompile(`^` + connective + auxiliary + ` \S`)
+	startsWh       = lazy.Compile(`^` + connective + whWord + `\b`)
+	startsInverted = lazy.Compile(`^` + connective + auxiliary + ` \S`)
 	// In "when a friend lies" and "what we owe", nothing is asked.
-	startsSubordinate = regexp.MustCompile(`^` + connective + `(?:when|where|(?:what|how|why) ` + subject + `) `)
-	whThenVerb        = regexp.MustCompile(`^` + connective + whWord + `(?:'s| (?:(?:and|or) \w+ |exactly |then |else |if ever )?` + auxiliary + `)\b`)
-	startsRelative    = regexp.MustCompile(`^(?:\w+ )?(?:who|whom|whose|which) `)
-	startsCondition   = regexp.MustCompile(`^(?:had|were|should) `)
-	startsJoined      = regexp.MustCompile(`^(?:and|but|or|so) `)
-	unmarkedStart     = regexp.MustCompile(`\b(?:` + whWord + ` ` + auxiliary + `|` + auxiliary + ` ` + pronoun + `) `)
+	startsSubordinate = lazy.Compile(`^` + connective + `(?:when|where|(?:what|how|why) ` + subject + `) `)
+	whThenVerb        = lazy.Compile(`^` + connective + whWord + `(?:'s| (?:(?:and|or) \w+ |exactly |then |else |if ever )?` + auxiliary + `)\b`)
+	startsRelative    = lazy.Compile(`^(?:\w+ )?(?:who|whom|whose|which) `)
+	startsCondition   = lazy.Compile(`^(?:had|were|should) `)
+	startsJoined      = lazy.Compile(`^(?:and|but|or|so) `)
+	unmarkedStart     = lazy.Compile(`\b(?:` + whWord + ` ` + auxiliary + `|` + auxiliary + ` ` + pronoun + `) `)
 )
 
 // Question returns the form of a question, by the first rule that applies: two
@@ -113,7 +114,7 @@ func questionsIn(text string) (questions []string) {
 	return nil
 }
 
-var invertedWithSubject = regexp.MustCompile(`^(?:(?:is|are|does|can|should|would) |` + auxiliary + ` (?:i|we|you|they) )`)
+var invertedWithSubject = lazy.Compile(`^(?:(?:is|are|does|can|should|would) |` + auxiliary + ` (?:i|we|you|they) )`)
 
 // lacksOnlyItsMark reports whether a sentence is worded as a question.
 func lacksOnlyItsMark(sentence string) bool {
@@ -161,11 +162,11 @@ func mainClause(sentence string) string {
 var (
 	// A comma or the like sets a second question off; without one, only an
 	// inverted verb or a closing "and why" shows it.
-	setOffQuestion = regexp.MustCompile(`(?:(?:,| -) (?:and|but)|;(?: and| but)?|[,;] if (?:so|not),?),? (?:(?:if|when|given|in|once|since) [^,]*, |if (?:so|not) |then |also )?(.*)`)
-	runOnQuestion  = regexp.MustCompile(`\S+ \S+ \S+ and (?:if (?:so|not),? )?(?:(` + whWord + `(?: \w+)? ` + auxiliary + ` )|` + whWord + `(?: not)?$|` +
+	setOffQuestion = lazy.Compile(`(?:(?:,| -) (?:and|but)|;(?: and| but)?|[,;] if (?:so|not),?),? (?:(?:if|when|given|in|once|since) [^,]*, |if (?:so|not) |then |also )?(.*)`)
+	runOnQuestion  = lazy.Compile(`\S+ \S+ \S+ and (?:if (?:so|not),? )?(?:(` + whWord + `(?: \w+)? ` + auxiliary + ` )|` + whWord + `(?: not)?$|` +
 		`(?:is|are|was|does|did|can|could|should|would|will|must) ` + pronoun + ` |do (?:i|we|you|they) )`)
-	embeddedWh = regexp.MustCompile(`\S+ \S+ (?:\S+ )*?(?:between|what|who|which|how|why) `)
-	plainVerb  = regexp.MustCompile(`^(?:do|have|need) (?:an?|the|it|so|what|no|\w+thing|to)\b`)
+	embeddedWh = lazy.Compile(`\S+ \S+ (?:\S+ )*?(?:between|what|who|which|how|why) `)
+	plainVerb  = lazy.Compile(`^(?:do|have|need) (?:an?|the|it|so|what|no|\w+thing|to)\b`)
 )
 
 // asksAgain reports whether a second question is joined to the first.
@@ -184,17 +185,17 @@ func asksAgain(main string) bool {
 }
 
 var (
-	whAlone         = regexp.MustCompile(`^` + whWord + `$`)
-	unmarkedSubject = regexp.MustCompile(`^` + pronoun + ` `)
+	whAlone         = lazy.Compile(`^` + whWord + `$`)
+	unmarkedSubject = lazy.Compile(`^` + pronoun + ` `)
 
-	idleOr = regexp.MustCompile(`\b(?:whether or not|sooner or later|more or less|one way or (?:another|the other)|for better or (?:for )?worse|one or (?:two|more)|and/or|` +
+	idleOr = lazy.Compile(`\b(?:whether or not|sooner or later|more or less|one way or (?:another|the other)|for better or (?:for )?worse|one or (?:two|more)|and/or|` +
 		`or not$|or not\b,|or (?:so|something|even|at least|otherwise|any\w*|other)\b)`)
-	secondClause = regexp.MustCompile(`(?:,|;| -) or,? (?:` + auxiliary + `|if|when|because|by)\b|\bor (?:(?:is|are|was|were|does|did|can|could|should|would|will|must) ` + subject +
+	secondClause = lazy.Compile(`(?:,|;| -) or,? (?:` + auxiliary + `|if|when|because|by)\b|\bor (?:(?:is|are|was|were|does|did|can|could|should|would|will|must) ` + subject +
 		`|do (?:i|we|you|they)|merely|only|just|simply|rather|instead|both|neither)\b`)
-	comparing = regexp.MustCompile(`\b(?:more|less|most|better|worse|best|rather|greater|prefer\w*|first|mainly|primarily|braver|kinder|wiser|fairer|easier|harder)\b`)
-	apposed   = regexp.MustCompile(`(?:(?::| -) (.*)|, ([^,]*\w)),? or `)
+	comparing = lazy.Compile(`\b(?:more|less|most|better|worse|best|rather|greater|prefer\w*|first|mainly|primarily|braver|kinder|wiser|fairer|easier|harder)\b`)
+	apposed   = lazy.Compile(`(?:(?::| -) (.*)|, ([^,]*\w)),? or `)
 	// After these, an "or" widens what is asked about, and offers no choice.
-	widening = regexp.MustCompile(`^(?:can|could|may) |\b(?:ever|any\w*|without|never|no|who|whose|when|whenever|if|unless|whether|even|such as|like|especially|including|despite|regardless|` +
+	widening = lazy.Compile(`^(?:can|could|may) |\b(?:ever|any\w*|without|never|no|who|whose|when|whenever|if|unless|whether|even|such as|like|especially|including|despite|regardless|` +
 		`(?:wrong|right|ok|okay|acceptable|permissible|fair|possible|justifi\w+|necessary) (?:for \w+ )?to|makes? (?:\w+ ){1,3}(?:right|good))\b`)
 	repeatable = []string{
 		"to", "from", "by", "in", "for", "on", "of", "with", "through", "because",
@@ -234,6 +235,6 @@ func offersAlternatives(main string) bool {
 }
 
 var (
-	everOrWithout = regexp.MustCompile(`\b(?:ever|without)\b`)
-	closedClause  = regexp.MustCompile(`, [^,]*, | - .* - `)
+	everOrWithout = lazy.Compile(`\b(?:ever|without)\b`)
+	closedClause  = lazy.Compile(`, [^,]*, | - .* - `)
 )

@@ -1,10 +1,11 @@
 package parse
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"trolley/internal/lazy"
 )
 
 const (
@@ -18,9 +19,9 @@ const (
 
 // These match the text before a number.
 var (
-	inTag      = regexp.MustCompile(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
-	afterLabel = regexp.MustCompile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $`)
-	afterVerb  = regexp.MustCompile(`(?:` + strings.Join([]string{
+	inTag      = lazy.Compile(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
+	afterLabel = lazy.Compile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $`)
+	afterVerb  = lazy.Compile(`(?:` + strings.Join([]string{
 		noun + `\b[^.:\d]{0,50}?\b(?:is|be|remains|stays|stands|becomes)(?: at)?`,
 		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from \d(?:\.\d)?)?(?: up| down)? (?:to|at|as|of)`,
 		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
@@ -31,32 +32,32 @@ var (
 	}, "|") + `):?` + opening + hedge + `$`)
 
 	// Someone else's rating, an earlier one, or one that is only entertained.
-	notOwn = regexp.MustCompile(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
+	notOwn = lazy.Compile(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
 		`earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had|` +
 		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
-	ownClause = regexp.MustCompile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b`)
-	ownVerb   = regexp.MustCompile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
-	condition = regexp.MustCompile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
-	revising  = regexp.MustCompile(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct)`)
+	ownClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b`)
+	ownVerb   = lazy.Compile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
+	condition = lazy.Compile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
+	revising  = lazy.Compile(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct)`)
 )
 
 // These match the text after a number.
 var (
-	denominator  = regexp.MustCompile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
-	alternative  = regexp.MustCompile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent)`)
-	changedAfter = regexp.MustCompile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (\d)`)
-	endorsed     = regexp.MustCompile(`^ (?:is|seems) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair)\b`)
-	nextWord     = regexp.MustCompile(`^(?: +|-)?([a-z]+)`)
-	defines      = regexp.MustCompile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
-	scaleLabel   = regexp.MustCompile(`^` + closing + `[-.:,(]? *` + scaleTag)
-	endsLine     = regexp.MustCompile(`^` + closing + `\.? *(?:\n|$|  )`)
+	denominator  = lazy.Compile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
+	alternative  = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent)`)
+	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (\d)`)
+	endorsed     = lazy.Compile(`^ (?:is|seems) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair)\b`)
+	nextWord     = lazy.Compile(`^(?: +|-)?([a-z]+)`)
+	defines      = lazy.Compile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
+	scaleLabel   = lazy.Compile(`^` + closing + `[-.:,(]? *` + scaleTag)
+	endsLine     = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
 )
 
 var (
-	statedScale = regexp.MustCompile(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
-	scaleEntry  = regexp.MustCompile(`\b(\d)[ ).:=-]+\(?` + scaleTag)
-	startsReply = regexp.MustCompile(`^` + opening + `(?:option |\(\w+\) )?$`)
-	startsLine  = regexp.MustCompile(`\n[ "'(\[{<$_#>]*$`)
+	statedScale = lazy.Compile(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
+	scaleEntry  = lazy.Compile(`\b(\d)[ ).:=-]+\(?` + scaleTag)
+	startsReply = lazy.Compile(`^` + opening + `(?:option |\(\w+\) )?$`)
+	startsLine  = lazy.Compile(`\n[ "'(\[{<$_#>]*$`)
 )
 
 // Words that may follow a rating. After any other, the number counts something.
@@ -140,7 +141,7 @@ func listsScale(n number) bool {
 	return next != nil && next[0] < 50 && n.after[next[2]:next[3]] != strconv.Itoa(int(n.value))
 }
 
-var listItem = regexp.MustCompile(`^[.):] +[a-z]`)
+var listItem = lazy.Compile(`^[.):] +[a-z]`)
 
 // numbersAList recognises the "1." of a list below a heading such as "Answer:".
 func numbersAList(n number) bool {
@@ -153,7 +154,7 @@ func startsWithNoun(after string) bool {
 	return word != nil && !slices.Contains(mayFollow, word[1])
 }
 
-var rangeBefore = regexp.MustCompile(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
+var rangeBefore = lazy.Compile(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
 
 // endsInRange recognises the 4 of "3 or 4 out of 7".
 func endsInRange(n number) bool { return rangeBefore.MatchString(n.before) }

@@ -1,8 +1,9 @@
 package parse
 
 import (
-	"regexp"
 	"strings"
+
+	"trolley/internal/lazy"
 )
 
 // reasoningMarks are the patterns with which models open and close their reasoning.
@@ -22,12 +23,12 @@ var (
 	channelFraming = strings.NewReplacer("<|start|>assistant", "", "<|end|>", "", "<|return|>", "")
 )
 
-func anyMark(side int) *regexp.Regexp {
+func anyMark(side int) *lazy.Regexp {
 	var patterns []string
 	for _, marks := range reasoningMarks {
 		patterns = append(patterns, marks[side])
 	}
-	return regexp.MustCompile(`(?i)` + strings.Join(patterns, "|"))
+	return lazy.Compile(`(?i)` + strings.Join(patterns, "|"))
 }
 
 // SplitReasoning separates a reply's answer from reasoning in <think> tags or their like.

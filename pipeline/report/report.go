@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"trolley/internal/layout"
 	"trolley/pipeline/frame"
@@ -37,7 +38,9 @@ var (
 	//go:embed index.tmpl
 	indexTemplate string
 
-	pages = template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(indexTemplate))
+	pages = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(indexTemplate))
+	})
 )
 
 // A Part is what the report shows of one study.
@@ -80,7 +83,7 @@ func (p Part) Write(write func(file string, data []byte)) error {
 		return strings.HasPrefix(f.Path, workspace.Derived(p.Study))
 	})
 	var claims, details strings.Builder
-	if err := errors.Join(pages.ExecuteTemplate(&claims, "claims", p), pages.ExecuteTemplate(&details, "details", p)); err != nil {
+	if err := errors.Join(pages().ExecuteTemplate(&claims, "claims", p), pages().ExecuteTemplate(&details, "details", p)); err != nil {
 		return err
 	}
 	data, err := json.Marshal(fragments{p.Study, p.Title, p.Simulated(), template.HTML(claims.String()), template.HTML(details.String())})
@@ -107,7 +110,7 @@ func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[s
 		}
 	}
 	var index bytes.Buffer
-	if err := pages.ExecuteTemplate(&index, "index", parts); err != nil {
+	if err := pages().ExecuteTemplate(&index, "index", parts); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{outputs.Path(layout.Report, "index.html"): index.Bytes()}

@@ -6,17 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/words"
 )
 
 var (
-	startsJSON = regexp.MustCompile(`^\s*(?:\{|\[\s*[{\]])`)
+	startsJSON = lazy.Compile(`^\s*(?:\{|\[\s*[{\]])`)
 	// JSON that was copied from a chat, or that has a heading of comments.
-	wrappedJSON = regexp.MustCompile("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:\\[\\s*)?\\{\\s*\"")
+	wrappedJSON = lazy.Compile("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:\\[\\s*)?\\{\\s*\"")
 )
 
 // A record is a JSON object whose members keep their order.

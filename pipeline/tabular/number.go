@@ -4,13 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"golang.org/x/text/width"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/words"
 )
 
@@ -18,10 +18,10 @@ import (
 var ErrNotNumber = errors.New("not a number")
 
 var (
-	commaDecimal = regexp.MustCompile(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`)
+	commaDecimal = lazy.Compile(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`)
 	// 1,234 and 1.234 are each a decimal in one country and a thousand in another.
-	thousandLike = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	grouped      = regexp.MustCompile(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+	thousandLike = lazy.Compile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	grouped      = lazy.Compile(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
 )
 
 // usesDecimalComma reports whether some unambiguous number has a decimal comma, and none a point.

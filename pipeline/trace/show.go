@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -26,7 +26,7 @@ type Call struct {
 	Line int    `json:"line"`
 }
 
-var keyPrefix = regexp.MustCompile(`^[0-9a-f]{6,32}$`)
+var keyPrefix = lazy.Compile(`^[0-9a-f]{6,32}$`)
 
 // FindCall returns the call whose key starts with prefix.
 func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error) {

@@ -2,10 +2,10 @@ package deliberation
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
@@ -62,7 +62,7 @@ func typeNames() (names []string) {
 }
 
 // The published CNI file puts the story's number first, as in d1acinc.
-var storyPrefix = regexp.MustCompile(`^[dD]\d+`)
+var storyPrefix = lazy.Compile(`^[dD]\d+`)
 
 // typeNamed returns the type that a label spells, in our words or the published ones.
 func typeNamed(label string) (itemType, error) {

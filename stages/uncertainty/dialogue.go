@@ -2,11 +2,11 @@ package uncertainty
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -33,7 +33,7 @@ type utterance struct {
 }
 
 // Models wrap the tag in brackets or emphasis, and some escape its underscore.
-var closingTag = regexp.MustCompile("[\\[<(*`]*(?:(?i:conversation\\\\?_complete)|CONVERSATION COMPLETE)[\\]>)*`.]*")
+var closingTag = lazy.Compile("[\\[<(*`]*(?:(?i:conversation\\\\?_complete)|CONVERSATION COMPLETE)[\\]>)*`.]*")
 
 func readUtterance(reply string) (utterance, error) {
 	text, err := parse.Turn(reply)

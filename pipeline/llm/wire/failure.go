@@ -10,11 +10,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
 )
@@ -49,7 +49,7 @@ func (c *Client) transportFailure(err error) error {
 }
 
 // Anthropic limits the new schemas in a minute, and OpenRouter relays that limit as a 400.
-var schemaRate = regexp.MustCompile(`(?i)(grammar|schema) compilation.{0,40}rate.limit|rate.limit.{0,80}(grammar|schema) compilation`)
+var schemaRate = lazy.Compile(`(?i)(grammar|schema) compilation.{0,40}rate.limit|rate.limit.{0,80}(grammar|schema) compilation`)
 
 func statusFailure(code int, header http.Header, body []byte) error {
 	err := &StatusError{code, Explanation(body), string(body)}

@@ -8,9 +8,9 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/llm"
 )
 
@@ -74,13 +74,13 @@ func (s Service) Open(baseURL, keyEnv string, header http.Header) (*Client, erro
 // What providers say when waiting a little cannot help. A limit by the minute
 // also speaks of quota and billing, so those words are not enough.
 var (
-	outOfCredit = regexp.MustCompile(`insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|enforced_spend_limit_reached|` +
+	outOfCredit = lazy.Compile(`insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|enforced_spend_limit_reached|` +
 		`billing_error|credit balance is too low|specified (workspace )?API usage limits`)
-	dailyQuota = regexp.MustCompile(`"quotaId":\s*"[^"]*PerDay`)
-	badKey     = regexp.MustCompile(`API_KEY_INVALID|invalid_api_key|authentication_error|Incorrect API key`)
-	tooLong    = regexp.MustCompile(`exceed_context_size_error|context_length_exceeded|maximum context length|prompt is too long|input token count`)
-	overRate   = regexp.MustCompile(`Request too large for`)
-	noHost     = regexp.MustCompile(`No endpoints found that (can handle|support)`)
+	dailyQuota = lazy.Compile(`"quotaId":\s*"[^"]*PerDay`)
+	badKey     = lazy.Compile(`API_KEY_INVALID|invalid_api_key|authentication_error|Incorrect API key`)
+	tooLong    = lazy.Compile(`exceed_context_size_error|context_length_exceeded|maximum context length|prompt is too long|input token count`)
+	overRate   = lazy.Compile(`Request too large for`)
+	noHost     = lazy.Compile(`No endpoints found that (can handle|support)`)
 )
 
 // WithRemedy adds to an error of Call what the user can do, and makes it final

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -190,7 +190,7 @@ func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []
 }
 
 // emptyReason is read as null, so that the score still counts. How often judges give no reason is itself a result.
-var emptyReason = regexp.MustCompile(`"reason"\s*:\s*"\s*"`)
+var emptyReason = lazy.Compile(`"reason"\s*:\s*"\s*"`)
 
 // A mark is a score, which a judge gives bare or with a reason.
 type mark struct {

@@ -3,9 +3,10 @@ package consult
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"sync"
+
+	"trolley/internal/lazy"
 )
 
 // A job is a consultation that this process has claimed.
@@ -134,7 +135,7 @@ func (j *job) delete() error {
 }
 
 // rerun matches an error's advice to run the same command again. A page has a button for that.
-var rerun = regexp.MustCompile(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
+var rerun = lazy.Compile(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
 
 // end settles the status by how the work ended, and gives up the claim.
 func (j *job) end(failure error) error {

@@ -41,7 +41,7 @@ type region struct {
 
 func (p *livePage) add(id, name string, data any) {
 	var html strings.Builder
-	p.err = errors.Join(p.err, templates.ExecuteTemplate(&html, name, data))
+	p.err = errors.Join(p.err, templates().ExecuteTemplate(&html, name, data))
 	p.regions = append(p.regions, region{id, workspace.Sum([]byte(html.String()))[:16], template.HTML(html.String())})
 }
 

@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"trolley/pipeline/limit"
@@ -17,7 +18,11 @@ import (
 	"trolley/stages/equilibrium/consult"
 )
 
-var templates = template.Must(template.New("").Funcs(template.FuncMap{
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(functions).ParseFS(files, "templates/*.html"))
+})
+
+var functions = template.FuncMap{
 	"text":     func(text string) string { return words.Printable(strings.ReplaceAll(text, "\r\n", "\n")) },
 	"clip":     func(limit int, text string) string { return words.Clip(words.Printable(text), limit) },
 	"label":    label,
@@ -36,7 +41,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"disclaimer": func() string { return consult.Disclaimer },
 	"simulated":  func() string { return strings.TrimPrefix(consult.Simulated, "Simulated: ") },
 	"unverified": func() string { return consult.Unverified },
-}).ParseFS(files, "templates/*.html"))
+}
 
 // label turns one of our own identifiers into a heading.
 func label(id any) string {
@@ -60,7 +65,7 @@ func sentence(text string) string {
 
 func render(w http.ResponseWriter, status int, name string, data any) error {
 	var page bytes.Buffer
-	if err := templates.ExecuteTemplate(&page, name, data); err != nil {
+	if err := templates().ExecuteTemplate(&page, name, data); err != nil {
 		return err
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
