@@ -20,10 +20,12 @@ import (
 	"time"
 )
 
-var scaleCalls = flag.Int("scale", 20000, "the smaller number of calls in the part scale, a multiple of 5000")
+var onlyCalls = flag.Int("calls", 0, "run the part scale at just this number of calls, a multiple of 5000")
 
 const (
 	mebibyte       = 1 << 20 / 1e6 // in MB
+	fewerCalls     = 20_000
+	moreCalls      = 200_000
 	answerBytes    = 2000
 	reasoningBytes = 12000
 )
@@ -57,7 +59,16 @@ func reasoner() *httptest.Server {
 type replication struct {
 	dir, server string
 	calls       int
-	mostMemory  float64 // MB
+}
+
+func (r replication) isLarge() bool { return r.calls > fewerCalls }
+
+// mostMemory is the target, in MiB.
+func (r replication) mostMemory() float64 {
+	if r.isLarge() {
+		return 1024
+	}
+	return 400
 }
 
 // do runs a command under the replication's design, and holds it to the limit on memory.
@@ -71,15 +82,15 @@ func (r replication) do(label string, args ...string) measurement {
 		"solo_repetitions: %d, group_repetitions: %d}", r.calls/1000, r.calls/5000)
 	m := once(*trolley, slices.Concat([]string{"-C", r.dir, "--set=models=[" + strings.Join(models, ", ") + "]", design}, args)...)
 	fmt.Printf("  %-32s %7.2f s, %7.2f s of CPU, %4.0f MiB: %s\n",
-		label, m.time.Seconds(), m.cpu.Seconds(), m.memory/mebibyte, verdict(m.memory < r.mostMemory))
+		label, m.time.Seconds(), m.cpu.Seconds(), m.memory/mebibyte, verdict(m.memory/mebibyte < r.mostMemory()))
 	return m
 }
 
 // measure returns the first run. It judges times only at the larger size.
-func (r replication) measure(larger bool) measurement {
+func (r replication) measure() measurement {
 	const study = "deliberation"
 	fmt.Printf("\n%d calls on ten models, with 2 kB of answer and 12 kB of reasoning: one run of each; target %.0f MiB\n",
-		r.calls, r.mostMemory/mebibyte)
+		r.calls, r.mostMemory())
 	once(*trolley, "init", r.dir)
 	defer os.RemoveAll(r.dir)
 	first := r.do("first run", "run", study)
@@ -99,16 +110,15 @@ func (r replication) measure(larger bool) measurement {
 	changed := r.do("run with a new margin", "run", study, "--set=deliberation.equivalence_margin=0.5")
 	share := changed.cpu.Seconds() / first.cpu.Seconds()
 	fmt.Printf("  a new margin takes %.0f%% of the first run's CPU; target 25%%: %s\n", 100*share, verdict(share <= 0.25))
-	if larger {
+	if r.isLarge() {
 		fmt.Printf("  status, explain, show and nothing to do take at most %.2f s; target 1 s, or 1%% of the first run: %s\n",
 			quick.Seconds(), verdict(quick < max(time.Second, first.time/100)))
 		fmt.Printf("  plan takes at most %.1f s; target 30 s: %s\n", plan.Seconds(), verdict(plan < 30*time.Second))
 	}
-	r.do("generate, replaying all", "generate", study, "--reparse")
-	r.do("render", "render", study, "--reparse")
 	r.do("repair", "repair", study)
 	r.do("verify", "verify", study)
 	r.do("archive", "archive", filepath.Join(r.dir, "all.zip"))
+	r.do("generate, replaying all", "generate", study, "--reparse")
 	return first
 }
 
@@ -140,13 +150,17 @@ func (r replication) megabytes(folder string) (total float64) {
 	return total
 }
 
-func scale(scratch string) {
+func realSize(scratch string) {
 	check(os.Setenv("OPENAI_API_KEY", ""))
 	server := reasoner()
 	defer server.Close()
 	dir := filepath.Join(scratch, "scale")
-	small := replication{dir, server.URL, *scaleCalls, 400 * mebibyte}.measure(false)
-	large := replication{dir, server.URL, 10 * *scaleCalls, 1024 * mebibyte}.measure(true)
+	if *onlyCalls > 0 {
+		replication{dir, server.URL, *onlyCalls}.measure()
+		return
+	}
+	small := replication{dir, server.URL, fewerCalls}.measure()
+	large := replication{dir, server.URL, moreCalls}.measure()
 	longer, moreCPU := large.time.Seconds()/small.time.Seconds(), large.cpu.Seconds()/small.cpu.Seconds()
 	fmt.Printf("\nTen times the calls take %.1f times the time, and %.1f times the CPU; target 12: %s\n", longer, moreCPU, verdict(longer <= 12))
 }

@@ -56,6 +56,7 @@ func generate(g *study.Generate) error {
 	for _, c := range conversations {
 		ratings = append(ratings, c.ratings...)
 		arguments = append(arguments, c.arguments...)
+		c.ratings, c.arguments = nil, nil // a large study has no room for both copies
 	}
 	return errors.Join(e.judge(g, arguments, items),
 		ratingsTable.Put(g, ratings), argumentsTable.Put(g, arguments), itemsTable.Put(g, e.shown(items, models)))

@@ -1,0 +1,31 @@
+// Package memory keeps garbage from doubling what a large study needs.
+package memory
+
+import (
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+	"time"
+)
+
+const (
+	limit = 768 << 20
+	// A fixed limit would leave a larger heap no room, and the collector no rest.
+	leastRoom = 1.3
+)
+
+// Limit has the collector hold the process to 768 MiB from now on, or to 1.3 times
+// what is in use if that is more. GOMEMLIMIT overrules it.
+func Limit() {
+	if os.Getenv("GOMEMLIMIT") != "" {
+		return
+	}
+	debug.SetMemoryLimit(limit)
+	go func() {
+		live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+		for range time.Tick(time.Second) {
+			metrics.Read(live)
+			debug.SetMemoryLimit(max(limit, int64(leastRoom*float64(live[0].Value.Uint64()))))
+		}
+	}()
+}
