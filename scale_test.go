@@ -51,8 +51,9 @@ func rot(t *testing.T, file string) {
 func TestRepairKeepsWholeRecordsAndNamesTheLost(t *testing.T) {
 	t.Parallel()
 	dir, server := newWorkspace(t), fakemodel.Start(t, atLength)
+	const more = "--set=deliberation.solo_repetitions=60" // than a frame holds
 	mustFail(t, command(dir, nil, "repair"), "holds no journal")
-	run(t, dir, at(server), oneStep("generate", "--set=deliberation.solo_repetitions=60")...)
+	run(t, dir, at(server), oneStep("generate", more)...)
 	before, segment := journaled(t, dir, "deliberation"), onlySegment(t, dir)
 	rot(t, segment)
 	damaged := read(t, segment)
@@ -78,6 +79,12 @@ func TestRepairKeepsWholeRecordsAndNamesTheLost(t *testing.T) {
 	if said := run(t, dir, nil, "repair"); !strings.Contains(said, "the journal is whole") {
 		t.Error(said)
 	}
+
+	mustFail(t, command(dir, at(server), oneStep("generate", more)...), "--without-missing")
+	run(t, dir, at(server), oneStep("generate", more, "--without-missing")...)
+	if again := len(server.Requests()) - len(before); again != len(before)-len(kept) {
+		t.Errorf("%d calls were made again, for %d that were lost", again, len(before)-len(kept))
+	}
 }
 
 func TestARunCompressesWhatAKilledOneLeft(t *testing.T) {
@@ -96,6 +103,13 @@ func TestARunCompressesWhatAKilledOneLeft(t *testing.T) {
 	if now := onlySegment(t, dir); now != segment || len(server.Requests()) != calls {
 		t.Errorf("the segment is %s, after %d more calls", now, len(server.Requests())-calls)
 	}
+
+	// Compressing one that has since been cut short would hide the loss.
+	plain := write(t, strings.TrimSuffix(segment, ".zst"), string(lines))
+	check(t, os.Remove(segment))
+	run(t, dir, at(server), oneStep("generate", "--shard=1/1")...)
+	write(t, plain, string(lines[:len(lines)/2]))
+	mustFail(t, command(dir, at(server), oneStep("generate")...), "and has only")
 }
 
 // A segment that rots shows who reads it.

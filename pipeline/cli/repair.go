@@ -57,7 +57,6 @@ func (a *app) repair(out io.Writer, dir workspace.Dir, study string) error {
 		if err != nil {
 			return err
 		}
-		journal.CloseLeftovers(dir.Path(folder), func(text string) { a.log.Printf("%s", text) })
 	}
 	if damaged == 0 {
 		fmt.Fprintf(out, "%s: the journal is whole\n", study)

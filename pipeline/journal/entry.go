@@ -15,10 +15,10 @@ type entry struct {
 	Reasoned bool   // the reply has reasoning, which its answer lacks
 	Kind     string // a kind as JSON, since gob cannot tell a temperature of 0 from none
 
-	Step                             string
-	Attempt                          int
-	Usage                            llm.Usage
-	ReplyBytes, PromptBytes, Prompts int
+	Step                              string
+	Attempt                           int
+	Usage                             llm.Usage
+	ReplyBytes, PromptBytes, Messages int
 }
 
 // A kind is what many records have in common.
@@ -39,7 +39,7 @@ func describe(r *Record) (e entry, answer []byte, err error) {
 	e = entry{
 		Key: r.Key, Time: r.Time.UnixNano(), Void: r.Void != "", Reasoned: reply.Reasoning != "", Kind: string(shared),
 		Step: r.Step, Attempt: r.Attempt, Usage: reply.Usage,
-		ReplyBytes: len(reply.Text), PromptBytes: request.Size(), Prompts: len(request.Messages),
+		ReplyBytes: len(reply.Text), PromptBytes: request.Size(), Messages: len(request.Messages),
 	}
 	outcome := r.Outcome
 	outcome.Reply.Thought = reply.Thought || e.Reasoned
@@ -65,6 +65,8 @@ func (known kinds) of(e entry) (*kind, error) {
 
 // A Summary is a record with the sizes of its texts in their place.
 type Summary struct {
+	Key             string
+	Void            bool
 	Provider, Model string
 	Sampling        llm.Sampling
 	Step            string
@@ -84,7 +86,10 @@ func Summarise(folder string, visit func(Summary)) error {
 		if err != nil {
 			return err
 		}
-		visit(Summary{k.Provider, k.Model, k.Setup.Sampling, e.Step, e.Attempt, time.Unix(0, e.Time), e.Usage, e.Prompts, e.PromptBytes, e.ReplyBytes})
+		visit(Summary{
+			Key: e.Key, Void: e.Void, Provider: k.Provider, Model: k.Model, Sampling: k.Setup.Sampling, Step: e.Step, Attempt: e.Attempt,
+			Time: time.Unix(0, e.Time), Usage: e.Usage, Messages: e.Messages, PromptBytes: e.PromptBytes, ReplyBytes: e.ReplyBytes,
+		})
 		return nil
 	}
 	return eachSegment(folder, ignore, func(file string) error {
