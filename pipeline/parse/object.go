@@ -73,6 +73,7 @@ func (o *Object[T]) Read(reply string) (value T, err error) {
 			return value, fail(Invalid, "%q is missing; it must be %s", p.name, p.want)
 		}
 		field = inSchemaCase(field, o.validators()[i].Schema())
+		fields[p.name] = field
 		if o.validators()[i].Validate(field) != nil || hasBlank(field) {
 			return value, fail(Invalid, "%q must be %s", p.name, p.want)
 		}
