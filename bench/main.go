@@ -20,7 +20,7 @@ import (
 
 var (
 	trolley = flag.String("trolley", "bin/trolley", "the program to time")
-	only    = flag.String("only", "", "run just this part: calls, demo, paper, power, null, r, scaling, exact or alpha")
+	only    = flag.String("only", "", "run just this part: calls, demo, paper, power, null, r, scale, scaling, exact or alpha")
 	missed  bool
 )
 
@@ -34,7 +34,7 @@ func main() {
 		name string
 		run  func(scratch string)
 	}{
-		{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR},
+		{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR}, {"scale", realSize},
 		{"calls", calls}, {"demo", demo}, {"paper", paper}, {"power", powerAnalysis}, {"null", falsePositives},
 	} {
 		if *only == "" || *only == part.name {

@@ -43,7 +43,7 @@ func besideR(string) {
 	for _, c := range []struct {
 		formula string
 		target  float64
-	}{{intercept, 200}, {slope, 500}} {
+	}{{intercept, 600}, {slope, 500}} {
 		ours, logLik := fit(21, paperSize, c.formula)
 		r := once("Rscript", "-e", rScript, paperSize, c.formula)
 		ratio := r.time.Seconds() / ours.time.Seconds()

@@ -53,7 +53,7 @@ func (r Replay) Answer(ctx context.Context, c *Call) (Outcome, error) {
 
 // find looks an identified call up. If it is found, the call has the key of its record.
 func (j *Journal) find(c *Call, reparse bool) (outcome journal.Outcome, found bool, err error) {
-	outcome, found, err = j.Find(c.Key)
+	outcome, found, err = j.FindAnswer(c.Key)
 	if err == nil && !c.Model.Simulated() {
 		outcome, found, err = j.ofAcceptedVersion(c, outcome, found)
 	}

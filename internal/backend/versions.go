@@ -42,7 +42,7 @@ func (j *Journal) ofAcceptedVersion(c *Call, plain journal.Outcome, found bool) 
 		if err := c.identifyAs(version); err != nil {
 			return plain, false, err
 		}
-		if outcome, found, err := j.Find(c.Key); found {
+		if outcome, found, err := j.FindAnswer(c.Key); found {
 			return outcome, true, err
 		}
 	}
@@ -101,7 +101,7 @@ func (j *Journal) admitVersion(c *Call) (unwanted, err error) {
 			"Add it to them, or have the server go back%s", version,
 			words.Either(provider.NamesVersions(m.Provider), "; the same command will ask for the pinned version by its name", ""))
 	}
-	_, taken, err := j.Find(c.Key) // by a reply of a version that the entry does not accept
+	_, taken, err := j.FindAnswer(c.Key) // by a reply of a version that the entry does not accept
 	if first := j.Version(m.Provider, m.Model); err == nil && first != "" && (first != version || taken) {
 		err = c.identifyAs(version)
 	}

@@ -116,9 +116,11 @@ func (e *Engine) runStage(ctx context.Context, s Study, current string, mayCall 
 		}
 	}
 	if len(changes) == 0 {
+		previous.KeepHashes()
 		return false, nil
 	}
 	scope := e.NewScope(s)
+	defer scope.Work.Discard()
 	switch current {
 	case stage.Ingest:
 		err = scope.ingest()

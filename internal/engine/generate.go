@@ -14,6 +14,7 @@ import (
 	"trolley/internal/methods"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
+	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
 )
@@ -32,6 +33,9 @@ func (s *Scope) generate(ctx context.Context) error {
 	if err := s.markUnfinished(s.Study); err != nil {
 		return err
 	}
+	if err := s.closeLeftovers(); err != nil {
+		return err
+	}
 	collection := new(methods.Collection)
 	session, err := s.openSession(ctx, ask.Shard{}, collection.Observe)
 	if err != nil {
@@ -44,6 +48,23 @@ func (s *Scope) generate(ctx context.Context) error {
 	s.Work.Write(s.Paths.Collection(), collected)
 	return errors.Join(err, s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
 		s.Work.Watch(workspace.Runs(s.Study.Name)), s.Work.Watch(workspace.SimulatedRuns(s.Study.Name)))
+}
+
+// closeLeftovers compresses the segments that killed runs left. It waits while a part of
+// the journal is missing, since a segment that is cut short would then look whole.
+func (s *Scope) closeLeftovers() error {
+	name := s.Study.Name
+	h, err := s.History(name)
+	if err != nil {
+		return err
+	}
+	if missing, err := h.Survey(s.Dir, name); err != nil || len(missing) > 0 {
+		return err
+	}
+	for _, folder := range []string{workspace.Runs(name), workspace.SimulatedRuns(name)} {
+		journal.CloseLeftovers(s.Dir.Path(folder), func(text string) { s.Log.Printf("%s", text) })
+	}
+	return nil
 }
 
 // openSession opens the study's journals for calls, with the guards against buying a reply twice.

@@ -88,12 +88,11 @@ func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate
 		}
 	}
 	unused := map[string]int{}
-	err = journal.Scan(e.Dir.Path(workspace.Runs(s.Name)), func(string) {}, func(r *journal.Record) error {
-		if r.Void == "" && !used[r.Key] {
-			unused[r.Request.Provider+"/"+r.Request.Model]++
+	err = journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
+		if !r.Void && !used[r.Key] {
+			unused[r.Provider+"/"+r.Model]++
 			used[r.Key] = true // so that a second record of it is not counted
 		}
-		return nil
 	})
 	if err != nil {
 		return nil, err

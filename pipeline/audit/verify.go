@@ -14,6 +14,7 @@ import (
 	"trolley/internal/engine"
 	"trolley/internal/layout"
 	"trolley/pipeline/chart"
+	"trolley/pipeline/journal"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
@@ -27,6 +28,11 @@ func (a Auditor) Verify(ctx context.Context, s study.Study, found Findings) (int
 	records, err := a.checkRecords(s, found)
 	if err != nil || len(records) < len(stage.Names) {
 		return 0, err
+	}
+	// The rebuild replays from the segments' indexes, so it would not read every record.
+	if err := journal.Check(a.Dir.Path(workspace.Runs(s.Name))); err != nil {
+		found.add(workspace.Runs(s.Name), "cannot be read: %v", err)
+		return 0, nil
 	}
 	root, err := os.MkdirTemp("", "trolley-verify-")
 	if err != nil {
