@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"trolley/internal/layout"
 	"trolley/pipeline/frame"
@@ -37,7 +38,9 @@ var (
 	//go:embed index.tmpl
 	indexTemplate string
 
-	pages = template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(indexTemplate))
+	pages = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(indexTemplate))
+	})
 )
 
 // A Part is what the report shows of one study.
@@ -53,6 +56,10 @@ type Part struct {
 	Observations func(table string) (*frame.Table, error) // nil for one that is absent
 	Calls        *frame.Table                             // may be nil
 	Journals     []string
+
+	// Keep, if set, reports whether a file from the last report stands, and need not be written. The
+	// file follows from Calls and an observation table, or with no table from Calls and the journals.
+	Keep func(file, table string) bool
 }
 
 // fragments are a study's pieces of index.html.
@@ -76,7 +83,7 @@ func (p Part) Write(write func(file string, data []byte)) error {
 		return strings.HasPrefix(f.Path, workspace.Derived(p.Study))
 	})
 	var claims, details strings.Builder
-	if err := errors.Join(pages.ExecuteTemplate(&claims, "claims", p), pages.ExecuteTemplate(&details, "details", p)); err != nil {
+	if err := errors.Join(pages().ExecuteTemplate(&claims, "claims", p), pages().ExecuteTemplate(&details, "details", p)); err != nil {
 		return err
 	}
 	data, err := json.Marshal(fragments{p.Study, p.Title, p.Simulated(), template.HTML(claims.String()), template.HTML(details.String())})
@@ -84,7 +91,7 @@ func (p Part) Write(write func(file string, data []byte)) error {
 		return err
 	}
 	write(fragmentsFile(p.Outputs.Of(p.Study)), data)
-	return p.pack(func(file string, data []byte) { write(p.Outputs.Path(file), data) })
+	return p.pack(write)
 }
 
 // Front is FrontOf for the main run.
@@ -103,7 +110,7 @@ func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[s
 		}
 	}
 	var index bytes.Buffer
-	if err := pages.ExecuteTemplate(&index, "index", parts); err != nil {
+	if err := pages().ExecuteTemplate(&index, "index", parts); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{outputs.Path(layout.Report, "index.html"): index.Bytes()}
