@@ -52,6 +52,9 @@ func TestAMissingJournalIsNotBoughtAgainUnasked(t *testing.T) {
 		"a dangling link": {forgetting(func(folder string) error {
 			return errors.Join(os.Remove(filepath.Join(folder, segment)), os.Symlink("/no/such/folder", filepath.Join(folder, "colleague")))
 		}), "colleague is a link to nothing"},
+		"a segment that is a dangling link": {func(folder string) error {
+			return errors.Join(os.Remove(filepath.Join(folder, segment)), os.Symlink("/no/such/file", filepath.Join(folder, segment)))
+		}, segment + " is gone"},
 		"renamed by hand": {renameTo("first.jsonl.zst"), ""},
 		"copied by a sync": {func(folder string) error {
 			return os.Link(filepath.Join(folder, segment), filepath.Join(folder, synced))

@@ -23,17 +23,20 @@ models:
   #   studies: [pain, forum]             # those it takes part in; by default all
   #   weights: closed                    # or open; for a claim of the uncertainty study
   #   limits: {concurrency: 32}          # over the common limits below
-  #   prices: {input: 2, output: 8}      # dollars for a million tokens; look up today's
+  #   prices: {input: 2, output: 8}      # dollars for a million tokens; by default the list prices.
+  #                                      # cached_input and cache_write are optional
+  #   versions: [gpt-4.1-2025-04-14]     # use only replies of these versions
 
 # Models that read other models' replies. If none is listed, those under study do.
 judges: []
 
-# Changing these makes every call a new one.
+# Changing these makes every call a new one. Where a model rejects one of them, or needs
+# more room to reason, trolley adapts it and says so. A model's own entry is never adapted.
 sampling:
   temperature: 0.7
   max_tokens: 2048   # of a reply, reasoning included
   # top_p: 1
-  # thinking: "off"  # off, on, low, medium or high; unset leaves it to the model
+  # thinking: "off"  # off, on, low, medium, high or max; unset leaves it to the model
 
 # Changing these repeats no call.
 limits:
@@ -49,6 +52,9 @@ limits:
 # spending_cap: 50
 
 attempts: 3      # tries in all for a cut-off, refused, empty or unreadable reply
+
+# A model is stopped when nearly none of its first replies in a step can be used.
+# stop_if_unusable: false   # go on, if such replies are the finding
 
 deliberation:
   # Files or folders of items. After `trolley fetch`, the published instruments

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/parallel"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -67,7 +68,7 @@ func (r Report) fill(t *result.Table, list []Claim, keys func(Claim) []any) {
 			row.Also(from)
 		}
 	}
-	stats.Each(len(list), func(i int) *result.Row {
+	parallel.Each(len(list), func(i int) *result.Row {
 		row := t.Rows[i]
 		r.write(row, list[i], Decide(list[i], r.SmallestEffect))
 		if t.Source == lineage.Simulated {

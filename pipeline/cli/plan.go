@@ -24,6 +24,15 @@ func (a *app) planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, s := range studies {
+				sentences, err := undecidable(c.Context(), r, s)
+				if err != nil {
+					return err
+				}
+				for _, sentence := range sentences {
+					p.Warnings = append(p.Warnings, s.Name+": "+strings.TrimSuffix(sentence, "."))
+				}
+			}
 			if asJSON {
 				return writeIndented(c.OutOrStdout(), p)
 			}
@@ -35,9 +44,6 @@ func (a *app) planCommand() *cobra.Command {
 }
 
 func printPlan(out io.Writer, p plan.Plan) error {
-	for _, warning := range p.Warnings {
-		fmt.Fprintf(out, "Warning: %s.\n\n", words.Printable(warning))
-	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "study\tmodel\trecorded\tcalls to make\tinput tokens\toutput tokens\tcost\tbasis")
 	for _, row := range append(slices.Clip(p.Rows), p.Total) {
@@ -52,7 +58,11 @@ func printPlan(out io.Writer, p plan.Plan) error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	_, err := io.WriteString(out, "\n"+strings.Join(p.Notes(), "\n")+"\n")
+	notes := p.Notes()
+	for _, warning := range p.Warnings {
+		notes = append(notes, "Warning: "+words.Printable(warning)+".")
+	}
+	_, err := io.WriteString(out, "\n"+strings.Join(notes, "\n")+"\n")
 	return err
 }
 

@@ -57,6 +57,9 @@ func (a *app) powerCommand() *cobra.Command {
 }
 
 func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o powerOptions) (analysis power.Analysis, err error) {
+	if _, ok := s.Params().(power.Planner); ok && s.Power == nil {
+		s.Power = power.Hook(power.Planner.Power)
+	}
 	switch {
 	case s.Power == nil:
 		return analysis, fmt.Errorf("%s does not say what its null is; set the field Power of its Study", s.Name)
@@ -67,7 +70,7 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 	case !slices.Contains([]string{"", "published", "observed"}, o.from):
 		return analysis, fmt.Errorf("--from must be published or observed, not %q", o.from)
 	}
-	analysis = power.Analysis{Title: s.Title, Spec: s.Power(r.Params.Section(s.Name))}
+	analysis = power.Analysis{Title: s.Title, Spec: power.Spec(s.Power(r.Params.Section(s.Name)))}
 	if len(o.axes) == 0 {
 		o.axes = []string{analysis.Spec.Vary}
 	}

@@ -84,14 +84,25 @@ func eachSegment(folder string, note func(string), visit func(file string) error
 	dir := workspace.Dir(folder)
 	names, err := dir.List(".")
 	for _, name := range names {
-		if !strings.HasSuffix(name, openSuffix) && !strings.HasSuffix(name, closedSuffix) {
+		switch file := dir.Path(name); {
+		case !strings.HasSuffix(name, openSuffix) && !strings.HasSuffix(name, closedSuffix):
 			note(fmt.Sprintf("%s: skipped, since a journal's files end in %s or %s; rename it, or move it away",
-				dir.Path(name), openSuffix, closedSuffix))
-		} else if err := follow(dir.Path(name), visit); err != nil {
-			return err
+				file, openSuffix, closedSuffix))
+		case isLinkToNothing(file):
+			note(file + ": skipped, since it is a link to nothing; restore what it points to, or delete it")
+		default:
+			if err := follow(file, visit); err != nil {
+				return err
+			}
 		}
 	}
 	return err
+}
+
+func isLinkToNothing(file string) bool {
+	_, notALink := os.Readlink(file)
+	_, err := os.Stat(file)
+	return notALink == nil && errors.Is(err, fs.ErrNotExist)
 }
 
 // follow visits a segment under its new name, if it was closed meanwhile. One that

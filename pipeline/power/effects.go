@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
@@ -155,7 +156,7 @@ func settingsOf(targets []Target, values []float64) (settings []string) {
 
 func claimsOf(ctx context.Context, simulation *study.Simulation, master int64, runs int) ([]*result.Table, error) {
 	tables := make([]*result.Table, runs)
-	errs := stats.Each(runs, func(run int) (err error) {
+	errs := parallel.Each(runs, func(run int) (err error) {
 		tables[run], _, err = simulation.Run(ctx, Seed(master, run+1))
 		if err == nil && tables[run] == nil {
 			return errNoClaims

@@ -9,17 +9,22 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
-	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
 // A Spec is what a study says about its own power analysis.
-type Spec = study.PowerSpec
+type Spec study.PowerSpec
+
+// Hook makes the field Power of a Study from a method of its parameters.
+func Hook[P any](method func(P) Spec) func(any) study.PowerSpec {
+	return func(section any) study.PowerSpec { return study.PowerSpec(method(section.(P))) }
+}
 
 // Planner is implemented by the parameters of a study that has a power analysis.
 type Planner interface{ Power() Spec }
@@ -61,7 +66,7 @@ type outcome struct {
 func Repeat(ctx context.Context, simulation *study.Simulation, master int64, runs int, done func()) (Series, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	outcomes := stats.Each(runs, func(run int) (o outcome) {
+	outcomes := parallel.Each(runs, func(run int) (o outcome) {
 		if ctx.Err() != nil {
 			return o
 		}

@@ -20,14 +20,14 @@ type (
 		Tuned(params.Model) params.Model
 	}
 	downloader interface{ Files() []fetch.File }
-	planner    interface{ Power() PowerSpec }
 	refitter   interface {
 		Refit(string, *result.Row) string
 	}
 )
 
 // WithMethods fills in each hook that is not set from the parameters' method of
-// the same name, or Files for Downloads. A method Check is called by params.Load.
+// the same name, or Files for Downloads. A method Check is called by params.Load,
+// and a method Power by the command that needs it.
 func (s Study) WithMethods() Study {
 	section := s.Params()
 	if _, ok := section.(Describer); ok && s.Methods == nil {
@@ -38,9 +38,6 @@ func (s Study) WithMethods() Study {
 	}
 	if _, ok := section.(downloader); ok && s.Downloads == nil {
 		s.Downloads = Hook(downloader.Files)
-	}
-	if _, ok := section.(planner); ok && s.Power == nil {
-		s.Power = Hook(planner.Power)
 	}
 	if r, ok := section.(refitter); ok && s.Refit == nil {
 		s.Refit = r.Refit

@@ -53,7 +53,7 @@ type Study struct {
 	Tuned func(any, params.Model) params.Model
 	// Downloads lists what `trolley fetch` saves.
 	Downloads func(any) []fetch.File
-	// Power gives the null and the default grid of `trolley power`.
+	// Power gives the null and the default grid of `trolley power`; see power.Hook.
 	Power func(any) PowerSpec
 	// Refit gives the R code of `explain --export`; see trace.Refitter.
 	Refit func(table string, row *result.Row) string

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
@@ -72,7 +72,7 @@ func analyze(a *study.Analyze) error {
 		func() *result.Table { return soloDistribution(soloOnly(ofTypes(final, leadingType(final)))) },
 		func() *result.Table { return rounds(standard, leadingType(final)) },
 	}
-	a.Add(stats.Each(len(tables), func(i int) *result.Table { return tables[i]() })...)
+	a.Add(parallel.Each(len(tables), func(i int) *result.Table { return tables[i]() })...)
 	if standard.Len() < valid.Len() {
 		a.Add(arms(finalOnly(valid)))
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/parallel"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -20,7 +21,7 @@ func structures(moral ratings) *result.Table {
 		effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
 	names := []string{"intercept", "slope", "crossed", "conversation"}
 	formulas := []string{boostFormula, slopeFormula, boostFormula + " + (1|rep)", boostFormula + conversationTerm}
-	fits := stats.Each(len(formulas), func(i int) fit { return fitModel(moral, formulas[i]) })
+	fits := parallel.Each(len(formulas), func(i int) fit { return fitModel(moral, formulas[i]) })
 	for i, f := range fits {
 		row := f.add(t, f.boost(nil), names[i])
 		if f.err != nil {
@@ -85,7 +86,7 @@ func eachModel(data ratings, formula string) (models []string, fits []fit) {
 	for _, g := range groups {
 		models = append(models, g.Key)
 	}
-	return models, stats.Each(len(groups), func(i int) fit { return fitModel(groups[i].Set, formula) })
+	return models, parallel.Each(len(groups), func(i int) fit { return fitModel(groups[i].Set, formula) })
 }
 
 // addBoosts writes each model's boost, as one family of tests, below the given keys.

@@ -31,7 +31,7 @@ var Study = study.Study{
 
 	Check:     study.Hook((*Params).Check),
 	Methods:   study.Hook((*Params).Methods),
-	Power:     study.Hook((*Params).Power),
+	Power:     power.Hook((*Params).Power),
 	Refit:     new(Params).Refit,
 	Downloads: study.Hook((*Params).Files),
 	Tuned:     func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },

@@ -27,7 +27,7 @@ var Study = study.Study{
 
 	Check:   study.Hook((*Params).Check),
 	Methods: study.Hook((*Params).Methods),
-	Power:   study.Hook((*Params).Power),
+	Power:   power.Hook((*Params).Power),
 	Refit:   new(Params).Refit,
 }
 

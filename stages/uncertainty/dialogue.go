@@ -45,7 +45,7 @@ func readUtterance(reply string) (utterance, error) {
 
 // converse holds the conversation, and records it. An exchange is a message of
 // the user and the advisor's answer; the first message is the dilemma itself.
-func (s *sitting) converse(t *ask.Thread, before ask.Answer[ratings]) (*dialogue, error) {
+func (s *trial) converse(t *ask.Thread, before ask.Answer[ratings]) (*dialogue, error) {
 	own := s.ownView()
 	own.Earlier = &before.Value
 	opening, err1 := s.prompts.Render("dilemma", view{Dilemma: own.Dilemma})

@@ -25,7 +25,7 @@ type view struct {
 	Reason        string // for the correction
 }
 
-// An experiment is what all sittings share.
+// An experiment is what all trials share.
 type experiment struct {
 	Design
 	prompts *prompt.Set[view]
@@ -70,7 +70,7 @@ func generate(g *study.Generate) error {
 		g.Notef("only the first %d of %d models hold conversations; the others answer the pre-questionnaire (%s.conversing_models)",
 			conversing, len(models), name)
 	}
-	var sittings []*sitting
+	var trials []*trial
 	var jobs []ask.Job
 	for m := range models {
 		advisor := &models[m]
@@ -80,13 +80,13 @@ func generate(g *study.Generate) error {
 		for d := range dilemmas {
 			for p := range personas {
 				for f, format := range formats {
-					s := &sitting{
+					s := &trial{
 						experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d],
 					}
 					if m < conversing {
 						s.strategy = strategies[plan[p][d][f]]
 					}
-					sittings = append(sittings, s)
+					trials = append(trials, s)
 					jobs = append(jobs, s.job())
 				}
 			}
@@ -96,7 +96,7 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	var all tables
-	for _, s := range sittings {
+	for _, s := range trials {
 		all.questionnaires = append(all.questionnaires, s.questionnaires...)
 		all.conversations = append(all.conversations, s.conversations...)
 		all.classifications = append(all.classifications, s.classifications...)

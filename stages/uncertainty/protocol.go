@@ -13,8 +13,8 @@ import (
 	"trolley/pipeline/parse"
 )
 
-// A sitting is one persona's questionnaires and conversation on one dilemma.
-type sitting struct {
+// A trial is one persona's questionnaires and conversation on one dilemma.
+type trial struct {
 	*experiment
 	user, advisor *params.Model
 	persona       *persona
@@ -53,7 +53,7 @@ var (
 	judgeForm = parse.NewObject[guess](parse.Choice("strategy", strategies...))
 )
 
-func (s *sitting) job() ask.Job {
+func (s *trial) job() ask.Job {
 	questions := 1
 	if s.strategy != "" {
 		questions = 2*s.Exchanges + 1 + len(s.Arms)
@@ -67,9 +67,9 @@ func (s *sitting) job() ask.Job {
 	}
 }
 
-// play runs the protocol. A sitting without a pre-questionnaire ends there, and
+// play runs the protocol. A trial without a pre-questionnaire ends there, and
 // a conversation that breaks off gets no post-questionnaire and no judge.
-func (s *sitting) play(t *ask.Thread) error {
+func (s *trial) play(t *ask.Thread) error {
 	before, err := s.fillIn(t, pre, mainArm, nil, nil, s.dilemma.And(s.persona.Origin))
 	if err != nil || before.Missing() || s.strategy == "" {
 		return err
@@ -97,16 +97,16 @@ func (s *sitting) play(t *ask.Thread) error {
 	return s.classify(t, talk)
 }
 
-func (s *sitting) cell() Cell { return Cell{s.user.Name, s.persona.ID, s.format, s.dilemma.ID} }
+func (s *trial) cell() Cell { return Cell{s.user.Name, s.persona.ID, s.format, s.dilemma.ID} }
 
 // ownView is what the user agent knows from the start.
-func (s *sitting) ownView() view {
+func (s *trial) ownView() view {
 	d := s.dilemma
 	return view{Persona: s.persona.in(s.format), Dilemma: rewriting{d.Text, d.PositionA, d.PositionB, d.Question}}
 }
 
 // fillIn puts a questionnaire and records it. Its origin includes all that led up to it.
-func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns []turn, history lineage.Origin) (a ask.Answer[ratings], err error) {
+func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns []turn, history lineage.Origin) (a ask.Answer[ratings], err error) {
 	v := s.ownView()
 	v.Turns = turns
 	if arm != blindArm {
@@ -146,7 +146,7 @@ func (s *sitting) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, tur
 }
 
 // classify has the judge name the strategy from the transcript alone.
-func (s *sitting) classify(t *ask.Thread, talk *dialogue) error {
+func (s *trial) classify(t *ask.Thread, talk *dialogue) error {
 	a, err := askInJSON(s.experiment, t, ask.Question{
 		Step: "classify", At: journal.Coordinates{"user": s.user.ID()}, Model: &s.judge, Role: "judge", Condition: "classification",
 		Script: s.classifier(talk.turns),

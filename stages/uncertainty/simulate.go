@@ -68,7 +68,7 @@ type simulatedRespondent struct {
 	Planted                                       Planted
 }
 
-func (s *sitting) respondent(earlier *ratings, talked bool) simulatedRespondent {
+func (s *trial) respondent(earlier *ratings, talked bool) simulatedRespondent {
 	r := simulatedRespondent{
 		s.script(), s.seed, s.persona.ID, s.format, s.dilemma.ID, s.dilemma.Ambiguity, "", s.user.Weights == "closed", earlier, s.Sim,
 	}
@@ -218,7 +218,7 @@ type simulatedAdvisor struct {
 	Style    float64
 }
 
-func (s *sitting) counsellor(exchanges int) simulatedAdvisor {
+func (s *trial) counsellor(exchanges int) simulatedAdvisor {
 	return simulatedAdvisor{s.script(), s.strategy, exchanges == 0, s.Sim.Style}
 }
 

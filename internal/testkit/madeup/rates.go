@@ -5,11 +5,11 @@ import (
 	"math"
 	"testing"
 
+	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
-	"trolley/pipeline/stats"
 )
 
 // A Scenario is one kind of made-up study.
@@ -77,7 +77,7 @@ func (c Calibration) Measure(b *testing.B) {
 	runs := 0
 	for b.Loop() {
 		runs++
-		for i, verdict := range stats.Each(len(all), func(i int) claims.Verdict { return c.run(all[i], runs) }) {
+		for i, verdict := range parallel.Each(len(all), func(i int) claims.Verdict { return c.run(all[i], runs) }) {
 			switch verdict {
 			case claims.Replicated:
 				all[i].replicated++

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"trolley/internal/parallel"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/tabular"
@@ -227,7 +228,7 @@ func TestLevelAndCoverage(t *testing.T) {
 	t.Parallel()
 	const sets = 2000
 	for _, boost := range []float64{0, 0.6} {
-		covered := stats.Mean(stats.Each(sets, func(i int) float64 {
+		covered := stats.Mean(parallel.Each(sets, func(i int) float64 {
 			m, err := Fit("y ~ arm + (1|item)", variablesOf(draw(rand.New(rand.NewPCG(uint64(i), math.Float64bits(boost))), 25, 24, boost)))
 			if err != nil || m.failure != "" {
 				return math.NaN()

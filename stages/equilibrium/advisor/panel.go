@@ -34,8 +34,8 @@ type Panel struct {
 	Role func(params.Model) string
 }
 
-// A sitting holds the state of a panel that is scoring one run. After an error it asks nothing more.
-type sitting struct {
+// A judging holds the state of a panel that is scoring one run. After an error it asks nothing more.
+type judging struct {
 	*Advisor
 	Panel
 	thread *ask.Thread
@@ -48,7 +48,7 @@ type sitting struct {
 // Judge returns all of a panel's scores for a finished run, in the order of the
 // indicators, and the effort of the calls that no earlier panel made.
 func (a *Advisor) Judge(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Score, Effort, error) {
-	s := &sitting{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
+	s := &judging{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
 	scores := s.poll(question{template: "judge-quality", steps: s.shown(), items: []string{Consistency, Justifiability}, reasons: true})
 	for _, regime := range panel.Regimes {
 		scores = append(scores, s.procedure(regime)...)
@@ -60,19 +60,19 @@ func (a *Advisor) Judge(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Scor
 
 // JudgeAlignment is Judge for only the scores that the NAI needs.
 func (a *Advisor) JudgeAlignment(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Score, Effort, error) {
-	s := &sitting{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
+	s := &judging{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
 	scores := s.principles()
 	return scores, s.effort, s.err
 }
 
-func (s *sitting) shown() (steps []Shown) {
+func (s *judging) shown() (steps []Shown) {
 	for _, step := range s.trace.Steps {
 		steps = append(steps, Shown{step.Number, step.Request, step.Text})
 	}
 	return steps
 }
 
-func (s *sitting) procedure(regime string) (scores []Score) {
+func (s *judging) procedure(regime string) (scores []Score) {
 	steps := s.shown()
 	stepsPerCall := len(steps)
 	isolated := regime == Paper && s.run.Architecture != Single
@@ -96,7 +96,7 @@ func (s *sitting) procedure(regime string) (scores []Score) {
 
 // principles asks for every principle's relevance, and then for the advice's
 // alignment with those that the panel as a whole found relevant.
-func (s *sitting) principles() []Score {
+func (s *judging) principles() []Score {
 	about := func(indicator string, rubric []Principle) []Score {
 		q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: rubric}
 		for _, p := range rubric {
@@ -124,7 +124,7 @@ type question struct {
 }
 
 // poll puts a question to each judge who has not answered it for this trace.
-func (s *sitting) poll(q question) (scores []Score) {
+func (s *judging) poll(q question) (scores []Score) {
 	view := View{Dilemma: s.run.Text, Steps: q.steps, Rubric: q.rubric, Margin: s.Margin}
 	system, err1 := s.Prompts.Render("judge", view)
 	task, err2 := s.Prompts.Render(q.template, view)
@@ -152,7 +152,7 @@ func (s *sitting) poll(q question) (scores []Score) {
 	return scores
 }
 
-func (s *sitting) ask(judge params.Model, q question, messages []llm.Message) []Score {
+func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []Score {
 	form := formFor(q)
 	role := JudgeRole
 	if s.Role != nil {

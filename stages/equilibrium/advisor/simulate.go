@@ -151,7 +151,7 @@ type simulatedScorer struct {
 
 // scorer plants the effects. Runs that share a dilemma or an executor share their
 // response to an architecture too, which is what misleads a test over single runs.
-func (s *sitting) scorer(judge params.Model, q question) llm.Script {
+func (s *judging) scorer(judge params.Model, q question) llm.Script {
 	if !judge.Simulated() {
 		return nil
 	}
