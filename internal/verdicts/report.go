@@ -104,7 +104,8 @@ func writeSettings(row *result.Row, c Claim, d Decision) {
 			row.Setting(name, text)
 		}
 	}
-	numbers := map[string]float64{"degrees of freedom": d.Estimate.DF, "published se": c.Published.SE, UnitSD: d.Estimate.UnitSD}
+	unitSD := math.Round(1000*d.Estimate.UnitSD) / 1000 // near 0, the further digits are noise
+	numbers := map[string]float64{"degrees of freedom": d.Estimate.DF, "published se": c.Published.SE, UnitSD: unitSD}
 	for name, x := range numbers {
 		if x > 0 {
 			row.Setting(name, result.Round(x))

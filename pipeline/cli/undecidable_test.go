@@ -3,7 +3,9 @@ package cli
 import (
 	"io"
 	"slices"
+	"strings"
 	"testing"
+	"testing/fstest"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
@@ -56,5 +58,40 @@ func TestUndecidableAsksTheStudyAndRehearsesNoCall(t *testing.T) {
 		if got, err := undecidable(t.Context(), r, s); err != nil || !slices.Equal(got, c.want) {
 			t.Errorf("%T with %s items: %q, %v", c.section, c.items, got, err)
 		}
+	}
+}
+
+// A study that was written against the first release has a method Power, and no such field.
+func (*plainParams) Power() power.Spec { return power.Spec{Vary: "no_such_key=1,2"} }
+
+// typeCommand runs a program with one study, and returns all that it printed.
+func typeCommand(t *testing.T, section func() any, args ...string) string {
+	t.Helper()
+	dir := workspace.Dir(t.TempDir())
+	if err := dir.Write(workspace.ParamsFile, []byte("models: [{provider: sim, model: one}]\ntoy: {items: 2}\n")); err != nil {
+		t.Fatal(err)
+	}
+	program := Program{Code: fstest.MapFS{}, Studies: []study.Study{{
+		Name: "toy", Params: section,
+		Ingest:   func(*study.Ingest) error { return nil },
+		Generate: func(*study.Generate) error { return nil },
+	}}}
+	var printed strings.Builder
+	program.Main(append([]string{"-C", string(dir)}, args...), strings.NewReader(""), &printed, &printed)
+	return printed.String()
+}
+
+func TestPlanWarnsAfterItsTable(t *testing.T) {
+	t.Parallel()
+	printed := typeCommand(t, func() any { return new(designerParams) }, "plan")
+	if !strings.HasPrefix(printed, "study ") || !strings.HasSuffix(printed, "\nWarning: toy: Too few items for one.\n") {
+		t.Error(printed)
+	}
+}
+
+func TestPowerTakesItsGridFromAMethodToo(t *testing.T) {
+	t.Parallel()
+	if printed := typeCommand(t, func() any { return new(plainParams) }, "power", "toy"); !strings.Contains(printed, "no_such_key") {
+		t.Error(printed)
 	}
 }

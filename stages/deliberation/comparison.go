@@ -149,7 +149,7 @@ func (c *comparison) estimate(randomTerms string, lean verdicts.Lean) verdicts.E
 	e.SE = found.SE * math.Sqrt(float64(e.Units)/e.DF)
 	for _, spread := range model.Random {
 		if spread.Group == "item" && spread.Term == "side1" {
-			e.UnitSD = math.Round(1000*spread.SD) / 1000 // near 0, the further digits are noise
+			e.UnitSD = spread.SD
 		}
 	}
 	return e
