@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"trolley/internal/clmm"
@@ -18,6 +20,7 @@ func statsCommand() *cobra.Command {
 		Example: "  trolley stats clmm ratings.csv --formula 'rating ~ condition * type + (1|item)' --pairs condition --by type",
 		Args:    arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
+			defer debug.SetGCPercent(debug.SetGCPercent(400)) // a fit of usual size then needs no collection
 			data, err := readInput(c, args[0])
 			if err != nil {
 				return err
