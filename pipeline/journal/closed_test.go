@@ -101,3 +101,11 @@ func TestDamageAdvisesRepair(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+// If this fails, a stored index has come to mean something else, and verify would call it damaged.
+func TestAStoredIndexStillDescribesItsRecords(t *testing.T) {
+	must(t, Check("testdata/index1"))
+	if readIndex("testdata/index1/s.jsonl.zst") == nil {
+		t.Error("its index is no longer read")
+	}
+}

@@ -7,7 +7,8 @@ import (
 	"trolley/pipeline/llm"
 )
 
-// An entry is what an index holds of a record. Its fields are exported for gob.
+// An entry is what an index holds of a record. The names of its fields, and the
+// JSON of a kind, are stored: a change to either needs a new indexMark.
 type entry struct {
 	Key      string
 	Time     int64
