@@ -18,7 +18,7 @@ import (
 
 const (
 	linesPerPage = 42
-	widestTable  = 160 // characters; a wider one would shrink to less than two thirds
+	widestTable  = 168 // characters; a wider one would shrink to less than two thirds
 	proseWidth   = 34  // characters; a wider column of text wraps
 	noteWidth    = 110 // characters in a line of a note
 )
@@ -185,7 +185,8 @@ func noteMark(i int) string { return strings.Repeat(string(rune('a'+i%26)), 1+i/
 
 var headings = map[string]string{
 	"a": "a", "b": "b", "n": "n", "p": "p", "r": "r", "t": "t", "z": "z", "df": "df", "se": "SE", "sd": "SD", "aic": "AIC", "g2": "G²",
-	"ci_low": "CI low", "ci_high": "CI high", "p_holm": "p Holm", "p_bh": "p BH", "p_tukey": "p Tukey",
+	"ci_low": "CI low", "ci_high": "CI high", "ci_level": "CI level",
+	"p_adjusted": "p adjusted", "p_holm": "p Holm", "p_bh": "p BH", "p_tukey": "p Tukey",
 	"auroc": "AUROC", "mac": "MAC", "rho": "ρ", "delta": "Δ", "loglik": "Log-lik.",
 	"chisq": "χ²", "cost_usd": "Cost ($)", "stand_ins": "Stand-ins",
 }

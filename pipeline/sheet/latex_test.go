@@ -15,7 +15,7 @@ func (madeUp) Selection() lineage.Selection { return lineage.Selection{Source: l
 
 func TestAVeryWideTableGoesOnInFurtherFloats(t *testing.T) {
 	t.Parallel()
-	for columns, floats := range map[int]int{19: 1, 20: 2, 40: 3} {
+	for columns, floats := range map[int]int{20: 1, 21: 2, 41: 3} {
 		var names []string
 		for i := range columns {
 			names = append(names, fmt.Sprint("x", i))
