@@ -88,8 +88,8 @@ func TestAzureGetsNoSchemaBeyondItsLimits(t *testing.T) {
 }
 
 func TestChoicesAmongPostsShareASchema(t *testing.T) {
-	for given, want := range map[string]string{`[7,4,5]`: `[4,5,6,7]`, `[4,7]`: `[4,5,6,7]`, `["b","a"]`: `["b","a"]`} {
-		if got := (schema.Limits{FewSchemas: true}).Fit([]byte(`{"enum":` + given + `}`)); string(got) != `{"enum":`+want+`}` {
+	for given, want := range map[string]string{`[7,4,5]`: `{}`, `[4,7]`: `{}`, `["b","a"]`: `{"enum":["b","a"]}`} {
+		if got := (schema.Limits{FewSchemas: true}).Fit([]byte(`{"enum":` + given + `}`)); string(got) != want {
 			t.Errorf("%s gives %s", given, got)
 		}
 	}

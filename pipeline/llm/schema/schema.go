@@ -14,7 +14,7 @@ type Limits struct {
 	NoBounds                              bool // on numbers, and on the length of lists
 	Properties, Depth, EnumValues, Unions int
 	// FewSchemas is for a provider that limits the new schemas in a minute. A choice
-	// among whole numbers then becomes one among all from its lowest to its highest, which many calls share.
+	// among whole numbers, such as those of posts, is then left open, so that many calls share a schema.
 	FewSchemas bool
 }
 
@@ -50,10 +50,9 @@ func (l *Limits) walk(schema json.RawMessage, depth int) json.RawMessage {
 			})
 		case keyword == "items":
 			return l.walk(value, depth+1)
+		case keyword == "enum" && l.FewSchemas && json.Unmarshal(value, new([]int)) == nil:
+			return nil
 		case keyword == "enum":
-			if l.FewSchemas {
-				value = withoutGaps(value)
-			}
 			l.EnumValues += len(elements(value))
 		case keyword == "anyOf":
 			l.Unions++
@@ -65,19 +64,6 @@ func (l *Limits) walk(schema json.RawMessage, depth int) json.RawMessage {
 		}
 		return value
 	})
-}
-
-// withoutGaps sorts and fills in a list of whole numbers. Any other list is returned as it is.
-func withoutGaps(choices json.RawMessage) json.RawMessage {
-	var numbers, filled []int
-	if json.Unmarshal(choices, &numbers) != nil || len(numbers) == 0 || slices.Max(numbers)-slices.Min(numbers) > 1000 {
-		return choices
-	}
-	for n := slices.Min(numbers); n <= slices.Max(numbers); n++ {
-		filled = append(filled, n)
-	}
-	text, _ := json.Marshal(filled) // numbers cannot fail
-	return text
 }
 
 // rewrite maps the members of an object in order, and drops those mapped to
