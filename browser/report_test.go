@@ -23,7 +23,8 @@ func TestFromAClaimInAFileToAReplyThatStaysText(t *testing.T) {
 
 	b := chromium(t)
 	b.do(chromedp.Navigate("file://" + filepath.Join(dir, "report", "index.html")))
-	b.sees(`<i id="name"> took part as subject, through openai/fake with temperature 0.7`)
+	b.sees(`<i id="name"> took part as subject, through openai/fake`)
+	b.sees("calls had temperature 0.7")
 	b.until(`!document.querySelector("#name") && [...document.images].length > 2`)
 	b.look("report")
 
