@@ -142,8 +142,11 @@ export LLAMACPP_BASE_URL=http://127.0.0.1:$port/v1
 // The model is a fake here, so that the test can say when a task dies, and count every call.
 func TestSlurmGoesOnAfterATaskIsKilled(t *testing.T) {
 	startSlurm(t)
-	const inFlight = 2
-	settings := []string{"deliberation.types=[personal]", "deliberation.judge_sample=12", fmt.Sprint("limits.concurrency=", inFlight)}
+	const inFlight = 1 // a task's first call goes alone, so only then do all tasks have as many
+	settings := []string{
+		"deliberation.types=[personal]", "deliberation.judge_sample=12", fmt.Sprint("limits.concurrency=", inFlight),
+		"sampling.max_tokens=25000", // room to reason, so that no task spends a call on finding that out
+	}
 	reference := fakemodel.Start(t, fakemodel.Plausible)
 	oneProcess := newSpace(t, t.TempDir(), "OPENAI_BASE_URL="+reference.URL)
 	oneProcess.run(t, slices.Concat([]string{"run", "deliberation", "--model=openai/fake"}, settings)...)
