@@ -84,7 +84,7 @@ func (c *Cache) Wrote(name, hash string) {
 
 // stat returns nil for a file whose hash is not to be remembered.
 func (c *Cache) stat(name string) fs.FileInfo {
-	if !c.outputs.Holds(name) && !strings.HasSuffix(name, ".jsonl.zst") {
+	if !c.outputs.Holds(name) && !strings.HasSuffix(name, layout.ClosedSegmentSuffix) {
 		return nil
 	}
 	info, err := os.Stat(c.dir.Path(name))

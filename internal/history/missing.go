@@ -10,18 +10,15 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/workspace"
 )
 
 // stem is what stays of a segment's name when it is compressed, moved to a
 // subfolder, or renamed by a program that syncs folders.
 func stem(file string) string {
-	name, _, _ := strings.Cut(strings.TrimLeft(path.Base(file), "."), ".jsonl")
+	name, _, _ := strings.Cut(strings.TrimLeft(path.Base(file), "."), layout.OpenSegmentSuffix)
 	return name
-}
-
-func isSegment(file string) bool {
-	return strings.HasSuffix(file, ".jsonl") || strings.HasSuffix(file, ".jsonl.zst")
 }
 
 // A survey is what a journal's folder holds now.
@@ -46,9 +43,9 @@ func (s *survey) look(dir workspace.Dir, name string) error {
 			err = errors.Join(err, s.look(dir, path.Join(name, entry.Name())))
 		}
 		return err
-	case !hidden && isSegment(name):
+	case !hidden && layout.IsSegment(name):
 		s.segments[name] = info.Size()
-	case strings.Contains(path.Base(name), ".jsonl") && !slices.Contains([]string{".tmp", ".lock"}, path.Ext(name)):
+	case strings.Contains(path.Base(name), layout.OpenSegmentSuffix) && !slices.Contains([]string{".tmp", ".lock"}, path.Ext(name)):
 		s.strays[name] = "looks like a part of the journal, but its name does not end in .jsonl or .jsonl.zst"
 	}
 	return nil
@@ -75,7 +72,7 @@ func (h *History) Excuse(dir workspace.Dir, study string) error {
 
 // Expect adds a segment that something else says the journal has had.
 func (h *History) Expect(file string) {
-	if _, known := h.Segments[file]; !known && isSegment(file) && !slices.Contains(h.Excused, file) {
+	if _, known := h.Segments[file]; !known && layout.IsSegment(file) && !slices.Contains(h.Excused, file) {
 		h.Segments[file] = 0 // its size is not known
 	}
 }
