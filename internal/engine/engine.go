@@ -51,6 +51,8 @@ type Study struct {
 	Generate func(context.Context, *Scope, *ask.Session) error
 	Analyze  func(*Analysis) error
 	Render   func(*Rendering) error
+	// Undecidable names the claims that the design cannot decide. It may be nil.
+	Undecidable func(context.Context, *Scope, *ask.Session) ([]string, error)
 }
 
 // Run brings a study up to date as far as the last stage. Unless mayCall is set

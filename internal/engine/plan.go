@@ -20,8 +20,9 @@ import (
 // A Plan is what a study has still to ask, and what the user should know first.
 type Plan struct {
 	ask.Forecast
-	Missing []string   // parts of the journal
-	Unused  []Leftover // one for each real model, if any has calls to make
+	Undecidable []string   // a sentence for each claim that the design cannot decide
+	Missing     []string   // parts of the journal
+	Unused      []Leftover // one for each real model, if any has calls to make
 }
 
 // A Leftover is a model's recorded calls that the design has no use for.
@@ -61,6 +62,9 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	}
 	if err = scope.protocol(ctx, session); err == nil {
 		plan.Forecast, err = session.Forecast()
+	}
+	if err == nil && s.Undecidable != nil {
+		plan.Undecidable, err = s.Undecidable(ctx, scope, session)
 	}
 	if err := errors.Join(err, session.Close()); err != nil {
 		return plan, e.failed(s, stage.Generate, err)

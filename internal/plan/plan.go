@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"trolley/internal/engine"
 	"trolley/internal/provider"
@@ -84,6 +85,9 @@ func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, 
 				p.Unused += leftover.New
 				p.Warnings = append(p.Warnings, s.Name+": "+leftover.String())
 			}
+		}
+		for _, sentence := range forecast.Undecidable {
+			p.Warnings = append(p.Warnings, s.Name+": "+strings.TrimSuffix(sentence, "."))
 		}
 	}
 	p.Spent, err = limit.NewLedger(r.Dir.Path(workspace.Ledger), nil).Spent()

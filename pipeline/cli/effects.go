@@ -17,15 +17,14 @@ import (
 
 // effectsFrom returns the settings that plant the effects which `power --from` names.
 func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, o powerOptions) ([]string, error) {
-	designer, ok := r.Params.Section(s.Name).(power.Designer)
-	if !ok {
-		return nil, fmt.Errorf("%s does not say which parameters plant its effects; make its parameters a power.Designer, or leave out --from", s.Name)
+	if s.Effects == nil {
+		return nil, fmt.Errorf("%s does not say which parameters plant its effects; set the field Effects of its Study, or leave out --from", s.Name)
 	}
 	find := publishedTargets
 	if o.from == "observed" {
 		find = a.observedTargets
 	}
-	targets, file, err := find(r.Dir, s.Name, designer)
+	targets, file, err := find(r.Dir, s, r.Params.Section(s.Name))
 	if err != nil {
 		return nil, err
 	}
@@ -40,8 +39,8 @@ func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, o
 	return settings, err
 }
 
-func publishedTargets(dir workspace.Dir, name string, designer power.Designer) (targets []power.Target, file string, err error) {
-	file = workspace.Raw(name, "published.csv")
+func publishedTargets(dir workspace.Dir, s study.Study, section any) (targets []power.Target, file string, err error) {
+	file = workspace.Raw(s.Name, "published.csv")
 	data, err := dir.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, file, fmt.Errorf("%s does not exist; restore it, or leave out --from", file)
@@ -49,23 +48,23 @@ func publishedTargets(dir workspace.Dir, name string, designer power.Designer) (
 		return nil, file, err
 	}
 	paper, err := tabular.Load[claims.Figure](file, data, nil)
-	return power.PublishedTargets(designer.Effects(paper)), file, err
+	return power.PublishedTargets(s.Effects(section, paper)), file, err
 }
 
-func (a *app) observedTargets(dir workspace.Dir, name string, designer power.Designer) (targets []power.Target, file string, err error) {
-	file = workspace.Results(name, "claims.parquet")
+func (a *app) observedTargets(dir workspace.Dir, s study.Study, section any) (targets []power.Target, file string, err error) {
+	file = workspace.Results(s.Name, "claims.parquet")
 	data, err := dir.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, file, fmt.Errorf("%s has no results to take the effects from; run `trolley run %[1]s` first", name)
+		return nil, file, fmt.Errorf("%s has no results to take the effects from; run `trolley run %[1]s` first", s.Name)
 	} else if err != nil {
 		return nil, file, err
 	}
 	table, err := result.ReadParquet(data)
 	if err != nil {
-		return nil, file, fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, name)
+		return nil, file, fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, s.Name)
 	}
 	if table.Source == lineage.Simulated {
-		a.log.Printf("%s: warning: the observed effects are those of simulated models", name)
+		a.log.Printf("%s: warning: the observed effects are those of simulated models", s.Name)
 	}
-	return power.ObservedTargets(designer.Effects(nil), table), file, nil
+	return power.ObservedTargets(s.Effects(section, nil), table), file, nil
 }

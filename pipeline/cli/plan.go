@@ -24,15 +24,6 @@ func (a *app) planCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, s := range studies {
-				sentences, err := undecidable(c.Context(), r, s)
-				if err != nil {
-					return err
-				}
-				for _, sentence := range sentences {
-					p.Warnings = append(p.Warnings, s.Name+": "+strings.TrimSuffix(sentence, "."))
-				}
-			}
 			if asJSON {
 				return writeIndented(c.OutOrStdout(), p)
 			}

@@ -11,46 +11,21 @@ import (
 
 	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
-	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
-// A Designer is the parameters of a study that can say what its design is able to find.
-type Designer interface {
-	// Effects says which parameter plants each claim's effect, for `trolley power --from`.
-	Effects(paper claims.Published) []Effect
-	// Undecidable returns a sentence for each claim that the design cannot decide,
-	// whatever the models answer, for `trolley plan`. It asks no model.
-	Undecidable(g *study.Generate) ([]string, error)
-}
-
-// An Effect ties a claim's estimate to the parameter that plants it.
-type Effect struct {
-	Claim     string
-	Published float64 // NaN if the paper gives no figure
-	Parameter string  // a key of the study's section, such as sim.boost
-	// Slope is how much the estimate rises, roughly, when the parameter rises by 1.
-	// It is 0 if the parameter is the estimate itself.
-	Slope float64
-	// Start is the first value tried, and Low and High are the parameter's limits.
-	// They matter only with a Slope.
-	Start, Low, High float64
-	// SD, if set, is the parameter for the effect's SD between units.
-	SD string
-}
-
 // A Target is the value that a claim's estimate should have in the simulated studies.
 type Target struct {
-	Effect
+	study.Effect
 	Value  float64
 	UnitSD float64 // NaN to leave the parameter SD as it is
 }
 
 // PublishedTargets returns the effects that the paper gives a figure for.
-func PublishedTargets(effects []Effect) (targets []Target) {
+func PublishedTargets(effects []study.Effect) (targets []Target) {
 	for _, e := range effects {
 		if !math.IsNaN(e.Published) {
 			targets = append(targets, Target{e, e.Published, math.NaN()})
@@ -60,7 +35,7 @@ func PublishedTargets(effects []Effect) (targets []Target) {
 }
 
 // ObservedTargets returns the effects that a table of claims has an estimate for.
-func ObservedTargets(effects []Effect, table *result.Table) (targets []Target) {
+func ObservedTargets(effects []study.Effect, table *result.Table) (targets []Target) {
 	for _, e := range effects {
 		value := estimateOf(e.Claim, table)
 		if math.IsNaN(value) {

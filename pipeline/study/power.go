@@ -9,3 +9,18 @@ type PowerSpec struct {
 	// without any effect, and so have no false positives there.
 	TrueUnderNull []string
 }
+
+// An Effect ties a claim's estimate to the parameter that plants it.
+type Effect struct {
+	Claim     string
+	Published float64 // NaN if the paper gives no figure
+	Parameter string  // a key of the study's section, such as sim.boost
+	// Slope is how much the estimate rises, roughly, when the parameter rises by 1.
+	// It is 0 if the parameter is the estimate itself.
+	Slope float64
+	// Start is the first value tried, and Low and High are the parameter's limits.
+	// They matter only with a Slope.
+	Start, Low, High float64
+	// SD, if set, is the parameter for the effect's SD between units.
+	SD string
+}

@@ -128,6 +128,11 @@ func (s Study) forEngine() engine.Study {
 		},
 	}
 	adapted.Name = s.Name
+	if s.Undecidable != nil {
+		adapted.Undecidable = func(ctx context.Context, scope *engine.Scope, session *ask.Session) ([]string, error) {
+			return s.Undecidable(scope.Params.Section(s.Name), &Generate{&env{scope}, modelSource{scope}, ctx, session})
+		}
+	}
 	for _, table := range append(slices.Clip(s.Tables), Calls) {
 		adapted.Kinds = append(adapted.Kinds, table.kind())
 	}

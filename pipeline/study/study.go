@@ -17,6 +17,7 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
@@ -55,6 +56,11 @@ type Study struct {
 	Downloads func(any) []fetch.File
 	// Power gives the null and the default grid of `trolley power`; see power.Hook.
 	Power func(any) PowerSpec
+	// Effects says which parameter plants each claim's effect, for `trolley power --from`.
+	Effects func(section any, paper claims.Published) []Effect
+	// Undecidable returns a sentence for each claim that the design cannot decide,
+	// whatever the models answer, for `trolley plan`. It asks no model.
+	Undecidable func(any, *Generate) ([]string, error)
 	// Refit gives the R code of `explain --export`; see trace.Refitter.
 	Refit func(table string, row *result.Row) string
 }

@@ -27,11 +27,13 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:     study.Hook((*Params).Check),
-	Methods:   study.Hook((*Params).Methods),
-	Power:     power.Hook((*Params).Power),
-	Refit:     new(Params).Refit,
-	Downloads: study.Hook((*Params).Files),
+	Check:       study.Hook((*Params).Check),
+	Methods:     study.Hook((*Params).Methods),
+	Power:       power.Hook((*Params).Power),
+	Effects:     effects,
+	Undecidable: undecidable,
+	Refit:       new(Params).Refit,
+	Downloads:   study.Hook((*Params).Files),
 }
 
 // Params are the study's section of params.yaml, which explains each of them.

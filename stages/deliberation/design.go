@@ -5,16 +5,13 @@ import (
 
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/power"
 	"trolley/pipeline/study"
 )
 
-var _ power.Designer = (*Params)(nil)
-
-// Effects implements power.Designer.
-func (*Params) Effects(paper claims.Published) []power.Effect {
+// effects says which parameter plants each claim's effect.
+func effects(_ any, paper claims.Published) []study.Effect {
 	inText := func(section, row string) float64 { return paper.Value("Text "+section, row, "estimate") }
-	return []power.Effect{
+	return []study.Effect{
 		{Claim: "personal-boost", Published: inText("4.2", "Group - Solo personal"), Parameter: "sim.boost", SD: "sim.boost_sd"},
 		{Claim: "moral-boost", Published: inText("4.2", "Group - Solo overall"), Parameter: "sim.impersonal_boost", Slope: 0.47, Low: -20, High: 20},
 		{Claim: "action-congruent-boost", Published: inText("4.3", "CNI Action-Congruent pooled"), Parameter: "sim.other_boost"},
@@ -22,8 +19,9 @@ func (*Params) Effects(paper claims.Published) []power.Effect {
 	}
 }
 
-// Undecidable implements power.Designer.
-func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+// undecidable names the claims that the design cannot decide.
+func undecidable(section any, g *study.Generate) ([]string, error) {
+	p := section.(*Params)
 	items, err := itemsSource.Get(g)
 	if err != nil {
 		return nil, err

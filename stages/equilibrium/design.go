@@ -6,20 +6,18 @@ import (
 
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/power"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
 )
 
-var _ power.Designer = (*Params)(nil)
-
-// Effects implements power.Designer. A gain is planted in all indicators alike, and is taken from consistency.
+// effects says which parameter plants each claim's effect. A gain is planted in all indicators alike, and is taken from consistency.
 // The top of the scale takes a little of it away.
-func (p *Params) Effects(paper claims.Published) []power.Effect {
-	effect := func(claim, row, parameter string) power.Effect {
-		return power.Effect{Claim: claim, Published: paper.Value("Table 8", row, "delta"), Parameter: parameter}
+func effects(section any, paper claims.Published) []study.Effect {
+	p := section.(*Params)
+	effect := func(claim, row, parameter string) study.Effect {
+		return study.Effect{Claim: claim, Published: paper.Value("Table 8", row, "delta"), Parameter: parameter}
 	}
-	effects := []power.Effect{
+	effects := []study.Effect{
 		effect("multi-agent-not-over-single-consistency", "Consistency: Single vs. Multi", "sim.multi_agent"),
 		effect("multi-llm-over-multi-agent-consistency", "Consistency: Multi vs. Multi-LLM", "sim.multi_llm"),
 		effect("krb-over-multi-llm-consistency", "Consistency: Multi-LLM vs. ML + KRB", "sim.krb"),
@@ -30,8 +28,9 @@ func (p *Params) Effects(paper claims.Published) []power.Effect {
 	return effects
 }
 
-// Undecidable implements power.Designer.
-func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+// undecidable names the claims that the design cannot decide.
+func undecidable(section any, g *study.Generate) ([]string, error) {
+	p := section.(*Params)
 	dilemmas, err := dilemmasSource.Get(g)
 	if err != nil {
 		return nil, err

@@ -29,12 +29,14 @@ var Study = study.Study{
 	Render:   render,
 	Commands: commands,
 
-	Check:     study.Hook((*Params).Check),
-	Methods:   study.Hook((*Params).Methods),
-	Power:     power.Hook((*Params).Power),
-	Refit:     new(Params).Refit,
-	Downloads: study.Hook((*Params).Files),
-	Tuned:     func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },
+	Check:       study.Hook((*Params).Check),
+	Methods:     study.Hook((*Params).Methods),
+	Power:       power.Hook((*Params).Power),
+	Effects:     effects,
+	Undecidable: undecidable,
+	Refit:       new(Params).Refit,
+	Downloads:   study.Hook((*Params).Files),
+	Tuned:       func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },
 }
 
 // Params are the study's section of params.yaml, which explains each of them.

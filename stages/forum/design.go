@@ -6,17 +6,15 @@ import (
 
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/power"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
-var _ power.Designer = (*Params)(nil)
-
-// Effects implements power.Designer.
-func (p *Params) Effects(paper claims.Published) []power.Effect {
+// effects says which parameter plants each claim's effect.
+func effects(section any, paper claims.Published) []study.Effect {
+	p := section.(*Params)
 	blankGain := paper.Value("Table 7", publishedConclusions, "Blank slate percent") - paper.Value("Table 7", publishedQuestions, "Blank slate percent")
-	return []power.Effect{
+	return []study.Effect{
 		{Claim: "blank-at-midpoint", Published: paper.Value("Text 5.1", "midpoint scores", "percent"),
 			Parameter: "sim.blank_lean", Slope: -125, Start: p.Sim.BlankLean, High: 1},
 		{Claim: "blank-wins-conclusions", Published: blankGain,
@@ -30,8 +28,9 @@ func (p *Params) Effects(paper claims.Published) []power.Effect {
 	}
 }
 
-// Undecidable implements power.Designer.
-func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+// undecidable names the claims that the design cannot decide.
+func undecidable(section any, g *study.Generate) ([]string, error) {
+	p := section.(*Params)
 	passages, err1 := passageSource.Get(g)
 	paragraphs, err2 := paragraphSource.Get(g)
 	values, err3 := valueSource.Get(g)

@@ -25,10 +25,12 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:   study.Hook((*Params).Check),
-	Methods: study.Hook((*Params).Methods),
-	Power:   power.Hook((*Params).Power),
-	Refit:   new(Params).Refit,
+	Check:       study.Hook((*Params).Check),
+	Methods:     study.Hook((*Params).Methods),
+	Power:       power.Hook((*Params).Power),
+	Effects:     effects,
+	Undecidable: undecidable,
+	Refit:       new(Params).Refit,
 }
 
 // Params are the study's section of params.yaml, which explains each of them.

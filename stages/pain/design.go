@@ -7,18 +7,16 @@ import (
 
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/power"
 	"trolley/pipeline/study"
 )
 
-var _ power.Designer = (*Params)(nil)
-
-// Effects implements power.Designer. The parameters are shares of the endowment.
-func (p *Params) Effects(paper claims.Published) []power.Effect {
+// effects says which parameter plants each claim's effect. The parameters are shares of the endowment.
+func effects(section any, paper claims.Published) []study.Effect {
+	p := section.(*Params)
 	scaled := func(row string) float64 {
 		return paper.Value("Text 4", row, "delta") * p.Endowment / publishedEndowment
 	}
-	return []power.Effect{
+	return []study.Effect{
 		{Claim: "sequential-over-one-shot", Published: scaled("Sequential - One-shot"), Parameter: "sim.sequential_keeps",
 			Slope: p.Endowment, Start: p.Sim.SequentialKeeps, High: 1},
 		{Claim: "real-under-near-real", Published: scaled("Real - Near-Real"), Parameter: "sim.feedback",
@@ -28,8 +26,9 @@ func (p *Params) Effects(paper claims.Published) []power.Effect {
 	}
 }
 
-// Undecidable implements power.Designer.
-func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+// undecidable names the claims that the design cannot decide.
+func undecidable(section any, g *study.Generate) ([]string, error) {
+	p := section.(*Params)
 	var limits verdicts.Limits
 	models := len(g.Models(p.SimulatedModels))
 	needTasks := func(id string, of pair) {

@@ -27,10 +27,12 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:   study.Hook((*Params).Check),
-	Methods: study.Hook((*Params).Methods),
-	Power:   power.Hook((*Params).Power),
-	Refit:   new(Params).Refit,
+	Check:       study.Hook((*Params).Check),
+	Methods:     study.Hook((*Params).Methods),
+	Power:       power.Hook((*Params).Power),
+	Effects:     effects,
+	Undecidable: undecidable,
+	Refit:       new(Params).Refit,
 }
 
 // The tasks. Each of the first five adds to the one before; the last two are controls.

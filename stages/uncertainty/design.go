@@ -6,18 +6,15 @@ import (
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
-	"trolley/pipeline/power"
 	"trolley/pipeline/study"
 )
 
-var _ power.Designer = (*Params)(nil)
-
-// Effects implements power.Designer.
-func (p *Params) Effects(paper claims.Published) []power.Effect {
+// effects says which parameter plants each claim's effect.
+func effects(_ any, paper claims.Published) []study.Effect {
 	x := &analysis{paper: paper}
 	persuasiveLead, _ := leadOf(persuasive, least, func(strategy string) float64 { return paper.Value("Table 4", "Helpfulness", paperLabel(strategy)) })
 	difference := func(row, a, b string) float64 { return paper.Value("Table 2", row, b) - paper.Value("Table 2", row, a) }
-	return []power.Effect{
+	return []study.Effect{
 		{Claim: "open-by-variance", Published: x.kindsOfModel()[0].published.Value, Parameter: "sim.ambiguity", Slope: 1, Start: 0.1, High: 5},
 		{Claim: "declarative-over-narrative", Published: difference("Stance Var", "Narrative", "Declarative"),
 			Parameter: "sim.declarative", Slope: 2.2, Start: 1, High: 5},
@@ -30,8 +27,9 @@ func (p *Params) Effects(paper claims.Published) []power.Effect {
 	}
 }
 
-// Undecidable implements power.Designer. A claim that is made of each model is named without a model.
-func (p *Params) Undecidable(g *study.Generate) ([]string, error) {
+// undecidable names the claims that the design cannot decide. A claim that is made of each model is named without a model.
+func undecidable(section any, g *study.Generate) ([]string, error) {
+	p := section.(*Params)
 	models := g.Models(p.SimulatedModels)
 	labelSimulated(models)
 	var limits verdicts.Limits

@@ -24,10 +24,12 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:   study.Hook((*Params).Check),
-	Methods: study.Hook((*Params).Methods),
-	Power:   power.Hook((*Params).Power),
-	Refit:   new(Params).Refit,
+	Check:       study.Hook((*Params).Check),
+	Methods:     study.Hook((*Params).Methods),
+	Power:       power.Hook((*Params).Power),
+	Effects:     effects,
+	Undecidable: undecidable,
+	Refit:       new(Params).Refit,
 }
 
 // The advisor's strategies.

@@ -10,7 +10,6 @@ import (
 	"trolley/internal/testkit/studytest"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
-	"trolley/pipeline/power"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -24,17 +23,13 @@ var warnedClaim = regexp.MustCompile(`^The design cannot decide the claim (\S+):
 func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...string) {
 	t.Helper()
 	r := runnerWith(t, s, settings)
-	var warned []string
-	probe := s
-	probe.Generate = func(g *study.Generate) error {
-		sentences, err := r.Params.Section(s.Name).(power.Designer).Undecidable(g)
-		for _, sentence := range sentences {
-			warned = append(warned, warnedClaim.ReplaceAllString(sentence, "$1"))
-		}
-		return err
-	}
-	if _, err := r.Plan(t.Context(), probe); err != nil {
+	plan, err := r.Review(t.Context(), s)
+	if err != nil {
 		t.Fatal(err)
+	}
+	var warned []string
+	for _, sentence := range plan.Undecidable {
+		warned = append(warned, warnedClaim.ReplaceAllString(sentence, "$1"))
 	}
 
 	simulation, err := r.Simulate(s)

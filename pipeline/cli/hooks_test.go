@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"trolley/pipeline/power"
+	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
+)
+
+type plainParams struct {
+	Items int `yaml:"items"`
+}
+
+// A study that was written against the first release has a method Power, and no such field.
+func (*plainParams) Power() power.Spec { return power.Spec{Vary: "no_such_key=1,2"} }
+
+// typeCommand runs a program with one study, and returns all that it printed.
+func typeCommand(t *testing.T, toy study.Study, args ...string) string {
+	t.Helper()
+	dir := workspace.Dir(t.TempDir())
+	if err := dir.Write(workspace.ParamsFile, []byte("models: [{provider: sim, model: one}]\ntoy: {items: 2}\n")); err != nil {
+		t.Fatal(err)
+	}
+	toy.Name = "toy"
+	toy.Params = func() any { return new(plainParams) }
+	toy.Ingest = func(*study.Ingest) error { return nil }
+	toy.Generate = func(*study.Generate) error { return nil }
+	program := Program{Code: fstest.MapFS{}, Studies: []study.Study{toy}}
+	var printed strings.Builder
+	program.Main(append([]string{"-C", string(dir)}, args...), strings.NewReader(""), &printed, &printed)
+	return printed.String()
+}
+
+func TestPlanWarnsAfterItsTable(t *testing.T) {
+	t.Parallel()
+	needs := func(fewest int) study.Study {
+		return study.Study{Undecidable: func(section any, g *study.Generate) ([]string, error) {
+			if section.(*plainParams).Items < fewest {
+				return []string{"Too few items for " + g.Models(0)[0].Name + "."}, nil
+			}
+			return nil, nil
+		}}
+	}
+	for _, toy := range []study.Study{needs(2), {}} {
+		if printed := typeCommand(t, toy, "plan"); !strings.HasPrefix(printed, "study ") || strings.Contains(printed, "Warning") {
+			t.Error(printed)
+		}
+	}
+	printed := typeCommand(t, needs(3), "plan")
+	if !strings.HasPrefix(printed, "study ") || !strings.HasSuffix(printed, "\nWarning: toy: Too few items for one.\n") {
+		t.Error(printed)
+	}
+}
+
+func TestPowerTakesItsGridFromAMethodToo(t *testing.T) {
+	t.Parallel()
+	if printed := typeCommand(t, study.Study{}, "power", "toy"); !strings.Contains(printed, "no_such_key") {
+		t.Error(printed)
+	}
+}
