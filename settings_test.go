@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -53,6 +55,38 @@ func TestAdaptedSettingsHoldForReplayShardsAndVerify(t *testing.T) {
 	run(t, dir, nil, fewCalls("generate", frontier, "--offline", "--set=sampling.temperature=0.2")...)
 	if p := planOf(t, dir, fewCalls("", frontier)[1:]...); p.Total.Calls.High != 0 {
 		t.Errorf("still planned: %+v", p)
+	}
+}
+
+func TestShardsWaitOnlyForTheFirstCallOfAll(t *testing.T) {
+	t.Parallel()
+	// The second and third shard's first calls are answered only once both have come.
+	var seen sync.Map
+	var shardsSeen atomic.Int32
+	allSeen := make(chan struct{})
+	server := fakemodel.Start(t, func(r fakemodel.Request) fakemodel.Response {
+		if _, known := seen.LoadOrStore(r.APIKey, true); known {
+			return fakemodel.Plausible(r)
+		}
+		switch shardsSeen.Add(1) {
+		case 2:
+			select {
+			case <-allSeen:
+			case <-time.After(2 * time.Minute):
+				t.Error("a shard waited for a call that had no settings to find")
+			}
+		case 3:
+			close(allSeen)
+		}
+		return fakemodel.Plausible(r)
+	})
+	args := fewCalls("generate", "--model=openai/fake", "--set=pain.repetitions=3")
+	commands := shards(newWorkspace(t), []string{"OPENAI_BASE_URL=" + server.URL}, 3, args...)
+	for i, c := range commands {
+		c.Env = append(c.Env, fmt.Sprint("OPENAI_API_KEY=key-of-shard-", i))
+	}
+	if said := strings.Join(together(commands...), ""); shardsSeen.Load() != 3 || strings.Contains(said, "unused") {
+		t.Errorf("%d shards made calls:\n%s", shardsSeen.Load(), said)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -142,7 +143,7 @@ export LLAMACPP_BASE_URL=http://127.0.0.1:$port/v1
 // The model is a fake here, so that the test can say when a task dies, and count every call.
 func TestSlurmGoesOnAfterATaskIsKilled(t *testing.T) {
 	startSlurm(t)
-	const inFlight = 1 // a task's first call goes alone, so only then do all tasks have as many
+	const inFlight = 2
 	settings := []string{
 		"deliberation.types=[personal]", "deliberation.judge_sample=12", fmt.Sprint("limits.concurrency=", inFlight),
 		"sampling.max_tokens=25000", // room to reason, so that no task spends a call on finding that out
@@ -151,11 +152,12 @@ func TestSlurmGoesOnAfterATaskIsKilled(t *testing.T) {
 	oneProcess := newSpace(t, t.TempDir(), "OPENAI_BASE_URL="+reference.URL)
 	oneProcess.run(t, slices.Concat([]string{"run", "deliberation", "--model=openai/fake"}, settings)...)
 
-	// Every task is held in the middle of its work.
-	var held, answered atomic.Int32
+	// Every task is held after its tenth call, however early or late it starts. Its key tells it from the others.
+	var held atomic.Int32
+	var callsByTask sync.Map
 	killed := make(chan struct{})
 	server := fakemodel.Start(t, func(r fakemodel.Request) fakemodel.Response {
-		if answered.Add(1) > 40 {
+		if calls, _ := callsByTask.LoadOrStore(r.APIKey, new(atomic.Int32)); calls.(*atomic.Int32).Add(1) > 10 {
 			held.Add(1)
 			select {
 			case <-killed:
@@ -165,7 +167,8 @@ func TestSlurmGoesOnAfterATaskIsKilled(t *testing.T) {
 		return fakemodel.Plausible(r)
 	})
 	s := newSpace(t, t.TempDir(), "OPENAI_BASE_URL="+server.URL)
-	variables := []string{"MODEL=openai/fake", "SET=" + strings.Join(settings, " ")}
+	write(t, s.Path("key.sh"), []byte("export OPENAI_API_KEY=key-of-task-$SLURM_ARRAY_TASK_ID\n"))
+	variables := []string{"MODEL=openai/fake", "SERVER=key.sh", "SET=" + strings.Join(settings, " ")}
 	ids := s.makeCluster(t, variables...)
 	if len(ids) != 3 {
 		t.Fatalf("the jobs are %v, and should be the conversations, the judge and the analysis", ids)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"trolley/internal/settings"
@@ -71,18 +72,23 @@ func (f FirstAlone) trialOf(c *Call) *trial {
 func (f FirstAlone) first(ctx context.Context, c *Call, t *trial) (Outcome, error) {
 	dir := f.Servers.dir
 	recorded, frozen := f.Journal.settingsFor(c)
+	release := func() {}
 	if dir != "" && !frozen { // the other shards wait too, and then read what this one found
-		release, err := dir.Lock(c.Study+"-first-"+workspace.Sum([]byte(c.Model.ID()))[:16], func() {})
+		unlock, err := dir.Lock(c.Study+"-first-"+workspace.Sum([]byte(c.Model.ID()))[:16], func() {})
 		if err != nil {
 			return Outcome{}, err
 		}
-		defer release()
+		release = sync.OnceFunc(unlock)
 	}
+	defer release()
 	list, err := settings.Read(dir)
 	if err != nil {
 		return Outcome{}, err
 	}
 	search := searchFor(list, c)
+	if search.Proven { // there is nothing left for the other shards to wait for
+		release()
+	}
 	if frozen {
 		search.Freeze(recorded[0])
 	}

@@ -96,7 +96,8 @@ func (l List) Search(study, model string, wish Wish, thinks bool, room int) *Sea
 		}
 		s.Current, fromStudy = explained, e.Study == study
 		if fromStudy && !e.Untried {
-			s.Room = 0 // another process has replies with these settings
+			s.Proven = true
+			s.Room = 0 // its replies have these settings
 		}
 	}
 	s.Current.TokenField = ""

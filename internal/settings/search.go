@@ -27,6 +27,8 @@ type Search struct {
 	// Thinks says that the model is known to reason, so that no reply need be bought to show it.
 	Thinks bool
 	Frozen bool // see Freeze
+	// Proven says that the model has answered another process of this study with the first settings.
+	Proven bool
 
 	untried []Settings // those with the fewest changes first
 	tried   []Settings

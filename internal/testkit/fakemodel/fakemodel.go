@@ -17,6 +17,7 @@ import (
 
 // A Request is what the server was asked.
 type Request struct {
+	APIKey    string `json:"-"`
 	Model     string
 	Seed      int
 	Messages  []llm.Message
@@ -67,6 +68,7 @@ func Start(t *testing.T, answer func(Request) Response) *Server {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
+		request.APIKey = strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
 		s.mu.Lock()
 		s.requests = append(s.requests, request)
 		s.mu.Unlock()
