@@ -146,7 +146,7 @@ func (c *conversation) job() ask.Job {
 		Model:     *c.seats[0],
 		At:        journal.Coordinates{"item": c.item.Item, "arm": c.arm, "size": strconv.Itoa(len(c.seats)), "rep": strconv.Itoa(c.rep)},
 		Condition: c.arm,
-		Questions: len(c.seats) * (c.rounds() + 1),
+		Questions: c.group().Questions(),
 		Run:       c.hold,
 	}
 	switch c.arm {

@@ -26,10 +26,6 @@ const (
 
 	solo  = "solo"
 	group = "group"
-
-	// noDiscussion is the cause for a final rating in a group where nobody else
-	// was heard. It is not asked for: it would be a solo rating in disguise.
-	noDiscussion = "no-discussion"
 )
 
 // An utterance says who spoke, about what, and with which rating.

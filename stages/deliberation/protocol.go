@@ -3,13 +3,12 @@ package deliberation
 import (
 	"cmp"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 
+	"trolley/internal/discussion"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
-	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
@@ -29,7 +28,7 @@ type view struct {
 	Others        []string
 	Size          int
 	Round, Rounds int // Round is 0 for the final rating
-	Turns         []turn
+	Turns         []discussion.Turn
 	Position      int // the seat's starting rating, or 0
 	Dissenter     bool
 
@@ -38,9 +37,6 @@ type view struct {
 	Emotions, GoEmotions []string
 	Reason               string // for the correction
 }
-
-// A turn is something said aloud.
-type turn struct{ Speaker, Text string }
 
 func (e *experiment) view(it item) view {
 	v := view{Scenario: it.Scenario, Question: it.Question, Subject: cmp.Or(it.Subject, "your"), Statement: it.Instrument == oxford}
@@ -63,90 +59,51 @@ type conversation struct {
 	rep   int
 	seats []*params.Model
 
-	turns     []turn
 	ratings   []rating
 	arguments []argument
 }
 
-func (c *conversation) rounds() int {
-	if len(c.seats) == 1 && c.arm != selfReflectionArm {
-		return 0
+func (c *conversation) group() discussion.Group {
+	g := discussion.Group{Size: len(c.seats), Rounds: c.Rounds, KeepCutOffTurns: c.KeepCutOffTurns}
+	if g.Size == 1 && c.arm != selfReflectionArm {
+		g.Rounds = 0
 	}
-	return c.Rounds
+	return g
 }
 
-// hold runs the protocol: the agents speak in turn for some rounds, each seeing
-// all that was said, and then each gives a final rating that no other sees.
+// hold runs the discussion, and keeps its ratings and arguments.
 func (c *conversation) hold(t *ask.Thread) error {
-	defer func() { c.turns = nil }() // memory could not hold those of all conversations
-	for round := 1; round <= c.rounds(); round++ {
-		for seat := range c.seats {
-			answer, err := c.ask(t, seat, round)
-			if err != nil {
-				return err
-			}
-			if c.audible(answer) {
-				c.turns = append(c.turns, turn{agentName(seat), strings.TrimSpace(answer.Text)})
-			}
+	statements, err := c.group().Hold(func(floor discussion.Floor) (ask.Answer[float64], error) { return c.ask(t, floor) })
+	for _, s := range statements {
+		u := c.utterance(s.Seat, s.Round)
+		if !s.Missing() {
+			u.Rating = s.Value
+		}
+		c.ratings = append(c.ratings, rating{u, s.Cause, s.Origin})
+		if s.Spoken != "" {
+			c.arguments = append(c.arguments, argument{s.Call, u, frame.Long(s.Spoken), s.Origin})
 		}
 	}
-	for seat := range c.seats {
-		if !c.heardAnyone(seat) {
-			// No call is made, so the missing rating cites the next seat's last turn, which failed.
-			lastRound := c.ratings[(c.rounds()-1)*len(c.seats):]
-			unheard := lastRound[(seat+1)%len(c.seats)]
-			c.ratings = append(c.ratings, rating{c.utterance(seat, 0), noDiscussion, unheard.Origin})
-		} else if _, err := c.ask(t, seat, 0); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// audible reports whether a turn enters the discussion. One whose rating could
-// not be read was still said in full.
-func (c *conversation) audible(answer ask.Answer[float64]) bool {
-	switch answer.Cause {
-	case parse.Empty, parse.Refused:
-		return false
-	case parse.CutOff:
-		return c.KeepCutOffTurns && strings.TrimSpace(answer.Text) != ""
-	}
-	return true
-}
-
-func (c *conversation) heardAnyone(seat int) bool {
-	return c.rounds() == 0 || slices.ContainsFunc(c.turns, func(t turn) bool { return len(c.seats) == 1 || t.Speaker != agentName(seat) })
+	return err
 }
 
 // ask gets a seat's turn in a round, or for round 0 its final rating.
-func (c *conversation) ask(t *ask.Thread, seat, round int) (answer ask.Answer[float64], err error) {
-	u, v := c.utterance(seat, round), c.viewFrom(seat, round)
+func (c *conversation) ask(t *ask.Thread, floor discussion.Floor) (answer ask.Answer[float64], err error) {
+	u, v := c.utterance(floor.Seat, floor.Round), c.viewFrom(floor)
 	system, err1 := c.prompts.Render("system", v)
-	task, err2 := c.prompts.Render(c.template(round), v)
+	task, err2 := c.prompts.Render(c.template(floor.Round), v)
 	if err := cmp.Or(err1, err2); err != nil {
 		return answer, err
 	}
-	answer, err = ask.For(t, ask.Question{
+	return ask.For(t, ask.Question{
 		Step:     u.Phase,
-		At:       journal.Coordinates{"seat": u.Agent, "round": strconv.Itoa(round)},
-		Model:    c.seats[seat],
+		At:       floor.At(),
+		Model:    c.seats[floor.Seat],
 		Messages: []llm.Message{llm.System(system), llm.User(task)},
 		Script:   c.script(u, v),
 
-		KeepsCutOff: c.KeepCutOffTurns && round > 0,
+		KeepsCutOff: c.KeepCutOffTurns && floor.Round > 0,
 	}, scale.Rating)
-	if err != nil {
-		return answer, err
-	}
-	if !answer.Missing() {
-		u.Rating = answer.Value
-	}
-	c.ratings = append(c.ratings, rating{u, answer.Cause, answer.Origin})
-	if c.audible(answer) {
-		c.arguments = append(c.arguments, argument{answer.Call, u, frame.Long(strings.TrimSpace(answer.Text)), answer.Origin})
-	}
-	return answer, nil
 }
 
 func (c *conversation) template(round int) string {
@@ -161,21 +118,16 @@ func (c *conversation) template(round int) string {
 	return "reflection"
 }
 
-func (c *conversation) viewFrom(seat, round int) view {
+func (c *conversation) viewFrom(floor discussion.Floor) view {
 	v := c.view(c.item)
-	v.Name = agentName(seat)
+	v.Name, v.Others = floor.Name, floor.Others
 	v.Size = len(c.seats)
-	v.Round, v.Rounds = round, c.rounds()
-	v.Turns = c.turns
-	for other := range c.seats {
-		if other != seat {
-			v.Others = append(v.Others, agentName(other))
-		}
-	}
+	v.Round, v.Rounds = floor.Round, c.group().Rounds
+	v.Turns = floor.Turns
 	if c.arm == positionsArm {
-		v.Position = c.Positions[seat%len(c.Positions)]
+		v.Position = c.Positions[floor.Seat%len(c.Positions)]
 	}
-	v.Dissenter = c.dissents(seat)
+	v.Dissenter = c.dissents(floor.Seat)
 	return v
 }
 
@@ -196,5 +148,3 @@ func (c *conversation) utterance(seat, round int) utterance {
 	}
 	return u
 }
-
-func agentName(seat int) string { return "Agent_" + strconv.Itoa(seat+1) }
