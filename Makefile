@@ -4,8 +4,9 @@ TROLLEY := bin/trolley
 PROGRAM := $(TROLLEY)
 include pipeline/cli/workspace.mk
 
-# Folders are listed too, so that removing a file also rebuilds.
-SOURCES := main.go go.mod go.sum params.yaml $(shell find internal pipeline stages $(STUDIES:%=data/raw/%) ! -name '*_test.go' ! -name '* *')
+# Folders are listed too, so that removing a file also rebuilds. A study.yaml is read at run time.
+COMPILED := $(filter $(notdir $(wildcard stages/*)),$(STUDIES))
+SOURCES := main.go go.mod go.sum params.yaml $(shell find internal pipeline stages $(COMPILED:%=data/raw/%) ! -name '*_test.go' ! -name '* *')
 
 # No C compiler is needed.
 export CGO_ENABLED := 0

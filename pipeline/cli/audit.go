@@ -36,10 +36,9 @@ func (a *app) auditor(names []string) (audit.Auditor, []study.Study, error) {
 
 func (a *app) verifyCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:       "verify [STUDY…]",
-		Short:     "Rebuild the outputs offline in a scratch folder, and compare",
-		Example:   "  trolley verify",
-		ValidArgs: a.studyNames(),
+		Use:     "verify [STUDY…]",
+		Short:   "Rebuild the outputs offline in a scratch folder, and compare",
+		Example: "  trolley verify",
 		RunE: func(c *cobra.Command, names []string) error {
 			auditor, studies, err := a.auditor(names)
 			if err != nil {

@@ -19,7 +19,6 @@ import (
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -83,7 +82,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "trolley",
 		Short:         "Reproducible experiments on the moral behaviour of language models",
-		Long:          "trolley runs experiments on the moral behaviour of language models, and turns\nthe replies into figures and tables.\n\nStudies: " + strings.Join(a.studyNames(), ", "),
+		Long:          "trolley runs experiments on the moral behaviour of language models, and turns\nthe replies into figures and tables.\n\nStudies: " + strings.Join(namesOf(a.Studies), ", "),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -106,80 +105,48 @@ func (a *app) rootCommand() *cobra.Command {
 	return root
 }
 
-func (a *app) studyNames() []string {
-	var names []string
-	for _, s := range a.Studies {
-		names = append(names, s.Name)
+// open loads the workspace, and returns the named studies. With no names, it
+// returns all that have a section of params.yaml, or a study.yaml.
+func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
+	runner, err := a.load()
+	if err != nil {
+		return nil, nil, err
 	}
-	return names
+	chosen, err := a.choose(names, runner.Params)
+	return runner, chosen, err
 }
 
-// open loads the workspace, and returns the named studies. With no names, it
-// returns all that params.yaml has a section for.
-func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
+// load reads the workspace's parameters.
+func (a *app) load() (*study.Runner, error) {
 	dir := workspace.Dir(a.dir)
 	file := dir.Path(workspace.ParamsFile)
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil, fmt.Errorf("%s does not exist; make a workspace with `trolley init DIR`, and name it with -C DIR", file)
+		return nil, fmt.Errorf("%s does not exist; make a workspace with `trolley init DIR`, and name it with -C DIR", file)
 	} else if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	sections, overrides := map[string]any{}, a.overrides
-	for _, s := range a.Studies {
+	for _, s := range a.studies() {
 		sections[s.Name] = s.Params()
 	}
 	overrides.Set = a.assignments()
 	p, err := params.Load(file, data, sections, overrides)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	for _, s := range a.Studies {
 		if section := p.Section(s.Name); section != nil && s.Check != nil {
 			if err := s.Check(section); err != nil {
-				return nil, nil, p.Locate(file, s.Name, err)
+				return nil, p.Locate(file, s.Name, err)
 			}
 		}
 	}
-	chosen, err := a.choose(names, p)
-	if err != nil {
-		return nil, nil, err
-	}
 	program, err := hashCode(a.Code)
-	if err != nil {
-		return nil, nil, err
-	}
-	runner, err := study.NewRunner(dir, program, p, a.log)
-	return runner, chosen, err
-}
-
-// named returns the named studies, or all of them.
-func (a *app) named(names []string) ([]study.Study, error) {
-	for _, name := range names {
-		if known := a.studyNames(); !slices.Contains(known, name) {
-			return nil, fmt.Errorf("unknown study %q; did you mean %q?", name, words.Nearest(name, known))
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(a.Studies),
-		func(s study.Study) bool { return len(names) > 0 && !slices.Contains(names, s.Name) }), nil
-}
-
-func (a *app) choose(names []string, p *params.Params) ([]study.Study, error) {
-	chosen, err := a.named(names)
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range names {
-		if p.Section(name) == nil {
-			return nil, fmt.Errorf("%s has no section %s; copy it, and %s, from a workspace made by `trolley init DIR`",
-				workspace.ParamsFile, name, workspace.Raw(name, ""))
-		}
-	}
-	chosen = slices.DeleteFunc(chosen, func(s study.Study) bool { return p.Section(s.Name) == nil })
-	if len(chosen) == 0 {
-		return nil, fmt.Errorf("%s has a section for no study; add one of %s", workspace.ParamsFile, strings.Join(a.studyNames(), ", "))
-	}
-	return chosen, nil
+	return study.NewRunner(dir, program, p, a.log)
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. The second has

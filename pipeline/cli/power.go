@@ -34,7 +34,7 @@ func (a *app) powerCommand() *cobra.Command {
 	var o powerOptions
 	c := &cobra.Command{
 		Use: "power STUDY", Short: "Simulate each claim's power and false-positive rate; calls no model", Args: arguments(1, 1),
-		Example: "  trolley power pain --vary simulated_models=6,8,12 --runs 500", ValidArgs: a.studyNames(),
+		Example: "  trolley power pain --vary simulated_models=6,8,12 --runs 500",
 		RunE: func(c *cobra.Command, args []string) error {
 			r, studies, err := a.open(args)
 			if err != nil {

@@ -15,10 +15,9 @@ import (
 
 func (a *app) repairCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:       "repair [STUDY…]",
-		Short:     "Keep the whole records of a damaged journal, and say what was lost",
-		Example:   "  trolley repair deliberation",
-		ValidArgs: a.studyNames(),
+		Use:     "repair [STUDY…]",
+		Short:   "Keep the whole records of a damaged journal, and say what was lost",
+		Example: "  trolley repair deliberation",
 		RunE: func(c *cobra.Command, names []string) error {
 			studies, err := a.named(names)
 			if err != nil {

@@ -63,7 +63,7 @@ func (a *app) stageCommands() []*cobra.Command {
 // studiesCommand returns a command that takes the names of studies.
 func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command, *study.Runner, []study.Study) error) *cobra.Command {
 	return &cobra.Command{
-		Use: name + " [STUDY…]", Short: short, Example: "  trolley " + example, ValidArgs: a.studyNames(),
+		Use: name + " [STUDY…]", Short: short, Example: "  trolley " + example,
 		RunE: func(c *cobra.Command, names []string) error {
 			runner, studies, err := a.open(names)
 			if err != nil {

@@ -12,15 +12,14 @@ func (a *app) toolCommands() (commands []*cobra.Command) {
 		for _, command := range s.Commands {
 			flags := flag.NewFlagSet(command.Use, flag.ContinueOnError)
 			run := command.Define(flags)
-			var required []string
-			if !command.SectionOptional {
-				required = []string{s.Name}
-			}
 			c := &cobra.Command{
 				Use: command.Use, Short: command.Short, Example: "  trolley " + command.Example,
 				Args: arguments(command.Arguments, command.Arguments),
 				RunE: func(c *cobra.Command, args []string) error {
-					runner, _, err := a.open(required)
+					runner, err := a.load()
+					if err == nil && !command.SectionOptional {
+						_, err = a.choose([]string{s.Name}, runner.Params)
+					}
 					if err != nil {
 						return err
 					}

@@ -1,7 +1,7 @@
 # Make starts trolley, and trolley decides by content what is stale.
 
 TROLLEY ?= trolley
-STUDIES := $(patsubst data/raw/%/prompts,%,$(wildcard data/raw/*/prompts))
+STUDIES := $(sort $(patsubst data/raw/%/,%,$(dir $(wildcard data/raw/*/prompts data/raw/*/study.yaml))))
 STAGES  := ingest generate analyze render
 OPTIONS  = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
                    $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)))

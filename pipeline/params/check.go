@@ -44,6 +44,9 @@ func (c checker) value(node *yaml.Node, t reflect.Type, tag reflect.StructTag, k
 	case reflect.Struct:
 		return c.mapping(node, t, key)
 	case reflect.Slice:
+		if tag.Get("named") != "" && node.Kind == yaml.MappingNode {
+			return c.named(node, t.Elem(), tag.Get("named"), key)
+		}
 		if node.Kind != yaml.SequenceNode && !isNull(node) {
 			return nil, c.fail(node, key, "must be a list, such as [a, b], and is set as a whole")
 		}
@@ -71,6 +74,7 @@ func (c checker) mapping(node *yaml.Node, t reflect.Type, key string) (map[strin
 		}
 	}
 	names := slices.Sorted(maps.Keys(fields))
+	node = spellOut(node, fields)
 	if node.Kind != yaml.MappingNode && !isNull(node) {
 		return nil, c.fail(node, key, "must be a mapping with keys among %s", strings.Join(names, ", "))
 	}

@@ -138,7 +138,7 @@ func parseAssignment(assignment string, schema reflect.Type) (layer, error) {
 		node = document.Content[0]
 	}
 	for _, name := range slices.Backward(strings.Split(strings.TrimSpace(key), ".")) {
-		node = &yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{{Kind: yaml.ScalarNode, Value: name}, node}}
+		node = under(name, node)
 	}
 	return checkLayer(node, schema, func(*yaml.Node) string { return place })
 }

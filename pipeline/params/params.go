@@ -3,6 +3,10 @@
 //
 // A field is named by its yaml tag, and may be bounded by the tags min, max and
 // oneof (choices separated by "|"). On a list, the bounds apply to each element.
+//
+// A list of structs with the tag named:"FIELD" may be written as a mapping from that
+// field to the others. In a struct, the tag short:"list" or short:"value" marks the
+// field that a bare list or value stands for.
 package params
 
 import (
@@ -49,7 +53,9 @@ type Params struct {
 
 	sections map[string]any
 	places   map[string]string
-	recorded bool // they are a past run's, whose prices were those of its day
+	ownFiles map[string]string // by study; see selfContained
+	faults   map[string]error  // of those studies
+	recorded bool              // they are a past run's, whose prices were those of its day
 }
 
 // Overrides are what the command line says.
@@ -72,13 +78,16 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 		Common:   Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}},
 		sections: map[string]any{},
 		places:   map[string]string{},
+		ownFiles: map[string]string{},
+		faults:   map[string]error{},
 	}
 	layers, err := readLayers(file, data, schemaOf(sections), overrides)
 	if err != nil {
 		return nil, err
 	}
 	merged := viper.New()
-	for _, l := range layers {
+	for _, l := range append(p.readOwnFiles(sections), layers...) {
+		mergeNamed(l.values, "", merged.Get)
 		if err := merged.MergeConfigMap(l.values); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
@@ -92,7 +101,7 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 		return nil, p.Locate(file, "", err)
 	}
 	for _, name := range studies {
-		if _, present := p.places[name]; !present {
+		if _, present := p.places[name]; !present || p.faults[name] != nil {
 			continue
 		}
 		section := sections[name]
@@ -104,10 +113,14 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 		for _, key := range slices.Sorted(maps.Keys(lists)) {
 			err = cmp.Or(err, p.complete(key, slices.Clone(lists[key]), studies))
 		}
-		if err != nil {
+		switch {
+		case err == nil:
+			p.sections[name] = section
+		case p.ownFiles[name] != "":
+			p.faults[name] = p.Locate(file, name, err)
+		default:
 			return nil, p.Locate(file, name, err)
 		}
-		p.sections[name] = section
 	}
 	return p, nil
 }
@@ -159,6 +172,8 @@ func (p *Params) Locate(file, section string, err error) error {
 	key := join(section, bad.key)
 	if place, ok := p.places[key]; ok {
 		file = place
+	} else if p.ownFiles[section] != "" {
+		file = p.placeAbove(section, key)
 	}
 	return fmt.Errorf("%s: %s: %s", file, key, bad.problem)
 }
