@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"trolley/internal/backend"
 	"trolley/internal/history"
@@ -49,11 +50,19 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	if err != nil || sources.imported {
 		return plan, err
 	}
-	scope, used := e.silent().inMemory(s, sources.tables), map[string]bool{}
+	// These are listed first, since a call that another process adds from now on may be unknown to the rehearsal.
+	unused, err := e.recordedCalls(s)
+	if err != nil {
+		return plan, e.failed(s, stage.Generate, err)
+	}
+	var observing sync.Mutex
+	scope := e.silent().inMemory(s, sources.tables)
 	config := scope.SessionConfig(s.Name)
 	config.Observe = func(c *backend.Call, replayed *backend.Outcome) {
-		if replayed != nil && !c.Model.Simulated() {
-			used[c.Key] = true
+		observing.Lock()
+		defer observing.Unlock()
+		if replayed != nil {
+			delete(unused, c.Key)
 		}
 	}
 	session, err := ask.Rehearse(config)
@@ -76,11 +85,22 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	if plan.Missing, err = h.Survey(e.Dir, s.Name); err != nil {
 		return plan, err
 	}
-	plan.Unused, err = e.leftovers(s, h, plan.Models, used)
+	plan.Unused, err = e.leftovers(s, h, plan.Models, unused)
 	return plan, err
 }
 
-func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate, used map[string]bool) (all []Leftover, err error) {
+// recordedCalls returns the id of the model behind each usable reply, by the call's key.
+func (e *Engine) recordedCalls(s Study) (map[string]string, error) {
+	models := map[string]string{}
+	err := journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
+		if !r.Void {
+			models[r.Key] = r.Provider + "/" + r.Model
+		}
+	})
+	return models, err
+}
+
+func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate, unused map[string]string) (all []Leftover, err error) {
 	hasCalls := func(e ask.Estimate) bool { return !e.Model.Simulated() && e.High.Calls > 0 }
 	if !slices.ContainsFunc(estimates, hasCalls) {
 		return nil, nil
@@ -91,20 +111,14 @@ func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate
 			all = append(all, Leftover{Model: m})
 		}
 	}
-	unused := map[string]int{}
-	err = journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
-		if !r.Void && !used[r.Key] {
-			unused[r.Provider+"/"+r.Model]++
-			used[r.Key] = true // so that a second record of it is not counted
-		}
-	})
-	if err != nil {
-		return nil, err
+	unusedByModel := map[string]int{}
+	for _, model := range unused {
+		unusedByModel[model]++
 	}
 	for i := range all {
 		l := &all[i]
 		basis, known := h.Bases[l.Model.ID()]
-		l.All = unused[l.Model.ID()]
+		l.All = unusedByModel[l.Model.ID()]
 		l.New = max(0, l.All-basis.Unused)
 		if l.New == 0 {
 			continue

@@ -4,7 +4,6 @@ package forecast
 
 import (
 	"context"
-	"errors"
 	"strings"
 	"time"
 
@@ -14,8 +13,7 @@ import (
 	"trolley/pipeline/seed"
 )
 
-// A Rehearsal is a back end that counts the calls that its journal lacks. It
-// takes one job at a time.
+// A Rehearsal counts the calls that its journal lacks. Its counts belong to one Job at a time.
 type Rehearsal struct {
 	replay     backend.Backend
 	accounts   map[string]*account // by model name
@@ -27,7 +25,8 @@ type Rehearsal struct {
 	dimensions map[string]int      // of each model's recorded embeddings
 	steps      int                 // with calls still to make
 
-	job       *tally            // of the job that is running
+	lastEnded <-chan struct{}   // is closed when the newest Job has ended
+	job       *tally            // of the job whose turn it is
 	stepKinds map[Kind]*stratum // of the step that is running
 	stepCalls bool              // that step has calls still to make
 }
@@ -40,14 +39,15 @@ type Kind struct {
 
 // New returns a rehearsal. For a call that is not recorded, replay must return backend.ErrNotRecorded.
 func New(replay backend.Backend) *Rehearsal {
+	ended := make(chan struct{})
+	close(ended)
 	return &Rehearsal{
-		replay: replay, accounts: map[string]*account{}, cells: map[cellID]*cell{}, sentences: map[string]sentence{},
+		lastEnded: ended, replay: replay, accounts: map[string]*account{}, cells: map[cellID]*cell{}, sentences: map[string]sentence{},
 		dimensions: map[string]int{}, job: new(tally), stepKinds: map[Kind]*stratum{},
 	}
 }
 
-// EndJob closes the count of a job that has put so many questions.
-func (r *Rehearsal) EndJob(kind Kind, asked int) {
+func (r *Rehearsal) endJob(kind Kind, asked int) {
 	if r.stepKinds[kind] == nil {
 		r.stepKinds[kind] = new(stratum)
 		r.strata = append(r.strata, r.stepKinds[kind])
@@ -65,15 +65,8 @@ func (r *Rehearsal) EndStep() {
 	clear(r.stepKinds)
 }
 
-// Answer implements backend.Backend.
-func (r *Rehearsal) Answer(ctx context.Context, c *backend.Call) (backend.Outcome, error) {
-	outcome, err := r.replay.Answer(ctx, c)
-	if err == nil {
-		r.countRecorded(c, outcome.Reply)
-	}
-	if !errors.Is(err, backend.ErrNotRecorded) {
-		return outcome, err
-	}
+// answerInPlace counts a call that the journal lacks, and gives a stand-in for its reply.
+func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Call) (backend.Outcome, error) {
 	r.stepCalls = true
 	cell := r.cellOf(c)
 	if c.Model.Simulated() {
@@ -86,7 +79,7 @@ func (r *Rehearsal) Answer(ctx context.Context, c *backend.Call) (backend.Outcom
 	p.bytes += promptSize(c.Request.Request)
 	p.schemaBytes += float64(len(c.Request.Schema))
 	r.countQuotes(p, c.Messages)
-	outcome = c.Answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
+	outcome := c.Answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
 	if c.Embed == nil {
 		cell.standInBytes.add(float64(len(outcome.Reply.Text)))
 		r.rememberSentences(cell, outcome.Reply.Text, c)

@@ -1,7 +1,11 @@
 package ask
 
 import (
+	"cmp"
 	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
 
 	"trolley/internal/forecast"
 	"trolley/pipeline/params"
@@ -45,18 +49,24 @@ func (s *Session) Forecast() (Forecast, error) {
 	return all, err
 }
 
-// rehearse runs one job at a time, so that the counts are the same every time.
+// rehearse runs jobs on all processors. Its error is that of the first job in the list that failed.
 func (s *Session) rehearse(ctx context.Context, threads []Thread) error {
-	b := &batch{ctx: ctx, session: s, backend: s.rehearsal}
 	defer s.rehearsal.EndStep()
-	for _, t := range threads {
-		t.batch = b
-		if err := t.job.Run(&t); ctx.Err() != nil {
-			return context.Cause(ctx)
-		} else if err != nil {
-			return err
+	running, untilFailure := errgroup.WithContext(ctx)
+	running.SetLimit(4 * runtime.GOMAXPROCS(0)) // most of them wait for their turn to be counted
+	errs := make([]error, len(threads))
+	for i, t := range threads {
+		if untilFailure.Err() != nil {
+			break
 		}
-		s.rehearsal.EndJob(forecast.Kind{Model: t.job.Model.Name, Condition: t.job.Condition, Role: t.job.Role, Questions: t.job.Questions}, t.asked)
+		job := s.rehearsal.NextJob()
+		t.batch = &batch{ctx: ctx, session: s, backend: job}
+		running.Go(func() error {
+			errs[i] = t.job.Run(&t)
+			job.End(forecast.Kind{Model: t.job.Model.Name, Condition: t.job.Condition, Role: t.job.Role, Questions: t.job.Questions}, t.asked)
+			return errs[i]
+		})
 	}
-	return nil
+	_ = running.Wait() // errs has its error
+	return cmp.Or(context.Cause(ctx), cmp.Or(errs...))
 }
