@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 
+	"trolley/internal/header"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
@@ -76,7 +77,11 @@ func readTable(dir workspace.Dir, file string) ([][]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return csv.NewReader(bytes.NewReader(data)).ReadAll()
+	cells, err := csv.NewReader(bytes.NewReader(data)).ReadAll()
+	if len(cells) > 0 {
+		cells[0] = header.Distinct(cells[0]) // the first release repeated a name
+	}
+	return cells, err
 }
 
 // firstDifference names a value of the earlier table that the later one lacks, or
@@ -85,8 +90,8 @@ func firstDifference(earlier, later [][]string) string {
 	if len(earlier) == 0 || len(later) == 0 {
 		return words.Either(len(earlier) == len(later), "", "one of the two is empty")
 	}
-	header, places := earlier[0], make([]int, len(earlier[0]))
-	for j, column := range header {
+	columns, places := earlier[0], make([]int, len(earlier[0]))
+	for j, column := range columns {
 		if places[j] = slices.Index(later[0], column); places[j] < 0 {
 			return "it has no column " + column
 		}
@@ -110,7 +115,7 @@ func firstDifference(earlier, later [][]string) string {
 		if len(earlier) == len(later) {
 			for j, cell := range inEarlierColumns(later[i]) {
 				if cell != earlier[i][j] {
-					return fmt.Sprintf("in row %d, %s was %q and is %q", i, header[j], words.Clip(earlier[i][j], 60), words.Clip(cell, 60))
+					return fmt.Sprintf("in row %d, %s was %q and is %q", i, columns[j], words.Clip(earlier[i][j], 60), words.Clip(cell, 60))
 				}
 			}
 		}

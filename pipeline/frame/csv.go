@@ -18,10 +18,7 @@ func (t *Table) CSV() ([]byte, error) {
 // WriteCSV writes what CSV returns.
 func (t *Table) WriteCSV(to io.Writer) error {
 	w := csv.NewWriter(to) // it keeps the first error for Error
-	record := make([]string, len(t.Columns))
-	for j, c := range t.Columns {
-		record[j] = c.Name
-	}
+	record := t.names()
 	_ = w.Write(record)
 	for i := range t.Len() {
 		for j, c := range t.Columns {

@@ -5,6 +5,8 @@ package frame
 import (
 	"math"
 	"strconv"
+
+	"trolley/internal/header"
 )
 
 // Kind is the type of a column.
@@ -60,6 +62,15 @@ func (t *Table) Column(name string) *Column {
 		}
 	}
 	return nil
+}
+
+// names returns the columns' names as a file has them, with none repeated.
+func (t *Table) names() []string {
+	names := make([]string, len(t.Columns))
+	for i, c := range t.Columns {
+		names[i] = c.Name
+	}
+	return header.Distinct(names)
 }
 
 // Cell returns a value as text, in full precision. A missing one is empty.

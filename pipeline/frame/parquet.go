@@ -34,8 +34,8 @@ func (t *Table) Parquet() ([]byte, error) {
 // WriteParquet writes what Parquet returns.
 func (t *Table) WriteParquet(to io.Writer) error {
 	fields := make([]arrow.Field, len(t.Columns))
-	for i, c := range t.Columns {
-		fields[i] = arrow.Field{Name: c.Name, Type: arrowTypes[c.Kind], Nullable: true}
+	for i, name := range t.names() {
+		fields[i] = arrow.Field{Name: name, Type: arrowTypes[t.Columns[i].Kind], Nullable: true}
 	}
 	meta := arrow.NewMetadata([]string{versionKey, metaKey}, []string{formatVersion, t.Meta})
 	schema := arrow.NewSchema(fields, &meta)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"trolley/internal/header"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
@@ -70,18 +71,18 @@ func (w *writer) add(p page) {
 		_, err := w.file.NewSheet(p.name)
 		w.check(err)
 	}
-	widths := p.widths()
+	widths, names := p.widths(), p.names()
 	for j, c := range p.columns {
 		letter, _, _ := excelize.SplitCellName(cell(j, 1))
 		w.check(w.file.SetColWidth(p.name, letter, letter, widths[j]))
-		w.check(w.file.SetCellStr(p.name, cell(j, headerRow), c.Name))
-		header := excelize.Style{
+		w.check(w.file.SetCellStr(p.name, cell(j, headerRow), names[j]))
+		heading := excelize.Style{
 			Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"},
 		}
 		if c.Format.IsText() {
-			header.Alignment = textAlignment()
+			heading.Alignment = textAlignment()
 		}
-		w.style(p.name, cell(j, headerRow), cell(j, headerRow), header)
+		w.style(p.name, cell(j, headerRow), cell(j, headerRow), heading)
 		if len(p.rows) > 0 {
 			w.style(p.name, cell(j, headerRow+1), cell(j, headerRow+len(p.rows)), bodyStyle(c.Format))
 		}
@@ -153,6 +154,14 @@ func bodyStyle(format result.Format) excelize.Style {
 // textAlignment indents text, to keep it off a column of numbers to its left.
 func textAlignment() *excelize.Alignment {
 	return &excelize.Alignment{Horizontal: "left", Indent: 1, Vertical: "top", WrapText: true}
+}
+
+func (p page) names() []string {
+	names := make([]string, len(p.columns))
+	for j, c := range p.columns {
+		names[j] = c.Name
+	}
+	return header.Distinct(names)
 }
 
 func (p page) widths() []float64 {

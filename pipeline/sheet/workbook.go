@@ -90,6 +90,9 @@ func (f Form) Workbook() ([]byte, error) {
 	w := newWriter(f.Table.Caption)
 	p := pageOf(f.Table, f.Answers)
 	w.add(p)
+	if len(f.Answers) == 0 || len(p.rows) == 0 { // a range of no cells would run backwards
+		return w.finish()
+	}
 	first := cell(len(f.Table.Columns), headerRow+1)
 	last := cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
 	w.style(p.name, first, last, excelize.Style{Fill: fill("FFF9E0"), Alignment: &excelize.Alignment{Vertical: "top"}})
