@@ -147,7 +147,10 @@ func (e *Engine) runStage(ctx context.Context, s Study, current string, mayCall 
 // parameters, with a warning. It refuses if they are altered or incomplete, or
 // if a later run did not finish, or the journal has moved on.
 func (e *Engine) allowOldObservations(s Study, previous *stage.Record, changes []stage.Change) error {
-	remedy := fmt.Sprintf("run `trolley generate %s` or `make %s`", s.Name, s.Name)
+	remedy := fmt.Sprintf("run `%s`", e.Outputs.Of(s.Name).Command("generate"))
+	if e.Outputs.Variant() == "" {
+		remedy += fmt.Sprintf(" or `make %s`", s.Name)
+	}
 	if previous == nil {
 		return fmt.Errorf("there are no observations yet; %s", remedy)
 	}
@@ -155,7 +158,7 @@ func (e *Engine) allowOldObservations(s Study, previous *stage.Record, changes [
 		switch {
 		case c.Output, strings.HasPrefix(c.Path, e.Outputs.Of(s.Name).Imported()):
 			return fmt.Errorf("%s; %s", c.Reason, remedy)
-		case strings.HasPrefix(c.Path, workspace.Runs(s.Name)), strings.HasPrefix(c.Path, workspace.SimulatedRuns(s.Name)):
+		case strings.HasPrefix(c.Path, workspace.Runs(s.Name)), strings.HasPrefix(c.Path, e.Outputs.Of(s.Name).Journal()):
 			return fmt.Errorf("the journal has changed since the observations were made, so a run may be unfinished; %s", remedy)
 		}
 	}
@@ -186,6 +189,9 @@ func (e *Engine) changes(s Study, of string) (*stage.Record, []stage.Change, err
 		return nil, nil, err
 	}
 	changes, err := e.Changes(previous)
+	if of == stage.Generate && err == nil {
+		changes = e.withoutOthersCalls(s, previous, changes)
+	}
 	return previous, changes, err
 }
 

@@ -47,7 +47,7 @@ func (s *Scope) generate(ctx context.Context) error {
 	collected, err := collection.Encode()
 	s.Work.Write(s.Paths.Collection(), collected)
 	return errors.Join(err, s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
-		s.Work.Watch(workspace.Runs(s.Study.Name)), s.Work.Watch(workspace.SimulatedRuns(s.Study.Name)))
+		s.watchJournal(session.Calls()), s.Work.Watch(s.Paths.Journal()))
 }
 
 // closeLeftovers compresses the segments that killed runs left. It waits while a part of
@@ -61,7 +61,7 @@ func (s *Scope) closeLeftovers() error {
 	if missing, err := h.Survey(s.Dir, name); err != nil || len(missing) > 0 {
 		return err
 	}
-	for _, folder := range []string{workspace.Runs(name), workspace.SimulatedRuns(name)} {
+	for _, folder := range []string{workspace.Runs(name), s.Paths.Journal()} {
 		journal.CloseLeftovers(s.Dir.Path(folder), func(text string) { s.Log.Printf("%s", text) })
 	}
 	return nil
@@ -78,7 +78,7 @@ func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*
 		}
 	}
 	// A run that is killed has then left its first file on record. An error here comes again at closing.
-	noteSegment := sync.OnceValue(s.noteSegments)
+	noteSegment := sync.OnceValue(s.claimSegments)
 	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {
 		s.Command.Totals.Observe(c, outcome)
 		observe(c, outcome)
@@ -93,7 +93,7 @@ func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*
 }
 
 func (s *Scope) closeSession(session *ask.Session) error {
-	return cmp.Or(session.Close(), s.noteSegments())
+	return cmp.Or(session.Close(), s.claimSegments())
 }
 
 // protocol runs the study's own part of the stage.
@@ -111,7 +111,7 @@ func (e *Engine) SessionConfig(study string) ask.Config {
 	p := e.Params
 	return ask.Config{
 		Study: study, Seed: p.Seed, Attempts: p.Attempts, Offline: p.Offline, Reparse: p.Reparse, Log: e.Log,
-		Recorded: e.Dir.Path(workspace.Runs(study)), Simulated: e.Dir.Path(workspace.SimulatedRuns(study)),
+		Recorded: e.Dir.Path(workspace.Runs(study)), Simulated: e.Dir.Path(e.Outputs.Of(study).Journal()),
 		Workspace: e.Dir, Cap: p.SpendingCap, Consent: e.Consent, StopIfUnusable: p.StopIfUnusable, Observe: e.Command.Totals.Observe,
 	}
 }

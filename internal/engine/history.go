@@ -50,6 +50,13 @@ func (s *Scope) noteSegments() error {
 	})
 }
 
+// claimSegments notes the files that have come since noteSegments as this run's.
+func (s *Scope) claimSegments() error {
+	return s.updateHistory(s.Study.Name, func(h *history.History) error {
+		return h.Claim(s.Dir, s.Study.Name, s.Outputs.Variant())
+	})
+}
+
 // MissingError says what a journal lacks, and how to go on.
 func MissingError(missing []string) error {
 	return fmt.Errorf("a part of the journal is missing, so its calls would be bought again and the results would change:\n  %s\n"+
@@ -78,13 +85,13 @@ func (s *Scope) beforeFirstCall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	basis := basisOf(name, sources.read, s.Work.SoFar())
+	basis := s.basisOf(name, sources.read, s.Work.SoFar())
 	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool { return s.Outputs.Holds(file) }) // the raw files explain those
 	return s.updateHistory(name, func(h *history.History) error {
-		h.Add(s.Command.Options, maps.Clone(basis.Params))
+		h.Add(s.Outputs.Variant(), s.Command.Options, maps.Clone(basis.Params))
 		for _, l := range leftovers {
 			basis.Unused = l.All
-			h.Bases[l.Model.ID()] = basis
+			h.Bases[history.BasisKey(s.Outputs.Variant(), l.Model.ID())] = basis
 		}
 		if len(missing) == 0 {
 			return nil
@@ -123,7 +130,7 @@ func (s *Scope) confirmLeftovers(ctx context.Context, hasJournal bool) (leftover
 }
 
 // basisOf joins what some stages read, but for the journals.
-func basisOf(study string, records ...*stage.Record) history.Basis {
+func (e *Engine) basisOf(study string, records ...*stage.Record) history.Basis {
 	basis := history.Basis{Params: history.Values{}, Inputs: map[string]string{}}
 	for _, record := range records {
 		if record != nil {
@@ -132,7 +139,7 @@ func basisOf(study string, records ...*stage.Record) history.Basis {
 		}
 	}
 	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool {
-		return workspace.IsIn(workspace.Runs(study), file) || workspace.IsIn(workspace.SimulatedRuns(study), file)
+		return workspace.IsIn(workspace.Runs(study), file) || workspace.IsIn(e.Outputs.Of(study).Journal(), file)
 	})
 	return basis
 }
@@ -141,7 +148,7 @@ func basisOf(study string, records ...*stage.Record) history.Basis {
 func (e *Engine) lastBasis(s Study) (history.Basis, error) {
 	ingest, err1 := e.Load(e.Outputs.Of(s.Name).Record(stage.Ingest))
 	generate, err2 := e.Load(e.Outputs.Of(s.Name).Record(stage.Generate))
-	return basisOf(s.Name, ingest, generate), errors.Join(err1, err2)
+	return e.basisOf(s.Name, ingest, generate), errors.Join(err1, err2)
 }
 
 // rememberRun keeps the run that made the present observations. It returns nil if that had no real model.
@@ -151,7 +158,7 @@ func (e *Engine) rememberRun(s Study, options *history.Options) (run *history.Ru
 		return nil, err
 	}
 	err = e.updateHistory(s.Name, func(h *history.History) error {
-		run = new(h.Add(options, basis.Params))
+		run = new(h.Add(e.Outputs.Variant(), options, basis.Params))
 		return nil
 	})
 	return run, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -89,11 +90,16 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	return plan, err
 }
 
-// recordedCalls returns the id of the model behind each usable reply, by the call's key.
+// recordedCalls returns the id of the model behind each usable reply that this run bought,
+// by the call's key. What another run bought is that run's to use.
 func (e *Engine) recordedCalls(s Study) (map[string]string, error) {
+	h, err := e.History(s.Name)
+	if err != nil {
+		return nil, err
+	}
 	models := map[string]string{}
-	err := journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
-		if !r.Void {
+	err = journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
+		if !r.Void && h.Buyer(filepath.ToSlash(r.Segment)) == e.Outputs.Variant() {
 			models[r.Key] = r.Provider + "/" + r.Model
 		}
 	})
@@ -117,7 +123,7 @@ func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate
 	}
 	for i := range all {
 		l := &all[i]
-		basis, known := h.Bases[l.Model.ID()]
+		basis, known := h.Bases[history.BasisKey(e.Outputs.Variant(), l.Model.ID())]
 		l.All = unusedByModel[l.Model.ID()]
 		l.New = max(0, l.All-basis.Unused)
 		if l.New == 0 {

@@ -89,7 +89,7 @@ func (s *Scope) render() error {
 	if err != nil {
 		return err
 	}
-	book := sheet.Book{Study: r.Study.Name, Title: r.Study.Title, Skipped: index.Skipped}
+	book := sheet.Book{Study: r.Paths.Address(), Title: r.Study.Title, Skipped: index.Skipped}
 	for _, t := range r.results {
 		base := r.Paths.In(layout.Tables, t.Name)
 		r.later(base+".csv", r.Work.Write, t.Frame().CSV)

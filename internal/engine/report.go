@@ -13,6 +13,7 @@ import (
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/trace"
+	"trolley/pipeline/workspace"
 )
 
 // report writes the study's part of the report.
@@ -43,7 +44,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	}
 	part := report.Part{
 		Outputs: r.Outputs, Study: name, Title: r.Study.Title, Tables: r.results, Skipped: skipped, Figures: r.figures, Params: values,
-		Sources: trace.Sources(name, records), Calls: calls, Journals: trace.Journals(r.Dir, name),
+		Sources: trace.Sources(name, records), Calls: calls, Journals: []string{r.Dir.Path(workspace.Runs(name)), r.Dir.Path(r.Paths.Journal())},
 		Observations: func(table string) (*frame.Table, error) { return r.frame(r.Paths.Observations(table)) },
 		Keep: func(file, table string) bool {
 			restsOn := r.Paths.Observations(table + parquet)

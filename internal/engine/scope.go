@@ -105,5 +105,5 @@ func (s *Scope) unusable(file string, err error) error {
 	if err == nil {
 		return nil
 	}
-	return fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, s.Study.Name)
+	return fmt.Errorf("%s: %w; `%s` makes it again", file, err, s.Paths.Command("run"))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/backend"
+	"trolley/internal/layout"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/stage"
 )
@@ -31,7 +32,7 @@ func (e *Engine) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 	if err != nil {
 		return e.failed(s, stage.Generate, err)
 	}
-	next := "every call is in the journal, and `trolley run` makes the outputs"
+	next := "every call is in the journal, and `trolley run" + e.Outputs.Flag() + "` makes the outputs"
 	if err = e.markUnfinished(s); err == nil {
 		err = scope.protocol(ctx, session)
 	}
@@ -56,6 +57,9 @@ func (e *Engine) lockShard(s Study, shard ask.Shard) (release func(), err error)
 	}
 	divisions := s.Name + "-in-"
 	division := fmt.Sprint(divisions, shard.Count)
+	if variant := e.Outputs.Variant(); variant != "" { // two runs may have calls in common
+		division += "-" + variant
+	}
 	for _, lock := range []struct {
 		take func(string, func()) (func(), error)
 		name string
@@ -75,8 +79,12 @@ func (e *Engine) lockShard(s Study, shard ask.Shard) (release func(), err error)
 		looked()
 	}
 	if len(others) > 0 {
-		err = fmt.Errorf("%s: it is being run in %s shards, whose calls overlap with those of shard %s; wait for them, or use the same number",
-			s.Name, strings.TrimPrefix(others[0], divisions), shard)
+		count, variant, _ := strings.Cut(strings.TrimPrefix(others[0], divisions), "-")
+		remedy := "wait for them, or use the same number"
+		if variant != e.Outputs.Variant() {
+			remedy = "they are those of the run " + layout.OfRun(variant).Run() + ", so wait for them"
+		}
+		err = fmt.Errorf("%s: it is being run in %s shards, whose calls overlap with those of shard %s; %s", s.Name, count, shard, remedy)
 	}
 	if err != nil {
 		releaseAll()

@@ -31,7 +31,17 @@ type History struct {
 	Segments map[string]int64 `json:"segments,omitempty"` // the journal's files, with their sizes
 	Excused  []string         `json:"excused,omitempty"`  // files that were renamed, or that the user chose to do without
 	Runs     []Run            `json:"runs,omitempty"`
-	Bases    map[string]Basis `json:"bases,omitempty"` // by provider/model
+	Bases    map[string]Basis `json:"bases,omitempty"` // by BasisKey
+	// Buyers names the variant that wrote a segment, by the segment's stem. The others are the main run's.
+	Buyers map[string]string `json:"buyers,omitempty"`
+}
+
+// BasisKey names a model, given as provider/model, in one run. The main run's variant is "".
+func BasisKey(variant, model string) string {
+	if variant == "" {
+		return model
+	}
+	return variant + " " + model
 }
 
 // A Run is one way in which the study was run on real models.
@@ -39,6 +49,7 @@ type Run struct {
 	Date    string   `json:"date"`    // of the first time, in UTC
 	Options *Options `json:"options"` // nil if the run was before they were kept
 	Params  Values   `json:"params"`  // those that ingest and generate read
+	Variant string   `json:"variant,omitempty"`
 }
 
 // Options are what the command line said.
@@ -61,7 +72,7 @@ type Basis struct {
 
 // Read returns a study's history, which is empty if there is no file.
 func Read(dir workspace.Dir, study string) (*History, error) {
-	h := &History{Format: format, Segments: map[string]int64{}, Bases: map[string]Basis{}}
+	h := &History{Format: format, Segments: map[string]int64{}, Bases: map[string]Basis{}, Buyers: map[string]string{}}
 	data, err := dir.Read(File(study))
 	if errors.Is(err, fs.ErrNotExist) {
 		return h, nil
@@ -115,16 +126,16 @@ func OptionsOf(o params.Overrides) *Options {
 }
 
 // Add keeps a run, and returns it as it is kept. A run without options stands for any with its parameters.
-func (h *History) Add(options *Options, values Values) Run {
+func (h *History) Add(variant string, options *Options, values Values) Run {
 	for i := range slices.Backward(h.Runs) {
 		known := &h.Runs[i]
-		if known.Params.agree(values) && (options == nil || known.Options == nil || reflect.DeepEqual(options, known.Options)) {
+		if known.Variant == variant && known.Params.agree(values) && (options == nil || known.Options == nil || reflect.DeepEqual(options, known.Options)) {
 			known.Options = cmp.Or(known.Options, options)
 			maps.Copy(known.Params, values) // a run that was cut short had read only some
 			return *known
 		}
 	}
-	h.Runs = append(h.Runs, Run{time.Now().UTC().Format(time.DateOnly), options, values})
+	h.Runs = append(h.Runs, Run{time.Now().UTC().Format(time.DateOnly), options, values, variant})
 	return h.Runs[len(h.Runs)-1]
 }
 

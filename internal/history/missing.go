@@ -57,6 +57,24 @@ func (h *History) Survey(dir workspace.Dir, study string) (missing []string, err
 	return missing, err
 }
 
+// Claim is Survey after a run has made calls. The segments that are new are then that variant's.
+func (h *History) Claim(dir workspace.Dir, study, variant string) error {
+	known := map[string]bool{}
+	for file := range h.Segments {
+		known[stem(file)] = true
+	}
+	_, err := h.Survey(dir, study)
+	for file := range h.Segments {
+		if variant != "" && !known[stem(file)] {
+			h.Buyers[stem(file)] = variant
+		}
+	}
+	return err
+}
+
+// Buyer returns the variant that wrote a segment, or "" for the main run.
+func (h *History) Buyer(segment string) string { return h.Buyers[stem(segment)] }
+
 // Excuse gives up on all that is missing.
 func (h *History) Excuse(dir workspace.Dir, study string) error {
 	expected := slices.Sorted(maps.Keys(h.Segments))

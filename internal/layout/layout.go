@@ -2,6 +2,8 @@
 package layout
 
 import (
+	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -18,6 +20,59 @@ const (
 	Tables  = "tables"
 	Report  = "report"
 )
+
+// Variants holds a folder for each variant's outputs.
+const Variants = "variants"
+
+// Main is what the main run is called among the variants.
+const Main = "main"
+
+// CheckRunName refuses a name that would not be the same folder on every system.
+func CheckRunName(name string) error {
+	isOther := func(r rune) bool { return !strings.ContainsRune("abcdefghijklmnopqrstuvwxyz0123456789-_", r) }
+	if name == "" || len(name) > 60 || name[0] == '-' || strings.ContainsFunc(name, isOther) {
+		return fmt.Errorf("%q cannot name a variant or a plan; use up to 60 lower-case letters, digits, - and _, as in low-temperature", name)
+	}
+	return nil
+}
+
+// OfRun returns the place of a variant's outputs, or for Main or "" that of the main run's.
+func OfRun(name string) Outputs {
+	if name == "" || name == Main {
+		return Outputs{}
+	}
+	return Outputs{path.Join(Variants, name)}
+}
+
+// Variant returns the name of the variant whose outputs these are, or "" for the main run's.
+func (o Outputs) Variant() string { return strings.TrimPrefix(o.Root, Variants+"/") }
+
+// Run returns the name of the variant, or Main.
+func (o Outputs) Run() string { return cmp.Or(o.Variant(), Main) }
+
+// Flag returns what a command needs at its end to work on these outputs.
+func (o Outputs) Flag() string {
+	if o.Root == "" {
+		return ""
+	}
+	return " --variant " + o.Variant()
+}
+
+// Split returns the outputs that a path is in, and the path from their root.
+func Split(file string) (Outputs, string) {
+	below, inVariant := strings.CutPrefix(file, Variants+"/")
+	if !inVariant {
+		return Outputs{}, file
+	}
+	name, rest, _ := strings.Cut(below, "/")
+	return OfRun(name), rest
+}
+
+// IsMade reports whether a file is an output of any run.
+func IsMade(file string) bool {
+	outputs, _ := Split(file)
+	return outputs.Holds(file)
+}
 
 // Path returns a path under the root.
 func (o Outputs) Path(name ...string) string { return path.Join(o.Root, path.Join(name...)) }
@@ -42,6 +97,17 @@ type Study struct {
 func (s Study) In(folder string, name ...string) string {
 	return s.outputs.Path(folder, s.name, path.Join(name...))
 }
+
+// Address names the study for `trolley explain`, which takes a table's name after it.
+func (s Study) Address() string { return s.outputs.Path(s.name) }
+
+// Command returns what to type to apply one of trolley's verbs to these outputs.
+func (s Study) Command(verb string) string {
+	return "trolley " + verb + " " + s.name + s.outputs.Flag()
+}
+
+// Journal holds the calls of simulated models. They cost nothing, so each run has its own.
+func (s Study) Journal() string { return s.In(Derived, "journal") }
 
 // Sources holds the tables that ingest validated.
 func (s Study) Sources(name ...string) string { return s.In(Derived, "sources", path.Join(name...)) }

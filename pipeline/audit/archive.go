@@ -126,7 +126,7 @@ func (d *deposit) collect() error {
 // addRecords adds the stages' records, and the simulated journal. That is written
 // anew, in the order of the table calls, since its own order and names are by chance.
 func (d *deposit) addRecords(s study.Study) error {
-	records, folder := d.records[s.Name], workspace.SimulatedRuns(s.Name)
+	records, folder := d.records[s.Name], d.Outputs.Of(s.Name).Journal()
 	generate := records[stage.Generate]
 	if old, watched := generate.Folders[folder]; watched {
 		maps.DeleteFunc(generate.Inputs, func(file, _ string) bool { return slices.Contains(old, file) })
@@ -169,7 +169,7 @@ func (d *deposit) repack(s study.Study) ([]byte, error) {
 	for _, key := range keys {
 		wanted[key] = true
 	}
-	found, err := journal.Select(func(key string) bool { return wanted[key] }, d.Dir.Path(workspace.SimulatedRuns(s.Name)))
+	found, err := journal.Select(func(key string) bool { return wanted[key] }, d.Dir.Path(d.Outputs.Of(s.Name).Journal()))
 	if err != nil {
 		return nil, err
 	}

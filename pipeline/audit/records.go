@@ -50,7 +50,7 @@ func (a Auditor) checkHashes(s study.Study, hashes map[string]string, action str
 		switch now, err := a.Dir.Hash(file); {
 		case err != nil:
 			return err
-		case now == then, now == "" && workspace.IsIn(workspace.SimulatedRuns(s.Name), file): // the rebuild makes that again
+		case now == then, now == "" && workspace.IsIn(a.Outputs.Of(s.Name).Journal(), file): // the rebuild makes that again
 		case now == "":
 			found.add(file, "is missing")
 		case then == "":
@@ -70,7 +70,7 @@ func (a Auditor) checkListings(s study.Study, r *stage.Record, name string, foun
 			return err
 		}
 		for _, file := range now {
-			if folder != workspace.Runs(s.Name) && folder != workspace.SimulatedRuns(s.Name) && !slices.Contains(then, file) {
+			if folder != workspace.Runs(s.Name) && folder != a.Outputs.Of(s.Name).Journal() && !slices.Contains(then, file) {
 				found.add(file, "was added after %s ran", name)
 			}
 		}

@@ -20,7 +20,7 @@ import (
 // auditor returns the named studies, or else all that have outputs.
 func (a *app) auditor(names []string) (audit.Auditor, []study.Study, error) {
 	program, err := hashCode(a.Code)
-	auditor := audit.Auditor{Dir: workspace.Dir(a.dir), Program: program, Log: a.log}
+	auditor := audit.Auditor{Dir: workspace.Dir(a.dir), Program: program, Log: a.log, Outputs: a.outputs()}
 	if err != nil {
 		return auditor, nil, err
 	}

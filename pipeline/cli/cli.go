@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
@@ -89,9 +90,16 @@ func (a *app) rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
 	})
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if a.overrides.Variant == "" {
+			return nil
+		}
+		return layout.CheckRunName(a.overrides.Variant)
+	}
 	flags := root.PersistentFlags()
 	flags.StringVarP(&a.dir, "directory", "C", ".", "use the workspace in `DIR`")
 	flags.StringVar(&a.overrides.Preset, "preset", "", "lay the preset `NAME` over params.yaml")
+	flags.StringVar(&a.overrides.Variant, "variant", "", "lay the variant `NAME` over the preset, with its outputs in variants/NAME")
 	flags.StringArrayVar(&a.overrides.Models, "model", nil, "study `PROVIDER/NAME` in place of the listed models (repeatable)")
 	flags.StringArrayVar(&a.overrides.Judges, "judge", nil, "use `PROVIDER/NAME` as judge (repeatable)")
 	flags.StringArrayVar(&a.overrides.Set, "set", nil, "override a parameter, as `KEY=VALUE` (repeatable)")
@@ -131,6 +139,7 @@ func (a *app) load() (*study.Runner, error) {
 		sections[s.Name] = s.Params()
 	}
 	overrides.Set = a.assignments()
+	overrides.Variant = a.outputs().Variant()
 	p, err := params.Load(file, data, sections, overrides)
 	if err != nil {
 		return nil, err
@@ -146,8 +155,13 @@ func (a *app) load() (*study.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	return study.NewRunner(dir, program, p, a.log)
+	runner, err := study.NewRunner(dir, program, p, a.log)
+	runner.Outputs = a.outputs()
+	return runner, err
 }
+
+// outputs returns the place of the run that --variant names.
+func (a *app) outputs() layout.Outputs { return layout.OfRun(a.overrides.Variant) }
 
 // interruptible returns a context that ends at the first Ctrl-C. The second has
 // its usual effect.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/layout"
 	"trolley/internal/plan"
 	"trolley/pipeline/slurm"
 	"trolley/pipeline/study"
@@ -81,7 +82,7 @@ func (a *app) locate(chain *slurm.Chain) (err error) {
 	if chain.Workspace, err = filepath.Abs(a.dir); err != nil {
 		return err
 	}
-	chain.Logs = workspace.Dir(chain.Workspace).Path(workspace.Derived("cluster"))
+	chain.Logs = workspace.Dir(chain.Workspace).Path(a.outputs().Path(layout.Derived, "cluster"))
 	chain.Program, err = os.Executable()
 	return err
 }
@@ -99,6 +100,7 @@ func (a *app) repeatArguments(studies []study.Study) (args []string) {
 		}
 	}
 	add("--preset", a.overrides.Preset)
+	add("--variant", a.outputs().Variant())
 	add("--model", a.overrides.Models...)
 	add("--judge", a.overrides.Judges...)
 	add("--set", a.assignments()...)

@@ -52,7 +52,7 @@ func publishedTargets(dir workspace.Dir, s study.Study, section any) (targets []
 }
 
 func (a *app) observedTargets(dir workspace.Dir, s study.Study, section any) (targets []power.Target, file string, err error) {
-	file = workspace.Results(s.Name, "claims.parquet")
+	file = a.outputs().Of(s.Name).Results("claims.parquet")
 	data, err := dir.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, file, fmt.Errorf("%s has no results to take the effects from; run `trolley run %[1]s` first", s.Name)

@@ -36,11 +36,14 @@ func (a *app) printHistory(out io.Writer, r *study.Runner, name string) error {
 func (a *app) repeat(name string, run history.Run) string {
 	o := cmp.Or(run.Options, new(history.Options))
 	then := &app{Program: a.Program, log: a.log, dir: a.dir}
-	then.overrides = params.Overrides{Preset: o.Preset, Set: slices.Clone(o.Set), Models: o.Models, Judges: o.Judges}
+	then.overrides = params.Overrides{Preset: o.Preset, Set: slices.Clone(o.Set), Models: o.Models, Judges: o.Judges, Variant: run.Variant}
 	r, _, err := then.open([]string{name})
-	if err != nil { // its preset may be gone
-		then.overrides = params.Overrides{}
-		r, _, err = then.open([]string{name})
+	// Its preset may be gone, and so may its variant.
+	for _, variant := range []string{run.Variant, ""} {
+		if err != nil {
+			then.overrides = params.Overrides{Variant: variant}
+			r, _, err = then.open([]string{name})
+		}
 	}
 	renamed := map[string]string{name + ".models_under_study": "models", name + ".supporting_models": "judges"}
 	for _, key := range slices.Sorted(maps.Keys(run.Params)) {

@@ -25,7 +25,7 @@ func (a *app) repairCommand() *cobra.Command {
 			}
 			dir, journals := workspace.Dir(a.dir), 0
 			for _, s := range studies {
-				if !dir.IsFolder(workspace.Runs(s.Name)) && !dir.IsFolder(workspace.SimulatedRuns(s.Name)) {
+				if !dir.IsFolder(workspace.Runs(s.Name)) && !dir.IsFolder(a.outputs().Of(s.Name).Journal()) {
 					continue
 				}
 				journals++
@@ -48,7 +48,7 @@ func (a *app) repair(out io.Writer, dir workspace.Dir, study string) error {
 	}
 	defer release()
 	damaged := 0
-	for _, folder := range []string{workspace.Runs(study), workspace.SimulatedRuns(study)} {
+	for _, folder := range []string{workspace.Runs(study), a.outputs().Of(study).Journal()} {
 		err := journal.Repair(dir.Path(folder), dir.Path(workspace.Damaged(study)), func(r journal.Repaired) {
 			damaged++
 			fmt.Fprint(out, words.Printable(describeRepair(r)))

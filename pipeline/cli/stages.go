@@ -69,6 +69,9 @@ func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command
 			if err != nil {
 				return err
 			}
+			if studies = a.inVariant(runner.Params, studies, len(names) > 0); len(studies) == 0 {
+				return nil
+			}
 			return do(c, runner, studies)
 		},
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
@@ -28,14 +30,12 @@ func (a *app) explainCommand() *cobra.Command {
 			"  trolley explain pain/contrasts a=one-shot --export rows",
 		Args: arguments(1, -1),
 		RunE: func(c *cobra.Command, args []string) error {
-			target := filepath.ToSlash(filepath.Clean(args[0]))
-			target = strings.TrimPrefix(strings.TrimPrefix(target, workspace.Tables+"/"), workspace.Figures+"/")
-			name, table, _ := strings.Cut(target, "/")
+			run, name, table := a.target(args[0])
 			studies, err := a.named([]string{name})
 			if err != nil {
 				return err
 			}
-			outputs, err := trace.Open(workspace.Dir(a.dir), name)
+			outputs, err := trace.OpenIn(workspace.Dir(a.dir), run, name)
 			if err != nil {
 				return err
 			}
@@ -61,6 +61,14 @@ func (a *app) explainCommand() *cobra.Command {
 	c.Flags().StringVar(&export, "export", "", "write the rows, and an R script that fits them, to the new folder `DIR`")
 	c.Flags().UintVar(&rows, "rows", 5, "list `N` observations of each kind")
 	return c
+}
+
+// target reads STUDY/TABLE, or the path of a table or figure. Either may start with variants/NAME.
+func (a *app) target(typed string) (run layout.Outputs, study, table string) {
+	run, below := layout.Split(filepath.ToSlash(filepath.Clean(typed)))
+	below = strings.TrimPrefix(strings.TrimPrefix(below, layout.Tables+"/"), layout.Figures+"/")
+	study, table, _ = strings.Cut(below, "/")
+	return cmp.Or(run, a.outputs()), study, table
 }
 
 func (a *app) export(e *trace.Explanation, refitter trace.Refitter, to workspace.Dir) error {

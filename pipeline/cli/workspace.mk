@@ -3,7 +3,7 @@
 TROLLEY ?= trolley
 STUDIES := $(sort $(patsubst data/raw/%/,%,$(dir $(wildcard data/raw/*/prompts data/raw/*/study.yaml))))
 STAGES  := ingest generate analyze render
-OPTIONS  = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
+OPTIONS  = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --variant ,$(VARIANT)) $(addprefix --model ,$(MODEL)) \
                    $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)))
 CONSENT  = $(if $(filter 1 y yes true,$(YES)),--yes)
 
@@ -12,6 +12,7 @@ CONSENT  = $(if $(filter 1 y yes true,$(YES)),--yes)
 MODEL  :=
 JUDGE  :=
 PRESET :=
+VARIANT :=
 SET    :=
 CAP    :=
 YES    :=
@@ -50,4 +51,4 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-13s %s\n", $$1, $$2}'
 	@echo '  make STUDY         one study: $(STUDIES)'
 	@echo '  make STAGE         every study, as far as: $(STAGES)'
-	@echo 'Variables: PRESET=demo|pilot|paper  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1'
+	@echo 'Variables: PRESET=demo|pilot|paper  VARIANT=NAME  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1'

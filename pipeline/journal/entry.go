@@ -75,14 +75,15 @@ type Summary struct {
 	Time            time.Time
 	Usage           llm.Usage
 	Messages        int
-	PromptBytes     int // as llm.Request.Size counts them
-	ReplyBytes      int // without reasoning
+	PromptBytes     int    // as llm.Request.Size counts them
+	ReplyBytes      int    // without reasoning
+	Segment         string // the file that holds the record
 }
 
 // Summarise is a Scan that reads the indexes of closed segments, and none of their records.
 func Summarise(folder string, visit func(Summary)) error {
 	known := kinds{}
-	summarise := func(e entry) error {
+	summarise := func(file string, e entry) error {
 		k, err := known.of(e)
 		if err != nil {
 			return err
@@ -90,17 +91,18 @@ func Summarise(folder string, visit func(Summary)) error {
 		visit(Summary{
 			Key: e.Key, Void: e.Void, Provider: k.Provider, Model: k.Model, Sampling: k.Setup.Sampling, Step: e.Step, Attempt: e.Attempt,
 			Time: time.Unix(0, e.Time), Usage: e.Usage, Messages: e.Messages, PromptBytes: e.PromptBytes, ReplyBytes: e.ReplyBytes,
+			Segment: file,
 		})
 		return nil
 	}
 	return eachSegment(folder, ignore, func(file string) error {
 		index := readIndex(file)
 		if index == nil {
-			return eachDescribed(file, ignore, func(_ line, e entry, _ []byte) error { return summarise(e) })
+			return eachDescribed(file, ignore, func(_ line, e entry, _ []byte) error { return summarise(file, e) })
 		}
 		for _, f := range index.Frames {
 			for _, e := range f.Entries {
-				if err := summarise(e); err != nil {
+				if err := summarise(file, e); err != nil {
 					return err
 				}
 			}

@@ -25,7 +25,7 @@ type checker struct {
 func checkLayer(node *yaml.Node, schema reflect.Type, place func(*yaml.Node) string) (layer, error) {
 	c := checker{place, map[string]string{}}
 	values, err := c.mapping(node, schema, "")
-	return layer{values, c.places}, err
+	return layer{values: values, places: c.places}, err
 }
 
 func (c checker) fail(node *yaml.Node, key, format string, args ...any) error {
@@ -84,7 +84,7 @@ func (c checker) mapping(node *yaml.Node, t reflect.Type, key string) (map[strin
 		field, known := fields[name]
 		if !known {
 			if key == "" {
-				names = append(names, "presets")
+				names = append(names, "presets", "variants")
 			}
 			for i := range names {
 				names[i] = join(key, names[i])

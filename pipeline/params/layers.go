@@ -16,10 +16,12 @@ import (
 	"trolley/pipeline/words"
 )
 
-// A layer is one source of values: the file, a preset, or one --set.
+// A layer is one source of values: the file, a preset, a variant, or one --set.
 type layer struct {
 	values map[string]any
 	places map[string]string // where each dotted key was set
+	// ofVariant marks a layer that changes the sections that others give, and adds none.
+	ofVariant bool
 }
 
 // schemaOf returns a struct type with the common fields and one for each study.
@@ -35,30 +37,26 @@ func schemaOf(sections map[string]any) reflect.Type {
 	return reflect.StructOf(fields)
 }
 
-// readLayers returns the layers in rising order of precedence. Every preset is
-// checked, not only the chosen one, so that a typo shows before it matters.
-func readLayers(file string, data []byte, schema reflect.Type, overrides Overrides) ([]layer, error) {
+// readLayers returns the layers in rising order of precedence, and the file's variants. Every
+// preset and variant is checked, not only the chosen one, so that a typo shows before it matters.
+func readLayers(file string, data []byte, schema reflect.Type, overrides Overrides) ([]layer, []overlay, error) {
 	root, err := parseFile(file, data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	inFile := func(n *yaml.Node) string { return fmt.Sprintf("%s:%d", file, n.Line) }
-	presetNodes := takePresets(root)
+	presetNodes, variantNodes := take(root, "presets"), take(root, "variants")
 	base, err := checkLayer(root, schema, inFile)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if presetNodes.Kind != yaml.MappingNode && !isNull(presetNodes) {
-		return nil, fmt.Errorf("%s: presets must be a mapping from names to parameters", inFile(presetNodes))
+	presets, err := readOverlays("preset", presetNodes, schema, inFile)
+	if err != nil {
+		return nil, nil, err
 	}
-	presets := map[string]layer{}
-	for pair := range slices.Chunk(presetNodes.Content, 2) {
-		if _, repeated := presets[pair[0].Value]; repeated {
-			return nil, fmt.Errorf("%s: preset %q is given twice; remove one", inFile(pair[0]), pair[0].Value)
-		}
-		if presets[pair[0].Value], err = checkLayer(pair[1], schema, inFile); err != nil {
-			return nil, err
-		}
+	variants, err := readVariants(variantNodes, schema, inFile)
+	if err != nil {
+		return nil, nil, err
 	}
 
 	var sets []layer
@@ -67,7 +65,7 @@ func readLayers(file string, data []byte, schema reflect.Type, overrides Overrid
 	for _, assignment := range overrides.Set {
 		l, err := parseAssignment(assignment, schema)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if chosen, ok := l.values["preset"].(string); ok {
 			name, place = chosen, l.places["preset"]
@@ -77,12 +75,13 @@ func readLayers(file string, data []byte, schema reflect.Type, overrides Overrid
 	if overrides.Preset != "" {
 		name, place = overrides.Preset, "--preset"
 	}
-	preset, ok := presets[name]
-	if !ok && name != "" {
-		return nil, fmt.Errorf("%s: %s", place, unknown("preset", name, slices.Sorted(maps.Keys(presets))))
+	preset, err := chooseOverlay("preset", name, place, presets)
+	if err != nil {
+		return nil, nil, err
 	}
+	variant, err := chooseOverlay("variant", overrides.Variant, "--variant", variants)
 	chosenPreset := layer{values: map[string]any{"preset": name}}
-	return slices.Concat([]layer{base, preset}, sets, []layer{chosenPreset}), nil
+	return slices.Concat([]layer{base, preset, variant}, sets, []layer{chosenPreset}), variants, err
 }
 
 var yamlLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
@@ -112,12 +111,12 @@ func parseFile(file string, data []byte) (*yaml.Node, error) {
 	return document.Content[0], nil
 }
 
-// takePresets removes the presets from the file's mapping and returns them.
-func takePresets(root *yaml.Node) *yaml.Node {
+// take removes a key from the file's mapping, and returns its value.
+func take(root *yaml.Node, key string) *yaml.Node {
 	for i := 0; root.Kind == yaml.MappingNode && i < len(root.Content); i += 2 {
-		if presets := root.Content[i+1]; root.Content[i].Value == "presets" {
+		if value := root.Content[i+1]; root.Content[i].Value == key {
 			root.Content = slices.Delete(root.Content, i, i+2)
-			return presets
+			return value
 		}
 	}
 	return &yaml.Node{Kind: yaml.MappingNode}

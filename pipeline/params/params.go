@@ -1,4 +1,4 @@
-// Package params reads params.yaml, lays a preset and the command line over it,
+// Package params reads params.yaml, lays a preset, a variant and the command line over it,
 // and checks every key and value against the Go types that will hold them.
 //
 // A field is named by its yaml tag, and may be bounded by the tags min, max and
@@ -50,6 +50,8 @@ type Params struct {
 	Common
 	// ModelsNamed is set when the command line chose the models.
 	ModelsNamed bool
+	// Variants are all that the file lists, in its order.
+	Variants []Variant
 
 	sections map[string]any
 	places   map[string]string
@@ -63,6 +65,7 @@ type Overrides struct {
 	Preset         string
 	Set            []string // KEY=VALUE
 	Models, Judges []string // PROVIDER/NAME
+	Variant        string
 }
 
 // Load reads the contents of params.yaml. Sections gives, for each study, a
@@ -81,12 +84,15 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 		ownFiles: map[string]string{},
 		faults:   map[string]error{},
 	}
-	layers, err := readLayers(file, data, schemaOf(sections), overrides)
+	layers, variants, err := readLayers(file, data, schemaOf(sections), overrides)
 	if err != nil {
 		return nil, err
 	}
-	merged := viper.New()
+	merged, given := viper.New(), map[string]bool{}
 	for _, l := range append(p.readOwnFiles(sections), layers...) {
+		for key := range l.values {
+			given[key] = given[key] || !l.ofVariant
+		}
 		mergeNamed(l.values, "", merged.Get)
 		if err := merged.MergeConfigMap(l.values); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
@@ -97,11 +103,12 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	studies := slices.Sorted(maps.Keys(sections))
+	p.Variants = describeVariants(variants, studies)
 	if err := p.settleModels(overrides, studies); err != nil {
 		return nil, p.Locate(file, "", err)
 	}
 	for _, name := range studies {
-		if _, present := p.places[name]; !present || p.faults[name] != nil {
+		if !given[name] || p.faults[name] != nil {
 			continue
 		}
 		section := sections[name]

@@ -155,7 +155,7 @@ func (k packer) putResult(t *result.Table) error {
 	}
 	rows := make([]row, len(t.Rows))
 	for i, r := range t.Rows {
-		rows[i] = row{Note: r.Note, Command: r.Command(k.Study), Lineage: r.Lineage}
+		rows[i] = row{Note: r.Note, Command: r.Command(k.Outputs.Of(k.Study).Address()), Lineage: r.Lineage}
 		for _, c := range t.Columns {
 			rows[i].Cells = append(rows[i].Cells, r.Cell(c))
 		}

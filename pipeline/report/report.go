@@ -80,7 +80,7 @@ func FigureFile(study, name string) string {
 func (p Part) Write(write func(file string, data []byte)) error {
 	// The simulated journal's files have random names, and say nothing that the seed does not.
 	p.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(f trace.File) bool {
-		return strings.HasPrefix(f.Path, workspace.Derived(p.Study))
+		return p.Outputs.Holds(f.Path)
 	})
 	var claims, details strings.Builder
 	if err := errors.Join(pages().ExecuteTemplate(&claims, "claims", p), pages().ExecuteTemplate(&details, "details", p)); err != nil {

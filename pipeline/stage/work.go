@@ -77,6 +77,11 @@ func (w *Work) List(folder string) ([]string, error) {
 
 // Watch makes a folder's files inputs without loading them.
 func (w *Work) Watch(folder string) error {
+	return w.WatchSome(folder, func(string) bool { return true })
+}
+
+// WatchSome is Watch for the files that matter. The others are only listed.
+func (w *Work) WatchSome(folder string, matters func(file string) bool) error {
 	files, err := w.List(folder)
 	if err != nil {
 		return err
@@ -84,6 +89,9 @@ func (w *Work) Watch(folder string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, file := range files {
+		if !matters(file) {
+			continue
+		}
 		if w.record.Inputs[file], err = w.hashes.Of(file); err != nil {
 			return err
 		}

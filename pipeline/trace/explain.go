@@ -18,6 +18,7 @@ import (
 type Explanation struct {
 	Format   int      `json:"format"`
 	Study    string   `json:"study"`
+	Variant  string   `json:"variant,omitempty"`
 	Figure   *Figure  `json:"figure,omitempty"`
 	Results  []Result `json:"results"`
 	Files    []File   `json:"files"`
@@ -62,7 +63,7 @@ type Rows struct {
 // Explain explains the rows of a table or figure that match KEY=VALUE filters.
 // A name with a picture's extension means the figure, where a table shares it.
 func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
-	e := &Explanation{Format: 1, Study: o.study}
+	e := &Explanation{Format: 1, Study: o.study, Variant: o.run.Variant()}
 	names, err := o.resolve(name, e)
 	if err != nil {
 		return nil, err
@@ -92,7 +93,7 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 		file, rendered := o.resultFile(t.Name), o.records[stage.Render]
 		if rendered == nil || rendered.Inputs[file] != o.records[stage.Analyze].Outputs[file] {
 			e.Warnings = append(e.Warnings,
-				fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `trolley render %s`", t.Name, o.study))
+				fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `%s`", t.Name, o.paths.Command("render")))
 		}
 	}
 	e.Files, err = o.files(parquet)
@@ -162,7 +163,7 @@ func (o *Outputs) explainRow(t *result.Table, row *result.Row) (Result, error) {
 	r := Result{
 		Table: t.Name, Keys: map[string]string{}, Values: map[string]any{},
 		Note: row.Note, Source: t.Source, Caption: t.Caption, Method: t.Method,
-		Settings: row.Lineage.Settings, Command: row.Command(o.study), table: t, row: row,
+		Settings: row.Lineage.Settings, Command: row.Command(o.paths.Address()), table: t, row: row,
 	}
 	for _, c := range t.Columns {
 		switch {

@@ -35,26 +35,34 @@ func FiguresFile(study string) string { return workspace.Derived(study, "figures
 // Outputs are one study's results, as its last analysis left them.
 type Outputs struct {
 	dir          workspace.Dir
+	run          layout.Outputs
 	study        string
+	paths        layout.Study
 	records      map[string]*stage.Record
 	observations map[string]*frame.Table
 	hashes       *hashes.Cache
 }
 
-// Open reads the records of a study's stages.
+// Open reads the records of a study's stages in the main run.
 func Open(dir workspace.Dir, study string) (*Outputs, error) {
-	records, err := stage.Records(dir, study)
+	return OpenIn(dir, layout.Outputs{}, study)
+}
+
+// OpenIn is Open for any run.
+func OpenIn(dir workspace.Dir, run layout.Outputs, study string) (*Outputs, error) {
+	paths := run.Of(study)
+	records, err := stage.Context{Dir: dir, Outputs: run}.Records(study)
 	if err == nil && records[stage.Analyze] == nil {
-		err = fmt.Errorf("%s has no results yet; run `trolley run %s`", study, study)
+		err = fmt.Errorf("%s has no results yet; run `%s`", paths.Address(), paths.Command("run"))
 	}
-	known := hashes.Open(dir, layout.Outputs{}, workspace.Derived(study))
-	return &Outputs{dir, study, records, map[string]*frame.Table{}, known}, err
+	known := hashes.Open(dir, run, paths.In(layout.Derived))
+	return &Outputs{dir, run, study, paths, records, map[string]*frame.Table{}, known}, err
 }
 
 // Tables returns the names of the result tables.
 func (o *Outputs) Tables() (names []string) {
 	for _, file := range slices.Sorted(maps.Keys(o.records[stage.Analyze].Outputs)) {
-		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, workspace.Results(o.study, "")+"/"), ".parquet"); ok {
+		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, o.paths.Results()+"/"), ".parquet"); ok {
 			names = append(names, name)
 		}
 	}
@@ -63,21 +71,21 @@ func (o *Outputs) Tables() (names []string) {
 
 // Figures returns the figures that were last drawn.
 func (o *Outputs) Figures() (figures []Figure, err error) {
-	data, err := o.dir.Read(FiguresFile(o.study))
+	data, err := o.dir.Read(o.paths.FigureIndex())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(data, &figures); err != nil {
-		return nil, o.stale(FiguresFile(o.study))
+		return nil, o.stale(o.paths.FigureIndex())
 	}
 	return figures, nil
 }
 
 func (o *Outputs) stale(file string) error {
-	return fmt.Errorf("%s is not the file that the results rest on; `trolley run %s`, with the options of the last run, brings them into step",
-		file, o.study)
+	return fmt.Errorf("%s is not the file that the results rest on; `%s`, with the options of the last run, brings them into step",
+		file, o.paths.Command("run"))
 }
 
 // check refuses a file that has changed, since row numbers would then point at other rows.
@@ -90,11 +98,11 @@ func (o *Outputs) check(file string, recorded map[string]string) error {
 }
 
 func (o *Outputs) resultFile(name string) string {
-	return workspace.Results(o.study, name+".parquet")
+	return o.paths.Results(name + ".parquet")
 }
 
 func (o *Outputs) observationFile(name string) string {
-	return workspace.Observations(o.study, name+".parquet")
+	return o.paths.Observations(name + ".parquet")
 }
 
 // Result returns a result table.
@@ -158,7 +166,8 @@ func Sources(study string, records map[string]*stage.Record) (files []File) {
 		}
 	}
 	for _, file := range slices.Sorted(maps.Keys(read)) {
-		derived := workspace.IsIn(workspace.Derived(study), file) && !workspace.IsIn(workspace.SimulatedRuns(study), file)
+		run, _ := layout.Split(file)
+		derived := run.Holds(file) && !workspace.IsIn(run.Of(study).Journal(), file)
 		if read[file] != "" && !derived {
 			files = append(files, File{Path: file, SHA256: read[file]})
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"trolley/internal/layout"
 	"trolley/internal/lazy"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/words"
@@ -37,6 +38,9 @@ func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error)
 	var folders []string
 	for _, study := range studies {
 		folders = append(folders, Journals(dir, study)...)
+		for _, variant := range dir.Folders(layout.Variants) {
+			folders = append(folders, dir.Path(layout.OfRun(variant).Of(study).Journal()))
+		}
 	}
 	found, err := journal.Select(func(key string) bool { return strings.HasPrefix(key, prefix) }, folders...)
 	if err != nil {

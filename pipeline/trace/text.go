@@ -41,6 +41,9 @@ func (p *page) columns(rows [][]string) {
 // with up to limit observations of each kind; of several it gives a list.
 func (e *Explanation) Text(limit int) string {
 	p := new(page)
+	if e.Variant != "" {
+		p.linef("In the variant %s\n", e.Variant)
+	}
 	if f := e.Figure; f != nil {
 		p.linef("The figure %s/%s: %s", e.Study, f.Name, f.Title)
 		p.field("Note", f.Note)

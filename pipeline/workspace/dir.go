@@ -53,6 +53,18 @@ func (d Dir) List(folder string) ([]string, error) {
 	return files, err
 }
 
+// Folders returns the sorted names of the folders in a folder, but for hidden ones.
+// A folder that cannot be read has none.
+func (d Dir) Folders(folder string) (names []string) {
+	entries, _ := os.ReadDir(d.Path(folder))
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), ".") && d.IsFolder(path.Join(folder, e.Name())) {
+			names = append(names, e.Name())
+		}
+	}
+	return names
+}
+
 // IsFolder reports whether name is a folder.
 func (d Dir) IsFolder(name string) bool {
 	info, err := os.Stat(d.Path(name))

@@ -39,7 +39,7 @@ func Derived(study string, name ...string) string {
 }
 
 // SimulatedRuns returns the folder of a study's journal of simulated models.
-func SimulatedRuns(study string) string { return Derived(study, "journal") }
+func SimulatedRuns(study string) string { return mainRun.Of(study).Journal() }
 
 // Observations returns a path among a study's observation tables.
 func Observations(study, name string) string { return mainRun.Of(study).Observations(name) }
@@ -61,4 +61,4 @@ var OutputFolders = []string{Figures, Tables, Report}
 func IsIn(folder, name string) bool { return strings.HasPrefix(name, folder+"/") }
 
 // IsMade reports whether a path is one that the stages write, and can write again.
-func IsMade(name string) bool { return mainRun.Holds(name) }
+func IsMade(name string) bool { return layout.IsMade(name) }
