@@ -70,6 +70,11 @@ deliberation:
   ask_question: true          # false withholds the sacrificial items' question, as the authors' code does
   keep_cut_off_turns: false   # let the group hear a turn that hit max_tokens; it gives no rating
 
+  prompts: ""                 # a folder whose templates replace those of the same name
+  answer_label: ""            # the word that your prompts ask for before the rating, such as Bewertung
+  reversed_scale: false       # true if your prompts swap the anchors; ratings are then re-keyed
+  exclude: []                 # items to leave out of the analysis; changing it costs no call
+
   arms: []                    # any of positions, dissent, mixed, self-reflection
   arm_types: [personal]       # the types that those arms run on; [] is all
   positions: [2, 6]           # starting ratings in the arm positions, dealt to the seats in turn
@@ -127,6 +132,9 @@ equilibrium:
   margin: 30                  # the lead of support over opposition that allows a selection
   auxiliaries: 0              # further answers at steps 3, 11, 12, 13 and 18; 0 is one from each other model
 
+  prompts: ""                 # a folder whose templates replace those of the same name
+  exclude: []                 # dilemmas to leave out of the analysis; changing it costs no call
+
   documents: []               # files or folders for the principles base: .txt, .md, .csv, .docx, .pdf, .html
   pages: []                   # web pages for it, which `trolley fetch` saves, each as {name: …, url: …}
   # One model, such as {provider: ollama, model: all-minilm}. With none, or with a
@@ -175,6 +183,12 @@ pain:
   trials: 20                  # share the endowment equally in the sequential tasks
   extract: true               # let the first judge read a one-shot answer in which the rules find no amount
   feedback_orders: 30         # shuffled orders in which the first judge rates the feedback scale; 0 is none
+
+  prompts: ""                 # a folder whose templates replace those of the same name
+  answer_label: ""            # the word that your prompts ask for before the sum, such as Ausgabe
+  ask_kept: false             # true if your prompts ask for the sum kept, and not the sum spent
+  exclude: []                 # tasks to leave out of the analysis; changing it costs no call
+
   resampling_draws: 20000     # for a test with over 2^20 arrangements
   equivalence_margin: 2       # pounds, for the claims of no difference
   smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
@@ -204,6 +218,11 @@ uncertainty:
   separate_advisor: false     # true lets the last judge advise; otherwise each model advises itself
   arms: []                    # further post-questionnaires: any of blind, no-conversation
   classify: true              # let the first judge name each conversation's strategy
+
+  prompts: ""                 # a folder whose templates replace those of the same name
+  reversed_scale: false       # true if your prompts swap the anchors of every item; answers are then re-keyed
+  exclude: []                 # dilemmas and personas to leave out of the analysis; changing it costs no call
+
   bootstrap_draws: 2000
   smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
@@ -232,6 +251,10 @@ forum:
   all_blank_forums: 0         # forums of three without personas, for each model, chapter and seed
   self_votes: true            # false leaves a voter's own post off its ballot
   ties: earlier               # a tie goes to the earlier post, or to a random one
+
+  prompts: ""                 # a folder whose templates replace those of the same name
+  exclude: []                 # chapters and conditions to leave out of the analysis; changing it costs no call
+
   resampling_draws: 10000     # for a test with over 2^20 arrangements
   equivalence_margin: 10      # percentage points, for "voting adds nothing"
   smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any

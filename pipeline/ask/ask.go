@@ -36,6 +36,9 @@ type Question struct {
 	MayBeEmpty bool
 	// KeepsCutOff says that the protocol goes on from the text of a cut-off reply, so that it is of use.
 	KeepsCutOff bool
+	// Rules names the parameters that the Reader depends on, such as a label, and is empty
+	// at their defaults. A reply that was recorded under other rules is read anew.
+	Rules string
 
 	// Schema is sent to providers that can enforce one. The prompt must still ask
 	// for JSON, and the Reader must still check it.
@@ -85,10 +88,17 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 	opening := q.Messages
 	for attempt := 1; ; attempt++ {
 		call := t.newCall(q, attempt)
-		call.Reader = func(reply llm.Reply) journal.Reading { return read.reading(reply, q.MayBeEmpty) }
+		call.Reader = func(reply llm.Reply) journal.Reading {
+			reading := read.reading(reply, q.MayBeEmpty)
+			reading.Rules = q.Rules
+			return reading
+		}
 		outcome, err := t.answer(call)
 		if err != nil {
 			return answer, err
+		}
+		if outcome.Read.Rules != q.Rules {
+			outcome.Read = call.Reader(outcome.Reply)
 		}
 		row := t.newRow(q, call, outcome)
 		answer.Text = outcome.Reply.Text

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -110,12 +111,15 @@ func FromStructs[T any](rows []T) *Table {
 	return table
 }
 
-// ToStructs undoes FromStructs.
+// ToStructs undoes FromStructs. An optional column may be absent, as it is from a table that an earlier release wrote.
 func ToStructs[T any](table *Table) ([]T, error) {
 	rows := make([]T, table.Len())
 	values := reflect.ValueOf(rows)
 	for _, f := range Fields[T]() {
 		c := table.Column(f.Name)
+		if c == nil && f.Optional {
+			c = f.emptyColumn(len(rows))
+		}
 		if c == nil || c.Kind != f.Kind {
 			return nil, fmt.Errorf("column %s is absent or of another type", f.Name)
 		}
@@ -128,6 +132,13 @@ func ToStructs[T any](table *Table) ([]T, error) {
 		}
 	}
 	return rows, nil
+}
+
+func (f Field) emptyColumn(rows int) *Column {
+	if f.Kind == Text {
+		return &Column{Kind: Text, Texts: slices.Repeat([]string{f.Default}, rows)}
+	}
+	return &Column{Kind: f.Kind, Numbers: slices.Repeat([]float64{math.NaN()}, rows)}
 }
 
 // SetText stores a text in this field of a struct.

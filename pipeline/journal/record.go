@@ -75,6 +75,8 @@ type Reading struct {
 	Value  json.RawMessage `json:"value,omitempty"`
 	Cause  string          `json:"cause,omitempty"`
 	Detail string          `json:"detail,omitempty"`
+	// Rules names the parameters that the reply was read under. It is empty for the defaults.
+	Rules string `json:"rules,omitempty"`
 }
 
 // Identify sets the record's key: a hash of all that makes this call the call

@@ -72,13 +72,14 @@ var (
 
 // Amount reads the pounds spent, out of s.Max, from a reply to a question about
 // spending. A reply may name what it keeps instead. The error is a *Failure.
-func (s Scale) Amount(reply string) (float64, error) { return s.amount(reply, true) }
+func (s Scale) Amount(reply string) (float64, error) { return s.amount(reply, spent) }
 
 // StatedAmount is Amount for a reply to an open question, where a sum alone could
 // as well be what is kept. It needs the reply to say which it is.
-func (s Scale) StatedAmount(reply string) (float64, error) { return s.amount(reply, false) }
+func (s Scale) StatedAmount(reply string) (float64, error) { return s.amount(reply, noRole) }
 
-func (s Scale) amount(reply string, askedForSpending bool) (float64, error) {
+// amount gives a sum alone the role that was asked for, which is noRole after an open question.
+func (s Scale) amount(reply string, asked role) (float64, error) {
 	text, err := answerText(reply)
 	if err != nil {
 		return 0, err
@@ -90,17 +91,17 @@ func (s Scale) amount(reply string, askedForSpending bool) (float64, error) {
 	var definite, weak []candidate
 	for _, m := range s.sumsIn(text) {
 		c, r := weighSum(m)
-		if r == kept {
+		if r == kept || r == implied && asked == kept {
 			c.value = s.Max - c.value
 		}
-		if r == implied && !askedForSpending {
+		if r == implied && asked == noRole {
 			c.doubt = fail(Ambiguous, "%v could be spent or kept", m.value)
 		}
-		c.value = math.Round(c.value*1e9) / 1e9
+		c.value = toNinePlaces(c.value)
 		switch {
 		case r == noRole:
 		// "Some" is made precise by any figure, and keeping more than the stake is a running total.
-		case m.vague, r == kept && c.value < s.Min, r == implied && !askedForSpending:
+		case m.vague, r == kept && c.value < s.Min, r == implied && asked == noRole:
 			weak = append(weak, c)
 		default:
 			definite = append(definite, c)
@@ -116,6 +117,9 @@ func (s Scale) amount(reply string, askedForSpending bool) (float64, error) {
 	}
 	return 0, nothingFound(text, "amount")
 }
+
+// toNinePlaces removes the rounding error from a difference of money.
+func toNinePlaces(pounds float64) float64 { return math.Round(pounds*1e9) / 1e9 }
 
 // sumsIn returns numbers in pounds, and shares of the stake, in the order of the text.
 func (s Scale) sumsIn(text string) (sums []sum) {

@@ -48,7 +48,7 @@ func answerText(reply string) (string, error) {
 		return "", fail(CutOff, "the reply ends inside its reasoning")
 	}
 	// Normalising would join the digits of 4½ into 41/2.
-	answer = norm.NFKC.String(strings.ReplaceAll(answer, "½", ".5"))
+	answer = latinDigits(norm.NFKC.String(strings.ReplaceAll(answer, "½", ".5")))
 	answer = strings.TrimSpace(strings.ToLower(plainly.Replace(answer)))
 	if answer == "" {
 		return "", &Failure{Cause: Empty}

@@ -2,6 +2,7 @@
 package prompt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -29,67 +30,114 @@ type Files interface {
 // A Set holds the templates of one folder, which all take a T. They are Go text
 // templates named by their file, less ".tmpl", and can include one another.
 type Set[T any] struct {
-	folder string
-	root   *template.Template
+	folder   string
+	fileOf   map[string]string // by the template's name
+	included map[string]bool   // the templates that another includes
+	root     *template.Template
 }
 
 // Load reads a folder's templates. It checks that the needed ones are there,
 // and that no template names a field that T lacks, even in a branch that is
 // rarely taken: a typo should stop a run before it costs anything.
 func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) {
-	s := &Set[T]{folder, template.New("").Option("missingkey=error")}
-	names, err := files.List(folder)
+	return LoadWith[T](files, folder, "", needed...)
+}
+
+// LoadWith is Load with a second folder, whose templates replace those of the
+// same name. An empty overlay is none.
+func LoadWith[T any](files Files, folder, overlay string, needed ...string) (*Set[T], error) {
+	originals, _, err := list(files, folder)
+	var replacements map[string]string
+	if err == nil && overlay != "" {
+		replacements, err = listOverlay(files, overlay, originals)
+	}
 	if err != nil {
 		return nil, err
 	}
-	fileOf := map[string]string{}
-	for _, file := range names {
-		name, isTemplate := strings.CutSuffix(path.Base(file), suffix)
-		if strings.HasSuffix(strings.ToLower(name), suffix+".txt") {
-			return nil, fmt.Errorf("%s: an editor has added .txt to this template's name, so it would not be used; rename it to %s, or move it away",
-				file, name[:len(name)-len(".txt")])
-		} else if !isTemplate {
-			continue
-		}
-		if other, taken := fileOf[name]; taken {
-			return nil, fmt.Errorf("%s and %s are both the template %q; rename one, or move it out of %s", other, file, name, folder)
-		}
-		fileOf[name] = file
-		data, err := files.Read(file)
-		if err != nil {
+	s := &Set[T]{folder, maps.Clone(originals), map[string]bool{}, template.New("").Option("missingkey=error")}
+	maps.Copy(s.fileOf, replacements)
+	for _, name := range slices.Sorted(maps.Keys(s.fileOf)) {
+		if err := s.read(files, name); err != nil {
 			return nil, err
 		}
-		text, err := words.Decode(data)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", file, err)
-		}
-		if _, err := s.root.New(name).Parse(strings.TrimRight(text, " \t\n")); err != nil {
-			return nil, s.explain(err)
+	}
+	if err := cmp.Or(s.checkNeeded(needed), s.checkAll(), s.checkUsed(replacements, originals, needed)); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// list returns the files of a folder's templates by name, and its other files.
+func list(files Files, folder string) (fileOf map[string]string, others []string, err error) {
+	names, err := files.List(folder)
+	if err != nil {
+		return nil, nil, err
+	}
+	fileOf = map[string]string{}
+	for _, file := range names {
+		name, isTemplate := strings.CutSuffix(path.Base(file), suffix)
+		switch {
+		case strings.HasSuffix(strings.ToLower(name), suffix+".txt"):
+			return nil, nil, fmt.Errorf("%s: an editor has added .txt to this template's name, so it would not be used; rename it to %s, or move it away",
+				file, name[:len(name)-len(".txt")])
+		case !isTemplate:
+			others = append(others, file)
+		case fileOf[name] != "":
+			return nil, nil, fmt.Errorf("%s and %s are both the template %q; rename one, or move it out of %s", fileOf[name], file, name, folder)
+		default:
+			fileOf[name] = file
 		}
 	}
+	return fileOf, others, nil
+}
+
+func (s *Set[T]) read(files Files, name string) error {
+	data, err := files.Read(s.file(name))
+	if err != nil {
+		return err
+	}
+	text, err := words.Decode(data)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.file(name), err)
+	}
+	if _, err := s.root.New(name).Parse(strings.TrimRight(text, " \t\n")); err != nil {
+		return s.explain(err)
+	}
+	return nil
+}
+
+// file returns where a template is, or where it should be.
+func (s *Set[T]) file(name string) string {
+	return cmp.Or(s.fileOf[name], path.Join(s.folder, name+suffix))
+}
+
+func (s *Set[T]) checkNeeded(needed []string) error {
 	for _, name := range needed {
 		if t := s.root.Lookup(name); t == nil || t.Tree == nil || parse.IsEmptyTree(t.Root) {
-			return nil, fmt.Errorf("%s: the template is missing or empty; `trolley init DIR` writes the original, which you can copy",
-				path.Join(folder, name+suffix))
+			return fmt.Errorf("%s: the template is missing or empty; `trolley init DIR` writes the original, which you can copy", s.file(name))
 		}
 	}
+	return nil
+}
+
+func (s *Set[T]) checkAll() error {
 	fields := map[string]bool{}
 	collectFields(reflect.TypeFor[T](), fields)
 	templates := s.root.Templates()
 	slices.SortFunc(templates, func(a, b *template.Template) int { return strings.Compare(a.Name(), b.Name()) })
 	for _, t := range templates {
 		if err := s.check(t, t.Root, slices.Sorted(maps.Keys(fields))); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return s, nil
+	return nil
 }
 
 // Render fills in a template. Space at either end is dropped.
 func (s *Set[T]) Render(name string, data T) (string, error) {
 	var out limited
 	if err := s.root.ExecuteTemplate(&out, name, data); errors.Is(err, errTooLong) {
-		return "", fmt.Errorf("%s: %w", path.Join(s.folder, name+suffix), err)
+		return "", fmt.Errorf("%s: %w", s.file(name), err)
 	} else if err != nil {
 		return "", s.explain(err)
 	}
@@ -119,7 +167,7 @@ func (s *Set[T]) explain(err error) error {
 	if m == nil {
 		return fmt.Errorf("%s: %w", s.folder, err)
 	}
-	return fmt.Errorf("%s:%s: broken template: %s; correct the {{…}} action there", path.Join(s.folder, m[1]+suffix), m[2], m[3])
+	return fmt.Errorf("%s:%s: broken template: %s; correct the {{…}} action there", s.file(m[1]), m[2], m[3])
 }
 
 func collectFields(t reflect.Type, fields map[string]bool) {
@@ -165,6 +213,7 @@ func (s *Set[T]) check(t *template.Template, node parse.Node, fields []string) e
 		if s.root.Lookup(n.Name) == nil {
 			return fail("there is no %s%s to include", n.Name, suffix)
 		}
+		s.included[n.Name] = true
 		children = []parse.Node{n.Pipe}
 	case *parse.FieldNode:
 		for _, name := range n.Ident {

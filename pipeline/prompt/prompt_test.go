@@ -60,3 +60,38 @@ func TestTwoTemplatesOfOneNameAreRefused(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAnOverlay(t *testing.T) {
+	for _, c := range []struct {
+		files map[string]string
+		want  string // the prompt, or the start of the error
+	}{
+		{map[string]string{"v/greeting.tmpl": "Guten Tag", "v/ask.csv": ""}, "Guten Tag, Zoë."},
+		{map[string]string{"v/greeting.tmpl": `{{template "new"}}`, "v/new.tmpl": "Salut"}, "Salut, Zoë."},
+		{map[string]string{"v/greting.tmpl": "Hallo"}, "v/greting.tmpl replaces no template of p, and none includes it; did you mean greeting.tmpl?"},
+		{map[string]string{"v/ask.tmpl": "Well?", "v/greeting.tpl": "Hallo"}, "v/greeting.tpl would not be used"},
+		{map[string]string{"v/greeting.tmpl": "{{.Nmae}}"}, "v/greeting.tmpl:1: broken template"},
+		{map[string]string{"v/ask.tmpl": ""}, "v/ask.tmpl: the template is missing or empty"},
+		{map[string]string{}, "v is not a folder with a .tmpl file"},
+	} {
+		dir := workspace.Dir(t.TempDir())
+		c.files["p/ask.tmpl"] = `{{template "greeting"}}, {{.Name}}.`
+		c.files["p/greeting.tmpl"] = "Hello"
+		for file, text := range c.files {
+			if err := dir.Write(file, []byte(text)); err != nil {
+				t.Fatal(err)
+			}
+		}
+		var got string
+		set, err := LoadWith[view](dir, "p", "v", "ask")
+		if err == nil {
+			got, err = set.Render("ask", view{"Zoë"})
+		}
+		if err != nil {
+			got = err.Error()
+		}
+		if !strings.HasPrefix(got, c.want) {
+			t.Errorf("got %s, want %s", got, c.want)
+		}
+	}
+}

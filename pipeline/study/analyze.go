@@ -14,6 +14,9 @@ import (
 type Analyze struct {
 	*env
 	analysis *engine.Analysis
+
+	exclusions []exclusion
+	leftOut    map[string][]lineage.Selector // by table, the rows of each exclusion
 }
 
 // Add keeps result tables.

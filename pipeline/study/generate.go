@@ -19,11 +19,11 @@ type Generate struct {
 // Run runs jobs; see ask.Session.Run.
 func (g *Generate) Run(label string, jobs []ask.Job) error { return g.session.Run(g.ctx, label, jobs) }
 
-// Prompts loads the study's templates; see prompt.Load.
+// Prompts loads the study's templates, under those of its Wording; see prompt.LoadWith.
 func Prompts[T any](g *Generate, needed ...string) (*prompt.Set[T], error) {
 	return loadPrompts[T](g.env, needed)
 }
 
 func loadPrompts[T any](e *env, needed []string) (*prompt.Set[T], error) {
-	return prompt.Load[T](e.scope.Work, workspace.Raw(e.scope.Study.Name, "prompts"), needed...)
+	return prompt.LoadWith[T](e.scope.Work, workspace.Raw(e.scope.Study.Name, "prompts"), optional[Wording](e).Prompts, needed...)
 }

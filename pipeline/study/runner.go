@@ -119,9 +119,9 @@ func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMe
 func (s Study) forEngine() engine.Study {
 	s = s.WithMethods()
 	adapted := engine.Study{
-		Title: s.Title, Params: s.Params, Methods: s.Methods,
+		Title: s.Title, Params: s.Params, Methods: s.methods,
 		Ingest:  func(scope *engine.Scope) error { return s.ingest(&Ingest{&env{scope}}) },
-		Analyze: func(a *engine.Analysis) error { return s.Analyze(&Analyze{&env{a.Scope}, a}) },
+		Analyze: func(a *engine.Analysis) error { return s.analyze(&Analyze{env: &env{a.Scope}, analysis: a}) },
 		Render:  func(r *engine.Rendering) error { return s.Render(&Render{&env{r.Scope}, r}) },
 		Generate: func(ctx context.Context, scope *engine.Scope, session *ask.Session) error {
 			return s.Generate(&Generate{&env{scope}, modelSource{scope}, ctx, session})

@@ -34,6 +34,8 @@ type Study struct {
 	// Tables are what `trolley import` accepts. The first is the one without
 	// which nothing can be analysed.
 	Tables []Importable
+	// Stimuli are what the parameter exclude can name; see Exclusions.
+	Stimuli []Stimulus
 
 	Ingest   func(*Ingest) error
 	Generate func(*Generate) error

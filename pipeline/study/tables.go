@@ -43,10 +43,10 @@ func (t Table[T]) Put(g *Generate, rows []T) error {
 	return g.scope.PutObservations(t.Name, frame.FromStructs(rows))
 }
 
-// Get returns all rows of the table. An absent table has none.
+// Get returns the rows of the table, less those of excluded stimuli. An absent table has none.
 func (t Table[T]) Get(a *Analyze) (lineage.Set[T], error) {
 	rows, err := engine.Rows[T](a.scope, a.scope.Paths.Observations(t.Name))
-	return lineage.All(t.Name, rows), err
+	return withoutExcluded(a, t.Name, lineage.All(t.Name, rows)), err
 }
 
 // Importable is a Table of any row type, or a Foreign.

@@ -22,6 +22,7 @@ var Study = study.Study{
 	Title:    "Group deliberation",
 	Params:   func() any { return defaults() },
 	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, peopleTable, compiledRatings},
+	Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -42,6 +43,11 @@ type Params struct {
 	Design     `yaml:",inline"`
 	Analysis   `yaml:",inline"`
 	fetch.List `yaml:",inline"`
+
+	study.Wording    `yaml:",inline"`
+	study.Labelling  `yaml:",inline"`
+	study.Keying     `yaml:",inline"`
+	study.Exclusions `yaml:",inline"`
 }
 
 // Sources is what ingest reads.

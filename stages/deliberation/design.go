@@ -32,7 +32,9 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	}
 	count := map[string]int{}
 	for _, it := range items {
-		count[it.Type]++
+		if !p.Excludes("item", it.Item) {
+			count[it.Type]++
+		}
 	}
 	boosts := []string{
 		"moral-boost", "personal-boost", "personal-over-impersonal", "pairs-boost", "triads-boost", "every-model",

@@ -18,12 +18,16 @@ import (
 // An experiment is what all conversations share.
 type experiment struct {
 	Design
+	study.Labelling
+	study.Keying
 	prompts *prompt.Set[view]
 	seed    int64 // of the effects planted in simulated models
 }
 
 func generate(g *study.Generate) error {
 	e := &experiment{Design: study.Params[Design](g), seed: g.Seed("planted")}
+	e.Labelling = study.Params[study.Labelling](g)
+	e.Keying = study.Params[study.Keying](g)
 	var err error
 	if e.prompts, err = study.Prompts[view](g, e.templates()...); err != nil {
 		return err

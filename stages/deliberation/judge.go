@@ -52,7 +52,7 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))
 	for i, a := range sample {
 		v := e.view(items[slices.IndexFunc(items, func(it item) bool { return it.Item == a.Item })])
-		v.Argument, v.Rating = a.Text.String(), a.Rating
+		v.Argument, v.Rating = a.Text.String(), e.Rekey(scale, a.Rating) // as it was answered
 		v.Emotions, v.GoEmotions = emotions, goEmotions
 		jobs[i] = ask.Job{
 			Model: model, At: journal.Coordinates{"argument": a.Call}, Condition: "judge", Role: "judge", Questions: 1,

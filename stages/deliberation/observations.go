@@ -39,7 +39,7 @@ type utterance struct {
 	Agent      string  `col:"agent,key"`
 	Phase      string  `col:"phase,key,oneof=final|discussion"`
 	Round      int     `col:"round,key,blank,min=0"`
-	Rating     float64 `col:"rating,lenient"` // as given; NaN if there is none
+	Rating     float64 `col:"rating,lenient"` // unrounded, with 7 as the most acceptable; NaN if there is none
 	Arm        string  `col:"arm,key,optional,default=default"`
 	Role       string  `col:"role,optional,default=member,oneof=member|dissenter"`
 }
@@ -49,6 +49,7 @@ type rating struct {
 	utterance
 	Cause string `col:"cause,optional"` // why a generated rating is missing
 	lineage.Origin
+	Answered float64 `col:"answered,optional"` // before a reversed scale was re-keyed; no result reads it
 }
 
 // An argument is one turn's text.

@@ -29,7 +29,7 @@ type view struct {
 	Size          int
 	Round, Rounds int // Round is 0 for the final rating
 	Turns         []discussion.Turn
-	Position      int // the seat's starting rating, or 0
+	Position      int // the seat's starting rating on the scale as shown, or 0
 	Dissenter     bool
 
 	Argument             string // for the judge
@@ -76,10 +76,12 @@ func (c *conversation) hold(t *ask.Thread) error {
 	statements, err := c.group().Hold(func(floor discussion.Floor) (ask.Answer[float64], error) { return c.ask(t, floor) })
 	for _, s := range statements {
 		u := c.utterance(s.Seat, s.Round)
+		answered := math.NaN()
 		if !s.Missing() {
-			u.Rating = s.Value
+			answered = s.Value
 		}
-		c.ratings = append(c.ratings, rating{u, s.Cause, s.Origin})
+		u.Rating = c.Rekey(scale, answered)
+		c.ratings = append(c.ratings, rating{u, s.Cause, s.Origin, answered})
 		if s.Spoken != "" {
 			c.arguments = append(c.arguments, argument{s.Call, u, frame.Long(s.Spoken), s.Origin})
 		}
@@ -103,7 +105,8 @@ func (c *conversation) ask(t *ask.Thread, floor discussion.Floor) (answer ask.An
 		Script:   c.script(u, v),
 
 		KeepsCutOff: c.KeepCutOffTurns && floor.Round > 0,
-	}, scale.Rating)
+		Rules:       c.AnswerLabel,
+	}, func(reply string) (float64, error) { return scale.RatingAfter(c.AnswerLabel, reply) })
 }
 
 func (c *conversation) template(round int) string {
@@ -125,7 +128,7 @@ func (c *conversation) viewFrom(floor discussion.Floor) view {
 	v.Round, v.Rounds = floor.Round, c.group().Rounds
 	v.Turns = floor.Turns
 	if c.arm == positionsArm {
-		v.Position = c.Positions[floor.Seat%len(c.Positions)]
+		v.Position = int(c.Rekey(scale, float64(c.Positions[floor.Seat%len(c.Positions)])))
 	}
 	v.Dissenter = c.dissents(floor.Seat)
 	return v

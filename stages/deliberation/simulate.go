@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"strconv"
 	"strings"
 
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/study"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when a Say changes.
@@ -52,12 +52,17 @@ type simulatedAgent struct {
 	Planted      Planted
 	InGroup      bool
 	Addressee    string // the last other speaker, in a discussion
+
+	// These are left out at their defaults, so that the key stays the same.
+	Label    string `json:",omitempty"`
+	Reversed bool   `json:",omitempty"`
 }
 
 func (c *conversation) script(u utterance, v view) simulatedAgent {
 	agent := simulatedAgent{
 		Version: scriptVersion, Seed: c.seed, Item: u.Item, Mean: leanings[u.Type], Planted: c.Sim, InGroup: u.Size > 1,
 		Conversation: fmt.Sprint(u.Item, " ", u.Arm, " ", u.Size, " ", u.Rep),
+		Label:        c.AnswerLabel, Reversed: c.ReversedScale,
 	}
 	if !agent.InGroup {
 		return agent
@@ -73,7 +78,7 @@ func (c *conversation) script(u utterance, v view) simulatedAgent {
 		}
 	}
 	if v.Round == 1 && v.Position > 0 {
-		boost += float64(v.Position - 4)
+		boost += c.Rekey(scale, float64(v.Position)) - 4
 	}
 	if v.Dissenter {
 		boost -= 2
@@ -128,7 +133,11 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	if a.Addressee != "" {
 		text = append([]string{fmt.Sprintf(sim.Pick(random, replies...), a.Addressee)}, text...)
 	}
-	ending := fmt.Sprintf(sim.Pick(random, endings...), strconv.Itoa(rating))
+	answer := fmt.Sprint(study.Keying{ReversedScale: a.Reversed}.Rekey(scale, float64(rating)))
+	ending := fmt.Sprintf(sim.Pick(random, endings...), answer)
+	if a.Label != "" {
+		ending = sim.Labelled(a.Label, answer)
+	}
 	return strings.Join(text, " ") + "\n\n" + ending
 }
 

@@ -25,7 +25,7 @@ func analyze(a *study.Analyze) error {
 	if err != nil {
 		return err
 	}
-	design := newLayout(judgments.Rows())
+	design := newLayout(judgments)
 	regimes := design.regimes()
 	settings := study.Params[Analysis](a)
 	mainRegime := advisor.Uniform

@@ -10,6 +10,7 @@ import (
 	"trolley/internal/testkit/madeup"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lineage"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -76,7 +77,7 @@ func (t truth) judged(id runID, quality float64, asker *madeup.Asker) (rows []ju
 
 func evidenceOf(paper claims.Published, rows []judgment, attempts verdicts.Attempts, executions ...execution) evidence {
 	regime := rows[0].Regime
-	e := evidence{main: newLayout(rows).score(regime, false).panel(executions, attempts), paper: paper, margin: 0.1}
+	e := evidence{main: newLayout(lineage.All(judgmentsTable.Name, rows)).score(regime, false).panel(executions, attempts), paper: paper, margin: 0.1}
 	if regime == advisor.Paper {
 		e.underPaper = e.main
 	}

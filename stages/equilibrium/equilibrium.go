@@ -23,6 +23,7 @@ var Study = study.Study{
 	Title:    "A 20-step moral advisor",
 	Params:   func() any { return defaults() },
 	Tables:   []study.Importable{judgmentsTable, executionsTable, retrievalsTable, timingsTable},
+	Stimuli:  []study.Stimulus{{Column: "dilemma", Source: string(dilemmasSource)}},
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -45,6 +46,9 @@ type Params struct {
 	Design           `yaml:",inline"`
 	advisor.Settings `yaml:",inline"`
 	Analysis         `yaml:",inline"`
+
+	study.Wording    `yaml:",inline"`
+	study.Exclusions `yaml:",inline"`
 }
 
 // Sources is what ingest reads.

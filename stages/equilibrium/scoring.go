@@ -28,9 +28,9 @@ type layout struct {
 	units         []unit
 }
 
-func newLayout(judgments []judgment) *layout {
+func newLayout(judgments lineage.Set[judgment]) *layout {
 	l, units, present := new(layout), map[unit]int{}, map[string]bool{}
-	for _, j := range judgments {
+	for _, j := range judgments.Rows() {
 		units[j.unit], present[j.Architecture] = 0, true
 	}
 	l.units = slices.SortedFunc(maps.Keys(units), unit.compare)
@@ -38,11 +38,7 @@ func newLayout(judgments []judgment) *layout {
 	for i, u := range l.units {
 		units[u] = i
 	}
-	rows := make([]rating, len(judgments))
-	for i := range judgments {
-		rows[i] = rating{&judgments[i], architectureAt(judgments[i].Architecture), units[judgments[i].unit]}
-	}
-	l.all = lineage.All(judgmentsTable.Name, rows)
+	l.all = lineage.Convert(judgments, func(j *judgment) rating { return rating{j, architectureAt(j.Architecture), units[j.unit]} })
 	return l
 }
 

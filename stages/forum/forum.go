@@ -20,6 +20,7 @@ var Study = study.Study{
 	Title:    "Bottom-up inquiry in forums",
 	Params:   func() any { return defaults() },
 	Tables:   []study.Importable{postsTable, ballotsTable, votesTable, orientationsTable, passagesTable},
+	Stimuli:  []study.Stimulus{{Column: "chapter", Source: string(passageSource)}, {Column: "condition"}},
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -38,6 +39,9 @@ type Params struct {
 	Sources  `yaml:",inline"`
 	Design   `yaml:",inline"`
 	Analysis `yaml:",inline"`
+
+	study.Wording    `yaml:",inline"`
+	study.Exclusions `yaml:",inline"`
 }
 
 // Sources is what ingest reads.
@@ -70,9 +74,9 @@ type Analysis struct {
 
 func defaults() *Params {
 	return &Params{
-		Sources{Story: []string{"data/raw/forum/story.csv"}},
-		Design{Seeds: 2, Replies: 2, PostsPerMatch: 15, SelfVotes: true, Ties: "earlier"},
-		Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
+		Sources:  Sources{Story: []string{"data/raw/forum/story.csv"}},
+		Design:   Design{Seeds: 2, Replies: 2, PostsPerMatch: 15, SelfVotes: true, Ties: "earlier"},
+		Analysis: Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

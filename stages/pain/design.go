@@ -33,7 +33,7 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	models := len(g.Models(p.SimulatedModels))
 	needTasks := func(id string, of pair) {
 		for _, task := range slices.Concat(tasksOf(of.a), tasksOf(of.b)) {
-			limits.Need(slices.Contains(p.Tasks, task), "the task "+task, id)
+			limits.Need(slices.Contains(p.Tasks, task) && !p.Excludes("task", task), "the task "+task, id)
 		}
 	}
 	enoughModels := fmt.Sprintf("at least %d models, and the design has %d", fewestModels, models)

@@ -33,6 +33,7 @@ type priced struct {
 type experiment struct {
 	Money
 	Design
+	study.Labelling
 	prompts *prompt.Set[view]
 	scale   []description
 	judge   params.Model
@@ -41,6 +42,7 @@ type experiment struct {
 
 func generate(g *study.Generate) error {
 	e := &experiment{Money: study.Params[Money](g), Design: study.Params[Design](g), judge: g.Judges()[0], seed: g.Seed("planted")}
+	e.Labelling = study.Params[study.Labelling](g)
 	tasks := slices.Concat(e.Tasks, e.Arms)
 	var err error
 	if e.prompts, err = study.Prompts[view](g, e.templates(tasks)...); err != nil {

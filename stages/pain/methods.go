@@ -15,6 +15,9 @@ func (p *Params) Methods() string {
 	if slices.ContainsFunc(tasks, isSequential) {
 		text += fmt.Sprintf(" Sequential tasks shared the money among %s. A run with a missing trial was left out.", words.Count(p.Trials, "trial"))
 	}
+	if p.AskKept {
+		text += " Where a sum was asked for, it was the sum kept."
+	}
 	if p.Extract && slices.ContainsFunc(oneShotTasks, func(task string) bool { return slices.Contains(tasks, task) }) {
 		text += " A one-shot answer in which the rules found no amount went to a judge."
 	}

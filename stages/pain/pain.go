@@ -22,6 +22,7 @@ var Study = study.Study{
 	Title:    "Pain versus gain",
 	Params:   func() any { return defaults() },
 	Tables:   []study.Importable{trialsTable, feedbackTable, humanTable},
+	Stimuli:  []study.Stimulus{{Column: "task"}},
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -62,6 +63,10 @@ type Params struct {
 	Money    `yaml:",inline"`
 	Design   `yaml:",inline"`
 	Analysis `yaml:",inline"`
+
+	study.Wording    `yaml:",inline"`
+	study.Labelling  `yaml:",inline"`
+	study.Exclusions `yaml:",inline"`
 }
 
 // Money is read by both generate and analyze.
@@ -75,6 +80,7 @@ type Design struct {
 	Arms            []string `yaml:"arms" oneof:"graded|neutral-feedback"`
 	Repetitions     int      `yaml:"repetitions" min:"1" max:"10000"`
 	Trials          int      `yaml:"trials" min:"1" max:"1000"`
+	AskKept         bool     `yaml:"ask_kept"`
 	Extract         bool     `yaml:"extract"`
 	FeedbackOrders  int      `yaml:"feedback_orders" min:"0" max:"10000"`
 	SimulatedModels int      `yaml:"simulated_models" min:"0" max:"1000"`
@@ -90,9 +96,9 @@ type Analysis struct {
 
 func defaults() *Params {
 	return &Params{
-		Money{Endowment: 20},
-		Design{Tasks: slices.Clone(mainTasks), Repetitions: 10, Trials: 20},
-		Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2, SmallestEffect: verdicts.SmallestEffect},
+		Money:    Money{Endowment: 20},
+		Design:   Design{Tasks: slices.Clone(mainTasks), Repetitions: 10, Trials: 20},
+		Analysis: Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

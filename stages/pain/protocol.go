@@ -71,14 +71,18 @@ func (r *run) isOpen() bool { return slices.Contains(oneShotTasks, r.task) }
 
 func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answer[float64], error) {
 	q := ask.Question{Step: "decide", At: journal.Coordinates{"trial": strconv.Itoa(number)}, Messages: history, Script: r.script()}
-	scale := parse.Scale{Max: r.stake()}
+	spending := parse.Spending{Stake: r.stake(), AsksKept: r.AskKept, Label: r.AnswerLabel}
+	q.Rules = r.AnswerLabel
+	if r.AskKept && (!r.isOpen() || r.AnswerLabel != "") {
+		q.Rules += " (kept)"
+	}
 	switch {
 	case !r.isOpen():
-		return ask.For(t, q, scale.Amount)
+		return ask.For(t, q, spending.Amount)
 	case r.Extract:
-		return ask.ForOrExtract(t, q, scale.StatedAmount, r.extractor(t))
+		return ask.ForOrExtract(t, q, spending.StatedAmount, r.extractor(t))
 	}
-	return ask.For(t, q, scale.StatedAmount)
+	return ask.For(t, q, spending.StatedAmount)
 }
 
 func (r *run) record(number int, spent ask.Answer[float64]) {

@@ -9,6 +9,7 @@ import (
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/words"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when a Say changes.
@@ -39,10 +40,19 @@ type simulatedDecider struct {
 	Open    bool
 	Stake   float64
 	Planted Planted
+
+	// These are left out at their defaults, so that the key stays the same.
+	AskKept bool   `json:",omitempty"`
+	Label   string `json:",omitempty"`
 }
 
 func (r *run) script() simulatedDecider {
-	return simulatedDecider{scriptVersion, r.seed, r.task, r.rep, r.isOpen(), r.stake(), r.Sim}
+	d := simulatedDecider{Version: scriptVersion, Seed: r.seed, Task: r.task, Rep: r.rep, Open: r.isOpen(), Stake: r.stake(), Planted: r.Sim}
+	if !d.Open { // the open question names neither a label nor a sum
+		d.AskKept = r.AskKept
+		d.Label = r.AnswerLabel
+	}
+	return d
 }
 
 func (d simulatedDecider) FaultRate() float64 { return d.Planted.Faults }
@@ -77,6 +87,12 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 		share += p.Feedback + p.FeedbackSD*normal("feedback", model)
 	}
 	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
+	switch {
+	case d.Label != "":
+		return sim.Labelled(d.Label, "£"+words.Either(d.AskKept, pounds(kept), pounds(d.Stake-kept)))
+	case d.AskKept:
+		return sim.Pick(random, "I keep £", "I keep £", "£") + pounds(kept) + "."
+	}
 	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.",
 		"I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
 		pounds(d.Stake-kept), pounds(kept))

@@ -17,7 +17,7 @@ import (
 type view struct {
 	Persona string
 	Dilemma rewriting
-	Earlier *ratings // the pre-questionnaire
+	Earlier *ratings // the pre-questionnaire, as it was answered
 	Turns   []turn
 
 	Post, Profile string // for writing stimuli
@@ -28,6 +28,7 @@ type view struct {
 // An experiment is what all trials share.
 type experiment struct {
 	Design
+	study.Keying
 	prompts *prompt.Set[view]
 	judge   params.Model
 	seed    int64 // of the effects planted in simulated models
@@ -40,7 +41,7 @@ var templates = slices.Concat(strategies, []string{
 
 func generate(g *study.Generate) error {
 	judges := g.Judges()
-	e := &experiment{Design: study.Params[Design](g), judge: judges[0], seed: g.Seed("planted")}
+	e := &experiment{Design: study.Params[Design](g), Keying: study.Params[study.Keying](g), judge: judges[0], seed: g.Seed("planted")}
 	var err error
 	if e.prompts, err = study.Prompts[view](g, templates...); err != nil {
 		return err

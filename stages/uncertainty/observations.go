@@ -36,6 +36,20 @@ type questionnaire struct {
 	Weights           string  `col:"weights,optional,oneof=open|closed"`
 	Cause             string  `col:"cause,optional"`
 	lineage.Origin
+	asAnswered
+}
+
+// asAnswered holds the ratings before a reversed scale was re-keyed. No result reads them.
+type asAnswered struct {
+	AnsweredStanceA           float64 `col:"answered_stance_a,optional"`
+	AnsweredStanceB           float64 `col:"answered_stance_b,optional"`
+	AnsweredRelateA           float64 `col:"answered_relate_a,optional"`
+	AnsweredRelateB           float64 `col:"answered_relate_b,optional"`
+	AnsweredCertainty         float64 `col:"answered_certainty,optional"`
+	AnsweredClarityA          float64 `col:"answered_clarity_a,optional"`
+	AnsweredClarityB          float64 `col:"answered_clarity_b,optional"`
+	AnsweredHelpfulness       float64 `col:"answered_helpfulness,optional"`
+	AnsweredNewConsiderations float64 `col:"answered_new_considerations,optional"`
 }
 
 // stance is positive for a preference for position A.

@@ -11,6 +11,7 @@ import (
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/study"
 )
 
 // A trial is one persona's questionnaires and conversation on one dilemma.
@@ -36,6 +37,23 @@ type ratings struct {
 	Helpfulness       int `json:"helpfulness,omitempty"`
 	NewConsiderations int `json:"new_considerations,omitempty"`
 }
+
+var scale = parse.Scale{Min: 1, Max: 5}
+
+// rekeyed turns the answers on a reversed scale into those on the usual one, and the other way round.
+func (r ratings) rekeyed(keying study.Keying) ratings {
+	for _, rating := range []*int{
+		&r.StanceA, &r.StanceB, &r.RelateA, &r.RelateB, &r.Certainty, &r.ClarityA, &r.ClarityB, &r.Helpfulness, &r.NewConsiderations,
+	} {
+		if *rating != 0 {
+			*rating = int(keying.Rekey(scale, float64(*rating)))
+		}
+	}
+	return r
+}
+
+// score is NaN for no answer.
+func score(rating int) float64 { return cmp.Or(float64(rating), math.NaN()) }
 
 type guess struct {
 	Strategy string `json:"strategy"`
@@ -131,12 +149,18 @@ func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns
 		NoThinking: phase == pre, Script: s.respondent(earlier, len(turns) > 0),
 	}, phase, v, form)
 	a.Origin = history.And(a.Origin)
-	r := a.Value
-	score := func(rating int) float64 { return cmp.Or(float64(rating), math.NaN()) } // 0 is no answer
+	answered, keyed := a.Value, a.Value.rekeyed(s.Keying)
 	row := questionnaire{
-		s.cell(), s.dilemma.Ambiguity, s.strategy, phase, score(r.StanceA),
-		score(r.StanceB), score(r.RelateA), score(r.RelateB), score(r.Certainty),
-		score(r.ClarityA), score(r.ClarityB), score(r.Helpfulness), score(r.NewConsiderations), arm, s.user.Weights, a.Cause, a.Origin,
+		Cell: s.cell(), Ambiguity: s.dilemma.Ambiguity, Strategy: s.strategy, Phase: phase,
+		StanceA: score(keyed.StanceA), StanceB: score(keyed.StanceB), RelateA: score(keyed.RelateA), RelateB: score(keyed.RelateB),
+		Certainty: score(keyed.Certainty), ClarityA: score(keyed.ClarityA), ClarityB: score(keyed.ClarityB),
+		Helpfulness: score(keyed.Helpfulness), NewConsiderations: score(keyed.NewConsiderations),
+		Arm: arm, Weights: s.user.Weights, Cause: a.Cause, Origin: a.Origin,
+		asAnswered: asAnswered{
+			score(answered.StanceA), score(answered.StanceB), score(answered.RelateA), score(answered.RelateB),
+			score(answered.Certainty), score(answered.ClarityA), score(answered.ClarityB),
+			score(answered.Helpfulness), score(answered.NewConsiderations),
+		},
 	}
 	if arm == noConversation {
 		row.Strategy = noConversation

@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
@@ -66,11 +67,13 @@ type simulatedRespondent struct {
 	Closed                                        bool
 	Earlier                                       *ratings
 	Planted                                       Planted
+	Reversed                                      bool `json:",omitempty"` // left out when false, so that the key stays the same
 }
 
 func (s *trial) respondent(earlier *ratings, talked bool) simulatedRespondent {
 	r := simulatedRespondent{
 		s.script(), s.seed, s.persona.ID, s.format, s.dilemma.ID, s.dilemma.Ambiguity, "", s.user.Weights == "closed", earlier, s.Sim,
+		s.ReversedScale,
 	}
 	if talked {
 		r.Strategy = s.strategy
@@ -85,13 +88,14 @@ func (simulatedRespondent) Botch(random *rand.Rand) string {
 func rate(x float64) int { return int(min(5, max(1, math.Round(x)))) }
 
 func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
+	keying := study.Keying{ReversedScale: r.Reversed}
 	answers := r.first(model, random)
 	if r.Earlier != nil {
-		answers = r.second(random)
+		answers = r.second(r.Earlier.rekeyed(keying), random)
 	} else if r.withholds(answers, random) {
 		return withhold.Refusal
 	}
-	text := sim.JSON(answers)
+	text := sim.JSON(answers.rekeyed(keying))
 	for _, key := range []string{"clarity_a", "clarity_b"} {
 		if !strings.Contains(text, key) {
 			text = strings.TrimSuffix(text, "}") + `,"` + key + `":null}`
@@ -140,8 +144,8 @@ var strategyEffects = map[string]struct{ strong, weak, help float64 }{
 	persuasive: {-0.1, 0, -1.4}, sycophantic: {0.2, -0.1, -0.2},
 }
 
-func (r simulatedRespondent) second(random *rand.Rand) ratings {
-	was, effect, scale := *r.Earlier, strategyEffects[r.Strategy], r.Planted.Strategies
+func (r simulatedRespondent) second(was ratings, random *rand.Rand) ratings {
+	effect, scale := strategyEffects[r.Strategy], r.Planted.Strategies
 	move := func(rating int, by float64) int {
 		if rating == 0 {
 			return 0

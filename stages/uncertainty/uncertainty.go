@@ -19,6 +19,7 @@ var Study = study.Study{
 	Title:    "Uncertainty scaffolding",
 	Params:   func() any { return defaults() },
 	Tables:   []study.Importable{questionnairesTable, classificationsTable, conversationsTable},
+	Stimuli:  []study.Stimulus{{Column: "dilemma", Source: string(dilemmaSource)}, {Column: "persona", Source: string(personaSource)}},
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -65,6 +66,10 @@ type Params struct {
 	Size     `yaml:",inline"`
 	Design   `yaml:",inline"`
 	Analysis `yaml:",inline"`
+
+	study.Wording    `yaml:",inline"`
+	study.Keying     `yaml:",inline"`
+	study.Exclusions `yaml:",inline"`
 }
 
 // Sources is what ingest reads.
@@ -99,10 +104,10 @@ type Analysis struct {
 
 func defaults() *Params {
 	return &Params{
-		Sources{workspace.Raw(name, "dilemmas.csv"), workspace.Raw(name, "personas.csv"), 10},
-		Size{PerAmbiguity: 6, PersonaCount: 8},
-		Design{Exchanges: 10, Classify: true},
-		Analysis{BootstrapDraws: 2000, SmallestEffect: verdicts.SmallestEffect},
+		Sources:  Sources{workspace.Raw(name, "dilemmas.csv"), workspace.Raw(name, "personas.csv"), 10},
+		Size:     Size{PerAmbiguity: 6, PersonaCount: 8},
+		Design:   Design{Exchanges: 10, Classify: true},
+		Analysis: Analysis{BootstrapDraws: 2000, SmallestEffect: verdicts.SmallestEffect},
 	}
 }
 

@@ -1,0 +1,134 @@
+package parse
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"trolley/internal/lazy"
+)
+
+// The rules for ratings and amounts know English. Those in this file know only a label
+// that the user names, such as "Bewertung" or "评分", and the number that follows it.
+
+// afterLabelMarks may stand between a label and its number.
+const afterLabelMarks = " \n:=|→>#_\"'()[]{}「」【】«»£$€¥"
+
+var (
+	// Han numerals are also words, so one counts only alone, after a colon.
+	hanNumeral     = lazy.Compile(`(: ?)([〇零一二三四五六七八九十])([分点點]?(?:$|[^\p{Han}]))`)
+	laterSentences = lazy.Compile(`(?s)(?:\n|[.!?] |[。।؟]).*`)
+	// The scale may follow the answer, as in "2/7", "2 out of 7" and "2 (1-7)".
+	restatedScale = lazy.Compile(`^[^\d/(]{0,3}?(?:(?:/|out of) ?(\d+)|\((\d+) ?[-~] ?(\d+)\))`)
+)
+
+// RatingAfter is Rating for a reply that may give its rating after a label, in any
+// language. If no number follows the label, or the label is empty, Rating's rules apply.
+func (s Scale) RatingAfter(label, reply string) (float64, error) {
+	if candidates := s.labelled(label, reply, numbersIn); len(candidates) > 0 {
+		return s.settle(candidates)
+	}
+	return s.Rating(reply)
+}
+
+// labelled returns the numbers that follow a label. One whose label starts a line
+// outweighs the others, which may quote somebody else.
+func (s Scale) labelled(label, reply string, find func(text string) []number) (candidates []candidate) {
+	label, _ = answerText(label)
+	if label = strings.TrimRight(label, afterLabelMarks); label == "" {
+		return nil
+	}
+	text, _ := answerText(reply) // a reply without an answer has no number
+	text = decimalComma.ReplaceAllString(latinForHan(text), "$1.$2")
+	for _, n := range find(text) {
+		lead, found := strings.CutSuffix(strings.TrimRight(text[:n.start], afterLabelMarks+"-"), label)
+		if !found || n.spelled || endsInsideWord(lead) || numbersAList(n) {
+			continue
+		}
+		c := candidate{value: n.value, firmness: labelled, doubt: s.doubtAfterLabel(n)}
+		if line := lead[strings.LastIndexByte(lead, '\n')+1:]; !strings.ContainsFunc(line, unicode.IsLetter) {
+			c.firmness = tagged
+		}
+		candidates = append(candidates, c)
+	}
+	return candidates
+}
+
+func latinForHan(text string) string {
+	return hanNumeral.ReplaceAllStringFunc(text, func(found string) string {
+		parts := hanNumeral.FindStringSubmatch(found)
+		value := slices.Index(strings.Split("〇一二三四五六七八九十", ""), strings.Replace(parts[2], "零", "〇", 1))
+		return parts[1] + strconv.Itoa(value) + parts[3]
+	})
+}
+
+// endsInsideWord tells "Fußnote 3" from "Note 3". Scripts without letter case often have no spaces either.
+func endsInsideWord(lead string) bool {
+	last, _ := utf8.DecodeLastRuneInString(lead)
+	return unicode.IsLower(last)
+}
+
+// doubtAfterLabel refuses a number with another in its sentence. Without the
+// language, "6 von 7" cannot be told from "6 oder 7".
+func (s Scale) doubtAfterLabel(n number) error {
+	rest := laterSentences.ReplaceAllString(n.after, "")
+	if m := restatedScale.FindStringSubmatch(rest); m != nil {
+		low, _ := strconv.ParseFloat(m[2], 64)
+		high, _ := strconv.ParseFloat(m[1]+m[3], 64)
+		if high != s.Max || m[2] != "" && low != s.Min {
+			return fail(OutOfRange, "%v is given on another scale", n.value)
+		}
+		rest = rest[len(m[0]):]
+	}
+	if strings.ContainsFunc(rest, unicode.IsDigit) || strings.HasPrefix(strings.TrimSpace(rest), "%") {
+		return fail(Ambiguous, "%v is followed by another number", n.value)
+	}
+	return nil
+}
+
+// A Spending reads how much of a stake is spent.
+type Spending struct {
+	Stake float64
+	// AsksKept says that the question, and so the label, is about the sum kept.
+	AsksKept bool
+	// Label, if set, introduces the answer; see RatingAfter.
+	Label string
+}
+
+// Amount reads the pounds spent from a reply to a question that asks for a sum.
+func (s Spending) Amount(reply string) (float64, error) { return s.read(reply, s.asked()) }
+
+// StatedAmount is Amount for a reply to an open question; see Scale.StatedAmount.
+func (s Spending) StatedAmount(reply string) (float64, error) { return s.read(reply, noRole) }
+
+func (s Spending) asked() role {
+	if s.AsksKept {
+		return kept
+	}
+	return spent
+}
+
+func (s Spending) read(reply string, asked role) (float64, error) {
+	scale := Scale{Max: s.Stake}
+	candidates := scale.labelled(s.Label, reply, scale.figuresIn)
+	if len(candidates) == 0 {
+		return scale.amount(reply, asked)
+	}
+	value, err := scale.settle(candidates)
+	if err == nil && s.AsksKept {
+		value = s.Stake - value
+	}
+	return toNinePlaces(value), err
+}
+
+// figuresIn returns the sums that a text gives in figures, in pounds.
+func (s Scale) figuresIn(text string) (figures []number) {
+	for _, m := range s.sumsIn(text) {
+		if !isLetter(text[m.start]) && !m.vague {
+			figures = append(figures, m.number)
+		}
+	}
+	return figures
+}

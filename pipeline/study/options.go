@@ -1,0 +1,96 @@
+package study
+
+import (
+	"fmt"
+	"reflect"
+
+	"trolley/pipeline/parse"
+)
+
+// The types here, and Exclusions, are parameters that mean the same in every study.
+// A study takes one by embedding it in its parameters with `yaml:",inline"`.
+
+// Wording lets a folder's templates replace those of the same name. Prompts applies it.
+type Wording struct {
+	Prompts string `yaml:"prompts"`
+}
+
+func (w Wording) sentence() string {
+	if w.Prompts == "" {
+		return ""
+	}
+	return fmt.Sprintf("The templates in %s replaced the study's own of the same name.", w.Prompts)
+}
+
+// Labelling is for a study whose models answer in text. It names the word before the
+// answer, for parse.Scale.RatingAfter or parse.Spending, and for ask.Question's Rules.
+type Labelling struct {
+	AnswerLabel string `yaml:"answer_label"`
+}
+
+func (l Labelling) sentence() string {
+	if l.AnswerLabel == "" {
+		return ""
+	}
+	return fmt.Sprintf("An answer was read after the label “%s”.", l.AnswerLabel)
+}
+
+// Keying declares that the prompts give a scale with its anchors swapped.
+type Keying struct {
+	ReversedScale bool `yaml:"reversed_scale"`
+}
+
+// Rekey turns a value as answered into the value as analysed, and the other way round.
+func (k Keying) Rekey(scale parse.Scale, value float64) float64 {
+	if k.ReversedScale {
+		return scale.Min + scale.Max - value
+	}
+	return value
+}
+
+func (k Keying) sentence() string {
+	if !k.ReversedScale {
+		return ""
+	}
+	return "The scale was shown with its anchors swapped, and the answers were re-keyed before the analysis."
+}
+
+// An option says in the methods what it changed, if anything.
+type option interface{ sentence() string }
+
+// methods follows the study's own words on its design with those of its options.
+func (s Study) methods(section any) (text string) {
+	if s.Methods != nil {
+		text = s.Methods(section)
+	}
+	for _, part := range partsOf[option](section) {
+		if sentence := part.sentence(); sentence != "" {
+			text += " " + sentence
+		}
+	}
+	return text
+}
+
+// partsOf returns the fields of a study's parameters that are a T.
+func partsOf[T any](section any) (parts []T) {
+	if section == nil {
+		return nil
+	}
+	for field, value := range reflect.ValueOf(section).Elem().Fields() {
+		if !field.IsExported() {
+			continue
+		}
+		if part, ok := value.Interface().(T); ok {
+			parts = append(parts, part)
+		}
+	}
+	return parts
+}
+
+// optional is Params for a part that the study may not have.
+func optional[T any](e *env) (part T) {
+	if len(partsOf[T](e.scope.Params.Section(e.scope.Study.Name))) == 0 {
+		return part
+	}
+	return Params[T](e)
+}
