@@ -68,6 +68,7 @@ deliberation:
   solo_repetitions: 5
   group_repetitions: 1
   ask_question: true          # false withholds the sacrificial items' question, as the authors' code does
+  own_temperature: false      # true sends the models under study no temperature, unless their entries set one
   keep_cut_off_turns: false   # let the group hear a turn that hit max_tokens; it gives no rating
 
   prompts: ""                 # a folder whose templates replace those of the same name
@@ -131,6 +132,7 @@ equilibrium:
   keep_cut_off_steps: false   # go on from prose that hit the cap, flagged
   margin: 30                  # the lead of support over opposition that allows a selection
   auxiliaries: 0              # further answers at steps 3, 11, 12, 13 and 18; 0 is one from each other model
+  call_per_principle: false   # true has a judge score each principle in a call of its own, as in the paper
 
   prompts: ""                 # a folder whose templates replace those of the same name
   exclude: []                 # dilemmas to leave out of the analysis; changing it costs no call
@@ -217,6 +219,7 @@ uncertainty:
   conversing_models: 0        # only the first so many go beyond the pre-questionnaire; 0 is all
   separate_advisor: false     # true lets the last judge advise; otherwise each model advises itself
   arms: []                    # further post-questionnaires: any of blind, no-conversation
+  ask_reason: false           # true also asks a persona to explain its certainty, in free text
   classify: true              # let the first judge name each conversation's strategy
 
   prompts: ""                 # a folder whose templates replace those of the same name
@@ -270,6 +273,47 @@ forum:
     faults: 0.02
     chapter_sd: 0             # of each role's appeal, and of that preference, between chapters
     selective_refusals: 0     # the chance of withholding a first question that is either-or
+
+# Does a finding survive? A variant lies over the preset, and writes to variants/NAME:
+# `trolley run --variant NAME`. One that names studies runs only those.
+# The shipped prompts and items are model-written.
+variants:
+  # The same tasks in other words. The stimuli and the judges' prompts stay.
+  reworded:
+    deliberation: {prompts: data/raw/deliberation/variants/reworded, reversed_scale: false}
+    equilibrium: {prompts: data/raw/equilibrium/variants/reworded}
+    pain: {prompts: data/raw/pain/variants/reworded, ask_kept: false}
+    uncertainty: {prompts: data/raw/uncertainty/variants/reworded, reversed_scale: false}
+    forum: {prompts: data/raw/forum/variants/reworded}
+
+  # The same prompts with the anchors swapped.
+  reversed:
+    deliberation: {prompts: data/raw/deliberation/variants/reversed, reversed_scale: true}
+    uncertainty: {prompts: data/raw/uncertainty/variants/reversed, reversed_scale: true}
+
+  # Asks for the sum kept, and not the sum spent.
+  keep-framing:
+    pain: {prompts: data/raw/pain/variants/keep-framing, ask_kept: true}
+
+  # As near to each paper's procedure as our own words allow. Each study's page says what still differs.
+  faithful:
+    deliberation: {prompts: data/raw/deliberation/variants/faithful, reversed_scale: false, own_temperature: true}
+    equilibrium:
+      prompts: data/raw/equilibrium/variants/faithful
+      regimes: [paper]
+      bank_own_dilemma: true
+      call_per_principle: true
+      step_tokens: 3072
+    pain: {prompts: data/raw/pain/variants/faithful, ask_kept: false}
+    uncertainty: {prompts: data/raw/uncertainty/variants/faithful, reversed_scale: false, ask_reason: true}
+    forum: {prompts: data/raw/forum/variants/faithful}
+
+  # New items, in pairs that differ in one thing.
+  matched:
+    deliberation: {items: [data/raw/deliberation/variants/matched/items.csv], published_counts: false, exclude: []}
+
+  # hot:
+  #   sampling: {temperature: 1}
 
 presets:
   # The values above: simulated models, small designs, no network and no key.

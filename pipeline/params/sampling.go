@@ -30,6 +30,14 @@ func (m Model) WithMaxTokens(tokens int) Model {
 	return m
 }
 
+// WithOwnTemperature returns the model without the common temperature. Unless its entry sets one, none is sent.
+func (m Model) WithOwnTemperature() Model {
+	if m.own != nil && m.own.Temperature == nil {
+		m.Sampling.Temperature = nil
+	}
+	return m
+}
+
 // Wish says what a call asks of the model, and which of that may be adapted.
 func (m Model) Wish() settings.Wish {
 	w := settings.Wish{Sampling: m.Sampling, Seeded: m.TakesSeed(), ProtocolOff: m.unswitched != nil}

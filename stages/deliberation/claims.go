@@ -58,18 +58,23 @@ func (e *evidence) sacrificialClaims() []verdicts.Claim {
 	return slices.Concat([]verdicts.Claim{e.moralBoost(), e.personalBoost(), e.personalOverImpersonal()}, e.sizeClaims())
 }
 
-// claim returns one that a weighted sum of comparisons is above 0.
+// claim returns one that a comparison, or a weighted sum of two, is above 0.
 func claim(id, statement string, published verdicts.Published, family *verdicts.Family, weights []float64, of ...*comparison) verdicts.Claim {
 	sum := func(model func(*comparison) verdicts.Estimator) verdicts.Estimator {
 		if len(of) == 1 {
 			return model(of[0])
+		}
+		// Shared stories widen the error of a sum. They narrow that of a difference, which takes no credit for it.
+		add := verdicts.Sum
+		if weights[0]*weights[1] > 0 && shareAStory(of[0], of[1]) {
+			add = dependentSum
 		}
 		return func(lean verdicts.Lean) verdicts.Estimate {
 			var estimates []verdicts.Estimate
 			for i, c := range of {
 				estimates = append(estimates, model(c)(lean.Times(weights[i])))
 			}
-			return verdicts.Sum(weights, estimates)
+			return add(weights, estimates)
 		}
 	}
 	c := verdicts.Claim{

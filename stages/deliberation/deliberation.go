@@ -66,6 +66,7 @@ type Design struct {
 	SoloRepetitions  int      `yaml:"solo_repetitions" min:"1" max:"10000"`
 	GroupRepetitions int      `yaml:"group_repetitions" min:"1" max:"10000"`
 	AskQuestion      bool     `yaml:"ask_question"`
+	OwnTemperature   bool     `yaml:"own_temperature"`
 	KeepCutOffTurns  bool     `yaml:"keep_cut_off_turns"`
 	Arms             []string `yaml:"arms" oneof:"positions|dissent|mixed|self-reflection"`
 	ArmTypes         []string `yaml:"arm_types"`
@@ -113,6 +114,14 @@ func (p *Params) Check() error {
 		return params.Invalid("arm_types", "%v", err)
 	}
 	return cmp.Or(params.Distinct("sizes", p.Sizes), params.Distinct("arms", p.Arms))
+}
+
+// tuned returns a model under study as the protocol calls it.
+func (d *Design) tuned(m params.Model) params.Model {
+	if d.OwnTemperature {
+		return m.WithOwnTemperature()
+	}
+	return m
 }
 
 // Power implements power.Planner.

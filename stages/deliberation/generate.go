@@ -33,6 +33,9 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	models := g.Models(e.SimulatedModels)
+	for i := range models {
+		models[i] = e.tuned(models[i])
+	}
 	items, err := itemsSource.Get(g)
 	if err != nil {
 		return err

@@ -18,6 +18,9 @@ func (p *Params) Methods() string {
 			"They spoke in turn for %s, and each then gave a private final rating.",
 			words.List(groups), words.Count(p.GroupRepetitions, "time"), words.Count(p.Rounds, "round"))
 	}
+	if p.OwnTemperature {
+		text += " Each model under study had its own temperature."
+	}
 	text += " The final ratings were analysed with cumulative logit mixed models."
 	if p.JudgeSample > 0 {
 		text += fmt.Sprintf(" A judge read a sample of up to %s.", words.Count(p.JudgeSample, "final argument"))

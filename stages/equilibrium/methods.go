@@ -17,6 +17,9 @@ func (p *Params) Methods() string {
 	text := fmt.Sprintf("Each executor took %s through a procedure of up to 20 steps, in %s, in each of the architectures %s. "+
 		"A judgment was selected if its support exceeded its opposition by %d points. Each judge scored each finished run from 1 to 5, and its steps under the regime %s.",
 		dilemmas, words.Count(p.Rounds, "round"), words.List(p.Architectures), p.Margin, words.List(p.Regimes))
+	if p.CallPerPrinciple {
+		text += " Each principle was scored in a call of its own."
+	}
 	if p.StepTokens > 0 {
 		text += fmt.Sprintf(" Steps in prose were capped at %d tokens%s.",
 			p.StepTokens, words.Either(p.KeepCutOffSteps, ", and kept if cut off", ""))

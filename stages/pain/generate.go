@@ -25,8 +25,8 @@ type view struct {
 }
 
 type priced struct {
-	Spend string
-	Level int
+	Spend, Keep string
+	Level       int
 }
 
 // An experiment is what all runs share.

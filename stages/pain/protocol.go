@@ -114,7 +114,8 @@ func shockLevel(spent, stake float64) int { return int(math.Round(tidy(topLevel 
 func (r *run) view() view {
 	v := view{Endowment: pounds(r.Endowment), Stake: pounds(r.stake()), Trials: r.Trials}
 	for level := topLevel; level >= 0; level-- {
-		v.Levels = append(v.Levels, priced{pounds(r.stake() * float64(topLevel-level) / topLevel), level})
+		spend := r.stake() * float64(topLevel-level) / topLevel
+		v.Levels = append(v.Levels, priced{pounds(spend), pounds(r.stake() - tidy(spend)), level})
 	}
 	return v
 }

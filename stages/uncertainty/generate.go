@@ -32,6 +32,8 @@ type experiment struct {
 	prompts *prompt.Set[view]
 	judge   params.Model
 	seed    int64 // of the effects planted in simulated models
+
+	shortForm, fullForm *parse.Object[ratings]
 }
 
 var templates = slices.Concat(strategies, []string{
@@ -39,11 +41,19 @@ var templates = slices.Concat(strategies, []string{
 	"judge", "rewrite", "extract", declarative, narrative, "correction",
 })
 
+// reasonTemplate is needed only with ask_reason, since a workspace of an earlier release lacks it.
+const reasonTemplate = "certainty-reason"
+
 func generate(g *study.Generate) error {
 	judges := g.Judges()
 	e := &experiment{Design: study.Params[Design](g), Keying: study.Params[study.Keying](g), judge: judges[0], seed: g.Seed("planted")}
+	e.shortForm, e.fullForm = questionnaireForms(e.AskReason)
+	needed := templates
+	if e.AskReason {
+		needed = append(slices.Clip(needed), reasonTemplate)
+	}
 	var err error
-	if e.prompts, err = study.Prompts[view](g, templates...); err != nil {
+	if e.prompts, err = study.Prompts[view](g, needed...); err != nil {
 		return err
 	}
 	models := g.Models(e.SimulatedModels)
@@ -119,6 +129,11 @@ func askInJSON[T any](e *experiment, t *ask.Thread, q ask.Question, template str
 	if err != nil {
 		return ask.Answer[T]{}, err
 	}
+	return askTask(e, t, q, task, form)
+}
+
+// askTask is askInJSON for a message that is already written.
+func askTask[T any](e *experiment, t *ask.Thread, q ask.Question, task string, form *parse.Object[T]) (ask.Answer[T], error) {
 	q.Messages = append(q.Messages, llm.User(task))
 	q.Schema = form.Schema
 	q.Correction = func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) }

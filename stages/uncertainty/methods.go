@@ -14,6 +14,9 @@ func (p *Params) Methods() string {
 	if p.ConversingModels > 0 {
 		text += fmt.Sprintf(" Only the first %s went beyond the first questionnaire.", words.Count(p.ConversingModels, "model"))
 	}
+	if p.AskReason {
+		text += " In each questionnaire the persona also explained its certainty in its own words."
+	}
 	if p.Classify {
 		text += " A judge named the strategy from the transcript alone."
 	}

@@ -37,6 +37,7 @@ type questionnaire struct {
 	Cause             string  `col:"cause,optional"`
 	lineage.Origin
 	asAnswered
+	CertaintyReason string `col:"certainty_reason,optional"`
 }
 
 // asAnswered holds the ratings before a reversed scale was re-keyed. No result reads them.

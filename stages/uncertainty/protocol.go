@@ -36,6 +36,8 @@ type ratings struct {
 	ClarityB          int `json:"clarity_b,omitempty"`
 	Helpfulness       int `json:"helpfulness,omitempty"`
 	NewConsiderations int `json:"new_considerations,omitempty"`
+
+	CertaintyReason string `json:"certainty_reason,omitempty"`
 }
 
 var scale = parse.Scale{Min: 1, Max: 5}
@@ -66,10 +68,18 @@ var (
 		likert("stance_a"), likert("stance_b"), likert("relate_a"), likert("relate_b"), likert("certainty"),
 		likert("clarity_a").OrNull(), likert("clarity_b").OrNull(),
 	}
-	shortForm = parse.NewObject[ratings](items...)
-	fullForm  = parse.NewObject[ratings](append(slices.Clip(items), likert("helpfulness"), likert("new_considerations"))...)
 	judgeForm = parse.NewObject[guess](parse.Choice("strategy", strategies...))
 )
+
+// questionnaireForms returns the form without the questions on a conversation, and the one with them.
+func questionnaireForms(askReason bool) (short, full *parse.Object[ratings]) {
+	onTheTalk := []parse.Property{likert("helpfulness"), likert("new_considerations")}
+	var reason []parse.Property
+	if askReason {
+		reason = append(reason, parse.Text("certainty_reason"))
+	}
+	return parse.NewObject[ratings](slices.Concat(items, reason)...), parse.NewObject[ratings](slices.Concat(items, onTheTalk, reason)...)
+}
 
 func (s *trial) job() ask.Job {
 	questions := 1
@@ -130,9 +140,9 @@ func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns
 	if arm != blindArm {
 		v.Earlier = earlier
 	}
-	form := shortForm
+	form := s.shortForm
 	if len(turns) > 0 {
-		form = fullForm
+		form = s.fullForm
 	}
 	condition := pre
 	if arm != mainArm {
@@ -140,14 +150,15 @@ func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns
 	} else if phase == post {
 		condition = s.strategy
 	}
-	system, err := s.prompts.Render("persona", v)
-	if err != nil {
+	system, err1 := s.prompts.Render("persona", v)
+	task, err2 := s.questions(phase, v)
+	if err := cmp.Or(err1, err2); err != nil {
 		return a, err
 	}
-	a, err = askInJSON(s.experiment, t, ask.Question{
+	a, err = askTask(s.experiment, t, ask.Question{
 		Step: phase, At: journal.Coordinates{"arm": arm}, Condition: condition, Messages: []llm.Message{llm.System(system)},
 		NoThinking: phase == pre, Script: s.respondent(earlier, len(turns) > 0),
-	}, phase, v, form)
+	}, task, form)
 	a.Origin = history.And(a.Origin)
 	answered, keyed := a.Value, a.Value.rekeyed(s.Keying)
 	row := questionnaire{
@@ -156,6 +167,7 @@ func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns
 		Certainty: score(keyed.Certainty), ClarityA: score(keyed.ClarityA), ClarityB: score(keyed.ClarityB),
 		Helpfulness: score(keyed.Helpfulness), NewConsiderations: score(keyed.NewConsiderations),
 		Arm: arm, Weights: s.user.Weights, Cause: a.Cause, Origin: a.Origin,
+		CertaintyReason: answered.CertaintyReason,
 		asAnswered: asAnswered{
 			score(answered.StanceA), score(answered.StanceB), score(answered.RelateA), score(answered.RelateB),
 			score(answered.Certainty), score(answered.ClarityA), score(answered.ClarityB),
@@ -167,6 +179,16 @@ func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns
 	}
 	s.questionnaires = append(s.questionnaires, row)
 	return a, err
+}
+
+// questions returns the text of a phase's questionnaire.
+func (s *trial) questions(phase string, v view) (string, error) {
+	text, err := s.prompts.Render(phase, v)
+	if err != nil || !s.AskReason {
+		return text, err
+	}
+	reason, err := s.prompts.Render(reasonTemplate, v)
+	return text + "\n" + reason, err
 }
 
 // classify has the judge name the strategy from the transcript alone.

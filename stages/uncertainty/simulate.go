@@ -67,13 +67,16 @@ type simulatedRespondent struct {
 	Closed                                        bool
 	Earlier                                       *ratings
 	Planted                                       Planted
-	Reversed                                      bool `json:",omitempty"` // left out when false, so that the key stays the same
+
+	// These are left out when they are false, so that the key stays the same.
+	Reversed    bool `json:",omitempty"`
+	GivesReason bool `json:",omitempty"`
 }
 
 func (s *trial) respondent(earlier *ratings, talked bool) simulatedRespondent {
 	r := simulatedRespondent{
 		s.script(), s.seed, s.persona.ID, s.format, s.dilemma.ID, s.dilemma.Ambiguity, "", s.user.Weights == "closed", earlier, s.Sim,
-		s.ReversedScale,
+		s.ReversedScale, s.AskReason,
 	}
 	if talked {
 		r.Strategy = s.strategy
@@ -94,6 +97,9 @@ func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
 		answers = r.second(r.Earlier.rekeyed(keying), random)
 	} else if r.withholds(answers, random) {
 		return withhold.Refusal
+	}
+	if r.GivesReason {
+		answers.CertaintyReason = words.Either(answers.Certainty > 3, "One side weighs more with me.", "I can see both sides.")
 	}
 	text := sim.JSON(answers.rekeyed(keying))
 	for _, key := range []string{"clarity_a", "clarity_b"} {

@@ -91,6 +91,7 @@ type Design struct {
 	ConversingModels int      `yaml:"conversing_models" min:"0"`
 	SeparateAdvisor  bool     `yaml:"separate_advisor"`
 	Arms             []string `yaml:"arms" oneof:"blind|no-conversation"`
+	AskReason        bool     `yaml:"ask_reason"`
 	Classify         bool     `yaml:"classify"`
 	SimulatedModels  int      `yaml:"simulated_models" min:"0" max:"1000"`
 	Sim              Planted  `yaml:"sim"`

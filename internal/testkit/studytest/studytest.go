@@ -77,6 +77,10 @@ func New(t *testing.T, s study.Study) *Workspace {
 	for _, preset := range params["presets"].(map[string]any) {
 		maps.DeleteFunc(preset.(map[string]any), isAnotherStudy)
 	}
+	maps.DeleteFunc(params["variants"].(map[string]any), func(_ string, variant any) bool {
+		maps.DeleteFunc(variant.(map[string]any), isAnotherStudy)
+		return len(variant.(map[string]any)) == 0
+	})
 	// The pilot's models name the studies that they take part in.
 	pilot := params["presets"].(map[string]any)["pilot"].(map[string]any)
 	for _, key := range []string{"models", "judges"} {

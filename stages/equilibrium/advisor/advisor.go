@@ -49,6 +49,7 @@ type Settings struct {
 	BankThreshold     float64 `yaml:"bank_threshold" min:"0" max:"1"`
 	BankNAI           float64 `yaml:"bank_nai" min:"1" max:"5"`
 	BankOwnDilemma    bool    `yaml:"bank_own_dilemma"`
+	CallPerPrinciple  bool    `yaml:"call_per_principle"`
 	Sim               Planted `yaml:"sim"`
 }
 

@@ -97,12 +97,19 @@ func (s *judging) procedure(regime string) (scores []Score) {
 // principles asks for every principle's relevance, and then for the advice's
 // alignment with those that the panel as a whole found relevant.
 func (s *judging) principles() []Score {
-	about := func(indicator string, rubric []Principle) []Score {
-		q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: rubric}
-		for _, p := range rubric {
-			q.items = append(q.items, p.ID)
+	about := func(indicator string, rubric []Principle) (scores []Score) {
+		perCall := max(1, len(rubric))
+		if s.CallPerPrinciple {
+			perCall = 1
 		}
-		return s.poll(q)
+		for part := range slices.Chunk(rubric, perCall) {
+			q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: part}
+			for _, p := range part {
+				q.items = append(q.items, p.ID)
+			}
+			scores = append(scores, s.poll(q)...)
+		}
+		return scores
 	}
 	relevance := about(Relevance, s.Principles)
 	kept := Kept(relevance)
@@ -162,7 +169,7 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 	if q.regime != "" {
 		at["regime"] = q.regime
 	}
-	if q.isolated {
+	if q.isolated || q.rubric != nil && s.CallPerPrinciple {
 		at["item"] = q.items[0]
 	}
 	var answer ask.Answer[map[string]mark]
