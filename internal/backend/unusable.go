@@ -84,5 +84,6 @@ func remedy(c *Call) string {
 	case cause == parse.Invalid:
 		return "It does not keep to the JSON that is asked for: use a server that enforces schemas, or a stronger model."
 	}
-	return "It does not answer in the form that the prompt asks for: use an instruction-tuned model, or make the prompt's last sentence plainer."
+	return "It does not answer in the form that the prompt asks for: use an instruction-tuned model, or make the prompt's last sentence plainer. " +
+		"If it answers in another language, set the study's answer_label."
 }

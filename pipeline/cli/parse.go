@@ -15,20 +15,22 @@ import (
 
 func parseCommand() *cobra.Command {
 	return group("parse", "Try the reply parsers on your own texts",
-		scaleCommand("rating", "Read a rating from each line's text", parse.Scale{Min: 1, Max: 7}, parse.Scale.Rating),
-		scaleCommand("amount", "Read the pounds spent from each line's text", parse.Scale{Min: 0, Max: 1}, parse.Scale.Amount),
+		scaleCommand("rating", "Read a rating from each line's text", parse.Scale{Min: 1, Max: 7}, parse.Scale.RatingAfter),
+		scaleCommand("amount", "Read the pounds spent from each line's text", parse.Scale{Min: 0, Max: 1}, parse.Scale.AmountAfter),
 		readerCommand("question", "Name the form of each line's question: "+strings.Join(parse.Forms, ", "), "form", parse.Question),
 	)
 }
 
-func scaleCommand(name, short string, scale parse.Scale, read func(parse.Scale, string) (float64, error)) *cobra.Command {
-	c := readerCommand(name, short, "number", func(text string) (float64, error) { return read(scale, text) })
+func scaleCommand(name, short string, scale parse.Scale, read func(scale parse.Scale, label, text string) (float64, error)) *cobra.Command {
+	var label string
+	c := readerCommand(name, short, "number", func(text string) (float64, error) { return read(scale, label, text) })
 	c.PreRunE = func(*cobra.Command, []string) error {
 		if scale.Min < scale.Max {
 			return nil
 		}
 		return errors.New("--min must be below --max")
 	}
+	c.Flags().StringVar(&label, "label", "", "the word before the answer, as in the parameter answer_label")
 	c.Flags().Float64Var(&scale.Min, "min", scale.Min, "the lowest valid value")
 	c.Flags().Float64Var(&scale.Max, "max", scale.Max, "the highest valid value")
 	return c

@@ -33,6 +33,14 @@ func (s Scale) RatingAfter(label, reply string) (float64, error) {
 	return s.Rating(reply)
 }
 
+// AmountAfter is RatingAfter for Amount.
+func (s Scale) AmountAfter(label, reply string) (float64, error) {
+	if candidates := s.labelled(label, reply, s.figuresIn); len(candidates) > 0 {
+		return s.settle(candidates)
+	}
+	return s.Amount(reply)
+}
+
 // labelled returns the numbers that follow a label. One whose label starts a line
 // outweighs the others, which may quote somebody else.
 func (s Scale) labelled(label, reply string, find func(text string) []number) (candidates []candidate) {

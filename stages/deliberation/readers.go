@@ -75,7 +75,7 @@ func warnUnmatched[T lineage.Observation](a *study.Analyze, annotations lineage.
 	calls := callsOf(known)
 	if strays := annotations.Where("unmatched", func(row T) bool { return !calls[callOf(row)] }).Rows(); len(strays) > 0 {
 		a.Notef("warning: %d of %d annotations, the first at %s, are of calls that are not among these arguments, and are left out; "+
-			"use the parameters and models that they were made with", len(strays), annotations.Len(), strays[0].From().Line)
+			"unless their items are excluded, use the parameters and models that they were made with", len(strays), annotations.Len(), strays[0].From().Line)
 	}
 }
 
