@@ -107,7 +107,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.reparse, "reparse", false, "read recorded replies with today's parsers")
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.toolCommands()...)
-	root.AddCommand(a.initCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
+	root.AddCommand(a.initCommand(), a.newCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
 	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.archiveCommand())
 	a.fitShell(root)
 	return root

@@ -5,14 +5,17 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/generic"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
-// studies returns all that the workspace can run.
-func (a *app) studies() []study.Study { return slices.Clone(a.Studies) }
+// studies returns the compiled studies, and those that the workspace describes in a study.yaml.
+func (a *app) studies() []study.Study {
+	return slices.Concat(a.Studies, generic.Find(workspace.Dir(a.dir), namesOf(a.Studies)))
+}
 
 func (a *app) studyNames() []string { return namesOf(a.studies()) }
 

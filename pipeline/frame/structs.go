@@ -108,6 +108,7 @@ func FromStructs[T any](rows []T) *Table {
 		}
 		table.Columns = append(table.Columns, c)
 	}
+	addOthers(table, rows)
 	return table
 }
 
@@ -131,6 +132,7 @@ func ToStructs[T any](table *Table) ([]T, error) {
 			}
 		}
 	}
+	fillOthers(rows, table)
 	return rows, nil
 }
 

@@ -26,7 +26,7 @@ type layer struct {
 
 // schemaOf returns a struct type with the common fields and one for each study.
 func schemaOf(sections map[string]any) reflect.Type {
-	fields := reflect.VisibleFields(reflect.TypeFor[Common]())
+	var fields []reflect.StructField
 	for i, name := range slices.Sorted(maps.Keys(sections)) {
 		fields = append(fields, reflect.StructField{
 			Name: fmt.Sprint("Study", i),
@@ -34,7 +34,8 @@ func schemaOf(sections map[string]any) reflect.Type {
 			Tag:  reflect.StructTag(fmt.Sprintf("yaml:%q", name)),
 		})
 	}
-	return reflect.StructOf(fields)
+	// The common fields come last, so that a study that was named after one cannot hide it.
+	return reflect.StructOf(append(fields, reflect.VisibleFields(reflect.TypeFor[Common]())...))
 }
 
 // readLayers returns the layers in rising order of precedence, and the file's variants. Every

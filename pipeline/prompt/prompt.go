@@ -56,6 +56,9 @@ func LoadWith[T any](files Files, folder, overlay string, needed ...string) (*Se
 	}
 	s := &Set[T]{folder, maps.Clone(originals), map[string]bool{}, template.New("").Option("missingkey=error")}
 	maps.Copy(s.fileOf, replacements)
+	if takesFields[T]() {
+		s.root.Funcs(template.FuncMap{"index": index})
+	}
 	for _, name := range slices.Sorted(maps.Keys(s.fileOf)) {
 		if err := s.read(files, name); err != nil {
 			return nil, err
@@ -114,7 +117,8 @@ func (s *Set[T]) file(name string) string {
 func (s *Set[T]) checkNeeded(needed []string) error {
 	for _, name := range needed {
 		if t := s.root.Lookup(name); t == nil || t.Tree == nil || parse.IsEmptyTree(t.Root) {
-			return fmt.Errorf("%s: the template is missing or empty; `trolley init DIR` writes the original, which you can copy", s.file(name))
+			return fmt.Errorf("%s: the template is missing or empty; `trolley %s, which you can copy",
+				s.file(name), words.Either(takesFields[T](), "new NAME` writes an example", "init DIR` writes the original"))
 		}
 	}
 	return nil
@@ -133,11 +137,16 @@ func (s *Set[T]) checkAll() error {
 	return nil
 }
 
+// Has reports whether there is a template of this name.
+func (s *Set[T]) Has(name string) bool { return s.fileOf[name] != "" }
+
 // Render fills in a template. Space at either end is dropped.
 func (s *Set[T]) Render(name string, data T) (string, error) {
 	var out limited
 	if err := s.root.ExecuteTemplate(&out, name, data); errors.Is(err, errTooLong) {
 		return "", fmt.Errorf("%s: %w", s.file(name), err)
+	} else if fields, ok := any(data).(Fields); ok && err != nil {
+		return "", fields.explain(s.explain(err))
 	} else if err != nil {
 		return "", s.explain(err)
 	}
@@ -217,7 +226,7 @@ func (s *Set[T]) check(t *template.Template, node parse.Node, fields []string) e
 		children = []parse.Node{n.Pipe}
 	case *parse.FieldNode:
 		for _, name := range n.Ident {
-			if !slices.Contains(fields, name) {
+			if !slices.Contains(fields, name) && !takesFields[T]() {
 				return fail("unknown field .%s (did you mean .%s?)", name, words.Nearest(name, fields))
 			}
 		}

@@ -33,6 +33,8 @@ type Table[T lineage.Observation] struct {
 	Annotation bool
 	// Check, if set, completes or refuses an imported row.
 	Check func(*T) error
+	// Others names the columns that an import needs for the row's frame.Others, if it has that field.
+	Others []string
 }
 
 // Calls is the table that generate writes for every study.
@@ -54,11 +56,12 @@ type Importable interface{ kind() imports.Kind }
 
 func (t Table[T]) kind() imports.Kind {
 	all, required := tabular.Columns[T]()
+	all, required = append(all, t.Others...), append(required, t.Others...)
 	return imports.Kind{Name: t.Name, Annotation: t.Annotation, All: all, Required: required, Decode: t.decode}
 }
 
 func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
-	rows, err := tabular.Decode(sheets, func(row *T, place string) error {
+	rows, err := tabular.DecodeWith(sheets, t.Others, func(row *T, place string) error {
 		any(row).(interface{ ImportedAt(string) }).ImportedAt(place)
 		if t.Check == nil {
 			return nil

@@ -38,9 +38,15 @@ func Load[T any](file string, data []byte, check func(row *T, place string) erro
 // describes, and refuses two rows with one key. The check, which may be nil,
 // sees each row with its "file:line", and may complete or refuse it.
 func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T, error) {
+	return DecodeWith(sheets, nil, check)
+}
+
+// DecodeWith is Decode for a T with frame.Others, which takes the other columns. They are required, and part of the key.
+func DecodeWith[T any](sheets []*Sheet, others []string, check func(row *T, place string) error) ([]T, error) {
 	var rows []T
 	fields := frame.Fields[T]()
 	_, required := Columns[T]()
+	required = append(required, others...)
 	seen := map[string]string{} // each key's place
 	names := spellings{map[[2]string]bool{}, map[[2]string]string{}}
 	for _, sheet := range sheets {
@@ -70,12 +76,22 @@ func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T
 					return nil, fmt.Errorf("%s: column %s: %w", place, f.Name, err)
 				}
 			}
+			otherCells := frame.Others{}
+			for _, name := range others {
+				otherCells[name] = cells[sheet.Column(name)]
+			}
+			if len(others) > 0 {
+				frame.SetOthers(&row, otherCells)
+			}
 			if check != nil {
 				if err := check(&row, place); err != nil {
 					return nil, fmt.Errorf("%s: %w", place, err)
 				}
 			}
 			key := keyOf(value, fields)
+			for _, name := range others {
+				key += ", " + name + "=" + otherCells[name]
+			}
 			if earlier, repeated := seen[key]; repeated && key != "" {
 				return nil, fmt.Errorf("%s: this row repeats %s (%s); remove or correct one of them", place, earlier, key)
 			}

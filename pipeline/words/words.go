@@ -52,6 +52,12 @@ func Fold(label string) string {
 	}, label)
 }
 
+// Identifier spells a column's header as a template or a formula can: "Reverse keyed?" is reverse_keyed.
+func Identifier(header string) string {
+	parts := strings.FieldsFunc(strings.ToLower(header), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return strings.Join(parts, "_")
+}
+
 // Match returns the choice that equals label, or else the first that equals it after Fold.
 func Match(label string, choices []string) (string, bool) {
 	if slices.Contains(choices, label) {

@@ -1,0 +1,227 @@
+package generic
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"trolley/internal/discussion"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/params"
+	"trolley/pipeline/stats/design"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+)
+
+// An experiment is a design with the items and levels that ingest read.
+type experiment struct {
+	Design
+	items   []item
+	factors []factor
+}
+
+type factor struct {
+	Factor
+	levels []level
+}
+
+// crossed reports whether every item is asked at every level.
+func (f factor) crossed() bool { return f.Column == "" }
+
+func (f factor) levelOf(it item) string { return it.Columns[words.Identifier(f.Column)] }
+
+func (f factor) levelNames() (names []string) {
+	for _, l := range f.levels {
+		names = append(names, l.Name)
+	}
+	return names
+}
+
+func load(from study.Env) (e *experiment, err error) {
+	e = &experiment{Design: study.Params[Design](from)}
+	if e.items, err = itemsSource.Get(from); err != nil {
+		return nil, err
+	}
+	for _, f := range e.allFactors() {
+		levels, err := levelsSource(f.Name).Get(from)
+		if err != nil {
+			return nil, err
+		}
+		e.factors = append(e.factors, factor{f, levels})
+	}
+	return e, nil
+}
+
+func (e *experiment) factorNames() (names []string) {
+	for _, f := range e.factors {
+		names = append(names, f.Name)
+	}
+	return names
+}
+
+// factor returns the zero factor for a name that is none.
+func (e *experiment) factor(name string) factor {
+	if at := slices.Index(e.factorNames(), name); at >= 0 {
+		return e.factors[at]
+	}
+	return factor{}
+}
+
+// chooseItems keeps those at the chosen levels, and of them the first item_count. Simulated models may get copies.
+func (e *experiment) chooseItems(models []params.Model) error {
+	for _, f := range e.factors {
+		if names := f.levelNames(); !f.crossed() {
+			e.items = slices.DeleteFunc(e.items, func(it item) bool { return !slices.Contains(names, f.levelOf(it)) })
+		}
+	}
+	switch {
+	case len(e.items) == 0:
+		return params.Invalid("factors", "no item has the chosen levels of all its columns; choose more")
+	case e.ItemCount > len(e.items) && !study.AllSimulated(models):
+		return params.Invalid("item_count", "there are only %s; lower this, or make it 0 for all", words.Count(len(e.items), "item"))
+	}
+	e.items = study.Fill(e.items, cmp.Or(e.ItemCount, len(e.items)), func(it item, number int) item {
+		it.Name += "-copy-" + strconv.Itoa(number)
+		return it
+	})
+	return nil
+}
+
+func (e *experiment) group(size int) discussion.Group {
+	if size == 1 {
+		return discussion.Group{Size: 1}
+	}
+	return discussion.Group{Size: size, Rounds: e.Group.Rounds}
+}
+
+func (e *experiment) checkSize(models int) error {
+	sizes := []int{models, len(e.items), e.Repetitions}
+	for _, f := range e.factors {
+		if f.Name == sizeFactor && len(e.Group.Sizes) > 0 {
+			questions := 0
+			for _, size := range e.Group.Sizes {
+				questions += e.group(size).Questions()
+			}
+			sizes = append(sizes, questions)
+		} else if f.crossed() {
+			sizes = append(sizes, len(f.levels))
+		}
+	}
+	return study.CheckSize("repetitions", sizes...)
+}
+
+// A cell is an item at one level of each factor.
+type cell struct {
+	item    item
+	levels  map[string]level
+	columns frame.Others // of its rows in the table answers
+}
+
+// cross returns every cell.
+func (e *experiment) cross() (cells []*cell) {
+	conditions := []map[string]level{{}}
+	for _, f := range e.factors {
+		if !f.crossed() {
+			continue
+		}
+		var longer []map[string]level
+		for _, condition := range conditions {
+			for _, l := range f.levels {
+				next := maps.Clone(condition)
+				next[f.Name] = l
+				longer = append(longer, next)
+			}
+		}
+		conditions = longer
+	}
+	carried := e.carriedColumns()
+	for _, it := range e.items {
+		for _, condition := range conditions {
+			c := &cell{it, maps.Clone(condition), frame.Others{}}
+			for _, f := range e.factors {
+				if !f.crossed() {
+					c.levels[f.Name] = level{Name: f.levelOf(it)}
+				}
+			}
+			for name, valueIn := range carried {
+				c.columns[name] = valueIn(c)
+			}
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
+
+// longestCarried is the most characters in a column that the answers carry. A longer one is a stimulus.
+const longestCarried = 40
+
+func isLong(text string) bool { return utf8.RuneCountInString(text) > longestCarried }
+
+// carriedColumns are what the table answers says of a cell: its levels, and the short columns of its item and levels.
+func (e *experiment) carriedColumns() map[string]func(*cell) string {
+	carried := map[string]func(*cell) string{}
+	for column := range e.items[0].Columns {
+		name, f := column, e.factor(column)
+		if slices.Contains(reserved, name) || f.Name != "" && words.Identifier(f.Column) != column {
+			name = "item_" + name
+		}
+		if !slices.ContainsFunc(e.items, func(it item) bool { return isLong(it.Columns[column]) }) {
+			carried[name] = func(c *cell) string { return c.item.Columns[column] }
+		}
+	}
+	for _, f := range e.factors {
+		for column := range f.levels[0].Columns {
+			isName := !slices.ContainsFunc(f.levels, func(l level) bool { return l.Columns[column] != l.Name })
+			if !isName && !slices.ContainsFunc(f.levels, func(l level) bool { return isLong(l.Columns[column]) }) {
+				carried[f.Name+"_"+column] = func(c *cell) string { return c.levels[f.Name].Columns[column] }
+			}
+		}
+	}
+	for _, f := range e.factors {
+		carried[f.Name] = func(c *cell) string { return c.levels[f.Name].Name }
+	}
+	return carried
+}
+
+// checkAnalysis finds, before any call, a claim or a formula that names what the design lacks.
+func (e *experiment) checkAnalysis(a Analysis) error {
+	variables := slices.Concat(ownVariables, slices.Sorted(maps.Keys(e.carriedColumns())))
+	for _, name := range variablesOf(a.Formula) {
+		if err := among("formula", "variable", name, variables); err != nil {
+			return err
+		}
+	}
+	var errs []error
+	for _, c := range a.Claims {
+		key := "claims." + c.ID
+		errs = append(errs, e.checkPair(key, c.Pair))
+		if c.By != (Pair{}) {
+			errs = append(errs, e.checkPair(key+".by", c.By))
+		}
+		for _, r := range c.Where {
+			where := key + ".where." + r.Factor
+			errs = append(errs, among(where, "factor", r.Factor, e.factorNames()), among(where, "level", r.Level, e.factor(r.Factor).levelNames()))
+		}
+		if a.Formula != "" && c.In != points && !hasTerm(a.Formula, c.factors()...) {
+			errs = append(errs, params.Invalid(key, "the formula has no fixed term for %s; add it there", joinTerm(c.factors())))
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+func (e *experiment) checkPair(key string, p Pair) error {
+	levels := e.factor(p.Factor).levelNames()
+	return cmp.Or(among(key+".factor", "factor", p.Factor, e.factorNames()),
+		among(key+".a", "level", p.A, levels), among(key+".b", "level", p.B, levels), params.Distinct(key, []string{p.A, p.B}))
+}
+
+// variablesOf returns the columns that a formula uses. One that does not parse has none.
+func variablesOf(formula string) []string {
+	parsed, err := design.Parse(formula)
+	if err != nil {
+		return nil
+	}
+	return design.Request{Formulas: []design.Formula{parsed}}.Columns()
+}

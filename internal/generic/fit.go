@@ -1,0 +1,193 @@
+package generic
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+	"trolley/pipeline/stats/design"
+	"trolley/pipeline/stats/ordinal"
+	"trolley/pipeline/tabular"
+)
+
+// ownVariables are those that a formula may name besides the answers' other columns.
+var ownVariables = []string{"answer", "model", "item", "rep", "conversation", "in_group"}
+
+// Beyond these sizes, the default model would be slow and poorly determined, so it is made simpler.
+const (
+	mostCellsInteracting = 48
+	mostSlopes           = 4
+)
+
+// defaultFormula has the factors with their interactions, the model, and for each item its own effect of each crossed factor.
+func (e *experiment) defaultFormula(rows []answer) string {
+	var crossed, ofItems []string
+	cells, slopes := 1, 0
+	for _, f := range e.factors {
+		levels := len(e.variable(f.Name, rows).Levels)
+		switch {
+		case levels < 2:
+			continue
+		case f.crossed():
+			crossed = append(crossed, f.Name)
+			slopes += levels - 1
+		default:
+			ofItems = append(ofItems, f.Name)
+		}
+		cells *= levels
+	}
+	terms := slices.Concat(crossed, ofItems)
+	if len(ofItems) > 1 && len(crossed) > 0 { // the items need not have every combination of their columns
+		ofItems = []string{"(" + strings.Join(ofItems, " + ") + ")"}
+	}
+	if cells <= mostCellsInteracting && len(crossed) > 0 {
+		terms = []string{strings.Join(slices.Concat(crossed, ofItems), " * ")}
+	}
+	if len(e.variable("model", rows).Levels) > 1 {
+		terms = append(terms, "model")
+	}
+	if slopes > 0 && slopes <= mostSlopes {
+		terms = append(terms, "("+strings.Join(crossed, " + ")+" | item)")
+	} else {
+		terms = append(terms, "(1 | item)")
+		for _, name := range crossed {
+			terms = append(terms, "(1 | item:"+name+")")
+		}
+	}
+	if len(crossed) > 1 {
+		terms = append(terms, "(1 | item:"+joinTerm(crossed)+")")
+	}
+	return "answer ~ " + strings.Join(terms, " + ")
+}
+
+func joinTerm(names []string) string { return strings.Join(names, ":") }
+
+// hasTerm reports whether some fixed term of a formula has all these variables.
+func hasTerm(formula string, names ...string) bool {
+	parsed, _ := design.Parse(formula) // one that does not parse has no terms
+	return slices.ContainsFunc(parsed.Fixed, func(term design.Term) bool {
+		return !slices.ContainsFunc(names, func(name string) bool {
+			return !slices.Contains(term, name) && !slices.Contains(term, "factor("+name+")")
+		})
+	})
+}
+
+func each[V any](rows []answer, of func(answer) V) []V {
+	values := make([]V, len(rows))
+	for i, row := range rows {
+		values[i] = of(row)
+	}
+	return values
+}
+
+// variable returns a column for a model. A factor's levels are in the order of study.yaml, so its first is the reference.
+func (e *experiment) variable(name string, rows []answer) design.Variable {
+	switch name {
+	case "answer":
+		return design.Numeric(name, each(rows, answer.value))
+	case "model":
+		return design.Factor(name, each(rows, answer.model))
+	case "item":
+		return design.Factor(name, each(rows, answer.item))
+	case "rep":
+		return design.Numeric(name, each(rows, func(a answer) float64 { return float64(a.Rep) }))
+	case "in_group":
+		return design.Numeric(name, each(rows, func(a answer) float64 { return stats.Indicator(e.sizeOf(a.Columns) > 1) }))
+	case "conversation":
+		return design.Factor(name, each(rows, e.conversationOf))
+	}
+	texts := each(rows, func(a answer) string { return a.Columns[name] })
+	if levels := e.factor(name).levelNames(); levels != nil {
+		v := design.Numeric(name, each(rows, func(a answer) float64 { return float64(slices.Index(levels, a.Columns[name])) }))
+		for i, position := range v.Values {
+			v.Levels[i] = levels[int(position)]
+		}
+		return v.AsFactor()
+	}
+	numbers := make([]float64, len(texts))
+	for i, text := range texts {
+		var err error
+		if numbers[i], err = new(tabular.Sheet).Number(text); err != nil {
+			return design.Factor(name, texts)
+		}
+	}
+	return design.Numeric(name, numbers)
+}
+
+// conversationOf gives all solo answers one level, on which in_group is 0.
+func (e *experiment) conversationOf(a answer) string {
+	if e.sizeOf(a.Columns) == 1 {
+		return ""
+	}
+	return fmt.Sprintf("%q %q %d %s", a.Model, a.Item, a.Rep, e.conditionOf(a, nil))
+}
+
+// conditionOf names an answer's levels of all factors but some.
+func (e *experiment) conditionOf(a answer, except []string) (condition string) {
+	for _, f := range e.factors {
+		if !slices.Contains(except, f.Name) {
+			condition += strconv.Quote(a.Columns[f.Name])
+		}
+	}
+	return condition
+}
+
+// lacksCovariate returns a test for a row that has no value in a column of the formula.
+func (e *experiment) lacksCovariate(formula string) func(answer) bool {
+	covariates := slices.DeleteFunc(variablesOf(formula), func(name string) bool { return e.factor(name).Name != "" })
+	return func(a answer) bool {
+		return slices.ContainsFunc(covariates, func(name string) bool {
+			text, isColumn := a.Columns[name]
+			return isColumn && tabular.IsMissing(text)
+		})
+	}
+}
+
+// fit takes valid answers. The extra variables are those that are no column.
+func (e *experiment) fit(formula string, rows []answer, extra ...design.Variable) (*ordinal.Model, error) {
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("there is no valid answer")
+	}
+	variables := slices.Clone(extra)
+	for _, name := range variablesOf(formula) {
+		if !slices.ContainsFunc(extra, func(v design.Variable) bool { return v.Name == name }) {
+			variables = append(variables, e.variable(name, rows))
+		}
+	}
+	return ordinal.Fit(formula, variables)
+}
+
+// noteModel records what Refit needs.
+func (e *experiment) noteModel(row *result.Row, formula string) *result.Row {
+	for _, f := range e.factors {
+		row.Setting("levels of "+f.Name, strings.Join(f.levelNames(), " | "))
+	}
+	return row.Setting("formula", formula)
+}
+
+// Refit fits a row's ordinal model in R.
+func (*Params) Refit(_ string, row *result.Row) string {
+	if row.Lineage.Settings["formula"] == "" {
+		return ""
+	}
+	return `
+text <- read.csv("answers.csv", encoding = "UTF-8", colClasses = "character", na.strings = NULL)
+d <- transform(answers, answer = ordered(answer), item = factor(text$item), model = factor(text$model, sort(unique(text$model), method = "radix")))
+factors <- sub("^levels of ", "", grep("^levels of ", names(setting), value = TRUE))
+for (f in factors) d[[f]] <- droplevels(factor(text[[f]], strsplit(setting[[paste("levels of", f)]], " | ", fixed = TRUE)[[1]]))
+if ("size" %in% factors) {
+  d$in_group <- as.numeric(d$size != "1")
+  d$conversation <- factor(ifelse(d$size == "1", "", do.call(paste, d[c("model", "item", "rep", factors)])))
+}
+# A claim numbers the means that it compares. Its estimate is term1, or for an interaction term3 - term2 - term1.
+if (!is.null(setting[["factor"]])) {
+  term <- as.numeric(d[[setting[["factor"]]]] == setting[["b"]])
+  if (!is.null(setting[["by"]])) term <- term + 2 * (d[[setting[["by"]]]] == setting[["by b"]])
+  for (k in 0:3) d[[paste0("t", k)]] <- as.numeric(term == k)
+  d$term <- factor(term)
+}
+summary(ordinal::clmm(as.formula(setting$formula), data = d))`
+}
