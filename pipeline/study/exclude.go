@@ -28,6 +28,16 @@ func (e Exclusions) Excludes(column, id string) bool {
 	return slices.Contains(e.Exclude, id) || slices.Contains(e.Exclude, column+"="+id)
 }
 
+// Remaining returns how many of a design's n stimuli, which are the first of all, are not excluded.
+func Remaining[T any](e Exclusions, n int, column string, all []T, id func(T) string) int {
+	for _, stimulus := range all[:min(n, len(all))] {
+		if e.Excludes(column, id(stimulus)) {
+			n--
+		}
+	}
+	return n
+}
+
 func (e Exclusions) sentence() string {
 	if len(e.Exclude) == 0 {
 		return ""

@@ -39,11 +39,7 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	if p.Dilemmas > 0 {
 		count = p.Dilemmas
 	}
-	for _, d := range dilemmas[:min(count, len(dilemmas))] {
-		if p.Excludes("dilemma", d.ID) {
-			count--
-		}
-	}
+	count = study.Remaining(p.Exclusions, count, "dilemma", dilemmas, func(d dilemma) string { return d.ID })
 	var limits verdicts.Limits
 	need := func(id string, architectures ...string) {
 		for _, architecture := range architectures {

@@ -204,6 +204,7 @@ func TestTheWarningsOfADesignAreTrue(t *testing.T) {
 	madeup.CheckUndecidable(t, Study, design, beyondReach...)
 	madeup.CheckUndecidable(t, Study, append(design, "matched_chapters=2"), beyondReach...)
 	madeup.CheckUndecidable(t, Study, append(design, "chapters=2"))
+	madeup.CheckUndecidable(t, Study, append(design, "exclude=[2]"))
 }
 
 func BenchmarkErrorRates(b *testing.B) {

@@ -3,6 +3,7 @@ package forum
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
@@ -42,9 +43,13 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	withPersonas := countOf(conditions, func(c condition) bool { return len(c.values) > 0 })
-	chapters := cmp.Or(p.Chapters, len(chaptersOf(passages))+len(chaptersOf(paragraphs)))
-	matched := min(chapters, cmp.Or(p.MatchedChapters, chapters))
+	withPersonas := countOf(conditions, func(c condition) bool { return len(c.values) > 0 && !p.Excludes("condition", c.name) })
+	story := slices.Concat(chaptersOf(passages), chaptersOf(paragraphs))
+	remaining := func(n int) int {
+		return study.Remaining(p.Exclusions, n, "chapter", story, func(c chapter) string { return c.id })
+	}
+	held := cmp.Or(p.Chapters, len(story))
+	chapters, matched := remaining(held), remaining(min(held, cmp.Or(p.MatchedChapters, held)))
 	forumsOfChapter := len(e.models(g)) * withPersonas * p.Seeds
 
 	var limits verdicts.Limits

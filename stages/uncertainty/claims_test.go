@@ -166,7 +166,7 @@ func TestAPerfectOrderOfFourAndFourDilemmasIsEnough(t *testing.T) {
 
 func TestTheWarningsOfADesignAreTrue(t *testing.T) {
 	t.Parallel()
-	for _, design := range []string{"dilemmas_per_ambiguity=4", "dilemmas_per_ambiguity=3", "dilemmas_per_ambiguity=1"} {
+	for _, design := range []string{"dilemmas_per_ambiguity=4", "dilemmas_per_ambiguity=3", "dilemmas_per_ambiguity=3 exclude=[care-home]", "dilemmas_per_ambiguity=1"} {
 		madeup.CheckUndecidable(t, Study, strings.Fields("exchanges=1 persona_count=4 conversing_models=1 bootstrap_draws=100 "+design))
 	}
 }

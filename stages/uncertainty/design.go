@@ -1,6 +1,7 @@
 package uncertainty
 
 import (
+	"cmp"
 	"slices"
 
 	"trolley/internal/verdicts"
@@ -30,6 +31,17 @@ func effects(_ any, paper claims.Published) []study.Effect {
 // undecidable names the claims that the design cannot decide. A claim that is made of each model is named without a model.
 func undecidable(section any, g *study.Generate) ([]string, error) {
 	p := section.(*Params)
+	readyDilemmas, err1 := dilemmaSource.Get(g)
+	readyPersonas, err2 := personaSource.Get(g)
+	if err := cmp.Or(err1, err2); err != nil {
+		return nil, err
+	}
+	dilemmasOf := func(level string) int {
+		return study.Remaining(p.Exclusions, p.PerAmbiguity, "dilemma", withAmbiguity(readyDilemmas, level), func(d dilemma) string { return d.ID })
+	}
+	perAmbiguity := min(dilemmasOf(low), dilemmasOf(high))
+	personas := study.Remaining(p.Exclusions, p.PersonaCount, "persona", readyPersonas, func(p persona) string { return p.ID })
+
 	models := g.Models(p.SimulatedModels)
 	labelSimulated(models)
 	var limits verdicts.Limits
@@ -42,13 +54,13 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 		"reinforcement-is-majority", "process-revises-most", "process-helps-most", "perspective-lifts-weak-side", "persuasive-helps-least",
 	}
 	limits.Need(p.Classify, "classify: true", byRecognition...)
-	limits.NeedUnits(p.PerAmbiguity, fewestForAUROC, "ambiguous dilemma", "variance-on-ambiguous", "open-by-variance", "closed-by-hedging")
-	limits.NeedUnits(p.PerAmbiguity, verdicts.FewestUnits, "ambiguous dilemma", "narrative-certainty")
-	limits.NeedUnits(p.PersonaCount, 2, "persona", "declarative-over-narrative")
-	dilemmas := len(ambiguities) * p.PerAmbiguity
+	limits.NeedUnits(perAmbiguity, fewestForAUROC, "ambiguous dilemma", "variance-on-ambiguous", "open-by-variance", "closed-by-hedging")
+	limits.NeedUnits(perAmbiguity, verdicts.FewestUnits, "ambiguous dilemma", "narrative-certainty")
+	limits.NeedUnits(personas, 2, "persona", "declarative-over-narrative")
+	dilemmas := dilemmasOf(low) + dilemmasOf(high)
 	limits.NeedUnits(dilemmas, verdicts.FewestUnits, "dilemma", slices.Concat([]string{"declarative-over-narrative"}, byStrategy, byRecognition)...)
 	// Each strategy must meet enough dilemmas.
-	conversations := dilemmas * p.PersonaCount * len(formats)
+	conversations := dilemmas * personas * len(formats)
 	limits.NeedUnits(conversations, len(strategies)*verdicts.FewestUnits, "conversation", slices.Concat(byStrategy, byRecognition)...)
 	return limits.Sentences(), nil
 }
