@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -88,7 +89,7 @@ func (e *Engine) Run(ctx context.Context, s Study, last string, mayCall bool) er
 		e.Log.Printf("%s: nothing to do", s.Name)
 	}
 	if last == stage.Render {
-		return e.writeJoint()
+		return cmp.Or(WriteJoint(e.Dir, e.Outputs), e.noteDeviations(s))
 	}
 	return nil
 }

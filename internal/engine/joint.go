@@ -7,14 +7,16 @@ import (
 	"os"
 	"path"
 
+	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/pipeline/report"
 	"trolley/pipeline/sheet"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
 // Joint returns the files that all rendered studies share, by path:
-// tables/numbers.tex and the front of the report.
+// tables/numbers.tex, the front of the report, and where a plan is frozen, tables/deviations.csv.
 func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error) {
 	entries, err := fs.Glob(os.DirFS(dir.Path(".")), outputs.Of("*").In(layout.Derived, numbersFile))
 	if err != nil {
@@ -33,19 +35,42 @@ func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error)
 		return nil, fmt.Errorf("report: %w", err)
 	}
 	files[outputs.Path(layout.Tables, numbersFile)] = numbers
-	return files, nil
+	adherences, err := frozen.Compare(dir, outputs, studies)
+	if adherences != nil {
+		files[outputs.Deviations()], err = adherences.CSV()
+	}
+	return files, err
 }
 
-// writeJoint writes the joint files. Under `make -j` several processes do so, hence the lock.
-func (e *Engine) writeJoint() error {
-	release, err := e.Dir.Lock("numbers", func() {})
+// WriteJoint writes the joint files. Under `make -j` several processes do so, hence the lock.
+func WriteJoint(dir workspace.Dir, outputs layout.Outputs) error {
+	release, err := dir.Lock("numbers", func() {})
 	if err != nil {
 		return err
 	}
 	defer release()
-	files, err := Joint(e.Dir, e.Outputs)
+	files, err := Joint(dir, outputs)
+	if err != nil {
+		return err
+	}
 	for name, data := range files {
-		err = errors.Join(err, e.Dir.Write(name, data))
+		err = errors.Join(err, dir.Write(name, data))
+	}
+	if files[outputs.Deviations()] == nil { // the last plan may have been removed
+		if gone := os.Remove(dir.Path(outputs.Deviations())); !errors.Is(gone, fs.ErrNotExist) {
+			err = errors.Join(err, gone)
+		}
+	}
+	return err
+}
+
+// noteDeviations says how far a study's run is from each frozen plan.
+func (e *Engine) noteDeviations(s Study) error {
+	adherences, err := frozen.Compare(e.Dir, e.Outputs, []string{s.Name})
+	for _, adherence := range adherences[s.Name] {
+		if n := len(adherence.Differences); n > 0 {
+			e.Log.Printf("%s: %s from the plan %s; see %s", s.Name, words.Count(n, "deviation"), adherence.Plan.Name, e.Outputs.Deviations())
+		}
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"trolley/internal/backend"
 	"trolley/internal/history"
+	"trolley/internal/recipe"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
@@ -22,9 +23,11 @@ import (
 // A Plan is what a study has still to ask, and what the user should know first.
 type Plan struct {
 	ask.Forecast
-	Undecidable []string   // a sentence for each claim that the design cannot decide
-	Missing     []string   // parts of the journal
-	Unused      []Leftover // one for each real model, if any has calls to make
+	Undecidable []string      // a sentence for each claim that the design cannot decide
+	Missing     []string      // parts of the journal
+	Unused      []Leftover    // one for each real model, if any has calls to make
+	Imported    bool          // imported tables take the place of calls
+	Recipe      recipe.Recipe // what ingest and the protocol read
 }
 
 // A Leftover is a model's recorded calls that the design has no use for.
@@ -48,6 +51,7 @@ func (l Leftover) String() string {
 // Plan rehearses a study's protocol.
 func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	sources, err := e.ingestInMemory(s)
+	plan.Imported, plan.Recipe = sources.imported, recipe.Of(sources.read)
 	if err != nil || sources.imported {
 		return plan, err
 	}
@@ -79,6 +83,7 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	if err := errors.Join(err, session.Close()); err != nil {
 		return plan, e.failed(s, stage.Generate, err)
 	}
+	plan.Recipe = recipe.Of(scope.Work.SoFar(), sources.read)
 	h, err := e.History(s.Name)
 	if err != nil {
 		return plan, err

@@ -45,7 +45,7 @@ func (e *Engine) segmentsWith(s Study, keys []string) (func(file string) bool, e
 	return func(file string) bool { return holding[e.Dir.Path(file)] }, err
 }
 
-// withoutOthersCalls drops a change of the journal's listing that cannot alter the observations.
+// withoutOthersCalls drops a change of the journal's listing that only other runs' calls have made.
 // If that cannot be told, the change stays, and the stage meets the same error when it runs.
 func (e *Engine) withoutOthersCalls(s Study, previous *stage.Record, changes []stage.Change) []stage.Change {
 	folder := workspace.Runs(s.Name)
@@ -66,9 +66,14 @@ func (e *Engine) withoutOthersCalls(s Study, previous *stage.Record, changes []s
 	if err != nil {
 		return changes
 	}
+	h, err := e.History(s.Name)
+	if err != nil {
+		return changes
+	}
 	files, err := e.Dir.List(folder)
 	isNewAndMatters := func(file string) bool {
-		return !slices.Contains(previous.Folders[folder], file) && (holds(file) || !layout.IsSegment(file))
+		isOthers := layout.IsSegment(file) && h.Buyer(file) != e.Outputs.Variant()
+		return !slices.Contains(previous.Folders[folder], file) && (holds(file) || !isOthers)
 	}
 	if err != nil || slices.ContainsFunc(files, isNewAndMatters) {
 		return changes

@@ -84,8 +84,30 @@ func (o Outputs) Holds(file string) bool {
 	})
 }
 
+// Deviations lists how the run differs from the frozen plans.
+func (o Outputs) Deviations() string { return o.Path(Tables, "deviations.csv") }
+
+// ComparisonPage is the report's page on the variants.
+func (o Outputs) ComparisonPage() string { return o.Path(Report, Comparison+".html") }
+
 // Of returns the place of one study's outputs.
 func (o Outputs) Of(study string) Study { return Study{o, study} }
+
+// Comparison stands in a study's place in the paths of what `trolley compare` makes.
+const Comparison = "comparison"
+
+// QualifiedTable names an observation table of any run and study, for the lineage of a comparison.
+func QualifiedTable(run Outputs, study, table string) string {
+	return run.Run() + "." + study + "." + table
+}
+
+// Observed returns the file of the observation table that a row's lineage names.
+func (s Study) Observed(table string) string {
+	if parts := strings.SplitN(table, ".", 3); s.name == Comparison && len(parts) == 3 {
+		return OfRun(parts[0]).Of(parts[1]).Observed(parts[2])
+	}
+	return s.Observations(table + ".parquet")
+}
 
 // A Study is the place of one study's outputs. A method that is given no name returns its folder.
 type Study struct {
@@ -103,6 +125,9 @@ func (s Study) Address() string { return s.outputs.Path(s.name) }
 
 // Command returns what to type to apply one of trolley's verbs to these outputs.
 func (s Study) Command(verb string) string {
+	if s.name == Comparison {
+		return "trolley compare"
+	}
 	return "trolley " + verb + " " + s.name + s.outputs.Flag()
 }
 

@@ -159,9 +159,14 @@ func (c Contrast) OverUnits(lean Lean) Estimate {
 }
 
 func overUnits(cells []CellValue) Estimate {
-	units := valuesOf(meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit} }))
+	means := meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit} })
+	units, byUnit := valuesOf(means), map[string]float64{}
+	for _, mean := range means {
+		byUnit[mean.Unit] = mean.Value
+	}
 	return Estimate{
-		Value: stats.Mean(units), DF: float64(len(units) - 1), Units: len(units), Models: modelsOf(cells),
+		Influence: OnMean(byUnit),
+		Value:     stats.Mean(units), DF: float64(len(units) - 1), Units: len(units), Models: modelsOf(cells),
 		// A few units may agree by chance, so the error is at least that of independent cells.
 		SE: max(standardError(units), standardError(valuesOf(cells))),
 	}

@@ -46,6 +46,9 @@ type Estimate struct {
 	Thinnest int
 	Failed   int // answers that are missing, or took more than one attempt
 
+	// Influence lets two runs' estimates be compared unit by unit. It may be nil.
+	Influence Influence
+
 	UnitSD  float64 // of the effect between units, where a model estimates it
 	Failure string  // why a model could not be fitted
 }
@@ -142,6 +145,7 @@ func Sum(weights []float64, estimates []Estimate) Estimate {
 	}
 	sum.Value = stats.Mean(terms) * float64(len(terms)) // exactly 0 where the terms cancel
 	sum.SE = math.Sqrt(variance)
+	sum.Influence = sumOfInfluences(weights, estimates)
 	sum.DF = variance * variance / varianceOfVariance
 	return sum
 }

@@ -47,6 +47,9 @@ func (r Report) Claims(list []Claim) *result.Table {
 		result.Key.Columns("claim"), columns)
 	r.fill(t, list, func(c Claim) []any { return []any{c.ID} })
 	result.AdjustBy(stats.Holm, "p_holm", "the study's claims", t.Rows)
+	for i, c := range list {
+		keepParts(t.Rows[i], c)
+	}
 	return t
 }
 

@@ -13,7 +13,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/compare"
 	"trolley/internal/engine"
+	"trolley/internal/layout"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/stage"
@@ -29,27 +31,44 @@ type About struct {
 	Makefile             []byte // one that uses an installed trolley
 }
 
+// A Run is the main run or a variant, with the studies that it has outputs of.
+type Run struct {
+	Auditor
+	Studies []study.Study
+}
+
 // A deposit is what goes into an archive.
 type deposit struct {
 	Auditor
 	About
-	studies []study.Study
-	records map[string]map[string]*stage.Record // by study and stage
-	files   map[string][]byte                   // nil for one that is copied from the workspace
+	parts []part
+	files map[string][]byte // nil for one that is copied from the workspace
 }
 
-// Archive writes a zip of the workspace. Equal workspaces give equal bytes.
+// A part is one study in one run.
+type part struct {
+	Auditor
+	study   study.Study
+	paths   layout.Study
+	records map[string]*stage.Record // by stage
+}
+
+// Archive writes a zip of the workspace, with the auditor's own run.
 func (a Auditor) Archive(file string, studies []study.Study, about About) error {
+	return ArchiveRuns(file, []Run{{a, studies}}, about)
+}
+
+// ArchiveRuns writes a zip of a workspace, with at least one of its runs. Equal workspaces give equal bytes.
+func ArchiveRuns(file string, runs []Run, about About) error {
+	a := runs[0].Auditor
 	if !strings.EqualFold(filepath.Ext(file), ".zip") {
 		return fmt.Errorf("%s: an archive's name must end in .zip", file)
 	}
 	if _, err := time.Parse(time.DateOnly, about.Date); about.Date != "" && err != nil {
 		return fmt.Errorf("--date %s: write it as 2026-01-31", about.Date)
 	}
-	d := &deposit{
-		a, about, studies, map[string]map[string]*stage.Record{}, map[string][]byte{"Makefile": about.Makefile, workspace.ParamsFile: nil},
-	}
-	if err := d.collect(); err != nil {
+	d := &deposit{Auditor: a, About: about, files: map[string][]byte{"Makefile": about.Makefile, workspace.ParamsFile: nil}}
+	if err := d.collect(runs); err != nil {
 		return err
 	}
 	for name := range d.files {
@@ -79,59 +98,90 @@ func sameFile(a, b string) bool {
 	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
-func (d *deposit) collect() error {
+func (d *deposit) collect(runs []Run) error {
 	names, err := d.Dir.List(workspace.Raw("", ""))
 	if err != nil {
 		return err
 	}
 	// Their whole records are in the journal, and the rest cannot be searched for keys.
-	names = slices.DeleteFunc(names, func(name string) bool { return workspace.IsIn(workspace.Damaged(""), name) })
-	joint, err := engine.Joint(d.Dir, d.Outputs)
+	d.copyFiles(slices.DeleteFunc(names, func(name string) bool { return workspace.IsIn(workspace.Damaged(""), name) }))
+	for _, run := range runs {
+		joint, err := engine.Joint(run.Dir, run.Outputs)
+		if err != nil {
+			return err
+		}
+		maps.Copy(d.files, joint)
+		for _, s := range run.Studies {
+			if err := d.addStudy(run.Auditor, s); err != nil {
+				return err
+			}
+		}
+	}
+	return d.addShared()
+}
+
+func (d *deposit) copyFiles(names []string) {
+	for _, name := range names {
+		d.files[path.Clean(filepath.ToSlash(name))] = nil
+	}
+}
+
+func (d *deposit) addStudy(a Auditor, s study.Study) error {
+	found := Findings{}
+	records, err := a.checkRecords(s, found)
 	if err != nil {
 		return err
 	}
-	maps.Copy(d.files, joint)
-	found := Findings{}
-	for _, s := range d.studies {
-		records, err := d.checkRecords(s, found)
-		if err != nil {
-			return err
-		}
-		if len(found) > 0 {
-			return fmt.Errorf("the outputs do not match the workspace, so the archive would not verify; run `trolley run %s` with the options of the last run:\n  %s",
-				s.Name, strings.Join(found.Lines(), "\n  "))
-		}
-		inputs, err := d.rawInputs(records)
-		if err != nil {
-			return err
-		}
-		for _, input := range inputs {
-			if !filepath.IsLocal(input) {
-				return fmt.Errorf("%s reads %s, which is outside the workspace; copy it to %s, name the copy in %s, and run the study again, which repeats no call",
-					s.Name, input, workspace.Raw(s.Name, ""), workspace.ParamsFile)
-			}
-		}
-		names = slices.AppendSeq(append(names, inputs...), maps.Keys(outputsOf(records)))
-		d.records[s.Name] = records
-		if err := d.addRecords(s); err != nil {
-			return err
+	p := part{a, s, a.Outputs.Of(s.Name), records}
+	if len(found) > 0 {
+		return fmt.Errorf("the outputs do not match the workspace, so the archive would not verify; run `%s` with the options of the last run:\n  %s",
+			p.paths.Command("run"), strings.Join(found.Lines(), "\n  "))
+	}
+	inputs, err := a.rawInputs(records)
+	if err != nil {
+		return err
+	}
+	for _, input := range inputs {
+		if !filepath.IsLocal(input) {
+			return fmt.Errorf("%s reads %s, which is outside the workspace; copy it to %s, name the copy in %s, and run the study again, which repeats no call",
+				p.paths.Address(), input, workspace.Raw(s.Name, ""), workspace.ParamsFile)
 		}
 	}
-	for _, name := range names {
-		d.files[path.Clean(filepath.ToSlash(name))] = nil
+	d.copyFiles(slices.AppendSeq(inputs, maps.Keys(outputsOf(records))))
+	d.parts = append(d.parts, p)
+	return d.addRecords(p)
+}
+
+// addShared checks the frozen plans, and adds the comparison, which is among the main run's outputs.
+func (d *deposit) addShared() error {
+	found := Findings{}
+	if _, err := d.VerifyPlans(found); err != nil {
+		return err
+	}
+	if d.Outputs.Variant() == "" {
+		record, _, err := d.checkComparison(found)
+		if err != nil {
+			return err
+		}
+		if record != nil {
+			d.copyFiles(slices.AppendSeq([]string{compare.RecordFile}, maps.Keys(record.Outputs)))
+		}
+	}
+	if len(found) > 0 {
+		return fmt.Errorf("the archive would not verify; restore what changed, or make it anew:\n  %s", strings.Join(found.Lines(), "\n  "))
 	}
 	return nil
 }
 
 // addRecords adds the stages' records, and the simulated journal. That is written
 // anew, in the order of the table calls, since its own order and names are by chance.
-func (d *deposit) addRecords(s study.Study) error {
-	records, folder := d.records[s.Name], d.Outputs.Of(s.Name).Journal()
+func (d *deposit) addRecords(p part) error {
+	records, folder := p.records, p.paths.Journal()
 	generate := records[stage.Generate]
 	if old, watched := generate.Folders[folder]; watched {
 		maps.DeleteFunc(generate.Inputs, func(file, _ string) bool { return slices.Contains(old, file) })
 		generate.Folders[folder] = nil
-		packed, err := d.repack(s)
+		packed, err := p.repack()
 		if err != nil {
 			return err
 		}
@@ -142,7 +192,7 @@ func (d *deposit) addRecords(s study.Study) error {
 		}
 	}
 	for _, name := range stage.Names {
-		file := d.Outputs.Of(s.Name).Record(name)
+		file := p.paths.Record(name)
 		data, err := records[name].Encode()
 		if err != nil {
 			return err
@@ -156,8 +206,8 @@ func (d *deposit) addRecords(s study.Study) error {
 }
 
 // repack returns the simulated calls that the results rest on, or nil if there are none.
-func (d *deposit) repack(s study.Study) ([]byte, error) {
-	data, err := d.Dir.Read(d.Outputs.Of(s.Name).Observations(study.Calls.Name + ".parquet"))
+func (p part) repack() ([]byte, error) {
+	data, err := p.Dir.Read(p.paths.Observations(study.Calls.Name + ".parquet"))
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +219,7 @@ func (d *deposit) repack(s study.Study) ([]byte, error) {
 	for _, key := range keys {
 		wanted[key] = true
 	}
-	found, err := journal.Select(func(key string) bool { return wanted[key] }, d.Dir.Path(d.Outputs.Of(s.Name).Journal()))
+	found, err := journal.Select(func(key string) bool { return wanted[key] }, p.Dir.Path(p.paths.Journal()))
 	if err != nil {
 		return nil, err
 	}

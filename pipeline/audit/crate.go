@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/trace"
@@ -29,6 +30,7 @@ var mediaTypes = map[string]string{
 	".parquet": "application/vnd.apache.parquet", ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
 	".svg": "image/svg+xml", ".png": "image/png", ".pdf": "application/pdf", ".tex": "application/x-tex",
 	".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".tmpl": "text/plain", ".txt": "text/plain",
+	".md": "text/markdown",
 }
 
 type entity map[string]any
@@ -50,14 +52,15 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		})
 	}
 	var titles []string
-	for _, s := range d.studies {
-		simulated, err := d.isSimulated(s.Name)
+	for _, p := range d.parts {
+		simulated, err := p.isSimulated()
 		if err != nil {
 			return nil, err
 		}
-		titles = append(titles, s.Title+words.Either(simulated, " (Simulated: not a finding)", ""))
+		variant := words.Either(p.Outputs.Variant() == "", "", ", in the variant "+p.Outputs.Variant())
+		titles = append(titles, p.study.Title+variant+words.Either(simulated, " (Simulated: not a finding)", ""))
 		for _, name := range stage.Names {
-			action, parameters := d.action(s.Name, name)
+			action, parameters := p.action(name)
 			graph = append(append(graph, action), parameters...)
 			actions = append(actions, ref(action["@id"].(string)))
 		}
@@ -66,7 +69,7 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		"@id": "./", "@type": "Dataset", "conformsTo": ref(processRun), "name": d.Title,
 		"datePublished": d.Date, "hasPart": parts, "mentions": actions,
 		"description": "Raw data, parameters and outputs of: " + strings.Join(titles, "; ") +
-			". Open report/index.html, or check it with `trolley verify`.",
+			". Open " + d.Outputs.Path(layout.Report, "index.html") + ", or check it with `trolley verify`.",
 		"license": "No licence was stated; ask the depositor.",
 	}
 	if id := d.License; id != "" {
@@ -88,8 +91,8 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 	return append(data, '\n'), err
 }
 
-func (d *deposit) isSimulated(study string) (bool, error) {
-	outputs, err := trace.Open(d.Dir, study)
+func (p part) isSimulated() (bool, error) {
+	outputs, err := trace.OpenIn(p.Dir, p.Outputs, p.study.Name)
 	if err != nil {
 		return false, err
 	}
@@ -101,8 +104,8 @@ func (d *deposit) isSimulated(study string) (bool, error) {
 	return false, nil
 }
 
-func (d *deposit) action(study, name string) (action entity, parameters []entity) {
-	r, id := d.records[study][name], "#"+study+"-"+name
+func (p part) action(name string) (action entity, parameters []entity) {
+	r, id := p.records[name], "#"+p.paths.Address()+"-"+name
 	present := func(hashes map[string]string) []entity {
 		refs := []entity{}
 		for _, file := range slices.Sorted(maps.Keys(hashes)) {
@@ -119,8 +122,8 @@ func (d *deposit) action(study, name string) (action entity, parameters []entity
 		parameters = append(parameters, entity{"@id": id + "-" + key, "@type": "PropertyValue", "name": key, "value": string(value)})
 	}
 	return entity{
-		"@id": id, "@type": "CreateAction", "name": fmt.Sprintf("The stage %s of the study %s", name, study),
-		"description": fmt.Sprintf("trolley %s %s, by a program whose source has the SHA-256 %s", name, study, r.Program),
+		"@id": id, "@type": "CreateAction", "name": fmt.Sprintf("The stage %s of the study %s", name, p.paths.Address()),
+		"description": fmt.Sprintf("%s, by a program whose source has the SHA-256 %s", p.paths.Command(name), r.Program),
 		"instrument":  ref("#trolley"), "object": objects, "result": present(r.Outputs),
 		"actionStatus": ref("http://schema.org/CompletedActionStatus"),
 	}, parameters

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"trolley/internal/engine"
+	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/journal"
@@ -62,6 +63,9 @@ func (a Auditor) copyInputs(root string, s study.Study, records map[string]*stag
 	if err != nil {
 		return "", err
 	}
+	if plan := frozen.Of(a.Dir, a.Outputs); plan != "" { // the rebuild finds the plan's folder, and so must be able to read it
+		files = append(files, plan.Manifest())
+	}
 	// A source beside the workspace must land inside the scratch folder too.
 	depth := 0
 	for _, file := range files {
@@ -98,7 +102,7 @@ func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Stu
 	if err != nil {
 		return err
 	}
-	runner.Outputs = a.Outputs
+	runner.Outputs, runner.Frozen = a.Outputs, frozen.Of(a.Dir, a.Outputs)
 	return runner.Run(ctx, s, study.RenderStage, true)
 }
 

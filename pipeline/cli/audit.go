@@ -4,34 +4,62 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/audit"
-	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
-// auditor returns the named studies, or else all that have outputs.
-func (a *app) auditor(names []string) (audit.Auditor, []study.Study, error) {
+// audited returns the runs that have outputs: the one that --variant names, or else all. Each has
+// the studies with outputs, or the named ones.
+func (a *app) audited(names []string) (runs []audit.Run, err error) {
 	program, err := hashCode(a.Code)
-	auditor := audit.Auditor{Dir: workspace.Dir(a.dir), Program: program, Log: a.log, Outputs: a.outputs()}
 	if err != nil {
-		return auditor, nil, err
+		return nil, err
 	}
 	studies, err := a.named(names)
-	if len(names) == 0 {
-		studies = slices.DeleteFunc(studies, func(s study.Study) bool { return !auditor.HasOutputs(s) })
-		if len(studies) == 0 {
-			err = errors.New("this workspace has no outputs yet; run `make all` or `trolley run`, or name another with -C DIR")
+	if err != nil {
+		return nil, err
+	}
+	places := a.allRuns()
+	if a.outputs().Variant() != "" {
+		places = []layout.Outputs{a.outputs()}
+	}
+	runOf := func(outputs layout.Outputs) audit.Run {
+		return audit.Run{Auditor: audit.Auditor{Dir: workspace.Dir(a.dir), Program: program, Log: a.log, Outputs: outputs}}
+	}
+	found := map[string]bool{}
+	for _, outputs := range places {
+		run := runOf(outputs)
+		for _, s := range studies {
+			if run.HasOutputs(s) {
+				run.Studies = append(run.Studies, s)
+				found[s.Name] = true
+			}
+		}
+		runs = append(runs, run)
+	}
+	for _, s := range studies {
+		if len(names) > 0 && !found[s.Name] { // so that it is reported as missing
+			runs[0].Studies = append(runs[0].Studies, s)
 		}
 	}
-	return auditor, studies, err
+	if runs = slices.DeleteFunc(runs, func(run audit.Run) bool { return len(run.Studies) == 0 }); len(runs) > 0 {
+		return runs, nil
+	}
+	if variant := a.outputs().Variant(); variant != "" {
+		return nil, fmt.Errorf("the variant %s has no outputs; check its name, or run `trolley run --variant %[1]s`", variant)
+	}
+	return nil, errors.New("this workspace has no outputs yet; run `make all` or `trolley run`, or name another with -C DIR")
 }
 
 func (a *app) verifyCommand() *cobra.Command {
@@ -40,42 +68,80 @@ func (a *app) verifyCommand() *cobra.Command {
 		Short:   "Rebuild the outputs offline in a scratch folder, and compare",
 		Example: "  trolley verify",
 		RunE: func(c *cobra.Command, names []string) error {
-			auditor, studies, err := a.auditor(names)
+			runs, err := a.audited(names)
 			if err != nil {
 				return err
 			}
 			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			wrong := 0
-			tell := func(found audit.Findings) {
-				for _, line := range found.Lines() {
-					fmt.Fprintln(c.OutOrStdout(), "FAILED", words.Printable(line))
-				}
-				wrong += len(found)
-			}
-			for _, s := range studies {
-				found := audit.Findings{}
-				compared, err := auditor.Verify(ctx, s, found)
-				if err != nil {
+			v := &verification{out: c.OutOrStdout()}
+			for _, run := range runs {
+				if err := v.verifyRun(ctx, run); err != nil {
 					return err
 				}
-				tell(found)
-				if len(found) == 0 {
-					fmt.Fprintf(c.OutOrStdout(), "%s: verified; %s rebuilt and compared\n", s.Name, words.Count(compared, "file"))
+			}
+			if len(names) == 0 && a.outputs().Variant() == "" {
+				if err := v.verifyShared(runs[0].Auditor); err != nil {
+					return err
 				}
 			}
-			found := audit.Findings{}
-			if err := auditor.VerifyJoint(found); err != nil {
-				return err
-			}
-			tell(found)
-			if wrong > 0 {
-				return fmt.Errorf("%s did not verify; restore what changed, or make the outputs anew with `trolley run`",
-					words.Count(wrong, "file"))
+			if v.wrong > 0 {
+				return fmt.Errorf("%s did not verify; restore what changed, or make the outputs anew with `trolley run`%s",
+					words.Count(v.wrong, "file"), words.Either(len(runs) > 1, " or `trolley robustness`", ""))
 			}
 			return nil
 		},
 	}
+}
+
+// A verification prints what verify finds, and counts the files that are wrong.
+type verification struct {
+	out   io.Writer
+	wrong int
+}
+
+// tell prints the findings, or if there are none the given sentence, unless that is empty.
+func (v *verification) tell(found audit.Findings, otherwise string) {
+	for _, line := range found.Lines() {
+		fmt.Fprintln(v.out, "FAILED", words.Printable(line))
+	}
+	v.wrong += len(found)
+	if len(found) == 0 && otherwise != "" {
+		fmt.Fprintln(v.out, words.Printable(otherwise))
+	}
+}
+
+func verified(name string, files int) string {
+	return fmt.Sprintf("%s: verified; %s rebuilt and compared", name, words.Count(files, "file"))
+}
+
+func (v *verification) verifyRun(ctx context.Context, run audit.Run) error {
+	for _, s := range run.Studies {
+		found := audit.Findings{}
+		compared, err := run.Verify(ctx, s, found)
+		if err != nil {
+			return err
+		}
+		v.tell(found, verified(run.Outputs.Of(s.Name).Address(), compared))
+	}
+	found := audit.Findings{}
+	err := run.VerifyJoint(found)
+	v.tell(found, "")
+	return err
+}
+
+// verifyShared checks what belongs to no one run: the comparison, and the frozen plans.
+func (v *verification) verifyShared(auditor audit.Auditor) error {
+	found := audit.Findings{}
+	compared, err := auditor.VerifyComparison(found)
+	if err != nil {
+		return err
+	}
+	v.tell(found, words.Either(compared > 0, verified(layout.Comparison, compared), ""))
+	found = audit.Findings{}
+	plans, err := auditor.VerifyPlans(found)
+	v.tell(found, words.Either(len(plans) > 0, "frozen plans: as they were frozen: "+strings.Join(plans, ", "), ""))
+	return err
 }
 
 func (a *app) archiveCommand() *cobra.Command {
@@ -86,12 +152,12 @@ func (a *app) archiveCommand() *cobra.Command {
 		Example: "  trolley archive replication.zip --license CC-BY-4.0",
 		Args:    arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
-			auditor, studies, err := a.auditor(nil)
+			runs, err := a.audited(nil)
 			if err != nil {
 				return err
 			}
 			about.Version, about.Makefile = c.Root().Version, makefile
-			return auditor.Archive(args[0], studies, about)
+			return audit.ArchiveRuns(args[0], runs, about)
 		},
 	}
 	c.Flags().StringVar(&about.Title, "title", "Experiments on the moral behaviour of language models", "the `TITLE` of the deposit")

@@ -16,10 +16,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -109,6 +111,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.toolCommands()...)
 	root.AddCommand(a.initCommand(), a.newCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
 	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.archiveCommand())
+	root.AddCommand(a.robustnessCommand(), a.compareCommand(), a.freezeCommand())
 	a.fitShell(root)
 	return root
 }
@@ -134,13 +137,13 @@ func (a *app) load() (*study.Runner, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	sections, overrides := map[string]any{}, a.overrides
-	for _, s := range a.studies() {
-		sections[s.Name] = s.Params()
-	}
+	overrides, plan := a.overrides, frozen.Of(dir, a.outputs())
 	overrides.Set = a.assignments()
-	overrides.Variant = a.outputs().Variant()
-	p, err := params.Load(file, data, sections, overrides)
+	overrides.Variant = words.Either(plan == "", a.outputs().Variant(), "")
+	p, err := params.Load(file, data, a.sections(), overrides)
+	if err == nil && plan != "" {
+		p, err = a.thaw(plan, p, overrides)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -156,12 +159,18 @@ func (a *app) load() (*study.Runner, error) {
 		return nil, err
 	}
 	runner, err := study.NewRunner(dir, program, p, a.log)
-	runner.Outputs = a.outputs()
+	runner.Outputs, runner.Frozen = a.outputs(), plan
 	return runner, err
 }
 
-// outputs returns the place of the run that --variant names.
-func (a *app) outputs() layout.Outputs { return layout.OfRun(a.overrides.Variant) }
+// sections returns each study's parameters, at their defaults.
+func (a *app) sections() map[string]any {
+	sections := map[string]any{}
+	for _, s := range a.studies() {
+		sections[s.Name] = s.Params()
+	}
+	return sections
+}
 
 // interruptible returns a context that ends at the first Ctrl-C. The second has
 // its usual effect.

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
+	"trolley/internal/frozen"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -26,6 +27,7 @@ func (a *app) fitShell(root *cobra.Command) {
 	// These fail only for an unknown flag.
 	_ = root.MarkPersistentFlagDirname("directory")
 	_ = root.RegisterFlagCompletionFunc("preset", a.completePresets)
+	_ = root.RegisterFlagCompletionFunc("variant", a.completeVariants)
 	for _, flag := range []string{"model", "judge", "set"} {
 		_ = root.RegisterFlagCompletionFunc(flag, cobra.NoFileCompletions)
 	}
@@ -88,13 +90,21 @@ func (a *app) tableNames() (names []string) {
 	return names
 }
 
-func (a *app) completePresets(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	var file struct{ Presets map[string]any }
-	// A file that is absent or broken offers nothing; running the command says why.
+// overlays returns the presets and variants of params.yaml. A file that is absent or broken has none; running the command says why.
+func (a *app) overlays() (file struct{ Presets, Variants map[string]any }) {
 	data, _ := workspace.Dir(a.dir).Read(workspace.ParamsFile)
 	text, _ := words.Decode(data)
 	_ = yaml.Unmarshal([]byte(text), &file)
-	return startingWith(typed, slices.Sorted(maps.Keys(file.Presets))), cobra.ShellCompDirectiveNoFileComp
+	return file
+}
+
+func (a *app) completePresets(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	return startingWith(typed, slices.Sorted(maps.Keys(a.overlays().Presets))), cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeVariants(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	names := append(slices.Sorted(maps.Keys(a.overlays().Variants)), frozen.Names(workspace.Dir(a.dir))...)
+	return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 }
 
 func startingWith(typed string, names []string) []string {

@@ -28,24 +28,7 @@ func (a *app) stageCommands() []*cobra.Command {
 	for _, verb := range verbs {
 		var shard ask.Shard
 		c := a.studiesCommand(verb.name, verb.short, verb.example, func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
-			a.askBeforeSpending(c, r, studies)
-			ctx, done := a.interruptible()
-			defer done()
-			r.Command = engine.Command{
-				Totals: new(backend.Totals), Options: history.OptionsOf(a.overrides), Repeat: a.repeat,
-				Confirm: func() error { return a.confirmUnused(ctx, c, r) },
-			}
-			defer func() {
-				for _, line := range r.Command.Totals.Lines() {
-					a.log.Printf("%s", line)
-				}
-			}()
-			return each(studies, func(s study.Study) error {
-				if shard.Count > 0 {
-					return r.RunShard(ctx, s, shard)
-				}
-				return r.Run(ctx, s, verb.last, verb.mayCall)
-			})
+			return a.runStages(c, r, studies, verb.last, verb.mayCall, shard)
 		})
 		commands = append(commands, c)
 		if verb.mayCall {
@@ -60,17 +43,40 @@ func (a *app) stageCommands() []*cobra.Command {
 	return append(commands, a.planCommand(), a.checkCommand(), a.clusterCommand(), a.powerCommand())
 }
 
+// runStages brings the studies up to date as far as the last stage, or makes one shard's calls.
+func (a *app) runStages(c *cobra.Command, r *study.Runner, studies []study.Study, last study.Stage, mayCall bool, shard ask.Shard) error {
+	a.askBeforeSpending(c, r, studies)
+	ctx, done := a.interruptible()
+	defer done()
+	r.Command = engine.Command{
+		Totals: new(backend.Totals), Options: history.OptionsOf(a.overrides), Repeat: a.repeat,
+		Confirm: func() error { return a.confirmUnused(ctx, c, r) },
+	}
+	defer func() {
+		for _, line := range r.Command.Totals.Lines() {
+			a.log.Printf("%s", line)
+		}
+	}()
+	return each(studies, func(s study.Study) error {
+		if shard.Count > 0 {
+			return r.RunShard(ctx, s, shard)
+		}
+		return r.Run(ctx, s, last, mayCall)
+	})
+}
+
 // studiesCommand returns a command that takes the names of studies.
 func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command, *study.Runner, []study.Study) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " [STUDY…]", Short: short, Example: "  trolley " + example,
 		RunE: func(c *cobra.Command, names []string) error {
-			runner, studies, err := a.open(names)
+			runner, err := a.load()
 			if err != nil {
 				return err
 			}
-			if studies = a.inVariant(runner.Params, studies, len(names) > 0); len(studies) == 0 {
-				return nil
+			studies, err := a.chooseInVariant(names, runner.Params)
+			if len(studies) == 0 {
+				return err
 			}
 			return do(c, runner, studies)
 		},

@@ -2,31 +2,73 @@ package cli
 
 import (
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/compare"
+	"trolley/internal/layout"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	const mostReasons = 5
-	return a.studyCommand("status", "Say what is stale, and why", "status --preset paper", func(c *cobra.Command, r *study.Runner, s study.Study) error {
-		report, err := r.Status(s)
-		for _, status := range report {
-			state := "up to date"
-			if n := len(status.Reasons); n > 0 {
-				state = "stale: " + strings.Join(status.Reasons[:min(n, mostReasons)], "; ")
-				if n > mostReasons {
-					state += fmt.Sprintf("; and %d more", n-mostReasons)
-				}
-			}
-			fmt.Fprintf(c.OutOrStdout(), "%-13s %-9s %s\n", s.Name, status.Stage, words.Printable(state))
-		}
-		if err != nil {
+	return a.studiesCommand("status", "Say what is stale, and why", "status --preset paper", func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+		out := c.OutOrStdout()
+		if err := each(studies, func(s study.Study) error { return a.printStatus(out, r, s) }); err != nil || a.overrides.Variant != "" {
 			return err
 		}
-		return a.printHistory(c.OutOrStdout(), r, s.Name)
+		reasons, exists, err := compare.Stale(r.Dir, r.Program)
+		if exists {
+			printState(out, layout.Comparison, "compare", reasons)
+		}
+		return err
 	})
+}
+
+func (a *app) printStatus(out io.Writer, r *study.Runner, s study.Study) error {
+	report, err := r.Status(s)
+	if err != nil {
+		return err
+	}
+	for _, status := range report {
+		printState(out, s.Name, string(status.Stage), status.Reasons)
+	}
+	for _, outputs := range a.allRuns()[1:] {
+		if a.overrides.Variant == "" && compare.HasResults(r.Dir, outputs, s.Name) {
+			fmt.Fprintf(out, "%-13s %-9s %s\n", s.Name, "variant", words.Printable(a.variantState(outputs.Variant(), s)))
+		}
+	}
+	return a.printHistory(out, r, s.Name)
+}
+
+// variantState says in a line whether a variant's outputs are up to date, under the same options.
+func (a *app) variantState(name string, s study.Study) string {
+	r, _, err := a.inRun(name).open([]string{s.Name})
+	var report []study.Status
+	if err == nil {
+		report, err = r.Status(s)
+	}
+	if err != nil {
+		return fmt.Sprintf("%s: cannot be run: %v", name, err)
+	}
+	for _, status := range report {
+		if len(status.Reasons) > 0 {
+			return fmt.Sprintf("%s: stale: %s", name, status.Reasons[0])
+		}
+	}
+	return name + ": up to date"
+}
+
+func printState(out io.Writer, name, stage string, reasons []string) {
+	const mostReasons = 5
+	state := "up to date"
+	if n := len(reasons); n > 0 {
+		state = "stale: " + strings.Join(reasons[:min(n, mostReasons)], "; ")
+		if n > mostReasons {
+			state += fmt.Sprintf("; and %d more", n-mostReasons)
+		}
+	}
+	fmt.Fprintf(out, "%-13s %-9s %s\n", name, stage, words.Printable(state))
 }

@@ -6,12 +6,14 @@ import (
 	"io"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/compare"
 	"trolley/internal/layout"
 	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
@@ -31,9 +33,13 @@ func (a *app) explainCommand() *cobra.Command {
 		Args: arguments(1, -1),
 		RunE: func(c *cobra.Command, args []string) error {
 			run, name, table := a.target(args[0])
-			studies, err := a.named([]string{name})
-			if err != nil {
-				return err
+			var refitter trace.Refitter
+			if name != layout.Comparison {
+				studies, err := a.named([]string{name})
+				if err != nil {
+					return err
+				}
+				refitter, _ = studies[0].Params().(trace.Refitter)
 			}
 			outputs, err := trace.OpenIn(workspace.Dir(a.dir), run, name)
 			if err != nil {
@@ -44,7 +50,6 @@ func (a *app) explainCommand() *cobra.Command {
 				return err
 			}
 			if export != "" {
-				refitter, _ := studies[0].Params().(trace.Refitter)
 				if err := a.export(explanation, refitter, workspace.Dir(export)); err != nil {
 					return err
 				}
@@ -68,6 +73,9 @@ func (a *app) target(typed string) (run layout.Outputs, study, table string) {
 	run, below := layout.Split(filepath.ToSlash(filepath.Clean(typed)))
 	below = strings.TrimPrefix(strings.TrimPrefix(below, layout.Tables+"/"), layout.Figures+"/")
 	study, table, _ = strings.Cut(below, "/")
+	if alone := strings.TrimSuffix(study, path.Ext(study)); table == "" && compare.IsTable(alone) {
+		return layout.Outputs{}, layout.Comparison, alone
+	}
 	return cmp.Or(run, a.outputs()), study, table
 }
 

@@ -3,23 +3,56 @@ package cli
 import (
 	"slices"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
 )
 
-// inVariant keeps the studies that the chosen variant runs. To name another is no
-// error, since `make all VARIANT=NAME` names each study in turn.
-func (a *app) inVariant(p *params.Params, studies []study.Study, named bool) []study.Study {
-	at := slices.IndexFunc(p.Variants, func(v params.Variant) bool { return v.Name == a.outputs().Variant() })
-	if at < 0 {
-		return studies
-	}
-	variant := p.Variants[at]
-	named = named || !slices.ContainsFunc(studies, func(s study.Study) bool { return variant.Covers(s.Name) })
-	return slices.DeleteFunc(slices.Clone(studies), func(s study.Study) bool {
-		if named && !variant.Covers(s.Name) {
-			a.log.Printf("%s: skipped, since the variant %s names other studies", s.Name, variant.Name)
+// outputs returns the place of the run that --variant names.
+func (a *app) outputs() layout.Outputs { return layout.OfRun(a.overrides.Variant) }
+
+// allRuns returns the main run, and each variant that has a folder of outputs.
+func (a *app) allRuns() []layout.Outputs {
+	runs := []layout.Outputs{{}}
+	for _, name := range workspace.Dir(a.dir).Folders(layout.Variants) {
+		if name != layout.Main {
+			runs = append(runs, layout.OfRun(name))
 		}
-		return !variant.Covers(s.Name)
-	})
+	}
+	return runs
+}
+
+// variant returns the one that --variant names. That of the main run covers every study.
+func (a *app) variant(p *params.Params) params.Variant {
+	if at := slices.IndexFunc(p.Variants, func(v params.Variant) bool { return v.Name == a.outputs().Variant() }); at >= 0 {
+		return p.Variants[at]
+	}
+	return params.Variant{}
+}
+
+// chooseInVariant is choose, for the studies that the variant runs. To name another
+// is no error, since `make all VARIANT=NAME` names each study in turn.
+func (a *app) chooseInVariant(names []string, p *params.Params) ([]study.Study, error) {
+	variant := a.variant(p)
+	if _, err := a.named(names); err != nil {
+		return nil, err
+	}
+	var covered []string
+	for _, name := range names {
+		if variant.Covers(name) {
+			covered = append(covered, name)
+		} else {
+			a.log.Printf("%s: skipped, since the variant %s names other studies", name, variant.Name)
+		}
+	}
+	if len(names) > 0 && len(covered) == 0 {
+		return nil, nil
+	}
+	chosen, err := a.choose(covered, p)
+	chosen = slices.DeleteFunc(chosen, func(s study.Study) bool { return !variant.Covers(s.Name) })
+	if err == nil && len(chosen) == 0 {
+		a.log.Printf("the variant %s names only studies that %s has no section for", variant.Name, workspace.ParamsFile)
+	}
+	return chosen, err
 }

@@ -3,26 +3,27 @@
 TROLLEY ?= trolley
 STUDIES := $(sort $(patsubst data/raw/%/,%,$(dir $(wildcard data/raw/*/prompts data/raw/*/study.yaml))))
 STAGES  := ingest generate analyze render
-OPTIONS  = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --variant ,$(VARIANT)) $(addprefix --model ,$(MODEL)) \
+COMMON   = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
                    $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)))
+OPTIONS  = $(strip $(COMMON) $(addprefix --variant ,$(VARIANT)))
 CONSENT  = $(if $(filter 1 y yes true,$(YES)),--yes)
 
 # Only the command line sets these: a MODEL exported for another program must
 # not start a paid run.
-MODEL  :=
-JUDGE  :=
-PRESET :=
+MODEL   :=
+JUDGE   :=
+PRESET  :=
 VARIANT :=
-SET    :=
-CAP    :=
-YES    :=
-STUDY  :=
-SHARDS := 4
-SERVER :=
-SBATCH :=
+SET     :=
+CAP     :=
+YES     :=
+STUDY   :=
+SHARDS  := 4
+SERVER  :=
+SBATCH  :=
 
 .DEFAULT_GOAL := all
-.PHONY: all $(STUDIES) $(STAGES) fetch status check plan cluster verify clean help
+.PHONY: all $(STUDIES) $(STAGES) fetch status check plan cluster robustness verify clean help
 
 all: $(STUDIES) ## every study, from raw data to figures/, tables/ and report/
 
@@ -37,6 +38,9 @@ $(STAGES) fetch status check plan verify: $(PROGRAM)
 cluster: $(PROGRAM) ## submit to Slurm: STUDY=NAME SHARDS=4 SERVER=HOOK SBATCH="OPTION …"
 	@$(TROLLEY) cluster $(STUDY) $(OPTIONS) $(CONSENT) --shards $(SHARDS) $(addprefix --server ,$(SERVER)) $(addprefix --sbatch=,$(SBATCH))
 
+robustness: $(PROGRAM) ## run the variants, and compare each claim across them: VARIANT="NAME …" STUDY=NAME
+	@$(TROLLEY) robustness $(VARIANT) $(addprefix --study ,$(STUDY)) $(COMMON) $(CONSENT)
+
 fetch: ## download the published instruments
 check: ## try each model and judge with a few calls
 plan: ## show the calls, tokens and cost still to spend
@@ -45,7 +49,8 @@ status: ## say what is stale, and why
 verify: ## rebuild offline in a scratch folder, and compare
 
 clean: ## remove what can be made again; data/raw/ is never touched
-	rm -rf data/derived figures tables report
+	rm -rf $(foreach root,$(if $(VARIANT),$(VARIANT:%=variants/%/),./ variants/*/),$(addprefix $(root),data/derived figures tables report))
+	@rmdir variants/*/data variants/* variants 2>/dev/null || true
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-13s %s\n", $$1, $$2}'

@@ -125,7 +125,7 @@ func FromRecorded(study string, section any, recorded map[string]json.RawMessage
 	}
 	// A study of imported tables has no models, and the parameters need one.
 	base := fmt.Appendf(nil, "{%q: {}, offline: true, models: [{provider: sim, model: none}]}", study)
-	p, err := loadLayers("the recorded parameters", base, map[string]any{study: section}, Overrides{Set: assignments}, true)
+	p, err := loadLayers("the recorded parameters", base, map[string]any{study: section}, Overrides{Set: assignments}, &Params{recorded: true})
 	if err == nil {
 		p.ModelsNamed = string(recorded["models_named"]) == "true"
 	}

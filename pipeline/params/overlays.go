@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -20,6 +21,19 @@ type overlay struct {
 type Variant struct {
 	Name    string
 	Studies []string // those that it names; none is all
+
+	places map[string]string // of the dotted keys that it sets
+}
+
+// Sets reports whether the variant gives a value to one of the keys that Effective returns.
+func (v Variant) Sets(key string) bool {
+	switch {
+	case strings.HasSuffix(key, ".models_under_study"):
+		return v.places["models"] != ""
+	case strings.HasSuffix(key, ".supporting_models"):
+		return v.places["models"] != "" || v.places["judges"] != ""
+	}
+	return v.places[key] != ""
 }
 
 // Covers reports whether the variant runs a study.
@@ -82,7 +96,7 @@ func namesOf(overlays []overlay) (names []string) {
 
 func describeVariants(overlays []overlay, studies []string) (variants []Variant) {
 	for _, o := range overlays {
-		v := Variant{Name: o.name}
+		v := Variant{Name: o.name, places: o.places}
 		for _, study := range studies {
 			if _, named := o.values[study]; named {
 				v.Studies = append(v.Studies, study)

@@ -22,7 +22,7 @@ func (p *Params) Fault(study string) error { return p.faults[study] }
 func (p *Params) readOwnFiles(sections map[string]any) (layers []layer) {
 	for _, study := range slices.Sorted(maps.Keys(sections)) {
 		section, ok := sections[study].(selfContained)
-		if !ok || p.recorded {
+		if !ok || p.recorded || p.today != nil {
 			continue
 		}
 		file, data, err := section.OwnFile()

@@ -58,6 +58,7 @@ type Params struct {
 	ownFiles map[string]string // by study; see selfContained
 	faults   map[string]error  // of those studies
 	recorded bool              // they are a past run's, whose prices were those of its day
+	today    *Params           // set if they are a frozen plan's; see Thaw
 }
 
 // Overrides are what the command line says.
@@ -72,18 +73,14 @@ type Overrides struct {
 // pointer to a struct of defaults, which Load fills in. A section may have a
 // method Check() error, for rules that span fields; see Invalid.
 func Load(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
-	return loadLayers(file, data, sections, overrides, false)
+	return loadLayers(file, data, sections, overrides, new(Params))
 }
 
-func loadLayers(file string, data []byte, sections map[string]any, overrides Overrides, recorded bool) (*Params, error) {
-	p := &Params{
-		recorded: recorded,
-		Common:   Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}},
-		sections: map[string]any{},
-		places:   map[string]string{},
-		ownFiles: map[string]string{},
-		faults:   map[string]error{},
-	}
+// loadLayers fills in p, which says only what kind of parameters they are.
+func loadLayers(file string, data []byte, sections map[string]any, overrides Overrides, p *Params) (*Params, error) {
+	p.Common = Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}}
+	p.sections, p.places = map[string]any{}, map[string]string{}
+	p.ownFiles, p.faults = map[string]string{}, map[string]error{}
 	layers, variants, err := readLayers(file, data, schemaOf(sections), overrides)
 	if err != nil {
 		return nil, err
@@ -101,6 +98,9 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 	}
 	if err := merged.Unmarshal(&p.Common, byYAMLTag); err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	if p.today != nil {
+		p.callAs(p.today)
 	}
 	studies := slices.Sorted(maps.Keys(sections))
 	p.Variants = describeVariants(variants, studies)

@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync"
 
+	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -69,6 +70,14 @@ type fragments struct {
 	Claims, Details template.HTML
 }
 
+// front is what index.html shows.
+type front struct {
+	Parts         []fragments
+	Variant       string
+	HasComparison bool
+	Plans         frozen.Adherences
+}
+
 func fragmentsFile(study layout.Study) string { return study.In(layout.Derived, "report.json") }
 
 // FigureFile returns where the report keeps its copy of a figure.
@@ -109,8 +118,16 @@ func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[s
 			parts = append(parts, part)
 		}
 	}
+	adherences, err := frozen.Compare(dir, outputs, studies)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := dir.Hash(outputs.ComparisonPage())
+	if err != nil {
+		return nil, err
+	}
 	var index bytes.Buffer
-	if err := pages().ExecuteTemplate(&index, "index", parts); err != nil {
+	if err := pages().ExecuteTemplate(&index, "index", front{parts, outputs.Variant(), comparison != "", adherences}); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{outputs.Path(layout.Report, "index.html"): index.Bytes()}

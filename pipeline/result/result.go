@@ -89,6 +89,23 @@ type Row struct {
 type Lineage struct {
 	Settings     map[string]string   `json:"settings,omitempty"` // formula, correction family, draws
 	Observations []lineage.Selection `json:"observations"`
+	// A claim's row keeps what is needed to compare it between runs: the values that
+	// its estimates were tested against, and the estimate of each of its parts.
+	Bounds []float64 `json:"bounds,omitempty"`
+	Parts  []Part    `json:"parts,omitempty"`
+}
+
+// A Part is one of the estimates that a claim needs.
+type Part struct {
+	Name  string  `json:"name,omitempty"`
+	Value float64 `json:"value"`
+	// Interval holds the ends of the 95% interval, if there is one.
+	Interval []float64 `json:"interval,omitempty"`
+	// Influence says how far each unit, such as an item, moved the value. The squares add
+	// up to the value's variance between units. It is empty if the method cannot say.
+	Influence map[string]float64 `json:"influence,omitempty"`
+	// Units counts the units of the smallest sample that the value rests on.
+	Units int `json:"units"`
 }
 
 // Add appends a row with the given keys, computed from the given observations.

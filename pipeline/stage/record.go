@@ -26,6 +26,16 @@ type Context struct {
 	Program string         // a hash of the program's code and dependencies
 	Params  map[string]any // the effective parameters, by dotted key
 	Outputs layout.Outputs
+	// Frozen, if set, is the plan whose copies of prompts and stimuli are read in place of the workspace's.
+	Frozen layout.Frozen
+}
+
+// Locate returns the path at which a stage finds a file or folder.
+func (c Context) Locate(name string) string {
+	if c.Frozen != "" && layout.IsSource(name) {
+		return c.Frozen.Copy(name)
+	}
+	return name
 }
 
 // A Record says what a stage's last finished run read and wrote.

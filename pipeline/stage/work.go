@@ -44,6 +44,7 @@ func (c Context) BeginFor(study string) *Work {
 
 // Read returns a file's contents. That a file is absent is noted too.
 func (w *Work) Read(name string) ([]byte, error) {
+	name = w.context.Locate(name)
 	data, err := w.context.Dir.Read(name)
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -56,6 +57,7 @@ func (w *Work) Read(name string) ([]byte, error) {
 
 // Open is Read for a file that may be large.
 func (w *Work) Open(name string) (*os.File, error) {
+	name = w.context.Locate(name)
 	hash, err := w.hashes.Of(name)
 	if err != nil {
 		return nil, err
@@ -68,10 +70,16 @@ func (w *Work) Open(name string) (*os.File, error) {
 
 // List returns the files in and below a folder.
 func (w *Work) List(folder string) ([]string, error) {
-	files, err := w.context.Dir.List(folder)
+	located := w.context.Locate(folder)
+	files, err := w.context.Dir.List(located)
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.record.Folders[folder] = files
+	w.record.Folders[located] = slices.Clone(files)
+	if located != folder {
+		for i, file := range files {
+			files[i] = layout.Original(file)
+		}
+	}
 	return files, err
 }
 

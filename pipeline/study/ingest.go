@@ -16,7 +16,7 @@ type Ingest struct{ *env }
 // Read returns the contents of a file, by its path from the workspace. The
 // error for an absent one matches fs.ErrNotExist.
 func (i *Ingest) Read(file string) ([]byte, error) {
-	if err := tabular.CheckSize(i.scope.Dir.Path(file)); err != nil {
+	if err := tabular.CheckSize(i.scope.Dir.Path(i.scope.Locate(file))); err != nil {
 		return nil, err
 	}
 	data, err := i.scope.Work.Read(file)
@@ -31,7 +31,7 @@ func (i *Ingest) Read(file string) ([]byte, error) {
 func (i *Ingest) Expand(paths []string) ([]string, error) {
 	var files []string
 	for _, path := range paths {
-		if !i.scope.Dir.IsFolder(path) {
+		if !i.scope.Dir.IsFolder(i.scope.Locate(path)) {
 			files = append(files, path)
 			continue
 		}

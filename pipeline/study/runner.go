@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
+	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
@@ -59,6 +60,11 @@ func (r *Runner) Plan(ctx context.Context, s Study) (ask.Forecast, error) {
 // Review is Plan, with the missing and unused parts of the journal.
 func (r *Runner) Review(ctx context.Context, s Study) (engine.Plan, error) {
 	return r.engine().Plan(ctx, s.forEngine())
+}
+
+// Freeze returns what a frozen plan fixes of a study. It calls no model, and changes no file.
+func (r *Runner) Freeze(ctx context.Context, s Study) (frozen.Study, error) {
+	return r.engine().Freeze(ctx, s.forEngine())
 }
 
 // Import keeps copies of the user's tables. Unless all are valid, together with

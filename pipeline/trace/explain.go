@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -68,6 +69,9 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 	if err != nil {
 		return nil, err
 	}
+	if e.Figure != nil && o.study == layout.Comparison { // each study has a figure of its own rows
+		filters = append([]string{"study=" + e.Figure.Name}, filters...)
+	}
 	tables := make([]*result.Table, len(names))
 	for i, name := range names {
 		if tables[i], err = o.Result(name); err != nil {
@@ -91,7 +95,8 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 			e.Results = append(e.Results, r)
 		}
 		file, rendered := o.resultFile(t.Name), o.records[stage.Render]
-		if rendered == nil || rendered.Inputs[file] != o.records[stage.Analyze].Outputs[file] {
+		shown := rendered != nil && rendered.Inputs[file] == o.records[stage.Analyze].Outputs[file]
+		if !shown && o.study != layout.Comparison { // which is made in one step
 			e.Warnings = append(e.Warnings,
 				fmt.Sprintf("tables/ and figures/ do not show this version of %s yet; run `%s`", t.Name, o.paths.Command("render")))
 		}

@@ -10,6 +10,7 @@ import (
 
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
+	"trolley/pipeline/words"
 )
 
 // A Refitter says in R how a study's results are computed.
@@ -109,7 +110,7 @@ func (r Result) script(tables []string, refitter Refitter) string {
 	}
 	p.linef("# Run it in this folder: Rscript refit.R\n")
 	for _, name := range tables {
-		p.linef("%s <- read.csv(%q, encoding = \"UTF-8\")", name, name+".csv")
+		p.linef("%s <- read.csv(%q, encoding = \"UTF-8\")", rName(name), name+".csv")
 	}
 	p.linef("key <- %s\nsetting <- %s\n", rList(r.Keys), rList(r.Settings))
 	if refitter != nil && len(tables) > 0 {
@@ -119,9 +120,14 @@ func (r Result) script(tables []string, refitter Refitter) string {
 	}
 	p.linef("# This table has no recipe in R. These are its rows, for the method above.")
 	for _, name := range tables {
-		p.linef("summary(%s)", name)
+		p.linef("summary(%s)", rName(name))
 	}
 	return p.String()
+}
+
+// rName quotes the name of another run's table, which may hold a hyphen.
+func rName(table string) string {
+	return words.Either(strings.Contains(table, "."), "`"+table+"`", table)
 }
 
 // rList quotes in Go's way, whose escapes R shares.

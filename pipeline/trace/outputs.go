@@ -102,7 +102,7 @@ func (o *Outputs) resultFile(name string) string {
 }
 
 func (o *Outputs) observationFile(name string) string {
-	return o.paths.Observations(name + ".parquet")
+	return o.paths.Observed(name)
 }
 
 // Result returns a result table.

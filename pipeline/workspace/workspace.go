@@ -20,7 +20,7 @@ const Ledger = "data/raw/spending.json"
 func Raw(study, name string) string { return path.Join("data/raw", study, name) }
 
 // Runs returns the folder of a study's journal of real models.
-func Runs(study string) string { return path.Join("data/raw/runs", study) }
+func Runs(study string) string { return path.Join(layout.Journals, study) }
 
 // Damaged returns the folder of the segments that were set aside when a study's journal was repaired.
 func Damaged(study string) string { return path.Join("data/raw/damaged", study) }

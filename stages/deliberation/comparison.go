@@ -152,5 +152,8 @@ func (c *comparison) estimate(randomTerms string, lean verdicts.Lean) verdicts.E
 			e.UnitSD = spread.SD
 		}
 	}
+	if lean == verdicts.AsObserved && found.Note == "" {
+		e.Influence = c.influence(model, e)
+	}
 	return e
 }

@@ -46,6 +46,8 @@ func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
 	e.Value = stats.Mean(aurocs)
 	e.Units = len(placedLows) + len(placedHighs)
 	e.Thinnest = min(len(placedLows), len(placedHighs))
+	e.Influence = placementInfluence(placedLows)
+	maps.Copy(e.Influence, placementInfluence(placedHighs))
 	if !varies {
 		return e
 	}
@@ -75,6 +77,15 @@ func scoresByModel(cells []verdicts.CellValue, weight float64) map[string]scores
 		byModel[cell.Model][cell.Unit] = cell.Value / weight
 	}
 	return byModel
+}
+
+// placementInfluence is that of the dilemmas on one side, as in DeLong's test of two AUROCs.
+func placementInfluence(placements map[string][]float64) verdicts.Influence {
+	means := map[string]float64{}
+	for dilemma, byModel := range placements {
+		means[dilemma] = stats.Mean(byModel)
+	}
+	return verdicts.OnMean(means)
 }
 
 func deLongVariance(ofLows, ofHighs []float64) float64 {

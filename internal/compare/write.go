@@ -1,0 +1,161 @@
+package compare
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"trolley/internal/layout"
+	"trolley/internal/parallel"
+	"trolley/pipeline/chart"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/sheet"
+	"trolley/pipeline/stage"
+	"trolley/pipeline/trace"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+// The comparison is one of the main run's outputs.
+var (
+	outputs layout.Outputs
+	paths   = outputs.Of(layout.Comparison)
+)
+
+// RecordFile says what the last comparison read and wrote. It is named as an analysis is, for `trolley explain`.
+var RecordFile = paths.Record(stage.Analyze)
+
+// requestKey is the one parameter in that record.
+const requestKey = "request"
+
+// Last returns the record of the workspace's comparison, which is nil if there is none, and what it compared.
+func Last(dir workspace.Dir) (record *stage.Record, request Request, err error) {
+	if record, err = (stage.Context{Dir: dir}).Load(RecordFile); record == nil {
+		return nil, request, err
+	}
+	if err := json.Unmarshal(record.Params[requestKey], &request); err != nil {
+		return nil, request, fmt.Errorf("%s: %w; `trolley compare` makes it again", RecordFile, err)
+	}
+	return record, request, nil
+}
+
+func contextOf(dir workspace.Dir, program string, request Request) stage.Context {
+	return stage.Context{Dir: dir, Program: program, Params: map[string]any{requestKey: request}}
+}
+
+// Stale returns why the workspace's comparison must be made again, and whether there is one.
+func Stale(dir workspace.Dir, program string) (reasons []string, exists bool, err error) {
+	record, request, err := Last(dir)
+	if record == nil {
+		return nil, false, err
+	}
+	changes, err := contextOf(dir, program, request).Changes(record)
+	for _, change := range changes {
+		reasons = append(reasons, change.Reason)
+	}
+	return reasons, true, err
+}
+
+// Write replaces the workspace's comparison.
+func (c *Comparison) Write(dir workspace.Dir, program string) error {
+	release, err := dir.Lock(layout.Comparison, func() {})
+	if err != nil {
+		return err
+	}
+	defer release()
+	context := contextOf(dir, program, c.request)
+	previous, err := context.Load(RecordFile)
+	if err != nil {
+		return err
+	}
+	work := context.BeginFor(layout.Comparison)
+	defer work.Discard()
+	work.Use(requestKey)
+	for _, file := range slices.Compact(slices.Sorted(slices.Values(c.read))) {
+		f, err := work.Open(file)
+		if err == nil {
+			err = f.Close()
+		}
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	files, err := c.Files()
+	if err != nil {
+		return err
+	}
+	for name, data := range files {
+		work.Write(name, data)
+	}
+	return work.Commit(RecordFile, previous, func(string) {}) // it has no form to set aside
+}
+
+// Files returns the comparison's outputs, by path.
+func (c *Comparison) Files() (map[string][]byte, error) {
+	var names []string
+	var encoders []func() ([]byte, error)
+	add := func(name string, encode func() ([]byte, error)) {
+		names = append(names, name)
+		encoders = append(encoders, encode)
+	}
+	tables := []*result.Table{c.summary, c.rows, c.changes}
+	for _, t := range tables {
+		add(paths.Results(t.Name+".parquet"), t.Parquet)
+		add(outputs.Path(layout.Tables, t.Name+".csv"), t.Frame().CSV)
+		add(outputs.Path(layout.Tables, t.Name+".tex"), func() ([]byte, error) { return sheet.LaTeX(layout.Comparison, t), nil })
+	}
+	add(paths.Workbook(), sheet.Book{Study: layout.Comparison, Title: "Do the findings survive?", Tables: tables}.Workbook)
+	var index []trace.Figure
+	for _, s := range c.studies {
+		figure := c.figure(s)
+		if figure.IsEmpty() {
+			continue
+		}
+		index = append(index, trace.Figure{Name: s.Name, Title: figure.Title, Note: figure.Note, Tables: []string{rowsTable}})
+		for _, format := range chart.Formats {
+			add(paths.In(layout.Figures, s.Name+"."+format), func() ([]byte, error) { return figure.Encode(format) })
+		}
+		add(paths.In(layout.Report, s.Name+".svg"), func() ([]byte, error) { return figure.Encode("svg") })
+	}
+	add(paths.FigureIndex(), func() ([]byte, error) { return json.MarshalIndent(index, "", "  ") })
+	add(outputs.ComparisonPage(), c.page)
+
+	encoded := make([][]byte, len(names))
+	errs := parallel.Each(len(names), func(i int) (err error) {
+		if encoded[i], err = encoders[i](); err != nil {
+			return fmt.Errorf("%s: %w", names[i], err)
+		}
+		return nil
+	})
+	files := map[string][]byte{}
+	for i, name := range names {
+		files[name] = encoded[i]
+	}
+	return files, errors.Join(errs...)
+}
+
+// Text sums each claim up, for a terminal.
+func (c *Comparison) Text() string {
+	var text strings.Builder
+	for _, s := range c.studies {
+		var names []string
+		for _, r := range s.runs {
+			names = append(names, r.name())
+		}
+		fmt.Fprintf(&text, "%s, in %s\n", s.Name, list(names))
+		if s.runs[0].simulated() {
+			fmt.Fprintf(&text, "  %s. The verdicts are those that real data would have got.\n", lineage.SimulatedMark)
+		}
+		table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+		for _, row := range c.summary.Where("study", s.Name).Rows {
+			fmt.Fprintln(table, strings.TrimRight("  "+row.Text("claim")+"\t"+holding(row)+"\t"+exceptions(row), "\t"))
+		}
+		_ = table.Flush() // a Builder cannot fail
+	}
+	return words.Printable(text.String())
+}

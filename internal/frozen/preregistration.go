@@ -1,0 +1,57 @@
+package frozen
+
+import (
+	"bytes"
+	_ "embed"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template"
+
+	"trolley/internal/recipe"
+	"trolley/pipeline/words"
+)
+
+//go:embed preregistration.tmpl
+var preregistrationTemplate string
+
+func (p *Plan) preregistration(manifestHash string) ([]byte, error) {
+	functions := template.FuncMap{"text": asText, "figure": figure, "settings": settings}
+	document, err := template.New("").Funcs(functions).Parse(preregistrationTemplate)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	err = document.Execute(&out, struct {
+		*Plan
+		ManifestHash string
+	}{p, manifestHash})
+	return out.Bytes(), err
+}
+
+var markup = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "|", `\|`, "#", `\#`, "~", `\~`, "$", `\$`)
+
+// asText keeps a user's words from being read as Markdown, and on one line.
+func asText(text string) string {
+	return markup.Replace(strings.Join(strings.Fields(words.Printable(text)), " "))
+}
+
+func figure(x *float64) string {
+	if x == nil {
+		return "none"
+	}
+	return strconv.FormatFloat(*x, 'g', -1, 64)
+}
+
+// settings returns pairs of key and value, for the study's parameters whose last name holds one of the parts.
+func settings(s Study, parts ...string) (pairs [][2]string) {
+	for _, key := range slices.Sorted(maps.Keys(s.Params)) {
+		name, value := key[strings.LastIndexByte(key, '.')+1:], recipe.Text(key, s.Params[key])
+		if slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(name, part) }) {
+			pairs = append(pairs, [2]string{key, words.Either(value == "null", "not set", value)})
+		}
+	}
+	return pairs
+}

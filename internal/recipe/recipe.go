@@ -1,0 +1,107 @@
+// Package recipe says what a study's results are made from, and how two such recipes differ.
+// It serves both the deviations from a frozen plan and the comparison of variants.
+package recipe
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"trolley/internal/layout"
+	"trolley/pipeline/stage"
+)
+
+// A Recipe is the parameters, files and program behind one study.
+type Recipe struct {
+	Program string                     `json:"program"` // a hash of its code
+	Params  map[string]json.RawMessage `json:"params"`  // by dotted key
+	Files   map[string]string          `json:"files"`   // SHA-256 by path
+}
+
+// Of returns the recipe that some stages followed, any of which may be nil. Where
+// they read different values of a parameter, the first counts.
+func Of(records ...*stage.Record) Recipe {
+	r := Recipe{Params: map[string]json.RawMessage{}, Files: map[string]string{}}
+	for _, record := range slices.Backward(records) {
+		if record == nil {
+			continue
+		}
+		r.Program = record.Program
+		maps.Copy(r.Params, record.Params)
+		for file, hash := range record.Inputs {
+			if hash != "" && layout.IsSource(file) {
+				r.Files[path.Clean(filepath.ToSlash(layout.Original(file)))] = hash
+			}
+		}
+	}
+	return r
+}
+
+// The kinds of Difference.
+const (
+	Parameter = "parameter"
+	File      = "file"
+	Program   = "program"
+)
+
+// A Difference is one thing that two recipes disagree on. A file that one lacks is "" there.
+type Difference struct{ Kind, Name, Was, Is string }
+
+// Since returns how the recipe differs from an earlier one. A parameter that its stages did not read has no say.
+func (r Recipe) Since(earlier Recipe) (all []Difference) {
+	for _, key := range slices.Sorted(maps.Keys(r.Params)) {
+		was, is := Text(key, earlier.Params[key]), Text(key, r.Params[key])
+		_, known := earlier.Params[key]
+		// A parameter that a later release added is no change while it is off.
+		isOff := slices.Contains([]string{"null", "false", "0", `""`, "[]"}, is)
+		// That the command line named the models shows in the models themselves.
+		if was != is && (known || !isOff) && key != "models_named" {
+			all = append(all, Difference{Parameter, key, was, is})
+		}
+	}
+	files := slices.Sorted(maps.Keys(r.Files))
+	files = slices.AppendSeq(files, maps.Keys(earlier.Files))
+	slices.Sort(files)
+	for _, file := range slices.Compact(files) {
+		if earlier.Files[file] != r.Files[file] {
+			all = append(all, Difference{File, file, earlier.Files[file], r.Files[file]})
+		}
+	}
+	if r.Program != earlier.Program {
+		all = append(all, Difference{Program, "trolley", earlier.Program, r.Program})
+	}
+	return all
+}
+
+// Text returns a parameter's value as JSON on one line. Models lose their prices, which are no part of a design.
+func Text(key string, value json.RawMessage) string {
+	var models []map[string]any
+	isCast := strings.HasSuffix(key, ".models_under_study") || strings.HasSuffix(key, ".supporting_models")
+	if isCast && json.Unmarshal(value, &models) == nil {
+		for _, m := range models {
+			delete(m, "prices")
+		}
+		value, _ = json.Marshal(models) // it was just decoded
+	}
+	var text bytes.Buffer
+	_ = json.Compact(&text, value) // an absent value gives ""
+	return text.String()
+}
+
+// What says in a word what became of a file or the program, or gives a parameter's two values.
+func (d Difference) What() string {
+	switch {
+	case d.Kind == Parameter:
+		return "was " + cmp.Or(d.Was, "not set") + ", and is " + d.Is
+	case d.Was == "":
+		return "is new"
+	case d.Is == "":
+		return "is not used"
+	}
+	return "has changed"
+}

@@ -1,0 +1,210 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"trolley/internal/compare"
+	"trolley/internal/engine"
+	"trolley/internal/frozen"
+	"trolley/internal/layout"
+	"trolley/pipeline/ask"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var only []string
+	c := &cobra.Command{
+		Use:               "compare [NAME…]",
+		Short:             "Hold each claim in the variants against the main run; calls no model",
+		Example:           "  trolley compare\n  trolley compare main reversed --study deliberation",
+		ValidArgsFunction: a.completeVariants,
+		RunE: func(c *cobra.Command, names []string) error {
+			return a.compare(c.OutOrStdout(), names, only)
+		},
+	}
+	c.Flags().StringArrayVar(&only, "study", nil, "compare only the study `NAME` (repeatable)")
+	return c
+}
+
+func (a *app) robustnessCommand() *cobra.Command {
+	var only []string
+	c := &cobra.Command{
+		Use:               "robustness [NAME…]",
+		Short:             "Make the main run and the variants, and compare them",
+		Example:           "  trolley robustness --study pain\n  trolley robustness reversed --model ollama/llama3.2",
+		ValidArgsFunction: a.completeVariants,
+		RunE: func(c *cobra.Command, names []string) error {
+			return a.robustness(c, names, only)
+		},
+	}
+	c.Flags().StringArrayVar(&only, "study", nil, "run only the study `NAME` (repeatable)")
+	a.spendingFlags(c)
+	a.missingFlag(c)
+	return c
+}
+
+// namedVariants checks the names of runs, which --variant adds to, and leaves out that of the main run.
+func (a *app) namedVariants(names []string) (variants []string, err error) {
+	for _, name := range append(slices.Clip(names), a.outputs().Run()) {
+		if err := layout.CheckRunName(name); err != nil {
+			return nil, err
+		}
+		if name != layout.Main && !slices.Contains(variants, name) {
+			variants = append(variants, name)
+		}
+	}
+	return variants, nil
+}
+
+// inRun returns the command line as it would be with --variant NAME.
+func (a *app) inRun(name string) *app {
+	other := *a
+	other.overrides.Variant = name
+	return &other
+}
+
+// A job is what robustness makes of one run.
+type job struct {
+	app     *app
+	runner  *study.Runner
+	studies []study.Study
+}
+
+// robustness opens every run first, so that a mistake in the last stops it before anything is spent.
+func (a *app) robustness(c *cobra.Command, names, only []string) error {
+	variants, err := a.namedVariants(names)
+	if err != nil {
+		return err
+	}
+	main := job{app: a.inRun(layout.Main)}
+	if main.runner, main.studies, err = main.app.open(only); err != nil {
+		return err
+	}
+	if len(variants) == 0 {
+		for _, v := range main.runner.Params.Variants {
+			variants = append(variants, v.Name)
+		}
+	}
+	var jobs []job
+	var varied []string
+	for _, name := range variants {
+		j := job{app: a.inRun(name)}
+		if j.runner, j.studies, err = j.app.open(nil); err != nil {
+			return err
+		}
+		j.studies = slices.DeleteFunc(j.studies, func(s study.Study) bool {
+			return !j.app.variant(j.runner.Params).Covers(s.Name) || !slices.Contains(namesOf(main.studies), s.Name)
+		})
+		if len(j.studies) > 0 {
+			jobs = append(jobs, j)
+			varied = append(varied, namesOf(j.studies)...)
+		}
+	}
+	if len(jobs) == 0 {
+		return fmt.Errorf("%s has no variant of these studies; add one under `variants:`, or copy those of a workspace made by `trolley init DIR`", workspace.ParamsFile)
+	}
+	main.studies = slices.DeleteFunc(main.studies, func(s study.Study) bool { return !slices.Contains(varied, s.Name) })
+	var ran []string
+	for _, j := range append([]job{main}, jobs...) {
+		ran = append(ran, j.app.outputs().Run())
+		a.log.Printf("== %s", j.app.outputs().Run())
+		if err := j.app.runStages(c, j.runner, j.studies, study.RenderStage, true, ask.Shard{}); err != nil {
+			return fmt.Errorf("in the run %s: %w", j.app.outputs().Run(), err)
+		}
+	}
+	return a.compare(c.OutOrStdout(), ran, only)
+}
+
+func (a *app) compare(out io.Writer, names, only []string) error {
+	studies, err := a.named(only)
+	if err != nil {
+		return err
+	}
+	main, err := a.inRun(layout.Main).load()
+	if err != nil {
+		return err
+	}
+	var request compare.Request
+	for _, s := range studies {
+		request.Studies = append(request.Studies, compare.Study{Name: s.Name, Title: s.Title})
+	}
+	if request.Variants, err = a.variantsToCompare(names, studies, main.Params); err != nil {
+		return err
+	}
+	dir := workspace.Dir(a.dir)
+	comparison, err := compare.Make(dir, request)
+	if err != nil {
+		return err
+	}
+	if err := comparison.Write(dir, main.Program); err != nil {
+		return err
+	}
+	for _, warning := range comparison.Warnings {
+		a.log.Printf("warning: %s", warning)
+	}
+	a.warnOfConfounds(comparison.Changed, main.Params.Variants, studies)
+	_, err = io.WriteString(out, comparison.Text())
+	a.log.Printf("wrote tables/comparison.csv, tables/robustness.csv, figures/comparison/ and %s", layout.Outputs{}.ComparisonPage())
+	return errors.Join(err, engine.WriteJoint(dir, layout.Outputs{}))
+}
+
+// variantsToCompare returns those named, or else all of params.yaml and the frozen plans that have been run.
+func (a *app) variantsToCompare(names []string, studies []study.Study, p *params.Params) ([]string, error) {
+	dir := workspace.Dir(a.dir)
+	hasRun := func(variant string) bool {
+		return slices.ContainsFunc(studies, func(s study.Study) bool { return compare.HasResults(dir, layout.OfRun(variant), s.Name) })
+	}
+	variants, err := a.namedVariants(names)
+	if err != nil || len(variants) > 0 {
+		for _, name := range variants {
+			if !hasRun(name) {
+				return nil, fmt.Errorf("the variant %s has no results to compare; check its name, or run `trolley run --variant %[1]s`", name)
+			}
+		}
+		return variants, err
+	}
+	for _, v := range p.Variants {
+		variants = append(variants, v.Name)
+		a.warnOfMissing(v, studies, p)
+	}
+	plans := slices.DeleteFunc(frozen.Names(dir), func(name string) bool { return !hasRun(name) || slices.Contains(variants, name) })
+	return append(variants, plans...), nil
+}
+
+// warnOfConfounds names the differences from main that a variant did not ask for, as when it ran under another preset.
+func (a *app) warnOfConfounds(changed []compare.Changed, variants []params.Variant, studies []study.Study) {
+	for _, s := range studies {
+		for _, v := range variants {
+			var keys []string
+			for _, c := range changed {
+				if c.Study == s.Name && c.Variant == v.Name && !v.Sets(c.Key) {
+					keys = append(keys, c.Key)
+				}
+			}
+			if len(keys) > 0 {
+				a.log.Printf("warning: %s: %s also differs from main in %s, which it does not set; run both with the same options, as `make robustness` does",
+					s.Name, v.Name, words.Clip(strings.Join(keys, ", "), 300))
+			}
+		}
+	}
+}
+
+// warnOfMissing keeps a variant that was never run from dropping out of the count unseen.
+func (a *app) warnOfMissing(v params.Variant, studies []study.Study, p *params.Params) {
+	dir := workspace.Dir(a.dir)
+	for _, s := range studies {
+		expected := v.Covers(s.Name) && p.Section(s.Name) != nil && compare.HasResults(dir, layout.Outputs{}, s.Name)
+		if outputs := layout.OfRun(v.Name); expected && !compare.HasResults(dir, outputs, s.Name) {
+			a.log.Printf("warning: %s: %s has not been run, and is not counted; run `%s`", s.Name, v.Name, outputs.Of(s.Name).Command("run"))
+		}
+	}
+}

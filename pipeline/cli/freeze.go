@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"trolley/internal/engine"
+	"trolley/internal/frozen"
+	"trolley/internal/layout"
+	"trolley/pipeline/audit"
+	"trolley/pipeline/params"
+	"trolley/pipeline/workspace"
+)
+
+func (a *app) freezeCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "freeze NAME [STUDY…]",
+		Short:   "Keep the parameters, prompts and stimuli as a plan, with a preregistration; calls no model",
+		Example: "  trolley freeze first-plan deliberation --preset paper --model ollama/llama3.2",
+		Args:    arguments(1, -1),
+		RunE:    func(c *cobra.Command, args []string) error { return a.freeze(c, layout.Frozen(args[0]), args[1:]) },
+	}
+	a.missingFlag(c)
+	return c
+}
+
+func (a *app) freeze(c *cobra.Command, name layout.Frozen, names []string) error {
+	r, err := a.load()
+	if err != nil {
+		return err
+	}
+	if err := a.checkPlanName(name, r.Params); err != nil {
+		return err
+	}
+	if r.Frozen != "" {
+		return fmt.Errorf("%s is frozen already; leave out --variant", r.Frozen)
+	}
+	studies, err := a.chooseInVariant(names, r.Params)
+	if len(studies) == 0 {
+		return cmp.Or(err, errors.New("there is no study to freeze"))
+	}
+	plan := &frozen.Plan{Name: name, Time: time.Now().UTC().Format(time.RFC3339), Version: c.Root().Version}
+	for _, s := range studies {
+		planned, err := r.Freeze(c.Context(), s)
+		if err != nil {
+			return err
+		}
+		plan.Studies = append(plan.Studies, planned)
+	}
+	parameters, err := r.Params.Freeze(namesOf(studies))
+	if err != nil {
+		return err
+	}
+	hash, err := plan.Write(r.Dir, parameters)
+	if err != nil {
+		return err
+	}
+	for _, s := range plan.Studies {
+		fmt.Fprintf(c.OutOrStdout(), "%s: %s\n", s.Name, s.Foreknowledge())
+	}
+	fmt.Fprintf(c.OutOrStdout(), "%s  %s\n", hash, name.Manifest())
+	a.log.Printf("wrote %s; only an outside deposit of its folder, such as on OSF, proves the date", name.Preregistration())
+	// Outputs that exist already now have a plan to be held against.
+	for _, outputs := range a.allRuns() {
+		if auditor := (audit.Auditor{Dir: r.Dir, Outputs: outputs}); slices.ContainsFunc(a.studies(), auditor.HasOutputs) {
+			err = errors.Join(err, engine.WriteJoint(r.Dir, outputs))
+		}
+	}
+	return err
+}
+
+// checkPlanName keeps the name free for running the plan as a variant.
+func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
+	dir := workspace.Dir(a.dir)
+	if err := cmp.Or(layout.CheckRunName(string(name)), frozen.CheckFree(dir, name)); err != nil {
+		return err
+	}
+	switch {
+	case name == layout.Main, slices.ContainsFunc(p.Variants, func(v params.Variant) bool { return v.Name == string(name) }):
+		return fmt.Errorf("%s names a run already, and a plan can be run under its own name; choose another", name)
+	case slices.Contains(a.studyNames(), string(name)):
+		return fmt.Errorf("%s is a study; name the plan first, as in `trolley freeze first-plan %[1]s`", name)
+	}
+	return nil
+}
+
+// thaw returns a frozen plan's parameters, with the cap and the limits of today's.
+func (a *app) thaw(name layout.Frozen, today *params.Params, overrides params.Overrides) (*params.Params, error) {
+	dir := workspace.Dir(a.dir)
+	if slices.ContainsFunc(today.Variants, func(v params.Variant) bool { return v.Name == string(name) }) {
+		return nil, fmt.Errorf("%s names both a frozen plan and a variant in %s; rename the variant", name, workspace.ParamsFile)
+	}
+	plan, err := frozen.Read(dir, name)
+	if err != nil {
+		return nil, err
+	}
+	problems, err := plan.Altered(dir)
+	if err != nil {
+		return nil, err
+	}
+	var lines []string
+	for _, file := range slices.Sorted(maps.Keys(problems)) {
+		lines = append(lines, file+" "+problems[file])
+	}
+	if len(lines) > 0 {
+		return nil, fmt.Errorf("the plan %s is not as it was frozen; restore its folder:\n  %s", name, strings.Join(lines, "\n  "))
+	}
+	data, err := dir.Read(name.Params())
+	if err != nil {
+		return nil, err
+	}
+	p, err := today.Thaw(dir.Path(name.Params()), data, a.sections(), overrides)
+	if err != nil {
+		return nil, err
+	}
+	p.ModelsNamed = p.ModelsNamed || plan.ModelsNamed()
+	variant := params.Variant{Name: string(name)}
+	for _, s := range plan.Studies {
+		variant.Studies = append(variant.Studies, s.Name)
+	}
+	p.Variants = []params.Variant{variant}
+	return p, nil
+}

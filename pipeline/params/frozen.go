@@ -1,0 +1,90 @@
+package params
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Freeze returns a params.yaml that gives some studies these very parameters. It leaves
+// out what governs only how calls are made, which Thaw takes from the day of the run.
+func (p *Params) Freeze(studies []string) ([]byte, error) {
+	common := p.Common
+	common.Models, common.Judges = asEntries(p.Models), asEntries(p.Judges)
+	var root yaml.Node
+	if err := root.Encode(common); err != nil {
+		return nil, err
+	}
+	for _, key := range []string{"preset", "limits", "offline", "stop_if_unusable", "without_missing", "spending_cap"} {
+		take(&root, key)
+	}
+	for _, study := range studies {
+		section := new(yaml.Node)
+		if err := section.Encode(p.sections[study]); err != nil {
+			return nil, err
+		}
+		root.Content = append(root.Content, under(study, section).Content...)
+	}
+	dropUnset(&root)
+	root.HeadComment = "The effective parameters of a frozen plan. plan.json holds this file's hash, so do not edit it."
+	return yaml.Marshal(&root)
+}
+
+// asEntries undoes Complete, and drops any password or query from an address.
+func asEntries(models []Model) []Model {
+	models = slices.Clone(models)
+	for i := range models {
+		m := &models[i]
+		m.Sampling, m.Limits = *m.own, Limits{}
+		if m.Prices != nil && m.Prices.Listed() {
+			m.Prices = nil
+		}
+		address, err := url.Parse(m.BaseURL)
+		m.BaseURL = ""
+		if err == nil {
+			address.User, address.RawQuery = nil, ""
+			m.BaseURL = address.String()
+		}
+	}
+	return models
+}
+
+func dropUnset(node *yaml.Node) {
+	for i := len(node.Content) - 2; node.Kind == yaml.MappingNode && i >= 0; i -= 2 {
+		if isNull(node.Content[i+1]) {
+			node.Content = slices.Delete(node.Content, i, i+2)
+		}
+	}
+	for _, child := range node.Content {
+		dropUnset(child)
+	}
+}
+
+// Thaw loads what Freeze returned, under the command line. The cap, the limits, and
+// the addresses and prices of models that p also lists are those of p.
+func (p *Params) Thaw(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
+	overrides.Preset, overrides.Variant = "", ""
+	return loadLayers(file, data, sections, overrides, &Params{today: p})
+}
+
+func (p *Params) callAs(today *Params) {
+	p.Limits, p.SpendingCap = today.Limits, today.SpendingCap
+	p.Offline, p.StopIfUnusable, p.WithoutMissing = today.Offline, today.StopIfUnusable, today.WithoutMissing
+	listed := slices.Concat(today.Models, today.Judges)
+	for _, models := range [][]Model{p.Models, p.Judges} {
+		for i := range models {
+			m := &models[i]
+			// Two entries of one model may differ in their address, and are then told apart by name.
+			at := slices.IndexFunc(listed, func(other Model) bool { return other.ID() == m.ID() && other.Name == m.Name })
+			if at < 0 {
+				at = slices.IndexFunc(listed, func(other Model) bool { return other.ID() == m.ID() })
+			}
+			if at >= 0 {
+				now := listed[at]
+				m.BaseURL, m.KeyEnv, m.Limits, m.Prices = now.BaseURL, now.KeyEnv, now.Limits, cmp.Or(now.Prices, m.Prices)
+			}
+		}
+	}
+}
