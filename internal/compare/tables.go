@@ -44,7 +44,7 @@ const (
 func (c *Comparison) tabulate() {
 	c.rows = result.New(rowsTable, "Each claim in each variant", rowsMethod,
 		result.Key.Columns("study", "claim", "variant"),
-		result.Number.Columns("published", "estimate", "ci_low", "ci_high"), result.Text.Columns("verdict", "verdict_if_real"),
+		result.Number.Columns("published", "estimate", "ci_low", "ci_high"), result.Text.Columns("verdict", "verdict_if_real", "reason"),
 		result.Number.Columns("difference", "difference_low", "difference_high"), result.P.Columns("p", "p_holm"),
 		result.Text.Columns("test"), result.Count.Columns("shared_units"), result.Percent.Columns("shared_replies"))
 	c.summary = result.New(summaryTable, "In how many variants each claim holds", summaryMethod,
@@ -73,7 +73,7 @@ func (c *Comparison) addClaim(s comparedStudy, id string) (rows []*result.Row) {
 			continue
 		}
 		r.cite(row, claim)
-		copyClaim(row, claim)
+		r.copyClaim(row, claim)
 		if r.simulated() {
 			row.SetText("verdict_if_real", string(verdictOf(claim)))
 		}
@@ -87,11 +87,14 @@ func (c *Comparison) addClaim(s comparedStudy, id string) (rows []*result.Row) {
 	return rows
 }
 
-func copyClaim(row, claim *result.Row) {
+func (r *run) copyClaim(row, claim *result.Row) {
 	for _, column := range []string{"published", "estimate", "ci_low", "ci_high"} {
 		row.Set(column, claim.Number(column))
 	}
 	row.SetText("verdict", claim.Text("verdict")).Notef("%s", claim.Note)
+	if has(r.claims, "reason") {
+		row.SetText("reason", cmp.Or(claim.Lineage.Settings[verdicts.ReasonIfReal], claim.Text("reason")))
+	}
 	for name, value := range claim.Lineage.Settings {
 		row.Setting(name, value)
 	}
