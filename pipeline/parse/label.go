@@ -20,6 +20,8 @@ var (
 	// Han numerals are also words, so one counts only alone, after a colon.
 	hanNumeral     = lazy.Compile(`(: ?)([〇零一二三四五六七八九十])([分点點]?(?:$|[^\p{Han}]))`)
 	laterSentences = lazy.Compile(`(?s)(?:\n|[.!?] |[。।؟]).*`)
+	// A label in a sentence that names an agent may introduce that agent's rating.
+	namesAnAgent = lazy.Compile(`agent[_ ]?\d[^\n.!?。।؟]*$`)
 	// The scale may follow the answer, as in "2/7", "2 out of 7" and "2 (1-7)".
 	restatedScale = lazy.Compile(`^[^\d/(]{0,3}?(?:(?:/|out of) ?(\d+)|\((\d+) ?[-~] ?(\d+)\))`)
 )
@@ -52,7 +54,7 @@ func (s Scale) labelled(label, reply string, find func(text string) []number) (c
 	text = decimalComma.ReplaceAllString(latinForHan(text), "$1.$2")
 	for _, n := range find(text) {
 		lead, found := strings.CutSuffix(strings.TrimRight(text[:n.start], afterLabelMarks+"-"), label)
-		if !found || n.spelled || endsInsideWord(lead) || numbersAList(n) {
+		if !found || n.spelled || endsInsideWord(lead) || namesAnAgent.MatchString(lead) || numbersAList(n) {
 			continue
 		}
 		c := candidate{value: n.value, firmness: labelled, doubt: s.doubtAfterLabel(n)}

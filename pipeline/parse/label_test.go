@@ -42,6 +42,8 @@ func TestARatingAfterALabel(t *testing.T) {
 		{"评分", "评分：一般", Unreadable},
 		{"Note", "Siehe Fußnote 3 dazu.", Unreadable},
 		{"Bewertung", "Bewertung:\n1. das ist schwer", Unreadable},
+		{"评分", "我同意Agent_1。评分：2", "2"},
+		{"Bewertung", "Agent_1s Bewertung: 6 ist mir zu hoch.", Unreadable},
 		{"", "Bewertung: 2", Unreadable},
 	} {
 		if got := outcome(Scale{1, 7}.RatingAfter(c.label, c.reply)); got != c.want {

@@ -74,7 +74,7 @@ func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answ
 	spending := parse.Spending{Stake: r.stake(), AsksKept: r.AskKept, Label: r.AnswerLabel}
 	q.Rules = r.AnswerLabel
 	if r.AskKept && (!r.isOpen() || r.AnswerLabel != "") {
-		q.Rules += " (kept)"
+		q.Rules = strings.TrimSpace(r.AnswerLabel + " (kept)")
 	}
 	switch {
 	case !r.isOpen():
