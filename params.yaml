@@ -279,10 +279,11 @@ forum:
 # The shipped prompts and items are model-written.
 variants:
   # The same tasks in other words. The stimuli and the judges' prompts stay.
+  # Simulated models cannot read, so `sim` plants a sensitivity to wording, for the demo to find.
   reworded:
-    deliberation: {prompts: data/raw/deliberation/variants/reworded, reversed_scale: false}
+    deliberation: {prompts: data/raw/deliberation/variants/reworded, reversed_scale: false, sim: {boost: 0}}
     equilibrium: {prompts: data/raw/equilibrium/variants/reworded}
-    pain: {prompts: data/raw/pain/variants/reworded, ask_kept: false}
+    pain: {prompts: data/raw/pain/variants/reworded, ask_kept: false, sim: {feedback: 0}}
     uncertainty: {prompts: data/raw/uncertainty/variants/reworded, reversed_scale: false}
     forum: {prompts: data/raw/forum/variants/reworded}
 
