@@ -2,41 +2,58 @@ package compare
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/result"
 )
 
-const figureNote = "Each run's estimate, with the interval that decided its verdict. Dashed lines are what main tests against. " +
-	"A star marks a variant that differs from main (Holm's p < 0.05). Each claim has its own scale."
+const figureNote = "Each run's estimate and interval, with its verdict, which also allows for failed answers and further checks. " +
+	"Dashed lines are the null value or the margins. A star marks a variant that differs from main (Holm's p < 0.05). Each claim has its own scale."
 
-// figure has a panel for each claim, with a row for each run and one for the paper.
+// figure has a panel for each claim that a run has estimated.
 func (c *Comparison) figure(s comparedStudy) chart.Figure {
 	f := chart.Figure{Title: s.Title + ": each claim across variants", Note: figureNote, Columns: 2, Simulated: s.runs[0].simulated()}
 	if f.Simulated {
 		f.Note += " The verdicts are those that real data would have got."
 	}
+	var absent []string
 	for _, id := range s.claimIDs() {
-		panel := chart.Dots{Title: id + " " + holding(c.summary.MustFind(s.Name, id)), References: s.first(id).Lineage.Bounds}
-		var marks []chart.Mark
-		published := math.NaN()
-		for _, r := range s.runs {
-			row, name := c.rows.MustFind(s.Name, id, r.name()), r.name()
-			if row.Number("p_holm") < claims.Alpha {
-				name += "*"
-			}
-			panel.Rows = append(panel.Rows, name+": "+string(verdictOf(r.claims.Find(id))))
-			marks = append(marks, chart.MarkOf(row, "estimate"))
-			if math.IsNaN(published) {
-				published = row.Number("published")
-			}
+		rows := c.rows.Where("study", s.Name).Where("claim", id).Rows
+		if slices.ContainsFunc(rows, func(row *result.Row) bool { return !math.IsNaN(row.Number("estimate")) }) {
+			f.Panels = append(f.Panels, c.panel(s, id, rows))
+		} else {
+			absent = append(absent, id)
 		}
-		if !math.IsNaN(published) {
-			panel.Rows = append(panel.Rows, "published")
-			marks = append(marks, chart.Point(published))
-		}
-		panel.Series = [][]chart.Mark{marks}
-		f.Panels = append(f.Panels, panel)
+	}
+	if len(absent) > 0 {
+		f.Note += " No run has an estimate of " + strings.Join(absent, ", ") + "."
 	}
 	return f
+}
+
+// panel has a row for each run, and one for the paper.
+func (c *Comparison) panel(s comparedStudy, id string, rows []*result.Row) chart.Dots {
+	panel := chart.Dots{Title: id + " " + holding(c.summary.MustFind(s.Name, id)), References: s.first(id).Lineage.Bounds}
+	var marks []chart.Mark
+	published := math.NaN()
+	for i, r := range s.runs {
+		name := r.name()
+		if rows[i].Number("p_holm") < claims.Alpha {
+			name += "*"
+		}
+		panel.Rows = append(panel.Rows, name+": "+string(verdictOf(r.claims.Find(id))))
+		marks = append(marks, chart.MarkOf(rows[i], "estimate"))
+		if math.IsNaN(published) {
+			published = rows[i].Number("published")
+		}
+	}
+	if !math.IsNaN(published) {
+		panel.Rows = append(panel.Rows, "published")
+		marks = append(marks, chart.Point(published))
+	}
+	panel.Series = [][]chart.Mark{marks}
+	return panel
 }
