@@ -132,6 +132,8 @@ func TestCompareSaysWhichVariantBreaksWhichClaim(t *testing.T) {
 
 	run(t, dir, nil, "analyze", "deliberation", "--set=deliberation.smallest_effect=0.1")
 	wantAll(t, run(t, dir, nil, "status", "deliberation"), "reversed: up to date", "compare   stale")
+	run(t, dir, nil, "render", "deliberation", "--set=deliberation.smallest_effect=0.1")
+	wantAll(t, read(t, filepath.Join(dir, "report/index.html")), "The comparison of variants is of earlier results")
 	wantAll(t, run(t, dir, nil, "compare"), "reversed also differs from main in deliberation.smallest_effect", "faithful has not been run")
 }
 

@@ -70,8 +70,10 @@ func HasResults(dir workspace.Dir, outputs layout.Outputs, study string) bool {
 	return hash != ""
 }
 
+const claimsName = "claims.parquet"
+
 func claimsFile(outputs layout.Outputs, study string) string {
-	return outputs.Of(study).Results("claims.parquet")
+	return outputs.Of(study).Results(claimsName)
 }
 
 // Make compares the variants with the main run, in each study that a variant has results of.

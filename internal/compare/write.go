@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -59,6 +60,32 @@ func Stale(dir workspace.Dir, program string) (reasons []string, exists bool, er
 		reasons = append(reasons, change.Reason)
 	}
 	return reasons, true, err
+}
+
+// A State says whether a run's report has a comparison to lead to.
+type State struct{ Exists, Outdated bool }
+
+// StateOf looks only at the claims that were compared, so that every run can afford it.
+func StateOf(dir workspace.Dir, run layout.Outputs) (State, error) {
+	if run != outputs {
+		return State{}, nil
+	}
+	record, err := stage.Context{Dir: dir}.Load(RecordFile)
+	if record == nil {
+		return State{}, err
+	}
+	state := State{Exists: true}
+	for file, then := range record.Inputs {
+		if path.Base(file) != claimsName {
+			continue
+		}
+		now, err := dir.Hash(file)
+		if err != nil {
+			return state, err
+		}
+		state.Outdated = state.Outdated || now != then
+	}
+	return state, nil
 }
 
 // Write replaces the workspace's comparison.

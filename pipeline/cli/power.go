@@ -150,7 +150,7 @@ func printPower(out io.Writer, t *result.Table) error {
 }
 
 func (a *app) writePower(dir workspace.Dir, study string, table *result.Table, figure chart.Figure) error {
-	base := powerFolder + "/" + study
+	base := a.outputs().Path(powerFolder, study)
 	csv, err := table.Frame().CSV()
 	if err != nil {
 		return err

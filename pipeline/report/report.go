@@ -19,6 +19,7 @@ import (
 	"strings"
 	"sync"
 
+	"trolley/internal/compare"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/pipeline/frame"
@@ -72,10 +73,10 @@ type fragments struct {
 
 // front is what index.html shows.
 type front struct {
-	Parts         []fragments
-	Variant       string
-	HasComparison bool
-	Plans         frozen.Adherences
+	Parts      []fragments
+	Variant    string
+	Comparison compare.State
+	Plans      frozen.Adherences
 }
 
 func fragmentsFile(study layout.Study) string { return study.In(layout.Derived, "report.json") }
@@ -122,12 +123,12 @@ func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[s
 	if err != nil {
 		return nil, err
 	}
-	comparison, err := dir.Hash(outputs.ComparisonPage())
+	comparison, err := compare.StateOf(dir, outputs)
 	if err != nil {
 		return nil, err
 	}
 	var index bytes.Buffer
-	if err := pages().ExecuteTemplate(&index, "index", front{parts, outputs.Variant(), comparison != "", adherences}); err != nil {
+	if err := pages().ExecuteTemplate(&index, "index", front{parts, outputs.Variant(), comparison, adherences}); err != nil {
 		return nil, err
 	}
 	files := map[string][]byte{outputs.Path(layout.Report, "index.html"): index.Bytes()}

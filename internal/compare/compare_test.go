@@ -1,0 +1,72 @@
+package compare
+
+import (
+	"math"
+	"strings"
+	"testing"
+
+	"trolley/internal/layout"
+	"trolley/internal/verdicts"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+)
+
+// everyModel returns a run with one claim: that the mean over items is above 0 for each of two models.
+func everyModel(name, source string, first, second []float64) *run {
+	part := func(model string, values []float64) verdicts.Part {
+		c := verdicts.Contrast{Terms: verdicts.Level()}
+		for i, value := range values {
+			c.Answers = append(c.Answers, verdicts.Answer{Cell: verdicts.Cell{Model: model, Unit: string(rune('a' + i))}, Value: value})
+		}
+		return verdicts.Part{Name: model, Estimate: c.OverUnits}
+	}
+	claim := verdicts.Claim{
+		ID: "every", Statement: "<b>Every</b> model", Hypothesis: verdicts.Above(0), Published: verdicts.NoFigure(), Unit: "item",
+		Parts: []verdicts.Part{part("first", first), part("second", second)},
+		From:  []lineage.Selector{citation{Table: "ratings", Source: source, Used: lineage.Rows{0}}},
+	}
+	return &run{outputs: layout.OfRun(name), study: "s", claims: verdicts.Report{}.Claims([]verdicts.Claim{claim})}
+}
+
+func compared(source string) *Comparison {
+	weak, strong := []float64{1, 2, 1, 3, 2}, []float64{10, 12, 11, 13, 15}
+	c := &Comparison{studies: []comparedStudy{{Study{Name: "s"}, []*run{
+		everyModel("main", source, weak, strong),
+		everyModel("same", source, weak, strong),
+		everyModel("halved", source, weak, []float64{5, 6, 7, 7, 8}),
+		everyModel("broken", source, []float64{-2, -2, -4, -3, -2}, strong),
+		everyModel("empty", source, nil, nil),
+	}}}}
+	c.tabulate()
+	return c
+}
+
+func TestAClaimIsCountedOverTheRunsThatTestedIt(t *testing.T) {
+	c := compared(lineage.Recorded)
+	want := "every  holds in 3 of 4  contradicted in broken; differs from main in halved, broken; the same as main in same; not tested in empty"
+	if text := c.Text(); !strings.Contains(text, want) || strings.Contains(text, lineage.SimulatedMark) {
+		t.Errorf("the summary is:\n%s", text)
+	}
+	if page, err := c.page(); err != nil || strings.Contains(string(page), "<b>Every") {
+		t.Errorf("%v:\n%s", err, page)
+	}
+}
+
+// The deciding part is the same in both runs, so only the other shows the difference. R's paired t.test gives p = 0.000391 for it.
+func TestTheDifferenceIsThatOfThePartThatDiffersMost(t *testing.T) {
+	row := compared(lineage.Recorded).rows.MustFind("s", "every", "halved")
+	if result.Round(row.Number("difference")) != -5.6 || math.Abs(row.Number("p")-2*0.000391) > 2e-6 || !strings.Contains(row.Note, "that of second") {
+		t.Errorf("the difference is %v, with p = %v: %s", row.Number("difference"), row.Number("p"), row.Note)
+	}
+}
+
+func TestSimulatedRunsGetNoVerdictButAreCounted(t *testing.T) {
+	c := compared(lineage.Simulated)
+	row := c.rows.MustFind("s", "every", "broken")
+	if row.Text("verdict") != "simulated" || row.Text("verdict_if_real") != "contradicted" || c.summary.Source != lineage.Simulated {
+		t.Errorf("the verdict is %s, and would be %s", row.Text("verdict"), row.Text("verdict_if_real"))
+	}
+	if text := c.Text(); !strings.Contains(text, lineage.SimulatedMark) || !strings.Contains(text, "holds in 3 of 4") || !c.figure(c.studies[0]).Simulated {
+		t.Errorf("the summary is:\n%s", text)
+	}
+}
