@@ -31,15 +31,21 @@ func IsSelfHosted(provider string) bool {
 var (
 	// The name may have a gateway's prefix, as in openai/gpt-5 or us.openai.gpt-5.
 	currentGPT   = regexp.MustCompile(`(?:^|[/.])(?:gpt-[5-9]|o[1-9](?:$|-))`)
+	gptNumber    = regexp.MustCompile(`^gpt-(\d)(?:\.(\d+))?(?:$|-)`) // one digit, since Azure's gpt-35 is 3.5
 	geminiNumber = regexp.MustCompile(`gemini-(\d+)(?:\.(\d+))?(?:$|-)`)
 )
 
 // NeedsMaxCompletionTokens reports whether a model rejects max_tokens, wherever it is served.
 func NeedsMaxCompletionTokens(model string) bool { return currentGPT.MatchString(model) }
 
-// geminiRelease returns the major and minor number in a Gemini model's name, or nil.
-func geminiRelease(name string) []int {
-	match := geminiNumber.FindStringSubmatch(name)
+// ChargesForCacheWrites reports whether a GPT model does, as they do from 5.6 on. The earlier ones reject the switches for it.
+func ChargesForCacheWrites(model string) bool {
+	return slices.Compare(releaseIn(gptNumber, model), []int{5, 6}) >= 0
+}
+
+// releaseIn returns the major and minor number in a model's name, or nil.
+func releaseIn(pattern *regexp.Regexp, name string) []int {
+	match := pattern.FindStringSubmatch(name)
 	if match == nil {
 		return nil
 	}
@@ -50,14 +56,14 @@ func geminiRelease(name string) []int {
 
 // TakesThinkingBudget reports whether a Gemini model is older than thinking levels.
 func TakesThinkingBudget(model string) bool {
-	release := geminiRelease(model)
+	release := releaseIn(geminiNumber, model)
 	return release != nil && release[0] < 3
 }
 
 // IgnoresTemperature reports whether a model accepts a temperature and does not use
 // it, as Gemini does from 3.6 on. The names are the model's, and those that its server reported.
 func IgnoresTemperature(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return slices.Compare(geminiRelease(name), []int{3, 6}) >= 0 })
+	return slices.ContainsFunc(names, func(name string) bool { return slices.Compare(releaseIn(geminiNumber, name), []int{3, 6}) >= 0 })
 }
 
 // NamesVersions reports whether the version in a provider's replies can be asked for as a model.

@@ -4,6 +4,7 @@
 package limit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,7 @@ import (
 )
 
 const (
-	ledgerFormat = 1
+	ledgerFormat = 2                      // only a file with pending batches needs it; any other stays at 1
 	heartbeat    = 500 * time.Millisecond // how often a process with calls in flight renews BusyUntil
 	busyFor      = 2 * time.Second        // how far ahead it sets it
 	pollInterval = 100 * time.Millisecond
@@ -31,6 +32,8 @@ type account struct {
 	Format    int     `json:"format"`
 	Spent     float64 `json:"spent_usd"`
 	BusyUntil int64   `json:"busy_until_ms"` // some process has calls in flight
+	// Held is the part of Spent that each pending batch has, by its name.
+	Held map[string]float64 `json:"held_usd,omitempty"`
 }
 
 // A Ledger counts what a workspace has spent, and holds it under a cap.
@@ -115,6 +118,44 @@ func (l *Ledger) settle(correction float64) error {
 	return err
 }
 
+// Hold books the most that the first calls of a batch can cost, for as many of them as fit
+// under the cap. The sum stays booked under the batch's name, whatever becomes of this process.
+func (l *Ledger) Hold(name string, most []float64) (calls int, err error) {
+	var spent float64
+	err = l.update(func(a *account) bool {
+		spent = a.Spent
+		held := 0.0
+		for calls < len(most) && (l.cap == nil || spent+held+most[calls] <= *l.cap) {
+			held += most[calls]
+			calls++
+		}
+		if held == 0 {
+			return false
+		}
+		if a.Held == nil {
+			a.Held = map[string]float64{}
+		}
+		a.Held[name] += held
+		a.add(held)
+		return true
+	})
+	if err == nil && calls == 0 {
+		return 0, &CapReached{spent, *l.cap}
+	}
+	return calls, cmp.Or(err, l.sync())
+}
+
+// Release puts a batch's true cost in the place of what Hold booked. Doing so again changes nothing.
+func (l *Ledger) Release(name string, cost float64) error {
+	err := l.update(func(a *account) bool {
+		held, pending := a.Held[name]
+		a.add(cost - held)
+		delete(a.Held, name)
+		return pending
+	})
+	return cmp.Or(err, l.sync())
+}
+
 func (a *account) add(dollars float64) { a.Spent = max(0, math.Round((a.Spent+dollars)*1e10)/1e10) }
 
 func (a *account) markBusy() { a.BusyUntil = time.Now().Add(busyFor).UnixMilli() }
@@ -127,7 +168,10 @@ func (l *Ledger) update(change func(*account) bool) error {
 		if newer || !change(a) {
 			return false
 		}
-		a.Format = ledgerFormat
+		a.Format = 1
+		if len(a.Held) > 0 {
+			a.Format = ledgerFormat
+		}
 		l.unsynced.Store(true)
 		return true
 	})

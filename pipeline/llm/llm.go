@@ -75,7 +75,24 @@ type Request struct {
 	Script   Script          `json:"script,omitempty"` // for a simulated model only
 	// Version is never sent. It keeps the reply of a later version of the model apart from that of the first.
 	Version string `json:"version,omitempty"`
+	// Billing is in neither the key nor the journal.
+	Billing Billing `json:"-"`
 }
+
+// Billing holds the choices that change what a reply costs, and not the reply.
+type Billing struct {
+	Flex bool // ask for the slower tier, at half the price
+	// SteersCache lets a provider be told what to cache: only the parts that are set below.
+	SteersCache       bool
+	CacheSystem       bool // the system prompt
+	CacheConversation bool // all messages
+}
+
+// The tiers of service that cost half.
+const (
+	FlexTier  = "flex"
+	BatchTier = "batch"
+)
 
 // Size returns the bytes of text that the model is sent, without the schema.
 func (r Request) Size() (bytes int) {
@@ -140,6 +157,7 @@ type Reply struct {
 	Finish    string          `json:"finish"` // the provider's own word
 	Usage     Usage           `json:"usage"`
 	Version   string          `json:"version,omitempty"` // the model version or digest that the server reported
+	Tier      string          `json:"tier,omitempty"`    // FlexTier or BatchTier; empty for an ordinary call
 	Body      json.RawMessage `json:"body,omitempty"`    // the server's whole response
 }
 

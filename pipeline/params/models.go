@@ -21,7 +21,7 @@ type Model struct {
 	KeyEnv   string       `yaml:"key_env,omitempty"`
 	Sampling llm.Sampling `yaml:"sampling,omitempty"`
 	// Omit names the settings that this model rejects.
-	Omit []string `yaml:"omit,omitempty" oneof:"temperature|top_p|seed|schema|thinking-off"`
+	Omit []string `yaml:"omit,omitempty" oneof:"temperature|top_p|seed|schema|thinking-off|cache"`
 	// TokenField is the name under which an OpenAI-compatible server takes the cap on output.
 	TokenField string `yaml:"token_field,omitempty" oneof:"max_tokens|max_completion_tokens"`
 	// APIVersion chooses Azure's dated API, with the deployment in the path.
@@ -30,6 +30,12 @@ type Model struct {
 	Upstreams []string `yaml:"upstreams,omitempty"`
 	Limits    Limits   `yaml:"limits,omitempty"`
 	Prices    *Prices  `yaml:"prices,omitempty"`
+	// Batch sends the model's calls in batches, or never does; nil follows the common parameter.
+	Batch *bool `yaml:"batch,omitempty"`
+	// BatchDeployment is the deployment that takes them at Azure; by default Model.
+	BatchDeployment string `yaml:"batch_deployment,omitempty"`
+	// ServiceTier is that of its live calls.
+	ServiceTier string `yaml:"service_tier,omitempty" oneof:"default|flex"`
 	// Versions are those, as the server reports them, whose replies count as this
 	// model's. With none, it is the one version that the workspace has replies of.
 	Versions []string `yaml:"versions,omitempty"`
@@ -171,6 +177,12 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 			return Invalid(key, "key_env of %s must be the upper-case name of an environment variable, never the key itself", m.Name)
 		case m.APIVersion != "" && m.Provider != "azure":
 			return Invalid(key, "api_version of %s is for the provider azure only; remove it", m.Name)
+		case m.Batch != nil && *m.Batch && !provider.HasBatches(m.Provider):
+			return Invalid(key, "batch of %s is for the providers openai, azure, anthropic and gemini only; remove it", m.Name)
+		case m.BatchDeployment != "" && m.Provider != "azure":
+			return Invalid(key, "batch_deployment of %s is for the provider azure only; remove it", m.Name)
+		case m.ServiceTier == llm.FlexTier && !provider.HasFlex(m.Provider):
+			return Invalid(key, "service_tier of %s can be flex for the providers openai and gemini only; remove it", m.Name)
 		case len(m.Upstreams) > 0 && m.Provider != "openrouter":
 			return Invalid(key, "upstreams of %s is for the provider openrouter only; remove it", m.Name)
 		case m.Sampling.ThinkingBudget > 0 && m.Sampling.Thinking != "" && m.Sampling.Thinking != "on":
@@ -207,6 +219,9 @@ func (p *Params) Complete(m Model) Model {
 	m.own = cmp.Or(m.own, new(m.Sampling))
 	if m.Prices == nil && !p.recorded {
 		m.Prices = listedPrices(m)
+	}
+	if provider.HasFlex(m.Provider) {
+		m.ServiceTier = cmp.Or(m.ServiceTier, p.ServiceTier)
 	}
 	m.Sampling = llm.Sampling{
 		Temperature:    cmp.Or(m.Sampling.Temperature, p.Sampling.Temperature),

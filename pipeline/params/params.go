@@ -43,6 +43,18 @@ type Common struct {
 	WithoutMissing bool `yaml:"without_missing"`
 	// SpendingCap is the most dollars that the workspace may ever spend; nil is no cap.
 	SpendingCap *float64 `yaml:"spending_cap,omitempty" min:"0" max:"1000000000"`
+	// Batch sends calls in batches wherever the provider has them.
+	Batch   bool    `yaml:"batch"`
+	Batches Batches `yaml:"batches"`
+	// ServiceTier is that of live calls, wherever the provider has it.
+	ServiceTier string `yaml:"service_tier,omitempty" oneof:"default|flex"`
+}
+
+// Batches govern how batches are sent, and never what a model answers.
+type Batches struct {
+	// Stragglers is the most calls of a model that go live, to spare a wave of their own.
+	Stragglers  int     `yaml:"stragglers" min:"0"`
+	PollSeconds float64 `yaml:"poll_seconds" min:"0.001" max:"3600"`
 }
 
 // Params are the effective parameters.
@@ -79,6 +91,7 @@ func Load(file string, data []byte, sections map[string]any, overrides Overrides
 // loadLayers fills in p, which says only what kind of parameters they are.
 func loadLayers(file string, data []byte, sections map[string]any, overrides Overrides, p *Params) (*Params, error) {
 	p.Common = Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}}
+	p.Batches = Batches{Stragglers: 5, PollSeconds: 60}
 	p.sections, p.places = map[string]any{}, map[string]string{}
 	p.ownFiles, p.faults = map[string]string{}, map[string]error{}
 	layers, variants, err := readLayers(file, data, schemaOf(sections), overrides)

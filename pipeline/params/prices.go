@@ -43,3 +43,8 @@ func (p Prices) Bill(used llm.Usage) float64 {
 	plain := max(0, used.Input-used.Cached-used.CacheWritten)
 	return p.Cost(float64(plain), float64(used.Output)) + cache.Cost(float64(used.Cached), float64(used.CacheWritten))
 }
+
+// SavedByCache returns how much less a call cost than it would have with no cache. Writes can make it negative.
+func (p Prices) SavedByCache(used llm.Usage) float64 {
+	return p.Cost(float64(used.Input), float64(used.Output)) - p.Bill(used)
+}

@@ -54,6 +54,11 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	}
 	var r response
 	body, err := p.client.Call(ctx, "v1/messages", payload, &r)
+	return p.interpret(r, body, err)
+}
+
+// interpret takes what the client made of an answer, live or in a batch.
+func (p *Provider) interpret(r response, body json.RawMessage, err error) (llm.Reply, error) {
 	if err == nil && (r.Error != nil || r.Content == nil && r.StopReason == "") {
 		err = wire.NoReply(body)
 	}
@@ -72,6 +77,12 @@ func payload(request llm.Request) (map[string]any, error) {
 	payload := map[string]any{"model": request.Model, "messages": turns}
 	if system != "" {
 		payload["system"] = system
+	}
+	if request.Billing.CacheSystem {
+		payload["system"] = cached(system)
+	}
+	if request.Billing.CacheConversation {
+		payload["messages"] = withLastCached(turns)
 	}
 	s.Fill(payload, "max_tokens", "temperature", "top_p")
 	switch {
@@ -92,6 +103,19 @@ func payload(request llm.Request) (map[string]any, error) {
 		payload["output_config"] = output
 	}
 	return payload, err
+}
+
+// cached returns a text as content up to whose end the prompt is written to the cache.
+func cached(text string) []any {
+	return []any{map[string]any{"type": "text", "text": text, "cache_control": map[string]string{"type": "ephemeral"}}}
+}
+
+func withLastCached(turns []llm.Message) (messages []any) {
+	last := turns[len(turns)-1]
+	for _, turn := range turns[:len(turns)-1] {
+		messages = append(messages, turn)
+	}
+	return append(messages, map[string]any{"role": last.Role, "content": cached(last.Content)})
 }
 
 func (r response) reply(body json.RawMessage) llm.Reply {

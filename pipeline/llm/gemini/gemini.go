@@ -53,7 +53,10 @@ type response struct {
 		FinishReason string
 	}
 	PromptFeedback struct{ BlockReason string }
-	UsageMetadata  struct{ PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount, TotalTokenCount int }
+	UsageMetadata  struct {
+		PromptTokenCount, CachedContentTokenCount, CandidatesTokenCount, ThoughtsTokenCount, TotalTokenCount int
+		ServiceTier                                                                                          string
+	}
 }
 
 // Chat implements llm.Provider.
@@ -63,7 +66,16 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		return llm.Reply{}, err
 	}
 	var r response
-	body, err := p.client.Call(ctx, "models/"+strings.TrimPrefix(request.Model, "models/")+":generateContent", payload, &r)
+	body, err := p.client.Call(ctx, routeOf(request.Model, "generateContent"), payload, &r)
+	return p.interpret(r, body, err)
+}
+
+func routeOf(model, action string) string {
+	return "models/" + strings.TrimPrefix(model, "models/") + ":" + action
+}
+
+// interpret takes what the client made of an answer, live or in a batch.
+func (p *Provider) interpret(r response, body json.RawMessage, err error) (llm.Reply, error) {
 	if err == nil && (r.Error != nil || len(r.Candidates) == 0 && r.PromptFeedback.BlockReason == "") {
 		err = wire.NoReply(body)
 	}
@@ -90,6 +102,9 @@ func payload(request llm.Request) (map[string]any, error) {
 	payload := map[string]any{"contents": contents, "generationConfig": generationConfig(request)}
 	if system != "" {
 		payload["systemInstruction"] = content{Parts: []part{{Text: system}}}
+	}
+	if request.Billing.Flex {
+		payload["serviceTier"] = llm.FlexTier
 	}
 	return payload, err
 }
@@ -126,6 +141,9 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 			Input: u.PromptTokenCount, Cached: u.CachedContentTokenCount,
 			Output: u.CandidatesTokenCount + u.ThoughtsTokenCount, Reasoning: u.ThoughtsTokenCount,
 		},
+	}
+	if u.ServiceTier == llm.FlexTier {
+		reply.Tier = llm.FlexTier
 	}
 	reply.Usage = provider.Unlisted(reply.Usage, u.TotalTokenCount)
 	if len(r.Candidates) == 0 {

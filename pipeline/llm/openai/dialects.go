@@ -19,6 +19,8 @@ type dialect struct {
 	reasoningApart bool
 	// fillsContext says that a full context ends a reply as max_tokens does.
 	fillsContext bool
+	// steersCache says that it takes OpenAI's switches for the prompt cache.
+	steersCache bool
 	// think adds the thinking settings to a payload, or refuses them.
 	think func(payload map[string]any, s llm.Sampling) error
 }
@@ -33,11 +35,11 @@ var (
 var dialects = map[string]dialect{
 	"openai": {
 		Service: wire.Service{URL: "https://api.openai.com/v1", URLEnv: "OPENAI_BASE_URL", KeyEnv: "OPENAI_API_KEY"},
-		schema:  strict, think: byEffort,
+		schema:  strict, steersCache: true, think: byEffort,
 	},
 	"azure": {
 		Service:    wire.Service{URLEnv: "AZURE_OPENAI_ENDPOINT", KeyEnv: "AZURE_OPENAI_API_KEY", KeyHeader: "Api-Key"},
-		tokenField: "max_completion_tokens", schema: onAzure, think: byEffort,
+		tokenField: "max_completion_tokens", schema: onAzure, steersCache: true, think: byEffort,
 	},
 	"openrouter": {
 		Service: wire.Service{URL: "https://openrouter.ai/api/v1", URLEnv: "OPENROUTER_BASE_URL", KeyEnv: "OPENROUTER_API_KEY"},

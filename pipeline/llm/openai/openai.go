@@ -67,6 +67,7 @@ func (p *Provider) tokenField(model string) string {
 
 type response struct {
 	Model   string
+	Tier    string `json:"service_tier"`
 	Error   any
 	Choices []struct {
 		Error        any
@@ -107,6 +108,16 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	if reply, garbled := garbledOutput(err); garbled {
 		return reply, nil
 	}
+	reply, err := p.interpret(r, body, err)
+	// The context size is in no key, so a larger context would replay this as the model's own failure.
+	if out := reply.Usage.Output; p.dialect.fillsContext && reply.Finish == "length" && out > 0 && out < request.Sampling.MaxTokens {
+		return llm.Reply{}, errors.New("the reply ran out of room in the context; start the server with a larger one for each slot, or shorten the conversations")
+	}
+	return reply, err
+}
+
+// interpret takes what the client made of an answer, live or in a batch.
+func (p *Provider) interpret(r response, body json.RawMessage, err error) (llm.Reply, error) {
 	if err == nil && (r.Error != nil || len(r.Choices) == 0 || r.Choices[0].Error != nil ||
 		slices.Contains(brokenOff, r.Choices[0].FinishReason)) {
 		err = wire.NoReply(body)
@@ -117,12 +128,7 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	if err != nil {
 		return llm.Reply{}, p.client.WithRemedy(err)
 	}
-	reply := p.reply(r, body)
-	// The context size is in no key, so a larger context would replay this as the model's own failure.
-	if out := reply.Usage.Output; p.dialect.fillsContext && reply.Finish == "length" && out > 0 && out < request.Sampling.MaxTokens {
-		return llm.Reply{}, errors.New("the reply ran out of room in the context; start the server with a larger one for each slot, or shorten the conversations")
-	}
-	return reply, nil
+	return p.reply(r, body), nil
 }
 
 // garbledOutput makes a failed reply of the error with which llama.cpp answers when
@@ -165,7 +171,28 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 		payload["provider"] = routing
 		payload["plugins"] = []any{map[string]any{"id": "context-compression", "enabled": false}}
 	}
+	if request.Billing.Flex {
+		payload["service_tier"] = llm.FlexTier
+	}
+	if p.dialect.steersCache && request.Billing.SteersCache && provider.ChargesForCacheWrites(request.Model) {
+		steerCache(payload, request)
+	}
 	return payload, p.dialect.think(payload, s)
+}
+
+// steerCache keeps a model from writing to its cache what nothing will read. Left to itself, it writes every prompt whole.
+func steerCache(payload map[string]any, request llm.Request) {
+	if !request.Billing.CacheConversation {
+		payload["prompt_cache_options"] = map[string]any{"mode": "explicit"}
+	}
+	if request.Billing.CacheSystem {
+		marked := map[string]any{"type": "text", "text": request.Messages[0].Content, "prompt_cache_breakpoint": map[string]any{"mode": "explicit"}}
+		messages := []any{map[string]any{"role": "system", "content": []any{marked}}}
+		for _, m := range request.Messages[1:] {
+			messages = append(messages, m)
+		}
+		payload["messages"] = messages
+	}
 }
 
 func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
@@ -185,6 +212,9 @@ func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
 			Input: usage.PromptTokens, Cached: cmp.Or(usage.Prompt.Cached, usage.CacheHitTokens), CacheWritten: usage.Prompt.Written,
 			Output: usage.CompletionTokens, Reasoning: usage.Completion.Reasoning,
 		},
+	}
+	if r.Tier == llm.FlexTier {
+		reply.Tier = llm.FlexTier
 	}
 	reply.Usage = provider.Unlisted(reply.Usage, usage.TotalTokens)
 	if usage.TotalTokens == 0 && p.dialect.reasoningApart {

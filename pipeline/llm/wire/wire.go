@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/url"
 	"strings"
@@ -64,29 +65,78 @@ func (c *Client) Call(ctx context.Context, path string, request, response any) (
 		}
 		method = http.MethodPost
 	}
-	req, err := http.NewRequestWithContext(ctx, method, c.base.JoinPath(path).String(), bytes.NewReader(payload))
+	return c.Send(ctx, method, path, "application/json", payload, response)
+}
+
+// Send is Call for any method and type of content. The path may end in a query.
+func (c *Client) Send(ctx context.Context, method, path, contentType string, payload []byte, response any) (json.RawMessage, error) {
+	resp, err := c.do(ctx, method, path, contentType, payload)
 	if err != nil {
 		return nil, err
 	}
-	req.Header.Set("Content-Type", "application/json")
-	for name, values := range c.header {
-		req.Header[name] = values
+	defer resp.Body.Close()
+	return c.read(resp, response)
+}
+
+// Stream gets path, and hands visit each JSON value in an answer of any length.
+func (c *Client) Stream(ctx context.Context, path string, visit func(json.RawMessage) error) error {
+	resp, err := c.do(ctx, http.MethodGet, path, "application/json", nil)
+	if err != nil {
+		return err
 	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		_, err := c.read(resp, nil)
+		return err
+	}
+	for values := json.NewDecoder(resp.Body); ; {
+		var value json.RawMessage
+		if err := values.Decode(&value); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return c.transportFailure(err)
+		}
+		if err := visit(value); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) do(ctx context.Context, method, path, contentType string, payload []byte) (*http.Response, error) {
+	path, query, hasQuery := strings.Cut(path, "?")
+	address := c.base.JoinPath(path)
+	if hasQuery {
+		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+query, "&")
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", contentType)
+	maps.Copy(req.Header, c.header)
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, c.transportFailure(err)
 	}
-	defer resp.Body.Close()
+	return resp, nil
+}
+
+func (c *Client) read(resp *http.Response, response any) (json.RawMessage, error) {
 	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
 	if err != nil {
 		return nil, c.transportFailure(err)
 	}
+	return c.Decode(resp.StatusCode, resp.Header, body, response)
+}
+
+// Decode does with an answer what Call does. It is for the answers inside a batch's results.
+func (c *Client) Decode(status int, header http.Header, body []byte, response any) (json.RawMessage, error) {
 	body = bytes.ToValidUTF8(body, []byte("\ufffd"))
-	if len(c.secret) >= shortestSecret || c.secret != "" && resp.StatusCode == http.StatusUnauthorized {
+	if len(c.secret) >= shortestSecret || c.secret != "" && status == http.StatusUnauthorized {
 		body = c.blank(body)
 	}
-	if resp.StatusCode != http.StatusOK {
-		return nil, statusFailure(resp.StatusCode, resp.Header, body)
+	if status != http.StatusOK {
+		return nil, statusFailure(status, header, body)
 	}
 	if err := json.Unmarshal(body, response); err != nil {
 		return nil, &llm.Transient{Err: fmt.Errorf("%s sent something other than the expected JSON: %s", c.Address(), Explanation(body))}
