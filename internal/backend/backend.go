@@ -1,5 +1,6 @@
 // Package backend answers calls. Each way of doing so is a Backend, and package
-// ask composes them. A real model's call passes Fitted, FirstAlone, Replay and Live.
+// ask composes them. A real model's call passes Fitted, FirstAlone, Replay and Live,
+// and in a run with batches Batched before Live.
 package backend
 
 import (

@@ -42,19 +42,12 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, l.stop(m, err)
 	}
-	request := c.Request.Request
-	if request.Model, err = l.Journal.nameToAsk(m); err != nil {
-		return Outcome{}, l.stop(m, err)
-	}
-	if err := l.Before(); err != nil {
+	request, err := l.permit(c)
+	if err != nil {
 		return Outcome{}, err
 	}
+	request.Billing = e.cache.billing(c, time.Now())
 	send := func(ctx context.Context) (llm.Reply, error) { return connect.Answer(ctx, provider, request) }
-	if e.paid {
-		if err := l.Budget.MayPay(m); err != nil {
-			return Outcome{}, err
-		}
-	}
 	ctx := l.Stops.scopeOf(m).ctx
 	failures, repliesBefore := 0, e.replies.Load()
 	for {
@@ -86,6 +79,18 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 		case <-time.After(wait):
 		}
 	}
+}
+
+// permit returns the request to send, once all guards have agreed to the call.
+func (l Live) permit(c *Call) (request llm.Request, err error) {
+	request = c.Request.Request
+	if request.Model, err = l.Journal.nameToAsk(c.Model); err != nil {
+		return request, l.stop(c.Model, err)
+	}
+	if err := l.Before(); err != nil || !connect.Paid(c.Model) {
+		return request, err
+	}
+	return request, l.Budget.MayPay(c.Model)
 }
 
 func (l Live) stop(m params.Model, why error) error { return l.Stops.Stop(m, ofModel(m, why)) }

@@ -38,7 +38,7 @@ func NewServers(dir workspace.Dir, cap *float64) *Servers {
 // that the journal cannot answer, so replay needs neither key nor server.
 type endpoint struct {
 	providers map[string]llm.Provider // by token field
-	paid      bool
+	cache     promptCache
 	gate      *limit.Gate
 	rate      *limit.Rate
 	replies   atomic.Int64
@@ -65,7 +65,6 @@ func (s *Servers) connect(m params.Model) (*endpoint, llm.Provider, error) {
 		rates := s.dir.Path(workspace.Derived(".rates", workspace.Sum(fmt.Append(nil, id))[:16]+".json"))
 		s.endpoints[id] = &endpoint{
 			providers: map[string]llm.Provider{},
-			paid:      connect.Paid(m),
 			gate:      limit.NewGate(m.Limits.Concurrency),
 			rate:      limit.NewRate(rates, m.Limits.RequestsPerMinute, m.Limits.TokensPerMinute),
 		}

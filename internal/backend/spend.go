@@ -8,7 +8,6 @@ import (
 
 	"trolley/internal/provider"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/llm/wire"
 	"trolley/pipeline/params"
 )
 
@@ -36,23 +35,27 @@ func (b Budget) MayPay(m params.Model) error {
 	return nil
 }
 
+func pricesOf(c *Call) params.Prices { return *cmp.Or(c.Model.Prices, &params.Prices{}) }
+
+// mostOf bounds what a live call can use and cost. It takes a token for each byte.
+func mostOf(c *Call) (most llm.Usage, highestCost float64) {
+	request := c.Request.Request
+	most.Input = request.Size() + len(request.Schema) + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall
+	if request.Embed == nil {
+		most.Output = request.Sampling.MaxTokens
+	}
+	// All of the prompt may be written to the provider's cache, which can cost more.
+	written := most
+	written.CacheWritten = most.Input
+	return most, max(pricesOf(c).Bill(most), pricesOf(c).Bill(written))
+}
+
 // admit waits until a call is within the rates and the cap. The caller must then
 // call book once, with what the call used or why it failed.
 func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Reply, error) error, err error) {
+	most, highestCost := mostOf(c)
 	request := c.Request.Request
-	size, output := request.Size()+len(request.Schema), request.Sampling.MaxTokens
-	if request.Embed != nil {
-		output = 0
-	}
-	// The rate limit counts an estimate, as providers do. The cap needs a bound, and takes a token for each byte.
-	metered := size/3 + output
-	input := size + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall
-	most := llm.Usage{Input: input, Output: output}
-	prices := *cmp.Or(c.Model.Prices, &params.Prices{})
-	// All of the prompt may be written to the provider's cache, which can cost more.
-	highestCost := max(prices.Bill(most), prices.Bill(llm.Usage{Input: input, CacheWritten: input, Output: output}))
-
-	correct, err := e.rate.Wait(ctx, metered)
+	correct, err := e.rate.Wait(ctx, (request.Size()+len(request.Schema))/3+most.Output) // an estimate, as providers count it
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +72,16 @@ func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Re
 	return func(reply llm.Reply, failure error) error {
 		used := reply.Usage
 		switch {
-		case turnedDown(failure), reply.Finish == provider.Filtered:
+		case provider.TurnedDown(failure), reply.Finish == provider.Filtered:
 			return errors.Join(correct(0), settle(0))
 		case used.Input == 0: // it was lost, or came without counts
 			c.Spent += highestCost
 			return settle(highestCost)
 		}
-		cost := prices.Bill(used)
+		cost := pricesOf(c).Bill(used)
+		if reply.Tier == llm.FlexTier {
+			cost *= provider.Discounted
+		}
 		c.Spent += cost
 		err := errors.Join(correct(used.Input+used.Output), settle(cost))
 		if err == nil && l.Budget.Cap != nil && cost > highestCost {
@@ -85,13 +91,4 @@ func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Re
 		}
 		return err
 	}, nil
-}
-
-// turnedDown reports whether a failure shows that the model did no work.
-func turnedDown(failure error) bool {
-	if transient, ok := errors.AsType[*llm.Transient](failure); ok {
-		return transient.Unbilled
-	}
-	status, ok := errors.AsType[*wire.StatusError](failure)
-	return ok && status.Code != 200 || errors.Is(failure, llm.ErrUnsupported)
 }

@@ -26,6 +26,29 @@ type total struct {
 
 // Observe counts a call; see Observed. A nil Totals counts nothing.
 func (t *Totals) Observe(c *Call, outcome *Outcome) {
+	t.ObserveNew(c, outcome)
+	if outcome == nil {
+		return
+	}
+	t.update(c, func(sum *total) {
+		sum.calls++
+		if outcome.Read.Cause != "" {
+			sum.failed++
+		}
+	})
+}
+
+// ObserveNew counts only what is new about a call that will be replayed, and observed then.
+func (t *Totals) ObserveNew(c *Call, outcome *Outcome) {
+	t.update(c, func(sum *total) {
+		sum.spent += c.Spent
+		if outcome != nil && outcome.Made {
+			sum.made++
+		}
+	})
+}
+
+func (t *Totals) update(c *Call, change func(*total)) {
 	if t == nil {
 		return
 	}
@@ -37,18 +60,7 @@ func (t *Totals) Observe(c *Call, outcome *Outcome) {
 	if t.models[c.Model.Name] == nil {
 		t.models[c.Model.Name] = &total{model: c.Model}
 	}
-	sum := t.models[c.Model.Name]
-	sum.spent += c.Spent
-	if outcome == nil {
-		return
-	}
-	sum.calls++
-	if outcome.Made {
-		sum.made++
-	}
-	if outcome.Read.Cause != "" {
-		sum.failed++
-	}
+	change(t.models[c.Model.Name])
 }
 
 // Lines returns one for each model.
@@ -58,7 +70,7 @@ func (t *Totals) Lines() (lines []string) {
 	for _, name := range slices.Sorted(maps.Keys(t.models)) {
 		sum := t.models[name]
 		lines = append(lines, fmt.Sprintf("%s: %s (%d new), %.1f%% failed, %s",
-			name, words.Count(sum.calls, "call"), sum.made, 100*float64(sum.failed)/float64(max(1, sum.calls)), Cost(sum.model, sum.spent)))
+			name, words.Count(max(sum.calls, sum.made), "call"), sum.made, 100*float64(sum.failed)/float64(max(1, sum.calls)), Cost(sum.model, sum.spent)))
 	}
 	return lines
 }

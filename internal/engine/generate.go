@@ -36,8 +36,14 @@ func (s *Scope) generate(ctx context.Context) error {
 	if err := s.closeLeftovers(); err != nil {
 		return err
 	}
+	if err := s.runWaves(ctx, s.Study, ask.Shard{}); err != nil {
+		return err
+	}
 	collection := new(methods.Collection)
-	session, err := s.openSession(ctx, ask.Shard{}, collection.Observe)
+	session, err := s.openSession(ctx, ask.Shard{}, func(c *backend.Call, outcome *backend.Outcome) {
+		s.Command.Totals.Observe(c, outcome)
+		collection.Observe(c, outcome)
+	})
 	if err != nil {
 		return err
 	}
@@ -80,7 +86,6 @@ func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*
 	// A run that is killed has then left its first file on record. An error here comes again at closing.
 	noteSegment := sync.OnceValue(s.claimSegments)
 	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {
-		s.Command.Totals.Observe(c, outcome)
 		observe(c, outcome)
 		if outcome != nil && outcome.Made && !c.Model.Simulated() {
 			_ = noteSegment()

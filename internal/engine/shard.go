@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"trolley/internal/backend"
 	"trolley/internal/layout"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/stage"
@@ -27,15 +26,19 @@ func (e *Engine) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 		e.noteImported(s)
 		return nil
 	}
+	if err := e.markUnfinished(s); err != nil {
+		return e.failed(s, stage.Generate, err)
+	}
+	if err := e.runWaves(ctx, s, shard); err != nil {
+		return e.failed(s, stage.Generate, err)
+	}
 	scope := e.inMemory(s, sources.tables)
-	session, err := scope.openSession(ctx, shard, func(*backend.Call, *backend.Outcome) {})
+	session, err := scope.openSession(ctx, shard, e.Command.Totals.Observe)
 	if err != nil {
 		return e.failed(s, stage.Generate, err)
 	}
 	next := "every call is in the journal, and `trolley run" + e.Outputs.Flag() + "` makes the outputs"
-	if err = e.markUnfinished(s); err == nil {
-		err = scope.protocol(ctx, session)
-	}
+	err = scope.protocol(ctx, session)
 	if waiting, ok := errors.AsType[*ask.Waiting](err); ok {
 		next = waiting.Error() + "; once they have, run the shards again for any later step, or `trolley run` to finish"
 		err = nil

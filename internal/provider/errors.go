@@ -49,3 +49,12 @@ func Unlisted(usage llm.Usage, total int) llm.Usage {
 	}
 	return usage
 }
+
+// TurnedDown reports whether a failure shows that the model did no work.
+func TurnedDown(failure error) bool {
+	if transient, ok := errors.AsType[*llm.Transient](failure); ok {
+		return transient.Unbilled
+	}
+	status, ok := errors.AsType[*wire.StatusError](failure)
+	return ok && status.Code != 200 || errors.Is(failure, llm.ErrUnsupported)
+}

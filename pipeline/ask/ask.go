@@ -56,6 +56,7 @@ type Answer[T any] struct {
 	Call           string // the key of the last attempt
 	Extracted      bool   // another model read the value
 	LatencyMS      int64  // of all attempts, as journaled
+	Untimed        bool   // some attempt went in a batch, so LatencyMS is too low
 	lineage.Origin        // of all attempts
 }
 
@@ -106,6 +107,7 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		answer.Call = call.Key
 		answer.Origin = answer.And(row.Origin)
 		answer.LatencyMS += outcome.LatencyMS
+		answer.Untimed = answer.Untimed || outcome.Reply.Tier == llm.BatchTier
 		if answer.Cause == parse.Unreadable && extract != nil {
 			second, err := extract(answer)
 			if err != nil {
@@ -191,7 +193,7 @@ func (t *Thread) newCall(q Question, attempt int) *backend.Call {
 	}
 }
 
-// answer hands a call to the batch's back end, and counts it.
+// answer hands a call to the back end of its jobs, and counts it.
 func (t *Thread) answer(call *backend.Call) (backend.Outcome, error) {
 	if t.ctx.Err() != nil {
 		return backend.Outcome{}, context.Cause(t.ctx)
@@ -208,9 +210,10 @@ func (t *Thread) answer(call *backend.Call) (backend.Outcome, error) {
 }
 
 // watchFor stops a real model whose new replies show that the run cannot succeed.
+// It leaves out batches, which may consist of the repeats of failed calls.
 func (t *Thread) watchFor(call *backend.Call, outcome backend.Outcome, usable bool) error {
 	s := t.session
-	if !s.StopIfUnusable || s.rehearsal != nil || !outcome.Made || call.Model.Simulated() {
+	if !s.StopIfUnusable || s.rehearsal != nil || !outcome.Made || call.Model.Simulated() || outcome.Reply.Tier == llm.BatchTier {
 		return nil
 	}
 	if err := s.watch.See(call, usable); err != nil {

@@ -6,7 +6,7 @@ import (
 
 // This file is the one place where back ends are composed.
 
-// calling returns the back end of a batch whose calls this process is to make.
+// calling returns the back end of jobs whose calls this process is to make.
 func (s *Session) calling(stops *backend.Stops) backend.Backend {
 	if s.unjournaled {
 		return backend.AllSimulated{}
@@ -14,9 +14,17 @@ func (s *Session) calling(stops *backend.Stops) backend.Backend {
 	real := s.replayBefore(s.recorded, backend.Offline{})
 	if !s.Offline {
 		live := backend.Live{Servers: s.servers, Budget: s.budget(), Journal: s.recorded, Stops: stops, Before: s.before, Notef: s.notef}
-		real = backend.FirstAlone{Servers: s.servers, Journal: s.recorded, Stops: stops, Notef: s.notice, Next: s.replayBefore(s.recorded, live)}
+		var paying backend.Backend = live
+		if s.waves != nil {
+			paying = backend.Batched{Waves: s.waves, Live: live}
+		}
+		real = backend.FirstAlone{Servers: s.servers, Journal: s.recorded, Stops: stops, Notef: s.notice, Next: s.replayBefore(s.recorded, paying)}
 	}
-	return s.observed(s.byKind(real, s.replayBefore(s.simulated, backend.Simulated{Journal: s.simulated})))
+	all := s.byKind(real, s.replayBefore(s.simulated, backend.Simulated{Journal: s.simulated}))
+	if s.waves != nil {
+		all = backend.Observed{Next: all, Observe: s.waves.Observe}
+	}
+	return s.observed(all)
 }
 
 func (s *Session) observed(next backend.Backend) backend.Backend {

@@ -60,7 +60,7 @@ func (s *Session) rehearse(ctx context.Context, threads []Thread) error {
 			break
 		}
 		job := s.rehearsal.NextJob()
-		t.batch = &batch{ctx: ctx, session: s, backend: job}
+		t.jobSet = &jobSet{ctx: ctx, session: s, backend: job}
 		running.Go(func() error {
 			errs[i] = t.job.Run(&t)
 			job.End(forecast.Kind{Model: t.job.Model.Name, Condition: t.job.Condition, Role: t.job.Role, Questions: t.job.Questions}, t.asked)

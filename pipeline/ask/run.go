@@ -31,20 +31,22 @@ type Job struct {
 
 // A Thread is a running Job.
 type Thread struct {
-	*batch
+	*jobSet
 	job   *Job
 	id    string
 	asked int
 	calls []Call
 }
 
-// A batch is some jobs that run together.
-type batch struct {
+// A jobSet is some jobs that run together.
+type jobSet struct {
 	ctx     context.Context
 	session *Session
 	backend backend.Backend
 	stops   *backend.Stops
 	bar     *progress.Bar
+
+	batched atomic.Bool // some job waits for a batch
 
 	mu      sync.Mutex
 	reasons map[string]error // why models stopped, by message, which several may share
@@ -73,13 +75,13 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 	}
 	mine, others, questions := s.queue(label, threads)
 	bar := s.Log.Start(s.Study+": "+label, questions)
-	err := s.runBatch(ctx, mine, bar, s.calling)
+	err := s.runSet(ctx, mine, bar, s.calling)
 	bar.Finish()
 	if err != nil {
 		return err
 	}
 	// What follows may need the results of all jobs, so those of other shards are replayed.
-	err = s.runBatch(ctx, others, nil, func(*backend.Stops) backend.Backend { return s.replaying() })
+	err = s.runSet(ctx, others, nil, func(*backend.Stops) backend.Backend { return s.replaying() })
 	if errors.Is(err, backend.ErrNotRecorded) {
 		return &Waiting{label}
 	} else if err != nil {
@@ -125,15 +127,18 @@ func (s *Session) queue(label string, threads []Thread) (mine, others map[string
 	return mine, others, questions
 }
 
-func (s *Session) runBatch(outer context.Context, queues map[string][]*Thread, bar *progress.Bar, compose func(*backend.Stops) backend.Backend) error {
+func (s *Session) runSet(outer context.Context, queues map[string][]*Thread, bar *progress.Bar, compose func(*backend.Stops) backend.Backend) error {
 	ctx, abort := context.WithCancelCause(outer)
 	defer abort(nil)
-	stops := &backend.Stops{Batch: ctx, OnStop: func(m params.Model, why error) {
+	stops := &backend.Stops{Jobs: ctx, OnStop: func(m params.Model, why error) {
+		if s.waves != nil {
+			s.waves.Stop(m, why)
+		}
 		if len(queues) > 1 {
 			s.notef("%s stops here, and any other models go on: %v", m.Name, why)
 		}
 	}}
-	b := &batch{ctx: ctx, session: s, backend: compose(stops), stops: stops, bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
+	b := &jobSet{ctx: ctx, session: s, backend: compose(stops), stops: stops, bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
 	var workers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	for _, queue := range queues {
@@ -161,18 +166,24 @@ func (s *Session) runBatch(outer context.Context, queues map[string][]*Thread, b
 		errs = append(errs, *err)
 	} else if outer.Err() != nil {
 		errs = append(errs, errInterrupted)
+	} else if b.batched.Load() { // a model that has stopped will say so again in the last pass
+		return backend.ErrBatched
 	} else if len(errs) > 0 && len(b.stopped) < len(queues) {
 		return &Partial{errors.Join(errs...)}
 	}
 	return errors.Join(errs...)
 }
 
-// do runs a job, and returns only the errors that end the whole batch.
-func (b *batch) do(t *Thread) error {
-	t.batch = b
+// do runs a job, and returns only the errors that end the whole set.
+func (b *jobSet) do(t *Thread) error {
+	t.jobSet = b
 	err := t.job.Run(t)
 	if err == nil {
 		b.bar.Expect(min(0, t.asked-t.job.Questions))
+	}
+	if errors.Is(err, backend.ErrBatched) {
+		b.batched.Store(true)
+		return nil
 	}
 	stopped, ok := errors.AsType[*backend.ModelStopped](err)
 	if !ok {

@@ -60,6 +60,7 @@ type Session struct {
 	unjournaled         bool
 	recorded, simulated *backend.Journal
 	rehearsal           *forecast.Rehearsal // set by Rehearse
+	waves               *backend.Waves      // set by InWaves
 
 	watch  backend.Watch
 	before func() error

@@ -61,7 +61,7 @@ func (l *Log) Converse(talk func(out io.Writer)) {
 	talk(l.out)
 }
 
-// A Bar counts the calls of one batch of work. A nil one counts nothing.
+// A Bar counts the calls of one piece of work. A nil one counts nothing.
 type Bar struct {
 	log           *Log
 	label, things string
