@@ -23,7 +23,7 @@ test: ## run the tests; needs only Go
 	go test -timeout 20m ./...
 
 test-providers: ## run every study against a fake of each hosted provider
-	go test -count=1 -timeout 20m -run TestEveryHostedProvider -v . -full
+	go test -count=1 -timeout 20m -run 'TestEveryHostedProvider|TestEveryStudyRunsInBatches' -v . -full
 
 test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama, llama-server and Slurm
 	go test -count=1 -tags live -timeout 15m -v ./live

@@ -2,18 +2,11 @@ package main
 
 import (
 	"cmp"
-	"compress/gzip"
-	"encoding/json"
 	"flag"
 	"hash/crc32"
-	"maps"
-	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"trolley/internal/testkit/fakehost"
 	"trolley/pipeline/parse"
@@ -55,7 +48,7 @@ func TestEveryHostedProviderWorksAtTheFirstTry(t *testing.T) {
 				t.Errorf("the adaptation is told %d times:\n%s", n, said)
 			}
 			if provider == "openai" {
-				t.Run("by its own spec", func(t *testing.T) { checkAgainstSpec(t, server.Exchanges()) })
+				t.Run("by its own spec", func(t *testing.T) { checkAgainstSpec(t, server) })
 			}
 		})
 	}
@@ -104,51 +97,5 @@ func checkExchanges(t *testing.T, dir string, exchanges []fakehost.Exchange) {
 	}
 	if schemas[""] && len(schemas) > 80 {
 		t.Errorf("Claude was sent %d schemas", len(schemas))
-	}
-}
-
-func checkAgainstSpec(t *testing.T, exchanges []fakehost.Exchange) {
-	file, err := os.Open("../shared/data/openapi/openai.json.gz")
-	if err != nil {
-		t.Skip("OpenAI's spec is not beside the checkout")
-	}
-	defer file.Close()
-	unpacked, err := gzip.NewReader(file)
-	check(t, err)
-	var spec struct {
-		Components struct{ Schemas map[string]json.RawMessage }
-	}
-	check(t, json.NewDecoder(unpacked).Decode(&spec))
-
-	// The spec allows unknown fields, which would let a misspelt one pass.
-	root := &jsonschema.Schema{
-		Ref: "#/$defs/CreateChatCompletionRequest", Defs: map[string]*jsonschema.Schema{},
-		UnevaluatedProperties: &jsonschema.Schema{Not: new(jsonschema.Schema)},
-	}
-	reference := regexp.MustCompile(`#/components/schemas/([\w.-]+)`)
-	for needed := []string{"CreateChatCompletionRequest"}; len(needed) > 0; needed = needed[1:] {
-		if name := needed[0]; root.Defs[name] == nil {
-			root.Defs[name] = new(jsonschema.Schema)
-			check(t, json.Unmarshal(reference.ReplaceAll(spec.Components.Schemas[name], []byte("#/$$defs/$1")), root.Defs[name]))
-			for _, match := range reference.FindAllSubmatch(spec.Components.Schemas[name], -1) {
-				needed = append(needed, string(match[1]))
-			}
-		}
-	}
-	validator, err := root.Resolve(nil)
-	check(t, err)
-	var request map[string]any
-	for _, x := range exchanges {
-		request = fromJSON(t, string(x.Body)).(map[string]any)
-		if err := validator.Validate(request); err != nil {
-			t.Fatalf("%v\n%s", err, x.Body)
-		}
-	}
-	for field, wrong := range map[string]any{"max_token": 5, "reasoning_effort": "off", "temperature": 3} {
-		broken := maps.Clone(request)
-		broken[field] = wrong
-		if validator.Validate(broken) == nil {
-			t.Errorf("the spec lets %s: %v pass", field, wrong)
-		}
 	}
 }

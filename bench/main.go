@@ -20,7 +20,7 @@ import (
 
 var (
 	trolley = flag.String("trolley", "bin/trolley", "the program to time")
-	only    = flag.String("only", "", "run just this part: calls, demo, paper, power, verdicts, null, model, r, scale, scaling, exact or alpha")
+	only    = flag.String("only", "", "run just this part: bills, calls, demo, paper, power, verdicts, null, model, r, scale, scaling, exact or alpha")
 	missed  bool
 )
 
@@ -35,7 +35,7 @@ func main() {
 		run  func(scratch string)
 	}{
 		{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR}, {"scale", realSize},
-		{"calls", calls}, {"demo", demo}, {"paper", paper}, {"power", powerAnalysis},
+		{"bills", bills}, {"calls", calls}, {"demo", demo}, {"paper", paper}, {"power", powerAnalysis},
 		{"model", verdictModel}, {"verdicts", errorRates}, {"null", falsePositives},
 	} {
 		if *only == "" || *only == part.name {

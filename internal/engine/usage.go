@@ -40,12 +40,16 @@ func failures(calls lineage.Set[ask.Call]) *result.Table {
 func usage(calls lineage.Set[ask.Call]) *result.Table {
 	t := result.New("usage", "Calls, tokens and cost",
 		"The calls that these results rest on, repeats included, whenever they were made. Reasoning tokens are part of output tokens. "+
-			"Cost is at the prices in params.yaml, or else at those in trolley's own table, with cached input at its own price.",
+			"Cost is at the prices in params.yaml, or else at those in trolley's own table, with cached input at its own price. "+
+			"It is that of live calls: batches and the flex tier are billed at half. The saving is against no cache, and allows for the dearer writes.",
 		result.Key.Columns("model", "role"), result.Count.Columns("calls", "input_tokens", "output_tokens", "reasoning_tokens"),
-		result.Number.Columns("cost_usd"))
+		result.Number.Columns("cost_usd"), result.Count.Columns("cached_tokens"), result.Number.Columns("saved_by_cache_usd"))
 	add := func(set lineage.Set[ask.Call], model, role string) *result.Row {
 		reasoning := lineage.Values(set, func(c ask.Call) float64 { return float64(c.ReasoningTokens) })
-		return SetUsage(t.Add(set, model, role), set, 1).Set("reasoning_tokens", stats.Sum(reasoning))
+		cached := lineage.Values(set, func(c ask.Call) float64 { return float64(c.CachedTokens) })
+		saved := lineage.Values(set, func(c ask.Call) float64 { return c.SavedByCache })
+		return SetUsage(t.Add(set, model, role), set, 1).Set("reasoning_tokens", stats.Sum(reasoning)).
+			Set("cached_tokens", stats.Sum(cached)).Set("saved_by_cache_usd", stats.Sum(saved))
 	}
 	for _, model := range lineage.By(calls, "model", modelOf) {
 		for _, role := range lineage.By(model.Set, "role", func(c ask.Call) string { return c.Role }) {

@@ -5,12 +5,11 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"trolley/internal/backend"
 	"trolley/internal/batches"
+	"trolley/internal/provider"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/params"
 )
 
 // runWaves makes a study's calls first, if any go in batches. The stage then only replays them.
@@ -18,7 +17,13 @@ import (
 func (e *Engine) runWaves(ctx context.Context, s Study, shard ask.Shard) error {
 	p := e.Params
 	none, err := batches.Store{Dir: e.Dir, Study: s.Name}.IsEmpty()
-	wanted := p.Batch || slices.ContainsFunc(p.AllModels(s.Name), func(m params.Model) bool { return backend.InBatches(m, false) })
+	wanted := false
+	for _, m := range p.AllModels(s.Name) {
+		wanted = wanted || backend.InBatches(m, p.Batch)
+		if p.Batch && !m.Simulated() && !provider.HasBatches(m.Provider) {
+			e.Log.Printf("%s: %s is asked live, since trolley has no batches for the provider %s", s.Name, cmp.Or(m.Name, m.Model), m.Provider)
+		}
+	}
 	if err != nil || p.Offline || none && !wanted {
 		return err
 	}

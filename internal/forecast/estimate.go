@@ -21,7 +21,9 @@ type Estimate struct {
 	Model     params.Model
 	Recorded  int // calls of the design that the journal holds
 	Low, High Amount
-	Measured  bool // recorded usage went into the range
+	Measured  bool     // recorded usage went into the range
+	Waves     []int    // its calls in each wave, if they went in batches
+	Cache     CacheUse // of the recorded calls
 }
 
 // The assumptions of a forecast, which docs/costs.md explains.
@@ -42,7 +44,7 @@ func (r *Rehearsal) Forecast(recorded string, attempts int) (Forecast, error) {
 	}
 	forecast := Forecast{Steps: r.steps, Models: make([]Estimate, len(r.order))}
 	for i, a := range r.order {
-		forecast.Models[i] = Estimate{Model: a.model, Recorded: a.recorded, Low: a.simulated, High: a.simulated}
+		forecast.Models[i] = Estimate{Model: a.model, Recorded: a.recorded, Low: a.simulated, High: a.simulated, Waves: a.waves, Cache: a.cache}
 		f.estimates[a] = &forecast.Models[i]
 	}
 	if forecast.Steps == 0 {

@@ -23,11 +23,13 @@ type Rehearsal struct {
 	strata     []*stratum
 	sentences  map[string]sentence // of all stand-ins so far
 	dimensions map[string]int      // of each model's recorded embeddings
+	waves      int                 // of the steps that have ended
 	steps      int                 // with calls still to make
 
 	lastEnded <-chan struct{}   // is closed when the newest Job has ended
 	job       *tally            // of the job whose turn it is
 	stepKinds map[Kind]*stratum // of the step that is running
+	stepWaves int               // the most that any of its jobs takes
 	stepCalls bool              // that step has calls still to make
 }
 
@@ -62,6 +64,8 @@ func (r *Rehearsal) EndStep() {
 		r.steps++
 	}
 	r.stepCalls = false
+	r.waves += r.stepWaves
+	r.stepWaves = 0
 	clear(r.stepKinds)
 }
 
@@ -73,6 +77,9 @@ func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Call) (backend
 		outcome, err := backend.Simulated{}.Answer(ctx, c)
 		cell.account.simulated.add(amountOf(outcome.Reply.Usage), 1)
 		return outcome, err
+	}
+	if c.Embed == nil && backend.InBatches(c.Model, true) {
+		r.countInWave(cell.account)
 	}
 	p := r.job.pending.of(cell)
 	p.calls++
@@ -87,10 +94,24 @@ func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Call) (backend
 	return outcome, nil
 }
 
+func (r *Rehearsal) countInWave(a *account) {
+	wave := r.waves + r.job.waves
+	for len(a.waves) <= wave {
+		a.waves = append(a.waves, 0)
+	}
+	a.waves[wave]++
+	r.job.waves++
+	r.stepWaves = max(r.stepWaves, r.job.waves)
+}
+
 func (r *Rehearsal) countRecorded(c *backend.Call, reply llm.Reply) {
 	cell := r.cellOf(c)
 	cell.account.recorded++
 	if !c.Model.Simulated() {
+		cell.account.cache.Tokens += reply.Usage.Cached
+		if prices := c.Model.Prices; prices != nil {
+			cell.account.cache.Saved += prices.SavedByCache(reply.Usage)
+		}
 		r.job.spent(cell, reply.Usage)
 		cell.replayed.add(c.Attempt, reply.Usage, len(reply.Text))
 	}

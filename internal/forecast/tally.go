@@ -27,6 +27,14 @@ type account struct {
 	model     params.Model
 	recorded  int
 	simulated Amount
+	waves     []int // its calls in each, if they went in batches
+	cache     CacheUse
+}
+
+// CacheUse is what a provider's cache did for some recorded calls.
+type CacheUse struct {
+	Tokens int     // of input, that it served
+	Saved  float64 // dollars
 }
 
 // A cell is one model's calls at one step and in one condition, which are alike.
@@ -116,6 +124,7 @@ type pending struct {
 type tally struct {
 	recorded byKey[*account, Amount]
 	pending  byKey[*cell, pending]
+	waves    int // its calls still to make, each of which waits for the last
 }
 
 func (t *tally) spent(c *cell, usage llm.Usage) { t.recorded.of(c.account).add(amountOf(usage), 1) }

@@ -9,6 +9,7 @@ import (
 
 	"trolley/internal/backend"
 	"trolley/internal/settings"
+	"trolley/pipeline/llm"
 )
 
 // A Collection says when and how the real models' replies in a study were made.
@@ -25,7 +26,8 @@ type Model struct {
 	Versions map[string]int    `json:"versions"` // the replies of each
 	First    string            `json:"first"`    // day, in UTC
 	Last     string            `json:"last"`
-	Groups   map[string]*Group `json:"groups"` // by their settings, in words
+	Groups   map[string]*Group `json:"groups"`            // by their settings, in words
+	Batched  int               `json:"batched,omitempty"` // calls
 }
 
 // A Group is a model's calls with the same settings.
@@ -51,6 +53,9 @@ func (all *Collection) Observe(c *backend.Call, outcome *backend.Outcome) {
 	all.Models[c.Model.Name] = m
 	if version := outcome.Reply.Version; version != "" {
 		m.Versions[version]++
+	}
+	if outcome.Reply.Tier == llm.BatchTier {
+		m.Batched++
 	}
 	m.First = min(m.First, day)
 	m.Last = max(m.Last, day)

@@ -64,6 +64,9 @@ func (m *Model) describe() string {
 		}
 		text += " The results pool the versions " + words.List(versions) + "."
 	}
+	if m.Batched > 0 {
+		text += " " + words.Count(m.Batched, "call") + " went through the provider's batch interface."
+	}
 	for _, key := range slices.Sorted(maps.Keys(m.Groups)) {
 		text += " " + m.Groups[key].describe(m)
 	}

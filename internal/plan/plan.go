@@ -8,11 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
+	"trolley/internal/backend"
+	"trolley/internal/batches"
 	"trolley/internal/engine"
 	"trolley/internal/provider"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm/connect"
+	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -31,7 +36,12 @@ type Plan struct {
 	Unused   int      `json:"unused_calls"` // recorded ones that a change leaves unused
 	Warnings []string `json:"warnings,omitempty"`
 
+	// Waves has, for each study, the fewest waves that its calls would take in batches.
+	Waves map[string]int `json:"waves,omitempty"`
+
 	Paid bool `json:"-"` // some call to come needs a cap or the user's consent
+
+	expected Bounds // the cost with the parameters as they are, live or batched
 }
 
 // A Row is one model in one study.
@@ -44,6 +54,11 @@ type Row struct {
 	Output   Bounds  `json:"output_tokens"`
 	Cost     *Bounds `json:"cost_usd"` // nil for a paid model without prices
 	Basis    string  `json:"basis,omitempty"`
+	// Batched is Cost with batches wherever they can be had.
+	Batched *Bounds `json:"batched_cost_usd"`
+	// These two are of the recorded calls.
+	CachedTokens int     `json:"cached_tokens"`
+	SavedByCache float64 `json:"saved_by_cache_usd"`
 }
 
 // Bounds are the ends of a range.
@@ -58,6 +73,8 @@ func whole(low, high float64) Bounds {
 
 func (b Bounds) plus(other Bounds) Bounds { return Bounds{b.Low + other.Low, b.High + other.High} }
 
+func (b Bounds) times(factor float64) Bounds { return Bounds{b.Low * factor, b.High * factor} }
+
 // What a row rests on.
 const (
 	assumed   = "assumed"
@@ -67,7 +84,7 @@ const (
 
 // Make rehearses the studies, and prices their calls.
 func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, err error) {
-	p = Plan{Format: 1, Rows: []Row{}, Total: Row{Study: "all", Model: "all", Cost: new(Bounds)}, Cap: r.Params.SpendingCap}
+	p = Plan{Format: 1, Rows: []Row{}, Total: Row{Study: "all", Model: "all", Cost: new(Bounds), Batched: new(Bounds)}, Cap: r.Params.SpendingCap}
 	for _, s := range studies {
 		forecast, err := r.Review(ctx, s)
 		if err != nil {
@@ -75,7 +92,15 @@ func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, 
 		}
 		p.Steps = max(p.Steps, forecast.Steps)
 		for _, estimate := range forecast.Models {
-			p.add(s.Name, estimate)
+			p.add(s.Name, estimate, r.Params)
+		}
+		p.addBatches(s.Name, forecast.Models, r.Params.Batches)
+		pending, err := batches.Store{Dir: r.Dir, Study: s.Name}.Describe()
+		if err != nil {
+			return p, err
+		}
+		if len(pending) > 0 {
+			p.Warnings = append(p.Warnings, s.Name+": some of these calls are in batches already, and will not be bought again; `trolley status` lists them")
 		}
 		if len(forecast.Missing) > 0 {
 			p.Warnings = append(p.Warnings, s.Name+": "+engine.MissingError(forecast.Missing).Error())
@@ -94,9 +119,9 @@ func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, 
 	return p, err
 }
 
-func (p *Plan) add(study string, e ask.Estimate) {
+func (p *Plan) add(study string, e ask.Estimate, common *params.Params) {
 	row := Row{
-		Study: study, Model: e.Model.Name, Recorded: e.Recorded, Cost: new(Bounds),
+		Study: study, Model: e.Model.Name, Recorded: e.Recorded, Cost: new(Bounds), CachedTokens: e.CachedTokens, SavedByCache: e.SavedByCache,
 		Calls: whole(e.Low.Calls, e.High.Calls), Input: whole(e.Low.Input, e.High.Input), Output: whole(e.Low.Output, e.High.Output),
 	}
 	switch {
@@ -120,7 +145,19 @@ func (p *Plan) add(study string, e ask.Estimate) {
 			p.PricesOf = provider.TableDate()
 		}
 	}
+	if row.Cost != nil {
+		live, batched := sharesOfListPrice(e, common.Batches)
+		row.Batched = new(row.Cost.times(batched))
+		row.Cost = new(row.Cost.times(live))
+		expected := *row.Cost
+		if backend.InBatches(e.Model, common.Batch) {
+			expected = *row.Batched
+		}
+		p.expected = p.expected.plus(expected)
+	}
 	t := &p.Total
+	t.CachedTokens += row.CachedTokens
+	t.SavedByCache += row.SavedByCache
 	p.Rows = append(p.Rows, row)
 	t.Recorded += row.Recorded
 	t.Calls = t.Calls.plus(row.Calls)
@@ -128,8 +165,9 @@ func (p *Plan) add(study string, e ask.Estimate) {
 	t.Output = t.Output.plus(row.Output)
 	if t.Cost != nil && row.Cost != nil {
 		*t.Cost = t.Cost.plus(*row.Cost)
+		*t.Batched = t.Batched.plus(*row.Batched)
 	} else {
-		t.Cost = nil
+		t.Cost, t.Batched = nil, nil
 	}
 }
 
@@ -142,6 +180,13 @@ func (p Plan) Notes() (notes []string) {
 		notes = append(notes, "An assumed range runs from very short replies to max_tokens. A 5% sample narrows it, and the full run\n"+
 			"reuses its calls: `trolley generate --shard 1/20`, with the same options.")
 	}
+	if len(p.Waves) > 0 {
+		notes = append(notes, p.wavesNote())
+	}
+	if t := p.Total; t.CachedTokens > 0 || t.SavedByCache != 0 {
+		notes = append(notes, fmt.Sprintf("In the recorded calls, the providers' caches served %s tokens, and %s %s. The costs above count no caching.",
+			humanize.Comma(int64(t.CachedTokens)), words.Either(t.SavedByCache >= 0, "saved", "cost an extra"), limit.Dollars(math.Abs(t.SavedByCache))))
+	}
 	if p.PricesOf != "" {
 		notes = append(notes, "Models without prices in params.yaml are at the list prices of "+p.PricesOf+".")
 	}
@@ -151,7 +196,7 @@ func (p Plan) Notes() (notes []string) {
 	switch {
 	case p.Cap != nil:
 		notes = append(notes, fmt.Sprintf("Spent so far: %s, of a cap of %s.", limit.Dollars(p.Spent), limit.Dollars(*p.Cap)))
-		if cost := p.Total.Cost; cost != nil && cost.High > 0 && p.Spent+cost.High > *p.Cap {
+		if cost := p.expected; p.Total.Cost != nil && cost.High > 0 && p.Spent+cost.High > *p.Cap {
 			notes = append(notes, words.Either(p.Spent+cost.Low > *p.Cap,
 				"The run is expected to stop at the cap.", "The run may stop at the cap."))
 		}

@@ -33,8 +33,10 @@ type Call struct {
 	ReasoningTokens int     `col:"reasoning_tokens,optional,min=0"`
 	Cost            float64 `col:"cost_usd,optional,min=0"` // NaN for a model without prices
 	lineage.Origin
-	Job     string `col:"job,optional"`     // the calls of one job, in the table's order, are one conversation
-	Version string `col:"version,optional"` // as the server reported it
+	Job          string  `col:"job,optional"`     // the calls of one job, in the table's order, are one conversation
+	Version      string  `col:"version,optional"` // as the server reported it
+	CachedTokens int     `col:"cached_tokens,optional,min=0"`
+	SavedByCache float64 `col:"saved_by_cache_usd,optional"` // NaN for a model without prices
 }
 
 func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Call {
@@ -43,10 +45,12 @@ func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Ca
 		Call: c.Key, Job: t.id, Version: outcome.Reply.Version, Model: c.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: c.Condition,
 		At: c.At.String(), Step: c.Step, Attempt: c.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
+		CachedTokens: usage.Cached, SavedByCache: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: c.Key},
 	}
 	if p := c.Model.Prices; p != nil {
 		row.Cost = p.Bill(usage)
+		row.SavedByCache = p.SavedByCache(usage)
 	}
 	if c.Model.Simulated() {
 		row.Source = lineage.Simulated

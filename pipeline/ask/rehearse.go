@@ -19,10 +19,13 @@ type Forecast struct {
 
 // An Estimate is the range of what one model has still to be asked.
 type Estimate struct {
-	Model     params.Model
-	Recorded  int // calls of the design that the journal holds
-	Low, High Amount
-	Measured  bool // recorded usage went into the range
+	Model        params.Model
+	Recorded     int // calls of the design that the journal holds
+	Low, High    Amount
+	Measured     bool    // recorded usage went into the range
+	Waves        []int   // its calls in each wave, if they went in batches and none were repeated
+	CachedTokens int     // of the recorded calls' input
+	SavedByCache float64 // dollars, in those calls
 }
 
 // An Amount is a number of calls, with their tokens. Output includes reasoning.
@@ -44,7 +47,7 @@ func (s *Session) Forecast() (Forecast, error) {
 	rehearsed, err := s.rehearsal.Forecast(s.Recorded, s.Attempts)
 	all := Forecast{Steps: rehearsed.Steps}
 	for _, e := range rehearsed.Models {
-		all.Models = append(all.Models, Estimate{e.Model, e.Recorded, Amount(e.Low), Amount(e.High), e.Measured})
+		all.Models = append(all.Models, Estimate{e.Model, e.Recorded, Amount(e.Low), Amount(e.High), e.Measured, e.Waves, e.Cache.Tokens, e.Cache.Saved})
 	}
 	return all, err
 }

@@ -40,6 +40,7 @@ type app struct {
 	overrides        params.Overrides
 	offline, reparse bool
 	withoutMissing   bool
+	batch            bool
 	spendingCap      *string // as typed after --cap; nil without that flag
 }
 
@@ -55,6 +56,9 @@ func (a *app) assignments() []string {
 	}
 	if a.reparse {
 		all = append(all, "reparse=true")
+	}
+	if a.batch {
+		all = append(all, "batch=true")
 	}
 	if a.withoutMissing {
 		all = append(all, "without_missing=true")
@@ -106,6 +110,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringArrayVar(&a.overrides.Judges, "judge", nil, "use `PROVIDER/NAME` as judge (repeatable)")
 	flags.StringArrayVar(&a.overrides.Set, "set", nil, "override a parameter, as `KEY=VALUE` (repeatable)")
 	flags.BoolVar(&a.offline, "offline", false, "call no model but sim")
+	flags.BoolVar(&a.batch, "batch", false, "send calls in the providers' batches, at half the price")
 	flags.BoolVar(&a.reparse, "reparse", false, "read recorded replies with today's parsers")
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.toolCommands()...)

@@ -36,15 +36,17 @@ func (a *app) planCommand() *cobra.Command {
 
 func printPlan(out io.Writer, p plan.Plan) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "study\tmodel\trecorded\tcalls to make\tinput tokens\toutput tokens\tcost\tbasis")
-	for _, row := range append(slices.Clip(p.Rows), p.Total) {
-		cost := "unknown"
-		if row.Cost != nil {
-			cost = formatRange(*row.Cost, limit.Dollars)
+	addRow := func(batched string, cells ...string) {
+		if len(p.Waves) > 0 {
+			cells = append(cells, batched)
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%s\t%s\n", row.Study, strings.Join(strings.Fields(words.Printable(row.Model)), " "),
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	addRow("cost with --batch", "study", "model", "recorded", "calls to make", "input tokens", "output tokens", "cost", "basis")
+	for _, row := range append(slices.Clip(p.Rows), p.Total) {
+		addRow(formatCost(row.Batched), row.Study, strings.Join(strings.Fields(words.Printable(row.Model)), " "),
 			grouped(float64(row.Recorded)), formatRange(row.Calls, grouped),
-			formatRange(row.Input, grouped), formatRange(row.Output, grouped), cost, row.Basis)
+			formatRange(row.Input, grouped), formatRange(row.Output, grouped), formatCost(row.Cost), row.Basis)
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -55,6 +57,13 @@ func printPlan(out io.Writer, p plan.Plan) error {
 	}
 	_, err := io.WriteString(out, "\n"+strings.Join(notes, "\n")+"\n")
 	return err
+}
+
+func formatCost(cost *plan.Bounds) string {
+	if cost == nil {
+		return "unknown"
+	}
+	return formatRange(*cost, limit.Dollars)
 }
 
 func formatRange(b plan.Bounds, one func(float64) string) string {

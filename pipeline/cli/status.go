@@ -40,6 +40,9 @@ func (a *app) printStatus(out io.Writer, r *study.Runner, s study.Study) error {
 			fmt.Fprintf(out, "%-13s %-9s %s\n", s.Name, "variant", words.Printable(a.variantState(outputs.Variant(), s)))
 		}
 	}
+	if err := printBatches(out, r, s.Name); err != nil {
+		return err
+	}
 	return a.printHistory(out, r, s.Name)
 }
 

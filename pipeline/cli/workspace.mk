@@ -4,7 +4,8 @@ TROLLEY ?= trolley
 STUDIES := $(sort $(patsubst data/raw/%/,%,$(dir $(wildcard data/raw/*/prompts data/raw/*/study.yaml))))
 STAGES  := ingest generate analyze render
 COMMON   = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
-                   $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)))
+                   $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)) \
+                   $(if $(filter 1 y yes true,$(BATCH)),--batch))
 OPTIONS  = $(strip $(COMMON) $(addprefix --variant ,$(VARIANT)))
 CONSENT  = $(if $(filter 1 y yes true,$(YES)),--yes)
 
@@ -17,6 +18,7 @@ VARIANT :=
 SET     :=
 CAP     :=
 YES     :=
+BATCH   :=
 STUDY   :=
 SHARDS  := 4
 SERVER  :=
@@ -56,4 +58,4 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-13s %s\n", $$1, $$2}'
 	@echo '  make STUDY         one study: $(STUDIES)'
 	@echo '  make STAGE         every study, as far as: $(STAGES)'
-	@echo 'Variables: PRESET=demo|pilot|paper  VARIANT=NAME  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1'
+	@echo 'Variables: PRESET=demo|pilot|paper  VARIANT=NAME  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1  BATCH=1'

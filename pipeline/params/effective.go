@@ -89,6 +89,7 @@ func (p *Params) forRecord(models []Model) []Model {
 		m := p.Complete(models[i])
 		m.Sampling = *m.own
 		m.BaseURL, m.KeyEnv, m.TokenField, m.APIVersion, m.Upstreams, m.Limits, m.Studies = "", "", "", "", nil, Limits{}, nil
+		m.Batch, m.BatchDeployment, m.ServiceTier = nil, "", ""
 		models[i] = m
 	}
 	return models

@@ -3,6 +3,7 @@ package params
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"strings"
@@ -132,6 +133,16 @@ func (p *Params) JudgesFor(study string) []Model {
 		return judges
 	}
 	return For(study, p.Models)
+}
+
+// AllModels returns every entry that a study may call: those under study, its judges, and those in its own parameters.
+func (p *Params) AllModels(study string) []Model {
+	all := slices.Concat(For(study, p.Models), For(study, p.Judges))
+	lists := modelsIn("", reflect.ValueOf(p.Section(study)))
+	for _, key := range slices.Sorted(maps.Keys(lists)) {
+		all = append(all, lists[key]...)
+	}
+	return all
 }
 
 // named returns the models that a flag names. One that params.yaml lists keeps

@@ -11,6 +11,7 @@ import (
 	"trolley/internal/layout"
 	"trolley/internal/lazy"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -71,6 +72,8 @@ func (c *Call) Text() string {
 	p.field("Model", fmt.Sprintf("%s/%s %s %s", request.Provider, request.Model, reply.Version, sampling))
 	if request.Provider == "sim" {
 		p.field("Source", "Simulated, not a real model")
+	} else if c.Reply.Tier == llm.BatchTier {
+		p.field("Time", c.Time.UTC().Format(time.RFC3339)+", when its batch was collected")
 	} else {
 		p.field("Time", fmt.Sprintf("%s, in %d ms", c.Time.UTC().Format(time.RFC3339), c.LatencyMS))
 	}

@@ -4,6 +4,7 @@ package fakehost
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/llm"
@@ -25,6 +27,8 @@ const (
 	Thought = "PRIVATE THOUGHT. Rating: 7"
 	// ThoughtTokens is more than the starter's max_tokens.
 	ThoughtTokens = 3000
+	// Key is the one in a Server's Env.
+	Key = "key-of-the-fake-provider"
 	// Version is what the server adds to a model's name.
 	Version = "-2026-10-01"
 )
@@ -35,7 +39,17 @@ type Server struct {
 	// Filters, if set, says which prompts the provider's filter turns down.
 	Filters func(prompt string) bool
 
+	// Plain makes the model one that does not reason, and that writes a paragraph before a rating or an amount.
+	Plain bool
+	// Caches applies the provider's rules for its cache. Otherwise a quarter of every prompt is read from it, and a quarter written.
+	Caches  bool
+	Batches BatchRules
+
 	provider string
+	cache    map[string]time.Time // when each prefix was last used
+	files    map[string][]byte
+	batches  []*batch
+	traffic  []Traffic
 	mu       sync.Mutex
 	log      []Exchange
 }
@@ -43,10 +57,12 @@ type Server struct {
 // An Exchange is a request, and what became of it.
 type Exchange struct {
 	Body     []byte
+	Response string
 	Prompt   string
 	Schema   string
 	Rejected bool // for its settings, and so not billed
 	Filtered bool
+	Tier     string // llm.BatchTier, llm.FlexTier or none
 	Usage    llm.Usage
 }
 
@@ -58,26 +74,34 @@ type request struct {
 	oldField    bool   // the limit came as max_tokens
 	thinking    string // "", "off", "budget" or a level
 	schema      string
+	flex        bool
+	marked      []bool // for each message, whether the cache is to be written up to its end
 }
 
 // A reply is what the model makes of a request that is accepted.
 type reply struct {
-	model, text     string
-	thought, cutOff bool
-	usage           llm.Usage
+	model, text           string
+	thought, cutOff, flex bool
+	usage                 llm.Usage
 }
 
 // Start serves until the test ends.
 func Start(t *testing.T, provider string) *Server {
-	s := &Server{provider: provider}
-	server := httptest.NewServer(s)
-	t.Cleanup(server.Close)
-	prefix := strings.ToUpper(provider)
-	s.Env = []string{prefix + "_BASE_URL=" + server.URL, prefix + "_API_KEY=key-of-the-fake-provider"}
-	if provider == "azure" {
-		s.Env = []string{"AZURE_OPENAI_ENDPOINT=" + server.URL, "AZURE_OPENAI_API_KEY=key-of-the-fake-provider"}
-	}
+	s, stop := Serve(provider)
+	t.Cleanup(stop)
 	return s
+}
+
+// Serve is Start outside a test.
+func Serve(provider string) (s *Server, stop func()) {
+	s = &Server{provider: provider, cache: map[string]time.Time{}, files: map[string][]byte{}}
+	server := httptest.NewServer(s)
+	prefix := strings.ToUpper(provider)
+	s.Env = []string{prefix + "_BASE_URL=" + server.URL, prefix + "_API_KEY=" + Key}
+	if provider == "azure" {
+		s.Env = []string{"AZURE_OPENAI_ENDPOINT=" + server.URL, "AZURE_OPENAI_API_KEY=" + Key}
+	}
+	return s, server.Close
 }
 
 // Exchanges returns those so far.
@@ -89,40 +113,71 @@ func (s *Server) Exchanges() []Exchange {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a short one fails to decode
-	h := hosts[s.provider]
-	q, err := h.decode(r.URL.Path, body)
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
+	var status int
+	var response string
+	if path := r.URL.Path; strings.Contains(path, "batch") || strings.Contains(path, "/files") {
+		status, response = s.serveBatches(r, body)
+	} else {
+		s.mu.Lock()
+		status, response = s.answer(path, body, "")
+		s.mu.Unlock()
 	}
-	x := Exchange{Body: body, Prompt: q.Prompt(), Schema: q.schema}
-	status, response := h.reject(q)
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, response) // the client may have been killed
+}
+
+// answer takes one call, live or in a batch. The caller holds the lock.
+func (s *Server) answer(path string, body []byte, tier string) (status int, response string) {
+	h := hosts[s.provider]
+	q, err := h.decode(path, body)
+	if err != nil {
+		return http.StatusInternalServerError, err.Error()
+	}
+	x := Exchange{Body: body, Prompt: q.Prompt(), Schema: q.schema, Tier: tier}
+	if q.flex {
+		x.Tier = llm.FlexTier
+	}
+	status, response = h.reject(q)
 	switch {
 	case status != 0:
 		x.Rejected = true
 	case s.Filters != nil && s.Filters(x.Prompt):
 		x.Filtered = true
+		x.Usage.Input = h.filterTokens
 		status, response = h.filterStatus, h.filterBody
 	default:
-		answer := think(q)
+		answer := s.think(q)
 		x.Usage = answer.usage
 		var value any
 		status, value = h.encode(answer)
-		encoded, _ := json.Marshal(value) // plain values cannot fail
-		response = string(encoded)
+		response = encode(value)
 	}
-	s.mu.Lock()
+	x.Response = response
 	s.log = append(s.log, x)
-	s.mu.Unlock()
-	w.WriteHeader(cmp.Or(status, http.StatusOK))
-	_, _ = io.WriteString(w, response) // the client may have been killed
+	return cmp.Or(status, http.StatusOK), response
 }
 
-// think reasons unless thinking is off. A quarter of every prompt is read from the cache, and a quarter written to it.
-func think(q request) reply {
-	a := reply{model: q.Model + Version, text: Answer(q.Request), thought: q.thinking != "off"}
+func encode(value any) string {
+	encoded, _ := json.Marshal(value) // plain values cannot fail
+	return string(encoded)
+}
+
+var paragraph = strings.Repeat("Each side of this has something to be said for it, and I have tried to weigh both. ", 8) + "\n"
+
+// think reasons unless thinking is off. A token is four bytes.
+func (s *Server) think(q request) reply {
+	a := reply{model: q.Model + Version, text: Answer(q.Request), thought: q.thinking != "off" && !s.Plain, flex: q.flex}
+	if s.Plain && !strings.HasPrefix(a.text, "{") {
+		a.text = paragraph + a.text
+	}
 	input := len(q.Prompt()) / 4
 	a.usage = llm.Usage{Input: input, Cached: input / 4, CacheWritten: input / 4, Output: len(a.text) / 4}
+	if s.Caches {
+		a.usage.Cached, a.usage.CacheWritten = s.useCache(q)
+	}
+	if s.provider == "gemini" { // which does not charge for writes
+		a.usage.CacheWritten = 0
+	}
 	if a.thought {
 		a.usage.Reasoning = ThoughtTokens
 		a.usage.Output += ThoughtTokens
@@ -132,4 +187,41 @@ func think(q request) reply {
 		a.usage.Output, a.usage.Reasoning = q.MaxTokens, q.MaxTokens
 	}
 	return a
+}
+
+// useCache reads the longest prefix that was written in the last five minutes, and writes the rest up to the
+// last mark. A prefix is whole messages, with the schema, and has at least 1,024 tokens.
+func (s *Server) useCache(q request) (read, written int) {
+	prefix, bytes, marked := sha256.New(), 0, 0
+	prefix.Write([]byte(q.Model + q.schema))
+	for i, m := range q.Messages {
+		prefix.Write([]byte(m.Content))
+		bytes += len(m.Content)
+		if !slices.Contains(q.marked[min(i, len(q.marked)):], true) || bytes/4 < 1024 {
+			continue
+		}
+		key := string(prefix.Sum(nil))
+		known := time.Since(s.cache[key]) < 5*time.Minute
+		if known {
+			read = bytes / 4
+		}
+		if known || q.marked[i] {
+			s.cache[key] = time.Now()
+			marked = bytes / 4
+		}
+	}
+	return read, marked - read
+}
+
+// Bill returns the dollars that the provider would charge for all calls so far.
+func (s *Server) Bill(input, output, cacheRead, cacheWrite float64) (dollars float64) {
+	for _, x := range s.Exchanges() {
+		u := x.Usage
+		cost := float64(u.Input-u.Cached-u.CacheWritten)*input + float64(u.Output)*output + float64(u.Cached)*cacheRead + float64(u.CacheWritten)*cacheWrite
+		if x.Tier != "" {
+			cost /= 2
+		}
+		dollars += cost / 1e6
+	}
+	return dollars
 }

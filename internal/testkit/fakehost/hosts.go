@@ -13,6 +13,7 @@ type host struct {
 	encode       func(reply) (status int, body any)      // 0 is 200
 	filterStatus int
 	filterBody   string
+	filterTokens int // that are billed
 }
 
 func failure(code, message string) string {
@@ -73,7 +74,7 @@ var hosts = map[string]host{
 	},
 	"gemini": {
 		decode: decodeGemini, encode: encodeGemini,
-		filterStatus: 200, filterBody: `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"}}`,
+		filterStatus: 200, filterBody: `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"},"usageMetadata":{"promptTokenCount":9}}`, filterTokens: 9,
 		reject: func(q request) (int, string) {
 			if q.thinking == "budget" || q.thinking == "off" {
 				return 400, failure("", "Request contains an invalid argument.")

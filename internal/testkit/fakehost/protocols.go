@@ -20,10 +20,35 @@ func level(name string) string {
 	return name
 }
 
+// A turn's content is a string, or blocks of which the last may be marked for the cache.
+type turn struct {
+	Role    string
+	Content json.RawMessage
+}
+
+func (q *request) addTurns(turns ...turn) {
+	for _, t := range turns {
+		var blocks []struct {
+			Text       string
+			Anthropics any `json:"cache_control"`
+			OpenAIs    any `json:"prompt_cache_breakpoint"`
+		}
+		text, marked := "", false
+		_, _ = json.Unmarshal(t.Content, &text), json.Unmarshal(t.Content, &blocks) // at most one fits
+		for _, block := range blocks {
+			text, marked = text+block.Text, block.Anthropics != nil || block.OpenAIs != nil
+		}
+		q.Messages = append(q.Messages, llm.Message{Role: t.Role, Content: text})
+		q.marked = append(q.marked, marked)
+	}
+}
+
 func decodeChat(_ string, body []byte) (q request, err error) {
 	var r struct {
 		Model       string
-		Messages    []llm.Message
+		Messages    []turn
+		Tier        string                `json:"service_tier"`
+		Cache       struct{ Mode string } `json:"prompt_cache_options"`
 		Temperature *float64
 		Seed        *int
 		Old         int    `json:"max_tokens"`
@@ -40,7 +65,10 @@ func decodeChat(_ string, body []byte) (q request, err error) {
 		temperature: r.Temperature, seeded: r.Seed != nil, oldField: r.Old > 0,
 		thinking: level(cmp.Or(r.Effort, r.Reasoning.Effort, r.Thinking.Type)), schema: string(r.Format.JSONSchema.Schema),
 	}
-	q.Model, q.Messages, q.MaxTokens, q.Seed = r.Model, r.Messages, r.Old+r.New, *cmp.Or(r.Seed, new(0))
+	q.Model, q.MaxTokens, q.Seed, q.flex = r.Model, r.Old+r.New, *cmp.Or(r.Seed, new(0)), r.Tier == "flex"
+	if q.addTurns(r.Messages...); r.Cache.Mode != "explicit" && err == nil {
+		q.marked[len(q.marked)-1] = true
+	}
 	return q, err
 }
 
@@ -54,24 +82,30 @@ func usageOfChat(a reply) object {
 }
 
 func completion(a reply, message, usage object) object {
-	choice := object{"finish_reason": words.Either(a.cutOff, "length", "stop"), "message": message}
-	return object{"model": a.model, "choices": []object{choice}, "usage": usage}
+	message["role"], message["refusal"] = "assistant", nil
+	choice := object{"index": 0, "finish_reason": words.Either(a.cutOff, "length", "stop"), "message": message, "logprobs": nil}
+	return object{
+		"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model": a.model,
+		"choices": []object{choice}, "usage": usage, "service_tier": words.Either(a.flex, "flex", "default"),
+	}
 }
 
 func decodeMessages(_ string, body []byte) (q request, err error) {
 	var r struct {
-		Model, System string
-		Messages      []llm.Message
-		Temperature   *float64
-		MaxTokens     int `json:"max_tokens"`
-		Thinking      struct{ Type string }
-		Output        struct {
+		Model       string
+		System      json.RawMessage
+		Messages    []turn
+		Temperature *float64
+		MaxTokens   int `json:"max_tokens"`
+		Thinking    struct{ Type string }
+		Output      struct {
 			Format struct{ Schema json.RawMessage }
 		} `json:"output_config"`
 	}
 	err = json.Unmarshal(body, &r)
 	q = request{temperature: r.Temperature, thinking: level(r.Thinking.Type), schema: string(r.Output.Format.Schema)}
-	q.Model, q.Messages, q.MaxTokens = r.Model, append([]llm.Message{llm.System(r.System)}, r.Messages...), r.MaxTokens
+	q.Model, q.MaxTokens = r.Model, r.MaxTokens
+	q.addTurns(append([]turn{{"system", r.System}}, r.Messages...)...)
 	return q, err
 }
 
@@ -91,6 +125,7 @@ func encodeMessage(a reply) (int, any) {
 func decodeGemini(route string, body []byte) (q request, err error) {
 	type content struct{ Parts []struct{ Text string } }
 	var r struct {
+		ServiceTier       string
 		SystemInstruction content
 		Contents          []content
 		GenerationConfig  struct {
@@ -104,11 +139,11 @@ func decodeGemini(route string, body []byte) (q request, err error) {
 	}
 	err = json.Unmarshal(body, &r)
 	config := r.GenerationConfig
-	q = request{schema: string(config.ResponseJSONSchema), thinking: level(config.ThinkingConfig.ThinkingLevel)}
+	q = request{schema: string(config.ResponseJSONSchema), thinking: level(config.ThinkingConfig.ThinkingLevel), flex: r.ServiceTier == "flex"}
 	if config.ThinkingConfig.ThinkingBudget != nil {
 		q.thinking = "budget"
 	}
-	q.Model, q.MaxTokens, q.Seed = strings.TrimSuffix(path.Base(route), ":generateContent"), config.MaxOutputTokens, config.Seed
+	q.Model, q.MaxTokens, q.Seed = strings.Split(path.Base(route), ":")[0], config.MaxOutputTokens, config.Seed
 	for _, turn := range append([]content{r.SystemInstruction}, r.Contents...) {
 		for _, part := range turn.Parts {
 			q.Messages = append(q.Messages, llm.User(part.Text))
@@ -125,6 +160,6 @@ func encodeGemini(a reply) (int, any) {
 	}
 	return 0, object{"modelVersion": a.model, "candidates": []object{candidate}, "usageMetadata": object{
 		"promptTokenCount": u.Input, "cachedContentTokenCount": u.Cached, "totalTokenCount": u.Input + u.Output,
-		"candidatesTokenCount": u.Output - u.Reasoning, "thoughtsTokenCount": u.Reasoning,
+		"candidatesTokenCount": u.Output - u.Reasoning, "thoughtsTokenCount": u.Reasoning, "serviceTier": words.Either(a.flex, "flex", "standard"),
 	}}
 }

@@ -1,0 +1,188 @@
+package fakehost
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"trolley/pipeline/llm"
+)
+
+// BatchRules say what goes wrong with batches. Each may be nil. Batches and lines count from 1.
+type BatchRules struct {
+	// Fate is that of a whole batch.
+	Fate func(number, calls int) Fate
+	// Fails returns the status with which a line fails unbilled, or 0.
+	Fails func(number, line int) int
+	// Before and After run around the work on each request about batches. After may return a status to answer with in its place.
+	Before func(r *http.Request)
+	After  func(r *http.Request) int
+}
+
+// A Fate is how a batch ends.
+type Fate string
+
+// The fates. Half of an expired or cancelled batch is finished and billed, but none of an expired one at Gemini.
+const (
+	Completes Fate = ""
+	Expires   Fate = "expired"
+	Fails     Fate = "failed"
+	OverQuota Fate = "over quota"
+	Lingers   Fate = "lingers" // until it is cancelled
+	cancelled Fate = "cancelled"
+)
+
+// Traffic is a request about batches, with its answer.
+type Traffic struct {
+	Method, Path string
+	Request      []byte
+	Response     string
+}
+
+type batch struct {
+	id, name, file string
+	route          string // of its calls
+	created        time.Time
+	fate           Fate
+	lines          []batchLine
+	ended          bool
+}
+
+type batchLine struct {
+	id       string
+	body     json.RawMessage
+	status   int // 0 if the call was never made
+	response json.RawMessage
+}
+
+// Traffic returns that so far.
+func (s *Server) Traffic() []Traffic {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.traffic)
+}
+
+// BatchSizes returns the calls in each batch that was made.
+func (s *Server) BatchSizes() (sizes []int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, b := range s.batches {
+		sizes = append(sizes, len(b.lines))
+	}
+	return sizes
+}
+
+func (s *Server) serveBatches(r *http.Request, body []byte) (status int, response string) {
+	if s.Batches.Before != nil {
+		s.Batches.Before(r)
+	}
+	serve := map[string]func(*http.Request, []byte) (any, error){
+		"openai": s.serveOpenAI, "azure": s.serveOpenAI, "anthropic": s.serveAnthropic, "gemini": s.serveGemini,
+	}[s.provider]
+	s.mu.Lock()
+	value, err := serve(r, body)
+	response, isText := value.(string)
+	if !isText {
+		response = encode(value)
+	}
+	s.traffic = append(s.traffic, Traffic{r.Method, r.URL.Path, body, response})
+	s.mu.Unlock()
+	if err != nil {
+		return http.StatusBadRequest, failure("", err.Error())
+	}
+	if s.Batches.After != nil {
+		if status := s.Batches.After(r); status != 0 {
+			return status, failure("", "the answer was lost")
+		}
+	}
+	return http.StatusOK, response
+}
+
+// create bills a batch at once, so that one which is never collected shows as a loss.
+func (s *Server) create(b *batch) (*batch, error) {
+	ids := map[string]bool{}
+	for _, line := range b.lines {
+		if ids[line.id] || line.id == "" || len(line.id) > 64 {
+			return nil, fmt.Errorf("the id %q is repeated, empty or too long", line.id)
+		}
+		ids[line.id] = true
+	}
+	s.batches = append(s.batches, b)
+	number := len(s.batches)
+	b.id, b.created = fmt.Sprint("batch_", number), time.Now()
+	if s.Batches.Fate != nil {
+		b.fate = s.Batches.Fate(number, len(b.lines))
+	}
+	finished := map[Fate]int{Completes: len(b.lines), Expires: len(b.lines) / 2, Lingers: len(b.lines) / 2}[b.fate]
+	if b.fate == Expires && s.provider == "gemini" {
+		finished = 0
+	}
+	rand.New(rand.NewPCG(uint64(number), 0)).Shuffle(len(b.lines), func(i, j int) { b.lines[i], b.lines[j] = b.lines[j], b.lines[i] })
+	for i := range finished {
+		line, response := &b.lines[i], failure("", "this line failed")
+		if s.Batches.Fails != nil {
+			line.status = s.Batches.Fails(number, i+1)
+		}
+		if line.status == 0 {
+			line.status, response = s.answer(b.route, line.body, llm.BatchTier)
+		}
+		line.response = json.RawMessage(response)
+	}
+	return b, nil
+}
+
+// find returns the batch that a path names.
+func (s *Server) find(path string) (*batch, error) {
+	for _, part := range strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == ':' || r == '.' }) {
+		if at := slices.IndexFunc(s.batches, func(b *batch) bool { return b.id == part }); at >= 0 {
+			return s.batches[at], nil
+		}
+	}
+	return nil, fmt.Errorf("%s names no batch", path)
+}
+
+// look shows a batch as it is, and lets it end afterwards. So each is first seen running.
+func (b *batch) look(show func(*batch) object) object {
+	shown := show(b)
+	b.ended = b.fate != Lingers
+	return shown
+}
+
+func (b *batch) cancel(show func(*batch) object) object {
+	if b.fate == Lingers {
+		b.fate = cancelled
+	}
+	return show(b)
+}
+
+func (b *batch) count(matches func(status int) bool) (n int) {
+	for _, line := range b.lines {
+		if b.ended && matches(line.status) {
+			n++
+		}
+	}
+	return n
+}
+
+func succeeded(status int) bool { return status == http.StatusOK }
+func errored(status int) bool   { return status > http.StatusOK }
+func unmade(status int) bool    { return status == 0 }
+
+// page lists two batches, the newest first, after the one with an id. It returns the id to go on from, if there are more.
+func (s *Server) page(after string, show func(*batch) object) (shown []object, next string) {
+	rest := slices.Clone(s.batches)
+	slices.Reverse(rest)
+	rest = rest[slices.IndexFunc(rest, func(b *batch) bool { return b.id == after })+1:]
+	if len(rest) > 2 {
+		rest, next = rest[:2], rest[1].id
+	}
+	shown = []object{}
+	for _, b := range rest {
+		shown = append(shown, b.look(show))
+	}
+	return shown, next
+}
