@@ -2,6 +2,7 @@
 package prompt
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"text/template"
 	"text/template/parse"
 
@@ -142,8 +144,10 @@ func (s *Set[T]) Has(name string) bool { return s.fileOf[name] != "" }
 
 // Render fills in a template. Space at either end is dropped.
 func (s *Set[T]) Render(name string, data T) (string, error) {
-	var out limited
-	if err := s.root.ExecuteTemplate(&out, name, data); errors.Is(err, errTooLong) {
+	out := buffers.Get().(*limited)
+	defer buffers.Put(out)
+	out.text.Reset()
+	if err := s.root.ExecuteTemplate(out, name, data); errors.Is(err, errTooLong) {
 		return "", fmt.Errorf("%s: %w", s.file(name), err)
 	} else if fields, ok := any(data).(Fields); ok && err != nil {
 		return "", fields.explain(s.explain(err))
@@ -159,7 +163,10 @@ const mostBytes = 16 * humanize.MiByte
 var errTooLong = fmt.Errorf("the prompt is over the limit of %s; shorten the stimulus, or look for a loop in the template",
 	humanize.IBytesN(mostBytes, 1))
 
-type limited struct{ text strings.Builder }
+// Without reuse, the growing of prompts would be half of a run's garbage.
+var buffers = sync.Pool{New: func() any { return new(limited) }}
+
+type limited struct{ text bytes.Buffer }
 
 func (l *limited) Write(p []byte) (int, error) {
 	if l.text.Len()+len(p) > mostBytes {
