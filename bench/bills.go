@@ -16,7 +16,7 @@ import (
 
 // bills runs the paper preset on one model three times, and asks the fake provider for its bill.
 func bills(scratch string) {
-	for _, model := range []string{"anthropic/claude-fable-5-2", "openai/gpt-6-astra"} {
+	for _, model := range []string{"anthropic/claude-fable-5-2", "openai/gpt-6-sol"} {
 		fmt.Printf("\nThe paper preset on %s at its list prices, as a fake provider bills it\n", model)
 		live := bill(scratch, model, "live, with the cache left to the provider", ", omit: [cache]")
 		bill(scratch, model, "cached", "")
