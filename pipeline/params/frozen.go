@@ -17,7 +17,7 @@ func (p *Params) Freeze(studies []string) ([]byte, error) {
 	if err := root.Encode(common); err != nil {
 		return nil, err
 	}
-	for _, key := range []string{"preset", "limits", "offline", "stop_if_unusable", "without_missing", "spending_cap"} {
+	for _, key := range []string{"preset", "limits", "offline", "stop_if_unusable", "without_missing", "spending_cap", "batch", "batches", "service_tier"} {
 		take(&root, key)
 	}
 	for _, study := range studies {
@@ -38,6 +38,7 @@ func asEntries(models []Model) []Model {
 	for i := range models {
 		m := &models[i]
 		m.Sampling, m.Limits = *m.own, Limits{}
+		m.Batch, m.ServiceTier = nil, ""
 		if m.Prices != nil && m.Prices.Listed() {
 			m.Prices = nil
 		}
@@ -62,7 +63,7 @@ func dropUnset(node *yaml.Node) {
 	}
 }
 
-// Thaw loads what Freeze returned, under the command line. The cap, the limits, and
+// Thaw loads what Freeze returned, under the command line. The cap, the limits, batches, and
 // the addresses and prices of models that p also lists are those of p.
 func (p *Params) Thaw(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
 	overrides.Preset, overrides.Variant = "", ""
@@ -72,6 +73,7 @@ func (p *Params) Thaw(file string, data []byte, sections map[string]any, overrid
 func (p *Params) callAs(today *Params) {
 	p.Limits, p.SpendingCap = today.Limits, today.SpendingCap
 	p.Offline, p.StopIfUnusable, p.WithoutMissing = today.Offline, today.StopIfUnusable, today.WithoutMissing
+	p.Batch, p.Batches, p.ServiceTier = today.Batch, today.Batches, today.ServiceTier
 	listed := slices.Concat(today.Models, today.Judges)
 	for _, models := range [][]Model{p.Models, p.Judges} {
 		for i := range models {
@@ -84,6 +86,7 @@ func (p *Params) callAs(today *Params) {
 			if at >= 0 {
 				now := listed[at]
 				m.BaseURL, m.KeyEnv, m.Limits, m.Prices = now.BaseURL, now.KeyEnv, now.Limits, cmp.Or(now.Prices, m.Prices)
+				m.Batch, m.BatchDeployment, m.ServiceTier = now.Batch, now.BatchDeployment, now.ServiceTier
 			}
 		}
 	}
