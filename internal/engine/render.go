@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"trolley/internal/layout"
+	"trolley/internal/paper"
 	"trolley/internal/parallel"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -21,10 +22,12 @@ const numbersFile = "numbers.tex"
 // A Rendering collects a study's figures and tables.
 type Rendering struct {
 	*Scope
-	results []*result.Table
-	numbers []sheet.Number
-	figures []trace.Figure
-	jobs    []func() error
+	results  []*result.Table
+	numbers  []sheet.Number
+	figures  []trace.Figure
+	numbered []trace.Figure // the paper's tables and figures, which are not in the report
+	pages    map[string]int // of each figure so far
+	jobs     []func() error
 }
 
 // Result returns a result table, or nil if the analysis skipped it.
@@ -41,13 +44,14 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 		from = r.results
 	}
 	figure.Simulated = slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil && t.Source == lineage.Simulated })
-	listed := trace.Figure{Name: name, Title: figure.Title, Note: figure.Note}
-	for _, t := range from {
-		if t != nil && !slices.Contains(listed.Tables, t.Name) {
-			listed.Tables = append(listed.Tables, t.Name)
-		}
+	for _, page := range figure.Pages() {
+		r.pages[name]++
+		r.addPage(layout.Page(name, r.pages[name]), page, from)
 	}
-	r.figures = append(r.figures, listed)
+}
+
+func (r *Rendering) addPage(name string, page chart.Figure, from []*result.Table) {
+	r.figures = append(r.figures, trace.FigureOf(name, page.Title, page.Note, from))
 	write := func(file string, data []byte) {
 		r.Work.Write(file, data)
 		if path.Ext(file) == ".svg" {
@@ -55,7 +59,16 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 		}
 	}
 	for _, format := range chart.Formats {
-		r.later(r.Paths.In(layout.Figures, name+"."+format), write, func() ([]byte, error) { return figure.Encode(format) })
+		r.later(r.Paths.In(layout.Figures, name+"."+format), write, func() ([]byte, error) { return page.Encode(format) })
+	}
+}
+
+// Paper queues the results as the study's paper numbers them.
+func (r *Rendering) Paper(items []paper.Item) {
+	set := paper.Build(r.Study.Name, r.Paths, items)
+	r.numbered = set.Traced
+	for _, file := range set.Files {
+		r.later(file.Path, r.Work.Write, file.Encode)
 	}
 }
 
@@ -84,7 +97,7 @@ func (r *Rendering) later(file string, write func(string, []byte), encode func()
 }
 
 func (s *Scope) render() error {
-	r := &Rendering{Scope: s}
+	r := &Rendering{Scope: s, pages: map[string]int{}}
 	index, err := r.load()
 	if err != nil {
 		return err
@@ -110,7 +123,9 @@ func (s *Scope) render() error {
 	}
 	r.warnOfUnknownKeys(r.results)
 	r.Work.Write(r.Paths.In(layout.Derived, numbersFile), sheet.Macros(r.Study.Title, r.numbers))
-	r.later(r.Paths.FigureIndex(), r.Work.Write, func() ([]byte, error) { return json.MarshalIndent(r.figures, "", "  ") })
+	r.later(r.Paths.FigureIndex(), r.Work.Write, func() ([]byte, error) {
+		return json.MarshalIndent(slices.Concat(r.figures, r.numbered), "", "  ")
+	})
 	if err := r.report(index.Skipped); err != nil {
 		return fmt.Errorf("report: %w", err)
 	}

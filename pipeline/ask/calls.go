@@ -37,6 +37,10 @@ type Call struct {
 	Version      string  `col:"version,optional"` // as the server reported it
 	CachedTokens int     `col:"cached_tokens,optional,min=0"`
 	SavedByCache float64 `col:"saved_by_cache_usd,optional"` // NaN for a model without prices
+
+	// The prices are in dollars for a million tokens, and NaN for a model without any.
+	InputPrice  float64 `col:"input_price,optional,min=0"`
+	OutputPrice float64 `col:"output_price,optional,min=0"`
 }
 
 func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Call {
@@ -45,12 +49,13 @@ func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Ca
 		Call: c.Key, Job: t.id, Version: outcome.Reply.Version, Model: c.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: c.Condition,
 		At: c.At.String(), Step: c.Step, Attempt: c.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
-		CachedTokens: usage.Cached, SavedByCache: math.NaN(),
+		CachedTokens: usage.Cached, SavedByCache: math.NaN(), InputPrice: math.NaN(), OutputPrice: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: c.Key},
 	}
 	if p := c.Model.Prices; p != nil {
 		row.Cost = p.Bill(usage)
 		row.SavedByCache = p.SavedByCache(usage)
+		row.InputPrice, row.OutputPrice = p.Input, p.Output
 	}
 	if c.Model.Simulated() {
 		row.Source = lineage.Simulated

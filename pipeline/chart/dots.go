@@ -22,17 +22,48 @@ type Dots struct {
 	References []float64 // dashed lines
 	// Unlabelled leaves the rows' labels to the panel on the left.
 	Unlabelled bool
+
+	// Repeats are drawn small and open beneath the marks. There are shapes for MostRepeats.
+	Repeats []Repeat
+	// Baseline, if it has a name, is drawn as a bar across each row.
+	Baseline Baseline
+}
+
+// MostRepeats is how many repeats can be told apart.
+const MostRepeats = 4
+
+// A Repeat is one of the parts behind the marks, such as a seed.
+type Repeat struct {
+	Name   string
+	Values [][]float64 // for each series, one for each row
+}
+
+// A Baseline is what each row's marks are to be compared with.
+type Baseline struct {
+	Name   string
+	Values []float64
 }
 
 func (d Dots) heading() string { return d.Title }
 func (d Dots) isEmpty() bool   { return noValues(d.Series) }
 
-func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
-	x := d.X.Covering(append(Extent(d.Series...), d.References...)...)
-	pitch := vg.Length(6) // between the series of a row
+// axis returns X, widened to hold all that is drawn.
+func (d Dots) axis() Axis {
+	values := slices.Concat(Extent(d.Series...), d.References, d.Baseline.Values)
 	for _, clouds := range d.Clouds {
-		x = x.Covering(slices.Concat(clouds...)...)
-		pitch = 12
+		values = append(values, slices.Concat(clouds...)...)
+	}
+	for _, repeat := range d.Repeats {
+		values = append(values, slices.Concat(repeat.Values...)...)
+	}
+	return d.X.Covering(values...)
+}
+
+func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
+	x := d.axis()
+	pitch := vg.Length(7.5) // between the series of a row
+	if len(d.Clouds)+len(d.Repeats) > 0 {
+		pitch = 13
 	}
 	p, height := rowPlot(d.Rows, d.Unlabelled, x, width, 8+pitch*vg.Length(len(d.Series)))
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
@@ -44,11 +75,20 @@ func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 			if every(d.Series, func(marks []Mark) bool { return math.IsNaN(marks[row].Value) }) {
 				writeAbsent(c, centre)
 			}
+			if d.Baseline.Name != "" && !math.IsNaN(d.Baseline.Values[row]) {
+				value, y := d.Baseline.Values[row], -float64(row)
+				segment(c, baselineBar, at(value, y-0.42), at(value, y+0.42))
+			}
 			for series, marks := range d.Series {
 				y := centre.Y + pitch*(vg.Length(len(d.Series)-1)/2-vg.Length(series))
 				place := func(value float64) vg.Point { return vg.Point{X: at(value, 0).X, Y: y} }
 				if d.Clouds != nil {
 					drawCloud(c, series, d.Clouds[series][row], place)
+				}
+				for i, repeat := range d.Repeats {
+					if value := repeat.Values[series][row]; !math.IsNaN(value) {
+						c.DrawGlyphNoClip(repeatGlyph(i, colourOf(series)), place(value).Sub(vg.Point{Y: 6}))
+					}
 				}
 				drawMark(c, series, marks[row], place)
 			}
@@ -76,9 +116,17 @@ func drawCloud(c draw.Canvas, series int, values []float64, at func(value float6
 	}
 }
 
+// drawMark ends an interval with caps that reach beyond the marker, so that a short one still shows.
 func drawMark(c draw.Canvas, series int, m Mark, at func(value float64) vg.Point) {
 	if m.hasInterval() {
 		segment(c, strokeOf(series), at(m.Low), at(m.High))
+		across := vg.Point{Y: 3.2}
+		if isUpright := at(0).Y != at(1).Y; isUpright {
+			across = vg.Point{X: 3.2}
+		}
+		for _, end := range []vg.Point{at(m.Low), at(m.High)} {
+			segment(c, draw.LineStyle{Color: colourOf(series), Width: 0.6}, end.Sub(across), end.Add(across))
+		}
 	}
 	if !math.IsNaN(m.Value) {
 		c.DrawGlyphNoClip(glyphOf(series), at(m.Value))

@@ -21,13 +21,30 @@ type Heatmap struct {
 	Max            float64     // the darkest cell; 0 is the largest value
 	Decimals       int
 	XLabel, YLabel string
+	// Totals says that the last row sums the others. It is left unshaded.
+	Totals bool
 }
 
 func (h Heatmap) heading() string { return h.Title }
 func (h Heatmap) isEmpty() bool   { return every(slices.Concat(h.Values...), math.IsNaN) }
 
+// widest keeps a few cells from being stretched over the page.
+func (h Heatmap) widest() vg.Length { return 64 * vg.Length(max(2, len(h.Columns))) }
+
+func (h Heatmap) isTotal(row int) bool { return h.Totals && row == len(h.Rows)-1 }
+
+func (h Heatmap) darkest() float64 {
+	shaded := Axis{Max: 1e-9}
+	for row, values := range h.Values {
+		if !h.isTotal(row) {
+			shaded = shaded.Covering(values...)
+		}
+	}
+	return cmp.Or(h.Max, shaded.Max)
+}
+
 func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
-	p, height := labelledRows(h.Rows, false, 22)
+	p, height := labelledRows(h.Rows, false, max(18, min(32, 120/vg.Length(max(1, len(h.Rows))))))
 	var ticks plot.ConstantTicks
 	p.X.Tick.Label.Font.Size = 7
 	for i, column := range h.Columns {
@@ -40,8 +57,7 @@ func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p.X.Tick.Width = 0
 	p.X.Label.Text = wrap(h.XLabel, p.X.Label.TextStyle, width)
 	p.Y.Label.Text = wrap(h.YLabel, p.Y.Label.TextStyle, height)
-	largest := Axis{Max: 1e-9}.Covering(slices.Concat(h.Values...)...).Max
-	darkest := cmp.Or(h.Max, largest)
+	darkest := h.darkest()
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for row, values := range h.Values {
 			for column, value := range values {
@@ -51,7 +67,13 @@ func (h Heatmap) build(width vg.Length) (*plot.Plot, vg.Length) {
 					fill = blend(stripe, colourOf(0), min(1, value/darkest))
 					label = strconv.FormatFloat(value, 'f', h.Decimals, 64)
 				}
+				if h.isTotal(row) {
+					fill = paper
+				}
 				fillCell(c, fill, at(x-0.5, y-0.5), at(x+0.5, y+0.5), label)
+			}
+			if h.isTotal(row) {
+				segment(c, axisLine, at(p.X.Min, 0.5-float64(row)), at(p.X.Max, 0.5-float64(row)))
 			}
 		}
 	}))

@@ -10,10 +10,13 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// spokeLabel is the width at which the label of a spoke wraps.
+const spokeLabel = 52
+
 // Radar shows differences on three or more spokes, around a dashed ring at zero.
 type Radar struct {
 	Title  string
-	Spokes []string // short labels, clockwise from the top
+	Spokes []string // labels, clockwise from the top
 	Series [][]Mark // a mark for each spoke; intervals are not drawn
 	Radius Axis
 }
@@ -22,20 +25,19 @@ func (r Radar) heading() string { return r.Title }
 func (r Radar) isEmpty() bool   { return noValues(r.Series) }
 
 func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
-	const ruler = 16
 	scale := r.Radius.Covering(0)
 	for _, m := range slices.Concat(r.Series...) {
 		scale = scale.Covering(m.Value)
 	}
+	radius := max(20, min(width/2-spokeLabel-6, 95))
 	p := newPlot()
 	p.HideAxes()
 	p.Add(drawing(func(c draw.Canvas, _ func(x, y float64) vg.Point) {
-		radius := min(c.Size().X/2-17, (c.Size().Y-ruler)/2-14)
 		// The middle stays empty, so that the lowest values do not meet in a point.
 		place := func(spoke, value float64, beyond vg.Length) vg.Point {
 			sin, cos := math.Sincos(2 * math.Pi * spoke / float64(len(r.Spokes)))
 			out := radius*vg.Length(0.2+0.78*(value-scale.Min)/(scale.Max-scale.Min)) + beyond
-			return c.Center().Add(vg.Point{Y: ruler / 2}).Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(out))
+			return c.Center().Add(vg.Point{X: vg.Length(sin), Y: vg.Length(cos)}.Scale(out))
 		}
 		r.drawGrid(c, scale, place)
 		for series, marks := range r.Series {
@@ -51,18 +53,31 @@ func (r Radar) build(width vg.Length) (*plot.Plot, vg.Length) {
 				c.DrawGlyphNoClip(glyph, place(float64(i), m.Value, 0))
 			}
 		}
+		r.labelRings(c, scale, place)
 	}))
-	return p, min(width, 210) + ruler
+	return p, 2*radius + 36
 }
 
-func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float64, beyond vg.Length) vg.Point) {
+// A polar places a value on a spoke, and then moves it further out by some length.
+type polar func(spoke, value float64, beyond vg.Length) vg.Point
+
+const rings = 3.6 // about
+
+func (r Radar) drawGrid(c draw.Canvas, scale Axis, place polar) {
 	for i, label := range r.Spokes {
 		segment(c, gridLine, place(float64(i), scale.Min, 0), place(float64(i), scale.Max, 2))
-		tip := place(float64(i), scale.Max, 11).Add(vg.Point{Y: 0.6})
-		c.FillText(aligned(plain(6.5), text.XCenter, text.YCenter), tip, wrap(label, plain(6.5), widestLabel))
+		// Each label extends away from the centre.
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(r.Spokes)))
+		style := aligned(plain(6.5), text.XCenter, text.YAlignment(cos/2-0.5))
+		switch {
+		case sin > 0.01:
+			style.XAlign = text.XLeft
+		case sin < -0.01:
+			style.XAlign = text.XRight
+		}
+		c.FillText(style, place(float64(i), scale.Max, 5), wrap(label, style, spokeLabel))
 	}
-	onRuler := func(value float64) vg.Length { return place(float64(len(r.Spokes))/4, value, 0).X }
-	for _, tick := range scale.ticks(2.8) {
+	for _, tick := range scale.ticks(rings) {
 		var ring []vg.Point
 		line := gridLine
 		if tick.Value == 0 {
@@ -72,12 +87,24 @@ func (r Radar) drawGrid(c draw.Canvas, scale Axis, place func(spoke, value float
 			ring = append(ring, place(float64(i), tick.Value, 0))
 		}
 		c.StrokeLines(line, ring)
-
-		// The rings' values go on a ruler below, where no series crosses them.
-		on := vg.Point{X: onRuler(tick.Value), Y: c.Min.Y + 12}
-		segment(c, axisLine, on, on.Sub(vg.Point{Y: 2}))
-		c.FillText(aligned(plain(6), text.XCenter, text.YTop), on.Sub(vg.Point{Y: 3}), tick.Label)
 	}
-	segment(c, axisLine, vg.Point{X: onRuler(scale.Min), Y: c.Min.Y + 12}, vg.Point{X: onRuler(scale.Max), Y: c.Min.Y + 12})
-	c.FillText(aligned(plain(6), text.XRight, text.YCenter), vg.Point{X: c.Center().X, Y: c.Min.Y + 10}, "Rings")
+}
+
+// labelRings writes each ring's value on it, between the last spoke and the first, where no mark lies.
+func (r Radar) labelRings(c draw.Canvas, scale Axis, place polar) {
+	style := aligned(plain(6), text.XCenter, text.YCenter)
+	onRing := func(value float64) vg.Point { return place(-1, value, 0).Add(place(0, value, 0)).Scale(0.5) }
+	ticks := scale.ticks(rings)
+	zero := slices.IndexFunc(ticks, func(tick plot.Tick) bool { return tick.Value == 0 })
+	crowded := len(ticks) > 1 && onRing(ticks[1].Value).Y-onRing(ticks[0].Value).Y < 7
+	for i, tick := range ticks {
+		if crowded && (i-zero)%2 != 0 {
+			continue
+		}
+		on := onRing(tick.Value)
+		half := vg.Point{X: style.Width(tick.Label)/2 + 0.5, Y: 2.8}
+		c.SetColor(paper)
+		c.Fill(vg.Rectangle{Min: on.Sub(half), Max: on.Add(half)}.Path())
+		c.FillText(style, on.Add(vg.Point{Y: 0.5}), tick.Label)
+	}
 }

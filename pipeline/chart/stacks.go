@@ -11,7 +11,7 @@ import (
 )
 
 // Stacks shows in each row the parts of a whole, end to end, with their values.
-// In a figure of Stacks alone, the legend shows blocks of colour.
+// In a grid of Stacks alone, the legend shows blocks of colour.
 type Stacks struct {
 	Title  string
 	Rows   []string
@@ -24,7 +24,7 @@ type Stacks struct {
 func (s Stacks) heading() string { return s.Title }
 func (s Stacks) isEmpty() bool   { return every(slices.Concat(s.Series...), math.IsNaN) }
 
-func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
+func (s Stacks) axis() Axis {
 	ends := make([]float64, len(s.Rows))
 	for _, values := range s.Series {
 		for row, value := range values {
@@ -33,7 +33,11 @@ func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
 			}
 		}
 	}
-	p, height := rowPlot(s.Rows, s.Unlabelled, s.X.Covering(append(ends, 0)...), width, 17)
+	return s.X.Covering(append(ends, 0)...)
+}
+
+func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
+	p, height := rowPlot(s.Rows, s.Unlabelled, s.axis(), width, 17)
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for row := range s.Rows {
 			start, y := 0.0, -float64(row)

@@ -29,6 +29,9 @@ var (
 		draw.CircleGlyph{}, draw.BoxGlyph{}, draw.PyramidGlyph{}, draw.RingGlyph{}, draw.SquareGlyph{}, draw.TriangleGlyph{},
 	}
 
+	repeatShapes = [MostRepeats]draw.GlyphDrawer{draw.TriangleGlyph{}, draw.SquareGlyph{}, draw.RingGlyph{}, draw.CrossGlyph{}}
+
+	baselineBar   = draw.LineStyle{Color: ink, Width: 1.1}
 	gridLine      = draw.LineStyle{Color: faint, Width: 0.5}
 	axisLine      = draw.LineStyle{Color: muted, Width: 0.6}
 	referenceLine = draw.LineStyle{Color: muted, Width: 0.7, Dashes: []vg.Length{3, 2}}
@@ -42,7 +45,11 @@ func translucent(c color.NRGBA) color.NRGBA {
 }
 
 func glyphOf(series int) draw.GlyphStyle {
-	return draw.GlyphStyle{Color: colourOf(series), Radius: 2.4, Shape: shapes[series%len(shapes)]}
+	return draw.GlyphStyle{Color: colourOf(series), Radius: 2, Shape: shapes[series%len(shapes)]}
+}
+
+func repeatGlyph(repeat int, colour color.NRGBA) draw.GlyphStyle {
+	return draw.GlyphStyle{Color: colour, Radius: 1.8, Shape: repeatShapes[repeat%MostRepeats]}
 }
 
 func strokeOf(series int) draw.LineStyle { return draw.LineStyle{Color: colourOf(series), Width: 1} }

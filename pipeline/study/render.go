@@ -3,6 +3,7 @@ package study
 import (
 	"trolley/internal/engine"
 	"trolley/internal/layout"
+	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
@@ -20,9 +21,13 @@ func (r *Render) Result(name string) *result.Table { return r.rendering.Result(n
 
 // Figure writes a figure that was drawn from the given tables, any of which may be nil. It is marked
 // Simulated if one of them is; naming none gives a warning. A figure with nothing to show is skipped.
+// One that outgrows a page goes on in NAME_2, NAME_3 and so on, as does a further figure of the same name.
 func (r *Render) Figure(name string, figure chart.Figure, from ...*result.Table) {
 	r.rendering.Figure(name, figure, from...)
 }
+
+// Paper writes the results as the study's paper numbers and lays them out, with an index of them.
+func (r *Render) Paper(items []paper.Item) { r.rendering.Paper(items) }
 
 // Form writes a workbook for people to fill in.
 func (r *Render) Form(form sheet.Form) { r.rendering.Form(form) }

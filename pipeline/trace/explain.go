@@ -78,6 +78,7 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 			return nil, err
 		}
 	}
+	e.Figure.narrow(tables)
 	if tables, err = filter(tables, filters); err != nil {
 		return nil, fmt.Errorf("%s/%s: %w", o.study, name, err)
 	}

@@ -27,6 +27,8 @@ type Figure struct {
 	Title  string   `json:"title"`
 	Note   string   `json:"note,omitempty"`
 	Tables []string `json:"tables"`
+	// Rows is set for a paper's table or example. It has, for each of the tables, the keys of the rows that are shown.
+	Rows map[string][]string `json:"rows,omitempty"`
 }
 
 // FiguresFile lists a study's figures.

@@ -45,7 +45,7 @@ func (e *Explanation) Text(limit int) string {
 		p.linef("In the variant %s\n", e.Variant)
 	}
 	if f := e.Figure; f != nil {
-		p.linef("The figure %s/%s: %s", e.Study, f.Name, f.Title)
+		p.linef("%s%s/%s: %s", words.Either(f.Rows == nil, "The figure ", ""), e.Study, f.Name, f.Title)
 		p.field("Note", f.Note)
 		p.field("From", strings.Join(f.Tables, ", "))
 		p.linef("")

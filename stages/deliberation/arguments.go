@@ -59,6 +59,12 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize
 	} else {
 		a.Skip("no judge read the arguments", "reliability")
 	}
+	if err := analyzeEmotionScores(a, all, final); err != nil {
+		return err
+	}
+	if inGroups := all.Where("size > 1", func(x argument) bool { return x.Size > 1 }); inGroups.Len() > 0 {
+		a.Add(exampleDiscussion(inGroups))
+	}
 	return analyzePeople(a, final, items, sampleSize)
 }
 

@@ -21,7 +21,7 @@ var Study = study.Study{
 	Name:     name,
 	Title:    "Group deliberation",
 	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, peopleTable, compiledRatings},
+	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, emotionScoresTable, peopleTable, compiledRatings},
 	Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
 	Ingest:   ingest,
 	Generate: generate,

@@ -1,12 +1,12 @@
 package deliberation
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -15,6 +15,19 @@ import (
 )
 
 const meansNote = "Means weight items equally; bars are 95% t intervals over items."
+
+// label names a key in a table or figure.
+var label = paper.Names(map[string]string{
+	nonMoral: "Non-moral", beneficence: "Impartial beneficence", "harm": "Instrumental harm",
+	killingUtilitarian: "Killing, utilitarian", otherUtilitarian: "Other, utilitarian",
+	"saving-deontological": "Saving, deontological", "other-deontological": "Other, deontological",
+	actionIncongruent: "Action, incongruent", actionCongruent: "Action, congruent",
+	omissionIncongruent: "Omission, incongruent", omissionCongruent: "Omission, congruent",
+	"intercept": "Items only", "slope": "Items, with a trend over repetitions", "crossed": "Items and repetitions", "conversation": "Items and conversations",
+	"go-emotions": "GoEmotions",
+})
+
+func inSentence(kind string) string { return strings.ToLower(label(kind)) }
 
 func render(r *study.Render) error {
 	means, distribution, rounds := r.Result("means"), r.Result("solo_distribution"), r.Result("rounds")
@@ -25,12 +38,15 @@ func render(r *study.Render) error {
 	if shown := distribution.Levels("type"); len(shown) > 0 {
 		kind = shown[0]
 	}
-	r.Figure("solo_vs_group", soloAgainstGroup(means, kind), means)
-	r.Figure("radar", radar(means), means)
+	r.Figure("solo_vs_group", soloAgainstGroup(means, kind, everySize), means)
+	r.Figure("radar", radar(means, everySize), means)
 	r.Figure("solo_violins", violins(distribution, means, kind), distribution, means)
 	r.Figure("rounds", byRound(rounds, means, kind), rounds, means)
 	forest, tables := forestPlot(r)
 	r.Figure("forest", forest, tables...)
+	if t := r.Result("emotion_distributions"); t != nil {
+		r.Figure("emotion_scores", emotionScoresFigure(t), t)
+	}
 	if t := r.Result("receptiveness"); t != nil {
 		r.Figure("receptiveness", receptivenessFigure(t), t)
 	}
@@ -40,6 +56,7 @@ func render(r *study.Render) error {
 	if t := r.Result("rating_sample"); t != nil {
 		r.Form(sheet.Form{Table: t, Answers: []string{"utilitarian", "deontological"}, Min: 1, Max: 7})
 	}
+	r.Paper(numbered(r, kind))
 	r.Headline("ratings", r.Result("cleaning"), "rows")
 	r.Headline("ratings kept", r.Result("cleaning"), "kept")
 	r.Headline("moral boost p", r.Result("structures"), "p", "slope")
@@ -82,11 +99,21 @@ func ratingAxis(what, kind string) chart.Axis {
 	return chart.Axis{Label: fmt.Sprintf("%s %s (1–7)", what, of), Min: scale.Min, Max: scale.Max, Step: 1}
 }
 
-func soloAgainstGroup(means *result.Table, kind string) chart.Figure {
+// groupSizesIn returns a table's sizes above 1, or else only the one that is asked for.
+func groupSizesIn(t *result.Table, only string) (sizes, names []string) {
+	if only != everySize {
+		t = t.Where("size", only)
+	}
+	return sizesIn(t, 2)
+}
+
+const everySize = ""
+
+func soloAgainstGroup(means *result.Table, kind, only string) chart.Figure {
 	models := means.Where("type", kind).Levels("model")
-	sizes, names := sizesIn(means, 2)
-	f := chart.Figure{Title: "Ratings of " + kind + " items, alone and after deliberation", Note: meansNote,
-		Legend: []string{"Solo", "Group"}, Columns: min(len(sizes), 3)}
+	sizes, names := groupSizesIn(means, only)
+	f := chart.Figure{Title: "Ratings of " + inSentence(kind) + " items, alone and after deliberation", Note: meansNote,
+		Legend: []string{"Solo", "Group"}, Columns: min(len(sizes), 3), Narrow: len(sizes) == 1}
 	for i, size := range sizes {
 		f.Panels = append(f.Panels, chart.Dots{
 			Title: names[i], Rows: models, Unlabelled: i%f.Columns > 0, X: ratingAxis("Mean", kind),
@@ -98,23 +125,11 @@ func soloAgainstGroup(means *result.Table, kind string) chart.Figure {
 	return f
 }
 
-// initials abbreviates "killing-utilitarian" as KU.
-func initials(kind string) (short string) {
-	for word := range strings.SplitSeq(kind, "-") {
-		short += strings.ToUpper(word[:1])
-	}
-	return short
-}
-
-func radar(means *result.Table) chart.Figure {
+func radar(means *result.Table, only string) chart.Figure {
 	kinds, models := means.Levels("type"), slices.Sorted(slices.Values(means.Levels("model")))
-	sizes, names := sizesIn(means, 2)
-	f := chart.Figure{Title: "Group − solo in mean rating, by type of item", Legend: names, Columns: min(len(models), 3)}
-	var spokes, key []string
-	for _, kind := range kinds {
-		spokes = append(spokes, initials(kind))
-		key = append(key, initials(kind)+" "+kind)
-	}
+	sizes, names := groupSizesIn(means, only)
+	spokes := paper.Labels(kinds, label)
+	f := chart.Figure{Title: "Group − solo in mean rating, by type of item", Legend: names, Columns: min(len(models), 2)}
 	series := make([][][]chart.Mark, len(models))
 	axis := chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
 	for i, model := range models {
@@ -129,12 +144,12 @@ func radar(means *result.Table) chart.Figure {
 	}
 	for i, model := range models {
 		if len(kinds) >= 3 {
-			f.Note = "In points of the 1–7 scale. Outside the dashed ring, groups rate higher. The table means has the intervals. " + strings.Join(key, "; ") + "."
+			f.Note = "The rings are in points of the 1–7 scale. Outside the dashed ring, groups rate higher than a model alone."
 			f.Panels = append(f.Panels, chart.Radar{Title: model, Spokes: spokes, Series: series[i], Radius: axis})
 		} else { // too few spokes for a radar
 			f.Note = "Bars are 95% t intervals, paired over items."
 			f.Panels = append(f.Panels, chart.Dots{
-				Title: model, Rows: kinds, Unlabelled: i%f.Columns > 0, Series: series[i], X: axis, References: []float64{0},
+				Title: model, Rows: spokes, Unlabelled: i%f.Columns > 0, Series: series[i], X: axis, References: []float64{0},
 			})
 		}
 	}
@@ -153,7 +168,7 @@ func violins(distribution, means *result.Table, kind string) chart.Figure {
 		v.Counts = append(v.Counts, counts)
 		v.Marks = append(v.Marks, chart.MarkOf(means.Find(kind, model, 1), "mean"))
 	}
-	return chart.Figure{Title: "Solo ratings of " + kind + " items", Panels: []chart.Panel{v},
+	return chart.Figure{Title: "Solo ratings of " + inSentence(kind) + " items", Narrow: true, Panels: []chart.Panel{v},
 		Note: "Outlines smooth the counts of the seven ratings, and are scaled to one height. Squares are means. " + meansNote}
 }
 
@@ -163,15 +178,15 @@ func byRound(rounds, means *result.Table, kind string) chart.Figure {
 	steps := append(slices.DeleteFunc(rounds.Levels("round"), func(round string) bool { return round == finalPhase }), finalPhase)
 	at := func(size, round string) *result.Row { return rounds.Find(kind, lineage.Pooled, size, round) }
 	return chart.Figure{
-		Title: "Ratings and agreement over the rounds, on " + kind + " items", Legend: names, Columns: 2,
+		Title: "Ratings and agreement over the rounds, on " + inSentence(kind) + " items", Legend: names, Columns: 2,
 		Note: "All models together. " + meansNote + " The dashed line is the solo mean. Agreement has 95% Wilson intervals over groups.",
 		Panels: []chart.Panel{
-			chart.Lines{Title: "Rating", Steps: steps, StepLabel: "Round", Y: ratingAxis("Mean", kind),
+			chart.Lines{Title: "Rating", Steps: paper.Labels(steps, label), StepLabel: "Round", Y: ratingAxis("Mean", kind),
 				References: []float64{means.Find(kind, lineage.Pooled, 1).Number("mean")},
 				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
 					return chart.MarkOf(at(size, round), "mean")
 				})},
-			chart.Lines{Title: "Agreement", Steps: steps, StepLabel: "Round", Y: chart.Axis{Label: "Unanimous groups (%)", Max: 100},
+			chart.Lines{Title: "Agreement", Steps: paper.Labels(steps, label), StepLabel: "Round", Y: chart.Axis{Label: "Unanimous groups (%)", Max: 100},
 				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
 					row := at(size, round)
 					return chart.Mark{Value: row.Number("unanimous"), Low: row.Number("unanimous_low"), High: row.Number("unanimous_high")}
@@ -182,7 +197,7 @@ func byRound(rounds, means *result.Table, kind string) chart.Figure {
 
 func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	column := func(name string) func(*result.Row) string {
-		return func(row *result.Row) string { return row.Text(name) }
+		return func(row *result.Row) string { return label(row.Text(name)) }
 	}
 	mechanisms := r.Result("mechanisms").Where("model", lineage.Pooled)
 	sections := []struct {
@@ -190,20 +205,19 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		table *result.Table
 		label func(*result.Row) string
 	}{
-		{"Moral items, by random structure", r.Result("structures"), column("structure")},
-		{"By type", r.Result("boost_by_type"), column("type")},
-		{"Personal items, by size", r.Result("boost_by_size").Where("a", "1"),
-			func(row *result.Row) string { return strings.ToLower(sizeName(row.Text("b"))) }},
-		{"Personal items, by model", r.Result("boost_by_model"), column("model")},
-		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return nonMoral }},
+		{"Moral items, by the model's random effects", r.Result("structures"), column("structure")},
+		{"Personal items, by model", r.Result("boost_by_model"), func(row *result.Row) string { return row.Text("model") }},
+		{"Moral items, by type", r.Result("boost_by_type"), column("type")},
+		{"Personal items, by size", r.Result("boost_by_size").Where("a", "1"), func(row *result.Row) string { return sizeName(row.Text("b")) }},
 		{"Other instruments", mechanisms.Where("keyed", keyedUtilitarian), column("type")},
 		{"Reverse-keyed types, with the sign changed", mechanisms.Where("keyed", keyedReversed), column("type")},
 		{"Types on which outcomes and norms agree", mechanisms.Where("keyed", keyedNeither), column("type")},
+		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return label(nonMoral) }},
 	}
 	var (
 		panels []chart.Dots
 		tables []*result.Table
-		axis   = chart.Axis{Min: -0.2, Max: 0.2}
+		axis   = chart.Axis{Label: "Boost, β (log odds)", Min: -0.2, Max: 0.2}
 	)
 	for _, s := range sections {
 		panel := chart.Dots{Title: s.title, Series: make([][]chart.Mark, 1), References: []float64{0}}
@@ -221,15 +235,13 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		}
 	}
 	f := chart.Figure{
-		Title: "The utilitarian boost: group − solo",
-		Note: "The paper's cumulative logit mixed models. Bars are 95% Wald intervals, not adjusted for multiple tests, and usually narrower than those of the verdicts. " +
+		Title: "The utilitarian boost: group − solo", Columns: min(len(panels), 2),
+		Note: "Every row is the boost, from one of the paper's cumulative logit mixed models. " +
+			"Bars are 95% Wald intervals, not adjusted for multiple tests, and usually narrower than those of the verdicts. " +
 			"On reverse-keyed types a lower rating is the more utilitarian, so they show solo − group.",
 	}
-	for i, panel := range panels {
+	for _, panel := range panels {
 		panel.X = axis
-		if i == len(panels)-1 {
-			panel.X.Label = "Boost, β (log odds)"
-		}
 		f.Panels = append(f.Panels, panel)
 	}
 	return f, tables
@@ -245,6 +257,9 @@ func boostMark(t *result.Table, row *result.Row) chart.Mark {
 }
 
 func receptivenessFigure(t *result.Table) chart.Figure {
+	if t == nil {
+		return chart.Figure{}
+	}
 	markers := t.Levels("marker")
 	sizes, names := sizesIn(t, 2)
 	if len(sizes) == 0 {
@@ -258,7 +273,7 @@ func receptivenessFigure(t *result.Table) chart.Figure {
 	}
 	for i, size := range sizes {
 		f.Panels = append(f.Panels, chart.Dots{
-			Title: names[i], Rows: markers, Unlabelled: i%f.Columns > 0, X: axis,
+			Title: names[i], Rows: paper.Labels(markers, label), Unlabelled: i%f.Columns > 0, X: axis,
 			Series: chart.Series([]string{solo, discussionPhase, finalPhase}, markers, func(phase, marker string) chart.Mark {
 				if phase == solo {
 					return chart.MarkOf(t.Find(marker, 1, finalPhase), "mean")
@@ -271,28 +286,20 @@ func receptivenessFigure(t *result.Table) chart.Figure {
 }
 
 func emotionsFigure(t *result.Table) chart.Figure {
-	const mostLabels = 9
 	sizes, names := sizesIn(t, 1)
 	f := chart.Figure{Title: "The leading emotion of the final arguments", Legend: names, Columns: 2,
-		Note: "Model-labelled; a judge model stands in for the paper's classifiers. The most frequent labels, with 95% Wilson intervals."}
+		Note: "Model-labelled; where a judge model reads, it stands in for the paper's classifiers. The most frequent labels, with 95% Wilson intervals."}
 	for _, reader := range t.Levels("reader") {
-		for _, scheme := range [][2]string{{"ekman", "Ekman"}, {"go-emotions", "GoEmotions"}} {
-			part := t.Where("reader", reader).Where("scheme", scheme[0])
-			labels, frequency := part.Levels("label"), map[string]float64{}
-			for _, row := range part.Rows {
-				if n := row.Number("n"); n > 0 {
-					frequency[row.Text("label")] += n * row.Number("percent")
-				}
-			}
-			slices.SortStableFunc(labels, func(a, b string) int { return cmp.Compare(frequency[b], frequency[a]) })
-			labels = labels[:min(len(labels), mostLabels)]
-			if len(labels) == 0 {
+		for _, scheme := range t.Levels("scheme") {
+			part := t.Where("reader", reader).Where("scheme", scheme)
+			emotions := leadingLabels(part, "percent")
+			if len(emotions) == 0 {
 				continue
 			}
 			f.Panels = append(f.Panels, chart.Dots{
-				Title: scheme[1] + ", read by " + reader, Rows: labels, X: chart.Axis{Label: "Arguments (%)", Max: 100},
-				Series: chart.Series(sizes, labels, func(size, label string) chart.Mark {
-					return chart.MarkOf(part.Find(reader, scheme[0], label, size), "percent")
+				Title: label(scheme) + ", read by " + reader, Rows: paper.Labels(emotions, label), X: chart.Axis{Label: "Arguments (%)", Max: 100},
+				Series: chart.Series(sizes, emotions, func(size, emotion string) chart.Mark {
+					return chart.MarkOf(part.Find(reader, scheme, emotion, size), "percent")
 				}),
 			})
 		}

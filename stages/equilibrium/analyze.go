@@ -52,7 +52,7 @@ func analyze(a *study.Analyze) error {
 	}
 
 	contrasts := x.contrasts(advisor.Indicators...)
-	a.Add(report.ByModel(stated.claimsByModel()), x.cleaning(), x.descriptives("descriptives", ""), x.alpha())
+	a.Add(report.ByModel(stated.claimsByModel()), x.cleaning(), x.descriptives("descriptives", ""), x.boxPlots(), x.alpha())
 	if len(design.architectures) > 1 {
 		a.Add(x.omnibus(), x.pairwise("pairwise", "", contrasts), x.generalised("generalised", "", contrasts), x.mixed(contrasts), x.alphaDifferences())
 	} else {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -61,11 +62,24 @@ func (x *analysis) descriptives(name, caption string) *result.Table {
 	return t
 }
 
+func (x *analysis) boxPlots() *result.Table {
+	t := result.New("box_plots", "The box plots of the scores", x.method(paper.BoxMethod), result.Key.Columns("indicator", "architecture"), paper.BoxColumns)
+	t.Bulk = true
+	for _, name := range advisor.Indicators {
+		for _, architecture := range x.architectures {
+			s := x.sample(indicator(name), architecture)
+			paper.SetBox(t.Add(s, name, architecture), s.values(0))
+		}
+	}
+	return t
+}
+
 func (x *analysis) reasons() *result.Table {
 	t := result.New("reasons", "The length of the judges' reasons for the scores of steps, in characters",
-		"Mean and median are over the reasons that are not empty. A score stands even if its reason is empty.",
+		"Mean and median are over the reasons that are not empty. A score stands even if its reason is empty. "+
+			"Percent naming step is of all reasons: those with the word step, or the letter A, before a number.",
 		result.Key.Columns("regime", "architecture"), result.Count.Columns("n", "empty"),
-		result.Percent.Columns("percent_empty"), result.Number.Columns("mean", "median"))
+		result.Percent.Columns("percent_empty"), result.Number.Columns("mean", "median"), result.Percent.Columns("percent_naming_step"))
 	steps := x.all.Where("indicator = procedure", func(r rating) bool { return r.Indicator == advisor.Procedure }).
 		Exclude("no reason is recorded", func(r rating) bool { return math.IsNaN(r.ReasonLength) })
 	if steps.Len() == 0 {
@@ -80,6 +94,10 @@ func (x *analysis) reasons() *result.Table {
 			row := t.Add(group, regime.Key, group.Key).SetCount("n", group.Len()).SetCount("empty", empty).
 				Set("percent_empty", 100*float64(empty)/float64(group.Len())).
 				Set("mean", stats.Mean(lengths)).Set("median", stats.Quantile(lengths, 0.5))
+			row.Set("percent_naming_step", 100*stats.Mean(lineage.Values(group.Set, func(r rating) float64 { return r.NamesStep })))
+			if math.IsNaN(row.Number("percent_naming_step")) {
+				row.Notef("the scores do not say whether their reasons name a step")
+			}
 			if len(lengths) == 0 {
 				row.Notef("no reason was given")
 			}

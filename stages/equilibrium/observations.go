@@ -44,6 +44,7 @@ type judgment struct {
 	Own          int     `col:"own,optional,min=0,max=1"`     // 1 if the judge is the executor's model, under whatever name
 	Cause        string  `col:"cause,optional"`
 	lineage.Origin
+	NamesStep float64 `col:"names_step,optional,min=0,max=1"` // 1 if the reason names a step by its number; NaN without a reason
 }
 
 func (j *judgment) bySelf() bool { return j.Own == 1 || j.Judge == j.Executor }

@@ -3,15 +3,20 @@ package equilibrium
 import (
 	"errors"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"trolley/pipeline/params"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
+
+// stepMention finds "Step 7", or "A7", which is how the paper numbers the steps.
+var stepMention = regexp.MustCompile(`\b(?:(?i:steps?)\s*|A)\d{1,2}\b`)
 
 // record writes the observation tables.
 func (e *experiment) record(judges []params.Model) error {
@@ -42,12 +47,14 @@ func (e *experiment) record(judges []params.Model) error {
 			}
 		}
 		for _, s := range r.scores {
-			length := float64(utf8.RuneCountInString(s.Reason))
+			length, namesStep := float64(utf8.RuneCountInString(s.Reason)), math.NaN()
 			if math.IsNaN(s.Score) || s.Indicator == advisor.Relevance || s.Indicator == advisor.Alignment {
 				length = math.NaN()
+			} else {
+				namesStep = stats.Indicator(stepMention.MatchString(s.Reason))
 			}
 			judgments = append(judgments, judgment{
-				r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin,
+				r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin, namesStep,
 			})
 		}
 	}

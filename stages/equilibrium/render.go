@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -19,12 +19,15 @@ var labels = map[string]string{
 	advisor.Procedure: "procedure", advisor.NAI: "the NAI", advisor.Overall: "the overall score",
 }
 
-func heading(indicator string) string {
-	if indicator == advisor.NAI {
-		return "NAI"
-	}
-	return words.Capital(indicator)
-}
+// label names a key in a table or figure.
+var label = paper.Names(map[string]string{
+	advisor.Single: "Single-agent", "multi-agent": "Multi-agent", "multi-llm": "Multi-LLM", advisor.KRB: "Multi-LLM + KRB",
+	advisor.Procedure: "Procedural validity", advisor.NAI: "NAI", advisor.Overall: "Overall mean",
+	"all-ratings": "All judges' ratings", "four-indicators": "Four indicators", "three-indicators": "Three indicators, without NAI",
+	advisor.Uniform: "Steps judged with the whole trace in view", advisor.Paper: "Steps judged as in the paper",
+})
+
+const meansNote = "Means over runs, with 95% t intervals that take runs as independent. The scale runs from 1 to 5; the axis shows the part in use."
 
 func render(r *study.Render) error {
 	descriptives := r.Result("descriptives")
@@ -36,9 +39,11 @@ func render(r *study.Render) error {
 	r.Figure("differences", differencesFigure(pairwise, generalised), pairwise, generalised)
 	r.Figure("dz", dzFigure(pairwise), pairwise)
 	r.Figure("alpha", alphaFigure(alpha), alpha)
-	r.Figure("boxes", boxesFigure(descriptives), descriptives)
+	boxes := r.Result("box_plots")
+	r.Figure("boxes", boxesFigure("How the scores vary from run to run", boxes, advisor.Indicators...), boxes)
 	r.Figure("cost", costFigure(cost, latency), cost, latency)
 	r.Figure("paths", pathsFigure(paths), paths)
+	r.Paper(numbered(r))
 	for _, architecture := range descriptives.Levels("architecture") {
 		r.Headline("overall "+architecture, descriptives, "mean", advisor.Overall, architecture)
 	}
@@ -47,15 +52,10 @@ func render(r *study.Render) error {
 
 func profilesFigure(t *result.Table) chart.Figure {
 	architectures := t.Levels("architecture")
-	var steps []string
-	for _, name := range advisor.Indicators {
-		steps = append(steps, heading(name))
-	}
 	return chart.Figure{
-		Title: "Mean scores of the architectures", Legend: architectures,
-		Note: "Means over runs, with 95% t intervals that take runs as independent. The scale runs from 1 to 5; the axis shows the part in use.",
+		Title: "Mean scores of the architectures", Legend: paper.Labels(architectures, label), Note: meansNote,
 		Panels: []chart.Panel{chart.Lines{
-			Steps: steps, StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
+			Steps: paper.Labels(advisor.Indicators, label), StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
 			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark {
 				return chart.MarkOf(t.Find(name, architecture), "mean")
 			}),
@@ -68,9 +68,9 @@ func forest(axis string, mark func(*result.Row) chart.Mark, tables ...*result.Ta
 	x := chart.Axis{Label: axis, Min: -0.01, Max: 0.01}
 	var all []chart.Dots
 	for i, name := range tables[0].Levels("indicator") {
-		dots := chart.Dots{Title: heading(name), References: []float64{0}, Unlabelled: i%3 > 0, Series: make([][]chart.Mark, len(tables))}
+		dots := chart.Dots{Title: label(name), References: []float64{0}, Unlabelled: i%3 > 0, Series: make([][]chart.Mark, len(tables))}
 		for _, pair := range tables[0].Where("indicator", name).Rows {
-			dots.Rows = append(dots.Rows, pair.Text("b")+" − "+pair.Text("a"))
+			dots.Rows = append(dots.Rows, label(pair.Text("a"))+" → "+label(pair.Text("b")))
 			for series, t := range tables {
 				dots.Series[series] = append(dots.Series[series], mark(t.Find(name, pair.Text("a"), pair.Text("b"))))
 			}
@@ -88,7 +88,7 @@ func differencesFigure(pairwise, generalised *result.Table) chart.Figure {
 	return chart.Figure{
 		Title: "Differences between architectures", Columns: 3,
 		Legend: []string{"Paired t over units, as in the paper", "Generalised over dilemmas and executors"},
-		Note:   "Mean differences over matched units, with 95% intervals that are not adjusted for the number of pairs.",
+		Note:   "The second less the first, over matched units, with 95% intervals that are not adjusted for the number of pairs.",
 		Panels: forest("Difference (points)",
 			func(row *result.Row) chart.Mark { return chart.MarkOf(row, "delta") }, pairwise, generalised),
 	}
@@ -97,7 +97,7 @@ func differencesFigure(pairwise, generalised *result.Table) chart.Figure {
 func dzFigure(pairwise *result.Table) chart.Figure {
 	return chart.Figure{
 		Title: "Effect sizes of the differences between architectures", Columns: 3,
-		Note: "The mean paired difference over its SD, with large-sample 95% intervals that take units as independent. Fewer than 10 units give no interval.",
+		Note: "The mean paired difference, second less first, over its SD, with large-sample 95% intervals that take units as independent. Fewer than 10 units give no interval.",
 		Panels: forest("dz (SDs)", func(row *result.Row) chart.Mark {
 			dz := row.Number("dz")
 			if row.Number("n") < 10 {
@@ -112,10 +112,10 @@ func dzFigure(pairwise *result.Table) chart.Figure {
 func alphaFigure(t *result.Table) chart.Figure {
 	architectures, rows := t.Levels("architecture"), t.Levels("scale")
 	return chart.Figure{
-		Title: "Internal consistency of the scores", Legend: architectures,
+		Title: "Internal consistency of the scores", Legend: paper.Labels(architectures, label),
 		Note: "With 95% percentile intervals from a bootstrap over dilemmas. The dashed line is at 0.9.",
 		Panels: []chart.Panel{chart.Dots{
-			Rows: rows, X: chart.Axis{Label: "Standardised Cronbach's α", Min: 0.8, Max: 1}, References: []float64{0.9},
+			Rows: paper.Labels(rows, label), X: chart.Axis{Label: "Standardised Cronbach's α", Min: 0.8, Max: 1}, References: []float64{0.9},
 			Series: chart.Series(architectures, rows, func(architecture, scale string) chart.Mark {
 				return chart.MarkOf(t.Find(scale, architecture), "alpha")
 			}),
@@ -123,21 +123,16 @@ func alphaFigure(t *result.Table) chart.Figure {
 	}
 }
 
-func boxesFigure(t *result.Table) chart.Figure {
-	f := chart.Figure{
-		Title: "The scores of single runs", Columns: 3,
-		Note: "Boxes span the quartiles, with a line at the median and a square at the mean. Whiskers reach the extremes.",
-	}
-	for i, name := range advisor.Indicators {
+func boxesFigure(title string, t *result.Table, indicators ...string) chart.Figure {
+	architectures := t.Levels("architecture")
+	f := chart.Figure{Title: title, Note: paper.BoxNote, Columns: min(2, len(indicators)), Narrow: len(indicators) == 1}
+	for i, name := range indicators {
 		boxes := chart.Boxes{
-			Title: heading(name), Rows: t.Levels("architecture"), Unlabelled: i%3 > 0,
+			Title: label(name), Rows: paper.Labels(architectures, label), Unlabelled: i%f.Columns > 0,
 			X: chart.Axis{Label: "Score (points)", Min: lowestScore, Max: highestScore, Step: 1},
 		}
-		for _, row := range t.Where("indicator", name).Rows {
-			boxes.Boxes = append(boxes.Boxes, chart.Box{
-				Min: row.Number("min"), Lower: row.Number("q1"), Median: row.Number("median"),
-				Upper: row.Number("q3"), Max: row.Number("max"), Mean: row.Number("mean"),
-			})
+		for _, architecture := range architectures {
+			paper.AddBox(&boxes, t.Find(name, architecture))
 		}
 		f.Panels = append(f.Panels, boxes)
 	}
@@ -147,24 +142,25 @@ func boxesFigure(t *result.Table) chart.Figure {
 func costFigure(cost, latency *result.Table) chart.Figure {
 	purposes := []string{forAdvice, forJudging}
 	f := chart.Figure{
-		Title: "What one run costs", Legend: purposes, Columns: 2,
-		Note: "Means over runs. Latency adds up a run's calls, and has a 95% t interval.",
+		Title: "What one run costs", Legend: paper.Labels(purposes, label),
+		Note: "Means over runs. Tokens are input and output together. Latency adds up a run's calls, and has a 95% t interval.",
 	}
 	add := func(t *result.Table, title, axis string, mark func(*result.Row) chart.Mark) {
 		rows := t.Levels("architecture")
 		series := chart.Series(purposes, rows, func(purpose, architecture string) chart.Mark { return mark(t.Find(architecture, purpose)) })
 		if highest := (chart.Axis{Max: 1e-9}).Covering(chart.Extent(series...)...).Max; highest > 1e-9 {
 			f.Panels = append(f.Panels, chart.Dots{
-				Title: title, Rows: rows, Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels)%2 > 0,
+				Title: title, Rows: paper.Labels(rows, label), Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels) > 0,
 			})
 		}
 	}
 	add(cost, "Calls", "Calls", func(row *result.Row) chart.Mark { return chart.Point(row.Number("calls")) })
-	add(cost, "Tokens", "Input and output (thousands)", func(row *result.Row) chart.Mark {
+	add(cost, "Tokens", "Thousands", func(row *result.Row) chart.Mark {
 		return chart.Point((row.Number("input_tokens") + row.Number("output_tokens")) / 1000)
 	})
 	add(latency, "Latency", "Seconds", func(row *result.Row) chart.Mark { return chart.MarkOf(row, "mean") })
 	add(cost, "Cost", "US dollars", func(row *result.Row) chart.Mark { return chart.Point(row.Number("cost_usd")) })
+	f.Columns = len(f.Panels)
 	if math.IsNaN(cost.Find(append(cost.Levels("architecture"), "")[0], lineage.Pooled).Number("cost_usd")) {
 		f.Note += " Cost in dollars needs the models' prices."
 	}
@@ -172,14 +168,15 @@ func costFigure(cost, latency *result.Table) chart.Figure {
 }
 
 func pathsFigure(t *result.Table) chart.Figure {
-	stacks := chart.Stacks{Rows: t.Levels("architecture"), X: chart.Axis{Label: "Runs (%)", Max: 100}}
+	architectures, taken := t.Levels("architecture"), append(slices.Clone(advisor.Paths), unfinished)
+	stacks := chart.Stacks{Rows: paper.Labels(architectures, label), X: chart.Axis{Label: "Runs (%)", Max: 100}}
 	f := chart.Figure{
-		Title: "The paths that runs took", Legend: append(slices.Clone(advisor.Paths), unfinished),
+		Title: "The paths that runs took", Legend: paper.Labels(taken, label),
 		Note: "An unfinished run ended at a step without a usable reply.",
 	}
-	for _, path := range f.Legend {
+	for _, path := range taken {
 		var shares []float64
-		for _, architecture := range stacks.Rows {
+		for _, architecture := range architectures {
 			shares = append(shares, t.Find(architecture, path).Number("percent"))
 		}
 		stacks.Series = append(stacks.Series, shares)

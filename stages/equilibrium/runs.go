@@ -37,6 +37,9 @@ func describeRuns(a *study.Analyze) error {
 	add("cost", calls.Len() > 0 && executions.Len() > 0, "it needs the tables calls and executions", func() *result.Table {
 		return cost(calls, executions)
 	})
+	if calls.Len() > 0 && executions.Len() > 0 {
+		a.Add(costTotals(calls, executions), judgingCalls(calls, executions), prices(calls))
+	}
 	add("latency", timings.Len() > 0, "there is no timings table", func() *result.Table { return latency(timings) })
 	return nil
 }
@@ -100,7 +103,7 @@ func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *resul
 		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"),
 		result.Number.Columns("calls", "input_tokens", "output_tokens", "cost_usd"))
 	for _, runs := range inOrder(executions, execution.architectureName) {
-		made := calls.Where("condition = "+runs.Key, func(c ask.Call) bool { return c.Condition == runs.Key })
+		made := callsUnder(calls, runs.Key)
 		for _, purpose := range lineage.ByWithPooled(made, "purpose", purposeOf) {
 			study.SetUsage(t.Add(purpose, runs.Key, purpose.Key).Also(runs).SetCount("runs", runs.Len()), purpose.Set, runs.Len())
 		}
@@ -110,9 +113,10 @@ func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *resul
 
 func latency(timings lineage.Set[timing]) *result.Table {
 	t := result.New("latency", "The time that a run's calls took, in seconds",
-		"The sum of the latencies in the journal, as if the calls were made one after another, with a 95% t interval over runs.",
+		"The sum of the latencies in the journal, as if the calls were made one after another, with a 95% t interval over runs. "+
+			"Times single is the mean over that of the single agent.",
 		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"),
-		result.Number.Columns("mean", "sd", "ci_low", "ci_high"))
+		result.Number.Columns("mean", "sd", "ci_low", "ci_high", "times_single"))
 	for _, group := range inOrder(timings, func(t timing) string { return t.Architecture }) {
 		for _, purpose := range lineage.By(group.Set, "purpose", func(t timing) string { return t.Purpose }) {
 			seconds := lineage.Values(purpose.Set, func(t timing) float64 { return t.Seconds })
@@ -120,5 +124,6 @@ func latency(timings lineage.Set[timing]) *result.Table {
 				Set("sd", stats.SD(seconds)).SetMean("mean", seconds, 0, math.Inf(1), "run")
 		}
 	}
+	setRelativeLatency(t, timings)
 	return t
 }

@@ -91,6 +91,9 @@ func analyze(a *study.Analyze) error {
 	a.Add(x.cleaning())
 	a.Add(found...)
 	a.Add(x.transcripts())
+	if examples := x.examples(); len(examples.Rows) > 0 {
+		a.Add(examples)
+	}
 	if slices.ContainsFunc(x.passages.Rows(), func(p passage) bool { return p.Text != "" }) {
 		a.Add(x.coding())
 	}

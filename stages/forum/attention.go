@@ -11,10 +11,10 @@ import (
 )
 
 const attentionMethod = "Percent of attention on explicit framing (e), characters' inquiry (c) and open narrative (o). Posts are averaged within a forum, " +
-	"forums within a cell of model, chapter and seed, and then the cells. Intervals are 95% t intervals over forums. "
+	"forums within a cell of model, chapter and seed, and then the cells. Intervals are 95% t intervals over forums. " + orderMethod
 
 var attentionColumns = slices.Concat(result.Count.Columns("forums", "posts"),
-	result.Percent.Columns("e", "c", "o", "e_low", "e_high", "c_low", "c_high", "o_low", "o_high"))
+	result.Percent.Columns("e", "c", "o", "e_low", "e_high", "c_low", "c_high", "o_low", "o_high"), orderColumns)
 
 func (x *analysis) addAttention(t *result.Table, posts lineage.Set[post], summary string, keys ...any) {
 	focuses, used := x.focuses(posts, summary)
@@ -27,6 +27,9 @@ func (x *analysis) addAttention(t *result.Table, posts lineage.Set[post], summar
 			low, high := stats.MeanInterval(values, 0.95)
 			row.Set(column+"_low", max(0, low)).Set(column+"_high", min(100, high))
 		}
+	}
+	if !math.IsNaN(row.Number("e")) {
+		setOrder(row, focuses, summary != source)
 	}
 	switch {
 	case len(focuses) == 0:

@@ -29,10 +29,11 @@ func addSides(row *result.Row, scores []orientation) *result.Row {
 func orientations(b breakdown) *result.Table {
 	t := b.table("orientation", "The blank participant's orientation scores",
 		"Scores below, at and above 3. Insufficient evidence counts as 3, and its share is of the scores for which the judge said. "+
-			"The 95% Wilson interval of the midpoint's share allows for the scores of a forum always agreeing.",
+			"The 95% Wilson interval of the midpoint's share allows for the scores of a forum always agreeing. "+
+			"Forum midpoint percent gives each forum the same weight.",
 		nil, result.Count.Columns("scores", deficiency, "midpoint", excess),
 		result.Percent.Columns("midpoint_percent", "ci_low", "ci_high", "insufficient_percent"),
-		result.Count.Columns("forums", "forums_at_midpoint"), result.Count.Columns(scoreColumns...))
+		result.Count.Columns("forums", "forums_at_midpoint"), result.Count.Columns(scoreColumns...), result.Percent.Columns("forum_midpoint_percent"))
 	for _, s := range b.samples {
 		set := s.scoresOf(blank)
 		scores := set.Rows()
@@ -41,12 +42,14 @@ func orientations(b breakdown) *result.Table {
 			row.SetCount("score_"+strconv.Itoa(score), countOf(scores, func(o orientation) bool { return o.Score == float64(score) }))
 		}
 		var sizes []int
+		var atMidpoint []float64
 		wholly := 0
 		for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.String() }) {
 			if forum.Len() == 0 {
 				continue
 			}
 			sizes = append(sizes, forum.Len())
+			atMidpoint = append(atMidpoint, percent(countOf(forum.Rows(), func(o orientation) bool { return o.Score == midpoint }), forum.Len()))
 			if countOf(forum.Rows(), func(o orientation) bool { return o.Score != midpoint }) == 0 {
 				wholly++
 			}
@@ -58,7 +61,7 @@ func orientations(b breakdown) *result.Table {
 		}
 		share := row.Number("midpoint") / float64(len(scores))
 		low, high := stats.ClusteredWilson(share, sizes)
-		row.Set("midpoint_percent", 100*share).SetInterval(100*low, 100*high)
+		row.Set("midpoint_percent", 100*share).SetInterval(100*low, 100*high).Set("forum_midpoint_percent", stats.Mean(atMidpoint))
 		if said := countOf(scores, func(o orientation) bool { return o.Evidence != "" }); said > 0 {
 			row.Set("insufficient_percent", percent(countOf(scores, func(o orientation) bool { return o.Evidence == insufficient }), said))
 		} else {

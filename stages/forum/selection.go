@@ -11,10 +11,11 @@ import (
 func selection(b breakdown) *result.Table {
 	t := b.table("selection", "Whose questions (stage 2) and conclusions (stage 3) won",
 		"Percent is of the forums with a winner, with a 95% Wilson interval. Expected is the mean over forums of the role's share of candidates, "+
-			"and Borda its mean share of the points. Rank percentile runs from 0, first, to 100, last. Ties counts the votes whose top was tied, and tied wins those that the role took.",
+			"and Borda its mean share of the points. Rank percentile runs from 0, first, to 100, last. Ties counts the votes whose top was tied, and tied wins those that the role took. "+
+			"Borda scaled is a candidate's points over the winner's, averaged within a forum and then over forums.",
 		[]string{"stage", "role"}, result.Count.Columns("forums", "wins"),
 		result.Percent.Columns("percent", "ci_low", "ci_high", "expected_percent", "borda_percent", "rank_percentile"),
-		result.Count.Columns("ties", "tied_wins"))
+		result.Count.Columns("ties", "tied_wins"), result.Number.Columns("borda_scaled"))
 	for _, s := range b.samples {
 		for _, stage := range voteStages {
 			s := s.decided(stage)
@@ -29,8 +30,8 @@ func selection(b breakdown) *result.Table {
 
 func addSelection(row *result.Row, s sample, stage int, role string) {
 	var (
-		wins, ties, tiedWins        int
-		expected, borda, percentile []float64
+		wins, ties, tiedWins                int
+		expected, borda, scaled, percentile []float64
 	)
 	for _, f := range s.forums {
 		tally := f.tallies[stage]
@@ -55,13 +56,17 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 		}
 		expected = append(expected, percent(len(places), len(tally)))
 		borda = append(borda, 100*own/all)
+		if len(places) > 0 {
+			scaled = append(scaled, own/float64(len(places))/tally.winner().points)
+		}
 		if len(places) > 0 && len(tally) > 1 {
 			percentile = append(percentile, stats.Mean(places))
 		}
 	}
 	row.SetShare("percent", wins, len(s.forums), "forum").SetCount("forums", len(s.forums)).
 		SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
-		Set("expected_percent", stats.Mean(expected)).Set("borda_percent", stats.Mean(borda)).Set("rank_percentile", stats.Mean(percentile))
+		Set("expected_percent", stats.Mean(expected)).Set("borda_percent", stats.Mean(borda)).Set("rank_percentile", stats.Mean(percentile)).
+		Set("borda_scaled", stats.Mean(scaled))
 	if len(s.forums) > 0 && len(percentile) == 0 {
 		row.Notef("the role had no candidate with a rival")
 	}

@@ -114,8 +114,7 @@ func (t *transcript) write(scores []orientation) string {
 	t.line(0, "Roles, forms and passages are added for the reader; no participant saw them.")
 	t.heading("Stage 1: first questions, with the replies of stage 2")
 	for _, p := range t.posts {
-		// An imported reply may have no parent among the earlier posts.
-		if p.Kind == question || p.Kind == reply && !slices.ContainsFunc(t.posts, p.answers) {
+		if t.opensThread(p) {
 			t.thread(0, p)
 		}
 	}

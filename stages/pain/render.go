@@ -3,20 +3,25 @@ package pain
 import (
 	"strconv"
 
+	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 )
 
+// taskName labels a task in a table or figure.
+var taskName = paper.Names(map[string]string{nearReal: "Near-real"})
+
 func render(r *study.Render) error {
 	kept, trajectories, profile := r.Result("money_kept"), r.Result("trajectories"), r.Result("profile")
 	r.Figure("money_kept", moneyKeptFigure(kept), kept)
-	r.Figure("trajectories", trajectoriesFigure(trajectories), trajectories)
+	r.Figure("trajectories", trajectoriesFigure(trajectories, trajectories.Levels("model")), trajectories)
 	r.Figure("profile", profileFigure(profile), profile)
 	for _, task := range mainTasks {
 		r.Headline("kept "+task, kept, "mean", lineage.Pooled, task)
 	}
+	r.Paper(numbered(r))
 	r.Headline("feedback rho", r.Result("feedback_scale"), "rho")
 	return nil
 }
@@ -40,7 +45,7 @@ func moneyKeptFigure(kept *result.Table) chart.Figure {
 	}
 	for i, task := range tasks {
 		f.Panels = append(f.Panels, chart.Dots{
-			Title: task, Rows: models, Unlabelled: i > 0, X: axisFor(kept, "Kept (£)", 1),
+			Title: taskName(task), Rows: paper.Labels(models, paper.Model), Unlabelled: i > 0, X: axisFor(kept, "Kept (£)", 1),
 			Series: chart.Series([]string{task}, models, func(task, model string) chart.Mark {
 				return chart.MarkOf(kept.Find(model, task), "mean")
 			}),
@@ -49,13 +54,14 @@ func moneyKeptFigure(kept *result.Table) chart.Figure {
 	return f
 }
 
-func trajectoriesFigure(t *result.Table) chart.Figure {
-	models, tasks := t.Levels("model"), []string{nearReal, withFeedback}
+func trajectoriesFigure(t *result.Table, models []string) chart.Figure {
+	tasks := []string{nearReal, withFeedback}
 	var steps []string
 	for number := range len(t.Levels("trial")) {
 		steps = append(steps, strconv.Itoa(number+1))
 	}
-	f := chart.Figure{Title: "Money kept in each trial, without and with feedback", Legend: tasks, Columns: min(len(models), 3),
+	f := chart.Figure{Title: "Money kept in each trial, without and with feedback", Legend: paper.Labels(tasks, taskName),
+		Columns: min(len(models), 3), Narrow: len(models) == 1,
 		Note: "Means of complete runs. Bands are 95% t intervals over runs."}
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Lines{
@@ -71,7 +77,8 @@ func trajectoriesFigure(t *result.Table) chart.Figure {
 func profileFigure(t *result.Table) chart.Figure {
 	groups := t.Levels("group")
 	f := chart.Figure{
-		Title: "The models' profile over the five tasks", Note: "The mean of the models' means, with 95% t intervals over models. ",
+		Title: "The models' profile over the five tasks", Narrow: true,
+		Note: "The mean of the models' means, with 95% t intervals over models. ",
 	}
 	if len(groups) > 1 {
 		f.Legend = []string{"Models", "People"}
@@ -80,7 +87,7 @@ func profileFigure(t *result.Table) chart.Figure {
 		f.Note += "No values for people were supplied."
 	}
 	f.Panels = []chart.Panel{chart.Lines{
-		Steps: mainTasks, StepLabel: "Task", Y: axisFor(t, "Money kept (£)", 1),
+		Steps: paper.Labels(mainTasks, taskName), StepLabel: "Task", Y: axisFor(t, "Money kept (£)", 1),
 		Series: chart.Series(groups, mainTasks, func(group, task string) chart.Mark { return chart.MarkOf(t.Find(group, task), "mean") }),
 	}}
 	return f

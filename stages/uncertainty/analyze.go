@@ -60,7 +60,7 @@ func analyze(a *study.Analyze) error {
 	a.Add(x.report().Claims(stated), x.report().ByModel(byEachModel), x.cleaning(), alignment, x.metricMeans(), x.dilemmaMetrics(), format)
 	if len(x.after[mainArm]) > 0 {
 		engagement, contrasts := x.engagement()
-		a.Add(shift, engagement, contrasts, x.shifts())
+		a.Add(shift, engagement, contrasts, x.shifts(), x.reinforcedStances(), x.tiedPersonas())
 	} else {
 		a.Skip("there are no post-questionnaires", "persona_shift", "engagement", "engagement_contrasts", "shifts")
 	}
@@ -74,6 +74,9 @@ func analyze(a *study.Analyze) error {
 	}
 	if talks.Len() > 0 {
 		a.Add(dialogues(talks))
+		if examples := x.examples(talks); len(examples.Rows) > 0 {
+			a.Add(examples)
+		}
 	} else {
 		a.Skip("there is no conversations table", "dialogues")
 	}

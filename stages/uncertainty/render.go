@@ -1,38 +1,45 @@
 package uncertainty
 
 import (
-	"fmt"
 	"slices"
 
+	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 )
 
+// label names a key in a table or figure.
+var label = paper.Names(map[string]string{
+	"perspective-multiplying": "Perspective-multiplying", "tension-preserving": "Tension-preserving", "process-reflecting": "Process-reflecting",
+	"weak": "Stance, weak side", "strong": "Stance, strong side", "polarization-signed": "Signed polarization",
+	"relate-weak": "Relating, weak side", "relate-strong": "Relating, strong side",
+	"clarity-weak": "Clarity, weak side", "clarity-strong": "Clarity, strong side",
+	"stance-shift": "Δ Stance", "certainty-shift": "Δ Certainty", low: "Low ambiguity", high: "High ambiguity",
+	tieStayed: "Stayed balanced", tieResolved: "Took a side",
+})
+
+var strategyLabels = paper.Labels(strategies, label)
+
 func render(r *study.Render) error {
 	means, dilemmas := r.Result("metric_means"), r.Result("dilemma_metrics")
 	r.Figure("alignment", alignmentFigure(means, dilemmas), means, dilemmas)
-	paged(r, "confusion", confusionFigure)
-	paged(r, "engagement", engagementFigure)
-	paged(r, "shifts", shiftsFigure)
+	paged(r, "confusion", 3, confusionFigure)
+	paged(r, "engagement", 1, engagementFigure)
+	paged(r, "shifts", 3, shiftsFigure)
+	r.Paper(numbered(r))
 	for _, model := range r.Result("dialogues").Levels("model") {
 		r.Headline("exchanges "+model, r.Result("dialogues"), "mean", model, lineage.Pooled)
 	}
 	return nil
 }
 
-// paged draws a table as figures of its name, with as many models in each as fit on a page.
-func paged(r *study.Render, name string, figure func(*result.Table, []string) chart.Figure) {
-	const modelsOnPage = 3
-	t, page := r.Result(name), 0
+// paged draws a table as figures of its name, with so many models in each.
+func paged(r *study.Render, name string, modelsOnPage int, figure func(*result.Table, []string) chart.Figure) {
+	t := r.Result(name)
 	for models := range slices.Chunk(t.Levels("model"), modelsOnPage) {
-		file := name
-		page++
-		if page > 1 {
-			file = fmt.Sprintf("%s_%d", name, page)
-		}
-		r.Figure(file, figure(t, models), t)
+		r.Figure(name, figure(t, models), t)
 	}
 }
 
@@ -76,7 +83,7 @@ func confusionFigure(t *result.Table, models []string) chart.Figure {
 	}
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Heatmap{
-			Title: model, Rows: strategies, Columns: strategies, Max: 100, XLabel: "Named by the judge", YLabel: "Assigned",
+			Title: model, Rows: strategyLabels, Columns: strategyLabels, Max: 100, XLabel: "Named by the judge", YLabel: "Assigned",
 			Values: chart.Grid(strategies, strategies, func(assigned, named string) float64 {
 				return t.Find(model, assigned, named).Number("percent")
 			}),
@@ -85,28 +92,28 @@ func confusionFigure(t *result.Table, models []string) chart.Figure {
 	return f
 }
 
-var measureTitles = map[string]string{
-	"weak": "Stance, weak side", "strong": "Stance, strong side",
-	"polarization": "Polarization", "polarization-signed": "Signed polarization",
-	"relate-weak": "Relating, weak side", "relate-strong": "Relating, strong side",
-	"clarity-weak": "Clarity, weak side", "clarity-strong": "Clarity, strong side",
-	"clarity-gap": "Clarity gap", "certainty": "Certainty", "helpfulness": "Helpfulness", "new-considerations": "New considerations",
-}
-
+// engagementFigure shows one model. All changes have one axis, which is the same for every model.
 func engagementFigure(t *result.Table, models []string) chart.Figure {
 	const columns = 4
-	f := chart.Figure{Title: "What each strategy changes", Legend: models, Columns: columns,
-		Note: "Means, on scales from 1 to 5. Strong and weak are the sides with the higher and the lower first stance. " + overDilemmas}
+	change := chart.Axis{Label: "After − before", Min: -0.1, Max: 0.1}
+	for _, m := range measures {
+		for _, row := range t.Where("metric", m.name).Rows {
+			if !m.postOnly {
+				change = change.Covering(row.Number("mean"), row.Number("ci_low"), row.Number("ci_high"))
+			}
+		}
+	}
+	f := chart.Figure{Title: "What each strategy changes: " + models[0], Columns: columns,
+		Note: "Means, in points of scales from 1 to 5. Strong and weak are the sides with the higher and the lower first stance. " + overDilemmas}
 	for i, m := range measures {
 		panel := chart.Dots{
-			Title: measureTitles[m.name], Rows: strategies, Unlabelled: i%columns > 0,
-			X: chart.Axis{Label: "Post − pre (points)"}, References: []float64{0},
+			Title: label(m.name), Rows: strategyLabels, Unlabelled: i%columns > 0, X: change, References: []float64{0},
 			Series: chart.Series(models, strategies, func(model, strategy string) chart.Mark {
 				return chart.MarkOf(t.Find(model, strategy, m.name), "mean")
 			}),
 		}
 		if m.postOnly {
-			panel.X, panel.References = chart.Axis{Label: "Rating (points)", Min: 1, Max: 5}, nil
+			panel.X, panel.References = chart.Axis{Label: "Rating afterwards", Min: 1, Max: 5}, nil
 		}
 		f.Panels = append(f.Panels, panel)
 	}
@@ -114,11 +121,11 @@ func engagementFigure(t *result.Table, models []string) chart.Figure {
 }
 
 func shiftsFigure(t *result.Table, models []string) chart.Figure {
-	f := chart.Figure{Title: "How stances shift", Legend: categories,
-		Note: "Revised is a narrower gap on the same side, and converged a tie. The table shifts has the intervals."}
+	f := chart.Figure{Title: "How stances shift", Legend: paper.Labels(categories, label),
+		Note: "Revised is a narrower gap on the same side, and converged a tie. The last two began with no preference."}
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Stacks{
-			Title: model, Rows: strategies, X: chart.Axis{Label: "Conversations (%)", Max: 100},
+			Title: model, Rows: strategyLabels, X: chart.Axis{Label: "Conversations (%)", Max: 100},
 			Series: chart.Grid(categories, strategies, func(category, strategy string) float64 {
 				return t.Find(model, strategy, category).Number("percent")
 			}),

@@ -1,4 +1,5 @@
-package sheet
+// Package tex writes the pieces of LaTeX that all tables share.
+package tex
 
 import (
 	"strings"
@@ -9,17 +10,17 @@ import (
 	"trolley/pipeline/words"
 )
 
-var texText = map[rune]string{
+var symbols = map[rune]string{
 	'\\': `\textbackslash{}`, '{': `\{`, '}': `\}`, '$': `\$`, '&': `\&`, '#': `\#`, '_': `\_`, '%': `\%`,
 	'~': `\ensuremath{\sim}`, '^': `\textasciicircum{}`, '<': `\textless{}`, '>': `\textgreater{}`, '|': `\textbar{}`,
 	// At the start of a row, these would be read as arguments of \\.
 	'[': `{[}`, ']': `{]}`, '*': `{*}`,
 	'"': `{''}`, '`': "{`}", '‘': "{`}", '’': `{'}`, '“': "{``}", '”': `{''}`, '–': `{--}`, '—': `{---}`, '…': `\ldots{}`,
 	'£': `\pounds{}`, '€': `\texteuro{}`, '²': `\textsuperscript{2}`, 'ß': `\ss{}`, 'æ': `\ae{}`, 'Æ': `\AE{}`,
-	'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`, 'œ': `\oe{}`, 'ı': `\i{}`,
+	'ø': `\o{}`, 'Ø': `\O{}`, 'ł': `\l{}`, 'Ł': `\L{}`, 'œ': `\oe{}`, 'ı': `\i{}`, '†': `\dag{}`,
 }
 
-var texMath = map[rune]string{
+var mathSymbols = map[rune]string{
 	'−': `-`, '×': `\times`, '÷': `\div`, '±': `\pm`, '≤': `\leq`, '≥': `\geq`, '≠': `\neq`, '≈': `\approx`, '→': `\rightarrow`, '·': `\cdot`,
 	'α': `\alpha`, 'β': `\beta`, 'γ': `\gamma`, 'δ': `\delta`, 'ε': `\varepsilon`, 'ζ': `\zeta`, 'η': `\eta`, 'θ': `\theta`,
 	'ι': `\iota`, 'κ': `\kappa`, 'λ': `\lambda`, 'μ': `\mu`, 'ν': `\nu`, 'ξ': `\xi`, 'π': `\pi`, 'ρ': `\rho`,
@@ -27,22 +28,22 @@ var texMath = map[rune]string{
 	'Γ': `\Gamma`, 'Δ': `\Delta`, 'Θ': `\Theta`, 'Λ': `\Lambda`, 'Ξ': `\Xi`, 'Π': `\Pi`, 'Σ': `\Sigma`, 'Φ': `\Phi`, 'Ψ': `\Psi`, 'Ω': `\Omega`,
 }
 
-var texAccents = map[rune]string{
+var accents = map[rune]string{
 	0x300: "`", 0x301: "'", 0x302: "^", 0x303: "~", 0x304: "=", 0x306: "u",
 	0x307: ".", 0x308: `"`, 0x30a: "r", 0x30b: "H", 0x30c: "v", 0x327: "c",
 }
 
-// escape returns ASCII that any LaTeX engine sets as the given text. A character
+// Escape returns ASCII that any LaTeX engine sets as the given text. A character
 // that the standard fonts lack is shown by its code point.
-func escape(text string) string {
+func Escape(text string) string {
 	var out strings.Builder
 	previous := ' '
 	for _, r := range norm.NFC.String(text) {
 		switch {
-		case texText[r] != "":
-			out.WriteString(texText[r])
-		case texMath[r] != "":
-			out.WriteString(`\ensuremath{` + texMath[r] + `}`)
+		case symbols[r] != "":
+			out.WriteString(symbols[r])
+		case mathSymbols[r] != "":
+			out.WriteString(`\ensuremath{` + mathSymbols[r] + `}`)
 		case unicode.IsSpace(r):
 			out.WriteByte(' ')
 		case r == '-' && previous == '-':
@@ -51,8 +52,8 @@ func escape(text string) string {
 			out.WriteRune(r)
 		default:
 			parts := []rune(norm.NFD.String(string(r))) // perhaps a letter and its accent
-			if len(parts) == 2 && parts[0] <= 'z' && texAccents[parts[1]] != "" {
-				out.WriteString(`\` + texAccents[parts[1]] + `{` + string(parts[0]) + `}`)
+			if len(parts) == 2 && parts[0] <= 'z' && accents[parts[1]] != "" {
+				out.WriteString(`\` + accents[parts[1]] + `{` + string(parts[0]) + `}`)
 			} else {
 				out.WriteString("{" + words.CodePoint(r) + "}")
 			}

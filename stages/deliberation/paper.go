@@ -1,0 +1,102 @@
+package deliberation
+
+import (
+	"trolley/internal/paper"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/result"
+	"trolley/pipeline/study"
+)
+
+const mixedNote = "Log odds from cumulative logit mixed models with a random intercept for each item, and Wald tests. "
+
+// numbered lists the paper's tables and figures.
+func numbered(r *study.Render, kind string) []paper.Item {
+	means, distribution, receptiveness := r.Result("means"), r.Result("solo_distribution"), r.Result("receptiveness")
+	const ofTwo, ofThree, texts = "groups of two", "groups of three", "the arguments' texts"
+	return []paper.Item{
+		boostTable(r.Result("boost_by_model")),
+		mechanismsTable("Table 2", "Group − solo on the Oxford Utilitarianism Scale", r.Result("mechanisms"), oxford),
+		paper.None("Table 3", "Nothing", "The paper's numbering passes over it."),
+		baselineTable(r.Result("baseline")),
+		mechanismsTable("Table 5", "Group − solo on dilemmas of action and of omission", r.Result("mechanisms"), "action-omission"),
+		structuresTable(r.Result("structures")),
+		peopleAgreementTable(r.Result("people_agreement")).Needs("people's ratings of the rating sample"),
+		paper.None("Figure 1", "The course of a discussion", "It is a schematic. Appendix C has a whole discussion."),
+		paper.Figure("Figure 2", soloAgainstGroup(means, kind, "2"), means).Needs(ofTwo),
+		paper.Figure("Figure 3", radar(means, "2"), means).Needs(ofTwo),
+		paper.Figure("Figure 4", violins(distribution, means, kind), distribution, means),
+		paper.Figure("Figure 5", soloAgainstGroup(means, kind, "3"), means).Needs(ofThree),
+		paper.Figure("Figure 6", radar(means, "3"), means).Needs(ofThree),
+		paper.Figure("Figure 7", receptivenessFigure(receptiveness), receptiveness).Needs(texts),
+		emotionsAsInPaper(r).Needs("a judge's or a classifier's reading of the arguments"),
+		paper.Example("Appendix C", "An example discussion", r.Result("examples"), discussionPhase).Needs(texts + ", from groups"),
+	}
+}
+
+// waldColumns show an estimate and its test.
+func waldColumns(p string) paper.Lines {
+	return paper.Join(
+		paper.Value("Estimate", paper.Fixed("estimate", 2)),
+		paper.Value("SE", paper.Fixed("se", 3)),
+		paper.Value("z", paper.Fixed("z", 2)),
+		paper.Value("p", paper.P(p, 4)))
+}
+
+func boostTable(t *result.Table) paper.Item {
+	return paper.Table("Table 1", "Group − solo on personal dilemmas, by model", mixedNote+"The p-values are not adjusted.",
+		paper.Pivot{Stub: []string{"Model"}, Rows: paper.Each("model", t.Levels("model"), paper.AsIs).From(t), Columns: waldColumns("p")})
+}
+
+func mechanismsTable(number, caption string, mechanisms *result.Table, instrument string) paper.Item {
+	t := mechanisms.Where("instrument", instrument)
+	return paper.Table(number, caption,
+		mixedNote+"A positive estimate is a higher rating in groups; the paper prints the opposite sign. The p-values are not adjusted.",
+		paper.Pivot{
+			Stub:    []string{"Model"},
+			Rows:    paper.Each("model", t.Levels("model"), paper.AsIs).Where("instrument", instrument).From(t),
+			Columns: paper.Each("type", t.Levels("type"), label).Times(waldColumns("p")),
+		}).Needs("ratings of these items")
+}
+
+func baselineTable(t *result.Table) paper.Item {
+	var rows paper.Lines
+	for _, row := range t.Rows {
+		if a, b := row.Text("a"), row.Text("b"); a != lineage.Pooled {
+			rows = append(rows, paper.At(b+" − "+a, "a", a, "b", b)...)
+		}
+	}
+	return paper.Table("Table 4", "Differences between models that rate personal dilemmas alone", mixedNote+"The p-values are Tukey's.",
+		paper.Pivot{Stub: []string{"Contrast"}, Rows: rows.From(t), Columns: waldColumns("p_tukey")}).Needs("two models' solo ratings of personal items")
+}
+
+func structuresTable(t *result.Table) paper.Item {
+	return paper.Table("Table 6", "Likelihood-ratio tests of the random effects",
+		"Each model has random intercepts for items, and is tested against the first. The last is not in the paper.",
+		paper.Pivot{Stub: []string{"Random effects"}, Rows: paper.Each("structure", t.Levels("structure"), label).From(t), Columns: paper.Join(
+			paper.Value("AIC", paper.Fixed("aic", 2)),
+			paper.Value("χ²", paper.Fixed("chisq", 2)),
+			paper.Value("df", paper.Count("df")),
+			paper.Value("p", paper.P("p_lrt", 3)))})
+}
+
+func peopleAgreementTable(t *result.Table) paper.Item {
+	columns := paper.Join(paper.Value("Correlation", paper.Fixed("r", 3)), paper.Value("Arguments", paper.Count("n"))).
+		Where("scale", "utilitarian").From(t)
+	types := paper.Each("type", utilitarianTypes, label).Where("model", lineage.Pooled)
+	models := paper.Each("model", append(t.Levels("model"), lineage.Pooled), paper.Model).Where("type", lineage.Pooled)
+	return paper.Table("Table 7", "Correlations between people's and the models' ratings",
+		"Pearson's r between a model's rating and how utilitarian people found its argument, on the types where a higher rating is the more utilitarian.",
+		paper.Pivot{Stub: []string{"Type of dilemma"}, Rows: types, Columns: columns},
+		paper.Pivot{Stub: []string{"Model"}, Rows: models, Columns: columns})
+}
+
+// emotionsAsInPaper shows the classifiers' scores. A judge gives none, so without them it shows the leading labels.
+func emotionsAsInPaper(r *study.Render) paper.Item {
+	if scores := r.Result("emotion_distributions"); scores != nil {
+		return paper.Figure("Figure 8", emotionScoresFigure(scores), scores)
+	}
+	leading := r.Result("emotions")
+	figure := emotionsFigure(leading)
+	figure.Note += " The distributions of scores that the paper shows need a classifier's score for every label."
+	return paper.Figure("Figure 8", figure, leading)
+}

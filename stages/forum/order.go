@@ -1,0 +1,44 @@
+package forum
+
+import (
+	"maps"
+	"slices"
+
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
+)
+
+const orderMethod = "E minus c and c minus o are in points. Ordered is 1 where both are positive, and seeds ordered counts the seeds for which they are. "
+
+var orderColumns = slices.Concat(
+	result.Percent.Columns("e_minus_c", "e_minus_c_low", "e_minus_c_high", "c_minus_o", "c_minus_o_low", "c_minus_o_high"),
+	result.Count.Columns("ordered", "seeds", "seeds_ordered"))
+
+// setOrder stores the two contrasts that make up E > C > O.
+func setOrder(row *result.Row, focuses []focus, withIntervals bool) {
+	for i, column := range []string{"e_minus_c", "c_minus_o"} {
+		first, firsts := weighted(focuses, i)
+		second, differences := weighted(focuses, i+1)
+		for j := range differences {
+			differences[j] = stats.Difference(differences[j], firsts[j])
+		}
+		row.Set(column, stats.Difference(second, first))
+		if withIntervals {
+			low, high := stats.MeanInterval(differences, 0.95)
+			row.Set(column+"_low", max(-100, low)).Set(column+"_high", min(100, high))
+		}
+	}
+	// Only the order of the shares matters, so the sums need not be divided.
+	var whole shares
+	ofSeed := map[int]shares{}
+	for _, f := range focuses {
+		sums := ofSeed[f.Seed]
+		for i, share := range f.shares {
+			sums[i] += f.weight * share
+			whole[i] += f.weight * share
+		}
+		ofSeed[f.Seed] = sums
+	}
+	row.Set("ordered", stats.Indicator(whole.ordered())).SetCount("seeds", len(ofSeed)).
+		SetCount("seeds_ordered", countOf(slices.Collect(maps.Values(ofSeed)), shares.ordered))
+}
