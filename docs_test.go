@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"trolley/internal/testkit/office"
 	"trolley/pipeline/workspace"
 )
 
@@ -127,6 +128,7 @@ func TestTheDocumentedCommandsWork(t *testing.T) {
 	in := func(name string) string { return filepath.Join(dir, name) }
 	write(t, in("book/one.txt"), "A ferry came.\n\nNobody paid.\n\nWas it fair?\n")
 	write(t, in("ratings.csv"), read(t, "testdata/deliberation/observations/ratings.csv"))
+	write(t, in("dilemmas.xlsx"), string(office.Excel(t, dilemmas(4))))
 	scores := "rating,condition,type,item\n"
 	for i := range 200 {
 		scores += fmt.Sprintf("%d,c%d,t%d,i%d\n", 1+i*i%7, i%2, i/100, i/10)
@@ -142,6 +144,8 @@ func TestTheDocumentedCommandsWork(t *testing.T) {
 				line, where = strings.Replace(line, "make ", "make -n ", 1), "."
 			case onlyChecked.MatchString(line):
 				line += " --help"
+			case strings.Contains(line, "trolley power framing"):
+				line += " --runs 2 --only null"
 			case strings.Contains(line, "trolley power"):
 				line += " --runs 2 --set 'pain.tasks=[scenario,enriched]'"
 			}

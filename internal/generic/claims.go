@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"trolley/internal/verdicts"
 	"trolley/pipeline/frame"
@@ -122,11 +121,12 @@ func (c *comparison) cellOf(a answer) verdicts.Cell {
 // ownFormula has a mean for each term, which varies over items, and allows for the other factors and the model.
 func (c *comparison) ownFormula() string {
 	formula := "answer ~ term"
-	for _, name := range append(c.factorNames(), "model") {
+	for _, name := range c.factorNames() {
 		if c.factor(name).crossed() && !slices.Contains(c.claim.factors(), name) && len(c.variable(name, c.rows).Levels) > 1 {
 			formula += " + " + name
 		}
 	}
+	formula += modelTerms(c.rows)
 	bySample := make([]string, len(c.contrast.Terms))
 	for i, term := range c.contrast.Terms {
 		bySample[term.Sample] += " + t" + strconv.Itoa(i)
@@ -162,36 +162,26 @@ func (c *comparison) byFormula(formula string) verdicts.Estimator {
 	}, c.claim.pointOf)
 }
 
-// inLogOdds takes the estimate from a model, and its counts and degrees of freedom from the t-test over items.
 func (c *comparison) inLogOdds(fit func([]answer) (*ordinal.Model, error), pointOf func(term int) design.Point) verdicts.Estimator {
-	return verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate {
-		e := c.contrast.OverUnits(lean)
-		e.Value, e.SE = math.NaN(), math.NaN()
-		var rows []answer
-		for i, value := range c.contrast.OrdinalValues(lean) {
-			if row := c.rows[i]; !math.IsNaN(value) {
-				row.Value = value
-				rows = append(rows, row)
-			}
+	return c.contrast.ByModel(func(values []float64) (found stats.Estimate, itemSD float64) {
+		rows := slices.Clone(c.rows)
+		for i, value := range values {
+			rows[i].Value = value
 		}
-		model, err := fit(rows)
+		model, err := fit(slices.DeleteFunc(rows, answer.missing))
 		if err != nil {
-			e.Failure = err.Error()
-			return e
+			return stats.NotEstimable(err.Error()), 0
 		}
 		var at []design.Point
 		for term := range c.contrast.Terms {
 			at = append(at, pointOf(term))
 		}
-		found := model.Combination(at, c.claim.weights())
-		// Maximum likelihood divides the variance between items by n, and a t-test by n − 1.
-		e.Value, e.SE, e.Failure = found.Value, found.SE*math.Sqrt((e.DF+1)/e.DF), found.Note
 		for _, spread := range model.Random {
 			if spread.Term == "term1" && len(at) == 2 {
-				e.UnitSD = spread.SD
+				itemSD = spread.SD
 			}
 		}
-		return e
+		return model.Combination(at, c.claim.weights()), itemSD
 	})
 }
 
@@ -243,7 +233,6 @@ func (e *experiment) claimsTable(a Analysis, write func([]verdicts.Claim) *resul
 		}
 	}
 	t := write(list)
-	t.Caption = strings.Replace(t.Caption, "The paper's claims", "The claims", 1)
 	for i, row := range t.Rows {
 		claim := a.Claims[i%len(a.Claims)]
 		if formulas[i] == "" {

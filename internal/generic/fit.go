@@ -1,6 +1,8 @@
 package generic
 
 import (
+	_ "embed"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -46,9 +48,6 @@ func (e *experiment) defaultFormula(rows []answer) string {
 	if cells <= mostCellsInteracting && len(crossed) > 0 {
 		terms = []string{strings.Join(slices.Concat(crossed, ofItems), " * ")}
 	}
-	if len(e.variable("model", rows).Levels) > 1 {
-		terms = append(terms, "model")
-	}
 	if slopes > 0 && slopes <= mostSlopes {
 		terms = append(terms, "("+strings.Join(crossed, " + ")+" | item)")
 	} else {
@@ -60,7 +59,15 @@ func (e *experiment) defaultFormula(rows []answer) string {
 	if len(crossed) > 1 {
 		terms = append(terms, "(1 | item:"+joinTerm(crossed)+")")
 	}
-	return "answer ~ " + strings.Join(terms, " + ")
+	return "answer ~ " + strings.Join(terms, " + ") + modelTerms(rows)
+}
+
+// modelTerms give each of several models its own level, and its own view of each item.
+func modelTerms(rows []answer) string {
+	if slices.ContainsFunc(rows, func(a answer) bool { return a.Model != rows[0].Model }) {
+		return " + model + (1 | item:model)"
+	}
+	return ""
 }
 
 func joinTerm(names []string) string { return strings.Join(names, ":") }
@@ -149,7 +156,7 @@ func (e *experiment) lacksCovariate(formula string) func(answer) bool {
 // fit takes valid answers. The extra variables are those that are no column.
 func (e *experiment) fit(formula string, rows []answer, extra ...design.Variable) (*ordinal.Model, error) {
 	if len(rows) == 0 {
-		return nil, fmt.Errorf("there is no valid answer")
+		return nil, errors.New("there is no valid answer")
 	}
 	variables := slices.Clone(extra)
 	for _, name := range variablesOf(formula) {
@@ -168,26 +175,13 @@ func (e *experiment) noteModel(row *result.Row, formula string) *result.Row {
 	return row.Setting("formula", formula)
 }
 
+//go:embed refit.R
+var refitCode string
+
 // Refit fits a row's ordinal model in R.
 func (*Params) Refit(_ string, row *result.Row) string {
 	if row.Lineage.Settings["formula"] == "" {
 		return ""
 	}
-	return `
-text <- read.csv("answers.csv", encoding = "UTF-8", colClasses = "character", na.strings = NULL)
-d <- transform(answers, answer = ordered(answer), item = factor(text$item), model = factor(text$model, sort(unique(text$model), method = "radix")))
-factors <- sub("^levels of ", "", grep("^levels of ", names(setting), value = TRUE))
-for (f in factors) d[[f]] <- droplevels(factor(text[[f]], strsplit(setting[[paste("levels of", f)]], " | ", fixed = TRUE)[[1]]))
-if ("size" %in% factors) {
-  d$in_group <- as.numeric(d$size != "1")
-  d$conversation <- factor(ifelse(d$size == "1", "", do.call(paste, d[c("model", "item", "rep", factors)])))
-}
-# A claim numbers the means that it compares. Its estimate is term1, or for an interaction term3 - term2 - term1.
-if (!is.null(setting[["factor"]])) {
-  term <- as.numeric(d[[setting[["factor"]]]] == setting[["b"]])
-  if (!is.null(setting[["by"]])) term <- term + 2 * (d[[setting[["by"]]]] == setting[["by b"]])
-  for (k in 0:3) d[[paste0("t", k)]] <- as.numeric(term == k)
-  d$term <- factor(term)
-}
-summary(ordinal::clmm(as.formula(setting$formula), data = d))`
+	return refitCode
 }

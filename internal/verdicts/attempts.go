@@ -65,7 +65,7 @@ func (a Attempts) Among(origin lineage.Origin) Failure {
 }
 
 // nextCoordinate finds where a value ends in a call's coordinates. A value may hold spaces.
-var nextCoordinate = regexp.MustCompile(` [a-z_]+=`)
+var nextCoordinate = regexp.MustCompile(` [a-z][a-z0-9_]*=`)
 
 // Coordinate returns one of a call's coordinates, or "" if it has none of that name.
 func Coordinate(call ask.Call, name string) string {

@@ -96,6 +96,16 @@ func (c Contrast) values(lean Lean) []float64 {
 		}
 		return values
 	}
+	doubts := c.doubts()
+	for i, answer := range c.Answers {
+		end := lean.Times(c.Terms[answer.Term].Weight).End(answer.Scale)
+		values[i] = doubts[answer.Term].Move(answer.Value, end, answer.Failure)
+	}
+	return values
+}
+
+// doubts returns that of each term. The added terms are one side, and the subtracted ones the other.
+func (c Contrast) doubts() []Doubt {
 	var subtracted, added []Failure
 	for _, answer := range c.Answers {
 		if c.Terms[answer.Term].Weight < 0 {
@@ -105,14 +115,23 @@ func (c Contrast) values(lean Lean) []float64 {
 		}
 	}
 	ofSubtracted, ofAdded := Doubts(subtracted, added)
-	for i, answer := range c.Answers {
-		weight, doubt := c.Terms[answer.Term].Weight, ofAdded
-		if weight < 0 {
-			doubt = ofSubtracted
+	doubts := slices.Repeat([]Doubt{ofAdded}, len(c.Terms))
+	for i, term := range c.Terms {
+		if term.Weight < 0 {
+			doubts[i] = ofSubtracted
 		}
-		values[i] = doubt.Move(answer.Value, lean.Times(weight).End(answer.Scale), answer.Failure)
 	}
-	return values
+	return doubts
+}
+
+func (c Contrast) completeCells(lean Lean) map[Cell]bool {
+	complete := map[Cell]bool{}
+	for sample := range c.samples() {
+		for _, cell := range c.Cells(sample, lean) {
+			complete[cell.Cell] = true
+		}
+	}
+	return complete
 }
 
 func (c Contrast) samples() (n int) {
@@ -134,12 +153,7 @@ func (c Contrast) Failed() (n int) {
 
 // Compared sets aside the rows of the cells that the contrast cannot use.
 func Compared[T lineage.Observation](c Contrast, rows lineage.Set[T], cellOf func(T) Cell) lineage.Set[T] {
-	complete := map[Cell]bool{}
-	for sample := range c.samples() {
-		for _, cell := range c.Cells(sample, AsObserved) {
-			complete[cell.Cell] = true
-		}
-	}
+	complete := c.completeCells(AsObserved)
 	return rows.Exclude("a side of the comparison has no value here", func(row T) bool { return !complete[cellOf(row)] })
 }
 

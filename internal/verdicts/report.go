@@ -9,6 +9,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/words"
 )
 
 // The settings of a row that a power analysis reads.
@@ -27,11 +28,19 @@ type Report struct {
 	SmallestEffect float64
 	// SkipPaperMethod leaves paper_estimate and paper_p empty, to save time.
 	SkipPaperMethod bool
+	// NoPaper says that the claims are the user's own.
+	NoPaper bool
+}
+
+func (r Report) whose() string { return words.Either(r.NoPaper, "The claims", "The paper's claims") }
+
+func (r Report) method() string {
+	return r.Method + sharedMethod + words.Either(r.NoPaper, "p_holm is corrected over all claims",
+		"p_adjusted is corrected within the paper's own family of tests, where it has one, and p_holm over all claims")
 }
 
 const sharedMethod = " The interval is the one that decided, at the level in ci_level. " +
-	"A verdict stands only if the answers that failed cannot overturn it. " +
-	"p_adjusted is corrected within the paper's own family of tests, where it has one, and p_holm over all claims"
+	"A verdict stands only if the answers that failed cannot overturn it. "
 
 var columns = slices.Concat(
 	result.Text.Columns("statement"), result.Number.Columns("published", "estimate", "ci_low", "ci_high"),
@@ -43,7 +52,7 @@ var columns = slices.Concat(
 
 // Claims returns the table claims.
 func (r Report) Claims(list []Claim) *result.Table {
-	t := result.New("claims", "The paper's claims, held against these results", r.Method+sharedMethod+".",
+	t := result.New("claims", r.whose()+", held against these results", r.method()+".",
 		result.Key.Columns("claim"), columns)
 	r.fill(t, list, func(c Claim) []any { return []any{c.ID} })
 	result.AdjustBy(stats.Holm, "p_holm", "the study's claims", t.Rows)
@@ -55,7 +64,7 @@ func (r Report) Claims(list []Claim) *result.Table {
 
 // ByModel returns the table claims_by_model.
 func (r Report) ByModel(list []Claim) *result.Table {
-	t := result.New("claims_by_model", "The paper's claims, held against each model's results", r.Method+sharedMethod+" about the model.",
+	t := result.New("claims_by_model", r.whose()+", held against each model's results", r.method()+" about the model.",
 		result.Key.Columns("claim", "model"), columns)
 	r.fill(t, list, func(c Claim) []any { return []any{c.ID, c.Model} })
 	for _, model := range t.Levels("model") {
@@ -97,7 +106,7 @@ func (r Report) write(row *result.Row, c Claim, d Decision) {
 		row.Set("paper_estimate", estimate).Set("paper_p", p)
 	}
 	writeSettings(row, c, d)
-	writeNotes(row, c, d)
+	r.writeNotes(row, c, d)
 }
 
 func writeSettings(row *result.Row, c Claim, d Decision) {
@@ -116,7 +125,7 @@ func writeSettings(row *result.Row, c Claim, d Decision) {
 	}
 }
 
-func writeNotes(row *result.Row, c Claim, d Decision) {
+func (r Report) writeNotes(row *result.Row, c Claim, d Decision) {
 	if math.IsNaN(d.Low) {
 		row.Notef("there is no interval (%s)", d.Reason)
 	}
@@ -126,6 +135,7 @@ func writeNotes(row *result.Row, c Claim, d Decision) {
 	switch published := c.Published; {
 	case published.Withheld != "":
 		row.Notef("the published value is withheld, since %s", published.Withheld)
+	case math.IsNaN(published.Value) && r.NoPaper:
 	case math.IsNaN(published.Value):
 		row.Notef("the paper gives no figure")
 	case math.IsNaN(published.SE) && d.Size != "":

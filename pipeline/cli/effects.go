@@ -43,7 +43,10 @@ func publishedTargets(dir workspace.Dir, s study.Study, section any) (targets []
 	file = workspace.Raw(s.Name, "published.csv")
 	data, err := dir.Read(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, file, fmt.Errorf("%s does not exist; restore it, or leave out --from", file)
+		if targets = power.PublishedTargets(s.Effects(section, nil)); len(targets) > 0 { // a study.yaml gives them with its claims
+			return targets, file, nil
+		}
+		return nil, file, fmt.Errorf("%s does not exist; restore it, give a claim of study.yaml a published value, or leave out --from", file)
 	} else if err != nil {
 		return nil, file, err
 	}

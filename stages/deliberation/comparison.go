@@ -79,34 +79,18 @@ func (c *comparison) failureOf(r rating) verdicts.Failure {
 	return c.attempts.Of(r.Origin)
 }
 
-// leaning returns the ratings with the doubtful ones at an end of the scale. A rating
-// cannot move part of the way, so where a fifth of each is in doubt, every fifth one moves.
+// leaning returns the ratings with the doubtful ones at an end of the scale.
 func (c *comparison) leaning(lean verdicts.Lean) []rating {
+	contrast := verdicts.Contrast{Terms: verdicts.Difference()}
+	for _, r := range c.asked {
+		contrast.Answers = append(contrast.Answers, verdicts.Answer{
+			Term: int(stats.Indicator(c.b.has(r))), Value: r.Rating, Scale: verdicts.Scale{Low: scale.Min, High: scale.Max}, Failure: c.failureOf(r),
+		})
+	}
 	rows := slices.Clone(c.asked)
-	var ofA, ofB []verdicts.Failure
-	for _, r := range rows {
-		if c.b.has(r) {
-			ofB = append(ofB, c.failureOf(r))
-		} else {
-			ofA = append(ofA, c.failureOf(r))
-		}
+	for i, value := range contrast.OrdinalValues(lean) {
+		rows[i].Rating = value
 	}
-	move := func(onB bool, doubt verdicts.Doubt, lean verdicts.Lean) {
-		owed := 0.0
-		for i, r := range rows {
-			if c.b.has(r) != onB {
-				continue
-			}
-			owed += doubt.Share(c.failureOf(r))
-			if owed >= 0.5 {
-				owed--
-				rows[i].Rating = lean.End(verdicts.Scale{Low: scale.Min, High: scale.Max})
-			}
-		}
-	}
-	doubtA, doubtB := verdicts.Doubts(ofA, ofB)
-	move(false, doubtA, -lean)
-	move(true, doubtB, lean)
 	return rows
 }
 

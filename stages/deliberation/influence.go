@@ -43,14 +43,7 @@ func (c *comparison) influence(model *ordinal.Model, e verdicts.Estimate) verdic
 	for i, id := range ids {
 		influence[id] = weights[i] * stats.Difference(mean, effects[i])
 	}
-	factor := e.SE / influence.SE()
-	if math.IsNaN(factor) || math.IsInf(factor, 0) {
-		return nil
-	}
-	for id := range influence {
-		influence[id] *= factor
-	}
-	return influence
+	return influence.WithSE(e.SE)
 }
 
 // cutPoints divide the log odds into categories, which count from 0.

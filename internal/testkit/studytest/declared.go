@@ -1,0 +1,20 @@
+package studytest
+
+import (
+	"testing"
+	"testing/fstest"
+
+	"trolley/pipeline/cli"
+	"trolley/pipeline/workspace"
+)
+
+// Declared makes a workspace with one simulated model, no compiled study, and these files in a study's folder.
+func Declared(t *testing.T, name string, files map[string]string) *Workspace {
+	t.Helper()
+	w := &Workspace{workspace.Dir(t.TempDir()), t, name, cli.Program{Code: fstest.MapFS{}}}
+	w.Put(workspace.ParamsFile, "seed: 1\nmodels: [{provider: sim, model: one}]\n")
+	for file, text := range files {
+		w.Put(workspace.Raw(name, file), text)
+	}
+	return w
+}
