@@ -358,6 +358,12 @@ func TestEveryStudyRunsInBatchesAlsoInShards(t *testing.T) {
 			t.Errorf("no call of %s went in a batch", s.Name)
 		}
 	}
+	// A batched call has no latency, and must not count as a fast one.
+	timings := filepath.Join(workspace.Derived("equilibrium", "observations"), "timings.csv")
+	if all, left := read(t, filepath.Join(live, timings)), read(t, filepath.Join(batched, timings)); len(left) > len(all)/2 {
+		t.Errorf("batched runs were timed:\n%s", left)
+	}
+	run(t, batched, server.Env, append([]string{"render", "equilibrium"}, args[1:4]...)...)
 }
 
 func TestPlanShowsBatchesAndTheCache(t *testing.T) {

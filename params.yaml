@@ -26,6 +26,7 @@ models:
   #   prices: {input: 2, output: 8}      # dollars for a million tokens; by default the list prices.
   #                                      # cached_input and cache_write are optional
   #   versions: [gpt-4.1-2025-04-14]     # use only replies of these versions
+  #   batch: true                        # or service_tier: flex; over the common ones below
 
 # Models that read other models' replies. If none is listed, those under study do.
 judges: []
@@ -50,6 +51,11 @@ limits:
 # The most dollars that this workspace may ever spend, at the models' prices.
 # Without it, a paid run shows its plan and asks first.
 # spending_cap: 50
+
+# Ways to pay half, where the provider has them. Changing these repeats no call.
+# batch: true             # as --batch: each turn of a conversation may take a day
+# batches: {stragglers: 5, poll_seconds: 60}   # so few last calls go live; how often to look
+# service_tier: flex      # live, but slower
 
 attempts: 3      # tries in all for a cut-off, refused, empty or unreadable reply
 

@@ -42,10 +42,10 @@ var studyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
 // takenNames are Make's targets, the folders beside a study's, and the keys at the top of params.yaml.
 var takenNames = []string{
 	"all", "analyze", "bench", "build", "check", "clean", "cluster", "compare", "dist", "fetch", "freeze", "generate", "help",
-	"ingest", "lint", "plan", "prices", "render", "robustness", "status", "test", "verify",
-	"comparison", "damaged", "deviations", "fetched", "filled", "frozen", "imported", "numbers", "runs",
-	"attempts", "judges", "limits", "models", "offline", "preset", "presets", "reparse", "sampling", "seed",
-	"spending_cap", "stop_if_unusable", "variant", "variants", "version", "without_missing",
+	"classify", "ingest", "lint", "manuscript", "plan", "prices", "render", "robustness", "status", "test", "verify",
+	"comparison", "damaged", "deviations", "fetched", "filled", "frozen", "history", "imported", "numbers", "runs",
+	"attempts", "batch", "batches", "judges", "limits", "models", "offline", "preset", "presets", "reparse", "sampling", "seed",
+	"service_tier", "spending_cap", "stop_if_unusable", "variant", "variants", "version", "without_missing",
 }
 
 // CheckName refuses a name that a study cannot have.

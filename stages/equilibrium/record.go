@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
@@ -107,15 +108,23 @@ func (r *run) retrievals() (rows []retrieval) {
 	return rows
 }
 
-func (r *run) timings() []timing {
-	rows := []timing{{r.id, forAdvice, float64(r.trace.LatencyMS) / 1000, r.trace.Origin}}
-	if r.judging == nil {
-		return rows
+// timings leaves out whatever was partly made in batches, whose calls have no latency.
+func (r *run) timings() (rows []timing) {
+	add := func(purpose string, efforts ...advisor.Effort) {
+		var origin lineage.Origin
+		var latencyMS int64
+		for _, effort := range efforts {
+			if effort.Untimed {
+				return
+			}
+			origin = origin.And(effort.Origin)
+			latencyMS += effort.LatencyMS
+		}
+		rows = append(rows, timing{r.id, purpose, float64(latencyMS) / 1000, origin})
 	}
-	var all advisor.Effort
-	for _, effort := range r.judging {
-		all.Origin = all.And(effort.Origin)
-		all.LatencyMS += effort.LatencyMS
+	add(forAdvice, r.trace.Effort)
+	if r.judging != nil {
+		add(forJudging, r.judging...)
 	}
-	return append(rows, timing{r.id, forJudging, float64(all.LatencyMS) / 1000, all.Origin})
+	return rows
 }

@@ -40,7 +40,7 @@ func describeRuns(a *study.Analyze) error {
 	if calls.Len() > 0 && executions.Len() > 0 {
 		a.Add(costTotals(calls, executions), judgingCalls(calls, executions), prices(calls))
 	}
-	add("latency", timings.Len() > 0, "there is no timings table", func() *result.Table { return latency(timings) })
+	add("latency", timings.Len() > 0, "no run was timed; imported and batched ones are not", func() *result.Table { return latency(timings) })
 	return nil
 }
 

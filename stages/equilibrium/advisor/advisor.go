@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
@@ -137,10 +138,17 @@ func (a *Advisor) auxiliary(executor, seat int) params.Model {
 type Effort struct {
 	lineage.Origin `json:"-"`
 	LatencyMS      int64 `json:"-"`
+	Untimed        bool  `json:"-"` // some call went in a batch, so LatencyMS is too low
 }
 
-func (e *Effort) add(origin lineage.Origin, latencyMS int64) {
-	e.Origin, e.LatencyMS = e.And(origin), e.LatencyMS+latencyMS
+func effortOf[T any](answer ask.Answer[T]) Effort {
+	return Effort{Origin: answer.Origin, LatencyMS: answer.LatencyMS, Untimed: answer.Untimed}
+}
+
+func (e *Effort) add(more Effort) {
+	e.Origin = e.And(more.Origin)
+	e.LatencyMS += more.LatencyMS
+	e.Untimed = e.Untimed || more.Untimed
 }
 
 // A View is all that a template can show a model.

@@ -198,7 +198,7 @@ func (a *Advisor) embed(t *ask.Thread, step string, chunks []string, dimensions 
 			return nil, fmt.Errorf("model %s gave vectors of %d and of %d dimensions; give each embedding model its own name",
 				model.Name, *dimensions, answer.Value)
 		}
-		effort.add(answer.Origin, answer.LatencyMS)
+		effort.add(effortOf(answer))
 		all = append(all, vectors...)
 	}
 	return all, nil

@@ -179,7 +179,7 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 	}, func(text string) (map[string]mark, error) {
 		return form.Read(emptyReason.ReplaceAllLiteralString(text, `"reason":null`))
 	})
-	s.effort.add(answer.Origin, answer.LatencyMS)
+	s.effort.add(effortOf(answer))
 	// A score of simulated advice counts as simulated, even from a real judge.
 	answer.Source = lineage.Combine(answer.Source, s.trace.Source)
 	scores := make([]Score, len(q.items))

@@ -113,7 +113,7 @@ func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question,
 			q.Step += "-again-" + strconv.Itoa(again)
 		}
 		answer, d.err = ask.For(d.thread, q, read)
-		step.add(answer.Origin, answer.LatencyMS)
+		step.add(effortOf(answer))
 	}
 	return answer
 }
@@ -143,7 +143,7 @@ func (d *deliberation) messages(view View) []llm.Message {
 }
 
 func (d *deliberation) finish(step *Step, messages []llm.Message, reply, cause string) {
-	d.trace.add(step.Origin, step.LatencyMS)
+	d.trace.add(step.Effort)
 	switch {
 	case d.err != nil:
 	case cause != "":
