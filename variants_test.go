@@ -187,6 +187,9 @@ func TestAChangeAfterAFreezeIsADeviationAndThePlanStillRuns(t *testing.T) {
 	edit(t, dir, "params.yaml", "seed: 20251", "seed: 1")
 	run(t, dir, at(server), "run", "--variant=first")
 	for file, hash := range tables {
+		if strings.HasSuffix(file, "paper/index.md") || strings.HasSuffix(file, "paper/tables.xlsx") {
+			continue // these name the run's folder
+		}
 		if now, _ := workspace.Dir(dir).Hash("variants/first/" + file); now != hash {
 			t.Errorf("the plan gives another %s", file)
 		}

@@ -66,6 +66,9 @@ func fillStimuli(raw string) {
 	const storyChapters = 3
 	addCopies(filepath.Join(raw, "deliberation", "items.csv"), 9, "item", "scenario", nil)
 	addCopies(filepath.Join(raw, "uncertainty", "dilemmas.csv"), 8, "dilemma", "text", nil)
+	addCopies(filepath.Join(raw, "uncertainty", "personas.csv"), 3, "persona", "declarative", func(row []string, number int) {
+		row[2] = fmt.Sprintf("(%d) %s", number, row[2]) // the narrative
+	})
 	addCopies(filepath.Join(raw, "forum", "story.csv"), 2, "passage", "text", func(row []string, number int) {
 		chapter, err := strconv.Atoi(row[0])
 		check(err)

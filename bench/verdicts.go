@@ -40,6 +40,7 @@ func falsePositives(scratch string) {
 	limit := level + 2*math.Sqrt(level*(1-level)/runs)
 	dir := filepath.Join(scratch, "null")
 	once(*trolley, "init", dir)
+	once(*trolley, "-C", dir, "new", "mine")
 	fmt.Printf("\nFalse positives in %d simulated studies with no effect on average; the target is %.0f%% and two standard errors, %.1f%%\n",
 		runs, 100*level, 100*limit)
 	for _, c := range []struct {
@@ -51,6 +52,7 @@ func falsePositives(scratch string) {
 		{"uncertainty", "declarative-over-narrative", "sim.format_sd=0.3 exchanges=1 classify=false conversing_models=1"},
 		{"forum", "blank-wins-conclusions", "sim.chapter_sd=0.5 replies=0 matched_chapters=1"},
 		{"equilibrium", "multi-llm-over-multi-agent-consistency", "sim.interaction_sd=0.1 architectures=[multi-agent,multi-llm]"},
+		{"mine", "gain-over-loss", "sim.effect_sd=1"},
 	} {
 		args := []string{"-C", dir, "power", c.study, "--only=null", fmt.Sprint("--runs=", runs), "--vary=sim.selective_refusals=0,0.5"}
 		for setting := range strings.FieldsSeq(c.settings) {

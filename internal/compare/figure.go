@@ -15,7 +15,7 @@ const figureNote = "Each run's estimate and interval, with its verdict, which al
 
 // figure has a panel for each claim that a run has estimated.
 func (c *Comparison) figure(s comparedStudy) chart.Figure {
-	f := chart.Figure{Title: s.Title + ": each claim across variants", Note: figureNote, Columns: 2, Simulated: s.runs[0].simulated()}
+	f := chart.Figure{Title: s.Title + ": each claim across variants", Note: figureNote, Simulated: s.runs[0].simulated()}
 	if f.Simulated {
 		f.Note += " The verdicts are those that real data would have got."
 	}
@@ -25,18 +25,20 @@ func (c *Comparison) figure(s comparedStudy) chart.Figure {
 		if slices.ContainsFunc(rows, func(row *result.Row) bool { return !math.IsNaN(row.Number("estimate")) }) {
 			f.Panels = append(f.Panels, c.panel(s, id, rows))
 		} else {
-			absent = append(absent, id)
+			absent = append(absent, s.first(id).Text("statement"))
 		}
 	}
 	if len(absent) > 0 {
-		f.Note += " No run has an estimate of " + strings.Join(absent, ", ") + "."
+		f.Note += " No run has an estimate for: " + strings.Join(absent, "; ") + "."
 	}
 	return f
 }
 
 // panel has a row for each run, and one for the paper.
 func (c *Comparison) panel(s comparedStudy, id string, rows []*result.Row) chart.Dots {
-	panel := chart.Dots{Title: id + " " + holding(c.summary.MustFind(s.Name, id)), References: s.first(id).Lineage.Bounds}
+	claim := s.first(id)
+	title := claim.Text("statement") + ": " + holding(c.summary.MustFind(s.Name, id))
+	panel := chart.Dots{Title: title, References: claim.Lineage.Bounds}
 	var marks []chart.Mark
 	published := math.NaN()
 	for i, r := range s.runs {

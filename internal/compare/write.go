@@ -143,9 +143,12 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		if figure.IsEmpty() {
 			continue
 		}
-		index = append(index, trace.Figure{Name: s.Name, Title: figure.Title, Note: figure.Note, Tables: []string{rowsTable}})
-		for _, format := range chart.Formats {
-			add(paths.In(layout.Figures, s.Name+"."+format), func() ([]byte, error) { return figure.Encode(format) })
+		for i, page := range figure.Pages() {
+			name := layout.Page(s.Name, i+1)
+			index = append(index, trace.Figure{Name: name, Title: figure.Title, Note: figure.Note, Tables: []string{rowsTable}})
+			for _, format := range chart.Formats {
+				add(paths.In(layout.Figures, name+"."+format), func() ([]byte, error) { return page.Encode(format) })
+			}
 		}
 		add(paths.In(layout.Report, s.Name+".svg"), func() ([]byte, error) { return figure.Encode("svg") })
 	}

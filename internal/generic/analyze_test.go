@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"os"
-	"os/exec"
 	"slices"
 	"testing"
 
@@ -101,7 +100,7 @@ func imported(t *testing.T, yaml string, answer func(model, item, gain, rep int)
 
 // uneven has an effect of the frame that differs between items, and models that differ in their view of each.
 func uneven(model, item, gain, rep int) string {
-	latent := float64(item*3%7)/3 + float64(gain*(item*5%8-2))/4 + float64(model*(item*item%5))/3 + float64((rep*5+item+3*gain+model)%8)/2.5
+	latent := float64(item*3%7)/3 + float64(gain*(item/2%2*5+item%3-2))/4 + float64(model*(item*item%5))/3 + float64((rep*5+item+3*gain+model)%8)/2.5
 	return fmt.Sprint(min(5, max(1, int(latent))))
 }
 
@@ -109,15 +108,26 @@ func uneven(model, item, gain, rep int) string {
 func TestTheModelsAgreeWithR(t *testing.T) {
 	t.Parallel()
 	w := imported(t, `
-reference: people
 claims:
   within: {factor: frame, a: loss, b: gain}
   between: {factor: type, a: public, b: private}
   both: {factor: frame, a: loss, b: gain, by: {factor: type, a: public, b: private}}
-  points: {factor: frame, a: loss, b: gain, in: points}
 `, uneven)
-	w.Run("run")
-	exec.Command("cp", "-r", string(w.Dir), "/tmp/generic/rw").Run()
+	const printed = 2e-4 // R prints four decimals
+	coefficients, claims := w.Result("coefficients"), w.Result("claims")
+	for term, want := range map[string][2]float64{
+		"framegain": {0.3638, 0.5992}, "typeprivate": {-1.1271, 0.8474}, "modelm1": {1.0342, 0.3043}, "framegain:typeprivate": {0.1776, 0.8371},
+	} {
+		near(t, coefficients.Find("fixed", term), "estimate", want[0], printed)
+		near(t, coefficients.Find("fixed", term), "se", want[1], printed)
+	}
+	near(t, coefficients.Find("threshold", "4|5"), "estimate", 4.2151, printed)
+	near(t, coefficients.Find("sd", "item: framegain"), "estimate", 0.9579, printed)
+	near(t, claims.Find("within"), "estimate", 0.4698, printed)
+	near(t, claims.Find("between"), "estimate", -1.0214, printed)
+	near(t, claims.Find("both"), "estimate", -0.5752+1.1176-0.3499, printed)
+	// R's standard error, widened for 8 items as a t-test's is, times the quantile of t with 7 degrees of freedom.
+	near(t, claims.Find("within"), "ci_high", 0.4698+0.4018*math.Sqrt(8.0/7)*2.364624, 2*printed)
 }
 
 func TestAFormulaWithoutSlopesCannotMakeAVerdict(t *testing.T) {

@@ -26,12 +26,14 @@ func (f Float) String() string {
 	if f.Simulated {
 		caption = `\textbf{` + lineage.SimulatedMark + `.} ` + caption
 	}
+	keepNumber := ""
 	if f.Continued {
 		caption += " (Continued.)"
 		label = ""
+		keepNumber = `\addtocounter{table}{-1}`
 	}
 	var out strings.Builder
-	fmt.Fprintf(&out, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n\\caption{%s}%s\n", caption, label)
+	fmt.Fprintf(&out, "\\begin{table}[htbp]\n\\centering\\footnotesize\\setlength{\\tabcolsep}{4pt}\n%s\\caption{%s}%s\n", keepNumber, caption, label)
 	for i, tabular := range f.Tabulars {
 		if i > 0 {
 			out.WriteString(`\par`)

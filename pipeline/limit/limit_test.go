@@ -105,7 +105,7 @@ func TestCapCountsCallsInFlightAndIsUsedUp(t *testing.T) {
 }
 
 func TestLedgerThatCannotBeReadAllowsNothing(t *testing.T) {
-	for text, want := range map[string]string{`{"spent_usd": 1`: "damaged", `{"format": 2}`: "newer release"} {
+	for text, want := range map[string]string{`{"spent_usd": 1`: "damaged", `{"format": 3}`: "newer release"} {
 		file := filepath.Join(t.TempDir(), "spending.json")
 		must(t, os.WriteFile(file, []byte(text), 0o666))
 		if _, err := NewLedger(file, new(10.0)).Reserve(t.Context(), 1); err == nil || !strings.Contains(err.Error(), want) {
