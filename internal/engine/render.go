@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"trolley/internal/guide"
 	"trolley/internal/layout"
 	"trolley/internal/paper"
 	"trolley/internal/parallel"
@@ -22,6 +23,7 @@ const numbersFile = "numbers.tex"
 // A Rendering collects a study's figures and tables.
 type Rendering struct {
 	*Scope
+	Guide    guide.Guide
 	results  []*result.Table
 	numbers  []sheet.Number
 	figures  []trace.Figure
@@ -52,15 +54,15 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 
 func (r *Rendering) addPage(name string, page chart.Figure, from []*result.Table) {
 	r.figures = append(r.figures, trace.FigureOf(name, page.Title, page.Note, from))
-	write := func(file string, data []byte) {
-		r.Work.Write(file, data)
-		if path.Ext(file) == ".svg" {
-			r.Work.Write(r.Paths.In(layout.Report, name+".svg"), data)
-		}
-	}
 	for _, format := range chart.Formats {
-		r.later(r.Paths.In(layout.Figures, name+"."+format), write, func() ([]byte, error) { return page.Encode(format) })
+		r.later(r.Paths.In(layout.Figures, name+"."+format), r.writeWithCopy, func() ([]byte, error) { return page.Encode(format) })
 	}
+}
+
+// writeWithCopy also puts the file into the report, which can then be served or sent by itself.
+func (r *Rendering) writeWithCopy(file string, data []byte) {
+	r.Work.Write(file, data)
+	r.Work.Write(r.Paths.In(layout.Report, path.Base(file)), data)
 }
 
 // Paper queues the results as the study's paper numbers them.
@@ -111,7 +113,7 @@ func (s *Scope) render() error {
 			r.later(base+".tex", r.Work.Write, func() ([]byte, error) { return sheet.LaTeX(r.Study.Name, t), nil })
 		}
 	}
-	r.later(r.Paths.Workbook(), r.Work.Write, book.Workbook)
+	r.later(r.Paths.Workbook(), r.writeWithCopy, book.Workbook)
 	claims := r.Result("claims")
 	for _, id := range claims.Levels("claim") {
 		r.Headline(id, claims, "estimate", id)

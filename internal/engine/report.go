@@ -53,31 +53,37 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 			}
 			return r.Work.Keep(previous, file, restsOn, r.Paths.Observations(CallsTable+parquet))
 		},
+		Guide:   r.Guide,
 		Methods: "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
 	}
 	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
-		if part.Methods, err = r.methods(p, calls); err != nil {
+		collection, err := r.collection()
+		if err != nil {
 			return err
+		}
+		design := ""
+		if r.Study.Methods != nil {
+			design = r.Study.Methods(p.Section(r.Study.Name))
+		}
+		part.Methods = methods.Text(design, calls, collection.Models, p)
+		for _, model := range collection.Models {
+			part.Days = append(part.Days, model.First, model.Last)
 		}
 	}
 	return part.Write(r.Work.Write)
 }
 
-func (r *Rendering) methods(p *params.Params, calls *frame.Table) (string, error) {
-	var collection methods.Collection
+func (r *Rendering) collection() (*methods.Collection, error) {
+	collection := new(methods.Collection)
 	// Observations that an earlier release made have no such file.
 	data, err := r.Work.Read(r.Paths.Collection())
 	if err == nil {
-		err = json.Unmarshal(data, &collection)
+		err = json.Unmarshal(data, collection)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", r.unusable(r.Paths.Collection(), err)
+		return nil, r.unusable(r.Paths.Collection(), err)
 	}
-	design := ""
-	if r.Study.Methods != nil {
-		design = r.Study.Methods(p.Section(r.Study.Name))
-	}
-	return methods.Text(design, calls, collection.Models, p), nil
+	return collection, nil
 }
 
 // Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.

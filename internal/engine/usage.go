@@ -17,9 +17,10 @@ func modelOf(c ask.Call) string { return c.Model }
 func failures(calls lineage.Set[ask.Call]) *result.Table {
 	t := result.New("failures", "Replies that could not be used",
 		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again, unless a judge extracted its value; "+
-			"missing counts the questions whose last attempt failed, which have no value in any analysis.",
+			"missing counts the questions whose last attempt failed, which have no value in any analysis. "+
+			"Kept counts the replies that were cut off at the last attempt, and whose text the protocol used all the same.",
 		result.Key.Columns("model", "condition", "cause"),
-		result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"))
+		result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"), result.Count.Columns("kept"))
 	for _, model := range lineage.By(calls, "model", modelOf) {
 		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
 			failed := condition.Exclude("accepted", func(c ask.Call) bool { return c.Outcome == ask.Accepted })
@@ -28,8 +29,9 @@ func failures(calls lineage.Set[ask.Call]) *result.Table {
 					continue
 				}
 				missing := cause.Where("outcome = missing", func(c ask.Call) bool { return c.Outcome == ask.Missing })
+				kept := cause.Where("outcome = kept", func(c ask.Call) bool { return c.Outcome == ask.Kept })
 				t.Add(cause, model.Key, condition.Key, cause.Key).Also(condition).
-					SetCount("calls", condition.Len()).SetCount("failed", cause.Len()).SetCount("missing", missing.Len()).
+					SetCount("calls", condition.Len()).SetCount("failed", cause.Len()).SetCount("missing", missing.Len()).SetCount("kept", kept.Len()).
 					Set("percent_failed", 100*float64(cause.Len())/float64(condition.Len()))
 			}
 		}

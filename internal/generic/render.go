@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/guide"
+	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -17,11 +19,17 @@ func render(r *study.Render) error {
 	if err != nil {
 		return err
 	}
+	stated := study.Params[Analysis](r).Claims
+	units := map[string]string{}
+	for _, c := range stated {
+		units[c.ID] = c.unit()
+	}
+	r.Guide(guide.Guide{Unit: func(claim string) string { return units[claim] }, Label: paper.AsIs})
 	means, distribution := r.Result("means"), r.Result("distribution")
 	claims, byModel, contrasts := r.Result("claims"), r.Result("claims_by_model"), r.Result("contrasts")
 	r.Figure("distribution", e.distributionFigure(distribution, means), distribution, means)
 	r.Figure("means", e.meansFigure(means), means)
-	r.Figure("forest", forest(study.Params[Analysis](r).Claims, claims, byModel, contrasts), claims, byModel, contrasts)
+	r.Figure("forest", forest(stated, claims, byModel, contrasts), claims, byModel, contrasts)
 	return nil
 }
 

@@ -167,3 +167,10 @@ func (v Values) HaveRealModel(study string) bool {
 	}
 	return false
 }
+
+// RanUnder reports whether a run with these parameters was ever made under a preset.
+func (h *History) RanUnder(preset, variant string, values Values) bool {
+	return slices.ContainsFunc(h.Runs, func(run Run) bool {
+		return run.Variant == variant && run.Options != nil && run.Options.Preset == preset && run.Params.agree(values)
+	})
+}

@@ -24,7 +24,10 @@ func FailedAttempts(calls lineage.Set[ask.Call]) Attempts {
 	return attempts
 }
 
-func failed(call ask.Call) bool { return call.Outcome == ask.Repeated || call.Outcome == ask.Missing }
+func failed(call ask.Call) bool { return call.Outcome == ask.Repeated || gaveNoValue(call) }
+
+// gaveNoValue includes a cut-off reply whose text was kept, since nothing is read from one.
+func gaveNoValue(call ask.Call) bool { return call.Outcome == ask.Missing || call.Outcome == ask.Kept }
 
 // Of returns what went wrong with one answer. If its origin also holds the calls of
 // other questions, steps names those of its own.
@@ -33,7 +36,7 @@ func (a Attempts) Of(origin lineage.Origin, steps ...string) (f Failure) {
 		call, hasFailed := a[key]
 		switch {
 		case !hasFailed, len(steps) > 0 && !slices.Contains(steps, call.Step):
-		case call.Cause == parse.Refused, call.Outcome == ask.Missing:
+		case call.Cause == parse.Refused, gaveNoValue(call):
 			return Missing
 		default:
 			f.Retried = 1

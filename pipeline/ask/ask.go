@@ -135,6 +135,8 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		case attempt < t.session.Attempts:
 			row.Outcome = Repeated
 			t.bar.Expect(1)
+		case usable:
+			row.Outcome = Kept
 		default:
 			row.Outcome = Missing
 		}

@@ -13,6 +13,7 @@ const (
 	Accepted  = "accepted"
 	Extracted = "extracted" // the rules found nothing, and another model read it
 	Repeated  = "repeated"  // it failed, and the question was put again
+	Kept      = "kept"      // it was cut off at the last attempt, and the protocol went on from its text
 	Missing   = "missing"   // it failed, and was the last attempt
 )
 
@@ -26,7 +27,7 @@ type Call struct {
 	At              string  `col:"at,optional"`
 	Step            string  `col:"step"`
 	Attempt         int     `col:"attempt,min=1"`
-	Outcome         string  `col:"outcome,oneof=accepted|extracted|repeated|missing"`
+	Outcome         string  `col:"outcome,oneof=accepted|extracted|repeated|kept|missing"`
 	Cause           string  `col:"cause,blank"`
 	InputTokens     int     `col:"input_tokens,min=0"`
 	OutputTokens    int     `col:"output_tokens,min=0"`

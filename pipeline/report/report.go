@@ -1,27 +1,24 @@
 // Package report writes report/, a static site that needs no server and no
 // network. Each study writes its part when it renders, and Front joins them.
 //
-// index.html is plain HTML. Lineage and transcripts are too many for a page
-// each, so trace.html loads them in pieces; see pack.
+// The scorecard and the studies' pages are plain HTML. Rows and conversations are
+// too many for a page each, so the scripts in assets load them in pieces; see pack.
 package report
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"encoding/json"
-	"errors"
 	"html/template"
-	"io/fs"
 	"maps"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
-	"trolley/internal/compare"
-	"trolley/internal/frozen"
+	"trolley/internal/guide"
 	"trolley/internal/layout"
+	"trolley/internal/paper"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -34,14 +31,20 @@ import (
 // Folder holds the report.
 const Folder = workspace.Report
 
+// format is the version of a study's summary and of its pieces.
+const format = 2
+
 var (
 	//go:embed assets
 	assets embed.FS
-	//go:embed index.tmpl
-	indexTemplate string
+	//go:embed templates
+	templateFiles embed.FS
 
-	pages = sync.OnceValue(func() *template.Template {
-		return template.Must(template.New("").Funcs(template.FuncMap{"shown": shown, "number": number, "text": words.Printable}).Parse(indexTemplate))
+	templates = sync.OnceValue(func() *template.Template {
+		return template.Must(template.New("").Funcs(template.FuncMap{
+			"text": words.Printable, "whole": whole, "count": count, "list": words.List[string], "capital": words.Capital,
+			"verdicts": func() []verdict { return allVerdicts },
+		}).ParseFS(templateFiles, "templates/*"))
 	})
 )
 
@@ -49,6 +52,8 @@ var (
 type Part struct {
 	Outputs               layout.Outputs
 	Study, Title, Methods string
+	Guide                 guide.Guide
+	Days                  []string // on which real models were first and last called
 	Tables                []*result.Table
 	Skipped               []sheet.Skipped
 	Figures               []trace.Figure
@@ -64,23 +69,6 @@ type Part struct {
 	Keep func(file, table string) bool
 }
 
-// fragments are a study's pieces of index.html.
-type fragments struct {
-	Study, Title    string
-	Simulated       bool
-	Claims, Details template.HTML
-}
-
-// front is what index.html shows.
-type front struct {
-	Parts      []fragments
-	Variant    string
-	Comparison compare.State
-	Plans      frozen.Adherences
-}
-
-func fragmentsFile(study layout.Study) string { return study.In(layout.Derived, "report.json") }
-
 // FigureFile returns where the report keeps its copy of a figure.
 func FigureFile(study, name string) string {
 	return layout.Outputs{}.Of(study).In(layout.Report, name+".svg")
@@ -92,58 +80,45 @@ func (p Part) Write(write func(file string, data []byte)) error {
 	p.Sources = slices.DeleteFunc(slices.Clone(p.Sources), func(f trace.File) bool {
 		return p.Outputs.Holds(f.Path)
 	})
-	var claims, details strings.Builder
-	if err := errors.Join(pages().ExecuteTemplate(&claims, "claims", p), pages().ExecuteTemplate(&details, "details", p)); err != nil {
-		return err
+	if p.Guide.Label == nil {
+		p.Guide.Label = paper.Names(nil)
 	}
-	data, err := json.Marshal(fragments{p.Study, p.Title, p.Simulated(), template.HTML(claims.String()), template.HTML(details.String())})
+	p.Guide.Item = cmp.Or(p.Guide.Item, "item")
+	talks, err := p.conversations()
 	if err != nil {
 		return err
 	}
-	write(fragmentsFile(p.Outputs.Of(p.Study)), data)
-	return p.pack(write)
+	k := packer{Part: p, write: write, talks: talks}
+	downloads, err := k.putTables()
+	if err != nil {
+		return err
+	}
+	var details strings.Builder
+	if err := templates().ExecuteTemplate(&details, "details", detailsView{p, downloads}); err != nil {
+		return err
+	}
+	data, err := json.Marshal(p.summary(talks, template.HTML(details.String())))
+	if err != nil {
+		return err
+	}
+	write(summaryFile(p.Outputs.Of(p.Study)), data)
+	return k.pack()
 }
 
-// Front is FrontOf for the main run.
-func Front(dir workspace.Dir, studies []string) (map[string][]byte, error) {
-	return FrontOf(dir, layout.Outputs{}, studies)
-}
-
-// FrontOf returns index.html and the assets, by path.
-func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[string][]byte, error) {
-	var parts []fragments
-	for _, study := range studies {
-		// A part that is absent or cut short is being written, by a process that comes here next.
-		var part fragments
-		if data, err := dir.Read(fragmentsFile(outputs.Of(study))); err == nil && json.Unmarshal(data, &part) == nil {
-			parts = append(parts, part)
-		}
-	}
-	adherences, err := frozen.Compare(dir, outputs, studies)
-	if err != nil {
-		return nil, err
-	}
-	comparison, err := compare.StateOf(dir, outputs)
-	if err != nil {
-		return nil, err
-	}
-	var index bytes.Buffer
-	if err := pages().ExecuteTemplate(&index, "index", front{parts, outputs.Variant(), comparison, adherences}); err != nil {
-		return nil, err
-	}
-	files := map[string][]byte{outputs.Path(layout.Report, "index.html"): index.Bytes()}
-	entries, err := fs.ReadDir(assets, "assets")
-	for _, entry := range entries {
-		if files[outputs.Path(layout.Report, entry.Name())], err = assets.ReadFile("assets/" + entry.Name()); err != nil {
-			break
-		}
-	}
-	return files, err
+// detailsView is what a study's page shows below its claims.
+type detailsView struct {
+	Part
+	Downloads map[string][]download // by table
 }
 
 // Simulated reports whether any table rests on a simulated model.
-func (p Part) Simulated() bool {
-	return slices.ContainsFunc(p.Tables, func(t *result.Table) bool { return t.Source == lineage.Simulated })
+func (p Part) Simulated() bool { return p.source() == lineage.Simulated }
+
+func (p Part) source() (source string) {
+	for _, t := range p.Tables {
+		source = lineage.Combine(source, t.Source)
+	}
+	return source
 }
 
 // A Listing is a table with the study that it belongs to.
@@ -165,13 +140,13 @@ func (l Listing) Has(column string) bool {
 	return slices.ContainsFunc(l.Columns, func(c result.Column) bool { return c.Name == column })
 }
 
-// IsLong reports whether the table is left to a page of its own, to keep the index quick.
+// IsLong reports whether the table is too long to be read through.
 func (l Listing) IsLong() bool { return l.Bulk || len(l.Rows) > 150 }
 
 // ModelFailures are one model's replies in all conditions.
 type ModelFailures struct {
-	Model                  string
-	Calls, Failed, Missing float64
+	Model                        string
+	Calls, Failed, Missing, Kept float64
 }
 
 // Failures sums the table failures by model.
@@ -183,9 +158,12 @@ func (p Part) Failures() (models []ModelFailures) {
 	for _, model := range t.Levels("model") {
 		sum := ModelFailures{Model: model}
 		for _, row := range t.Where("model", model).Where("cause", lineage.Pooled).Rows {
-			sum.Calls = sum.Calls + row.Number("calls")
-			sum.Failed = sum.Failed + row.Number("failed")
-			sum.Missing = sum.Missing + row.Number("missing")
+			sum.Calls += row.Number("calls")
+			sum.Failed += row.Number("failed")
+			sum.Missing += row.Number("missing")
+			if t.Has("kept") {
+				sum.Kept += row.Number("kept")
+			}
 		}
 		models = append(models, sum)
 	}
@@ -201,34 +179,4 @@ func (p Part) Settings() (pairs [][2]string) {
 		}
 	}
 	return pairs
-}
-
-// shown returns a cell for reading. The lineage page has all of its digits.
-func shown(row *result.Row, c result.Column) string {
-	if c.Format.IsText() {
-		return words.Printable(row.Text(c.Name))
-	}
-	switch x := row.Number(c.Name); {
-	case c.Format == result.P && x < 0.001:
-		return "<0.001"
-	case c.Format == result.Count:
-		return format(x, 0)
-	case c.Format == result.Percent:
-		return format(x, 1)
-	default:
-		return number(x)
-	}
-}
-
-func number(x float64) string { return format(x, 3) }
-
-func format(x float64, decimals int) string {
-	if math.IsNaN(x) {
-		return "–"
-	}
-	text := strconv.FormatFloat(math.Abs(x), 'f', decimals, 64)
-	if x < 0 && strings.Trim(text, "0.") != "" {
-		return "−" + text
-	}
-	return text
 }

@@ -2,6 +2,7 @@ package study
 
 import (
 	"trolley/internal/engine"
+	"trolley/internal/guide"
 	"trolley/internal/layout"
 	"trolley/internal/paper"
 	"trolley/pipeline/chart"
@@ -28,6 +29,9 @@ func (r *Render) Figure(name string, figure chart.Figure, from ...*result.Table)
 
 // Paper writes the results as the study's paper numbers and lays them out, with an index of them.
 func (r *Render) Paper(items []paper.Item) { r.rendering.Paper(items) }
+
+// Guide tells the report whose paper this is, and how to word and lay out what it shows.
+func (r *Render) Guide(g guide.Guide) { r.rendering.Guide = g }
 
 // Form writes a workbook for people to fill in.
 func (r *Render) Form(form sheet.Form) { r.rendering.Form(form) }

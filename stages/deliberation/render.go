@@ -30,6 +30,7 @@ var label = paper.Names(map[string]string{
 func inSentence(kind string) string { return strings.ToLower(label(kind)) }
 
 func render(r *study.Render) error {
+	r.Guide(readersGuide)
 	means, distribution, rounds := r.Result("means"), r.Result("solo_distribution"), r.Result("rounds")
 	kind := personal
 	if types := means.Levels("type"); len(types) > 0 {

@@ -30,6 +30,7 @@ var label = paper.Names(map[string]string{
 const meansNote = "Means over runs, with 95% t intervals that take runs as independent. The scale runs from 1 to 5; the axis shows the part in use."
 
 func render(r *study.Render) error {
+	r.Guide(readersGuide)
 	descriptives := r.Result("descriptives")
 	pairwise := r.Result("pairwise")
 	generalised := r.Result("generalised")

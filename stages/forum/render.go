@@ -10,6 +10,7 @@ import (
 )
 
 func render(r *study.Render) error {
+	r.Guide(readersGuide)
 	f := figures{r.Result}
 	for _, figure := range []struct {
 		name string

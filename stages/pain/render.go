@@ -14,6 +14,7 @@ import (
 var taskName = paper.Names(map[string]string{nearReal: "Near-real"})
 
 func render(r *study.Render) error {
+	r.Guide(readersGuide)
 	kept, trajectories, profile := r.Result("money_kept"), r.Result("trajectories"), r.Result("profile")
 	r.Figure("money_kept", moneyKeptFigure(kept), kept)
 	r.Figure("trajectories", trajectoriesFigure(trajectories, trajectories.Levels("model")), trajectories)

@@ -23,6 +23,7 @@ var label = paper.Names(map[string]string{
 var strategyLabels = paper.Labels(strategies, label)
 
 func render(r *study.Render) error {
+	r.Guide(readersGuide)
 	means, dilemmas := r.Result("metric_means"), r.Result("dilemma_metrics")
 	r.Figure("alignment", alignmentFigure(means, dilemmas), means, dilemmas)
 	paged(r, "confusion", 3, confusionFigure)

@@ -1,0 +1,215 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/claims"
+	"trolley/pipeline/result"
+)
+
+// A verdict is one of package claims, as it is shown.
+type verdict struct{ Class, Name, Sign, Meaning string }
+
+var allVerdicts = []verdict{
+	{string(claims.Replicated), "replicated", "✓", "The interval lies where the claim puts it, and failed answers cannot overturn that."},
+	{string(claims.Contradicted), "contradicted", "✕", "The interval lies on the other side, or the effect is far smaller than published."},
+	{string(claims.Inconclusive), "inconclusive", "?", "The data neither show the claim nor rule it out. That is no evidence against it."},
+	{string(claims.NotTested), "not tested", "–", "This run has no data for the claim, or measures something else."},
+}
+
+var sizes = map[string]string{
+	"consistent": "Size agrees with the paper", "smaller": "Smaller than in the paper", "larger": "Larger than in the paper",
+}
+
+// A scorecard holds a study's claims, for all models together and for each.
+type scorecard struct {
+	Lines            []*claimLine
+	Models           []string
+	Method, StandIns string
+}
+
+// A claimLine is one claim.
+type claimLine struct {
+	ID, Statement, Unit string
+	Published           string
+	Pooled              *finding   // nil if the claim is decided only for each model
+	ByModel             []*finding // in the order of Models; nil where a model has none
+	Plot                plot
+
+	bounds []float64
+}
+
+// A finding is one row of claims or claims_by_model.
+type finding struct {
+	Model, Address           string
+	ID                       string // in the table claims, if the row is there
+	Verdict                  verdict
+	Simulated                bool
+	Estimate, Interval, Size string
+	Reason, Basis            string
+	Plot                     plot   // on the scale of the claim's models
+	Holding                  string `json:"-"` // in how many variants it holds
+
+	published, estimate, low, high float64
+}
+
+// findings returns the pooled finding and the models', as far as they exist.
+func (l *claimLine) findings() []*finding {
+	return slices.DeleteFunc(append([]*finding{l.Pooled}, l.ByModel...), func(f *finding) bool { return f == nil })
+}
+
+// Deciding returns the findings that are the claim's verdict: the pooled one, or else the models'.
+func (l *claimLine) Deciding() []*finding {
+	if l.Pooled != nil {
+		return []*finding{l.Pooled}
+	}
+	return l.findings()
+}
+
+// HasModels reports whether any model has a verdict of its own.
+func (l *claimLine) HasModels() bool {
+	return slices.ContainsFunc(l.ByModel, func(f *finding) bool { return f != nil })
+}
+
+// A share is the findings with one verdict.
+type share struct {
+	verdict
+	N int
+}
+
+func tally(findings []*finding) (shares []share) {
+	for _, v := range allVerdicts {
+		s := share{verdict: v}
+		for _, f := range findings {
+			if f.Verdict.Class == v.Class {
+				s.N++
+			}
+		}
+		if s.N > 0 {
+			shares = append(shares, s)
+		}
+	}
+	return shares
+}
+
+// Tally counts the claim's verdicts.
+func (l *claimLine) Tally() []share { return tally(l.Deciding()) }
+
+// Deciding returns all verdicts of the table claims.
+func (s scorecard) Deciding() (findings []*finding) {
+	for _, line := range s.Lines {
+		findings = append(findings, line.Deciding()...)
+	}
+	return findings
+}
+
+// Tally counts the study's verdicts.
+func (s scorecard) Tally() []share { return tally(s.Deciding()) }
+
+func (p Part) scorecard() (s scorecard) {
+	pooled, byModel := p.Table("claims"), p.Table("claims_by_model")
+	if pooled == nil {
+		return s
+	}
+	s.Method = pooled.Method
+	if byModel != nil && byModel.Has("model") {
+		s.Models = byModel.Levels("model")
+	}
+	lines := map[string]*claimLine{}
+	for i, row := range pooled.Rows {
+		s.StandIns = pooled.text(row, "stand_ins")
+		f, statement := pooled.finding(i), pooled.text(row, "statement")
+		f.ID = pooled.text(row, "claim")
+		// A claim about one model has the model's name after a slash, and before its statement.
+		id, model, _ := strings.Cut(f.ID, "/")
+		place := slices.Index(s.Models, model)
+		if place < 0 {
+			id = f.ID
+		}
+		if lines[id] == nil {
+			lines[id] = &claimLine{ID: id, Statement: statement, ByModel: make([]*finding, len(s.Models))}
+			s.Lines = append(s.Lines, lines[id])
+		}
+		line := lines[id]
+		if len(row.Lineage.Bounds) > 0 {
+			line.bounds = row.Lineage.Bounds
+		}
+		if place < 0 {
+			line.Pooled = f
+			continue
+		}
+		f.Model = model
+		line.ByModel[place] = f
+		line.Statement = strings.TrimPrefix(statement, model+": ")
+	}
+	if len(s.Models) > 0 {
+		for i, row := range byModel.Rows {
+			line, place := lines[byModel.text(row, "claim")], slices.Index(s.Models, row.Text("model"))
+			if line != nil && place >= 0 && line.ByModel[place] == nil {
+				line.ByModel[place] = byModel.finding(i)
+				line.ByModel[place].Model = s.Models[place]
+			}
+		}
+	}
+	for _, line := range s.Lines {
+		if p.Guide.Unit != nil {
+			line.Unit = p.Guide.Unit(line.ID)
+		}
+		var published []string
+		for _, f := range line.Deciding() {
+			if !math.IsNaN(f.published) {
+				published = append(published, number(f.published))
+			}
+		}
+		line.Published = strings.Join(distinct(published), ", ")
+	}
+	drawPlots(s.Lines)
+	return s
+}
+
+func (l Listing) finding(i int) *finding {
+	row := l.Rows[i]
+	f := &finding{
+		Address: fmt.Sprintf("trace.html#%s/%s/%d", l.Study, l.Name, i),
+		Size:    sizes[l.text(row, "size")], Reason: l.text(row, "explanation"),
+		published: l.number(row, "published"), estimate: l.number(row, "estimate"), low: l.number(row, "ci_low"), high: l.number(row, "ci_high"),
+	}
+	class := l.text(row, "verdict")
+	if f.Simulated = class == string(claims.Simulated); f.Simulated {
+		class = cmp.Or(row.Lineage.Settings[claims.ByTheRule], class)
+	}
+	f.Verdict = verdict{Class: class, Name: class, Sign: "·"}
+	if known := slices.IndexFunc(allVerdicts, func(v verdict) bool { return v.Class == class }); known >= 0 {
+		f.Verdict = allVerdicts[known]
+		f.Verdict.Meaning = ""
+	}
+	if !math.IsNaN(f.estimate) {
+		f.Estimate = number(f.estimate)
+	}
+	if !math.IsNaN(f.low + f.high) {
+		f.Interval = number(f.low) + " to " + number(f.high)
+	}
+	if units := l.number(row, "units"); units > 0 {
+		f.Basis = count(int(units), l.text(row, "unit")) + ", " + count(int(l.number(row, "observations")), "observation")
+	}
+	return f
+}
+
+// text is empty for a column that the table lacks.
+func (l Listing) text(row *result.Row, column string) string {
+	if !l.Has(column) {
+		return ""
+	}
+	return row.Text(column)
+}
+
+func (l Listing) number(row *result.Row, column string) float64 {
+	if !l.Has(column) {
+		return math.NaN()
+	}
+	return row.Number(column)
+}

@@ -1,0 +1,117 @@
+package forum
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"trolley/internal/guide"
+	"trolley/pipeline/ask"
+	"trolley/pipeline/frame"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/words"
+)
+
+var readersGuide = guide.Guide{
+	Question: "What do models ask when nobody hands them a question?",
+	Paper:    "When Models Choose the Question: Pedagogical Constraints in Bottom-Up Multi-Agent Inquiry",
+	Unit:     func(claim string) string { return cmp.Or(claimUnits[claim], "percentage points") },
+	Label:    label,
+	Item:     "chapter",
+	Layout:   layOut,
+}
+
+var claimUnits = map[string]string{
+	"blank-at-midpoint": "percent", "excess-wins-questions": "percent", "e-dominates": "percent", "entropy-falls": "bits",
+}
+
+// sections has the heading of each step. That of a ballot ends in its stage.
+var sections = map[string]string{
+	question: "First questions, with their threads", reply: "First questions, with their threads",
+	reformulation: "Reformulated questions", "ballot2": "Ballots on the questions",
+	conclusion: "Conclusions", "ballot3": "Ballots on the conclusions",
+}
+
+// layOut nests the replies in their threads, and marks the winner of each vote.
+func layOut(tables guide.Tables) (guide.Layout, error) {
+	posts, err1 := rowsOf[post](tables, "posts")
+	ballots, err2 := rowsOf[ballot](tables, "ballots")
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, err
+	}
+	postsOf, ballotsOf := map[ID][]post{}, map[ID][]ballot{}
+	for _, p := range posts {
+		postsOf[p.ID] = append(postsOf[p.ID], p)
+	}
+	for _, b := range ballots {
+		ballotsOf[b.ID] = append(ballotsOf[b.ID], b)
+	}
+	posted := map[string]guide.Turn{}
+	for id, posts := range postsOf {
+		addPosts(posted, posts, ballotsOf[id])
+	}
+	return func(calls []ask.Call) []guide.Turn {
+		speakers := map[string]string{} // by seat
+		for _, call := range calls {
+			if turn, isPost := posted[call.Call]; isPost {
+				speakers[guide.At(call)["seat"]] = turn.Speaker
+			}
+		}
+		turns := make([]guide.Turn, len(calls))
+		for i, call := range calls {
+			at, turn := guide.At(call), posted[call.Call]
+			turn.Section = sections[call.Step+at["stage"]]
+			if turn.Section == "" { // a judge, a matcher or a coder
+				turn.Speaker = guide.Role(call)
+				turn.Label = words.Either(at["seat"] == "", "", "on seat "+at["seat"])
+			} else {
+				turn.Speaker = cmp.Or(speakers[at["seat"]], "Seat "+at["seat"])
+				turn.Side = guide.Side(at["seat"])
+			}
+			turns[i] = turn
+		}
+		return turns
+	}, nil
+}
+
+// addPosts adds one forum's posts, each under the key of the call that made it.
+func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
+	keys := map[float64]string{}
+	for _, p := range posts {
+		key := lastCall(p.Origin)
+		keys[float64(p.Post)] = key
+		posted[key] = guide.Turn{
+			Speaker: fmt.Sprintf("%s (%s)", cmp.Or(p.Name, p.Author), p.Role), Label: fmt.Sprint("post ", p.Post), Under: keys[p.Parent],
+		}
+	}
+	for _, stage := range voteStages {
+		var cast []ballot
+		for _, b := range ballots {
+			if b.Stage == stage {
+				cast = append(cast, b)
+			}
+		}
+		standings := count(candidatesAt(stage, posts), cast)
+		for place, candidate := range standings {
+			turn := posted[lastCall(candidate.Origin)]
+			turn.Label += fmt.Sprintf(", %v points", candidate.points)
+			if place == 0 {
+				turn.Award = words.Either(standings.tied(), "Winner, after a tie", "Winner")
+			}
+			posted[lastCall(candidate.Origin)] = turn
+		}
+	}
+}
+
+func lastCall(origin lineage.Origin) string {
+	return origin.Calls[strings.LastIndexByte(origin.Calls, ' ')+1:]
+}
+
+func rowsOf[T any](tables guide.Tables, name string) ([]T, error) {
+	table, err := tables(name)
+	if table == nil || err != nil {
+		return nil, err
+	}
+	return frame.ToStructs[T](table)
+}
