@@ -94,7 +94,8 @@ func (r replication) measure() measurement {
 	once(*trolley, "init", r.dir)
 	defer os.RemoveAll(r.dir)
 	first := r.do("first run", "run", study)
-	fmt.Printf("  the journal has %.0f MB, and the report %.0f MB\n", r.megabytes("data/raw/runs"), r.megabytes("report"))
+	journal, report := r.megabytes("data/raw/runs"), r.megabytes("report")
+	fmt.Printf("  the journal has %.0f MB, and the report %.0f MB; target 1.5 times: %s\n", journal, report, verdict(report < 1.5*journal))
 
 	quick := slowest(
 		r.do("status", "status", study),

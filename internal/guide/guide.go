@@ -48,6 +48,8 @@ type Turn struct {
 	Award   string `json:"award,omitempty"` // marks the winner of a vote
 	// Under is the key of the call that this one answers, or reads. It is shown below that one.
 	Under string `json:"under,omitempty"`
+	// Field names the field of a JSON reply that is shown alone, since the layout tells the rest.
+	Field string `json:"field,omitempty"`
 	// Prompted shows the last message that was sent, since the reply makes no sense without it.
 	Prompted bool `json:"prompted,omitempty"`
 	// Fate replaces the sentence on what became of the reply, where the protocol did more than the call's outcome says.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"trolley/internal/guide"
@@ -122,6 +123,9 @@ func (p Part) describe(talks *conversations, first, end int) conversation {
 		maps.DeleteFunc(shared, func(name, value string) bool { return at[name] != value })
 	}
 	c.Model, c.Item = lead.Model, shared[p.Guide.Item]
+	if _, err := strconv.Atoi(c.Item); err == nil { // a bare number says nothing
+		c.Item = p.heading("calls", p.Guide.Item) + " " + c.Item
+	}
 	c.Kind = "Under study"
 	if isSupporting(lead.Role) {
 		c.Kind = guide.Role(lead)

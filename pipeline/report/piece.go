@@ -16,7 +16,7 @@ import (
 
 const (
 	mostWorkers = 4
-	gzipLevel   = 7
+	gzipLevel   = 5
 )
 
 // A packer writes the report's data in pieces. Each is compressed JSON inside a

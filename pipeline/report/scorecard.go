@@ -22,7 +22,7 @@ var allVerdicts = []verdict{
 }
 
 var sizes = map[string]string{
-	"consistent": "Size agrees with the paper", "smaller": "Smaller than in the paper", "larger": "Larger than in the paper",
+	"consistent": "Size consistent with the paper", "smaller": "Smaller than in the paper", "larger": "Larger than in the paper",
 }
 
 // A scorecard holds a study's claims, for all models together and for each.
@@ -99,16 +99,14 @@ func tally(findings []*finding) (shares []share) {
 // Tally counts the claim's verdicts.
 func (l *claimLine) Tally() []share { return tally(l.Deciding()) }
 
-// Deciding returns all verdicts of the table claims.
-func (s scorecard) Deciding() (findings []*finding) {
+// Tally counts the verdicts in the table claims.
+func (s scorecard) Tally() []share {
+	var findings []*finding
 	for _, line := range s.Lines {
 		findings = append(findings, line.Deciding()...)
 	}
-	return findings
+	return tally(findings)
 }
-
-// Tally counts the study's verdicts.
-func (s scorecard) Tally() []share { return tally(s.Deciding()) }
 
 func (p Part) scorecard() (s scorecard) {
 	pooled, byModel := p.Table("claims"), p.Table("claims_by_model")

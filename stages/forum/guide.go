@@ -82,7 +82,8 @@ func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
 		key := lastCall(p.Origin)
 		keys[float64(p.Post)] = key
 		posted[key] = guide.Turn{
-			Speaker: fmt.Sprintf("%s (%s)", cmp.Or(p.Name, p.Author), p.Role), Label: fmt.Sprint("post ", p.Post), Under: keys[p.Parent],
+			Speaker: fmt.Sprintf("%s (%s)", cmp.Or(p.Name, p.Author), p.Role), Label: fmt.Sprint("post ", p.Post),
+			Under: keys[p.Parent], Field: cmp.Or(proposalField[p.Kind], "reply"),
 		}
 	}
 	for _, stage := range voteStages {

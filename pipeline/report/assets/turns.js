@@ -77,7 +77,9 @@ function turnView(study, call, search) {
   const failed = !["accepted", "extracted", "kept"].includes(call.outcome), id = call.key.slice(0, 8);
   const fields = !failed && call.reply && fieldsOf(call.reply);
   let reply = el("p", { className: "small" }, "This workspace's journal lacks the call.");
-  if (fields) reply = facts(fields.map(([name, value]) => [inWords(name), prose(valueText(value), search)]), "fields");
+  const alone = fields && fields.find(([name]) => name === call.field);
+  if (alone) reply = prose(valueText(alone[1]), search);
+  else if (fields) reply = facts(fields.map(([name, value]) => [inWords(name), prose(valueText(value), search)]), "fields");
   else if (call.reply?.trim()) reply = prose(call.reply.trim(), search);
   else if (call.reply !== undefined) reply = call.folded !== "Vectors" && el("p", { className: "small" }, "The reply is empty.");
 
