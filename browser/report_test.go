@@ -14,7 +14,7 @@ import (
 func TestFromAClaimInAFileToAReplyThatStaysText(t *testing.T) {
 	const markup = `</div></script><script>throw new Error("ran")</script><img src="https://example.invalid/x" onerror="throw 1"><b id="bold">`
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
-		return fakemodel.Response{Text: markup + "\n" + fakemodel.Rates(r).Text}
+		return fakemodel.Response{Text: "<think>Second thoughts.</think>" + markup + "\n" + fakemodel.Rates(r).Text}
 	})
 	dir := t.TempDir()
 	trolley(t, dir, "init", ".")
@@ -23,10 +23,11 @@ func TestFromAClaimInAFileToAReplyThatStaysText(t *testing.T) {
 
 	b := chromium(t)
 	b.do(chromedp.Navigate("file://" + filepath.Join(dir, "report", "index.html")))
+	b.sees("Real models")
+	b.press("Group deliberation")
 	b.sees(`<i id="name"> took part as subject, through openai/fake`)
 	b.sees("calls had temperature 0.7")
 	b.until(`!document.querySelector("#name") && [...document.images].length > 2`)
-	b.look("report")
 
 	b.press("Groups rate personal items higher")
 	b.sees("rows used")
@@ -37,5 +38,12 @@ func TestFromAClaimInAFileToAReplyThatStaysText(t *testing.T) {
 	b.sees(markup)
 	b.sees("Read as")
 	b.until(`document.querySelector(".reply") && !document.querySelector("#bold, #name, main img, main script")`)
-	b.look("transcript")
+	b.look("observation")
+
+	b.press("Read the whole conversation")
+	b.sees("Previous")
+	b.sees(markup)
+	b.until(`!document.querySelector("#bold, #name, main img, main script") && !document.body.innerText.includes("Second thoughts.")`)
+	b.press("Reasoning")
+	b.sees("Second thoughts.")
 }

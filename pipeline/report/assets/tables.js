@@ -99,7 +99,7 @@ async function lineageView(study, table, row, link) {
   for (const selection of row.observations ?? []) {
     const list = (/** @type {string} */ heading, /** @type {string} */ rows) =>
       observationList(study, link, selection.table, heading, rows, `list${++lists}`);
-    parts.push(el("h2", {}, `Observations: ${inWords(selection.table).toLowerCase()}`),
+    parts.push(el("h2", {}, `From the table of ${inWords(selection.table).toLowerCase()}`),
       selection.scope && el("p", { className: "small" }, "Where " + selection.scope.join("; ")),
       await list("used", selection.used));
     for (const { reason, rows } of selection.excluded ?? []) parts.push(await list("excluded: " + reason, rows));
@@ -119,7 +119,7 @@ async function observationView(study, name, number) {
   const holds = (/** @type {Conversation} */ c) => row.calls.some((place) => place >= c.first && place < c.first + c.calls);
   const links = (await load(`${study.name}/conversations`)).filter(holds).map((c, i, all) =>
     el("a", { href: `transcripts.html#${study.name}/${c.id}` }, all.length > 1 ? `Conversation ${i + 1}: ${titleOf(c)}` : "Read the whole conversation"));
-  const calls = await Promise.all(row.calls.map((place) => loadCall(study, place)));
+  const calls = await Promise.all(row.calls.map(async (place) => ({ ...await loadCall(study, place), verbatim: true })));
   return [values, el("h2", {}, `From ${count(calls.length, "call")}`), el("p", { className: "onward" }, links), turnsView(study, calls, "")];
 }
 

@@ -72,10 +72,10 @@ function fold(id, title, fill) {
 /** @param {{role: string, text: string}} message @param {string} search @returns {HTMLElement} */
 const messageView = (message, search) => el("div", { className: "message" }, el("b", {}, message.role), prose(message.text, search));
 
-/** @param {Study} study @param {any} call @param {string} search @returns {HTMLElement} */
+/** A reply in JSON is shown field by field, unless it failed or is wanted verbatim. @param {Study} study @param {any} call @param {string} search */
 function turnView(study, call, search) {
   const failed = !["accepted", "extracted", "kept"].includes(call.outcome), id = call.key.slice(0, 8);
-  const fields = !failed && call.reply && fieldsOf(call.reply);
+  const fields = !failed && !call.verbatim && call.reply && fieldsOf(call.reply);
   let reply = el("p", { className: "small" }, "This workspace's journal lacks the call.");
   const alone = fields && fields.find(([name]) => name === call.field);
   if (alone) reply = prose(valueText(alone[1]), search);
