@@ -246,7 +246,7 @@ func TestReadingTheDemo(t *testing.T) {
 		r.run(`document.querySelectorAll("[data-table]:not(#table-contrasts)").forEach(d => d.open = false)`)
 		r.look("study")
 		r.openFirst("framing")
-		r.expect(".fate", "Used. Read as ")
+		r.expect(".fate", "Accepted. Read as ")
 	})
 	r.in("on a phone and on paper", func(r reader) {
 		r.open("study-pain.html#?open=table-claims_by_model", "Interval from")
@@ -254,7 +254,7 @@ func TestReadingTheDemo(t *testing.T) {
 		r.run(`document.querySelector("#table-claims_by_model .scroll").scrollLeft = 900`)
 		r.holds("the keys stay in view, and leave room", `(b => b.left >= 0 && b.right < 220)(
 			document.querySelector("#table-claims_by_model tbody th").getBoundingClientRect())`)
-		r.holds("a figure keeps a readable size", `document.images[0].width >= 600`)
+		r.holds("a figure keeps a readable size", `[...document.images].every(i => i.width >= i.naturalWidth && i.width > 200)`)
 		r.do(chromedp.EmulateViewport(720, 1000))
 		r.showAs("print")
 		r.holds("a print has no menu", `!document.querySelector("nav").checkVisibility()`)

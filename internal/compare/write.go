@@ -137,6 +137,7 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		add(outputs.Path(layout.Tables, t.Name+".tex"), func() ([]byte, error) { return sheet.LaTeX(layout.Comparison, t), nil })
 	}
 	add(paths.Workbook(), sheet.Book{Study: layout.Comparison, Title: "Do the findings survive?", Tables: tables}.Workbook)
+	add(paths.In(layout.Report, rowsTable+".csv"), c.rows.Frame().CSV)
 	var index []trace.Figure
 	for _, s := range c.studies {
 		figure := c.figure(s)

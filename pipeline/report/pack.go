@@ -29,7 +29,6 @@ const (
 type contents struct {
 	Format              int                 `json:"format"`
 	Title               string              `json:"title"`
-	Source              string              `json:"source"`
 	Sources             []trace.File        `json:"sources"`
 	Columns             map[string][]column `json:"columns"` // of each observation table
 	ObservationsInPiece int                 `json:"observationsInPiece"`
@@ -43,7 +42,7 @@ type column struct {
 }
 
 func (k packer) pack() error {
-	index := contents{format, k.Title, k.source(), k.Sources, map[string][]column{}, observationsInPiece, callsInPiece}
+	index := contents{format, k.Title, k.Sources, map[string][]column{}, observationsInPiece, callsInPiece}
 	for _, t := range k.Tables {
 		for _, row := range t.Rows {
 			for _, s := range row.Lineage.Observations {
@@ -127,7 +126,7 @@ func (k packer) putResult(t *result.Table, downloads []download) error {
 	for i, r := range t.Rows {
 		rows[i] = row{nil, words.Printable(r.Note), r.Command(k.Outputs.Of(k.Study).Address()), map[string]string{}, r.Lineage.Observations}
 		for name, value := range r.Lineage.Settings {
-			rows[i].Settings[words.Capital(name)] = rounded(value)
+			rows[i].Settings[k.settingName(t, name)] = rounded(value)
 		}
 		for _, c := range t.Columns {
 			cell := k.shown(r, c)
@@ -142,7 +141,7 @@ func (k packer) putResult(t *result.Table, downloads []download) error {
 		columns = append(columns, column{c.Name, k.heading(t.Name, c.Name), c.Format})
 	}
 	return k.put("results/"+t.Name, map[string]any{
-		"caption": t.Caption, "method": t.Method, "source": t.Source, "columns": columns, "rows": rows, "downloads": downloads,
+		"caption": t.Caption, "method": k.inWords(t, t.Method), "columns": columns, "rows": rows, "downloads": downloads,
 	})
 }
 

@@ -111,6 +111,9 @@ type detailsView struct {
 	Downloads map[string][]download // by table
 }
 
+// Method returns a table's method in words.
+func (d detailsView) Method(t *result.Table) string { return d.inWords(t, t.Method) }
+
 // Simulated reports whether any table rests on a simulated model.
 func (p Part) Simulated() bool { return p.source() == lineage.Simulated }
 

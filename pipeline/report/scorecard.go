@@ -113,7 +113,7 @@ func (p Part) scorecard() (s scorecard) {
 	if pooled == nil {
 		return s
 	}
-	s.Method = pooled.Method
+	s.Method = p.inWords(pooled.Table, pooled.Method)
 	if byModel != nil && byModel.Has("model") {
 		s.Models = byModel.Levels("model")
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -32,7 +33,7 @@ var headings = map[string]string{
 // parts are the words for the pieces of a column's name. They keep their case.
 var parts = map[string]string{
 	"n": "n", "p": "p", "t": "t", "z": "z", "r": "r", "w": "W", "e": "E", "c": "C", "o": "O",
-	"sd": "SD", "aic": "AIC", "auroc": "AUROC", "f1": "F1", "nai": "NAI", "mac": "MAC", "borda": "Borda", "usd": "($)", "minus": "−",
+	"sd": "SD", "se": "standard error", "aic": "AIC", "auroc": "AUROC", "f1": "F1", "nai": "NAI", "mac": "MAC", "borda": "Borda", "usd": "($)", "minus": "−",
 }
 
 // heading puts the name of a column into words.
@@ -55,6 +56,26 @@ func (p Part) heading(table, column string) string {
 	return strings.Join(pieces, " ")
 }
 
+var codeName = lazy.Compile(`\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b`)
+
+// inWords replaces the names of a table's columns, and of other tables, by what the report calls them.
+func (p Part) inWords(t *result.Table, text string) string {
+	return codeName.ReplaceAllStringFunc(text, func(name string) string {
+		if (Listing{Table: t}).Has(name) {
+			return "“" + p.heading(t.Name, name) + "”"
+		}
+		if other := p.Table(name); other != nil {
+			return "“" + other.Caption + "”"
+		}
+		return name
+	})
+}
+
+// settingName puts the name of one of a row's settings into words.
+func (p Part) settingName(t *result.Table, name string) string {
+	return p.heading(t.Name, strings.ReplaceAll(p.inWords(t, name), " ", "_"))
+}
+
 // label puts a key into words. The name of a model is left as its user wrote it.
 func (k packer) label(column, key string) string {
 	switch {
@@ -73,6 +94,8 @@ func (k packer) shown(row *result.Row, c result.Column) string {
 	switch {
 	case c.Format == result.Key:
 		return words.Printable(k.label(c.Name, row.Text(c.Name)))
+	case c.Format == result.Text && (c.Name == "verdict" || c.Name == "reason") && !strings.Contains(row.Text(c.Name), " "):
+		return words.Printable(strings.ReplaceAll(row.Text(c.Name), "-", " "))
 	case c.Format == result.Text:
 		return words.Printable(row.Text(c.Name))
 	}

@@ -15,7 +15,7 @@ const filterOn = (name, title, label) => ({ name, title, label, valuesOf: (entry
 const placeFilters = [filterOn("model", "Model"), filterOn("condition", "Condition"), filterOn("item", "Item")];
 const conversationFilters = [
   ...placeFilters,
-  { name: "outcome", title: "Outcome", valuesOf: (c) => c.outcomes ?? ["accepted"], label: (value) => outcomes[value] ?? "Every reply used" },
+  { name: "outcome", title: "Outcome", valuesOf: (c) => c.outcomes ?? ["accepted"], label: (value) => outcomes[value] ?? "Every reply accepted" },
   filterOn("kind", "Role"),
 ];
 const failureFilters = [...placeFilters, filterOn("outcome", "Outcome", (value) => outcomes[value]), filterOn("cause", "Cause", inWords)];

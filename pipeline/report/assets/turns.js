@@ -3,7 +3,7 @@
 
 const longestOpenPrompt = 1500;
 
-/** What can become of a reply, other than being used. */
+/** What can become of a reply, other than being accepted. */
 const outcomes = {
   repeated: "Asked again",
   missing: "Left missing",
@@ -59,7 +59,7 @@ function fateOf(call) {
     case "kept": return "Cut off, but used: the protocol went on from this text.";
     case "extracted": return "Used: the rules found no value in it, and a judge read one.";
   }
-  return typeof call.value === "number" ? `Used. Read as ${call.value}.` : "Used.";
+  return typeof call.value === "number" ? `Accepted. Read as ${call.value}.` : "Accepted.";
 }
 
 /** A part that folds away, and is filled when it is first opened. @param {string} id @param {string} title @param {() => any} fill */
