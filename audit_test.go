@@ -182,7 +182,8 @@ func TestVerifyNamesAChangedReplyAndATableWhoseRecordWasForged(t *testing.T) {
 	edit(table, func(data []byte) []byte { return bytes.Replace(data, []byte("0."), []byte("1."), 1) })
 	forged, _ := dir.Hash(table)
 	edit("data/derived/deliberation/render.json", func(data []byte) []byte {
-		return bytes.Replace(data, []byte(honest), []byte(forged), 1)
+		const entry = `"` + table + `": "` // the report's copy has the same hash
+		return bytes.Replace(data, []byte(entry+honest), []byte(entry+forged), 1)
 	})
 	fails(table + ": differs from the rebuilt file")
 

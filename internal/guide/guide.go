@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/parse"
@@ -58,16 +57,15 @@ type Turn struct {
 	Rejected bool `json:"rejected,omitempty"`
 }
 
-// A value may hold spaces, so it ends where the next name begins.
-var coordinateName = lazy.Compile(`(?:^| )[a-z][a-z0-9_-]*=`)
-
-// At returns a call's coordinates.
+// At returns a call's coordinates. A value may hold spaces, so it goes on until the next word with an equals sign.
 func At(call ask.Call) map[string]string {
-	at := map[string]string{}
-	end := len(call.At)
-	for _, name := range slices.Backward(coordinateName.FindAllStringIndex(call.At, -1)) {
-		at[strings.Trim(call.At[name[0]:name[1]], " =")] = call.At[name[1]:end]
-		end = name[0]
+	at, last := map[string]string{}, ""
+	for word := range strings.SplitSeq(call.At, " ") {
+		if name, value, isNew := strings.Cut(word, "="); isNew {
+			at[name], last = value, name
+		} else if last != "" {
+			at[last] += " " + word
+		}
 	}
 	return at
 }

@@ -26,6 +26,7 @@ func (p *linePool) add(text string) []int {
 	for line := range strings.SplitSeq(text, "\n") {
 		place, known := p.places[line]
 		if !known {
+			line = strings.Clone(line) // or it would keep its whole message in memory
 			place = len(p.lines)
 			p.places[line] = place
 			p.lines = append(p.lines, line)

@@ -16,7 +16,7 @@ type verdict struct{ Class, Name, Sign, Meaning string }
 
 var allVerdicts = []verdict{
 	{string(claims.Replicated), "replicated", "✓", "The interval lies where the claim puts it, and failed answers cannot overturn that."},
-	{string(claims.Contradicted), "contradicted", "✕", "The interval lies on the other side, or the effect is far smaller than published."},
+	{string(claims.Contradicted), "contradicted", "✕", "The interval lies outside what the claim allows, or the effect is too small to matter."},
 	{string(claims.Inconclusive), "inconclusive", "?", "The data neither show the claim nor rule it out. That is no evidence against it."},
 	{string(claims.NotTested), "not tested", "–", "This run has no data for the claim, or measures something else."},
 }
