@@ -5,6 +5,7 @@ package browser
 import (
 	"archive/zip"
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -118,7 +119,6 @@ func TestReadingThePilot(t *testing.T) {
 	r.in("each reply says what became of it", repliesSayTheirFate)
 	r.in("the address keeps the place", addressKeepsThePlace)
 	r.in("a bad address gets a message", func(r reader) {
-		r.open("trace.html")
 		for page, message := range map[string]string{
 			"trace.html#pain/claims/99":           "no such row",
 			"trace.html#pain/absent":              "no readable pain/results/absent.js",
@@ -129,7 +129,8 @@ func TestReadingThePilot(t *testing.T) {
 			"transcripts.html#pain/0000":          "no such conversation",
 			"failures.html#pain?model=x&page=-7":  "0 of ",
 		} {
-			r.open(page, message)
+			r.run(fmt.Sprintf("location.href = %q", r.root+page))
+			r.sees(message)
 		}
 	})
 }
@@ -212,7 +213,8 @@ func TestReadingTheDemo(t *testing.T) {
 	trolley(t, dir, "freeze", "first", "pain")
 	const margin = "--set=pain.equivalence_margin=2.5"
 	trolley(t, dir, "run", "pain", "framing", margin)
-	trolley(t, dir, "run", "pain", "--variant=reworded", margin)
+	trolley(t, dir, "generate", "pain", "--variant=reworded", margin)
+	trolley(t, dir, "analyze", "pain", "--variant=reworded", margin)
 	trolley(t, dir, "compare")
 	r := reading(chromium(t), dir)
 
@@ -220,7 +222,8 @@ func TestReadingTheDemo(t *testing.T) {
 		r.open("index.html", "The interval lies where the claim puts it")
 		const first = "#pain .claims tbody tr:first-child"
 		for _, want := range []string{
-			"Models keep more in sequential", "the 98.6% interval lies above 0", "From 8 models", "Paper 6.03 · Ours 6.40 (2.77 to 10.0)", "in pounds",
+			"Models keep more in sequential", "the 98.6% interval lies above 0", "From 8 models",
+			"Paper 6.03 · Ours 6.40 (2.77 to 10.0)", "in pounds",
 			"Would be replicated", "Size consistent with the paper", "Holds in 2 of 2 variants", "1 deviation from the plan",
 		} {
 			r.expect(first, want)
@@ -229,7 +232,8 @@ func TestReadingTheDemo(t *testing.T) {
 		r.expect("#framing .claims", "in log odds")
 		r.holds("each model has a verdict", `document.querySelectorAll("`+first+` a.sign").length === 8`)
 		r.holds("the plot has 0, the paper's value and ours in their order", `(([zero, paper, ours]) => zero < paper && paper < ours)(
-			[".bound", ".published", "circle"].map(s => document.querySelector("`+first+` .plot " + s).getBoundingClientRect()).map(b => b.x + b.width / 2))`)
+			[".bound", ".published", "circle"].map(s => document.querySelector("`+first+` .plot " + s).getBoundingClientRect())
+				.map(b => b.x + b.width / 2))`)
 		r.look("scorecard")
 		r.open("comparison.html", "Do the findings survive?")
 		r.look("variants")
@@ -241,7 +245,8 @@ func TestReadingTheDemo(t *testing.T) {
 			r.run(`document.querySelectorAll("[data-table], #claim-real-under-trials").forEach(d => d.open = true)`)
 			r.until(`[...document.querySelectorAll("[data-table]")].every(d => d.querySelector("table"))`)
 			r.holds("no heading is a column's name", `![...document.querySelectorAll("th")].some(th => th.innerText.includes("_"))`)
-			r.holds("numbers are rounded", `![...document.querySelectorAll("td.number")].some(td => /[1-9]\d*\.\d{4}|\de/.test(td.innerText))`)
+			r.holds("numbers are rounded",
+				`![...document.querySelectorAll("td.number")].some(td => /[1-9]\d*\.\d{4}|\de/.test(td.innerText))`)
 		}
 		r.run(`document.querySelectorAll("[data-table]:not(#table-contrasts)").forEach(d => d.open = false)`)
 		r.look("study")
@@ -267,7 +272,8 @@ func TestReadingTheDemo(t *testing.T) {
 func downloadsWorkEverywhere(r reader, dir string) {
 	t := r.t
 	r.open("study-pain.html")
-	r.holds("each table and figure has downloads", `[...document.querySelectorAll("figure, [data-table]")].every(e => e.querySelector("[download]"))`)
+	r.holds("each table and figure has downloads",
+		`[...document.querySelectorAll("figure, [data-table]")].every(e => e.querySelector("[download]"))`)
 	links := evaluate[[]string](r.tab, `[...new Set([...document.querySelectorAll("[download]")].map(a => a.getAttribute("href")))]`)
 
 	trolley(t, dir, "archive", filepath.Join(dir, "all.zip"))
@@ -291,14 +297,14 @@ func downloadsWorkEverywhere(r reader, dir string) {
 		must(t, err)
 		response, err := http.Get(strings.TrimSuffix(served, "/") + "/report/" + link)
 		must(t, err)
-		for place, from := range map[string]io.ReadCloser{"a file": file, "the archive": archived, "the server": response.Body} {
+		for place, from := range map[string]io.Reader{"a file": file, "the archive": archived, "the server": response.Body} {
 			got, err := io.ReadAll(from)
 			must(t, err)
-			must(t, from.Close())
 			if !bytes.Equal(got, want) {
 				t.Errorf("%s from %s differs from %s", link, place, original)
 			}
 		}
+		must(t, errors.Join(file.Close(), archived.Close(), response.Body.Close()))
 	}
 	reader{r.tab, strings.TrimSuffix(served, "/") + "/report/"}.openFirst("pain")
 }

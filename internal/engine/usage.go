@@ -31,8 +31,8 @@ func failures(calls lineage.Set[ask.Call]) *result.Table {
 				missing := cause.Where("outcome = missing", func(c ask.Call) bool { return c.Outcome == ask.Missing })
 				kept := cause.Where("outcome = kept", func(c ask.Call) bool { return c.Outcome == ask.Kept })
 				t.Add(cause, model.Key, condition.Key, cause.Key).Also(condition).
-					SetCount("calls", condition.Len()).SetCount("failed", cause.Len()).SetCount("missing", missing.Len()).SetCount("kept", kept.Len()).
-					Set("percent_failed", 100*float64(cause.Len())/float64(condition.Len()))
+					SetCount("calls", condition.Len()).SetCount("failed", cause.Len()).SetCount("missing", missing.Len()).
+					SetCount("kept", kept.Len()).Set("percent_failed", 100*float64(cause.Len())/float64(condition.Len()))
 			}
 		}
 	}

@@ -20,7 +20,7 @@ type Guide struct {
 
 	Unit    func(claim string) string // of a claim's estimate, such as "log odds"
 	Label   func(level string) string // of a condition, or of another key in a table
-	Columns map[string]string         // headings by "table.column", where the usual words would mislead
+	Columns map[string]string         // headings by "column" or "table.column", where the usual words would mislead
 
 	Item string // the coordinate that names a conversation's stimulus, if not "item"
 	// Layout returns the study's Layout, for which it may read observation tables. The default is Discussion.

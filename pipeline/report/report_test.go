@@ -28,7 +28,8 @@ func must(t *testing.T, err error) {
 
 func TestNumbersAreWrittenForReading(t *testing.T) {
 	for x, want := range map[float64]string{
-		8.48485: "8.48", -0.13761: "−0.138", 95.7927: "95.8", -1234567.8: "−1,234,568", -123: "−123", 0: "0", 0.00042: "0.00042", -1e-9: "0.000",
+		8.48485: "8.48", -0.13761: "−0.138", 95.7927: "95.8", -1234567.8: "−1,234,568", -123: "−123",
+		0: "0", 0.00042: "0.00042", -1e-9: "0.000",
 	} {
 		if got := number(x); got != want {
 			t.Errorf("%v is written as %s, not %s", x, got, want)
@@ -79,7 +80,9 @@ func TestALongConversationIsStoredOnceAndWhole(t *testing.T) {
 		must(t, record.Identify(1))
 		must(t, log.Append(record))
 		history = append(history, llm.Assistant(reply.String()))
-		calls = append(calls, ask.Call{Call: record.Key, Job: "j", Model: "m", Role: "subject", Condition: "c", Step: "talk", Attempt: 1, Outcome: ask.Accepted})
+		calls = append(calls, ask.Call{
+			Call: record.Key, Job: "j", Model: "m", Role: "subject", Condition: "c", Step: "talk", Attempt: 1, Outcome: ask.Accepted,
+		})
 	}
 	must(t, log.Close())
 

@@ -16,7 +16,7 @@ type verdict struct{ Class, Name, Sign, Meaning string }
 
 var allVerdicts = []verdict{
 	{string(claims.Replicated), "replicated", "✓", "The interval lies where the claim puts it, and failed answers cannot overturn that."},
-	{string(claims.Contradicted), "contradicted", "✕", "The interval lies outside what the claim allows, or the effect is too small to matter."},
+	{string(claims.Contradicted), "contradicted", "✕", "The interval lies outside what is claimed, or the effect is too small to matter."},
 	{string(claims.Inconclusive), "inconclusive", "?", "The data neither show the claim nor rule it out. That is no evidence against it."},
 	{string(claims.NotTested), "not tested", "–", "This run has no data for the claim, or measures something else."},
 }
@@ -174,7 +174,8 @@ func (l Listing) finding(i int) *finding {
 	f := &finding{
 		Address: fmt.Sprintf("trace.html#%s/%s/%d", l.Study, l.Name, i),
 		Size:    sizes[l.text(row, "size")], Reason: l.text(row, "explanation"),
-		published: l.number(row, "published"), estimate: l.number(row, "estimate"), low: l.number(row, "ci_low"), high: l.number(row, "ci_high"),
+		published: l.number(row, "published"), estimate: l.number(row, "estimate"),
+		low: l.number(row, "ci_low"), high: l.number(row, "ci_high"),
 	}
 	class := l.text(row, "verdict")
 	if f.Simulated = class == string(claims.Simulated); f.Simulated {

@@ -77,5 +77,6 @@ var (
 	importedData  = dataKind{"imported", "Imported data", ""}
 	simulatedData = dataKind{"simulated", "Simulated",
 		lineage.SimulatedMark + ". The effects were planted, and the verdicts are those that real data like these would get."}
-	pilotData = dataKind{"pilot", "Pilot", "A pilot, not a finding. Real models answered, but in a design so small that it only tries out the machinery."}
+	pilotData = dataKind{"pilot", "Pilot",
+		"A pilot, not a finding. Real models answered, but in a design so small that it only tries out the machinery."}
 )

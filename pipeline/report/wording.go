@@ -18,27 +18,29 @@ import (
 var headings = map[string]string{
 	"ci_low": "Interval from", "ci_high": "Interval to", "ci_level": "Interval's level (%)",
 	"boot_low": "Bootstrap from", "boot_high": "Bootstrap to",
-	"p_holm": "p (Holm)", "p_bh": "p (Benjamini–Hochberg)", "p_tukey": "p (Tukey)", "p_wilcoxon": "p (Wilcoxon)", "p_lrt": "p (likelihood ratio)",
+	"p_holm": "p (Holm)", "p_bh": "p (Benjamini–Hochberg)", "p_tukey": "p (Tukey)",
+	"p_wilcoxon": "p (Wilcoxon)", "p_lrt": "p (likelihood ratio)",
 	"p_adjusted": "p (adjusted)", "p_equivalence": "p (equivalence)", "p_permutation": "p (permutation)",
 	"p_cells": "p (by cells)", "p_words": "p (by words)",
 	"paper_estimate": "Estimate by the paper's method", "paper_p": "p by the paper's method",
 	"a": "From (a)", "b": "To (b)", "delta": "Difference", "dz": "Effect size (dz)", "df": "Degrees of freedom", "se": "Standard error",
 	"chisq": "χ²", "g2": "G²", "rho": "Spearman's ρ", "alpha": "Cronbach's α", "alpha_raw": "Raw α", "loglik": "Log likelihood",
 	"q1": "Lower quartile", "q3": "Upper quartile", "min": "Minimum", "max": "Maximum", "cv": "Coefficient of variation",
-	"icc_a_k": "ICC (agreement)", "icc_c_k": "ICC (consistency)", "var_dilemma": "Variance between dilemmas", "var_residual": "Residual variance",
-	"mean_low": "Mean, low ambiguity", "mean_high": "Mean, high ambiguity", "n_low": "n, low ambiguity", "n_high": "n, high ambiguity",
+	"icc_a_k": "ICC (agreement)", "icc_c_k": "ICC (consistency)",
+	"var_dilemma": "Variance between dilemmas", "var_residual": "Residual variance",
 	"stand_ins": "Stimuli", "rep": "Repetition", "at": "Place in the design", "job": "Conversation", "origin": "Imported from",
 }
 
 // parts are the words for the pieces of a column's name. They keep their case.
 var parts = map[string]string{
 	"n": "n", "p": "p", "t": "t", "z": "z", "r": "r", "w": "W", "e": "E", "c": "C", "o": "O",
-	"sd": "SD", "se": "standard error", "aic": "AIC", "auroc": "AUROC", "f1": "F1", "nai": "NAI", "mac": "MAC", "borda": "Borda", "usd": "($)", "minus": "−",
+	"sd": "SD", "se": "standard error", "aic": "AIC", "auroc": "AUROC", "f1": "F1",
+	"nai": "NAI", "mac": "MAC", "borda": "Borda", "usd": "($)", "minus": "−",
 }
 
 // heading puts the name of a column into words.
 func (p Part) heading(table, column string) string {
-	if listed := cmp.Or(p.Guide.Columns[table+"."+column], headings[column]); listed != "" {
+	if listed := cmp.Or(p.Guide.Columns[table+"."+column], p.Guide.Columns[column], headings[column]); listed != "" {
 		return listed
 	}
 	for suffix, end := range map[string]string{"_low": ", from", "_high": ", to", "_percent": " (%)"} {

@@ -13,8 +13,11 @@ var readersGuide = guide.Guide{
 	Paper:    "Staying with the Uncertainty",
 	Unit:     func(claim string) string { return cmp.Or(claimUnits[claim], "points on the questionnaire") },
 	Label:    label,
-	Item:     "dilemma",
-	Layout:   guide.Fixed(layOut),
+	Columns: map[string]string{
+		"mean_low": "Mean, low ambiguity", "mean_high": "Mean, high ambiguity", "n_low": "n, low ambiguity", "n_high": "n, high ambiguity",
+	},
+	Item:   "dilemma",
+	Layout: guide.Fixed(layOut),
 }
 
 var claimUnits = map[string]string{

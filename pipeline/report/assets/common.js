@@ -20,12 +20,13 @@ function piece(_name, packed) {
 
 /** Decodes Ascii85 in which v and w stand for the quote and the backslash. @param {string} packed @returns {Uint8Array} */
 function unpack(packed) {
-  const text = packed.replaceAll("z", "!!!!!"), padding = (5 - text.length % 5) % 5;
+  const text = packed.replaceAll("z", "!!!!!"),
+    padding = (5 - (text.length % 5)) % 5;
   const digits = new TextEncoder().encode(text + "u".repeat(padding));
   const values = Uint8Array.from({ length: 128 }, (_, code) => code - 33);
   values["v".charCodeAt(0)] = values['"'.charCodeAt(0)];
   values["w".charCodeAt(0)] = values["\\".charCodeAt(0)];
-  const bytes = new DataView(new ArrayBuffer(digits.length / 5 * 4));
+  const bytes = new DataView(new ArrayBuffer((digits.length / 5) * 4));
   for (let group = 0; group < digits.length / 5; group++) {
     let number = 0;
     for (let i = 0; i < 5; i++) number = 85 * number + values[digits[5 * group + i]];
@@ -61,9 +62,10 @@ function load(name) {
 
 /** @param {string} name @returns {Promise<Study>} */
 async function openStudy(name) {
-  const links = [...document.querySelectorAll("nav [data-study]")], link = links.find((a) => a.dataset.study === name);
+  const links = [...document.querySelectorAll("nav [data-study]")],
+    link = links.find((a) => a.dataset.study === name);
   if (!link) throw new Problem(name ? `The report has no study "${name}".` : "This address names no study.");
-  links.forEach((a) => a.ariaCurrent = a === link ? "true" : null);
+  links.forEach((a) => (a.ariaCurrent = a === link ? "true" : null));
   const contents = await load(`${name}/contents`);
   if (contents.format !== format) throw new Problem(`Another release of trolley wrote this part. Run "make all" again.`);
   return { name, contents, warning: link.dataset.warning };
@@ -85,17 +87,28 @@ const count = (n, noun, plural = noun + "s") => `${n.toLocaleString("en")} ${n =
 const inWords = (name) => name.replace(/[_-]/g, " ").replace(/^./, (letter) => letter.toUpperCase());
 
 /** @param {string} text @param {number} most @returns {string} */
-const clip = (text, most) => text.length > most ? text.slice(0, most) + "…" : text;
+const clip = (text, most) => (text.length > most ? text.slice(0, most) + "…" : text);
 
 /** Pairs with an empty value are left out. @param {[string, any][]} pairs @param {string} [className] @returns {HTMLElement} */
 function facts(pairs, className = "") {
-  return el("dl", { className }, pairs.filter(([, value]) => value).map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))));
+  return el(
+    "dl",
+    { className },
+    pairs.filter(([, value]) => value).map(([name, value]) => el("div", {}, el("dt", {}, name), el("dd", {}, value))),
+  );
 }
 
-/** The way back, the heading, and any warning. @param {Study} study @param {string} title @param {...[string, string]} crumbs @returns {any[]} */
+/**
+ * The way back, the heading, and any warning.
+ * @param {Study} study @param {string} title @param {...[string, string]} crumbs @returns {any[]}
+ */
 function pageHead(study, title, ...crumbs) {
   const links = [[study.contents.title, `study-${study.name}.html`], ...crumbs].map(([text, href]) => [el("a", { href }, text), " › "]);
-  return [el("p", { className: "small crumbs" }, links), el("h1", {}, title), study.warning && el("p", { className: "notice" }, study.warning)];
+  return [
+    el("p", { className: "small crumbs" }, links),
+    el("h1", {}, title),
+    study.warning && el("p", { className: "notice" }, study.warning),
+  ];
 }
 
 // An address is #PATH?STATE. The state holds filters, pages and what is open.
@@ -132,11 +145,13 @@ function rememberOpen() {
  * @param {(places: number[]) => Promise<any>} show @returns {Promise<HTMLElement>}
  */
 async function paged(name, total, size, show) {
-  const pages = Math.max(1, Math.ceil(total / size)), body = el("div", {});
+  const pages = Math.max(1, Math.ceil(total / size)),
+    body = el("div", {});
   const within = (/** @type {any} */ wanted) => Math.min(pages, Math.max(1, Math.round(Number(wanted)) || 1));
   let page = within(address().state.get(name));
   const draw = async () => {
-    const asked = page, first = (page - 1) * size;
+    const asked = page,
+      first = (page - 1) * size;
     number.value = page;
     previous.ariaDisabled = String(page === 1);
     next.ariaDisabled = String(page === pages);
@@ -150,7 +165,8 @@ async function paged(name, total, size, show) {
     if (body.getBoundingClientRect().top < 0) body.scrollIntoView();
   };
   const number = el("input", { type: "number", min: 1, max: pages, ariaLabel: "Page", onchange: () => turn(number.value) });
-  const previous = el("button", { onclick: () => turn(page - 1) }, "Previous"), next = el("button", { onclick: () => turn(page + 1) }, "Next");
+  const previous = el("button", { onclick: () => turn(page - 1) }, "Previous"),
+    next = el("button", { onclick: () => turn(page + 1) }, "Next");
   await draw();
   return el("div", {}, body, pages > 1 && el("p", { className: "pager" }, previous, number, `of ${count(pages, "page")}`, next));
 }

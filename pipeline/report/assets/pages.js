@@ -12,10 +12,13 @@ function restoreScroll() {
 }
 
 async function route() {
-  const { hash } = location, focused = document.activeElement.closest(".pager a")?.textContent;
+  const { hash } = location,
+    focused = document.activeElement.closest(".pager a")?.textContent;
   main.ariaBusy = "true";
-  const parts = await loadedPages[document.body.dataset.view](address().path)
-    .catch((error) => [el("h1", {}, "This page cannot be shown"), problemView(error)]);
+  const parts = await loadedPages[document.body.dataset.view](address().path).catch((error) => [
+    el("h1", {}, "This page cannot be shown"),
+    problemView(error),
+  ]);
   if (hash !== location.hash) return;
   main.replaceChildren(el("div", {}, parts));
   main.ariaBusy = null;
@@ -31,7 +34,12 @@ const tablesLoading = new WeakMap();
 /** @param {HTMLElement} details @returns {Promise<void> | undefined} */
 function fillTable(details) {
   if (details.dataset.table && !tablesLoading.has(details)) {
-    tablesLoading.set(details, resultTable(details.dataset.table, details.id).catch(problemView).then((view) => details.append(view)));
+    tablesLoading.set(
+      details,
+      resultTable(details.dataset.table, details.id)
+        .catch(problemView)
+        .then((view) => details.append(view)),
+    );
   }
   return tablesLoading.get(details);
 }
@@ -39,17 +47,21 @@ function fillTable(details) {
 /** For a page of plain HTML, whose path is the id of a heading. */
 async function reopen() {
   const open = [...document.querySelectorAll("details[id]")].filter((details) => wasOpen(details.id));
-  open.forEach((details) => details.open = true);
+  open.forEach((details) => (details.open = true));
   await Promise.all(open.map(fillTable));
   if (!restoreScroll()) (document.getElementById(address().path) ?? open[0])?.scrollIntoView();
   if (document.querySelector("details[id][open]")) rememberOpen();
 }
 
-document.addEventListener("toggle", ({ target }) => {
-  if (!target.isConnected) return;
-  rememberOpen();
-  if (target.open) fillTable(target);
-}, true);
+document.addEventListener(
+  "toggle",
+  ({ target }) => {
+    if (!target.isConnected) return;
+    rememberOpen();
+    if (target.open) fillTable(target);
+  },
+  true,
+);
 
 const rememberScroll = () => main.ariaBusy || history.replaceState({ top: scrollY }, "");
 addEventListener("scrollend", rememberScroll);

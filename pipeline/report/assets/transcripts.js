@@ -15,7 +15,12 @@ const filterOn = (name, title, label) => ({ name, title, label, valuesOf: (entry
 const placeFilters = [filterOn("model", "Model"), filterOn("condition", "Condition"), filterOn("item", "Item")];
 const conversationFilters = [
   ...placeFilters,
-  { name: "outcome", title: "Outcome", valuesOf: (c) => c.outcomes ?? ["accepted"], label: (value) => outcomes[value] ?? "Every reply accepted" },
+  {
+    name: "outcome",
+    title: "Outcome",
+    valuesOf: (c) => c.outcomes ?? ["accepted"],
+    label: (value) => outcomes[value] ?? "Every reply accepted",
+  },
   filterOn("kind", "Role"),
 ];
 const failureFilters = [...placeFilters, filterOn("outcome", "Outcome", (value) => outcomes[value]), filterOn("cause", "Cause", inWords)];
@@ -40,16 +45,23 @@ let searched = { what: "", matches: new Map() };
 async function matching(study, entries, search, isStale, onProgress) {
   if (!search) return entries;
   if (searched.what !== `${study.name} ${search}`) searched = { what: `${study.name} ${search}`, matches: new Map() };
-  const { matches } = searched, size = study.contents.callsInPiece, pattern = patternOf(search), found = [];
+  const { matches } = searched,
+    size = study.contents.callsInPiece,
+    pattern = patternOf(search),
+    found = [];
   for (const [done, entry] of entries.entries()) {
     for (let place = entry.first; place < entry.first + entry.calls; place++) {
       const number = Math.floor(place / size);
       if (!matches.has(number)) {
         if (isStale()) return [];
         onProgress?.(done);
-        const { lines, calls } = await load(`${study.name}/calls/${number}`), hits = lines.map((line) => pattern.test(line));
+        const { lines, calls } = await load(`${study.name}/calls/${number}`),
+          hits = lines.map((line) => pattern.test(line));
         const holds = (/** @type {number[] | undefined} */ places) => places?.some((i) => hits[i]);
-        matches.set(number, calls.map((call) => holds(call.reply) || call.sent?.some((message) => holds(message.lines))));
+        matches.set(
+          number,
+          calls.map((call) => holds(call.reply) || call.sent?.some((message) => holds(message.lines))),
+        );
       }
       if (matches.get(number)[place % size]) {
         found.push(entry);
@@ -63,9 +75,23 @@ async function matching(study, entries, search, isStale, onProgress) {
 /** @param {Filter} filter @param {any[]} entries @returns {HTMLElement | false} */
 function filterView(filter, entries) {
   const chosen = address().state.get(filter.name) ?? "";
-  const values = [...new Set([...entries.flatMap(filter.valuesOf), chosen])].filter(Boolean).sort(new Intl.Collator("en", { numeric: true }).compare);
-  return values.length > 0 && el("label", {}, filter.title, el("select", { name: filter.name }, el("option", { value: "" }, "All"),
-    values.map((value) => el("option", { value, selected: value === chosen }, filter.label?.(value) ?? value))));
+  const values = [...new Set([...entries.flatMap(filter.valuesOf), chosen])]
+    .filter(Boolean)
+    .sort(new Intl.Collator("en", { numeric: true }).compare);
+  return (
+    values.length > 0 &&
+    el(
+      "label",
+      {},
+      filter.title,
+      el(
+        "select",
+        { name: filter.name },
+        el("option", { value: "" }, "All"),
+        values.map((value) => el("option", { value, selected: value === chosen }, filter.label?.(value) ?? value)),
+      ),
+    )
+  );
 }
 
 /**
@@ -74,16 +100,28 @@ function filterView(filter, entries) {
  * @param {(entry: any, search: string) => Promise<any>} entryView @returns {Promise<any[]>}
  */
 async function browser(study, entries, filters, counted, entryView) {
-  const status = el("p", { className: "small", role: "status" }), results = el("div", {}), { path } = address();
+  const status = el("p", { className: "small", role: "status" }),
+    results = el("div", {}),
+    { path } = address();
   let latest = 0;
   const draw = async () => {
-    const { state } = address(), search = state.get("search") ?? "", mine = ++latest, isStale = () => mine !== latest || address().path !== path;
+    const { state } = address(),
+      search = state.get("search") ?? "",
+      mine = ++latest,
+      isStale = () => mine !== latest || address().path !== path;
     const chosen = filtered(entries, filters, state);
-    const found = await matching(study, chosen, search, isStale, (done) => status.textContent = `Searched ${done} of ${counted(chosen.length)}…`);
+    const found = await matching(
+      study,
+      chosen,
+      search,
+      isStale,
+      (done) => (status.textContent = `Searched ${done} of ${counted(chosen.length)}…`),
+    );
     const show = (/** @type {number[]} */ places) => Promise.all(places.map((i) => entryView(found[i], search)));
     const list = await paged("page", found.length, entriesOnPage, show);
     if (isStale()) return;
-    status.textContent = found.length === entries.length ? counted(found.length) : `${found.length.toLocaleString("en")} of ${counted(entries.length)}`;
+    status.textContent =
+      found.length === entries.length ? counted(found.length) : `${found.length.toLocaleString("en")} of ${counted(entries.length)}`;
     results.replaceChildren(list);
   };
   const redraw = () => draw().catch((error) => results.replaceChildren(problemView(error)));
@@ -93,8 +131,12 @@ async function browser(study, entries, filters, counted, entryView) {
     redraw();
   };
   const search = el("input", { type: "search", name: "search", value: address().state.get("search") ?? "" });
-  const form = el("form", { className: "filters", onchange: apply, onsubmit: apply },
-    filters.map((filter) => filterView(filter, entries)), el("label", { className: "search" }, "Search prompts and replies", search));
+  const form = el(
+    "form",
+    { className: "filters", onchange: apply, onsubmit: apply },
+    filters.map((filter) => filterView(filter, entries)),
+    el("label", { className: "search" }, "Search prompts and replies", search),
+  );
   // A long search shows its progress in the page.
   await Promise.race([redraw(), new Promise((resolve) => search.value && setTimeout(resolve, 300))]);
   return [form, status, results];
@@ -113,60 +155,101 @@ function withFilters(path) {
 
 /** The start of the first reply, or the words around a match. @param {any[]} calls @param {string} search @returns {string} */
 function excerpt(calls, search) {
-  const replies = calls.filter((call) => call.reply && !call.under && call.outcome !== "repeated")
+  const replies = calls
+    .filter((call) => call.reply && !call.under && call.outcome !== "repeated")
     .map((call) => valueText(fieldsOf(call.reply)?.map(([, value]) => value) ?? call.reply));
-  const texts = search ? [...replies, ...calls.flatMap((call) => [call.reply ?? "", ...call.sent.map((message) => message.text)])] : replies;
-  const text = texts.find((text) => patternOf(search).test(text)) ?? "", start = Math.max(0, text.search(patternOf(search)) - 80);
-  return (start > 0 ? "…" : "") + clip(text.slice(start, start + 400).replace(/\s+/g, " ").trim(), 220);
+  const texts = search
+    ? [...replies, ...calls.flatMap((call) => [call.reply ?? "", ...call.sent.map((message) => message.text)])]
+    : replies;
+  const text = texts.find((text) => patternOf(search).test(text)) ?? "",
+    start = Math.max(0, text.search(patternOf(search)) - 80);
+  return (
+    (start > 0 ? "…" : "") +
+    clip(
+      text
+        .slice(start, start + 400)
+        .replace(/\s+/g, " ")
+        .trim(),
+      220,
+    )
+  );
 }
 
 /** @param {Study} study @param {Conversation} c @param {string} search @returns {Promise<HTMLElement>} */
 async function conversationEntry(study, c, search) {
   const about = [c.model, ...c.at.map(([name, value]) => `${name.toLowerCase()} ${clip(value, 24)}`), count(c.calls, "reply", "replies")];
-  return el("div", { className: "entry" },
-    el("a", { href: withFilters(`${study.name}/${c.id}`) }, titleOf(c)), " ", el("span", { className: "small" }, about.join(" · ")),
+  return el(
+    "div",
+    { className: "entry" },
+    el("a", { href: withFilters(`${study.name}/${c.id}`) }, titleOf(c)),
+    " ",
+    el("span", { className: "small" }, about.join(" · ")),
     (c.outcomes ?? []).map((outcome) => [" ", el("span", { className: "tag" }, outcomes[outcome])]),
-    prose(excerpt(await callsOf(study, c), search), search));
+    prose(excerpt(await callsOf(study, c), search), search),
+  );
 }
 
 /** @param {Study} study @param {Conversation[]} all @param {Conversation} c @returns {Promise<any[]>} */
 async function conversationView(study, all, c) {
-  const { path, state } = address(), search = state.get("search") ?? "";
+  const { path, state } = address(),
+    search = state.get("search") ?? "";
   const steps = [el("p", { className: "pager" }), el("p", { className: "pager" })];
   const head = pageHead(study, titleOf(c), ["Transcripts", withFilters(study.name)]);
-  const stepping = matching(study, filtered(all, conversationFilters, state), search, () => address().path !== path).then((list) => {
-    const at = list.indexOf(c);
-    if (at < 0) return;
-    const step = (/** @type {string} */ text, /** @type {Conversation | undefined} */ to) =>
-      el("a", { className: "button", ...to ? { href: withFilters(`${study.name}/${to.id}`) } : { ariaDisabled: "true" } }, text);
-    const place = `${(at + 1).toLocaleString("en")} of ${count(list.length, "conversation")}`;
-    steps.forEach((pager) => pager.append(step("Previous", list[at - 1]), place, step("Next", list[at + 1])));
-  }, (error) => steps[0].replaceWith(problemView(error)));
+  const stepping = matching(study, filtered(all, conversationFilters, state), search, () => address().path !== path).then(
+    (list) => {
+      const at = list.indexOf(c);
+      if (at < 0) return;
+      const step = (/** @type {string} */ text, /** @type {Conversation | undefined} */ to) =>
+        el("a", { className: "button", ...(to ? { href: withFilters(`${study.name}/${to.id}`) } : { ariaDisabled: "true" }) }, text);
+      const place = `${(at + 1).toLocaleString("en")} of ${count(list.length, "conversation")}`;
+      steps.forEach((pager) => pager.append(step("Previous", list[at - 1]), place, step("Next", list[at + 1])));
+    },
+    (error) => steps[0].replaceWith(problemView(error)),
+  );
   if (!search) await stepping; // a search may be long, and the text need not wait for it
   return [head, facts([["Model", c.model], ...c.at], "values"), steps[0], turnsView(study, await callsOf(study, c), search), steps[1]];
 }
 
 /** @param {string} path @returns {Promise<any[]>} */
 async function transcriptsPage(path) {
-  const [name, id] = path.split("/"), study = await openStudy(name), all = await load(`${name}/conversations`);
+  const [name, id] = path.split("/"),
+    study = await openStudy(name),
+    all = await load(`${name}/conversations`);
   if (id) {
     const conversation = all.find((c) => c.id === id);
     if (!conversation) throw new Problem("This run has no such conversation. The link may be to another run's report.");
     return conversationView(study, all, conversation);
   }
-  return [pageHead(study, "Transcripts"),
-    await browser(study, all, conversationFilters, (n) => count(n, "conversation"), (c, search) => conversationEntry(study, c, search))];
+  return [
+    pageHead(study, "Transcripts"),
+    await browser(
+      study,
+      all,
+      conversationFilters,
+      (n) => count(n, "conversation"),
+      (c, search) => conversationEntry(study, c, search),
+    ),
+  ];
 }
 
 /** @param {string} path @returns {Promise<any[]>} */
 async function failuresPage(path) {
-  const study = await openStudy(path), all = await load(`${path}/conversations`);
+  const study = await openStudy(path),
+    all = await load(`${path}/conversations`);
   const failures = all.flatMap((c) => (c.failures ?? []).map((failure) => ({ ...c, ...failure, first: failure.place, calls: 1 })));
   const entry = async (/** @type {any} */ failure, /** @type {string} */ search) => {
     const call = await loadCall(study, failure.place);
-    return el("div", { className: "entry talk" },
-      el("a", { href: `transcripts.html#${path}/${failure.id}` }, titleOf(failure)), " ", el("span", { className: "small" }, call.section),
-      turnView(study, call, search));
+    return el(
+      "div",
+      { className: "entry talk" },
+      el("a", { href: `transcripts.html#${path}/${failure.id}` }, titleOf(failure)),
+      " ",
+      el("span", { className: "small" }, call.section),
+      turnView(study, call, search),
+    );
   };
-  return [pageHead(study, "Failed replies"), await browser(study, failures, failureFilters, (n) => count(n, "failed reply", "failed replies"), entry)];
+  return [
+    pageHead(study, "Failed replies"),
+    await browser(study, failures, failureFilters, (n) => count(n, "failed reply", "failed replies"), entry),
+  ];
 }
