@@ -153,10 +153,10 @@ func (b *tab) press(label string) {
 	b.do(chromedp.KeyEvent(kb.Enter))
 }
 
-// look checks that the page fits a phone and a desktop. If SCREENSHOTS names a folder, it leaves pictures there.
+// look checks that the page fits a phone, a tablet and a desktop. If SCREENSHOTS names a folder, it leaves pictures there.
 func (b *tab) look(name string) {
 	b.t.Helper()
-	for _, width := range []int64{360, 1200} {
+	for _, width := range []int64{360, 820, 1200} {
 		b.do(chromedp.EmulateViewport(width, 800))
 		if over := evaluate[int](b, "document.documentElement.scrollWidth - document.documentElement.clientWidth"); over > 0 {
 			b.t.Errorf("%s is %d pixels too wide for %d", name, over, width)
