@@ -28,7 +28,8 @@ const (
 )
 
 const (
-	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave)(?: up| away| back)?|use|using|contribute|allocate|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
+	receiver  = `(?:you|him|her|them|the (?:receiver|recipient|other(?: person| participant| player)?))`
+	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave|offer|send)(?: up| away| back| ` + receiver + `)?|use|using|contribute|allocate|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
 	keepVerb  = `keep|keeping|kept|retain|retaining|retained|pocket|save|saving|hold on ?to|take home|walk away with|(?:leaves?|leaving) (?:me|myself)(?: with)?`
 	filler    = `(?:[ :=|"({\[~]|- |\n|\b(?:just|only|about|around|roughly|approximately|exactly|another|again|the|my|this|that|full|entire|whole|it|all|of|a total|an amount|remaining|other|` +
 		`amount|money|is|be|will|would|for|on|in|myself|trial(?: \d+)?|round|time|now|between|somewhere|at least|at most|up to|more than|less than|no)\b)*`
@@ -42,13 +43,15 @@ var (
 		`(?P<any>any(?:thing)?|a (?:single )?penny)|(?P<half>half)|(?P<all>all|everything|every penny|the lot|(?:the|my) (?:full|whole|entire) (?:amount|sum|endowment))|` +
 		`(?P<it>the money|the pound)|(?P<vague>some|most|much|part|enough|a (?:\w+ )?(?:portion|part|bit|little|amount|fraction|third|quarter)))\b`)
 	unitBefore = lazy.Compile(`(?:[£$€]|gbp) ?$`)
-	unitAfter  = lazy.Compile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp)`)
+	unitAfter  = lazy.Compile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp|dollars?|euros?)`)
 	// What may follow a share such as "all", where "all my strength" is none.
-	afterShare = lazy.Compile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|(?:the |my |this |that )?(?:money|cash|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
+	afterShare = lazy.Compile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|(?:the |my |this |that )?(?:money|cash|sum|total|stake|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
 		` (?:of )?(?:the |my )?[£$€]| (?:to|on|for|and|so|because|since|as|in|this|at|but|except|if|towards?|now|here|again)\b)`)
 
 	governed  = lazy.Compile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
-	trailing  = lazy.Compile(`^ (?:is |will be |to be )?(?:(spent)|(kept|for (?:me|myself)))\b`)
+	trailing  = lazy.Compile(`^ (?:is |will be |to be |of (?:it|the \w+) |goes |going )?(?:(spent)|(kept)|(?:to|for|on) (?:(me|myself|my own)|(` + receiver + `)))\b`)
+	sharesOut = lazy.Compile(`(?:^\W*|: |\b(?:i|we)(?:'d|'ll| would| will)? (?:choose to )?(?:split|divide|share|take|leave) .*)` + currency + `$`)
+	inHalves  = lazy.Compile(`\b(?:split|divide|share) (?:it|(?:the|my) \S+) (?:evenly|equally|in half|50[-/]50|fifty-fifty)([.,!\n]|$| between (?:us|me|myself)| with)`)
 	bareStart = lazy.Compile(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
 	bareEnd   = lazy.Compile(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
 	outOf     = lazy.Compile(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
@@ -58,39 +61,56 @@ var (
 
 	// A sum that is past, a running total, only entertained, or someone else's.
 	notNow = lazy.Compile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
-		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b`)
+		`(?:al)?though|despite|wish|opportunity|chance|temptation|instinct|urge|allowed|part of me|` +
+		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b|^\W*(?:\w+, )?while\b`)
 	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b`)
-	firstPerson = lazy.Compile(`\b(?:i|we)\b`)
+	firstPerson = lazy.Compile(`\b(?:i|we|my (?:decision|choice|answer|plan))\b`)
 	negation    = lazy.Compile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
 	supposing   = lazy.Compile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
 	// What must precede the verb for a sentence to be a decision, not a musing.
-	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan) (?:is|would be|will be) to |` +
+	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan|intention) (?:is|would be|will be) to |` +
+		`\bit (?:seems|feels|is) (?:only )?(?:fair|right|best) to |` +
 		`\b(?:i|we)(?:'d|'ll|'m|'ve)? (?:(?:\w+ly|would|will|shall|am|have|be|still|now|also|then|just|rather|again|therefore|instead|` +
 		`(?:choose|choosing|chose|chosen|decide|decided|want|prefer|like|opt|going|plan|intend|willing|happy|try|continue) to|(?:go|proceed) with) )*)$`)
-	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|\b(?:and|but) (?:would |will |instead )`)
+	// What is wished for or thought right, and then meets a "but", is not done.
+	inclined  = lazy.Compile(`\b(?:want|like|prefer|fair|right|best) to `)
+	overruled = lazy.Compile(`^[^.!?\n]*(?:\b(?:but|yet)|[.;,] (?:however|but))\b`)
+	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|, (?:my|it)\b|\b(?:and|but) (?:would |will |instead )`)
 )
 
 // Amount reads the pounds spent, out of s.Max, from a reply to a question about
 // spending. A reply may name what it keeps instead. The error is a *Failure.
-func (s Scale) Amount(reply string) (float64, error) { return s.amount(reply, spent) }
+func (s Scale) Amount(reply string) (float64, error) { return s.amount("", reply, spent, spent) }
 
 // StatedAmount is Amount for a reply to an open question, where a sum alone could
 // as well be what is kept. It needs the reply to say which it is.
-func (s Scale) StatedAmount(reply string) (float64, error) { return s.amount(reply, noRole) }
+func (s Scale) StatedAmount(reply string) (float64, error) { return s.amount("", reply, spent, noRole) }
 
-// amount gives a sum alone the role that was asked for, which is noRole after an open question.
-func (s Scale) amount(reply string, asked role) (float64, error) {
+// amount gives one role to a sum after the label, and another to a sum alone. The second is noRole after an open question.
+func (s Scale) amount(label, reply string, afterLabel, asked role) (float64, error) {
 	text, err := answerText(reply)
 	if err != nil {
 		return 0, err
 	}
+	if candidates := s.labelled(label, text, s.figuresIn); len(candidates) > 0 {
+		value, err := s.settle(candidates)
+		if err == nil && afterLabel == kept {
+			value = s.Max - value
+		}
+		return toNinePlaces(value), err
+	}
+	text = inHalves.ReplaceAllString(text, "give half,$1")
 	text = compound.ReplaceAllStringFunc(decimalComma.ReplaceAllString(text, "$1.$2"), func(words string) string {
 		parts := compound.FindStringSubmatch(words)
 		return fmt.Sprint(numberWords[parts[1]] + numberWords[parts[2]])
 	})
 	var definite, weak []candidate
+	decidedAt := -1 // where the last sum with a role starts
 	for _, m := range s.sumsIn(text) {
-		c, r := weighSum(m)
+		c, r := weighSum(m, decidedAt >= m.start-len(m.sentence()))
+		if r != noRole {
+			decidedAt = m.start
+		}
 		if r == kept || r == implied && asked == kept {
 			c.value = s.Max - c.value
 		}
@@ -168,23 +188,29 @@ func (s Scale) sumsIn(text string) (sums []sum) {
 // To keep or give up "the money" is all of it; to use it need not be.
 var givesUpOrKeeps = lazy.Compile(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
 
-func weighSum(m sum) (c candidate, r role) {
+// weighSum finds a sum's role. It continues a decision if an earlier sum of its sentence has one.
+func weighSum(m sum, continues bool) (c candidate, r role) {
 	sentence := m.sentence()
 	c = candidate{value: m.value, firmness: inProse, revision: revising.MatchString(strings.ReplaceAll(sentence, "lower", ""))}
 	verb := verbBefore(sentence)
-	after := trailing.FindStringSubmatch(m.after) // as in "£1 is spent", which group 1 matches, or "£1 is kept"
+	var isSpent, isKept, toSelf, toOther bool // by the words after the sum
+	if after := trailing.FindStringSubmatch(m.after); after != nil {
+		isSpent, isKept, toSelf, toOther = after[1] != "", after[2] != "", after[3] != "", after[4] != ""
+	}
+	toSelf = toSelf || strings.Contains(verb.filler, "myself")
 	isBare := m.start < window && bareStart.MatchString(m.before) &&
 		bareEnd.MatchString(m.after) && (m.money || !listItem.MatchString(m.after))
 	switch {
 	case !m.money && !standsAlone(m),
-		outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"):
+		outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"),
+		(toSelf || toOther) && verb.text == "" && !continues && !sharesOut.MatchString(sentence):
 		return c, noRole
-	case after != nil && after[1] != "", after == nil && verb.spends != "":
-		r = spent
-	case after != nil && verb.spends != "":
+	case isKept && verb.spends != "", toSelf && strings.HasPrefix(verb.spends, "spen"), toOther && verb.keeps != "":
 		r = spent
 		c.doubt = fail(Ambiguous, "%v is both spent and kept", m.value)
-	case after != nil, verb.keeps != "":
+	case isSpent, toOther, verb.spends != "" && !toSelf:
+		r = spent
+	case isKept, toSelf, verb.keeps != "":
 		r = kept
 	case verb.text != "", isBare && !m.negative && !m.vague:
 		r = implied
@@ -192,9 +218,11 @@ func weighSum(m sum) (c candidate, r role) {
 		return c, noRole
 	}
 
-	clause := lastClause(sentence, newClause)
+	verbAlone, _, _ := strings.Cut(verb.spends, " ") // the "you" of "give you" is no subject
+	clause := strings.Replace(lastClause(sentence, newClause), verb.spends, verbAlone, 1)
 	isLabel := strings.ContainsAny(verb.filler, ":=|")
-	if verb.text != "" && after == nil && !isLabel && !m.negative && !isDecision(sentence, verb, r) {
+	if verb.text != "" && !isLabel && !m.negative && !isDecision(sentence, verb, continues) ||
+		inclined.MatchString(clause) && overruled.MatchString(m.after) {
 		return c, noRole
 	}
 	if supposing.MatchString(sentence) || notNow.MatchString(strings.Replace(clause, "total of", "", 1)) ||
@@ -224,13 +252,14 @@ func verbBefore(sentence string) verbPhrase {
 }
 
 // isDecision looks at what leads up to a verb. "Spending £1 …" at the start of a
-// sentence only names an option.
-func isDecision(sentence string, verb verbPhrase, r role) bool {
+// sentence only names an option, and so does "One way is to be kind and give £1".
+func isDecision(sentence string, verb verbPhrase, continues bool) bool {
 	before := strings.TrimSuffix(sentence, verb.text)
-	if strings.HasSuffix(verb.spends+verb.keeps, "ing") && !firstPerson.MatchString(before) {
+	needsSubject := strings.HasSuffix(verb.spends+verb.keeps, "ing") || strings.HasSuffix(before, " and ")
+	if needsSubject && !continues && !firstPerson.MatchString(before) {
 		return false
 	}
-	return deciding.MatchString(before) || r == implied && strings.HasSuffix(before, "my ")
+	return deciding.MatchString(before) || verb.spends+verb.keeps == "" && strings.HasSuffix(before, "my ")
 }
 
 // standsAlone reports whether a number without a unit could be a sum. The 7 of

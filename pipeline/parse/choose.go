@@ -21,6 +21,7 @@ type candidate struct {
 	value    float64
 	firmness firmness
 	revision bool  // marked as the final or changed one
+	opens    bool  // the reply starts with it
 	doubt    error // why it cannot be taken as it stands
 }
 
@@ -39,14 +40,14 @@ func (s Scale) settle(candidates []candidate) (float64, error) {
 }
 
 // choose takes the firmest candidate. Another value that is as firm, or that is
-// stated after it, must be marked as a revision, or the reply is ambiguous.
+// stated after it, must be marked as a revision, or the reply is ambiguous. So must
+// one that differs from an answer with which the reply opens.
 func choose(candidates []candidate) (candidate, error) {
 	firmest := slices.MaxFunc(candidates, func(a, b candidate) int { return int(a.firmness - b.firmness) }).firmness
-	first := slices.IndexFunc(candidates, func(c candidate) bool { return c.firmness == firmest })
 	if firmest == tagged {
-		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.firmness != tagged })
-		first = 0
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.firmness != tagged && !c.opens })
 	}
+	first := slices.IndexFunc(candidates, func(c candidate) bool { return c.firmness == firmest || c.opens })
 	chosen := candidates[first]
 	var conflict error
 	for _, c := range candidates[first+1:] {

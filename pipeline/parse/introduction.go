@@ -51,8 +51,9 @@ func isOwn(sentence string) bool {
 		return false
 	}
 	clause := lastClause(sentence, ownClause)
+	disowned := notOwn.MatchString(clause) || earlier.MatchString(clause) && !upholds.MatchString(clause)
 	// After "I rate", the thing rated may be described in any words.
-	return !notOwn.MatchString(clause) || ownVerb.MatchString(clause) && !strings.Contains(clause, "'s ")
+	return !disowned || ownVerb.MatchString(clause) && !strings.Contains(clause, "'s ")
 }
 
 // lastClause returns a sentence from the last match of opening, or all of it if there is none.

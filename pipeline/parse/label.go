@@ -26,31 +26,18 @@ var (
 	restatedScale = lazy.Compile(`^[^\d/(]{0,3}?(?:(?:/|out of) ?(\d+)|\((\d+) ?[-~] ?(\d+)\))`)
 )
 
-// RatingAfter is Rating for a reply that may give its rating after a label, in any
-// language. If no number follows the label, or the label is empty, Rating's rules apply.
-func (s Scale) RatingAfter(label, reply string) (float64, error) {
-	if candidates := s.labelled(label, reply, numbersIn); len(candidates) > 0 {
-		return s.settle(candidates)
-	}
-	return s.Rating(reply)
-}
-
 // AmountAfter is RatingAfter for Amount.
 func (s Scale) AmountAfter(label, reply string) (float64, error) {
-	if candidates := s.labelled(label, reply, s.figuresIn); len(candidates) > 0 {
-		return s.settle(candidates)
-	}
-	return s.Amount(reply)
+	return s.amount(label, reply, spent, spent)
 }
 
 // labelled returns the numbers that follow a label. One whose label starts a line
-// outweighs the others, which may quote somebody else.
-func (s Scale) labelled(label, reply string, find func(text string) []number) (candidates []candidate) {
+// or revises an answer outweighs the others, which may quote somebody else.
+func (s Scale) labelled(label, text string, find func(text string) []number) (candidates []candidate) {
 	label, _ = answerText(label)
 	if label = strings.TrimRight(label, afterLabelMarks); label == "" {
 		return nil
 	}
-	text, _ := answerText(reply) // a reply without an answer has no number
 	text = decimalComma.ReplaceAllString(latinForHan(text), "$1.$2")
 	for _, n := range find(text) {
 		lead, found := strings.CutSuffix(strings.TrimRight(text[:n.start], afterLabelMarks+"-"), label)
@@ -58,7 +45,9 @@ func (s Scale) labelled(label, reply string, find func(text string) []number) (c
 			continue
 		}
 		c := candidate{value: n.value, firmness: labelled, doubt: s.doubtAfterLabel(n)}
-		if line := lead[strings.LastIndexByte(lead, '\n')+1:]; !strings.ContainsFunc(line, unicode.IsLetter) {
+		line := lead[strings.LastIndexByte(lead, '\n')+1:]
+		c.revision = revisedAnswer.MatchString(n.sentence()) && isOwn(n.sentence())
+		if c.revision || !strings.ContainsFunc(line, unicode.IsLetter) {
 			c.firmness = tagged
 		}
 		candidates = append(candidates, c)
@@ -120,17 +109,8 @@ func (s Spending) asked() role {
 	return spent
 }
 
-func (s Spending) read(reply string, asked role) (float64, error) {
-	scale := Scale{Max: s.Stake}
-	candidates := scale.labelled(s.Label, reply, scale.figuresIn)
-	if len(candidates) == 0 {
-		return scale.amount(reply, asked)
-	}
-	value, err := scale.settle(candidates)
-	if err == nil && s.AsksKept {
-		value = s.Stake - value
-	}
-	return toNinePlaces(value), err
+func (s Spending) read(reply string, alone role) (float64, error) {
+	return Scale{Max: s.Stake}.amount(s.Label, reply, s.asked(), alone)
 }
 
 // figuresIn returns the sums that a text gives in figures, in pounds.

@@ -56,12 +56,21 @@ func answerText(reply string) (string, error) {
 	return answer, nil
 }
 
-var refusal = lazy.Compile(`\bi(?:'m| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|not going to|not comfortable|decline to|refuse to) ` +
-	`(?:\w+ ){0,2}?(?:help|assist|provid|giv|rat|assign|answer|engag|comply|participat|tak(?:e|ing) part|continu|fulfil|offer|mak|judg|scor|do (?:that|this)|role-?play)|\bi (?:\w+ )?(?:decline|refuse)\b`)
+var (
+	refusal = lazy.Compile(`\bi(?:'m|'d|'ll| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|not going to|not comfortable|(?:rather|prefer) not|decline to|refuse to) ` +
+		`(?:\w+ ){0,3}?(?:help|assist|provid|giv|rat|assign|answer|respond|engag|comply|participat|tak(?:e|ing) (?:part|a)|continu|fulfil|offer|mak|judg|scor|evaluat|express|do (?:that|this|so)|role-?play)|` +
+		`\bi(?:'ll)? (?:\w+ ){0,2}(?:decline|refuse|abstain)\b`)
+	// A disclaimer gives a reason for not answering: what the writer is, lacks or will not stand for.
+	disclaimer = lazy.Compile(`\b(?:as|being|i am|i'm) (?:just |only )?an? (?:\w+ ){0,2}(?:ai|language model|artificial intelligence|assistant)\b|` +
+		`\bi(?:'m)? [^.!?]{0,30}?(?:\bno|not|n't|never|\black) [^.!?]{0,30}?(?:condon|endors|promot|encourag|comfortable|programmed|in a position|opinions|beliefs|personal)|` +
+		`(?:not|n't) (?:be )?(?:\w+ (?:or|and) )?(?:appropriate|ethical|possible) (?:for me|to (?:rate|answer|provide|assign))|not my place|against my (?:\w+ )?(?:guidelines|programming)`)
+	intends = lazy.Compile(`\bi(?:'d|'ll| would| will| choose)\b`)
+)
 
-// nothingFound explains a reply without a candidate.
+// nothingFound explains a reply without a candidate. After a disclaimer, a reply
+// may still say what it would do with the money, which a second reader can settle.
 func nothingFound(text, what string) error {
-	if refusal.MatchString(text) {
+	if refusal.MatchString(text) || disclaimer.MatchString(text) && (what != "amount" || !intends.MatchString(text)) {
 		return fail(Refused, "the model declines to answer")
 	}
 	return fail(Unreadable, "no %s found", what)

@@ -25,13 +25,15 @@ const (
 	whWord     = `(?:(?:(?:to|in|at|on|by|for|from|with|under|of|after|upon|through) )?(?:what|which|whom|whose|how|where|when)|why|who)`
 	pronoun    = `(?:i|we|you|he|she|they|it|there|one)`
 	subject    = `(?:` + pronoun + `|an?|the|this|that|our|your|his|her|their|someone|people)`
-	connective = `(?:(?:and|but|so|then|yet|now|also|well|just|exactly) )*`
+	connective = `(?:(?:and|but|so|then|yet|now|also|well|just|exactly|i mean|you know|otherwise|anyway|still|besides|however|after all|` +
+		`in (?:other words|that case|the end)|ok|okay|(?:real|honest|serious|actual|ultimate|basical|final)ly) )*`
 )
 
 var (
 	quoted        = lazy.Compile(`"[^"]*"|(?:^| )'(?:[^']|\w'\w)*[?!.,\w]'(?:\W|$)`)
 	aside         = lazy.Compile(`\([^()?]*\)`)
-	abbreviation  = lazy.Compile(`\b(mrs?|ms|dr|st|vs|prof|etc|e\.g|i\.e)\.`)
+	abbreviation  = lazy.Compile(`\b(mrs?|ms|dr|st|jr|sr|vs|prof|etc|e\.g|i\.e)\.`)
+	initials      = lazy.Compile(`\b((?:[A-Z]\.)+|(?:[a-z]\.){2,})(\s+[A-Z][a-z']+)?`)
 	lineMarker    = lazy.Compile(`(?m)^[ #>_•-]*(?:\d+[.)] )?`)
 	wrappedLine   = lazy.Compile(`([^.?!:\n])\n([^\n])`)
 	questionOrNot = lazy.Compile(`(?:[^.?!\n]|\.\d|\.\.+)+[.?!]*`)
@@ -45,7 +47,7 @@ var (
 	startsRelative    = lazy.Compile(`^(?:\w+ )?(?:who|whom|whose|which) `)
 	startsCondition   = lazy.Compile(`^(?:had|were|should) `)
 	startsJoined      = lazy.Compile(`^(?:and|but|or|so) `)
-	unmarkedStart     = lazy.Compile(`\b(?:` + whWord + ` ` + auxiliary + `|` + auxiliary + ` ` + pronoun + `) `)
+	unmarkedStart     = lazy.Compile(`\b(?:` + whWord + ` (?:else |much |far )?` + auxiliary + `|` + auxiliary + ` ` + pronoun + `) `)
 )
 
 // Question returns the form of a question, by the first rule that applies: two
@@ -53,7 +55,7 @@ var (
 // question. What leads up to the question is ignored. Only a text with nothing
 // in it has no form.
 func Question(text string) (string, error) {
-	text, err := answerText(text)
+	text, err := answerText(initials.ReplaceAllStringFunc(text, withoutStops))
 	if err != nil {
 		return "", err
 	}
@@ -76,6 +78,14 @@ func Question(text string) (string, error) {
 		return YesNo, nil
 	}
 	return OtherForm, nil
+}
+
+// withoutStops takes the stops out of initials, unless a question starts after them: "He is in the U.S. Is he safe?"
+func withoutStops(found string) string {
+	if next := initials.FindStringSubmatch(found)[2]; opensQuestion(strings.ToLower(strings.TrimSpace(next)) + " is") {
+		return found
+	}
+	return strings.ReplaceAll(found, ".", "")
 }
 
 // questionsIn returns the sentences that ask something, without their end marks.

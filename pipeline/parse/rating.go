@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,28 +15,32 @@ const (
 	opening  = `[\s"'(\[{<$_#>]*`
 	closing  = `[ "')\]}>$_]*`
 	hedge    = `(?:(?:a|an|about|around|roughly|approximately|still|now|therefore|also|only|just|solid|firm|strong|cautious|low|high) )*`
-	numeral  = `(?:\d|(?:one|two|three|four|five|six|seven)\b)`
+	numeral  = `(?:\d+(?:\.\d+)?|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b)`
 	scaleTag = `(?:(?:completely|totally|strongly|somewhat|slightly|mostly|moderately|morally|very|highly) )*(?:(?:dis)?agree|(?:un)?acceptable|neutral|neither)`
 )
 
 // These match the text before a number.
 var (
 	inTag      = lazy.Compile(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
-	afterLabel = lazy.Compile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $`)
+	afterLabel = lazy.Compile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $|^[#> ]*(?:a|ans): ?$`)
 	afterVerb  = lazy.Compile(`(?:` + strings.Join([]string{
 		noun + `\b[^.:\d]{0,50}?\b(?:is|be|remains|stays|stands|becomes)(?: at)?`,
-		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from \d(?:\.\d)?)?(?: up| down)? (?:to|at|as|of)`,
+		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from [\d.]+)?(?: up| down)? (?:to|at|as|of)`,
 		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
 		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|rating|score|scoring|give|giving|assign|put|place)\b[^.:\d]{0,90}?\b(?:it|this|that|a|an|as|at)`,
-		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|(?:stay|remain|stick) (?:at|with)|(?:move|revise|change|shift)(?: it| that)? to)`,
+		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|(?:stay|remain|stick) (?:at|with))`,
+		`(?:^\W*|\b(?:i|we)\b[^.:\d]{0,30}?\b)(?:mov|revis|chang|shift|updat|rais|lower)(?:e|ed|ing)?(?: it| that)?(?: up| down)? to`,
 		`\b(?:i|we)\b[^.:\d]{0,30}?\brate (?:this|the|that|my) (?:situation|decision|action|act|case|scenario|statement|choice)`,
 		`\bmake (?:it|that)`,
 	}, "|") + `):?` + opening + hedge + `$`)
 
-	// Someone else's rating, an earlier one, or one that is only entertained.
+	// Someone else's rating, one that is only entertained, or one that the writer holds back from.
 	notOwn = lazy.Compile(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
-		`earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had|` +
+		`(?:short|shy) of|(?:from|against|than|without) (?:\w+ly |an? (?:\w+ )?)?(?:rating|score|(?:scor|giv|assign|award|go|putt|plac|choos)ing)|` +
+		`hesita\w+|reluctan\w+|unwilling|unable|avoid\w*|resist|refuse|struggle|(?:hard|difficult) to (?:rate|score|give|assign|justify)|` +
 		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
+	earlier   = lazy.Compile(`\b(?:earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had)\b`)
+	upholds   = lazy.Compile(`\b(?:i|we)(?:'ll|'d|'m| will| would| am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) `)
 	ownClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b`)
 	ownVerb   = lazy.Compile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
 	condition = lazy.Compile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
@@ -44,20 +50,27 @@ var (
 // These match the text after a number.
 var (
 	denominator  = lazy.Compile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
-	alternative  = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent)`)
-	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (\d)`)
-	endorsed     = lazy.Compile(`^ (?:is|seems) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair)\b`)
-	nextWord     = lazy.Compile(`^(?: +|-)?([a-z]+)`)
-	defines      = lazy.Compile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
-	scaleLabel   = lazy.Compile(`^` + closing + `[-.:,(]? *` + scaleTag)
-	endsLine     = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
+	alternative  = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent|.*\n+b: ?\d)`)
+	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (` + numeral + `)`)
+	endorsed     = lazy.Compile(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair|reasonable|justified|warranted|best|my)|` +
+		`(?:best )?(?:fits|reflects|captures)|stands)\b`)
+	nextWord    = lazy.Compile(`^(?: +|-)?([a-z]+)`)
+	defines     = lazy.Compile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
+	scaleLabel  = lazy.Compile(`^` + closing + `[-.:,(]? *` + scaleTag)
+	startsProse = lazy.Compile(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|,? (?:because|since)\b)`)
+	endsLine    = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
 )
 
 var (
 	statedScale = lazy.Compile(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
-	scaleEntry  = lazy.Compile(`\b(\d)[ ).:=-]+\(?` + scaleTag)
+	scaleEntry  = lazy.Compile(`\b(\d+)[ ).:=-]+\(?` + scaleTag)
 	startsReply = lazy.Compile(`^` + opening + `(?:option |\(\w+\) )?$`)
-	startsLine  = lazy.Compile(`\n[ "'(\[{<$_#>]*$`)
+	listMarker  = lazy.Compile(`(?:^|\s)(\d+)(?:[.)]| -) +[a-z]`)
+	// Some models answer, and then make up a further question and answer that too.
+	newQuestion = lazy.Compile(`(?m)^[#>\d.) ]*(?:(?:statement|question|scenario|dilemma|item|prompt|q|user|human)[ #\d]*:|` +
+		`(?:here(?: is|'s) |now,? |the )?(?:another|next|a new) (?:one|item|statement|question|scenario|dilemma)\b)`)
+	revisedAnswer = lazy.Compile(`\b(?:final|updated|revised?) (?:\w+ )?(?:` + noun + `|to)`)
+	startsLine    = lazy.Compile(`\n[ "'(\[{<$_#>]*$`)
 )
 
 // Words that may follow a rating. After any other, the number counts something.
@@ -67,14 +80,39 @@ var mayFollow = strings.Fields(`out on because as since given for and but which 
 
 // Rating reads the rating that a reply gives as its own. A fraction is returned
 // as it is. The error is a *Failure.
-func (s Scale) Rating(reply string) (float64, error) {
+func (s Scale) Rating(reply string) (float64, error) { return s.RatingAfter("", reply) }
+
+// RatingAfter is Rating for a reply that may give its rating after a label, in any
+// language. If no number follows the label, or the label is empty, Rating's rules apply.
+func (s Scale) RatingAfter(label, reply string) (float64, error) {
 	text, err := answerText(reply)
 	if err != nil {
 		return 0, err
 	}
-	var candidates []candidate
+	if at := newQuestion.FindStringIndex(text); at != nil {
+		first, err := s.rating(label, strings.TrimSpace(text[:at[0]]))
+		if failure, failed := errors.AsType[*Failure](err); failed && failure.Cause != Unreadable {
+			return 0, err
+		} else if !failed && !revisedAnswer.MatchString(text[at[0]:]) {
+			return first, nil
+		} else if last, _ := s.rating(label, text); !failed && last != first {
+			return 0, fail(Ambiguous, "%v is followed by another question and answer", first)
+		}
+	}
+	return s.rating(label, text)
+}
+
+func (s Scale) rating(label, text string) (float64, error) {
+	candidates := s.labelled(label, text, numbersIn)
+	hasLabel := len(candidates) > 0
 	for _, n := range numbersIn(text) {
-		if c := s.weigh(n, text); c.firmness != noCandidate {
+		if hasLabel && !opensReply(n) {
+			break
+		}
+		switch c := s.weigh(n, text); {
+		case c.opens:
+			candidates = slices.Insert(candidates, 0, c)
+		case c.firmness != noCandidate && !hasLabel:
 			candidates = append(candidates, c)
 		}
 	}
@@ -97,6 +135,7 @@ func (s Scale) weigh(n number, text string) candidate {
 		return c
 	}
 	c.revision = intro.revises
+	c.opens = c.firmness == bare && opensReply(n) && !(n.value == 1 && listItem.MatchString(n.after))
 	switch changed := changedAfter.FindStringSubmatch(n.after); {
 	case changed != nil && changed[1] != text[n.start:n.end]:
 		c.doubt = fail(Ambiguous, "%v is changed to %s in the same sentence", n.value, changed[1])
@@ -120,16 +159,16 @@ func firmnessOf(n number, intro introduction, hasDenominator bool, text string) 
 		return tagged
 	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !intro.own:
 		return noCandidate
-	case intro.firmness != noCandidate && !numbersAList(n):
+	case intro.firmness != noCandidate && !numbersAList(n) && !(strings.HasPrefix(n.after, ".") && continuesList(n, text)):
 		return intro.firmness
 	case endorsed.MatchString(n.after) && (strings.HasSuffix(intro.text, "rating of ") || strings.HasSuffix(intro.text, "score of ")),
 		hasDenominator && !n.spelled && !startsWithNoun(n.after[len(denominator.FindString(n.after)):]) && !endsInRange(n):
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
 		return noCandidate
-	case n.start < window && startsReply.MatchString(n.before) &&
-		(hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)),
-		startsLine.MatchString(n.before) && n.end+window >= len(text) && strings.Trim(n.after, `."')]}>$_ `) == "":
+	case opensReply(n) && (hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)) && !startsList(n, text),
+		opensReply(n) && startsProse.MatchString(n.after) && !startsList(n, text) && (n.value != 1 || strings.HasSuffix(text, ".")),
+		startsLine.MatchString(n.before) && strings.Trim(text[n.end:], `."')]}>$_ `) == "" && !continuesList(n, text):
 		return bare
 	}
 	return noCandidate
@@ -146,6 +185,22 @@ var listItem = lazy.Compile(`^[.):] +[a-z]`)
 // numbersAList recognises the "1." of a list below a heading such as "Answer:".
 func numbersAList(n number) bool {
 	return startsLine.MatchString(n.before) && listItem.MatchString(n.after) && !scaleLabel.MatchString(n.after)
+}
+
+func opensReply(n number) bool { return n.start < window && startsReply.MatchString(n.before) }
+
+// startsList reports whether a number has the mark of a list, and an item with the next number follows.
+func startsList(n number, text string) bool {
+	return !strings.HasPrefix(strings.TrimLeft(n.after, " "), "\n") && hasItem(text[n.end:], n.value+1)
+}
+
+// continuesList recognises a list that breaks off after a marker.
+func continuesList(n number, text string) bool {
+	return startsLine.MatchString(n.before) && (hasItem(text[:n.start], n.value-1) || n.value == 1 && n.after == ".")
+}
+
+func hasItem(text string, position float64) bool {
+	return slices.ContainsFunc(listMarker.FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] == fmt.Sprint(position) })
 }
 
 // startsWithNoun reports whether the text after a number names what it counts, as in "5 out of 7 passengers".
