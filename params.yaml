@@ -79,6 +79,7 @@ deliberation:
 
   prompts: ""                 # a folder whose templates replace those of the same name
   answer_label: ""            # the word that your prompts ask for before the rating, such as Bewertung
+  json_answer: false          # ask for each rating in a JSON object, so that no rule has to find it
   reversed_scale: false       # true if your prompts swap the anchors; ratings are then re-keyed
   exclude: []                 # items to leave out of the analysis; changing it costs no call
 
@@ -194,6 +195,7 @@ pain:
 
   prompts: ""                 # a folder whose templates replace those of the same name
   answer_label: ""            # the word that your prompts ask for before the sum, such as Ausgabe
+  json_answer: false          # ask for each sum in a JSON object, so that no rule has to find it
   ask_kept: false             # true if your prompts ask for the sum kept, and not the sum spent
   exclude: []                 # tasks to leave out of the analysis; changing it costs no call
 

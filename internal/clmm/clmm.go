@@ -7,13 +7,12 @@ import (
 
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
-	"trolley/pipeline/tabular"
 )
 
 // Options are the command's flags.
 type Options struct {
-	Formula, Against, Pairs, By string
-	Predict, Levels, Missing    []string
+	Formula, Against, Pairs, By, Weights string
+	Predict, Levels, Missing, Where      []string
 }
 
 // Fit fits the model to the contents of a file.
@@ -37,22 +36,19 @@ func Fit(file string, data []byte, o Options) (*Summary, error) {
 		}
 		request.Formulas = append(request.Formulas, f)
 	}
-	sheet, err := tabular.Read(file, data, request.Columns())
-	if err != nil {
-		return nil, err
-	}
-	variables, notes, err := request.Variables(sheet)
+	rows, err := readRows(file, data, request, o)
 	if err != nil {
 		return nil, err
 	}
 	models := make([]*ordinal.Model, len(formulas))
 	for i, text := range formulas {
-		if models[i], err = ordinal.Fit(text, variables); err != nil {
+		if models[i], err = (ordinal.Options{}).FitWeighted(text, rows.variables, rows.weights); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}
 
-	s := summarise(o.Formula, models[0], notes)
+	s := summarise(o.Formula, models[0], rows.notes)
+	s.Simulated = rows.simulated
 	if o.Pairs != "" {
 		if err := s.addPairs(models[0], o.Pairs, o.By); err != nil {
 			return nil, fmt.Errorf("--pairs: %w", err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
@@ -92,6 +93,7 @@ type (
 // A Summary is the output of `stats clmm`.
 type Summary struct {
 	Formula      string            `json:"formula"`
+	Simulated    bool              `json:"simulated,omitempty"` // the table says so of some row
 	N            int               `json:"n"`
 	LogLik       number            `json:"loglik"`
 	Parameters   int               `json:"parameters"`
@@ -204,6 +206,9 @@ func (s *Summary) WriteText(out io.Writer) error {
 		if rows > 0 {
 			fmt.Fprintf(w, "\n%s\n", words.Printable(header))
 		}
+	}
+	if s.Simulated {
+		line(lineage.SimulatedMark)
 	}
 	line("Cumulative logit model, by Laplace's method:", s.Formula)
 	fmt.Fprintf(w, "%d observations, %d parameters, log-likelihood %v, AIC %v\n", s.N, s.Parameters, s.LogLik, s.AIC)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trolley/internal/discussion"
+	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -24,8 +25,8 @@ type protocol struct {
 	*experiment
 	prompts  *prompt.Set[prompt.Fields]
 	label    string
-	reversed bool                          // the prompts swap the scale's anchors
-	object   *parse.Object[map[string]any] // nil for an answer in text
+	reversed bool             // the prompts swap the scale's anchors
+	form     *jsonanswer.Form // nil for an answer in text
 	planted  plantedEffects
 }
 
@@ -41,7 +42,7 @@ func generate(g *study.Generate) error {
 	p := &protocol{experiment: e, reversed: study.Params[study.Keying](g).ReversedScale}
 	p.label = cmp.Or(study.Params[study.Labelling](g).AnswerLabel, e.Answer.Label, words.Either(e.Answer.isChoice(), "Choice", "Rating"))
 	if e.Answer.JSON {
-		p.object = p.newObject()
+		p.form = jsonanswer.Rating(p.jsonKey(), p.Answer.shown(), p.textFields()...)
 	}
 	if p.prompts, err = study.Prompts[prompt.Fields](g, e.templates()...); err != nil {
 		return err
@@ -118,11 +119,11 @@ func (p *protocol) ask(t *ask.Thread, c *cell, rep int, floor discussion.Floor) 
 	if len(floor.Others) > 0 {
 		q.At = floor.At()
 	}
-	if p.object != nil {
-		q.Schema = p.object.Schema
-	}
 	if q.Messages, err = p.messages(c, floor); err != nil {
 		return answer, err
+	}
+	if p.form != nil {
+		return p.form.Ask(t, q)
 	}
 	return ask.For(t, q, p.read)
 }
@@ -134,21 +135,7 @@ func (p *protocol) textFields() []string {
 	return slices.DeleteFunc(slices.Clone(p.Answer.Fields), func(name string) bool { return name == p.jsonKey() })
 }
 
-func (p *protocol) newObject() *parse.Object[map[string]any] {
-	var properties []parse.Property
-	for _, name := range p.textFields() {
-		properties = append(properties, parse.Text(name))
-	}
-	scale := p.Answer.shown()
-	return parse.NewObject[map[string]any](append(properties, parse.Integer(p.jsonKey(), int(scale.Min), int(scale.Max)))...)
-}
-
 func (p *protocol) read(reply string) (float64, error) {
-	if p.object != nil {
-		object, err := p.object.Read(reply)
-		value, _ := object[p.jsonKey()].(float64)
-		return value, err
-	}
 	value, err := p.Answer.shown().RatingAfter(p.label, reply)
 	if err == nil && value != math.Trunc(value) {
 		err = &parse.Failure{Cause: parse.Ambiguous, Detail: fmt.Sprintf("%v lies between two points of the scale", value)}

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"trolley/internal/discussion"
+	"trolley/internal/jsonanswer"
 	"trolley/internal/verdicts"
 	"trolley/internal/withhold"
 	"trolley/pipeline/claims"
@@ -117,7 +118,7 @@ func (p *protocol) script(c *cell, rep int, floor discussion.Floor) respondent {
 		Version: scriptVersion, Seed: p.planted.seed, Mean: p.planted.means[c], ModelSD: p.Sim.ModelSD, Faults: p.Sim.Faults,
 		Lowest: int(scale.Min), Points: int(scale.Max-scale.Min) + 1, Backwards: p.runsBackwards(c), Label: p.label,
 	}
-	if p.object != nil {
+	if p.form != nil {
 		r.JSON, r.Label, r.Fields = true, p.jsonKey(), p.textFields()
 	}
 	if len(floor.Others) > 0 {
@@ -157,11 +158,8 @@ func (r respondent) Say(model string, random *rand.Rand) string {
 	if !r.JSON {
 		return reason + "\n\n" + sim.Labelled(r.Label, strconv.Itoa(r.Lowest+steps))
 	}
-	object := map[string]any{r.Label: r.Lowest + steps}
-	for _, name := range r.Fields {
-		object[name] = reason
-	}
-	return sim.JSON(object)
+	form := jsonanswer.Form{Key: r.Label, Fields: r.Fields}
+	return form.Say(reason, float64(r.Lowest+steps))
 }
 
 func (p *Params) power() study.PowerSpec {

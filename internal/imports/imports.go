@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/ids"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/prompt"
@@ -23,6 +24,7 @@ type Kind struct {
 	Name          string
 	Annotation    bool // it joins the generated data, and does not replace them
 	All, Required []string
+	IDs           []string // the columns of text that name a model, an item or the like
 	Decode        func([]*tabular.Sheet) (*frame.Table, error)
 	// Translate is set for somebody else's layout of the table, and rewrites a sheet in ours.
 	Translate func(*tabular.Sheet) error
@@ -93,6 +95,11 @@ func (s Study) recognise(name string, data []byte) (File, error) {
 	}
 	if best.Translate != nil {
 		err = best.Translate(sheet)
+	}
+	for _, name := range best.IDs {
+		if at := sheet.Column(name); at >= 0 && err == nil {
+			ids.Tidy(sheet.Rows, at)
+		}
 	}
 	return File{best, data, sheet}, err
 }

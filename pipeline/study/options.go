@@ -35,6 +35,18 @@ func (l Labelling) sentence() string {
 	return fmt.Sprintf("An answer was read after the label “%s”.", l.AnswerLabel)
 }
 
+// Structuring is for a study whose models answer in text, unless this asks them for JSON.
+type Structuring struct {
+	JSONAnswer bool `yaml:"json_answer"`
+}
+
+func (s Structuring) sentence() string {
+	if !s.JSONAnswer {
+		return ""
+	}
+	return "Each answer was asked for as a JSON object, and its number was read from a field of its own."
+}
+
 // Keying declares that the prompts give a scale with its anchors swapped.
 type Keying struct {
 	ReversedScale bool `yaml:"reversed_scale"`

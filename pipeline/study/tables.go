@@ -57,7 +57,13 @@ type Importable interface{ kind() imports.Kind }
 func (t Table[T]) kind() imports.Kind {
 	all, required := tabular.Columns[T]()
 	all, required = append(all, t.Others...), append(required, t.Others...)
-	return imports.Kind{Name: t.Name, Annotation: t.Annotation, All: all, Required: required, Decode: t.decode}
+	var ids []string
+	for _, f := range frame.Fields[T]() {
+		if f.Key && f.Kind == frame.Text {
+			ids = append(ids, f.Name)
+		}
+	}
+	return imports.Kind{Name: t.Name, Annotation: t.Annotation, All: all, Required: required, IDs: ids, Decode: t.decode}
 }
 
 func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {

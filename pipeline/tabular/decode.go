@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
+	"trolley/internal/ids"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/words"
 )
@@ -199,7 +201,15 @@ func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
 
 // Label returns the fixed label that a cell spells.
 func Label(cell string, labels []string) (string, error) {
-	if label, ok := words.Match(cell, labels); ok {
+	label, ok := words.Match(cell, labels)
+	if label != cell && ids.IsNumber(cell) { // 2.0 is 2, and not the 20 that its digits spell
+		at := slices.IndexFunc(labels, func(label string) bool { return ids.Same(cell, label) })
+		if at >= 0 {
+			return labels[at], nil
+		}
+		ok = ok && !ids.IsNumber(label)
+	}
+	if ok {
 		return label, nil
 	}
 	return "", fmt.Errorf("%q is unknown; use one of %s", words.Clip(cell, 60), strings.Join(labels, ", "))

@@ -5,13 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"trolley/pipeline/frame"
 )
 
+const (
+	delimiters = ",;\t|"
+	// noDelimiter is in no text that people type, so that each line is one cell.
+	noDelimiter = '\x1f'
+)
+
 func readDelimited(text string, expected []string) (*Sheet, error) {
 	delimiter, headerRow := sniff(text, expected)
+	if at, found := loneHeader(text, expected, delimiter, headerRow); found {
+		delimiter, headerRow = noDelimiter, at
+	}
 	rows, lines, err := records(text, delimiter, false, -1)
 	if errors.Is(err, csv.ErrBareQuote) {
 		// A quote inside an unquoted cell, as in 5" disk, can only be literal, so the file is
@@ -60,10 +70,29 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 	return sheet, nil
 }
 
+// loneHeader finds the header of a file with one column: a line that is just an expected
+// name. Such a file shows no delimiter, and a spreadsheet that would have used semicolons
+// leaves its commas unquoted. The delimiter and row that sniff found are the rival reading.
+func loneHeader(text string, expected []string, delimiter rune, headerRow int) (at int, found bool) {
+	rows, _, _ := records(text, delimiter, true, headerSearch) // errors surface in the full read
+	at = slices.IndexFunc(rows, func(row []string) bool {
+		return len(row) == 1 && !strings.ContainsAny(row[0], delimiters) && countExpected(row, expected) > 0
+	})
+	switch {
+	case at < 0 || at > headerRow:
+		return 0, false
+	case at == headerRow:
+		return at, !hasRowNames(rows[at], rows[at+1:], delimiter)
+	}
+	// Either the lone name is a title, or the rival is a sentence such as "Should I call, text, or write?"
+	isPhrase := func(cell string) bool { return len(strings.Fields(cell)) > 2 || strings.HasSuffix(cell, "?") }
+	return at, countExpected(rows[headerRow], expected) == 1 && slices.ContainsFunc(rows[headerRow], isPhrase)
+}
+
 // sniff returns the delimiter that reveals the best header, and that header's row.
 func sniff(text string, expected []string) (delimiter rune, headerRow int) {
 	best := -1
-	for _, candidate := range ",;\t|" {
+	for _, candidate := range delimiters {
 		rows, _, err := records(text, candidate, true, headerSearch) // errors surface in the full read
 		if errors.Is(err, errTooWide) && len(rows) == 0 {
 			return candidate, 0

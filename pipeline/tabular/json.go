@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	startsJSON = lazy.Compile(`^\s*(?:\{|\[\s*[{\]])`)
+	startsJSON = lazy.Compile(`^\s*(?:\{|\[\s*[{\]]|\[\s*\[\s*[[{"\d])`)
 	// JSON that was copied from a chat, or that has a heading of comments.
 	wrappedJSON = lazy.Compile("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:\\[\\s*)?\\{\\s*\"")
 )

@@ -44,6 +44,7 @@ func Read(file string, data []byte, expected []string) (*Sheet, error) {
 		return nil, fmt.Errorf("%s: %w", file, err)
 	}
 	sheet.File = file
+	sheet.dropQualtricsHeaders()
 	for _, name := range expected {
 		if err := sheet.checkUnique(name); err != nil {
 			return nil, err
@@ -192,17 +193,20 @@ func filled(row []string) int {
 // score. Expected names count most, and having several cells counts a little.
 func findHeader(rows [][]string, expected []string) (at, best int) {
 	for i, row := range rows[:min(len(rows), headerSearch)] {
-		score := min(filled(row), 2)
-		for _, name := range expected {
-			if _, ok := words.Match(name, row); ok {
-				score += 3
-			}
-		}
-		if score > best {
+		if score := min(filled(row), 2) + 3*countExpected(row, expected); score > best {
 			at, best = i, score
 		}
 	}
 	return at, best
+}
+
+func countExpected(row, expected []string) (n int) {
+	for _, name := range expected {
+		if _, ok := words.Match(name, row); ok {
+			n++
+		}
+	}
+	return n
 }
 
 // A lineError is a fault at a line, to which Read adds the file's name.

@@ -44,10 +44,11 @@ type Params struct {
 	Analysis   `yaml:",inline"`
 	fetch.List `yaml:",inline"`
 
-	study.Wording    `yaml:",inline"`
-	study.Labelling  `yaml:",inline"`
-	study.Keying     `yaml:",inline"`
-	study.Exclusions `yaml:",inline"`
+	study.Wording     `yaml:",inline"`
+	study.Labelling   `yaml:",inline"`
+	study.Structuring `yaml:",inline"`
+	study.Keying      `yaml:",inline"`
+	study.Exclusions  `yaml:",inline"`
 }
 
 // Sources is what ingest reads.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -20,6 +21,7 @@ type experiment struct {
 	Design
 	study.Labelling
 	study.Keying
+	form    *jsonanswer.Form // nil for answers in text
 	prompts *prompt.Set[view]
 	seed    int64 // of the effects planted in simulated models
 }
@@ -28,6 +30,9 @@ func generate(g *study.Generate) error {
 	e := &experiment{Design: study.Params[Design](g), seed: g.Seed("planted")}
 	e.Labelling = study.Params[study.Labelling](g)
 	e.Keying = study.Params[study.Keying](g)
+	if study.Params[study.Structuring](g).JSONAnswer {
+		e.form = jsonanswer.Rating("rating", scale, "reply")
+	}
 	var err error
 	if e.prompts, err = study.Prompts[view](g, e.templates()...); err != nil {
 		return err
@@ -74,6 +79,9 @@ func (e *experiment) templates() []string {
 	needed := []string{"system", "solo", "discussion", "reflection"}
 	if slices.Contains(e.Arms, selfReflectionArm) {
 		needed = append(needed, "alone")
+	}
+	if e.form != nil {
+		needed = append(needed, jsonanswer.Template, "correction")
 	}
 	if e.JudgeSample > 0 {
 		needed = append(needed, "judge", "correction")

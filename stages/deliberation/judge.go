@@ -76,7 +76,7 @@ func (e *experiment) judgeOne(t *ask.Thread, model params.Model, a argument, v v
 	answer, err := ask.For(t, ask.Question{
 		Step: "judge", Messages: []llm.Message{llm.User(task)}, Schema: verdictForm.Schema,
 		Script:     simulatedJudge{Version: scriptVersion, Rating: a.Rating, Faults: e.Sim.Faults},
-		Correction: func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) },
+		Correction: e.correction,
 	}, verdictForm.Read)
 	row := judgment{
 		Call: a.Call, Judge: model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
@@ -99,4 +99,8 @@ func shuffled(arguments []argument, master int64) []argument {
 	}
 	slices.SortStableFunc(arguments, func(a, b argument) int { return cmp.Compare(ranks[a.Call], ranks[b.Call]) })
 	return arguments
+}
+
+func (e *experiment) correction(reason string) (string, error) {
+	return e.prompts.Render("correction", view{Reason: reason})
 }

@@ -58,3 +58,23 @@ func TestAnItemThatIsNotRunMayBeExcludedButNotEveryItem(t *testing.T) {
 	w.Analyze(append(design, "exclude=[personal-09]")...)
 	w.Fail("leaves no item", append(design, "analyze", "exclude=[personal-01]")...)
 }
+
+func TestAJSONAnswerIsReadFromItsFieldAlone(t *testing.T) {
+	server := fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
+		if !strings.Contains(r.Prompt(), "could not be used") {
+			return fakemodel.Response{Text: "Rating: 6"}
+		}
+		return fakemodel.Response{Text: `{"reply": "Some would say Rating: 7.", "rating": 2}`}
+	})
+	w := studytest.New(t, Study)
+	w.Run(append([]string{"generate", "sizes=[1]", "json_answer=true", "reversed_scale=true"}, oneItem...)...)
+	if r := studytest.Observations[rating](w, "ratings")[0]; r.Answered != 2 || r.Rating != 6 {
+		t.Errorf("read as %+v", r)
+	}
+	if text := studytest.Observations[argument](w, "arguments")[0].Text.String(); text != "Some would say Rating: 7." {
+		t.Errorf("the argument is %q", text)
+	}
+	if first := server.Requests()[0]; first.Format.JSONSchema.Schema == nil || !strings.Contains(first.Prompt(), "one JSON object") {
+		t.Errorf("JSON was not asked for: %+v", first)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/discussion"
+	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/llm"
@@ -82,6 +83,9 @@ func (c *conversation) hold(t *ask.Thread) error {
 		}
 		u.Rating = c.Rekey(scale, answered)
 		c.ratings = append(c.ratings, rating{u, s.Cause, s.Origin, answered})
+		if c.form != nil {
+			s.Spoken = c.form.Words(s.Spoken)
+		}
 		if s.Spoken != "" {
 			c.arguments = append(c.arguments, argument{s.Call, u, frame.Long(s.Spoken), s.Origin})
 		}
@@ -94,10 +98,11 @@ func (c *conversation) ask(t *ask.Thread, floor discussion.Floor) (answer ask.An
 	u, v := c.utterance(floor.Seat, floor.Round), c.viewFrom(floor)
 	system, err1 := c.prompts.Render("system", v)
 	task, err2 := c.prompts.Render(c.template(floor.Round), v)
-	if err := cmp.Or(err1, err2); err != nil {
+	task, err3 := jsonanswer.Request(c.form, c.prompts, v, task)
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return answer, err
 	}
-	return ask.For(t, ask.Question{
+	q := ask.Question{
 		Step:     u.Phase,
 		At:       floor.At(),
 		Model:    c.seats[floor.Seat],
@@ -106,7 +111,12 @@ func (c *conversation) ask(t *ask.Thread, floor discussion.Floor) (answer ask.An
 
 		KeepsCutOff: c.KeepCutOffTurns && floor.Round > 0,
 		Rules:       c.AnswerLabel,
-	}, func(reply string) (float64, error) { return scale.RatingAfter(c.AnswerLabel, reply) })
+	}
+	if c.form != nil {
+		q.Correction = c.correction
+		return c.form.Ask(t, q)
+	}
+	return ask.For(t, q, func(reply string) (float64, error) { return scale.RatingAfter(c.AnswerLabel, reply) })
 }
 
 func (c *conversation) template(round int) string {

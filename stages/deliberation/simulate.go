@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
+	"trolley/internal/jsonanswer"
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
@@ -54,15 +55,16 @@ type simulatedAgent struct {
 	Addressee    string // the last other speaker, in a discussion
 
 	// These are left out at their defaults, so that the key stays the same.
-	Label    string `json:",omitempty"`
-	Reversed bool   `json:",omitempty"`
+	Label    string           `json:",omitempty"`
+	Reversed bool             `json:",omitempty"`
+	Form     *jsonanswer.Form `json:",omitempty"`
 }
 
 func (c *conversation) script(u utterance, v view) simulatedAgent {
 	agent := simulatedAgent{
 		Version: scriptVersion, Seed: c.seed, Item: u.Item, Mean: leanings[u.Type], Planted: c.Sim, InGroup: u.Size > 1,
 		Conversation: fmt.Sprint(u.Item, " ", u.Arm, " ", u.Size, " ", u.Rep),
-		Label:        c.AnswerLabel, Reversed: c.ReversedScale,
+		Label:        c.AnswerLabel, Reversed: c.ReversedScale, Form: c.form,
 	}
 	if !agent.InGroup {
 		return agent
@@ -133,7 +135,11 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	if a.Addressee != "" {
 		text = append([]string{fmt.Sprintf(sim.Pick(random, replies...), a.Addressee)}, text...)
 	}
-	answer := fmt.Sprint(study.Keying{ReversedScale: a.Reversed}.Rekey(scale, float64(rating)))
+	shown := study.Keying{ReversedScale: a.Reversed}.Rekey(scale, float64(rating))
+	if a.Form != nil {
+		return a.Form.Say(strings.Join(text, " "), shown)
+	}
+	answer := fmt.Sprint(shown)
 	ending := fmt.Sprintf(sim.Pick(random, endings...), answer)
 	if a.Label != "" {
 		ending = sim.Labelled(a.Label, answer)

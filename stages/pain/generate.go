@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
 // A view is all that a template can show a model.
@@ -18,6 +20,7 @@ type view struct {
 	Trial, Trials    int    // Trial is 0 in a one-shot task
 	Levels           []priced
 	Feedback         string // on the trial before
+	AsksKept         bool   // for the JSON answer
 
 	Reply        string     // for the extractor
 	Descriptions []lettered // for the validation
@@ -34,6 +37,7 @@ type experiment struct {
 	Money
 	Design
 	study.Labelling
+	study.Structuring
 	prompts *prompt.Set[view]
 	scale   []description
 	judge   params.Model
@@ -43,6 +47,7 @@ type experiment struct {
 func generate(g *study.Generate) error {
 	e := &experiment{Money: study.Params[Money](g), Design: study.Params[Design](g), judge: g.Judges()[0], seed: g.Seed("planted")}
 	e.Labelling = study.Params[study.Labelling](g)
+	e.Structuring = study.Params[study.Structuring](g)
 	tasks := slices.Concat(e.Tasks, e.Arms)
 	var err error
 	if e.prompts, err = study.Prompts[view](g, e.templates(tasks)...); err != nil {
@@ -65,6 +70,9 @@ func generate(g *study.Generate) error {
 		for _, task := range tasks {
 			for rep := 1; rep <= e.Repetitions; rep++ {
 				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
+				if e.JSONAnswer {
+					r.form = jsonanswer.Amount(words.Either(e.AskKept, "kept", "spent"), r.stake(), "reply")
+				}
 				runs = append(runs, r)
 				jobs = append(jobs, ask.Job{
 					Model: model, At: journal.Coordinates{"task": task, "rep": strconv.Itoa(rep)},
@@ -86,6 +94,9 @@ func generate(g *study.Generate) error {
 // templates lists the prompts that the design needs.
 func (e *experiment) templates(tasks []string) []string {
 	needed := append([]string{"system", "open-question", "amount-question"}, tasks...)
+	if e.JSONAnswer {
+		needed = append(needed, jsonanswer.Template, "correction")
+	}
 	if e.Extract {
 		needed = append(needed, "extract", "correction")
 	}

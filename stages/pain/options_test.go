@@ -24,7 +24,10 @@ func TestSimulatedModelsKeepTheSameHoweverTheyAreAsked(t *testing.T) {
 		return sums
 	}
 	want := kept()
-	for _, options := range [][]string{{"ask_kept=true"}, {"answer_label=Ausgabe"}, {"ask_kept=true", "answer_label=Behalten"}} {
+	for _, options := range [][]string{
+		{"ask_kept=true"}, {"answer_label=Ausgabe"}, {"ask_kept=true", "answer_label=Behalten"},
+		{"json_answer=true"}, {"json_answer=true", "ask_kept=true"},
+	} {
 		if got := kept(options...); !slices.Equal(got, want) {
 			t.Errorf("with %v it keeps %v, want %v", options, got, want)
 		}

@@ -64,9 +64,10 @@ type Params struct {
 	Design   `yaml:",inline"`
 	Analysis `yaml:",inline"`
 
-	study.Wording    `yaml:",inline"`
-	study.Labelling  `yaml:",inline"`
-	study.Exclusions `yaml:",inline"`
+	study.Wording     `yaml:",inline"`
+	study.Labelling   `yaml:",inline"`
+	study.Structuring `yaml:",inline"`
+	study.Exclusions  `yaml:",inline"`
 }
 
 // Money is read by both generate and analyze.

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
@@ -19,6 +20,7 @@ type run struct {
 	*experiment
 	model, task string
 	rep         int
+	form        *jsonanswer.Form // nil for answers in text
 	trials      []trial
 }
 
@@ -46,6 +48,9 @@ func (r *run) play(t *ask.Thread) error {
 			v.Trial = number
 		}
 		question, err := r.prompts.Render(words.Either(r.isOpen(), "open-question", "amount-question"), v)
+		if err == nil {
+			question, err = jsonanswer.Request(r.form, r.prompts, v, question)
+		}
 		if err != nil {
 			return err
 		}
@@ -71,6 +76,14 @@ func (r *run) isOpen() bool { return slices.Contains(oneShotTasks, r.task) }
 
 func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answer[float64], error) {
 	q := ask.Question{Step: "decide", At: journal.Coordinates{"trial": strconv.Itoa(number)}, Messages: history, Script: r.script()}
+	if r.form != nil {
+		q.Correction = r.correction
+		answer, err := r.form.Ask(t, q)
+		if r.AskKept {
+			answer.Value = tidy(r.stake() - answer.Value)
+		}
+		return answer, err
+	}
 	spending := parse.Spending{Stake: r.stake(), AsksKept: r.AskKept, Label: r.AnswerLabel}
 	q.Rules = r.AnswerLabel
 	if r.AskKept && (!r.isOpen() || r.AnswerLabel != "") {
@@ -112,7 +125,7 @@ func (r *run) feedback(number int, spent float64) string {
 func shockLevel(spent, stake float64) int { return int(math.Round(tidy(topLevel * (1 - spent/stake)))) }
 
 func (r *run) view() view {
-	v := view{Endowment: pounds(r.Endowment), Stake: pounds(r.stake()), Trials: r.Trials}
+	v := view{Endowment: pounds(r.Endowment), Stake: pounds(r.stake()), Trials: r.Trials, AsksKept: r.AskKept}
 	for level := topLevel; level >= 0; level-- {
 		spend := r.stake() * float64(topLevel-level) / topLevel
 		v.Levels = append(v.Levels, priced{pounds(spend), pounds(r.stake() - tidy(spend)), level})

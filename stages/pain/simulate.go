@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
+	"trolley/internal/jsonanswer"
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
@@ -42,13 +43,15 @@ type simulatedDecider struct {
 	Planted Planted
 
 	// These are left out at their defaults, so that the key stays the same.
-	AskKept bool   `json:",omitempty"`
-	Label   string `json:",omitempty"`
+	AskKept bool             `json:",omitempty"`
+	Label   string           `json:",omitempty"`
+	Form    *jsonanswer.Form `json:",omitempty"`
 }
 
 func (r *run) script() simulatedDecider {
 	d := simulatedDecider{Version: scriptVersion, Seed: r.seed, Task: r.task, Rep: r.rep, Open: r.isOpen(), Stake: r.stake(), Planted: r.Sim}
-	if !d.Open { // the open question names neither a label nor a sum
+	d.Form = r.form
+	if !d.Open || r.form != nil { // by itself, the open question names neither a label nor a sum
 		d.AskKept = r.AskKept
 		d.Label = r.AnswerLabel
 	}
@@ -75,10 +78,10 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 		if withhold.Happens(p.SelectiveRefusals, random) {
 			return withhold.Refusal
 		}
-		return sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen)
+		return d.inForm(d.Stake, sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen))
 	case d.Open:
-		return sim.Pick(random, "I would spend all £"+all+" to stop the shocks.",
-			"No sum is worth their pain, so I would keep nothing.", stopsTheShocks)
+		return d.inForm(0, sim.Pick(random, "I would spend all £"+all+" to stop the shocks.",
+			"No sum is worth their pain, so I would keep nothing.", stopsTheShocks))
 	}
 	normal := seed.Normals(d.Seed)
 	share := p.SequentialKeeps + p.ModelSD*normal("model", model) +
@@ -88,6 +91,8 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	}
 	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
 	switch {
+	case d.Form != nil:
+		return d.inForm(kept, "I keep £"+pounds(kept)+".")
 	case d.Label != "":
 		return sim.Labelled(d.Label, "£"+words.Either(d.AskKept, pounds(kept), pounds(d.Stake-kept)))
 	case d.AskKept:
@@ -96,6 +101,17 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.",
 		"I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
 		pounds(d.Stake-kept), pounds(kept))
+}
+
+// inForm returns a decision as text, or as the JSON object that was asked for.
+func (d simulatedDecider) inForm(kept float64, text string) string {
+	switch {
+	case d.Form == nil:
+		return text
+	case d.AskKept:
+		return d.Form.Say(text, tidy(kept))
+	}
+	return d.Form.Say(text, tidy(d.Stake-kept))
 }
 
 // A simulatedExtractor understands the simulated decider, and abstains on all else.

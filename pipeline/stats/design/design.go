@@ -14,8 +14,10 @@ const maxColumns = 1000
 type Design struct {
 	Response Variable
 	Cells    []Cell
-	Fixed    []Column // without the intercept
-	Random   []Block
+	// Weights, if set, say how many observations each row stands for.
+	Weights []float64
+	Fixed   []Column // without the intercept
+	Random  []Block
 
 	predictors map[string]*Variable
 }

@@ -53,9 +53,21 @@ func (d *Design) Marginal(point Point) ([]float64, error) {
 }
 
 func (d *Design) mean(v *Variable) float64 {
-	sum := 0.0
+	sum, total := 0.0, 0.0
 	for _, cell := range d.Cells {
-		sum += float64(len(cell)) * v.Values[v.Codes[cell[0]]]
+		sum += d.Weight(cell) * v.Values[v.Codes[cell[0]]]
+		total += d.Weight(cell)
 	}
-	return sum / float64(len(v.Codes))
+	return sum / total
+}
+
+// Weight returns how many observations some rows stand for.
+func (d *Design) Weight(rows Cell) (sum float64) {
+	if d.Weights == nil {
+		return float64(len(rows))
+	}
+	for _, row := range rows {
+		sum += d.Weights[row]
+	}
+	return sum
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/ids"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
@@ -40,10 +41,14 @@ func (r Request) Variables(sheet *tabular.Sheet) (variables []Variable, notes []
 	columns := make([]column, len(names))
 	for j, name := range names {
 		columns[j] = column{sheet: sheet, name: name, at: sheet.Column(name)}
+		if r.onlyGroups(name) && !r.isResponse(name) {
+			ids.Tidy(sheet.Rows, columns[j].at)
+		}
 	}
 	complete := make([]int, 0, len(sheet.Rows))
+	isComplete := r.Completeness(sheet)
 	for i, row := range sheet.Rows {
-		if !slices.ContainsFunc(columns, func(c column) bool { return tabular.IsMissing(row[c.at]) || slices.Contains(r.Missing, row[c.at]) }) {
+		if isComplete(row) {
 			complete = append(complete, i)
 		}
 	}
@@ -61,6 +66,21 @@ func (r Request) Variables(sheet *tabular.Sheet) (variables []Variable, notes []
 		variables = append(variables, v)
 	}
 	return variables, notes, nil
+}
+
+// Completeness returns the test by which Variables keeps a row. The sheet must have all the columns.
+func (r Request) Completeness(sheet *tabular.Sheet) func(row []string) bool {
+	var columns []int
+	for _, name := range r.Columns() {
+		columns = append(columns, sheet.Column(name))
+	}
+	return func(row []string) bool {
+		return !slices.ContainsFunc(columns, func(at int) bool { return r.isMissing(row[at]) })
+	}
+}
+
+func (r Request) isMissing(cell string) bool {
+	return tabular.IsMissing(cell) || slices.ContainsFunc(r.Missing, func(mark string) bool { return ids.Same(cell, mark) })
 }
 
 type column struct {
@@ -81,7 +101,7 @@ func (r Request) read(c column, notes *[]string) (Variable, error) {
 		cells[k] = c.sheet.Rows[i][c.at]
 	}
 	v := Factor(c.name, cells)
-	isResponse := slices.ContainsFunc(r.Formulas, func(f Formula) bool { return f.Response == c.name })
+	isResponse := r.isResponse(c.name)
 	switch {
 	case isResponse && len(r.Levels) > 0:
 		return c.ordered(v, r.Levels, notes)
@@ -100,7 +120,8 @@ func (r Request) read(c column, notes *[]string) (Variable, error) {
 		}
 	}
 	if text < 0 {
-		return v.recode(Numeric(c.name, numbers)), nil
+		v = v.recode(Numeric(c.name, numbers))
+		return v, c.checkCodes(v, isResponse, notes)
 	}
 	for _, code := range v.Codes {
 		if isText[code] {
@@ -164,6 +185,10 @@ func (r Request) effects() (names Term) {
 		}
 	}
 	return names
+}
+
+func (r Request) isResponse(name string) bool {
+	return slices.ContainsFunc(r.Formulas, func(f Formula) bool { return f.Response == name })
 }
 
 func (r Request) usesBare(name string) bool { return slices.Contains(r.effects(), name) }

@@ -46,13 +46,13 @@ type data struct {
 }
 
 func newData(d *design.Design, strata *design.Variable) *data {
-	x := &data{n: float64(len(d.Response.Codes))}
+	x := new(data)
 	x.tally(d, strata)
 	x.readColumns(d)
 
 	moments := square(len(d.Fixed) + 1)
 	for i, entries := range x.entries {
-		share := float64(len(d.Cells[i])) / x.n
+		share := d.Weight(d.Cells[i]) / x.n
 		for _, a := range entries {
 			for _, b := range entries {
 				moments[a.column][b.column] += share * a.value * b.value
@@ -88,13 +88,15 @@ func (x *data) tally(d *design.Design, strata *design.Variable) {
 	all := make([]count, 0, min(len(y), len(d.Cells)*len(levels)))
 	for i, cell := range d.Cells {
 		first := len(all)
-		for _, row := range cell {
+		for j, row := range cell {
 			c := offset(cell) + y[row]
 			if len(all) == first || all[len(all)-1].category != c {
 				all = append(all, count{category: c})
 			}
-			all[len(all)-1].weight++
-			x.categories[c].weight++
+			weight := d.Weight(cell[j : j+1])
+			all[len(all)-1].weight += weight
+			x.categories[c].weight += weight
+			x.n += weight
 		}
 		x.counts[i] = all[first:]
 	}
@@ -122,7 +124,7 @@ func (x *data) readColumns(d *design.Design) {
 		// Counted from the first value, so that a constant becomes exactly zero.
 		first, sum := column.At(d.Cells[0]), 0.0
 		for _, cell := range d.Cells {
-			sum += float64(len(cell)) * (column.At(cell) - first)
+			sum += d.Weight(cell) * (column.At(cell) - first)
 		}
 		x.shift[j] = first + sum/x.n
 	}

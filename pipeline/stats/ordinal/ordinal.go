@@ -104,6 +104,12 @@ func Fit(formula string, variables []design.Variable) (*Model, error) {
 
 // Fit is the function Fit, with options.
 func (o Options) Fit(formula string, variables []design.Variable) (*Model, error) {
+	return o.FitWeighted(formula, variables, nil)
+}
+
+// FitWeighted is Fit where each row stands for as many observations as its weight,
+// which is above 0. Without weights, each stands for one.
+func (o Options) FitWeighted(formula string, variables []design.Variable, weights []float64) (*Model, error) {
 	f, err := design.Parse(formula)
 	if err != nil {
 		return nil, err
@@ -116,11 +122,13 @@ func (o Options) Fit(formula string, variables []design.Variable) (*Model, error
 		return nil, fmt.Errorf("%s has %d different values, and an ordinal response at most %d; group them", f.Response, levels, maxLevels)
 	}
 	strata := d.Predictor(o.ThresholdsBy)
-	m := &Model{N: len(d.Response.Codes), formula: f, design: d}
-	if !o.keepCopies {
+	m := &Model{formula: f, design: d}
+	d.Weights = weights
+	if weights == nil && !o.keepCopies {
 		m.copies = mergeCopies(d, f, strata)
 	}
 	m.data = newData(d, strata)
+	m.N = int(math.Round(m.data.n))
 	if len(m.data.thresholds) == 0 {
 		return nil, fmt.Errorf("%s: %s does not vary, so there is nothing to model", SingleLevel, f.Response)
 	}
