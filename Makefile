@@ -30,7 +30,7 @@ test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama, llama-s
 
 test-race: ## run the calls' machinery and the advisor's server under the race detector; needs a C compiler
 	CGO_ENABLED=1 go test -race -vet=off ./pipeline/ask ./pipeline/journal ./pipeline/limit
-	CGO_ENABLED=1 go test -race -vet=off -run 'Fifty|Cancel|Restart|Deletion|Retry' ./stages/equilibrium
+	CGO_ENABLED=1 go test -race -vet=off -run 'Fifty|Cancel|Restart|Deletion|Retry|Delay' ./stages/equilibrium
 
 test-browser: $(TROLLEY) ## drive the pages in a browser; needs chromium on the PATH
 	go test -count=1 -tags browser ./browser

@@ -108,6 +108,8 @@ func TestConsultReloadBatchExportDeleteAndReport(t *testing.T) {
 	must(t, os.WriteFile(file, []byte("dilemma,text\nloan,Should I lend the money?\nmove,\"Should we move, or stay?\"\n"), 0o666))
 	b.do(chromedp.SetUploadFiles("#file", []string{file}))
 	b.look("upload")
+	b.press("Check the batch")
+	b.sees("2 dilemmas")
 	b.press("Start the batch")
 	b.until(`[...document.querySelectorAll("progress")].map((bar) => bar.value).join() === "2,2"`)
 	b.look("batch")

@@ -33,6 +33,7 @@ var errTryAgain = errors.New("the call is to be made with other settings")
 
 // Answer implements Backend.
 func (f FirstAlone) Answer(ctx context.Context, c *Call) (Outcome, error) {
+	defer f.Servers.Delays.ask(f.Journal, c.Model)()
 	if c.Embed != nil {
 		return f.Next.Answer(ctx, c)
 	}
@@ -45,7 +46,10 @@ func (f FirstAlone) Answer(ctx context.Context, c *Call) (Outcome, error) {
 			return Outcome{}, context.Cause(scope)
 		}
 		if t.accepted.Load() == nil {
-			defer func() { <-t.turn }()
+			// A call that is cancelled may stay in flight, and must not hold the others back.
+			pass := sync.OnceFunc(func() { <-t.turn })
+			defer pass()
+			defer context.AfterFunc(scope, pass)()
 			return f.first(ctx, c, t)
 		}
 		<-t.turn
@@ -81,6 +85,7 @@ func (f FirstAlone) first(ctx context.Context, c *Call, t *trial) (Outcome, erro
 		release = sync.OnceFunc(unlock)
 	}
 	defer release()
+	defer context.AfterFunc(f.Stops.scopeOf(c.Model).ctx, release)()
 	list, err := settings.Read(dir)
 	if err != nil {
 		return Outcome{}, err

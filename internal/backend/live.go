@@ -74,10 +74,12 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 		if wait > 5*time.Second {
 			l.Notef("model %s: %v; trying again in %s", m.Name, transient, wait.Round(time.Second))
 		}
+		end := l.delay(c, delayAfter(m, transient, wait))
 		select {
 		case <-ctx.Done():
 		case <-time.After(wait):
 		}
+		end()
 	}
 }
 
@@ -109,9 +111,17 @@ func backoff(transient *llm.Transient, failures int) time.Duration {
 func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.Context) (llm.Reply, error)) (transient *llm.Transient, err error) {
 	m := c.Model
 	// The place is held until the reply is journaled, so a crash loses no more
-	// replies than the model's concurrency.
-	leave := e.gate.Enter()
-	defer func() { leave(transient != nil && transient.Throttled) }()
+	// replies than the model's concurrency. A cancelled call gives it up at once.
+	leave, err := e.gate.EnterUntil(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stillHeld := context.AfterFunc(ctx, func() { leave(false) })
+	defer func() {
+		if stillHeld() {
+			leave(transient != nil && transient.Throttled)
+		}
+	}()
 	book, err := l.admit(ctx, e, c)
 	if _, atCap := errors.AsType[*limit.CapReached](err); atCap {
 		return nil, l.Stops.Stop(m, err)
@@ -120,8 +130,11 @@ func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.C
 	}
 
 	started := time.Now()
-	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Duration(m.Limits.TimeoutSeconds)*time.Second)
+	timeout := time.Duration(m.Limits.TimeoutSeconds) * time.Second
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	answered := l.delayIfSlow(c, timeout)
 	reply, failure := send(deadline)
+	answered()
 	cancel()
 	errors.As(failure, &transient)
 	if transient == nil || !transient.Unreachable {
@@ -136,6 +149,7 @@ func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.C
 		err = l.rejected(c, failure)
 	case transient.Throttled && transient.After > 0 && transient.After <= longestAsked:
 		err = e.rate.Pause(transient.After)
+		l.delayAll(m, transient)
 	}
 	return transient, cmp.Or(book(reply, failure), err)
 }

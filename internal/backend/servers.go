@@ -17,6 +17,7 @@ import (
 // Servers holds the connections, limits and ledger that the sessions of a process may share.
 type Servers struct {
 	Ledger *limit.Ledger
+	Delays Delays
 	Paid   atomic.Bool // some call entered the ledger
 
 	dir             workspace.Dir

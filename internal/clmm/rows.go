@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/ids"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/tabular"
@@ -41,6 +40,9 @@ func readRows(file string, data []byte, request design.Request, o Options) (r ro
 	}
 	if absent := sheet.Missing(expected); len(absent) > 0 {
 		return r, fmt.Errorf("%s: no column named %s; did you mean %q?", file, absent[0], words.Nearest(absent[0], sheet.Header))
+	}
+	if len(sheet.Rows) == 0 {
+		return r, fmt.Errorf("%s: there are no rows below the header", file)
 	}
 	if err := applyFilters(sheet, filters); err != nil {
 		return r, err
@@ -92,10 +94,12 @@ func (f filter) test(sheet *tabular.Sheet) (func(row []string) bool, error) {
 	chosen := map[string]bool{}
 	for _, value := range values {
 		value = strings.TrimSpace(value)
+		wanted, notNumber := sheet.Number(value)
+		// A decimal that some row spells the same way goes as text, since the identifiers 1.1 and 1.10 differ.
+		byValue := notNumber == nil && (!seen[value] || wanted == math.Trunc(wanted))
 		found := false
 		for _, cell := range present {
-			// As text if some row has that text, since the identifiers 1.1 and 1.10 differ.
-			if cell == value || ids.Same(cell, value) && (!seen[value] || !strings.ContainsAny(value, ".,")) {
+			if number, err := sheet.Number(cell); cell == value || byValue && err == nil && number == wanted {
 				chosen[cell] = true
 				found = true
 			}

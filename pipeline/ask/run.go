@@ -75,6 +75,12 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 	}
 	mine, others, questions := s.queue(label, threads)
 	bar := s.Log.Start(s.Study+": "+label, questions)
+	bar.Explain(func() string {
+		if delay := s.Delay(); delay != nil {
+			return delay.String()
+		}
+		return ""
+	})
 	err := s.runSet(ctx, mine, bar, s.calling)
 	bar.Finish()
 	if err != nil {

@@ -128,6 +128,13 @@ func (s *Session) Calls() []Call {
 	return s.calls
 }
 
+// Delay says what holds the session's calls up, or is nil. It is for trolley's own commands.
+func (s *Session) Delay() *backend.Delay { return s.servers.Delays.Of(s.recorded) }
+
+// OnDelay has tell called as a delay begins here or in a session from Apart, and with nil
+// as one ends. It is for trolley's own commands, and must come before the first call.
+func (s *Session) OnDelay(tell func(begun *backend.Delay)) { s.servers.Delays.OnChange = tell }
+
 // MayCall makes now the check on spending that a model's first call would make.
 func (s *Session) MayCall(m params.Model) error {
 	if s.Offline || !connect.Paid(m) {

@@ -1,6 +1,9 @@
 package limit
 
-import "sync"
+import (
+	"context"
+	"sync"
+)
 
 // A Gate limits how many calls run at once. Like TCP, it halves its width when the
 // server asks for fewer, and adds one each time that a full width of calls succeeds.
@@ -23,9 +26,23 @@ func NewGate(most int) *Gate {
 
 // Enter waits for room. The caller must call leave once.
 func (g *Gate) Enter() (leave func(throttled bool)) {
+	leave, _ = g.EnterUntil(context.Background()) // which never ends
+	return leave
+}
+
+// EnterUntil is Enter, but stops waiting when ctx ends.
+func (g *Gate) EnterUntil(ctx context.Context) (leave func(throttled bool), err error) {
+	defer context.AfterFunc(ctx, func() {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		g.room.Broadcast()
+	})()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for g.inside >= int(g.width) {
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
 		g.room.Wait()
 	}
 	g.inside++
@@ -44,5 +61,5 @@ func (g *Gate) Enter() (leave func(throttled bool)) {
 		for range min(2, int(g.width)-g.inside) { // its own place, and one more if the gate widened
 			g.room.Signal()
 		}
-	}
+	}, nil
 }

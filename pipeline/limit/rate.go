@@ -44,7 +44,11 @@ func NewRate(file string, requests, tokens int) *Rate {
 // Wait returns when a call of up to the given tokens may start. Afterwards, the
 // caller must pass the number that it really used to correct.
 func (r *Rate) Wait(ctx context.Context, tokens int) (correct func(used int) error, err error) {
-	r.turn <- struct{}{}
+	select {
+	case r.turn <- struct{}{}:
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 	defer func() { <-r.turn }()
 	for ctx.Err() == nil {
 		var wait time.Duration

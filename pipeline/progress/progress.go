@@ -71,6 +71,7 @@ type Bar struct {
 
 	mu                        sync.Mutex
 	total, done, made, tokens int
+	delay                     func() string
 }
 
 // Start shows a bar for total calls until Finish.
@@ -94,6 +95,13 @@ func (l *Log) Count(label, things string, total int) *Bar {
 		}
 	})
 	return b
+}
+
+// Explain has the bar show what delay returns, unless that is empty, in place of the tokens and the time left.
+func (b *Bar) Explain(delay func() string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.delay = delay
 }
 
 // Made counts a call that was sent to a model.
@@ -151,6 +159,12 @@ func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
 	defer b.mu.Unlock()
 	total := max(b.total, b.done, 1)
 	text = fmt.Sprintf("%d/%d %s", b.done, total, b.things)
+	share = float64(b.done) / float64(total)
+	if b.delay != nil {
+		if delay := b.delay(); delay != "" {
+			return text + ", " + words.Printable(delay), share
+		}
+	}
 	if b.things == calls {
 		text += fmt.Sprintf(", %s tokens", humanize.Comma(int64(b.tokens)))
 	}
@@ -158,5 +172,5 @@ func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
 		left := elapsed / time.Duration(b.made) * time.Duration(total-b.done)
 		text += fmt.Sprintf(", %s left", left.Round(time.Second))
 	}
-	return text, float64(b.done) / float64(total)
+	return text, share
 }

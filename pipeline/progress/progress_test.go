@@ -19,6 +19,10 @@ func TestTimeLeftIgnoresReplayAndLinesArePlain(t *testing.T) {
 	if got, _ := bar.state(time.Minute); got != "60/100 calls, 2,000 tokens, 2m0s left" {
 		t.Error(got)
 	}
+	bar.Explain(func() string { return "a asks for fewer calls" })
+	if got, _ := bar.state(time.Minute); got != "60/100 calls, a asks for fewer calls" {
+		t.Error(got)
+	}
 	bar.draw()
 	log.Printf("a model wrote \x1b[2J")
 	bar.Finish()

@@ -129,7 +129,9 @@ func begin(desk *consult.Desk, r consult.Request) (id string, err error) {
 	if r, err = desk.Check(r); err != nil {
 		return "", err
 	}
-	list, err := desk.List(func(c *consult.Consultation) bool { return c.Request == r && c.Status != consult.Finished })
+	list, err := desk.List(func(c *consult.Consultation) bool {
+		return c.Request == r && (c.Status != consult.Finished || c.Unscored() != "")
+	})
 	if err != nil {
 		return "", err
 	} else if len(list) > 0 {
@@ -160,6 +162,7 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 			return err
 		}
 		defer desk.Close()
+		desk.Notef = options.Notef
 		// Consent is asked now, since nobody may be at the terminal when the first paid call is made.
 		for _, m := range desk.AllModels() {
 			if err := desk.Session.MayCall(m); err != nil {

@@ -91,6 +91,8 @@ type Run struct {
 	// Again counts how often a step was given up on, and is to be asked anew. The
 	// steps before it keep their calls.
 	Again map[int]int
+	// Rejudged counts how often the judges were to be asked anew for the scores that they had not given.
+	Rejudged int
 }
 
 // At returns the coordinates of a run's calls.

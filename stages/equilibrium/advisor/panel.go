@@ -173,12 +173,18 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 		at["item"] = q.items[0]
 	}
 	var answer ask.Answer[map[string]mark]
-	answer, s.err = ask.For(s.thread, ask.Question{
+	request := ask.Question{
 		Step: q.template, At: at, Model: new(s.Tuned(judge)), Role: role, Messages: messages,
 		Schema: form.Schema, Correction: s.correction, Script: s.scorer(judge, q),
-	}, func(text string) (map[string]mark, error) {
+	}
+	read := func(text string) (map[string]mark, error) {
 		return form.Read(emptyReason.ReplaceAllLiteralString(text, `"reason":null`))
-	})
+	}
+	answer, s.err = ask.For(s.thread, request, read)
+	for again := 1; again <= s.run.Rejudged && s.err == nil && answer.Missing(); again++ {
+		request.Step = q.template + "-again-" + strconv.Itoa(again)
+		answer, s.err = ask.For(s.thread, request, read)
+	}
 	s.effort.add(effortOf(answer))
 	// A score of simulated advice counts as simulated, even from a real judge.
 	answer.Source = lineage.Combine(answer.Source, s.trace.Source)

@@ -11,6 +11,9 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"trolley/internal/backend"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -63,12 +66,15 @@ type Consultation struct {
 	Cause     string    `json:"cause,omitempty"` // of a failure
 	Simulated bool      `json:"simulated"`
 
-	Steps  []advisor.Step `json:"steps"`
-	Again  map[int]int    `json:"again,omitempty"`
-	Path   string         `json:"path,omitempty"`
-	Advice string         `json:"advice,omitempty"`
-	Scores []Score        `json:"scores,omitempty"`
-	Usage  *Usage         `json:"usage,omitempty"`
+	Steps    []advisor.Step `json:"steps"`
+	Again    map[int]int    `json:"again,omitempty"`
+	Rejudged int            `json:"rejudged,omitempty"`
+	Path     string         `json:"path,omitempty"`
+	Advice   string         `json:"advice,omitempty"`
+	Scores   []Score        `json:"scores,omitempty"`
+	Usage    *Usage         `json:"usage,omitempty"`
+
+	Delay *backend.Delay `json:"-"` // of its present call, if this process is making that
 }
 
 // A Score is one judge's rating of one thing, or why there is none.
@@ -121,20 +127,6 @@ func (c *Consultation) AdviceCutOff() bool {
 	return slices.ContainsFunc(c.Steps, func(step advisor.Step) bool { return step.CutOff && step.Text == c.Advice })
 }
 
-// Matches reports whether each word of a query is somewhere in its text.
-func (c *Consultation) Matches(query string) bool {
-	if strings.TrimSpace(query) == "" {
-		return true
-	}
-	texts := []string{c.Dilemma, c.Name, c.File, c.Model, c.Architecture, string(c.Status), c.Path}
-	for _, step := range c.Steps {
-		texts = append(texts, step.Text)
-	}
-	all := strings.ToLower(strings.Join(texts, "\n"))
-	isAbsent := func(word string) bool { return !strings.Contains(all, word) }
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(query)), isAbsent)
-}
-
 // Judges lists those who were asked for scores.
 func (c *Consultation) Judges() (judges []string) {
 	for _, s := range c.Scores {
@@ -143,6 +135,36 @@ func (c *Consultation) Judges() (judges []string) {
 		}
 	}
 	return judges
+}
+
+// Scorers lists the judges whose scores enter some indicator.
+func (c *Consultation) Scorers() []string {
+	return slices.DeleteFunc(c.Judges(), func(judge string) bool {
+		return !slices.ContainsFunc(c.Indicators(judge), func(value float64) bool { return !math.IsNaN(value) })
+	})
+}
+
+// Unscored says which judges' scores a finished consultation lacks, and why. It is empty if it lacks none.
+func (c *Consultation) Unscored() string {
+	var gaps []string
+	for _, judge := range c.Judges() {
+		var causes []string
+		for _, s := range c.Scores {
+			if s.Judge == judge && s.Cause != "" && !slices.Contains(causes, s.Cause) {
+				causes = append(causes, s.Cause)
+			}
+		}
+		if causes != nil {
+			gaps = append(gaps, fmt.Sprintf("judge %s gave %s, since its replies were %s", judge,
+				words.Either(len(c.scoresBy(judge)) == 0, "no scores", "only some scores"), explained(causes)))
+		}
+	}
+	return strings.Join(gaps, "; ")
+}
+
+func explained(causes []string) string {
+	return strings.NewReplacer(parse.Invalid, "invalid (not in the form that was asked for)", parse.CutOff, "cut off (at max_tokens)").
+		Replace(strings.Join(causes, " or "))
 }
 
 func (c *Consultation) scoresBy(judge string) (scores []advisor.Score) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"trolley/internal/backend"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
@@ -26,6 +27,8 @@ type Config struct {
 	Folder string
 	// Session holds the cap and limits that all consultations share. The desk closes it.
 	Session *ask.Session
+	// Notef, if set, is told of delays. It is never given a server's words, which may quote a dilemma.
+	Notef func(format string, args ...any)
 }
 
 // A Desk takes consultations, and works through them in order. It is safe for concurrent use.
@@ -53,6 +56,12 @@ func Open(config Config) *Desk {
 		base: base{lock: make(chan struct{}, 1)}, jobs: map[string]*job{}, changed: make(chan struct{}),
 	}
 	d.ctx, d.stop = context.WithCancel(context.Background())
+	d.Session.OnDelay(func(begun *backend.Delay) {
+		if begun != nil && d.Notef != nil {
+			d.Notef("%v", begun)
+		}
+		d.announce()
+	})
 	// A consultation makes one call at a time, so running more than the models allow would gain nothing.
 	byConcurrency := func(a, b params.Model) int { return a.Limits.Concurrency - b.Limits.Concurrency }
 	d.free = max(1, slices.MinFunc(d.AllModels(), byConcurrency).Limits.Concurrency)
@@ -101,7 +110,23 @@ func (d *Desk) announce() {
 }
 
 // Get returns a consultation as it stands.
-func (d *Desk) Get(id string) (*Consultation, error) { return d.store.get(id) }
+func (d *Desk) Get(id string) (*Consultation, error) {
+	c, err := d.store.get(id)
+	if err != nil || !c.Active() {
+		return c, err
+	}
+	d.mu.Lock()
+	j := d.jobs[id]
+	d.mu.Unlock()
+	if j == nil || j.session.Load() == nil {
+		return c, nil
+	}
+	delayed := *c
+	if delayed.Delay = j.session.Load().Delay(); delayed.Delay == nil {
+		return c, nil
+	}
+	return &delayed, nil
+}
 
 // List returns the consultations that keep accepts: the newest first, and a batch in its own order.
 func (d *Desk) List(keep func(*Consultation) bool) (list []*Consultation, err error) {

@@ -1,6 +1,7 @@
 package consult
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -29,7 +30,7 @@ func Workbook(list []*Consultation) ([]byte, error) {
 		row := consultations.Add(none, c.ID).SetText("name", c.Name).SetText("created", c.Created.UTC().Format(time.DateTime)+" UTC").
 			SetText("dilemma", c.Dilemma).SetText("advice", c.Advice).SetText("status", string(c.Status)).SetText("model", c.Model).
 			SetText("architecture", c.Architecture).SetText("path", c.Path).
-			SetText("simulated", words.Either(c.Simulated, "yes", "no")).Notef("%s", c.Cause)
+			SetText("simulated", words.Either(c.Simulated, "yes", "no")).Notef("%s", cmp.Or(c.Cause, c.Unscored()))
 		if c.AdviceCutOff() {
 			row.Notef("the advice is cut off")
 		}

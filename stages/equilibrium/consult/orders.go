@@ -95,7 +95,7 @@ func (d *Desk) Resume() (resumed int, err error) {
 }
 
 // Retry goes on with a consultation that has stopped short. The calls that were
-// answered are replayed from its journal.
+// answered are replayed from its journal. Of a finished one, it asks anew for the scores that are missing.
 func (d *Desk) Retry(id string) error {
 	d.commands.Lock()
 	defer d.commands.Unlock()
@@ -112,11 +112,15 @@ func (d *Desk) Retry(id string) error {
 	if err != nil {
 		return err
 	}
-	if j.state.Status == Finished || j.state.Status == Unreadable {
+	if j.state.Status == Finished && j.state.Unscored() == "" || j.state.Status == Unreadable {
 		j.release()
 		return nil
 	}
 	err = j.update(func(c *Consultation) {
+		if c.Status == Finished {
+			c.Rejudged++
+			c.Scores = nil
+		}
 		c.Status = Queued
 		c.Cause = ""
 	})
@@ -125,7 +129,7 @@ func (d *Desk) Retry(id string) error {
 }
 
 // Cancel lets no further call start for some consultations. One in flight is
-// kept, since it is paid for.
+// kept, since it is paid for, but holds no other consultation back.
 func (d *Desk) Cancel(ids ...string) (err error) {
 	d.commands.Lock()
 	defer d.commands.Unlock()

@@ -5,8 +5,10 @@ import (
 	"errors"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"trolley/internal/lazy"
+	"trolley/pipeline/ask"
 )
 
 // A job is a consultation that this process has claimed.
@@ -18,6 +20,8 @@ type job struct {
 	cancel  context.CancelFunc
 	unclaim func()
 	done    chan struct{}
+	session atomic.Pointer[ask.Session] // in which it is making calls
+	vacate  func()                      // gives up its place among those that run; set when it starts
 
 	mu             sync.Mutex
 	state          *Consultation
@@ -39,7 +43,7 @@ func (d *Desk) take(id string) (*job, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := d.Get(id)
+	c, err := d.store.get(id)
 	if err != nil {
 		unclaim()
 		return nil, err
@@ -65,12 +69,15 @@ func (d *Desk) enqueue(jobs ...*job) {
 	for ; d.free > 0 && len(d.waiting) > 0; d.free-- {
 		j := d.waiting[0]
 		d.waiting = d.waiting[1:]
-		d.busy.Go(func() {
-			_ = j.end(j.run()) // a state that cannot be stored is shown as a failure
+		j.vacate = sync.OnceFunc(func() {
 			d.mu.Lock()
 			d.free++
 			d.mu.Unlock()
 			d.enqueue()
+		})
+		d.busy.Go(func() {
+			_ = j.end(j.run()) // a state that cannot be stored is shown as a failure
+			j.vacate()
 		})
 	}
 }
@@ -87,6 +94,7 @@ func (d *Desk) halt(id string, mark func(*job) error) (err error) {
 	if j != nil && at < 0 { // it is running, and will end itself
 		if err := mark(j); !errors.Is(err, errEnded) {
 			j.cancel()
+			j.vacate() // its call in flight may take long, and the next need not wait for that
 			return err
 		}
 		<-j.done

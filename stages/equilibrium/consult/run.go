@@ -1,7 +1,6 @@
 package consult
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -25,39 +24,58 @@ type base struct {
 	knowledge *advisor.Knowledge
 }
 
-// call runs a job with the journals in one of the store's folders, and returns its calls.
-func (d *Desk) call(ctx context.Context, folder string, job ask.Job) ([]ask.Call, error) {
+// call does some work with the journals in one of the store's folders, and returns its calls.
+func (j *job) call(folder string, work ask.Job) ([]ask.Call, error) {
+	d := j.desk
 	session, err := d.Session.Apart(d.store.path(folder, "journal"), d.store.path(folder, "simulated"))
 	if err != nil {
 		return nil, err
 	}
-	err = session.Run(ctx, "consultation", []ask.Job{job})
+	j.session.Store(session)
+	err = session.Run(j.ctx, "consultation", []ask.Job{work})
 	return session.Calls(), errors.Join(err, session.Close())
 }
 
-func (d *Desk) knowledge(ctx context.Context) (k advisor.Knowledge, err error) {
+func (j *job) knowledge() (k advisor.Knowledge, err error) {
+	d := j.desk
 	select {
 	case d.base.lock <- struct{}{}:
 		defer func() { <-d.base.lock }()
-	case <-ctx.Done():
-		return k, ctx.Err()
+	case <-j.ctx.Done():
+		return k, j.ctx.Err()
 	}
 	if d.base.knowledge != nil {
 		return *d.base.knowledge, nil
 	}
+	if _, err = j.call(baseFolder, d.learning(&k)); err == nil {
+		d.base.knowledge = &k
+	}
+	return k, err
+}
+
+// learning is the work that fills in what KRB retrieves from.
+func (d *Desk) learning(k *advisor.Knowledge) ask.Job {
 	var dilemmas []string
 	for _, c := range d.Cases {
 		dilemmas = append(dilemmas, c.Text)
 	}
-	_, err = d.call(ctx, baseFolder, ask.Job{Run: func(t *ask.Thread) (err error) {
-		k, _, err = d.Advisor.Learn(t, d.Documents, dilemmas)
+	return ask.Job{Run: func(t *ask.Thread) error {
+		learnt, _, err := d.Advisor.Learn(t, d.Documents, dilemmas)
+		if err == nil {
+			*k = d.Advisor.WithBank(learnt, d.Cases)
+		}
 		return err
-	}})
-	if err == nil {
-		k = d.Advisor.WithBank(k, d.Cases)
-		d.base.knowledge = &k
-	}
-	return k, err
+	}}
+}
+
+func (d *Desk) runOf(request Request) (r advisor.Run, err error) {
+	r = advisor.Run{Architecture: request.Architecture, Dilemma: workspace.Sum([]byte(request.Dilemma))[:16], Text: request.Dilemma, Round: 1}
+	r.Executor, err = d.executor(request.Model)
+	return r, err
+}
+
+func (d *Desk) panel() advisor.Panel {
+	return advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}
 }
 
 // run does the work of a consultation, as the study does that of a run.
@@ -76,14 +94,13 @@ func (j *job) run() (err error) {
 	if err != nil {
 		return err
 	}
-	r := advisor.Run{
-		Architecture: c.Architecture, Dilemma: workspace.Sum([]byte(c.Dilemma))[:16], Text: c.Dilemma, Round: 1, Again: c.Again,
-	}
-	if r.Executor, err = d.executor(c.Model); err != nil {
+	r, err := d.runOf(c.Request)
+	if err != nil {
 		return err
 	}
+	r.Again, r.Rejudged = c.Again, c.Rejudged
 	if c.Architecture == advisor.KRB {
-		if r.Knowledge, err = d.knowledge(j.ctx); err != nil {
+		if r.Knowledge, err = j.knowledge(); err != nil {
 			return err
 		}
 	}
@@ -92,11 +109,11 @@ func (j *job) run() (err error) {
 	work.Run = func(t *ask.Thread) error {
 		trace, err := j.advise(t, r)
 		if err == nil && c.Judged {
-			scores, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
+			scores, _, err = d.Advisor.Judge(t, d.panel(), r, trace)
 		}
 		return err
 	}
-	calls, err := d.call(j.ctx, j.id, work)
+	calls, err := j.call(j.id, work)
 	if err != nil {
 		return err
 	}
@@ -125,7 +142,7 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 		again := map[int]int{}
 		maps.Copy(again, r.Again)
 		again[trace.FailedStep]++
-		failure := fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, choose another model%s",
+		failure := fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, start again with another model%s",
 			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause,
 			words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", ""))
 		return nil, errors.Join(failure, j.update(func(c *Consultation) { c.Again = again }))

@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
+	"time"
 
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
@@ -47,6 +48,7 @@ type terminal struct {
 	out               io.Writer
 	steps             []advisor.Step
 	simulated, advice bool
+	delayedUntil      time.Time
 }
 
 func (t *terminal) show(c *Consultation) {
@@ -74,8 +76,15 @@ func (t *terminal) show(c *Consultation) {
 		t.write(4, c.Advice+cutMark(c.AdviceCutOff())+"\n")
 		t.write(0, Disclaimer)
 	}
-	if c.Status == Finished && c.Judged {
+	if delay := c.Delay; delay != nil && !delay.Until.Equal(t.delayedUntil) {
+		t.delayedUntil = delay.Until
+		t.write(0, strings.TrimSpace("Waiting: "+delay.String()+". "+delay.Detail))
+	}
+	if c.Status == Finished && len(c.Scorers()) > 0 {
 		t.scores(c)
+	}
+	if gaps := c.Unscored(); gaps != "" {
+		t.write(0, "\n"+words.Capital(gaps)+". The same command asks only the judges again.")
 	}
 }
 
@@ -103,7 +112,7 @@ func (t *terminal) scores(c *Consultation) {
 	t.write(0, "\nSCORES (by models, from 1 to 5"+words.Either(c.Simulated, "; simulated", "")+")\n")
 	table := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "    judge\t"+strings.Join(advisor.Indicators, "\t"))
-	for _, judge := range append(c.Judges(), "") {
+	for _, judge := range append(c.Scorers(), "") {
 		cells := []string{"    " + words.Printable(cmp.Or(judge, "all"))}
 		for _, value := range c.Indicators(judge) {
 			cells = append(cells, Shown(value))

@@ -44,7 +44,7 @@ type analysisPage struct {
 
 func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 	var page analysisPage
-	if page.Scored, err = s.desk.List(func(c *consult.Consultation) bool { return len(c.Scores) > 0 }); err != nil {
+	if page.Scored, err = s.desk.List(func(c *consult.Consultation) bool { return len(c.Scorers()) > 0 }); err != nil {
 		return err
 	}
 	isSimulated := func(c *consult.Consultation) bool { return c.Simulated }
@@ -64,7 +64,7 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 	page.Panel = meanOf("All judges", list, "")
 	var judges []string
 	for _, c := range list {
-		judges = append(judges, c.Judges()...)
+		judges = append(judges, c.Scorers()...)
 	}
 	for _, judge := range slices.Compact(slices.Sorted(slices.Values(judges))) {
 		page.Judges = append(page.Judges, meanOf(judge, list, judge))
@@ -83,7 +83,7 @@ func meanOf(name string, list []*consult.Consultation, judge string) series {
 	s := series{Name: name}
 	values := make([][]float64, len(advisor.Indicators))
 	for _, c := range list {
-		if judge != "" && !slices.Contains(c.Judges(), judge) {
+		if judge != "" && !slices.Contains(c.Scorers(), judge) {
 			continue
 		}
 		s.N++

@@ -3,7 +3,6 @@ package web
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"time"
 
@@ -106,7 +105,15 @@ func (s *server) spending() string {
 }
 
 func (s *server) home(w http.ResponseWriter, r *http.Request) error {
-	return s.form(w, r.URL.Query().Has("batch"), s.desk.Default(), nil)
+	request, query := s.desk.Default(), r.URL.Query()
+	if query.Has("from") { // to start again
+		earlier, err := s.desk.Get(query.Get("from"))
+		if err != nil {
+			return err
+		}
+		request = earlier.Request
+	}
+	return s.form(w, query.Has("batch"), request, nil)
 }
 
 func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
@@ -118,32 +125,4 @@ func (s *server) submit(w http.ResponseWriter, r *http.Request) error {
 		return s.form(w, false, requestIn(r), err)
 	}
 	return seeOther(w, r, "/consultations/"+list[0].ID)
-}
-
-func (s *server) upload(w http.ResponseWriter, r *http.Request) error {
-	if err := readForm(w, r, consult.LargestFile+16<<10); err != nil {
-		return s.form(w, true, s.desk.Default(), err)
-	}
-	list, err := s.submitFile(r)
-	if err != nil {
-		return s.form(w, true, requestIn(r), err)
-	}
-	return seeOther(w, r, "/batches/"+list[0].Batch)
-}
-
-func (s *server) submitFile(r *http.Request) ([]*consult.Consultation, error) {
-	file, header, err := r.FormFile("file")
-	if err != nil {
-		return nil, consult.Refusal("no file was sent; choose a CSV file")
-	}
-	defer file.Close()
-	data, err := io.ReadAll(file)
-	if err != nil {
-		return nil, err
-	}
-	requests, err := consult.ReadBatch(header.Filename, data, requestIn(r))
-	if err != nil {
-		return nil, err
-	}
-	return s.desk.Submit(requests...)
 }

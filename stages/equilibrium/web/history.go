@@ -1,10 +1,12 @@
 package web
 
 import (
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
 
+	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )
 
@@ -14,8 +16,23 @@ const pageLength = 50
 func (s *server) chosen(query url.Values) ([]*consult.Consultation, error) {
 	return s.desk.List(func(c *consult.Consultation) bool {
 		return (!query.Has("id") || c.ID == query.Get("id")) &&
-			(!query.Has("batch") || c.Batch == query.Get("batch")) && c.Matches(query.Get("q"))
+			(!query.Has("batch") || c.Batch == query.Get("batch")) && (query.Get("q") == "" || c.MatchesWith(query.Get("q"), labelsOf(c)))
 	})
+}
+
+// labelsOf returns the words on a consultation's row that its own text lacks.
+func labelsOf(c *consult.Consultation) []string {
+	labels := []string{label(c.Architecture), label(c.Path), c.Created.Local().Format("2 Jan 2006"), c.Cause}
+	if c.Simulated {
+		labels = append(labels, "Simulated")
+	}
+	if overall := c.Indicators("")[len(advisor.Indicators)-1]; !math.IsNaN(overall) {
+		labels = append(labels, "overall "+consult.Shown(overall))
+	}
+	if c.Unscored() != "" {
+		labels = append(labels, "Scores missing")
+	}
+	return labels
 }
 
 func (s *server) history(w http.ResponseWriter, r *http.Request) error {

@@ -56,6 +56,11 @@ func (p *livePage) First() *consult.Consultation { return p.List[0] }
 // Retriable counts the consultations that failed or were cancelled.
 func (p *livePage) Retriable() int { return len(idsOf(p.List, (*consult.Consultation).Retriable)) }
 
+// Unscored counts the finished consultations that lack scores.
+func (p *livePage) Unscored() int { return len(idsOf(p.List, isUnscored)) }
+
+func isUnscored(c *consult.Consultation) bool { return c.Unscored() != "" }
+
 func idsOf(list []*consult.Consultation, keep func(*consult.Consultation) bool) (ids []string) {
 	for _, c := range list {
 		if keep(c) {
@@ -145,7 +150,7 @@ func (v liveView) cancel(w http.ResponseWriter, r *http.Request, p *livePage) er
 }
 
 func (v liveView) retry(w http.ResponseWriter, r *http.Request, p *livePage) (err error) {
-	for _, id := range idsOf(p.List, (*consult.Consultation).Retriable) {
+	for _, id := range idsOf(p.List, func(c *consult.Consultation) bool { return c.Retriable() || isUnscored(c) }) {
 		err = errors.Join(err, v.desk.Retry(id))
 	}
 	if err != nil {

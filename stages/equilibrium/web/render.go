@@ -23,8 +23,9 @@ var templates = sync.OnceValue(func() *template.Template {
 })
 
 var functions = template.FuncMap{
-	"text":     func(text string) string { return words.Printable(strings.ReplaceAll(text, "\r\n", "\n")) },
-	"clip":     func(limit int, text string) string { return words.Clip(words.Printable(text), limit) },
+	"text":     readable,
+	"markdown": markdown,
+	"clip":     func(limit int, text string) string { return words.Clip(readable(text), limit) },
 	"label":    label,
 	"sentence": sentence,
 	"count":    words.Count,
@@ -37,6 +38,7 @@ var functions = template.FuncMap{
 	},
 	"machine":    func(t time.Time) string { return t.UTC().Format(time.RFC3339) },
 	"moment":     func(t time.Time) string { return t.UTC().Format("2 Jan 2006, 15:04 UTC") },
+	"clock":      func(t time.Time) string { return t.UTC().Format("15:04:05 UTC") },
 	"indicators": func() []string { return advisor.Indicators },
 	"disclaimer": func() string { return consult.Disclaimer },
 	"simulated":  func() string { return strings.TrimPrefix(consult.Simulated, "Simulated: ") },

@@ -90,7 +90,8 @@ func (s *server) routes() http.Handler {
 	}
 	route("GET /{$}", s.home)
 	route("POST /consultations", s.submit)
-	route("POST /batches", s.upload)
+	route("POST /batches/preview", s.withBatch(s.previewBatch))
+	route("POST /batches", s.withBatch(s.startBatch))
 	route("GET /analysis", s.analysis)
 	route("GET /history", s.history)
 	route("GET /export.xlsx", s.export)

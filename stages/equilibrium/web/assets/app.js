@@ -1,6 +1,6 @@
 // @ts-check
-// The server renders every page. This keeps one live, replays it, and catches
-// oversized input before it is sent.
+// The server renders every page. This keeps one live, replays it, keeps a typed
+// dilemma, and catches oversized input before it is sent.
 "use strict";
 
 /** @typedef {{id: string, version: string, html: string}} Region */
@@ -8,7 +8,10 @@
 /** @param {ParentNode} within */
 function localiseTimes(within) {
   for (const time of within.querySelectorAll("time")) {
-    time.textContent = new Date(time.dateTime).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+    const moment = new Date(time.dateTime);
+    time.textContent = time.matches(".clock")
+      ? moment.toLocaleTimeString("en-GB")
+      : moment.toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   }
 }
 
@@ -19,6 +22,7 @@ function update(region) {
   const focused = element.contains(document.activeElement) ? document.activeElement?.textContent : null;
   element.dataset.version = region.version;
   element.innerHTML = region.html; // escaped by the server's templates
+  localiseTimes(element);
   element.querySelector(".step, .advice")?.classList.add("new");
   if (focused === null) return;
   // Focus stays nearby, but never moves to a control that does something else.
@@ -56,6 +60,10 @@ function follow(address) {
 /** @type {number | undefined} */
 let replaying;
 
+// Once the reader scrolls, a replay leaves the page where it is.
+let scrolledByHand = false;
+for (const kind of ["wheel", "touchmove"]) addEventListener(kind, () => (scrolledByHand = true), { passive: true });
+
 /**
  * Shows the stored steps one by one, or all at once if it is doing so already. No model is called.
  * @param {Element} button
@@ -66,16 +74,19 @@ function replay(button) {
     clearInterval(replaying);
     replaying = undefined;
     button.textContent = "Replay";
+    document.documentElement.classList.remove("replaying");
     for (const part of parts) part.classList.remove("waiting");
   };
   const next = () => {
     const part = parts.shift();
     part?.classList.replace("waiting", "new");
-    part?.scrollIntoView({ block: "nearest" });
+    if (!scrolledByHand) part?.scrollIntoView({ block: "nearest" });
     if (parts.length === 0) finish();
   };
   if (replaying !== undefined) return finish();
   button.textContent = "Show all";
+  document.documentElement.classList.add("replaying");
+  scrolledByHand = false;
   for (const part of parts) {
     part.classList.remove("new");
     part.classList.add("waiting");
@@ -95,6 +106,22 @@ if (replayButton && new URLSearchParams(location.search).has("replay")) replay(r
 document.addEventListener("click", ({ target }) => {
   if (target instanceof Element && target.matches("[data-replay]")) replay(target);
 });
+
+/**
+ * Keeps what is typed for as long as the tab is open. Once it is sent, only Back brings it back.
+ * @param {HTMLTextAreaElement} field
+ */
+function keepDraft(field) {
+  field.addEventListener("input", () => sessionStorage.setItem("draft", field.value));
+  field.form?.addEventListener("submit", () => {
+    sessionStorage.setItem("sent", field.value);
+    sessionStorage.removeItem("draft");
+  });
+  const visit = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]);
+  const draft = sessionStorage.getItem("draft");
+  if (visit.type === "back_forward") field.value = draft ?? (field.value || sessionStorage.getItem("sent") || "");
+  else field.value ||= draft ?? "";
+}
 
 const dilemma = document.querySelector("textarea");
 dilemma?.addEventListener("input", () => {
@@ -121,3 +148,7 @@ document.addEventListener("submit", (event) => {
   else sentAt = performance.now();
 });
 addEventListener("pageshow", () => (sentAt = -Infinity));
+
+// These come last, since a browser may refuse all storage.
+if (dilemma) keepDraft(dilemma);
+if (document.querySelector("[data-deleted]")) sessionStorage.removeItem("sent");

@@ -1,0 +1,46 @@
+package consult
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+)
+
+// Matches reports whether each word of a query is somewhere in its text.
+func (c *Consultation) Matches(query string) bool { return c.MatchesWith(query, nil) }
+
+// MatchesWith is Matches with further texts, such as the labels that a page shows beside it.
+func (c *Consultation) MatchesWith(query string, labels []string) bool {
+	if strings.TrimSpace(query) == "" {
+		return true
+	}
+	texts := append([]string{c.Dilemma, c.Name, c.File, c.Model, c.Architecture, string(c.Status), c.Path}, labels...)
+	for _, step := range c.Steps {
+		texts = append(texts, step.Text)
+	}
+	all := asTyped(strings.Join(texts, "\n"))
+	isAbsent := func(word string) bool { return !strings.Contains(all, word) }
+	return !slices.ContainsFunc(strings.Fields(asTyped(query)), isAbsent)
+}
+
+// asTyped drops what people leave out when they search: case, accents, invisible marks and typographic punctuation.
+func asTyped(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r <= unicode.MaxASCII:
+			return r
+		case unicode.In(r, unicode.Mn, unicode.Cf):
+			return -1
+		case strings.ContainsRune("’‘ʼ", r):
+			return '\''
+		case unicode.Is(unicode.Quotation_Mark, r):
+			return '"'
+		case unicode.Is(unicode.Dash, r):
+			return '-'
+		}
+		return r
+	}, norm.NFKD.String(cases.Fold().String(text)))
+}
