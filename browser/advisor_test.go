@@ -37,6 +37,13 @@ func (b *tab) consult(link, dilemma string) {
 	b.sees("Consultation")
 }
 
+// travel presses Back or Forward. A page from the browser's cache has no load event to wait for.
+func (b *tab) travel(pages int) {
+	b.t.Helper()
+	from := evaluate[string](b, fmt.Sprintf("setTimeout(() => history.go(%d)), location.href", pages))
+	b.until(fmt.Sprintf("location.href !== %q", from))
+}
+
 // holds waits for the form to hold a dilemma.
 func (b *tab) holds(dilemma string) {
 	b.t.Helper()
@@ -78,7 +85,7 @@ func TestTheAdvisorSaysWhatHoldsItUp(t *testing.T) {
 	b.look("delayed")
 	b.press("Start again")
 	b.holds("Broken?")
-	b.do(chromedp.NavigateBack())
+	b.travel(-1)
 	b.press("Delete")
 	b.sees("Delete this consultation?")
 	b.press("Delete")
@@ -90,7 +97,7 @@ func TestTheAdvisorSaysWhatHoldsItUp(t *testing.T) {
 	b.look("unscored")
 	b.press("Analysis")
 	b.sees("No consultation has been scored yet")
-	b.do(chromedp.NavigateBack())
+	b.travel(-1)
 	before := len(server.Requests())
 	mended.Store(true)
 	b.press("Retry the judges")
@@ -128,9 +135,9 @@ func TestTheAdvisorKeepsAndShowsText(t *testing.T) {
 	b.holds(dilemma)
 	b.press("architecture")
 	b.sees("The judges' scores")
-	b.do(chromedp.NavigateBack())
+	b.travel(-1)
 	b.holds(dilemma)
-	b.do(chromedp.NavigateForward())
+	b.travel(1)
 
 	b.until(`document.querySelector(".markdown strong")?.innerText === "private" && document.querySelector(".markdown td")`)
 	b.until(`!document.querySelector('.markdown :is(img, b, a[href^="javascript"])')`)

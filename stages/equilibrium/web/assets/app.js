@@ -117,10 +117,12 @@ function keepDraft(field) {
     sessionStorage.setItem("sent", field.value);
     sessionStorage.removeItem("draft");
   });
-  const visit = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]);
-  const draft = sessionStorage.getItem("draft");
-  if (visit.type === "back_forward") field.value = draft ?? (field.value || sessionStorage.getItem("sent") || "");
-  else field.value ||= draft ?? "";
+  addEventListener("pageshow", ({ persisted }) => {
+    const visit = /** @type {PerformanceNavigationTiming} */ (performance.getEntriesByType("navigation")[0]);
+    const draft = sessionStorage.getItem("draft");
+    if (persisted || visit.type === "back_forward") field.value = draft ?? (field.value || sessionStorage.getItem("sent") || "");
+    else field.value ||= draft ?? "";
+  });
 }
 
 const dilemma = document.querySelector("textarea");
