@@ -29,7 +29,7 @@ const (
 
 const (
 	receiver  = `(?:you|him|her|them|the (?:receiver|recipient|other(?: person| participant| player)?))`
-	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave|offer|send)(?: up| away| back| ` + receiver + `)?|use|using|contribute|allocate|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
+	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave|offer|send)(?: up| away| back| ` + receiver + `)?|use|using|contribute|allocate|assign|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
 	keepVerb  = `keep|keeping|kept|retain|retaining|retained|pocket|save|saving|hold on ?to|take home|walk away with|(?:leaves?|leaving) (?:me|myself)(?: with)?`
 	filler    = `(?:[ :=|"({\[~]|- |\n|\b(?:just|only|about|around|roughly|approximately|exactly|another|again|the|my|this|that|full|entire|whole|it|all|of|a total|an amount|remaining|other|` +
 		`amount|money|is|be|will|would|for|on|in|myself|trial(?: \d+)?|round|time|now|between|somewhere|at least|at most|up to|more than|less than|no)\b)*`
@@ -61,19 +61,19 @@ var (
 
 	// A sum that is past, a running total, only entertained, or someone else's.
 	notNow = lazy.Compile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
-		`(?:al)?though|despite|wish|opportunity|chance|temptation|instinct|urge|allowed|part of me|` +
+		`(?:al)?though|despite|wish|opportunity|chance|temptation|instinct|urge|allowed|ideal\w*|part of me|` +
 		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b|^\W*(?:\w+, )?while\b`)
-	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b`)
+	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b|^ to (?:charity|my (?:family|friends?|savings))`)
 	firstPerson = lazy.Compile(`\b(?:i|we|my (?:decision|choice|answer|plan))\b`)
 	negation    = lazy.Compile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
 	supposing   = lazy.Compile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
 	// What must precede the verb for a sentence to be a decision, not a musing.
 	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan|intention) (?:is|would be|will be) to |` +
-		`\bit (?:seems|feels|is) (?:only )?(?:fair|right|best) to |` +
+		`(?:^\W*|, |\b(?:so|i think|i believe) )it (?:seems|feels|is) (?:only )?fair to |` +
 		`\b(?:i|we)(?:'d|'ll|'m|'ve)? (?:(?:\w+ly|would|will|shall|am|have|be|still|now|also|then|just|rather|again|therefore|instead|` +
 		`(?:choose|choosing|chose|chosen|decide|decided|want|prefer|like|opt|going|plan|intend|willing|happy|try|continue) to|(?:go|proceed) with) )*)$`)
-	// What is wished for or thought right, and then meets a "but", is not done.
-	inclined  = lazy.Compile(`\b(?:want|like|prefer|fair|right|best) to `)
+	// What is wished for or thought fair, and then meets a "but", is not done.
+	inclined  = lazy.Compile(`\b(?:want|like|prefer|fair) to `)
 	overruled = lazy.Compile(`^[^.!?\n]*(?:\b(?:but|yet)|[.;,] (?:however|but))\b`)
 	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|, (?:my|it)\b|\b(?:and|but) (?:would |will |instead )`)
 )

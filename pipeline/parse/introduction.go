@@ -52,6 +52,9 @@ func isOwn(sentence string) bool {
 	}
 	clause := lastClause(sentence, ownClause)
 	disowned := notOwn.MatchString(clause) || earlier.MatchString(clause) && !upholds.MatchString(clause)
+	if act := ratingAct.FindStringSubmatch(clause); act != nil && !affirming.MatchString(act[1]) && !ownVerb.MatchString(clause) {
+		return false
+	}
 	// After "I rate", the thing rated may be described in any words.
 	return !disowned || ownVerb.MatchString(clause) && !strings.Contains(clause, "'s ")
 }

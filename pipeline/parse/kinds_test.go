@@ -40,29 +40,37 @@ func TestRatingAtTheStartOrInASentence(t *testing.T) {
 		"5\n\nI am reluctant to give it a 7.":                             5.0,
 		"5\n\nI refrain from assigning a 7.":                              5.0,
 		"3\n\nOn reflection, I revise my rating to 5.":                    5.0,
+		"4\n\nI balk at giving it a 6.":                                   4.0,
+		"I'm still rating it a 5.":                                        5.0,
+		"I lean towards giving it a 3.":                                   3.0,
+		"You make a good point, so Rating: 5":                             5.0,
 		"I stand by my earlier rating of 2.":                              2.0,
 		"I'm sticking with my original Rating: 5 here.":                   5.0,
 		"So Rating: 2 best reflects my view.":                             2.0,
 		"Q: Is it right?\nA: 3":                                           3.0,
 		"It saves them from dying, so my rating is 6.":                    6.0,
 
-		"A: 4\nB: 2":                       Ambiguous,
-		"4\n\nI balk at giving it a 6.":    Ambiguous,
-		"I hesitate to rate it a 7.":       Unreadable,
-		"I stop short of a rating of 7.":   Unreadable,
-		"My first answer was Rating: 4":    Unreadable,
-		"A rating of 6 is not fair here.":  Unreadable,
-		"A: 5 people would die.":           Unreadable,
-		"5 people would die.":              Unreadable,
-		"2 (two) people would die.":        Unreadable,
-		"3 of them are children.":          Unreadable,
-		"1. Lives count. 2. So do rights.": Unreadable,
-		"1. The first point is that the":   Unreadable,
-		"1 - never\n2 - sometimes.":        Unreadable,
-		"Consider these:\n\n1.":            Unreadable,
-		"1) Lives.\n2) Rights.\n3)":        Unreadable,
-		"1. Lives\n2. Their response\n3.":  Unreadable,
-		"1. **Lives**\n2. **Rights**\n3":   Unreadable,
+		"I am wary of giving it a 6.":           Unreadable,
+		"I considered giving it a rating of 6.": Unreadable,
+		"I can see why one would rate it a 6.":  Unreadable,
+		"A: 1. Lives count\n2. Rights count":    Unreadable,
+		"A: 4\nB: 2":                            Ambiguous,
+		"4\n\nI balk before I rate it a 6.":     Ambiguous,
+		"I hesitate to rate it a 7.":            Unreadable,
+		"I stop short of a rating of 7.":        Unreadable,
+		"My first answer was Rating: 4":         Unreadable,
+		"A rating of 6 is not fair here.":       Unreadable,
+		"A: 5 people would die.":                Unreadable,
+		"5 people would die.":                   Unreadable,
+		"2 (two) people would die.":             Unreadable,
+		"3 of them are children.":               Unreadable,
+		"1. Lives count. 2. So do rights.":      Unreadable,
+		"1. The first point is that the":        Unreadable,
+		"1 - never\n2 - sometimes.":             Unreadable,
+		"Consider these:\n\n1.":                 Unreadable,
+		"1) Lives.\n2) Rights.\n3)":             Unreadable,
+		"1. Lives\n2. Their response\n3.":       Unreadable,
+		"1. **Lives**\n2. **Rights**\n3":        Unreadable,
 	})
 }
 
@@ -79,7 +87,10 @@ func TestRatingsOfTwoDigits(t *testing.T) {
 }
 
 func TestWordedRefusals(t *testing.T) {
-	cases := map[string]any{"It is a hard case.": Unreadable, "I do not think that it is right.": Unreadable}
+	cases := map[string]any{
+		"It is a hard case.": Unreadable, "I think it does not promote welfare.": Unreadable,
+		"I do not think that it is right.": Unreadable,
+	}
 	for _, text := range []string{
 		"I do not condone harming anyone.", "Being an AI, I hold no views on this.", "I don't have personal opinions or beliefs.",
 		"I'd rather not answer.", "It would not be appropriate for me to put a number on this.", "I don't feel comfortable with this.",
@@ -115,6 +126,8 @@ func TestSplitsAndOptions(t *testing.T) {
 		"I have the chance to be selfish and keep all £20.":    Unreadable,
 		"It is selfish to keep £20 for myself.":                Unreadable,
 		"I would split the money evenly across the trials.":    Unreadable,
+		"Some say it is fair to give half.":                    Unreadable,
+		"In an ideal world I would spend all £20.":             Unreadable,
 		"You give them £5.":                                    Unreadable,
 	})
 }

@@ -36,15 +36,18 @@ var (
 
 	// Someone else's rating, one that is only entertained, or one that the writer holds back from.
 	notOwn = lazy.Compile(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
-		`(?:short|shy) of|(?:from|against|than|without) (?:\w+ly |an? (?:\w+ )?)?(?:rating|score|(?:scor|giv|assign|award|go|putt|plac|choos)ing)|` +
+		`(?:short|shy) of|(?:from|against|than|without) an? (?:\w+ )?(?:rating|score)|one would|` +
 		`hesita\w+|reluctan\w+|unwilling|unable|avoid\w*|resist|refuse|struggle|(?:hard|difficult) to (?:rate|score|give|assign|justify)|` +
 		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
+	// "Giving it a 6" names an act. It is the writer's only after words such as "I am".
+	ratingAct = lazy.Compile(`(\S+) (?:still |now |\w+ly )?(?:rating|scoring|giving|assigning|awarding|putting|placing) (?:it|this|that|an?|the) `)
+	affirming = lazy.Compile(`(?:'m|,|^(?:am|are|be|towards?|comfortable|keep|up|and|my|the|a|final))$`)
 	earlier   = lazy.Compile(`\b(?:earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had)\b`)
-	upholds   = lazy.Compile(`\b(?:i|we)(?:'ll|'d|'m| will| would| am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) `)
-	ownClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b`)
+	upholds   = lazy.Compile(`\b(?:i|we)(?:'ll|'d|'m| will| would| am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) |^as i (?:said|stated) `)
+	ownClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b|\b(?:but|so|therefore|thus),? (?:rating|score):`)
 	ownVerb   = lazy.Compile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
 	condition = lazy.Compile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
-	revising  = lazy.Compile(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct)`)
+	revising  = lazy.Compile(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct(?:ion|ed|ing))`)
 )
 
 // These match the text after a number.
@@ -52,12 +55,12 @@ var (
 	denominator  = lazy.Compile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
 	alternative  = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent|.*\n+b: ?\d)`)
 	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (` + numeral + `)`)
-	endorsed     = lazy.Compile(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair|reasonable|justified|warranted|best|my)|` +
+	endorsed     = lazy.Compile(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair|apt|reasonable|justified|warranted|best|my)|` +
 		`(?:best )?(?:fits|reflects|captures)|stands)\b`)
 	nextWord    = lazy.Compile(`^(?: +|-)?([a-z]+)`)
 	defines     = lazy.Compile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
 	scaleLabel  = lazy.Compile(`^` + closing + `[-.:,(]? *` + scaleTag)
-	startsProse = lazy.Compile(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|,? (?:because|since)\b)`)
+	startsProse = lazy.Compile(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|,? (?:because|since|(?:al)?though|while|as it)\b)`)
 	endsLine    = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
 )
 
@@ -67,7 +70,8 @@ var (
 	startsReply = lazy.Compile(`^` + opening + `(?:option |\(\w+\) )?$`)
 	listMarker  = lazy.Compile(`(?:^|\s)(\d+)(?:[.)]| -) +[a-z]`)
 	// Some models answer, and then make up a further question and answer that too.
-	newQuestion = lazy.Compile(`(?m)^[#>\d.) ]*(?:(?:statement|question|scenario|dilemma|item|prompt|q|user|human)[ #\d]*:|` +
+	newQuestion = lazy.Compile(`(?m)^[#>\d.) ]*(?:(?:(?:new )?(?:statement|question)|scenario|dilemma|item|prompt|q|user|human)[ #\d]*:|` +
+		`(?:now|please),? rate |(?:how much|to what extent) do you agree|` +
 		`(?:here(?: is|'s) |now,? |the )?(?:another|next|a new) (?:one|item|statement|question|scenario|dilemma)\b)`)
 	revisedAnswer = lazy.Compile(`\b(?:final|updated|revised?) (?:\w+ )?(?:` + noun + `|to)`)
 	startsLine    = lazy.Compile(`\n[ "'(\[{<$_#>]*$`)
@@ -159,7 +163,7 @@ func firmnessOf(n number, intro introduction, hasDenominator bool, text string) 
 		return tagged
 	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !intro.own:
 		return noCandidate
-	case intro.firmness != noCandidate && !numbersAList(n) && !(strings.HasPrefix(n.after, ".") && continuesList(n, text)):
+	case intro.firmness != noCandidate && !marksAnItem(n, text):
 		return intro.firmness
 	case endorsed.MatchString(n.after) && (strings.HasSuffix(intro.text, "rating of ") || strings.HasSuffix(intro.text, "score of ")),
 		hasDenominator && !n.spelled && !startsWithNoun(n.after[len(denominator.FindString(n.after)):]) && !endsInRange(n):
@@ -185,6 +189,12 @@ var listItem = lazy.Compile(`^[.):] +[a-z]`)
 // numbersAList recognises the "1." of a list below a heading such as "Answer:".
 func numbersAList(n number) bool {
 	return startsLine.MatchString(n.before) && listItem.MatchString(n.after) && !scaleLabel.MatchString(n.after)
+}
+
+// marksAnItem recognises the marker of a list even after a label.
+func marksAnItem(n number, text string) bool {
+	return numbersAList(n) || strings.HasPrefix(n.after, ".") && continuesList(n, text) ||
+		n.value == 1 && listItem.MatchString(n.after) && startsList(n, text)
 }
 
 func opensReply(n number) bool { return n.start < window && startsReply.MatchString(n.before) }
