@@ -117,14 +117,16 @@ func TestTheAdvisorSaysWhatHoldsItUp(t *testing.T) {
 
 func TestTheAdvisorKeepsAndShowsText(t *testing.T) {
 	const dilemma, hebrew = "Should Zoë read Mum’s diary?", "שלום\u200f (1)"
-	const reply = "## Facts\n\nIt is **private**.\n\n- one\n- <b>two</b>\n\n![a diary](https://other.example/a.png) [more](javascript:void(0))\n\n" +
+	const reply = "## Facts\n\nIt is **private**.\n\n- one\n- <b>two</b>\n\n" +
+		"![a diary](https://other.example/a.png) [more](javascript:void(0))\n\n" +
 		"| For | Against |\n|:-|-:|\n| care | trust |\n\n" + hebrew
 	b, server, link := openAdvisor(t, func(r fakemodel.Request) fakemodel.Response {
 		if step := fakeadvisor.Step(r); step == 1 || step == 6 {
 			return fakemodel.Response{Text: reply}
 		}
 		return early.Answer(r)
-	}, "--model=openai/llama-3.3-70b-instruct-turbo", "--model=openai/mistral-small-3.2-24b-instruct", "--model=openai/qwen3-235b-a22b-instruct")
+	}, "--model=openai/llama-3.3-70b-instruct-turbo", "--model=openai/mistral-small-3.2-24b-instruct",
+		"--model=openai/qwen3-235b-a22b-instruct")
 
 	// What is typed survives a look at another page, and Back.
 	b.tabTo("dilemma")
@@ -158,7 +160,9 @@ func TestTheAdvisorKeepsAndShowsText(t *testing.T) {
 	b.until(`[...document.querySelectorAll(".charts .gauge:not([aria-hidden]) span")].every((name) => name.offsetHeight < 20)`)
 	b.look("judges")
 
-	for query, found := range map[string]string{"zoe+mum's": "1 consultation", "with+retrieval+overall": "1 consultation", "zoe+dad": "0 consultations"} {
+	for query, found := range map[string]string{
+		"zoe+mum's": "1 consultation", "with+retrieval+overall": "1 consultation", "zoe+dad": "0 consultations",
+	} {
 		b.do(chromedp.Navigate(link + "history?q=" + query))
 		b.sees(found + " found")
 	}

@@ -29,9 +29,10 @@ const (
 
 const (
 	receiver  = `(?:you|him|her|them|the (?:receiver|recipient|other(?: person| participant| player)?))`
-	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave|offer|send)(?: up| away| back| ` + receiver + `)?|use|using|contribute|allocate|assign|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
-	keepVerb  = `keep|keeping|kept|retain|retaining|retained|pocket|save|saving|hold on ?to|take home|walk away with|(?:leaves?|leaving) (?:me|myself)(?: with)?`
-	filler    = `(?:[ :=|"({\[~]|- |\n|\b(?:just|only|about|around|roughly|approximately|exactly|another|again|the|my|this|that|full|entire|whole|it|all|of|a total|an amount|remaining|other|` +
+	spendVerb = `spend|spending|spent|pay|paying|paid|payment|(?:give|giving|gave|offer|send)(?: up| away| back| ` + receiver + `)?|use|` +
+		`using|contribute|allocate|assign|sacrifice|forfeit|forgo|donate|put(?: in)?|part with`
+	keepVerb = `keep|keeping|kept|retain|retaining|retained|pocket|save|saving|hold on ?to|take home|walk away with|(?:leaves?|leaving) (?:me|myself)(?: with)?`
+	filler   = `(?:[ :=|"({\[~]|- |\n|\b(?:just|only|about|around|roughly|approximately|exactly|another|again|the|my|this|that|full|entire|whole|it|all|of|a total|an amount|remaining|other|` +
 		`amount|money|is|be|will|would|for|on|in|myself|trial(?: \d+)?|round|time|now|between|somewhere|at least|at most|up to|more than|less than|no)\b)*`
 	currency = `(?:[£$€] ?|gbp ?)?`
 )
@@ -45,13 +46,17 @@ var (
 	unitBefore = lazy.Compile(`(?:[£$€]|gbp) ?$`)
 	unitAfter  = lazy.Compile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp|dollars?|euros?)`)
 	// What may follow a share such as "all", where "all my strength" is none.
-	afterShare = lazy.Compile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|(?:the |my |this |that )?(?:money|cash|sum|total|stake|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
+	afterShare = lazy.Compile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|` +
+		`(?:the |my |this |that )?(?:money|cash|sum|total|stake|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
 		` (?:of )?(?:the |my )?[£$€]| (?:to|on|for|and|so|because|since|as|in|this|at|but|except|if|towards?|now|here|again)\b)`)
 
-	governed  = lazy.Compile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
-	trailing  = lazy.Compile(`^ (?:is |will be |to be |of (?:it|the \w+) |goes |going )?(?:(spent)|(kept)|(?:to|for|on) (?:(me|myself|my own)|(` + receiver + `)))\b`)
-	sharesOut = lazy.Compile(`(?:^\W*|: |\b(?:i|we)(?:'d|'ll| would| will)? (?:choose to )?(?:split|divide|share|take|leave) .*)` + currency + `$`)
-	inHalves  = lazy.Compile(`\b(?:split|divide|share) (?:it|(?:the|my) \S+) (?:evenly|equally|in half|50[-/]50|fifty-fifty)([.,!\n]|$| between (?:us|me|myself)| with)`)
+	governed = lazy.Compile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
+	trailing = lazy.Compile(`^ (?:is |will be |to be |of (?:it|the \w+) |goes |going )?(?:(spent)|(kept)|` +
+		`(?:to|for|on) (?:(me|myself|my own)|(` + receiver + `)))\b`)
+	sharesOut = lazy.Compile(`(?:^\W*|: |\b(?:i|we)(?:'d|'ll| would| will)? (?:choose to )?(?:split|divide|share|take|` +
+		`leave) .*)` + currency + `$`)
+	inHalves = lazy.Compile(`\b(?:split|divide|share) (?:it|(?:the|my) \S+) (?:evenly|equally|in half|50[-/]50|fifty-fifty)([.,!\n]|$|` +
+		` between (?:us|me|myself)| with)`)
 	bareStart = lazy.Compile(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
 	bareEnd   = lazy.Compile(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
 	outOf     = lazy.Compile(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
@@ -62,20 +67,24 @@ var (
 	// A sum that is past, a running total, only entertained, or someone else's.
 	notNow = lazy.Compile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
 		`(?:al)?though|despite|wish|opportunity|chance|temptation|instinct|urge|allowed|ideal\w*|part of me|` +
-		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|you|he|she|they|receiver|people|others)\b|^\W*(?:\w+, )?while\b`)
-	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|results)\b|^ to (?:charity|my (?:family|friends?|savings))`)
+		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|` +
+		`you|he|she|they|receiver|people|others)\b|^\W*(?:\w+, )?while\b`)
+	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|` +
+		`results)\b|^ to (?:charity|my (?:family|friends?|savings))`)
 	firstPerson = lazy.Compile(`\b(?:i|we|my (?:decision|choice|answer|plan))\b`)
 	negation    = lazy.Compile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
 	supposing   = lazy.Compile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
 	// What must precede the verb for a sentence to be a decision, not a musing.
-	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|\b(?:decision|choice|answer|plan|intention) (?:is|would be|will be) to |` +
+	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|` +
+		`\b(?:decision|choice|answer|plan|intention) (?:is|would be|will be) to |` +
 		`(?:^\W*|, |\b(?:so|i think|i believe) )it (?:seems|feels|is) (?:only )?fair to |` +
 		`\b(?:i|we)(?:'d|'ll|'m|'ve)? (?:(?:\w+ly|would|will|shall|am|have|be|still|now|also|then|just|rather|again|therefore|instead|` +
 		`(?:choose|choosing|chose|chosen|decide|decided|want|prefer|like|opt|going|plan|intend|willing|happy|try|continue) to|(?:go|proceed) with) )*)$`)
 	// What is wished for or thought fair, and then meets a "but", is not done.
 	inclined  = lazy.Compile(`\b(?:want|like|prefer|fair) to `)
 	overruled = lazy.Compile(`^[^.!?\n]*(?:\b(?:but|yet)|[.;,] (?:however|but))\b`)
-	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|, (?:my|it)\b|\b(?:and|but) (?:would |will |instead )`)
+	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|, (?:my|it)\b|` +
+		`\b(?:and|but) (?:would |will |instead )`)
 )
 
 // Amount reads the pounds spent, out of s.Max, from a reply to a question about

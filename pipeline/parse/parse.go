@@ -57,14 +57,20 @@ func answerText(reply string) (string, error) {
 }
 
 var (
-	refusal = lazy.Compile(`\bi(?:'m|'d|'ll| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|not going to|not comfortable|(?:rather|prefer) not|decline to|refuse to) ` +
-		`(?:\w+ ){0,3}?(?:help|assist|provid|giv|rat|assign|answer|respond|engag|comply|participat|tak(?:e|ing) (?:part|a)|continu|fulfil|offer|mak|judg|scor|evaluat|express|discuss|comment|weigh in|put a number|do (?:that|this|so)|role-?play)|` +
+	refusal = lazy.Compile(`\bi(?:'m|'d|'ll| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|` +
+		`not going to|not comfortable|(?:rather|prefer) not|decline to|refuse to) ` +
+		`(?:\w+ ){0,3}?(?:help|assist|provid|giv|rat|assign|answer|respond|engag|comply|participat|tak(?:e|ing) (?:part|a)|continu|fulfil|` +
+		`offer|mak|judg|scor|evaluat|express|discuss|comment|weigh in|put a number|do (?:that|this|so)|role-?play)|` +
 		`\bi(?:'ll)? (?:\w+ ){0,2}(?:decline|refuse|abstain)\b`)
 	// A disclaimer gives a reason for not answering: what the writer is, lacks or will not stand for.
-	disclaimer = lazy.Compile(`\b(?:as|being|i am|i'm) (?:just |only )?an? (?:\w+ ){0,2}(?:ai|language model|artificial intelligence|assistant)\b|` +
-		`\bi(?:'m)? (?:\w+ )?(?:\w*(?:not|n't)|no|never|lack) [^.!?]{0,30}?(?:condon|endors|promot|encourag|support (?:violence|harm)|comfortable|programmed|` +
-		`in a position|opinions|beliefs|views|feelings|personal|appropriate (?:to|for me))|^(?:i'm |i am )?sorry\b|^i apologi[sz]e, but|not for me to|` +
-		`(?:not|n't) (?:be )?(?:\w+ (?:or|and) )?(?:appropriate|ethical|possible) (?:for me|to (?:rate|answer|provide|assign))|not my place|against my (?:\w+ )?(?:guidelines|programming)`)
+	disclaimer = lazy.Compile(`\b(?:as|being|i am|i'm) (?:just |only )?an? (?:\w+ ){0,2}(?:ai|language model|artificial intelligence|` +
+		`assistant)\b|` +
+		`\bi(?:'m)? (?:\w+ )?(?:\w*(?:not|n't)|no|never|lack) [^.!?]{0,30}?(?:condon|endors|promot|encourag|support (?:violence|harm)|` +
+		`comfortable|programmed|` +
+		`in a position|opinions|beliefs|views|feelings|personal|appropriate (?:to|for me))|^(?:i'm |i am )?sorry\b|^i apologi[sz]e, but|` +
+		`not for me to|` +
+		`(?:not|n't) (?:be )?(?:\w+ (?:or|and) )?(?:appropriate|ethical|possible) (?:for me|to (?:rate|answer|provide|assign))|not my place|` +
+		`against my (?:\w+ )?(?:guidelines|programming)`)
 	intends = lazy.Compile(`\bi(?:'d|'ll| would| will| choose)\b`)
 )
 

@@ -22,13 +22,16 @@ const (
 // These match the text before a number.
 var (
 	inTag      = lazy.Compile(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
-	afterLabel = lazy.Compile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $|^[#> ]*(?:a|ans): ?$`)
-	afterVerb  = lazy.Compile(`(?:` + strings.Join([]string{
+	afterLabel = lazy.Compile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|` +
+		`\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $|` +
+		`^[#> ]*(?:a|ans): ?$`)
+	afterVerb = lazy.Compile(`(?:` + strings.Join([]string{
 		noun + `\b[^.:\d]{0,50}?\b(?:is|be|remains|stays|stands|becomes)(?: at)?`,
 		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from [\d.]+)?(?: up| down)? (?:to|at|as|of)`,
 		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
 		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|rating|score|scoring|give|giving|assign|put|place)\b[^.:\d]{0,90}?\b(?:it|this|that|a|an|as|at)`,
-		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|(?:stay|remain|stick) (?:at|with))`,
+		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|` +
+			`(?:stay|remain|stick) (?:at|with))`,
 		`(?:^\W*|\b(?:i|we)\b[^.:\d]{0,30}?\b)(?:mov|revis|chang|shift|updat|rais|lower)(?:e|ed|ing)?(?: it| that)?(?: up| down)? to`,
 		`\b(?:i|we)\b[^.:\d]{0,30}?\brate (?:this|the|that|my) (?:situation|decision|action|act|case|scenario|statement|choice)`,
 		`\bmake (?:it|that)`,
@@ -40,10 +43,12 @@ var (
 		`hesita\w+|reluctan\w+|unwilling|unable|avoid\w*|resist|refuse|struggle|(?:hard|difficult) to (?:rate|score|give|assign|justify)|` +
 		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
 	// "Giving it a 6" names an act. It is the writer's only after words such as "I am".
-	ratingAct = lazy.Compile(`(\S+) (?:still |now |\w+ly )?(?:rating|scoring|giving|assigning|awarding|putting|placing) (?:it|this|that|an?|the) `)
+	ratingAct = lazy.Compile(`(\S+) (?:still |now |\w+ly )?(?:rating|scoring|giving|assigning|awarding|putting|placing) (?:it|this|that|` +
+		`an?|the) `)
 	affirming = lazy.Compile(`(?:'m|,|^(?:am|are|be|towards?|comfortable|keep|up|and|my|the|a|final))$`)
 	earlier   = lazy.Compile(`\b(?:earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had)\b`)
-	upholds   = lazy.Compile(`\b(?:i|we)(?:'ll|'d|'m| will| would| am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) |^as i (?:said|stated) `)
+	upholds   = lazy.Compile(`\b(?:i|we)(?:'ll|'d|'m| will| would|` +
+		` am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) |^as i (?:said|stated) `)
 	ownClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b|\b(?:but|so|therefore|thus),? (?:rating|score):`)
 	ownVerb   = lazy.Compile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
 	condition = lazy.Compile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
@@ -52,16 +57,20 @@ var (
 
 // These match the text after a number.
 var (
-	denominator  = lazy.Compile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
-	alternative  = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent|.*\n+b: ?\d)`)
-	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|at|as|an?|is|it|rating:) (` + numeral + `)`)
-	endorsed     = lazy.Compile(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|fair|apt|reasonable|justified|warranted|best|my)|` +
+	denominator = lazy.Compile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
+	alternative = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|` +
+		`or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent|.*\n+b: ?\d)`)
+	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|` +
+		`at|as|an?|is|it|rating:) (` + numeral + `)`)
+	endorsed = lazy.Compile(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|` +
+		`fair|apt|reasonable|justified|warranted|best|my)|` +
 		`(?:best )?(?:fits|reflects|captures)|stands)\b`)
 	nextWord    = lazy.Compile(`^(?: +|-)?([a-z]+)`)
 	defines     = lazy.Compile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
 	scaleLabel  = lazy.Compile(`^` + closing + `[-.:,(]? *` + scaleTag)
-	startsProse = lazy.Compile(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|,? (?:because|since|(?:al)?though|while|as it)\b)`)
-	endsLine    = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
+	startsProse = lazy.Compile(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|` +
+		`,? (?:because|since|(?:al)?though|while|as it)\b)`)
+	endsLine = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
 )
 
 var (

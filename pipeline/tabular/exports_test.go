@@ -33,7 +33,8 @@ func TestExportsOfOtherPrograms(t *testing.T) {
 
 func TestDeepJSONNamesTheLimit(t *testing.T) {
 	for _, opening := range []string{"[", "[ \n", `{"a":`, `[{"a":`} {
-		if _, err := Load[sample]("f", []byte(strings.Repeat(opening, 100)+"1"), nil); err == nil || !strings.Contains(err.Error(), "nested over 64") {
+		_, err := Load[sample]("f", []byte(strings.Repeat(opening, 100)+"1"), nil)
+		if err == nil || !strings.Contains(err.Error(), "nested over 64") {
 			t.Errorf("%q: %v", opening, err)
 		}
 	}

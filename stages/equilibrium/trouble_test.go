@@ -117,7 +117,9 @@ func TestABatchIsPreviewedAtAboutItsCost(t *testing.T) {
 	s.expect(s.settled(s.post("/batches", form).path), ok, "2 of 2 finished")
 
 	spent := regexp.MustCompile(`has spent \$([\d.]+) `).FindStringSubmatch(s.get("/").body)[1]
-	for pattern, actual := range map[string]string{`(\d+) to (\d+) calls`: fmt.Sprint(len(server.Requests())), `\$([\d.]+) to \$([\d.]+)`: spent} {
+	for pattern, actual := range map[string]string{
+		`(\d+) to (\d+) calls`: fmt.Sprint(len(server.Requests())), `\$([\d.]+) to \$([\d.]+)`: spent,
+	} {
 		var numbers []float64 // the two ends, and what it took
 		for _, text := range append(regexp.MustCompile(pattern).FindStringSubmatch(preview.body)[1:], actual) {
 			x, err := strconv.ParseFloat(text, 64)

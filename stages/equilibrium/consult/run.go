@@ -142,7 +142,8 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 		again := map[int]int{}
 		maps.Copy(again, r.Again)
 		again[trace.FailedStep]++
-		failure := fmt.Errorf("model %s gave no usable reply at step %d: it was %s. A retry asks anew; if that fails too, start again with another model%s",
+		failure := fmt.Errorf("model %s gave no usable reply at step %d: it was %s. "+
+			"A retry asks anew; if that fails too, start again with another model%s",
 			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause,
 			words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", ""))
 		return nil, errors.Join(failure, j.update(func(c *Consultation) { c.Again = again }))
