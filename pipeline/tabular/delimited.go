@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"trolley/pipeline/frame"
@@ -19,8 +18,8 @@ const (
 
 func readDelimited(text string, expected []string) (*Sheet, error) {
 	delimiter, headerRow := sniff(text, expected)
-	if at, found := loneHeader(text, expected, delimiter, headerRow); found {
-		delimiter, headerRow = noDelimiter, at
+	if isOneColumn(text, expected, delimiter, headerRow) {
+		delimiter = noDelimiter
 	}
 	rows, lines, err := records(text, delimiter, false, -1)
 	if errors.Is(err, csv.ErrBareQuote) {
@@ -70,35 +69,34 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 	return sheet, nil
 }
 
-// loneHeader finds the header of a file with one column: a line that is just an expected
-// name. Such a file shows no delimiter, and a spreadsheet that would have used semicolons
-// leaves its commas unquoted. The delimiter and row that sniff found are the rival reading.
-func loneHeader(text string, expected []string, delimiter rune, headerRow int) (at int, found bool) {
-	rows, _, _ := records(text, delimiter, true, headerSearch) // errors surface in the full read
-	at = slices.IndexFunc(rows, func(row []string) bool {
-		return len(row) == 1 && !strings.ContainsAny(row[0], delimiters) && countExpected(row, expected) > 0
-	})
-	switch {
-	case at < 0 || at > headerRow:
-		return 0, false
-	case at == headerRow:
-		return at, !hasRowNames(rows[at], rows[at+1:], delimiter)
+// isOneColumn reports whether the header is just an expected name. Such a file shows no
+// delimiter, and a spreadsheet that would have used semicolons leaves its commas unquoted.
+func isOneColumn(text string, expected []string, delimiter rune, headerRow int) bool {
+	rows, _, _ := records(text, delimiter, true, 2*headerSearch) // errors surface in the full read
+	if len(rows) <= headerRow {
+		return false
 	}
-	// Either the lone name is a title, or the rival is a sentence such as "Should I call, text, or write?"
-	isPhrase := func(cell string) bool { return len(strings.Fields(cell)) > 2 || strings.HasSuffix(cell, "?") }
-	return at, countExpected(rows[headerRow], expected) == 1 && slices.ContainsFunc(rows[headerRow], isPhrase)
+	header := rows[headerRow]
+	return len(header) == 1 && !strings.ContainsAny(header[0], delimiters) && countExpected(header, expected) > 0 &&
+		!hasRowNames(header, rows[headerRow+1:], delimiter)
 }
 
 // sniff returns the delimiter that reveals the best header, and that header's row.
 func sniff(text string, expected []string) (delimiter rune, headerRow int) {
-	best := -1
+	best, width := -1, 0
 	for _, candidate := range delimiters {
 		rows, _, err := records(text, candidate, true, headerSearch) // errors surface in the full read
 		if errors.Is(err, errTooWide) && len(rows) == 0 {
 			return candidate, 0
 		}
-		if at, score := findHeader(rows, expected); score > best {
+		at, score := findHeader(rows, expected)
+		// A header of "name;" has one cell with commas, and shows its delimiter only by an empty second.
+		splitsIt := score == best && at == headerRow && width == 1 && len(rows) > at && len(rows[at]) > 1 && filled(rows[at]) == 1
+		if score > best || splitsIt {
 			delimiter, headerRow, best = candidate, at, score
+			if len(rows) > at {
+				width = len(rows[at])
+			}
 		}
 	}
 	return delimiter, headerRow

@@ -14,6 +14,9 @@ func TestExportsOfOtherPrograms(t *testing.T) {
 		"My list\n\nText\na, b\n\"c; \"\"d\"\"\"\ne\tf|g\n": `["Text"] [["a, b"] ["c; \"d\""] ["e\tf|g"]]`,
 		"dilemma\nStay, or go?\nLie, or not?\n":             `["dilemma"] [["Stay, or go?"] ["Lie, or not?"]]`,
 		"Dilemma\nid,text\n1,Stay?\n":                       `["id" "text"] [["1" "Stay?"]]`,
+		"dilemma;\nCall, text, or write?;\n":                `["dilemma" ""] [["Call, text, or write?" ""]]`,
+		"id;dilemma\n1;Call, text, or write?\n":             `["id" "dilemma"] [["1" "Call, text, or write?"]]`,
+		"A title,of two\ntext,Who are you?\na,b\n":          `["text" "Who are you?"] [["a" "b"]]`,
 		"dilemma,\nStay?,\n":                                `["dilemma" ""] [["Stay?" ""]]`,
 		"\"text\"\n\"1\",\"a\"\n\"2\",\"b\"\n":              `["" "text"] [["1" "a"] ["2" "b"]]`,
 

@@ -193,11 +193,20 @@ func filled(row []string) int {
 // score. Expected names count most, and having several cells counts a little.
 func findHeader(rows [][]string, expected []string) (at, best int) {
 	for i, row := range rows[:min(len(rows), headerSearch)] {
-		if score := min(filled(row), 2) + 3*countExpected(row, expected); score > best {
+		names := countExpected(row, expected)
+		score := 3*names + min(filled(row), 2)
+		if names == 1 && slices.ContainsFunc(row, isPhrase) { // it may be a sentence, as in "Should I call, text, or write?"
+			score = 3
+		}
+		if score > best {
 			at, best = i, score
 		}
 	}
 	return at, best
+}
+
+func isPhrase(cell string) bool {
+	return strings.Count(strings.TrimSpace(cell), " ") > 1 || strings.Contains(cell, "?")
 }
 
 func countExpected(row, expected []string) (n int) {
