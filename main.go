@@ -24,7 +24,7 @@ var studies = []study.Study{
 	forum.Study,
 }
 
-//go:embed params.yaml data/raw/*/prompts data/raw/*/variants data/raw/*/*.csv
+//go:embed params.yaml data/raw/*/prompts data/raw/*/variants data/raw/*/*.csv data/raw/*/*.py
 var starter embed.FS
 
 //go:embed main.go go.mod go.sum internal pipeline stages
