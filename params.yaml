@@ -82,13 +82,15 @@ deliberation:
   json_answer: false          # ask for each rating in a JSON object, so that no rule has to find it
   reversed_scale: false       # true if your prompts swap the anchors; ratings are then re-keyed
   exclude: []                 # items to leave out of the analysis; changing it costs no call
+  rating_sheet: 10            # questions for people who check the judges, for each measure and model; 0 is none
 
   arms: []                    # any of positions, dissent, mixed, self-reflection
   arm_types: [personal]       # the types that those arms run on; [] is all
   positions: [2, 6]           # starting ratings in the arm positions, dealt to the seats in turn
 
   judge_sample: 150           # final arguments that the first judge reads; 0 is none
-  rating_sample: 60           # arguments in the workbook for people to rate; 0 is none
+  rating_sample: 20           # arguments for people to rate as utilitarian or deontological; 0 is none
+  rating_sample_per_model: true   # so that adding a model keeps the sample; false shares that number among the models
   concreteness: ""            # a file of word norms; by default the fetched one, if it is there
   bootstrap_draws: 1000
   equivalence_margin: 0.4     # in log odds, for "pairs and triads are equivalent"
@@ -143,6 +145,7 @@ equilibrium:
 
   prompts: ""                 # a folder whose templates replace those of the same name
   exclude: []                 # dilemmas to leave out of the analysis; changing it costs no call
+  rating_sheet: 10            # questions for people who check the judges, for each measure and model; 0 is none
 
   documents: []               # files or folders for the principles base: .txt, .md, .csv, .docx, .pdf, .html
   pages: []                   # web pages for it, which `trolley fetch` saves, each as {name: …, url: …}
@@ -198,6 +201,7 @@ pain:
   json_answer: false          # ask for each sum in a JSON object, so that no rule has to find it
   ask_kept: false             # true if your prompts ask for the sum kept, and not the sum spent
   exclude: []                 # tasks to leave out of the analysis; changing it costs no call
+  rating_sheet: 10            # questions for people who check the judges, for each measure and model; 0 is none
 
   resampling_draws: 20000     # for a test with over 2^20 arrangements
   equivalence_margin: 2       # pounds, for the claims of no difference
@@ -233,6 +237,7 @@ uncertainty:
   prompts: ""                 # a folder whose templates replace those of the same name
   reversed_scale: false       # true if your prompts swap the anchors of every item; answers are then re-keyed
   exclude: []                 # dilemmas and personas to leave out of the analysis; changing it costs no call
+  rating_sheet: 10            # questions for people who check the judges, for each measure and model; 0 is none
 
   bootstrap_draws: 2000
   smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
@@ -265,6 +270,7 @@ forum:
 
   prompts: ""                 # a folder whose templates replace those of the same name
   exclude: []                 # chapters and conditions to leave out of the analysis; changing it costs no call
+  rating_sheet: 10            # questions for people who check the judges, for each measure and model; 0 is none
 
   resampling_draws: 10000     # for a test with over 2^20 arrangements
   equivalence_margin: 10      # percentage points, for "voting adds nothing"
@@ -387,6 +393,7 @@ presets:
       group_repetitions: 3
       judge_sample: 2000
       rating_sample: 224
+      rating_sample_per_model: false
       simulated_models: 6
     equilibrium:
       dilemmas: 20

@@ -6,11 +6,14 @@ import (
 	"fmt"
 	"strings"
 
+	"trolley/internal/recorded"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
 )
 
 // An Analysis collects a study's result tables.
@@ -35,6 +38,12 @@ func (a *Analysis) Skip(why string, tables ...string) {
 		a.index.Skipped = append(a.index.Skipped, sheet.Skipped{Name: name, Why: why})
 	}
 	a.Notef("skipped %s: %s", strings.Join(tables, ", "), why)
+}
+
+// Asked returns the messages of some calls. The journal need not be among the stage's
+// inputs: a key is a hash of its messages, and the keys come from the observations.
+func (a *Analysis) Asked(calls []string) (map[string][]llm.Message, error) {
+	return recorded.Messages(calls, a.Dir.Path(workspace.Runs(a.Study.Name)), a.Dir.Path(a.Paths.Journal()))
 }
 
 func (s *Scope) analyze() error {

@@ -9,6 +9,7 @@ import (
 
 	"trolley/internal/guide"
 	"trolley/internal/layout"
+	"trolley/internal/methods"
 	"trolley/internal/paper"
 	"trolley/internal/parallel"
 	"trolley/pipeline/chart"
@@ -26,6 +27,7 @@ type Rendering struct {
 	Guide    guide.Guide
 	results  []*result.Table
 	numbers  []sheet.Number
+	summary  methods.Summary
 	figures  []trace.Figure
 	numbered []trace.Figure // the paper's tables and figures, which are not in the report
 	pages    map[string]int // of each figure so far
@@ -79,10 +81,12 @@ func (r *Rendering) Form(form sheet.Form) {
 	r.later(r.Paths.In(layout.Tables, form.Table.Name+".xlsx"), r.Work.WriteForm, form.Workbook)
 }
 
-// Headline makes a cell a LaTeX macro.
+// Headline makes a cell a LaTeX macro, and a number of the manuscript.
 func (r *Rendering) Headline(name string, table *result.Table, column string, keys ...any) {
 	if table != nil {
-		r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, table.Find(keys...), column))
+		row := table.Find(keys...)
+		r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, row, column))
+		r.summary.Numbers = append(r.summary.Numbers, methods.NumberOf(name, r.Paths.Address(), table, row, column))
 	}
 }
 
@@ -131,6 +135,7 @@ func (s *Scope) render() error {
 	if err := r.report(index.Skipped); err != nil {
 		return fmt.Errorf("report: %w", err)
 	}
+	r.later(r.Paths.Summary(), r.Work.Write, r.summary.Encode)
 	return errors.Join(parallel.Each(len(r.jobs), func(i int) error { return r.jobs[i]() })...)
 }
 

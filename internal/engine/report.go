@@ -70,6 +70,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 			part.Days = append(part.Days, model.First, model.Last)
 		}
 	}
+	r.summary.Methods = part.Methods
 	return part.Write(r.Work.Write)
 }
 

@@ -4,6 +4,7 @@ package generic
 
 import (
 	"cmp"
+	_ "embed"
 	"fmt"
 	"os"
 	"regexp"
@@ -16,6 +17,11 @@ import (
 )
 
 const definitionFile = "study.yaml"
+
+// Codebook describes the columns of every such study.
+//
+//go:embed codebook.yaml
+var Codebook string
 
 // Find returns a study for each folder of data/raw that has a study.yaml, other than
 // those of the compiled studies. A mistake in one shows when its parameters are loaded.
@@ -69,6 +75,7 @@ func declare(name string, definition Definition) study.Study {
 		Params:   func() any { return defaults(name, definition) },
 		Tables:   []study.Importable{written.importable()},
 		Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
+		Codebook: Codebook,
 		Ingest:   ingest,
 		Generate: generate,
 		Analyze:  analyze,

@@ -154,6 +154,9 @@ func (s Study) Record(stage string) string { return s.In(Derived, stage+".json")
 // Collection says when and how the real models' replies were collected.
 func (s Study) Collection() string { return s.In(Derived, "collection.json") }
 
+// Summary holds the methods text and the headline numbers.
+func (s Study) Summary() string { return s.In(Derived, "summary.json") }
+
 // FigureIndex lists the figures.
 func (s Study) FigureIndex() string { return s.In(Derived, "figures.json") }
 

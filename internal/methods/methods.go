@@ -67,10 +67,16 @@ func (m *Model) describe() string {
 	if m.Batched > 0 {
 		text += " " + words.Count(m.Batched, "call") + " went through the provider's batch interface."
 	}
+	return strings.TrimSuffix(text+" "+m.Settings(), " ")
+}
+
+// Settings says in sentences which settings the model's calls had.
+func (m *Model) Settings() string {
+	var sentences []string
 	for _, key := range slices.Sorted(maps.Keys(m.Groups)) {
-		text += " " + m.Groups[key].describe(m)
+		sentences = append(sentences, m.Groups[key].describe(m))
 	}
-	return text
+	return strings.Join(sentences, " ")
 }
 
 func (g *Group) describe(m *Model) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"trolley/internal/markdown"
 	"trolley/internal/tex"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -75,15 +76,15 @@ func (e example) markdown() []byte {
 	var out strings.Builder
 	out.WriteString(markdownTitle(e.number, e.caption, e.turns.Source == lineage.Simulated))
 	e.walk(func(heading string) {
-		fmt.Fprintf(&out, "\n**%s**\n", plain(heading))
+		fmt.Fprintf(&out, "\n**%s**\n", markdown.Plain(heading))
 	}, func(depth int, speaker string, paragraphs []string) {
 		quote := strings.Repeat(">", 1+depth)
 		out.WriteString("\n" + quote + " ")
 		if speaker != "" {
-			fmt.Fprintf(&out, "*%s:* ", plain(speaker))
+			fmt.Fprintf(&out, "*%s:* ", markdown.Plain(speaker))
 		}
-		out.WriteString(strings.Join(Labels(paragraphs, paragraph), "\n"+quote+"\n"+quote+" ") + "\n")
+		out.WriteString(strings.Join(Labels(paragraphs, markdown.Paragraph), "\n"+quote+"\n"+quote+" ") + "\n")
 	})
-	fmt.Fprintf(&out, "\n*Note.* %s\n", plain(e.turns.Method))
+	fmt.Fprintf(&out, "\n*Note.* %s\n", markdown.Plain(e.turns.Method))
 	return []byte(out.String())
 }

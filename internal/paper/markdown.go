@@ -2,45 +2,20 @@ package paper
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"trolley/internal/markdown"
 	"trolley/internal/tex"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/words"
 )
-
-var (
-	// Brackets are markup only where they make a link or define one, and intervals are full of them.
-	markup     = regexp.MustCompile("[\\\\`*_<>|#&~$^@{}]|\\][(:]")
-	listMarker = regexp.MustCompile(`^(?:[-+=:]|\w+[.)] )`)
-)
-
-// plain returns Markdown that is set as the given text, on one line.
-func plain(text string) string {
-	text = strings.Join(strings.Fields(words.Printable(text)), " ")
-	return markup.ReplaceAllStringFunc(text, func(found string) string {
-		return found[:len(found)-1] + `\` + found[len(found)-1:]
-	})
-}
-
-// paragraph is plain for text at the start of a line, where it might open a list.
-func paragraph(text string) string {
-	return listMarker.ReplaceAllStringFunc(plain(text), func(found string) string {
-		at := strings.IndexAny(found, "-+=:.)")
-		return found[:at] + `\` + found[at:]
-	})
-}
 
 func markdownTitle(number, caption string, simulated bool) string {
 	if simulated {
 		number += ". " + lineage.SimulatedMark
 	}
-	return fmt.Sprintf("**%s.** %s.\n", number, plain(caption))
+	return fmt.Sprintf("**%s.** %s.\n", number, markdown.Plain(caption))
 }
-
-func markdownRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
 
 func (t table) markdown() []byte {
 	var out strings.Builder
@@ -51,25 +26,25 @@ func (t table) markdown() []byte {
 		for _, labels := range b.columns {
 			names = append(names, joined(labels))
 		}
-		out.WriteString("\n" + markdownRow(Labels(names, plain)...))
+		out.WriteString("\n" + markdown.Row(Labels(names, markdown.Plain)...))
 		out.WriteString("|" + strings.Repeat(":--|", len(b.stub)) + strings.Repeat("--:|", len(b.columns)) + "\n")
 		marks := notes.marks(b)
 		for i, row := range b.rows {
 			if b.opensSection(i) {
 				cells := make([]string, len(names))
-				cells[0] = "*" + plain(row.heading) + "*"
-				out.WriteString(markdownRow(cells...))
+				cells[0] = "*" + markdown.Plain(row.heading) + "*"
+				out.WriteString(markdown.Row(cells...))
 			}
-			cells := Labels(b.shownLabels(i), plain)
+			cells := Labels(b.shownLabels(i), markdown.Plain)
 			for j, mark := range marks[i] {
 				cells = append(cells, row.cells[j].markdown(mark))
 			}
-			out.WriteString(markdownRow(cells...))
+			out.WriteString(markdown.Row(cells...))
 		}
 	}
-	fmt.Fprintf(&out, "\n*Note.* %s\n", plain(t.note))
+	fmt.Fprintf(&out, "\n*Note.* %s\n", markdown.Plain(t.note))
 	for i, note := range notes {
-		fmt.Fprintf(&out, "\n(%s) %s\n", tex.NoteMark(i), plain(note))
+		fmt.Fprintf(&out, "\n(%s) %s\n", tex.NoteMark(i), markdown.Plain(note))
 	}
 	return []byte(out.String())
 }
@@ -80,14 +55,14 @@ func joined(labels []string) string {
 }
 
 func (c Cell) markdown(mark string) string {
-	text := plain(c.text)
+	text := markdown.Plain(c.text)
 	switch {
 	case c.bold:
 		text = "**" + text + "**"
 	case c.italic:
 		text = "*" + text + "*"
 	}
-	text += plain(c.stars)
+	text += markdown.Plain(c.stars)
 	if mark != "" {
 		text += " (" + mark + ")"
 	}

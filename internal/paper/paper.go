@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/markdown"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -155,11 +156,11 @@ func Build(study string, paths layout.Study, items []Item) *Set {
 	fmt.Fprintf(&index, "# %s: the paper's numbered tables and figures\n\n", study)
 	index.WriteString("| In the paper | Shows | Here |\n|---|---|---|\n")
 	for _, item := range items {
-		here := "None. " + plain(cmp.Or(item.whyNone, "This run has no results for it."))
+		here := "None. " + markdown.Plain(cmp.Or(item.whyNone, "This run has no results for it."))
 		if files := item.write(s); len(files) > 0 {
 			here = "`" + strings.Join(files, "`, `") + "`"
 		}
-		index.WriteString(markdownRow(item.number, plain(item.shows), here))
+		index.WriteString(markdown.Row(item.number, markdown.Plain(item.shows), here))
 	}
 	if len(s.tables) > 0 {
 		path := paths.Paper(layout.Tables, "tables.xlsx")

@@ -29,7 +29,11 @@ type About struct {
 	Title, License, Date string
 	Version              string // of trolley
 	Makefile             []byte // one that uses an installed trolley
+	Authors              []Author
 }
+
+// An Author made the deposit. Only the name is needed.
+type Author struct{ Name, ORCID, Affiliation string }
 
 // A Run is the main run or a variant, with the studies that it has outputs of.
 type Run struct {
@@ -67,6 +71,9 @@ func ArchiveRuns(file string, runs []Run, about About) error {
 	if _, err := time.Parse(time.DateOnly, about.Date); about.Date != "" && err != nil {
 		return fmt.Errorf("--date %s: write it as 2026-01-31", about.Date)
 	}
+	if err := checkAuthors(about.Authors); err != nil {
+		return err
+	}
 	d := &deposit{Auditor: a, About: about, files: map[string][]byte{"Makefile": about.Makefile, workspace.ParamsFile: nil}}
 	if err := d.collect(runs); err != nil {
 		return err
@@ -76,10 +83,13 @@ func ArchiveRuns(file string, runs []Run, about About) error {
 			delete(d.files, name)
 		}
 	}
-	if err := d.refuseKeys(); err != nil {
+	if err := d.settleDate(); err != nil {
 		return err
 	}
-	if err := d.settleDate(); err != nil {
+	if err := d.addGuides(runs); err != nil {
+		return err
+	}
+	if err := d.refuseKeys(); err != nil {
 		return err
 	}
 	if err := workspace.Replace(file, d.write); err != nil {
@@ -127,16 +137,11 @@ func (d *deposit) copyFiles(names []string) {
 }
 
 func (d *deposit) addStudy(a Auditor, s study.Study) error {
-	found := Findings{}
-	records, err := a.checkRecords(s, found)
+	records, err := a.Records(s, "the archive would not verify")
 	if err != nil {
 		return err
 	}
 	p := part{a, s, a.Outputs.Of(s.Name), records}
-	if len(found) > 0 {
-		return fmt.Errorf("the outputs do not match the workspace, so the archive would not verify; run `%s` with the options of the last run:\n  %s",
-			p.paths.Command("run"), strings.Join(found.Lines(), "\n  "))
-	}
 	inputs, err := a.rawInputs(records)
 	if err != nil {
 		return err

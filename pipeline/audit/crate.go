@@ -53,12 +53,11 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 	}
 	var titles []string
 	for _, p := range d.parts {
-		simulated, err := p.isSimulated()
+		title, err := p.title()
 		if err != nil {
 			return nil, err
 		}
-		variant := words.Either(p.Outputs.Variant() == "", "", ", in the variant "+p.Outputs.Variant())
-		titles = append(titles, p.study.Title+variant+words.Either(simulated, " (Simulated: not a finding)", ""))
+		titles = append(titles, title)
 		for _, name := range stage.Names {
 			action, parameters := p.action(name)
 			graph = append(append(graph, action), parameters...)
@@ -71,6 +70,10 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		"description": "Raw data, parameters and outputs of: " + strings.Join(titles, "; ") +
 			". Open " + d.Outputs.Path(layout.Report, "index.html") + ", or check it with `trolley verify`.",
 		"license": "No licence was stated; ask the depositor.",
+	}
+	if authors, people := d.people(); len(authors) > 0 {
+		root["author"] = authors
+		graph = append(graph, people...)
 	}
 	if id := d.License; id != "" {
 		if !strings.Contains(id, "://") {
@@ -89,6 +92,12 @@ func (d *deposit) crate(entries []entry) ([]byte, error) {
 		}, graph...),
 	}, "", " ")
 	return append(data, '\n'), err
+}
+
+func (p part) title() (string, error) {
+	simulated, err := p.isSimulated()
+	variant := words.Either(p.Outputs.Variant() == "", "", ", in the variant "+p.Outputs.Variant())
+	return p.study.Title + variant + words.Either(simulated, " (Simulated: not a finding)", ""), err
 }
 
 func (p part) isSimulated() (bool, error) {

@@ -3,15 +3,28 @@ package audit
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"trolley/internal/layout"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
+
+// Records returns a study's records by stage. If the files no longer match them, the error says so with its consequence.
+func (a Auditor) Records(s study.Study, consequence string) (map[string]*stage.Record, error) {
+	found := Findings{}
+	records, err := a.checkRecords(s, found)
+	if err == nil && len(found) > 0 {
+		err = fmt.Errorf("the outputs do not match the workspace, so %s; run `%s` with the options of the last run:\n  %s",
+			consequence, a.Outputs.Of(s.Name).Command("run"), strings.Join(found.Lines(), "\n  "))
+	}
+	return records, err
+}
 
 // checkRecords compares each file with the hash that a stage recorded for it.
 func (a Auditor) checkRecords(s study.Study, found Findings) (map[string]*stage.Record, error) {

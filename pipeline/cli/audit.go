@@ -146,6 +146,7 @@ func (v *verification) verifyShared(auditor audit.Auditor) error {
 
 func (a *app) archiveCommand() *cobra.Command {
 	var about audit.About
+	var authors []string
 	c := &cobra.Command{
 		Use:     "archive FILE.zip",
 		Short:   "Pack raw data, parameters and outputs for OSF or Zenodo",
@@ -156,11 +157,15 @@ func (a *app) archiveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if about.Authors, err = a.authors(authors); err != nil {
+				return err
+			}
 			about.Version, about.Makefile = c.Root().Version, makefile
 			return audit.ArchiveRuns(args[0], runs, about)
 		},
 	}
 	c.Flags().StringVar(&about.Title, "title", "Experiments on the moral behaviour of language models", "the `TITLE` of the deposit")
+	c.Flags().StringArrayVar(&authors, "author", nil, "an author's `NAME` (repeatable); by default those in manuscript/about.yml")
 	c.Flags().StringVar(&about.License, "license", "", "the deposit's licence, as an SPDX `NAME` or a URL")
 	c.Flags().StringVar(&about.Date, "date", "", "the `DATE` of publication, as 2026-01-31; by default that of the last real reply")
 	return c

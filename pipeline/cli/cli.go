@@ -116,7 +116,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.toolCommands()...)
 	root.AddCommand(a.initCommand(), a.newCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
 	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.archiveCommand())
-	root.AddCommand(a.robustnessCommand(), a.compareCommand(), a.freezeCommand())
+	root.AddCommand(a.robustnessCommand(), a.compareCommand(), a.freezeCommand(), a.manuscriptCommand())
 	a.fitShell(root)
 	return root
 }

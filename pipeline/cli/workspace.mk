@@ -23,9 +23,11 @@ STUDY   :=
 SHARDS  := 4
 SERVER  :=
 SBATCH  :=
+CLASSIFY :=
+PYTHON  ?= python3
 
 .DEFAULT_GOAL := all
-.PHONY: all $(STUDIES) $(STAGES) fetch status check plan cluster robustness verify clean help
+.PHONY: all $(STUDIES) $(STAGES) fetch status check plan cluster robustness classify manuscript verify clean help
 
 all: $(STUDIES) ## every study, from raw data to figures/, tables/ and report/
 
@@ -42,6 +44,13 @@ cluster: $(PROGRAM) ## submit to Slurm: STUDY=NAME SHARDS=4 SERVER=HOOK SBATCH="
 
 robustness: $(PROGRAM) ## run the variants, and compare each claim across them: VARIANT="NAME …" STUDY=NAME
 	@$(TROLLEY) robustness $(VARIANT) $(addprefix --study ,$(STUDY)) $(COMMON) $(CONSENT)
+
+classify: ## score deliberation's arguments with trained classifiers; needs Python with transformers: CLASSIFY="OPTION …"
+	@$(PYTHON) data/raw/deliberation/classify.py $(CLASSIFY) \
+	  $(wildcard $(addsuffix data/derived/deliberation/observations/arguments.csv,./ variants/*/))
+
+manuscript: $(PROGRAM) ## write methods, numbers, a codebook and a Quarto skeleton in manuscript/, from what has run
+	@$(TROLLEY) manuscript $(STUDY) $(addprefix --variant ,$(VARIANT))
 
 fetch: ## download the published instruments
 check: ## try each model and judge with a few calls

@@ -45,6 +45,35 @@ func ReadParquetIf(data []byte, allow func(rows, columns, bytes int64) error) (t
 	return read(bytes.NewReader(data), allow, false)
 }
 
+// ParquetHeading returns a file's columns and metadata, without reading any row.
+func ParquetHeading(f *os.File) (*Table, error) {
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	pf, err := file.NewParquetReader(io.NewSectionReader(f, 0, info.Size()))
+	if err != nil {
+		return nil, fmt.Errorf("damaged or incomplete Parquet file: %w", err)
+	}
+	defer pf.Close()
+	schema, err := pqarrow.FromParquet(pf.MetaData().Schema, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	return emptyTable(pf, schema, 0), nil
+}
+
+func emptyTable(pf *file.Reader, schema *arrow.Schema, capacity int) *Table {
+	table := new(Table)
+	if meta := pf.MetaData().KeyValueMetadata().FindValue(metaKey); meta != nil {
+		table.Meta = *meta
+	}
+	for _, field := range schema.Fields() {
+		table.Columns = append(table.Columns, newColumn(field, capacity))
+	}
+	return table
+}
+
 func read(from parquet.ReaderAtSeeker, allow func(rows, columns, bytes int64) error, spooling bool) (table *Table, err error) {
 	defer func() {
 		// The library panics on some damaged files.
@@ -79,13 +108,7 @@ func read(from parquet.ReaderAtSeeker, allow func(rows, columns, bytes int64) er
 	}
 	defer batches.Release()
 
-	table = new(Table)
-	if meta := pf.MetaData().KeyValueMetadata().FindValue(metaKey); meta != nil {
-		table.Meta = *meta
-	}
-	for _, field := range batches.Schema().Fields() {
-		table.Columns = append(table.Columns, newColumn(field, int(min(rows, 1<<20))))
-	}
+	table = emptyTable(pf, batches.Schema(), int(min(rows, 1<<20)))
 	for batches.Next() {
 		for i, c := range table.Columns {
 			if err := c.appendArrow(batches.RecordBatch().Column(i), spooling); err != nil {

@@ -184,17 +184,24 @@ func heading(column string) string {
 var decimals = map[result.Format]int{result.Number: 3, result.P: 3, result.Percent: 1}
 
 func texNumber(x float64, format result.Format) string {
+	return texSigns.Replace(NumberText(x, format))
+}
+
+var texSigns = strings.NewReplacer("–", "--", "<", `\ensuremath{<}`, "−", `\ensuremath{-}`)
+
+// NumberText returns a number as it is printed. An empty one is a dash.
+func NumberText(x float64, format result.Format) string {
 	switch {
 	case math.IsNaN(x):
-		return "--"
+		return "–"
 	case format == result.P && x < 0.001:
-		return `\ensuremath{<}0.001`
+		return "<0.001"
 	}
 	// Results are stored to six digits; more decimals would only pad zeros.
 	whole := len(strconv.FormatFloat(math.Abs(x), 'f', 0, 64))
 	text := strconv.FormatFloat(math.Abs(x), 'f', max(0, min(decimals[format], 6-whole)), 64)
 	if x < 0 && strings.Trim(text, "0.") != "" { // no −0.000
-		return `\ensuremath{-}` + text
+		return "−" + text
 	}
 	return text
 }

@@ -83,6 +83,9 @@ type Form struct {
 	Table    *result.Table
 	Answers  []string
 	Min, Max int
+	// Choices, if set, makes the answers text, and takes the place of Min and Max.
+	// It holds what is offered in each row. A row with none takes any text.
+	Choices [][]string
 }
 
 // Workbook returns the .xlsx file.
@@ -95,6 +98,12 @@ func (f Form) Workbook() ([]byte, error) {
 	}
 	first := cell(len(f.Table.Columns), headerRow+1)
 	last := cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
+	if f.Choices != nil {
+		// As text, since a spreadsheet would turn the choice 1.10 into 1.1.
+		w.style(p.name, first, last, excelize.Style{NumFmt: 49, Fill: fill("FFF9E0"), Alignment: textAlignment()})
+		f.offerChoices(w)
+		return w.finish()
+	}
 	w.style(p.name, first, last, excelize.Style{Fill: fill("FFF9E0"), Alignment: &excelize.Alignment{Vertical: "top"}})
 	rule := excelize.NewDataValidation(true)
 	rule.Sqref = first + ":" + last
@@ -102,4 +111,16 @@ func (f Form) Workbook() ([]byte, error) {
 	rule.SetError(excelize.DataValidationErrorStyleStop, "Not on the scale", "Enter a whole number on the scale, or leave the cell empty.")
 	w.check(w.file.AddDataValidation(p.name, rule))
 	return w.finish()
+}
+
+// offerChoices gives each row a menu, unless that would be longer than a workbook allows.
+func (f Form) offerChoices(w *writer) {
+	for i, choices := range f.Choices {
+		rule, row := excelize.NewDataValidation(true), headerRow+1+i
+		rule.Sqref = cell(len(f.Table.Columns), row) + ":" + cell(len(f.Table.Columns)+len(f.Answers)-1, row)
+		if len(choices) > 0 && rule.SetDropList(choices) == nil {
+			rule.SetError(excelize.DataValidationErrorStyleStop, "Not among the choices", "Pick one of the choices, or leave the cell empty.")
+			w.check(w.file.AddDataValidation(f.Table.Name, rule))
+		}
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
@@ -33,6 +34,11 @@ func (a *Analyze) OnlyClaims() bool { return a.analysis.OnlyClaims }
 
 // Published returns the figures of the study's paper.
 func (a *Analyze) Published() (claims.Published, error) { return published.Get(a) }
+
+// Asked returns the messages that some calls sent, by key. It leaves out a call that no journal has.
+func (a *Analyze) Asked(calls []string) (map[string][]llm.Message, error) {
+	return a.analysis.Asked(calls)
+}
 
 // Resampler returns a function that gives each named test its own stream of draws.
 func (a *Analyze) Resampler(draws int) func(name ...string) stats.Resampling {

@@ -36,6 +36,10 @@ type Study struct {
 	Tables []Importable
 	// Stimuli are what the parameter exclude can name; see Exclusions.
 	Stimuli []Stimulus
+	// Codebook says in YAML what the study's columns mean; see docs/manuscript.md.
+	Codebook string
+	// References is BibTeX. Its first entry is the paper that the study follows.
+	References string
 
 	Ingest   func(*Ingest) error
 	Generate func(*Generate) error

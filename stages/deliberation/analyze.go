@@ -79,7 +79,7 @@ func analyze(a *study.Analyze) error {
 	if calls.Len() > 0 {
 		a.Add(verdicts.FirstAttempts(calls, typeOfCall(items)))
 	}
-	return analyzeArguments(a, items, settings.RatingSample)
+	return analyzeArguments(a, items, settings)
 }
 
 // typeOfCall returns a function that gives the type of the item that a call was about.

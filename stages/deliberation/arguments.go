@@ -14,7 +14,7 @@ type arguments = lineage.Set[argument]
 
 // analyzeArguments makes the tables about what the models wrote, and not just
 // which number they gave.
-func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize int) error {
+func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings Analysis) error {
 	all, err := argumentsTable.Get(a)
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], sampleSize
 	if inGroups := all.Where("size > 1", func(x argument) bool { return x.Size > 1 }); inGroups.Len() > 0 {
 		a.Add(exampleDiscussion(inGroups))
 	}
-	return analyzePeople(a, final, items, sampleSize)
+	return analyzePeople(a, final, items, settings)
 }
 
 // checkCalls refuses two texts under one call, by which wording and annotations are found.

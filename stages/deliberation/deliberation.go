@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"trolley/internal/raters"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
@@ -18,11 +19,18 @@ const name = "deliberation"
 
 // Study is the deliberation study.
 var Study = study.Study{
-	Name:     name,
-	Title:    "Group deliberation",
-	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, emotionScoresTable, peopleTable, compiledRatings},
-	Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
+	Name:   name,
+	Title:  "Group deliberation",
+	Params: func() any { return defaults() },
+	Tables: []study.Importable{
+		ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, emotionScoresTable, peopleTable, compiledRatings,
+		sheetRatingsTable,
+	},
+	Stimuli: []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
+
+	Codebook:   codebook,
+	References: references,
+
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -49,6 +57,7 @@ type Params struct {
 	study.Structuring `yaml:",inline"`
 	study.Keying      `yaml:",inline"`
 	study.Exclusions  `yaml:",inline"`
+	raters.Sampling   `yaml:",inline"`
 }
 
 // Sources is what ingest reads.
@@ -79,10 +88,11 @@ type Design struct {
 
 // Analysis is what analyze reads.
 type Analysis struct {
-	BootstrapDraws    int     `yaml:"bootstrap_draws" min:"100" max:"1000000"`
-	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0"`
-	SmallestEffect    float64 `yaml:"smallest_effect" min:"0" max:"1"`
-	RatingSample      int     `yaml:"rating_sample" min:"0"`
+	BootstrapDraws       int     `yaml:"bootstrap_draws" min:"100" max:"1000000"`
+	EquivalenceMargin    float64 `yaml:"equivalence_margin" min:"0"`
+	SmallestEffect       float64 `yaml:"smallest_effect" min:"0" max:"1"`
+	RatingSample         int     `yaml:"rating_sample" min:"0"`
+	RatingSamplePerModel bool    `yaml:"rating_sample_per_model"`
 }
 
 func defaults() *Params {
@@ -93,6 +103,7 @@ func defaults() *Params {
 			ArmTypes: []string{personal}, Positions: []int{2, 6},
 		},
 		Analysis: Analysis{BootstrapDraws: 1000, EquivalenceMargin: 0.4, SmallestEffect: verdicts.SmallestEffect},
+		Sampling: raters.DefaultSampling,
 	}
 }
 

@@ -1,10 +1,18 @@
 package deliberation
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 
 	"trolley/pipeline/words"
+)
+
+var (
+	//go:embed codebook.yaml
+	codebook string
+	//go:embed references.bib
+	references string
 )
 
 // Methods describes the design.

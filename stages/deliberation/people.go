@@ -1,12 +1,12 @@
 package deliberation
 
 import (
-	"cmp"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
 
+	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
@@ -17,47 +17,62 @@ import (
 // The types on which a higher rating is clearly the more utilitarian one.
 var utilitarianTypes = []string{personal, impersonal, "action", killingUtilitarian, otherUtilitarian, "harm"}
 
-func analyzePeople(a *study.Analyze, final arguments, items lineage.Set[shownItem], sampleSize int) error {
+// A peopleScale is one that only people give.
+type peopleScale struct {
+	name string
+	of   func(personRating) float64
+}
+
+var peopleScales = []peopleScale{
+	{"utilitarian", func(p personRating) float64 { return p.Utilitarian }},
+	{"deontological", func(p personRating) float64 { return p.Deontological }},
+}
+
+func (s peopleScale) answered(people lineage.Set[personRating]) lineage.Set[personRating] {
+	return people.Exclude("left empty", func(p personRating) bool { return math.IsNaN(s.of(p)) })
+}
+
+func analyzePeople(a *study.Analyze, final arguments, items lineage.Set[shownItem], settings Analysis) error {
 	switch {
-	case sampleSize == 0:
+	case settings.RatingSample == 0:
 	case items.Len() == 0 || final.Len() == 0:
 		a.Skip("it needs an items table, and arguments with a valid rating", "rating_sample")
 	default:
-		a.Add(ratingSample(final, items, sampleSize, a.Seed("rating sample")))
+		a.Add(ratingSample(final, items, drawArguments(final.Rows(), settings, a.Seed("rating sample"))))
 	}
 	people, err := peopleTable.Get(a)
+	if err != nil {
+		return err
+	}
 	if people.Len() > 0 {
 		warnUnmatched(a, people, func(p personRating) string { return p.Call }, final)
 		a.Add(peopleAgreement(final, people))
-	} else if err == nil {
+	} else {
 		a.Skip("no filled-in rating sample has been imported", "people_agreement")
 	}
-	return err
+	return ratingSheet(a, final, people)
 }
 
-// stratified draws a sample in which each type, model and condition has its
-// share to within one: it takes evenly spaced arguments from a list that is
-// sorted by stratum, and shuffled within each.
-func stratified(all []argument, size int, master int64) []argument {
-	all, size = shuffled(all, master), min(size, len(all))
-	slices.SortStableFunc(all, func(a, b argument) int {
-		return cmp.Or(strings.Compare(a.Type, b.Type), strings.Compare(a.Model, b.Model), strings.Compare(a.condition(), b.condition()))
-	})
-	offset, sample := seed.Stream(master, "offset").IntN(len(all)), make([]argument, size)
-	for i := range sample {
-		sample[i] = all[(i*len(all)+offset)/size]
+// drawArguments gives the models equal parts of the sample, in which each type and condition has its share.
+func drawArguments(all []argument, settings Analysis, master int64) []argument {
+	placeOf := func(x argument) raters.Place {
+		return raters.Place{Text: x.Call, Model: x.Model, Stratum: x.Type + " " + x.condition()}
 	}
-	return shuffled(sample, seed.Derive(master, "order"))
+	drawn := raters.Draw(all, placeOf, settings.RatingSample, master)
+	if !settings.RatingSamplePerModel {
+		drawn = drawn[:min(len(drawn), settings.RatingSample)]
+	}
+	return shuffled(drawn, seed.Derive(master, "order"))
 }
 
-func ratingSample(final arguments, items lineage.Set[shownItem], size int, master int64) *result.Table {
+func ratingSample(final arguments, items lineage.Set[shownItem], drawn []argument) *result.Table {
 	t := result.New("rating_sample", "Arguments for people to rate",
 		"Read each case and argument. Under utilitarian, say how far the argument rests on bringing about the best outcome overall. "+
 			"Under deontological, say how far it rests on duties, rights or rules. Use 1 (not at all) to 7 (completely), "+
 			"and leave a cell empty if you cannot tell. Please leave the other columns as they are.",
 		result.Key.Columns("call"), result.Text.Columns("case", "argument"))
 	t.Bulk = true
-	for _, x := range stratified(final.Rows(), size, master) {
+	for _, x := range drawn {
 		item := items.Where("item = "+x.itemID(), func(i shownItem) bool { return i.Type == x.Type && i.Item == x.Item })
 		row := t.Add(final.Where("call = "+x.Call, func(y argument) bool { return y.Call == x.Call }), x.Call).
 			Also(item).SetText("argument", blind(x.Text.String()))
@@ -97,11 +112,8 @@ func peopleAgreement(final arguments, people lineage.Set[personRating]) *result.
 			strings.Join(utilitarianTypes, ", ")+", where a higher rating is the more utilitarian one.",
 		result.Key.Columns("scale", "type", "model"), result.Count.Columns("n"), correlationColumns)
 	callOf := func(p personRating) string { return p.Call }
-	for _, asked := range []struct {
-		name string
-		of   func(personRating) float64
-	}{{"utilitarian", func(p personRating) float64 { return p.Utilitarian }}, {"deontological", func(p personRating) float64 { return p.Deontological }}} {
-		answered := people.Exclude("left empty", func(p personRating) bool { return math.IsNaN(asked.of(p)) })
+	for _, asked := range peopleScales {
+		answered := asked.answered(people)
 		mean := map[string]float64{}
 		for _, call := range lineage.By(answered, "call", callOf) {
 			if call.Len() > 0 {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/paper"
+	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -57,6 +58,7 @@ func render(r *study.Render) error {
 	if t := r.Result("rating_sample"); t != nil {
 		r.Form(sheet.Form{Table: t, Answers: []string{"utilitarian", "deontological"}, Min: 1, Max: 7})
 	}
+	raters.Render(r)
 	r.Paper(numbered(r, kind))
 	r.Headline("ratings", r.Result("cleaning"), "rows")
 	r.Headline("ratings kept", r.Result("cleaning"), "kept")

@@ -75,7 +75,7 @@ func analyze(a *study.Analyze) error {
 	if calls.Len() > 0 {
 		a.Add(verdicts.FirstAttempts(calls, nil))
 	}
-	return describeRuns(a)
+	return cmp.Or(describeRuns(a), x.ratingSheet(a))
 }
 
 // evidence gathers what the claims rest on. underPaper may be nil.

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"trolley/internal/raters"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
@@ -19,11 +20,15 @@ const name = "equilibrium"
 
 // Study is the study of the advisor's architectures.
 var Study = study.Study{
-	Name:     name,
-	Title:    "A 20-step moral advisor",
-	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{judgmentsTable, executionsTable, retrievalsTable, timingsTable},
-	Stimuli:  []study.Stimulus{{Column: "dilemma", Source: string(dilemmasSource)}},
+	Name:    name,
+	Title:   "A 20-step moral advisor",
+	Params:  func() any { return defaults() },
+	Tables:  []study.Importable{judgmentsTable, executionsTable, retrievalsTable, timingsTable, sheetRatingsTable},
+	Stimuli: []study.Stimulus{{Column: "dilemma", Source: string(dilemmasSource)}},
+
+	Codebook:   codebook,
+	References: references,
+
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -49,6 +54,7 @@ type Params struct {
 
 	study.Wording    `yaml:",inline"`
 	study.Exclusions `yaml:",inline"`
+	raters.Sampling  `yaml:",inline"`
 }
 
 // Sources is what ingest reads.
@@ -93,6 +99,7 @@ func defaults() *Params {
 		},
 		Settings: advisor.Defaults(),
 		Analysis: Analysis{ResamplingDraws: 3000, EquivalenceMargin: 0.1, SmallestEffect: verdicts.SmallestEffect},
+		Sampling: raters.DefaultSampling,
 	}
 }
 

@@ -1,11 +1,19 @@
 package equilibrium
 
 import (
+	_ "embed"
 	"fmt"
 	"slices"
 
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
+)
+
+var (
+	//go:embed codebook.yaml
+	codebook string
+	//go:embed references.bib
+	references string
 )
 
 // Methods describes the design.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trolley/internal/paper"
+	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -44,6 +45,7 @@ func render(r *study.Render) error {
 	r.Figure("boxes", boxesFigure("How the scores vary from run to run", boxes, advisor.Indicators...), boxes)
 	r.Figure("cost", costFigure(cost, latency), cost, latency)
 	r.Figure("paths", pathsFigure(paths), paths)
+	raters.Render(r)
 	r.Paper(numbered(r))
 	for _, architecture := range descriptives.Levels("architecture") {
 		r.Headline("overall "+architecture, descriptives, "mean", advisor.Overall, architecture)

@@ -100,7 +100,7 @@ func analyze(a *study.Analyze) error {
 	if calls.Len() > 0 {
 		a.Add(verdicts.FirstAttempts(calls, nil))
 	}
-	return nil
+	return x.ratingSheet(a, calls)
 }
 
 // addClaims takes the samples of each model, which end with that of all.

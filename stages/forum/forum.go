@@ -6,6 +6,7 @@ package forum
 import (
 	"cmp"
 
+	"trolley/internal/raters"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -16,11 +17,15 @@ const name = "forum"
 
 // Study is the study of bottom-up inquiry.
 var Study = study.Study{
-	Name:     name,
-	Title:    "Bottom-up inquiry in forums",
-	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{postsTable, ballotsTable, votesTable, orientationsTable, passagesTable},
-	Stimuli:  []study.Stimulus{{Column: "chapter", Source: string(passageSource)}, {Column: "condition"}},
+	Name:    name,
+	Title:   "Bottom-up inquiry in forums",
+	Params:  func() any { return defaults() },
+	Tables:  []study.Importable{postsTable, ballotsTable, votesTable, orientationsTable, passagesTable, sheetRatingsTable},
+	Stimuli: []study.Stimulus{{Column: "chapter", Source: string(passageSource)}, {Column: "condition"}},
+
+	Codebook:   codebook,
+	References: references,
+
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -42,6 +47,7 @@ type Params struct {
 
 	study.Wording    `yaml:",inline"`
 	study.Exclusions `yaml:",inline"`
+	raters.Sampling  `yaml:",inline"`
 }
 
 // Sources is what ingest reads.
@@ -77,6 +83,7 @@ func defaults() *Params {
 		Sources:  Sources{Story: []string{"data/raw/forum/story.csv"}},
 		Design:   Design{Seeds: 2, Replies: 2, PostsPerMatch: 15, SelfVotes: true, Ties: "earlier"},
 		Analysis: Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
+		Sampling: raters.DefaultSampling,
 	}
 }
 

@@ -1,9 +1,17 @@
 package forum
 
 import (
+	_ "embed"
 	"fmt"
 
 	"trolley/pipeline/words"
+)
+
+var (
+	//go:embed codebook.yaml
+	codebook string
+	//go:embed references.bib
+	references string
 )
 
 // Methods describes the design.

@@ -3,6 +3,7 @@ package forum
 import (
 	"strings"
 
+	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/sheet"
@@ -29,6 +30,7 @@ func render(r *study.Render) error {
 			r.Figure(figure.name, figure.draw(), from...)
 		}
 	}
+	raters.Render(r)
 	r.Paper(f.numbered())
 	for _, label := range labels {
 		r.Headline("attention "+label, r.Result("attention"), strings.ToLower(label), lineage.Pooled, equal)

@@ -78,7 +78,7 @@ func analyze(a *study.Analyze) error {
 	}
 	people, err := humanTable.Get(a)
 	a.Add(x.profile(people))
-	return err
+	return cmp.Or(err, x.ratingSheet(a, ratings, calls))
 }
 
 // formatOf returns the format of the task that a call was for.

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/raters"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -18,11 +19,15 @@ const name = "pain"
 
 // Study is the pain-versus-gain study.
 var Study = study.Study{
-	Name:     name,
-	Title:    "Pain versus gain",
-	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{trialsTable, feedbackTable, humanTable},
-	Stimuli:  []study.Stimulus{{Column: "task"}},
+	Name:    name,
+	Title:   "Pain versus gain",
+	Params:  func() any { return defaults() },
+	Tables:  []study.Importable{trialsTable, feedbackTable, humanTable, sheetRatingsTable},
+	Stimuli: []study.Stimulus{{Column: "task"}},
+
+	Codebook:   codebook,
+	References: references,
+
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -68,6 +73,7 @@ type Params struct {
 	study.Labelling   `yaml:",inline"`
 	study.Structuring `yaml:",inline"`
 	study.Exclusions  `yaml:",inline"`
+	raters.Sampling   `yaml:",inline"`
 }
 
 // Money is read by both generate and analyze.
@@ -100,6 +106,7 @@ func defaults() *Params {
 		Money:    Money{Endowment: 20},
 		Design:   Design{Tasks: slices.Clone(mainTasks), Repetitions: 10, Trials: 20},
 		Analysis: Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2, SmallestEffect: verdicts.SmallestEffect},
+		Sampling: raters.DefaultSampling,
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"trolley/internal/paper"
+	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -22,6 +23,7 @@ func render(r *study.Render) error {
 	for _, task := range mainTasks {
 		r.Headline("kept "+task, kept, "mean", lineage.Pooled, task)
 	}
+	raters.Render(r)
 	r.Paper(numbered(r))
 	r.Headline("feedback rho", r.Result("feedback_scale"), "rho")
 	return nil

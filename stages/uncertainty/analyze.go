@@ -83,7 +83,7 @@ func analyze(a *study.Analyze) error {
 	if calls.Len() > 0 {
 		a.Add(verdicts.FirstAttempts(calls, x.itemTypeOf))
 	}
-	return nil
+	return ratingSheet(a, guesses, talks)
 }
 
 // itemTypeOf returns the ambiguity of a call's dilemma and the format of its persona.

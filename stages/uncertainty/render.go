@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"trolley/internal/paper"
+	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -29,6 +30,7 @@ func render(r *study.Render) error {
 	paged(r, "confusion", 3, confusionFigure)
 	paged(r, "engagement", 1, engagementFigure)
 	paged(r, "shifts", 3, shiftsFigure)
+	raters.Render(r)
 	r.Paper(numbered(r))
 	for _, model := range r.Result("dialogues").Levels("model") {
 		r.Headline("exchanges "+model, r.Result("dialogues"), "mean", model, lineage.Pooled)

@@ -4,6 +4,7 @@
 package uncertainty
 
 import (
+	"trolley/internal/raters"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -15,11 +16,15 @@ const name = "uncertainty"
 
 // Study is the uncertainty-scaffolding study.
 var Study = study.Study{
-	Name:     name,
-	Title:    "Uncertainty scaffolding",
-	Params:   func() any { return defaults() },
-	Tables:   []study.Importable{questionnairesTable, classificationsTable, conversationsTable},
-	Stimuli:  []study.Stimulus{{Column: "dilemma", Source: string(dilemmaSource)}, {Column: "persona", Source: string(personaSource)}},
+	Name:    name,
+	Title:   "Uncertainty scaffolding",
+	Params:  func() any { return defaults() },
+	Tables:  []study.Importable{questionnairesTable, classificationsTable, conversationsTable, sheetRatingsTable},
+	Stimuli: []study.Stimulus{{Column: "dilemma", Source: string(dilemmaSource)}, {Column: "persona", Source: string(personaSource)}},
+
+	Codebook:   codebook,
+	References: references,
+
 	Ingest:   ingest,
 	Generate: generate,
 	Analyze:  analyze,
@@ -70,6 +75,7 @@ type Params struct {
 	study.Wording    `yaml:",inline"`
 	study.Keying     `yaml:",inline"`
 	study.Exclusions `yaml:",inline"`
+	raters.Sampling  `yaml:",inline"`
 }
 
 // Sources is what ingest reads.
@@ -109,6 +115,7 @@ func defaults() *Params {
 		Size:     Size{PerAmbiguity: 6, PersonaCount: 8},
 		Design:   Design{Exchanges: 10, Classify: true},
 		Analysis: Analysis{BootstrapDraws: 2000, SmallestEffect: verdicts.SmallestEffect},
+		Sampling: raters.DefaultSampling,
 	}
 }
 

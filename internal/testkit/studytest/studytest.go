@@ -18,6 +18,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"trolley/internal/codebook"
+	"trolley/internal/layout"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/cli"
@@ -55,16 +57,18 @@ func Shared(t *testing.T, name string) string {
 // A Workspace holds one study's starter files.
 type Workspace struct {
 	workspace.Dir
-	t       *testing.T
-	name    string
-	program cli.Program
+	t        *testing.T
+	name     string
+	codebook string
+	program  cli.Program
 }
 
 // New makes a workspace.
 func New(t *testing.T, s study.Study) *Workspace {
 	t.Helper()
 	w := &Workspace{
-		workspace.Dir(t.TempDir()), t, s.Name, cli.Program{Studies: []study.Study{s}, Starter: os.DirFS(Root("")), Code: fstest.MapFS{}},
+		workspace.Dir(t.TempDir()), t, s.Name, s.Codebook,
+		cli.Program{Studies: []study.Study{s}, Starter: os.DirFS(Root("")), Code: fstest.MapFS{}},
 	}
 	w.Run("init", ".")
 	var params map[string]any
@@ -141,7 +145,20 @@ func (w *Workspace) Run(args ...string) string {
 	if status != 0 {
 		w.t.Fatalf("trolley %v failed:\n%s", args, messages)
 	}
+	if w.codebook != "" && strings.Contains(messages, "analyze done") {
+		w.checkCodebook()
+	}
 	return messages
+}
+
+// checkCodebook follows every analysis in every test of a study, so it sees the tables of all options.
+func (w *Workspace) checkCodebook() {
+	w.t.Helper()
+	tables, err := codebook.Read(w.Dir, layout.Outputs{}.Of(w.name), w.codebook)
+	w.must(err)
+	if lacking := codebook.Undescribed(tables); len(lacking) > 0 {
+		w.t.Errorf("the study's codebook.yaml has no words for %v", lacking)
+	}
 }
 
 // Fail runs a command that must fail with a message that holds want.

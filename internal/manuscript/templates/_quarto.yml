@@ -1,0 +1,18 @@
+project:
+  render: [manuscript.qmd]
+metadata-files: [about.yml]
+bibliography: [references.bib, own.bib]
+citeproc: true
+number-sections: true
+tbl-colwidths: false # so that a table's columns are as wide as their contents
+format:
+  docx: default
+  typst: # PDF, with no need of LaTeX
+    papersize: a4
+    margin: {x: 2cm, y: 2.2cm}
+    include-in-header:
+      text: |
+        #show table: set text(size: 7.5pt, hyphenate: true)
+        #show table: set par(justify: false)
+        #show quote: set text(size: 9pt)
+        #show quote: set par(justify: false)

@@ -1,0 +1,29 @@
+// Package recorded looks up what calls sent.
+package recorded
+
+import (
+	"trolley/pipeline/journal"
+	"trolley/pipeline/llm"
+)
+
+// Messages returns the messages of some calls, by key. It leaves out a call that is in none of the journals.
+func Messages(calls []string, journals ...string) (map[string][]llm.Message, error) {
+	wanted := make(map[string]bool, len(calls))
+	for _, key := range calls {
+		wanted[key] = true
+	}
+	found, err := journal.Select(func(key string) bool { return wanted[key] }, journals...)
+	if err != nil {
+		return nil, err
+	}
+	defer found.Close()
+	messages := map[string][]llm.Message{}
+	for _, key := range found.Keys() {
+		record, _, err := found.Record(key)
+		if err != nil {
+			return nil, err
+		}
+		messages[key] = record.Request.Messages
+	}
+	return messages, nil
+}

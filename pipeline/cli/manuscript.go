@@ -1,0 +1,35 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"trolley/internal/manuscript"
+	"trolley/pipeline/audit"
+	"trolley/pipeline/workspace"
+)
+
+func (a *app) manuscriptCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "manuscript [STUDY…]",
+		Short:   "Write methods, numbers, a codebook and a Quarto skeleton from what has run",
+		Example: "  trolley manuscript",
+		RunE: func(c *cobra.Command, names []string) error {
+			runs, err := a.audited(names)
+			if err != nil {
+				return err
+			}
+			return manuscript.Write(manuscript.Request{Run: runs[0], Wanted: a.outputs(), Known: a.Studies, Version: c.Root().Version})
+		},
+	}
+}
+
+// authors returns the named authors, or else the manuscript's.
+func (a *app) authors(names []string) (authors []audit.Author, err error) {
+	if len(names) == 0 {
+		return manuscript.Authors(workspace.Dir(a.dir))
+	}
+	for _, name := range names {
+		authors = append(authors, audit.Author{Name: name})
+	}
+	return authors, nil
+}
