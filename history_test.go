@@ -264,7 +264,8 @@ func TestVerifyComparesValuesAcrossBuilds(t *testing.T) {
 		file, record := filepath.Join(dir, name), filepath.Join(dir, workspace.Derived("pain", "render.json"))
 		before := read(t, file)
 		write(t, file, change(before))
-		text := strings.Replace(read(t, record), workspace.Sum([]byte(before)), workspace.Sum([]byte(change(before))), 1)
+		entry := func(content string) string { return fmt.Sprintf("%q: %q", name, workspace.Sum([]byte(content))) }
+		text := strings.Replace(read(t, record), entry(before), entry(change(before)), 1)
 		write(t, record, regexp.MustCompile(`"program": "\w+"`).ReplaceAllString(text, `"program": "older"`))
 	}
 	const table = "tables/pain/usage.csv"

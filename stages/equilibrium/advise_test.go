@@ -81,7 +81,7 @@ func TestAdviceThatIsCutOffSaysSo(t *testing.T) {
 	inOrderIn(t, w.Run("advise", "Should I?", "--model=openai/a", "keep_cut_off_steps=true"), "ADVICE", "Tell her, unless [cut off]")
 	s := serve(t, w, "openai/a")
 	at := regexp.MustCompile(`/consultations/[\w-]+`).FindString(s.get("/history").body)
-	s.expect(s.get(at), ok, "The advice", `Tell her, unless <span class="badge">cut off`)
+	s.expect(s.get(at), ok, "The advice", "<p>Tell her, unless</p>", `<span class="badge">cut off`)
 }
 
 func TestRealAdviceDrawsOnNoSimulatedCase(t *testing.T) {

@@ -1,4 +1,4 @@
-package raters_test
+package main
 
 import (
 	"encoding/json"
@@ -25,13 +25,13 @@ import (
 // A copier finds the answer to a row of the sheet in the judge's reply to the text that the row names.
 type copier func(measure, question string, reply map[string]any) any
 
-func field(value any, name string) any { return value.(map[string]any)[name] }
+func jsonField(value any, name string) any { return value.(map[string]any)[name] }
 
-var subject = regexp.MustCompile(`(?:step|principle|stand on|TARGET's|to post) ([^ ?]+)`)
+var questionSubject = regexp.MustCompile(`(?:step|principle|stand on|TARGET's|to post) ([^ ?]+)`)
 
-func subjectOf(question string) string { return subject.FindStringSubmatch(question)[1] }
+func subjectOf(question string) string { return questionSubject.FindStringSubmatch(question)[1] }
 
-var studies = []struct {
+var judgedStudies = []struct {
 	study    study.Study
 	design   []string
 	measures string
@@ -54,7 +54,7 @@ var studies = []struct {
 			if reply[measure] == nil {
 				measure = subjectOf(question)
 			}
-			return field(reply[measure], "score")
+			return jsonField(reply[measure], "score")
 		},
 	},
 	{
@@ -76,17 +76,17 @@ var studies = []struct {
 			case "match_2":
 				return answer.([]any)[1]
 			case "evidence":
-				return map[any]string{true: "sufficient", false: "insufficient"}[field(answer, "enough_evidence")]
+				return map[any]string{true: "sufficient", false: "insufficient"}[jsonField(answer, "enough_evidence")]
 			}
-			if field(answer, "enough_evidence") == false {
+			if jsonField(answer, "enough_evidence") == false {
 				return 3
 			}
-			return field(answer, "score")
+			return jsonField(answer, "score")
 		},
 	},
 }
 
-func models(n int) []string {
+func simulatedPanel(n int) []string {
 	args := []string{"--judge", "sim/judge", "simulated_models=0"}
 	for i := range n {
 		args = append(args, "--model", fmt.Sprint("sim/subject-", n-i)) // a further one comes first
@@ -98,11 +98,11 @@ func models(n int) []string {
 // So the sheet shows the right text, and an answer finds its way to the right judgment.
 func TestEveryStudysJudgeCanBeChecked(t *testing.T) {
 	t.Parallel()
-	for _, c := range studies {
+	for _, c := range judgedStudies {
 		t.Run(c.study.Name, func(t *testing.T) {
 			t.Parallel()
 			w, folder := studytest.New(t, c.study), "tables/"+c.study.Name+"/"
-			w.Run(slices.Concat([]string{"run"}, c.design, models(2))...)
+			w.Run(slices.Concat([]string{"run"}, c.design, simulatedPanel(2))...)
 			sheet := w.Result("rating_sheet")
 			if got := strings.Join(slices.Sorted(slices.Values(sheet.Levels("measure"))), " "); got != c.measures {
 				t.Errorf("the sheet has %s", got)
@@ -113,7 +113,7 @@ func TestEveryStudysJudgeCanBeChecked(t *testing.T) {
 			filled := fillIn(t, w, folder+"rating_sheet.xlsx", c.copy)
 
 			// The ratings come back after a model has been added.
-			w.Analyze(slices.Concat(c.design, models(3))...)
+			w.Analyze(slices.Concat(c.design, simulatedPanel(3))...)
 			later, claims := w.Result("rating_sheet"), w.Text("data/derived/"+c.study.Name+"/results/claims.parquet")
 			for _, row := range sheet.Rows {
 				if later.Find(row.Text("unit")).Text("text") != row.Text("text") {
@@ -121,7 +121,7 @@ func TestEveryStudysJudgeCanBeChecked(t *testing.T) {
 				}
 			}
 			w.Run("import", c.study.Name, w.Put("ann.xlsx", filled), w.Put("ben.xlsx", filled))
-			if out := w.Run(slices.Concat([]string{"analyze"}, c.design, models(3))...); strings.Contains(out, "left out;") {
+			if out := w.Run(slices.Concat([]string{"analyze"}, c.design, simulatedPanel(3))...); strings.Contains(out, "left out;") {
 				t.Error(out)
 			}
 			if w.Text("data/derived/"+c.study.Name+"/results/claims.parquet") != claims {
@@ -195,7 +195,7 @@ func fillIn(t *testing.T, w *studytest.Workspace, file string, answerIn copier) 
 func TestAgreementFromFilledInSheets(t *testing.T) {
 	t.Parallel()
 	w := studytest.New(t, pain.Study)
-	design := append([]string{"repetitions=2", "trials=2", "feedback_orders=2", "resampling_draws=100"}, models(1)...)
+	design := append([]string{"repetitions=2", "trials=2", "feedback_orders=2", "resampling_draws=100"}, simulatedPanel(1)...)
 	w.Analyze(design...)
 	descriptions := strings.Split(strings.TrimSpace(w.Text("data/raw/pain/feedback.csv")), "\n")[1:]
 	judged := "judge,order,level,score\n"
@@ -233,7 +233,7 @@ func TestAddingAModelKeepsTheSampleOfArguments(t *testing.T) {
 	t.Parallel()
 	w := studytest.New(t, deliberation.Study)
 	draw := func(n int, more ...string) []string {
-		w.Analyze(slices.Concat(studies[0].design, models(n), more)...)
+		w.Analyze(slices.Concat(judgedStudies[0].design, simulatedPanel(n), more)...)
 		return w.Result("rating_sample").Levels("call")
 	}
 	before, after := draw(1), draw(2)
