@@ -27,8 +27,9 @@ const allFormats = "TROLLEY_TEST_ALL_FORMATS=yes"
 func TestMain(m *testing.M) {
 	os.Setenv("GOGC", "400") // for the commands, whose runs are so small that memory is cheaper than time
 	testscript.Main(m, map[string]func(){"trolley": func() {
-		if !slices.Contains(os.Environ(), allFormats) {
-			chart.Formats = []string{"svg"}
+		chart.Formats = []string{"svg"}
+		if slices.Contains(os.Environ(), allFormats) {
+			chart.Formats = []string{"png", "svg", "pdf"}
 		}
 		main()
 	}})
