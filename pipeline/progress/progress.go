@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -68,10 +69,10 @@ type Bar struct {
 	started       time.Time
 	stop          chan struct{}
 	drawing       sync.WaitGroup
+	delay         atomic.Pointer[func() string]
 
 	mu                        sync.Mutex
 	total, done, made, tokens int
-	delay                     func() string
 }
 
 // Start shows a bar for total calls until Finish.
@@ -98,11 +99,7 @@ func (l *Log) Count(label, things string, total int) *Bar {
 }
 
 // Explain has the bar show what delay returns, unless that is empty, in place of the tokens and the time left.
-func (b *Bar) Explain(delay func() string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.delay = delay
-}
+func (b *Bar) Explain(delay func() string) { b.delay.Store(&delay) }
 
 // Made counts a call that was sent to a model.
 func (b *Bar) Made(tokens int) { b.add(0, 1, 1, tokens) }
@@ -160,8 +157,8 @@ func (b *Bar) state(elapsed time.Duration) (text string, share float64) {
 	total := max(b.total, b.done, 1)
 	text = fmt.Sprintf("%d/%d %s", b.done, total, b.things)
 	share = float64(b.done) / float64(total)
-	if b.delay != nil {
-		if delay := b.delay(); delay != "" {
+	if explain := b.delay.Load(); explain != nil && *explain != nil {
+		if delay := (*explain)(); delay != "" {
 			return text + ", " + words.Printable(delay), share
 		}
 	}

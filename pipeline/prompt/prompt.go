@@ -32,10 +32,15 @@ type Files interface {
 // A Set holds the templates of one folder, which all take a T. They are Go text
 // templates named by their file, less ".tmpl", and can include one another.
 type Set[T any] struct {
-	folder   string
-	fileOf   map[string]string // by the template's name
-	included map[string]bool   // the templates that another includes
-	root     *template.Template
+	folder string
+	root   *template.Template
+	*catalogue
+}
+
+// A catalogue is what is known of a set's templates, by name. A Set points to it, and so can be compared with ==.
+type catalogue struct {
+	fileOf   map[string]string
+	included map[string]bool // the templates that another includes
 }
 
 // Load reads a folder's templates. It checks that the needed ones are there,
@@ -56,7 +61,11 @@ func LoadWith[T any](files Files, folder, overlay string, needed ...string) (*Se
 	if err != nil {
 		return nil, err
 	}
-	s := &Set[T]{folder, maps.Clone(originals), map[string]bool{}, template.New("").Option("missingkey=error")}
+	s := &Set[T]{
+		folder:    folder,
+		root:      template.New("").Option("missingkey=error"),
+		catalogue: &catalogue{fileOf: maps.Clone(originals), included: map[string]bool{}},
+	}
 	maps.Copy(s.fileOf, replacements)
 	if takesFields[T]() {
 		s.root.Funcs(template.FuncMap{"index": index})
