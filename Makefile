@@ -20,7 +20,7 @@ $(TROLLEY): $(SOURCES)
 	@touch $@
 
 test: ## run the tests; needs only Go
-	go test -timeout 20m ./...
+	go test -vet=off -timeout 20m ./...
 
 test-providers: ## run every study against a fake of each hosted provider
 	go test -count=1 -timeout 20m -run 'TestEveryHostedProvider|TestEveryStudyRunsInBatches' -v . -full

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -26,13 +27,28 @@ const allFormats = "TROLLEY_TEST_ALL_FORMATS=yes"
 
 func TestMain(m *testing.M) {
 	os.Setenv("GOGC", "400") // for the commands, whose runs are so small that memory is cheaper than time
-	testscript.Main(m, map[string]func(){"trolley": func() {
+	testscript.Main(suite{m}, map[string]func(){"trolley": func() {
 		chart.Formats = []string{"svg"}
 		if slices.Contains(os.Environ(), allFormats) {
 			chart.Formats = []string{"png", "svg", "pdf"}
 		}
 		main()
 	}})
+}
+
+// workspaces is the folder of all tests' workspaces. It is removed at the end, and not
+// test by test, because ext4 is slow to make files just after many were deleted.
+var workspaces string
+
+type suite struct{ tests *testing.M }
+
+func (s suite) Run() int {
+	var err error
+	if workspaces, err = os.MkdirTemp("", "trolley-test-"); err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(workspaces)
+	return s.tests.Run()
 }
 
 func TestScripts(t *testing.T) {
@@ -100,7 +116,10 @@ func run(t *testing.T, dir string, env []string, args ...string) string {
 
 func newWorkspace(t *testing.T) string {
 	t.Helper()
-	dir := t.TempDir()
+	dir, err := os.MkdirTemp(workspaces, "")
+	if err != nil {
+		t.Fatal(err)
+	}
 	run(t, dir, nil, "init", ".")
 	return dir
 }
