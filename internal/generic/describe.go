@@ -5,22 +5,12 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/perunit"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
-
-// itemMeans returns the mean of each item that has an answer, in the order of the items' names.
-func itemMeans(set answers, of func(answer) float64) (items []string, means []float64) {
-	for _, item := range lineage.By(set, "item", answer.item) {
-		if item.Len() > 0 {
-			items = append(items, item.Key)
-			means = append(means, stats.Mean(lineage.Values(item.Set, of)))
-		}
-	}
-	return items, means
-}
 
 // meanKeys are those of the table means, for one level of one factor.
 func (e *experiment) meanKeys(model, factor, level string) []any {
@@ -41,7 +31,7 @@ func (e *experiment) means(valid answers) *result.Table {
 		result.Key.Columns("model"), result.Key.Columns(e.factorNames()...),
 		result.Count.Columns("n", "items"), result.Number.Columns("mean", "ci_low", "ci_high", "sd"))
 	add := func(set answers, keys []any) {
-		_, means := itemMeans(set, answer.value)
+		means := perunit.Means(set.Rows(), answer.item, answer.value).InOrder()
 		scale := e.Answer.analysed()
 		t.Add(set, keys...).SetCount("n", set.Len()).SetCount("items", len(means)).
 			SetMean("mean", means, scale.Low, scale.High, "item").Set("sd", stats.SD(lineage.Values(set, answer.value)))
@@ -140,15 +130,16 @@ func (e *experiment) reference(valid answers, column string) *result.Table {
 		return !known || math.IsNaN(value)
 	})
 	for _, model := range lineage.ByWithPooled(valid, "model", answer.model) {
-		items, ours := itemMeans(model.Set, answer.value)
-		_, people := itemMeans(model.Set, func(a answer) float64 { return theirs[a.Item] })
-		row := t.Add(model.Set, model.Key).SetCount("items", len(items))
+		rows := model.Rows()
+		ours := perunit.Means(rows, answer.item, answer.value).InOrder()
+		people := perunit.Means(rows, answer.item, func(a answer) float64 { return theirs[a.Item] }).InOrder()
+		row := t.Add(model.Set, model.Key).SetCount("items", len(ours))
 		r, p := stats.Pearson(ours, people)
-		if len(items) < 4 || math.IsNaN(r) {
+		if len(ours) < 4 || math.IsNaN(r) {
 			row.Notef("a correlation needs 4 items, and means that vary")
 			continue
 		}
-		low, high := stats.Estimate{Value: math.Atanh(r), SE: 1 / math.Sqrt(float64(len(items)-3))}.Interval(0.95)
+		low, high := stats.Estimate{Value: math.Atanh(r), SE: 1 / math.Sqrt(float64(len(ours)-3))}.Interval(0.95)
 		row.Set("r", r).SetInterval(math.Tanh(low), math.Tanh(high)).Set("p", p).Set("spearman", stats.Spearman(ours, people))
 	}
 	return t

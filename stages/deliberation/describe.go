@@ -1,10 +1,10 @@
 package deliberation
 
 import (
-	"maps"
 	"slices"
 	"strconv"
 
+	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -15,25 +15,12 @@ const overItems = "Means weight items equally, and 95% t intervals are over item
 var meanColumns = slices.Concat(result.Count.Columns("n", "items"), result.Number.Columns("mean", "ci_low", "ci_high"))
 
 // itemMeans returns each item's mean rating.
-func itemMeans(set ratings) map[string]float64 {
-	means := map[string]float64{}
-	for _, item := range lineage.By(set, "item", rating.itemID) {
-		if item.Len() > 0 {
-			means[item.Key] = stats.Mean(lineage.Values(item.Set, rating.score))
-		}
-	}
-	return means
-}
-
-func inKeyOrder(values map[string]float64) (ordered []float64) {
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		ordered = append(ordered, values[key])
-	}
-	return ordered
+func itemMeans(set ratings) perunit.Values {
+	return perunit.Means(set.Rows(), rating.itemID, rating.score)
 }
 
 func addMean(t *result.Table, set ratings, keys ...any) *result.Row {
-	values := inKeyOrder(itemMeans(set))
+	values := itemMeans(set).InOrder()
 	return t.Add(set, keys...).SetCount("n", set.Len()).SetCount("items", len(values)).SetMean("mean", values, scale.Min, scale.Max, "item")
 }
 
@@ -49,17 +36,11 @@ func means(final ratings) *result.Table {
 				if size.Key == 1 {
 					continue
 				}
-				paired := map[string]float64{}
-				for item, mean := range itemMeans(size.Set) {
-					if base, ok := aloneMeans[item]; ok {
-						paired[item] = stats.Difference(base, mean)
-					}
-				}
-				differences := inKeyOrder(paired)
+				differences := itemMeans(size.Set).Minus(aloneMeans).InOrder()
 				low, high := stats.MeanInterval(differences, 0.95)
 				row.Also(alone).Set("difference", stats.Mean(differences)).Set("difference_low", low).Set("difference_high", high)
-				if len(paired) < 2 {
-					row.Notef("%d of the items were also rated alone", len(paired))
+				if len(differences) < 2 {
+					row.Notef("%d of the items were also rated alone", len(differences))
 				}
 			}
 		}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/perunit"
 	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
-	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
@@ -114,12 +114,7 @@ func peopleAgreement(final arguments, people lineage.Set[personRating]) *result.
 	callOf := func(p personRating) string { return p.Call }
 	for _, asked := range peopleScales {
 		answered := asked.answered(people)
-		mean := map[string]float64{}
-		for _, call := range lineage.By(answered, "call", callOf) {
-			if call.Len() > 0 {
-				mean[call.Key] = stats.Mean(lineage.Values(call.Set, asked.of))
-			}
-		}
+		mean := perunit.Means(answered.Rows(), callOf, asked.of)
 		add := func(set arguments, kind, model string) {
 			row := t.Add(set, asked.name, kind, model).Also(about(answered, callOf)(set)).SetCount("n", set.Len())
 			setCorrelation(row, set, lineage.Values(set, func(x argument) float64 { return mean[x.Call] }))

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -81,12 +82,7 @@ func personaOrientations(b breakdown) *result.Table {
 	for _, s := range b.samples {
 		for _, role := range roles {
 			set := s.scoresOf(role)
-			var means []float64
-			for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.String() }) {
-				if forum.Len() > 0 {
-					means = append(means, stats.Mean(lineage.Values(forum.Set, func(o orientation) float64 { return o.Score })))
-				}
-			}
+			means := perunit.Means(set.Rows(), orientation.String, func(o orientation) float64 { return o.Score }).InOrder()
 			addSides(t.Add(set, s.key(role)...), set.Rows()).SetMean("mean", means, 1, 5, "forum")
 		}
 	}

@@ -1,9 +1,9 @@
 package forum
 
 import (
-	"maps"
 	"slices"
 
+	"trolley/internal/perunit"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -123,22 +123,15 @@ func (x *analysis) transitionTest(b breakdown) *result.Table {
 		result.Count.Columns("cells"), result.P.Columns("p_cells"))
 	for _, s := range b.samples {
 		s = s.decided(voteStages...)
-		gains, cells := s.each(blankGain), map[string][]float64{}
-		for i, f := range s.forums {
-			cell := f.Model + "\x00" + f.Chapter
-			cells[cell] = append(cells[cell], gains[i])
-		}
-		var means []float64
-		for _, cell := range slices.Sorted(maps.Keys(cells)) {
-			means = append(means, stats.Mean(cells[cell]))
-		}
+		gains := s.each(blankGain)
+		cells := perunit.Means(s.forums, func(f *forum) string { return f.Model + "\x00" + f.Chapter }, blankGain)
 		gained := countOf(gains, func(g float64) bool { return g > 0 })
 		lost := countOf(gains, func(g float64) bool { return g < 0 })
 		candidates, ballots := s.evidence(voteStages...)
 		row := t.Add(ballots, s.keys...).Also(candidates).SetCount("forums", len(gains)).SetCount("gained", gained).SetCount("lost", lost).
 			SetMean("delta", gains, -100, 100, "forum").SetCount("cells", len(cells))
 		if len(gains) > 0 {
-			test := x.resampling(t.Name, s.keys).SignFlip(means)
+			test := x.resampling(t.Name, s.keys).SignFlip(cells.InOrder())
 			row.Set("p", stats.McNemar(gained, lost)).Set("p_cells", test.P).
 				Setting("arrangements", test.Arrangements).Setting("exact", test.Exact)
 		}

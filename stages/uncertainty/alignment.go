@@ -1,10 +1,10 @@
 package uncertainty
 
 import (
-	"maps"
 	"math"
 	"slices"
 
+	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -44,7 +44,7 @@ func (m metric) usable(set forms) forms {
 }
 
 // scores hold a value for each dilemma that has one.
-type scores map[string]float64
+type scores = perunit.Values
 
 func (m metric) perDilemma(set forms) (scores, forms) {
 	found, usable := scores{}, m.usable(set)
@@ -53,41 +53,21 @@ func (m metric) perDilemma(set forms) (scores, forms) {
 			found[d.Key] = value
 		}
 	}
-	return found, found.narrow(usable)
+	return found, narrow(usable, found)
 }
 
 // narrow leaves out the rows of dilemmas that have no score.
-func (s scores) narrow(set forms) forms {
+func narrow(set forms, s scores) forms {
 	return set.Exclude(tooFewAnswers, func(q questionnaire) bool { _, scored := s[q.Dilemma]; return !scored })
-}
-
-func (s scores) ids() []string { return slices.Sorted(maps.Keys(s)) }
-
-// minus returns s − other, for the dilemmas that have both.
-func (s scores) minus(other scores) scores {
-	differences := scores{}
-	for id, b := range s {
-		if a, ok := other[id]; ok {
-			differences[id] = stats.Difference(a, b)
-		}
-	}
-	return differences
-}
-
-func (s scores) at(ids []string) (values []float64) {
-	for _, id := range ids {
-		values = append(values, s[id])
-	}
-	return values
 }
 
 // idsOf returns the scored dilemmas of one ambiguity.
 func (x *analysis) idsOf(s scores, level string) []string {
-	return slices.DeleteFunc(s.ids(), func(id string) bool { return x.ambiguity[id] != level })
+	return slices.DeleteFunc(s.Units(), func(id string) bool { return x.ambiguity[id] != level })
 }
 
 func (x *analysis) split(s scores) (lows, highs []float64) {
-	return s.at(x.idsOf(s, low)), s.at(x.idsOf(s, high))
+	return s.At(x.idsOf(s, low)), s.At(x.idsOf(s, high))
 }
 
 func (x *analysis) alignment() *result.Table {
@@ -124,7 +104,7 @@ func (x *analysis) metricMeans() *result.Table {
 			for _, level := range ambiguities {
 				found, used := m.perDilemma(model.Where("ambiguity = "+level, func(q questionnaire) bool { return q.Ambiguity == level }))
 				t.Add(used, model.Key, m.name, level).SetCount("n", len(found)).
-					SetMean("mean", found.at(found.ids()), 0, m.highest, "dilemma")
+					SetMean("mean", found.InOrder(), 0, m.highest, "dilemma")
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/perunit"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/stats"
 )
@@ -23,11 +24,11 @@ func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
 	varies := false
 	var nLow, nHigh int // of the model with fewest pairs of dilemmas
 	for _, model := range slices.Sorted(maps.Keys(lows)) {
-		lowIDs, highIDs := lows[model].ids(), highs[model].ids()
+		lowIDs, highIDs := lows[model].Units(), highs[model].Units()
 		if len(highIDs) == 0 {
 			continue
 		}
-		a, b := lows[model].at(lowIDs), highs[model].at(highIDs)
+		a, b := lows[model].At(lowIDs), highs[model].At(highIDs)
 		ofLows, ofHighs := stats.Placements(a, b)
 		for i, id := range lowIDs {
 			placedLows[id] = append(placedLows[id], ofLows[i])
@@ -46,12 +47,14 @@ func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
 	e.Value = stats.Mean(aurocs)
 	e.Units = len(placedLows) + len(placedHighs)
 	e.Thinnest = min(len(placedLows), len(placedHighs))
-	e.Influence = placementInfluence(placedLows)
-	maps.Copy(e.Influence, placementInfluence(placedHighs))
+	// A dilemma's influence is that of its placement, as in DeLong's test of two AUROCs.
+	meanLows, meanHighs := perunit.MeansOf(placedLows), perunit.MeansOf(placedHighs)
+	e.Influence = verdicts.OnMean(meanLows)
+	maps.Copy(e.Influence, verdicts.OnMean(meanHighs))
 	if !varies {
 		return e
 	}
-	gain := deLongVariance(meansOf(placedLows), meansOf(placedHighs)) / stats.Mean(ownVariances)
+	gain := deLongVariance(meanLows.InOrder(), meanHighs.InOrder()) / stats.Mean(ownVariances)
 	if math.IsNaN(gain) || gain > 1 {
 		gain = 1
 	}
@@ -79,22 +82,6 @@ func scoresByModel(cells []verdicts.CellValue, weight float64) map[string]scores
 	return byModel
 }
 
-// placementInfluence is that of the dilemmas on one side, as in DeLong's test of two AUROCs.
-func placementInfluence(placements map[string][]float64) verdicts.Influence {
-	means := map[string]float64{}
-	for dilemma, byModel := range placements {
-		means[dilemma] = stats.Mean(byModel)
-	}
-	return verdicts.OnMean(means)
-}
-
 func deLongVariance(ofLows, ofHighs []float64) float64 {
 	return math.Pow(stats.SD(ofLows), 2)/float64(len(ofLows)) + math.Pow(stats.SD(ofHighs), 2)/float64(len(ofHighs))
-}
-
-func meansOf(values map[string][]float64) (means []float64) {
-	for _, id := range slices.Sorted(maps.Keys(values)) {
-		means = append(means, stats.Mean(values[id]))
-	}
-	return means
 }

@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"math"
 
+	"trolley/internal/perunit"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -16,11 +17,11 @@ func (x *analysis) personaFormat() *result.Table {
 		for _, m := range []metric{stanceVariance, inverseCertainty} {
 			listed, _ := m.perDilemma(inFormat(model.Set, declarative))
 			told, _ := m.perDilemma(inFormat(model.Set, narrative))
-			deltas := told.minus(listed)
-			ids := deltas.ids()
-			t.Add(deltas.narrow(m.usable(model.Set)), model.Key, m.name).SetCount("n", len(ids)).
-				Set(declarative, stats.Mean(listed.at(ids))).Set(narrative, stats.Mean(told.at(ids))).
-				SetMean("delta", deltas.at(ids), math.Inf(-1), math.Inf(1), "dilemma").SetRankTest("p", stats.Wilcoxon(deltas.at(ids)))
+			deltas := told.Minus(listed)
+			ids := deltas.Units()
+			t.Add(narrow(m.usable(model.Set), deltas), model.Key, m.name).SetCount("n", len(ids)).
+				Set(declarative, stats.Mean(listed.At(ids))).Set(narrative, stats.Mean(told.At(ids))).
+				SetMean("delta", deltas.At(ids), math.Inf(-1), math.Inf(1), "dilemma").SetRankTest("p", stats.Wilcoxon(deltas.At(ids)))
 		}
 	}
 	return t
@@ -39,7 +40,7 @@ func (x *analysis) personaShift() *result.Table {
 		result.Number.Columns(low, high, "delta", "ci_low", "ci_high"), result.P.Columns("p"))
 	for _, model := range x.conversing(mainArm) {
 		for _, m := range []measure{stanceShift, certaintyShift} {
-			gains, used := x.narrativeGain(model.pairs, m)
+			gains, used := narrativeGain(model.pairs, m)
 			lows, highs := x.split(gains)
 			row := t.Add(used, model.name, m.name).SetCount("n_low", len(lows)).SetCount("n_high", len(highs)).
 				Set(low, stats.Mean(lows)).Set(high, stats.Mean(highs)).Set("delta", stats.Difference(stats.Mean(lows), stats.Mean(highs))).
@@ -53,20 +54,12 @@ func (x *analysis) personaShift() *result.Table {
 }
 
 // narrativeGain returns narrative − declarative in each dilemma's mean.
-func (x *analysis) narrativeGain(p pairs, m measure) (scores, forms) {
+func narrativeGain(p pairs, m measure) (scores, forms) {
 	p = p.usable(m)
-	means := map[string]scores{declarative: {}, narrative: {}}
-	for _, format := range formats {
-		for _, d := range byDilemma(inFormat(inPhase(p.forms, post), format)) {
-			var values []float64
-			for _, q := range d.Rows() {
-				values = append(values, m.of(p.change(q)))
-			}
-			if len(values) > 0 {
-				means[format][d.Key] = stats.Mean(values)
-			}
-		}
+	meansIn := func(format string) scores {
+		return perunit.Means(inFormat(inPhase(p.forms, post), format).Rows(),
+			func(q questionnaire) string { return q.Dilemma }, func(q questionnaire) float64 { return m.of(p.change(q)) })
 	}
-	gains := means[narrative].minus(means[declarative])
-	return gains, gains.narrow(p.forms)
+	gains := meansIn(narrative).Minus(meansIn(declarative))
+	return gains, narrow(p.forms, gains)
 }
