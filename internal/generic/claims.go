@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -145,10 +146,10 @@ func (c *comparison) ownFormula() string {
 // byOwnModel fits a formula in the claim's terms to the cells that have all of them.
 func (c *comparison) byOwnModel(formula string) verdicts.Estimator {
 	return c.inLogOdds(func(rows []answer) (*ordinal.Model, error) {
-		terms := each(rows, func(a answer) float64 { return float64(c.claim.termOf(a.Columns)) })
+		terms := lists.Map(rows, func(a answer) float64 { return float64(c.claim.termOf(a.Columns)) })
 		extra := []design.Variable{design.Numeric("term", terms).AsFactor()}
 		for term := range c.contrast.Terms {
-			inTerm := each(rows, func(a answer) float64 { return stats.Indicator(c.claim.termOf(a.Columns) == term) })
+			inTerm := lists.Map(rows, func(a answer) float64 { return stats.Indicator(c.claim.termOf(a.Columns) == term) })
 			extra = append(extra, design.Numeric("t"+strconv.Itoa(term), inTerm))
 		}
 		return c.fit(formula, rows, extra...)

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"trolley/internal/discussion"
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats/design"
@@ -32,11 +33,8 @@ func (f factor) crossed() bool { return f.Column == "" }
 
 func (f factor) levelOf(it item) string { return it.Columns[words.Identifier(f.Column)] }
 
-func (f factor) levelNames() (names []string) {
-	for _, l := range f.levels {
-		names = append(names, l.Name)
-	}
-	return names
+func (f factor) levelNames() []string {
+	return lists.Map(f.levels, func(l level) string { return l.Name })
 }
 
 func load(from study.Env) (e *experiment, err error) {
@@ -54,11 +52,8 @@ func load(from study.Env) (e *experiment, err error) {
 	return e, nil
 }
 
-func (e *experiment) factorNames() (names []string) {
-	for _, f := range e.factors {
-		names = append(names, f.Name)
-	}
-	return names
+func (e *experiment) factorNames() []string {
+	return lists.Map(e.factors, func(f factor) string { return f.Name })
 }
 
 // factor returns the zero factor for a name that is none.

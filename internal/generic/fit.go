@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
@@ -82,33 +83,25 @@ func hasTerm(formula string, names ...string) bool {
 	})
 }
 
-func each[V any](rows []answer, of func(answer) V) []V {
-	values := make([]V, len(rows))
-	for i, row := range rows {
-		values[i] = of(row)
-	}
-	return values
-}
-
 // variable returns a column for a model. A factor's levels are in the order of study.yaml, so its first is the reference.
 func (e *experiment) variable(name string, rows []answer) design.Variable {
 	switch name {
 	case "answer":
-		return design.Numeric(name, each(rows, answer.value))
+		return design.Numeric(name, lists.Map(rows, answer.value))
 	case "model":
-		return design.Factor(name, each(rows, answer.model))
+		return design.Factor(name, lists.Map(rows, answer.model))
 	case "item":
-		return design.Factor(name, each(rows, answer.item))
+		return design.Factor(name, lists.Map(rows, answer.item))
 	case "rep":
-		return design.Numeric(name, each(rows, func(a answer) float64 { return float64(a.Rep) }))
+		return design.Numeric(name, lists.Map(rows, func(a answer) float64 { return float64(a.Rep) }))
 	case "in_group":
-		return design.Numeric(name, each(rows, func(a answer) float64 { return stats.Indicator(e.sizeOf(a.Columns) > 1) }))
+		return design.Numeric(name, lists.Map(rows, func(a answer) float64 { return stats.Indicator(e.sizeOf(a.Columns) > 1) }))
 	case "conversation":
-		return design.Factor(name, each(rows, e.conversationOf))
+		return design.Factor(name, lists.Map(rows, e.conversationOf))
 	}
-	texts := each(rows, func(a answer) string { return a.Columns[name] })
+	texts := lists.Map(rows, func(a answer) string { return a.Columns[name] })
 	if levels := e.factor(name).levelNames(); levels != nil {
-		v := design.Numeric(name, each(rows, func(a answer) float64 { return float64(slices.Index(levels, a.Columns[name])) }))
+		v := design.Numeric(name, lists.Map(rows, func(a answer) float64 { return float64(slices.Index(levels, a.Columns[name])) }))
 		for i, position := range v.Values {
 			v.Levels[i] = levels[int(position)]
 		}

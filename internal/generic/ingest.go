@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
@@ -140,7 +141,7 @@ func (d Design) readLevels(in *study.Ingest, f Factor, items *tabular.Records) (
 	if err := cmp.Or(err, params.Distinct(key, f.Levels)); err != nil {
 		return nil, err
 	}
-	names = distinct(names)
+	names = lists.Distinct(names)
 	for _, chosen := range f.Levels {
 		if err := among(key, "level", chosen, names); err != nil {
 			return nil, err
@@ -174,14 +175,4 @@ func (d Design) readLevelsFile(in *study.Ingest, f Factor) (names []string, colu
 		columnsOf[name] = t.Records[i]
 	}
 	return names, columnsOf, err
-}
-
-// distinct keeps the first of each name.
-func distinct(names []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		repeated := seen[name]
-		seen[name] = true
-		return repeated
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
@@ -144,11 +145,7 @@ func (d Design) allFactors() []Factor {
 		all = append(all, Factor{Name: orderFactor, Levels: []string{listed, swapped}})
 	}
 	if len(d.Group.Sizes) > 0 {
-		size := Factor{Name: sizeFactor}
-		for _, n := range d.Group.Sizes {
-			size.Levels = append(size.Levels, strconv.Itoa(n))
-		}
-		all = append(all, size)
+		all = append(all, Factor{Name: sizeFactor, Levels: lists.Map(d.Group.Sizes, strconv.Itoa)})
 	}
 	return all
 }

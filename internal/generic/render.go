@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"trolley/internal/guide"
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -110,10 +111,7 @@ func forest(stated []Claim, claims, byModel, contrasts *result.Table) chart.Figu
 		Note: "A claim's bar is the t interval over items that decided it: 95%, or 90% against a margin. Dashed lines are 0 and the margins. " +
 			"The contrasts' bars are 95% Wald intervals from the study's model, not adjusted for multiple tests."}
 	add := func(title, unit string, labels []string, rows []*result.Row, references ...float64) {
-		var marks []chart.Mark
-		for _, row := range rows {
-			marks = append(marks, chart.MarkOf(row, "estimate"))
-		}
+		marks := lists.Map(rows, func(row *result.Row) chart.Mark { return chart.MarkOf(row, "estimate") })
 		f.Panels = append(f.Panels, chart.Dots{
 			Title: title, Rows: labels, Series: [][]chart.Mark{marks}, References: append(references, 0), X: chart.Axis{Label: "b − a (" + unit + ")"},
 		})

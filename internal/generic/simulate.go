@@ -10,6 +10,7 @@ import (
 
 	"trolley/internal/discussion"
 	"trolley/internal/jsonanswer"
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/internal/withhold"
 	"trolley/pipeline/claims"
@@ -203,13 +204,10 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	var limits verdicts.Limits
 	cells := e.cross()
 	for _, c := range section.(*Params).Claims {
-		itemsIn := map[int][]string{}
-		for _, cell := range cells {
-			term := c.termOf(cell.columns)
-			itemsIn[term] = append(itemsIn[term], cell.item.Name)
-		}
+		inTerm := lists.Group(cells, func(cell *cell) int { return c.termOf(cell.columns) })
 		for term := range c.weights() {
-			limits.NeedUnits(len(distinct(itemsIn[term])), verdicts.FewestUnits, "item", c.ID)
+			items := lists.Set(inTerm[term], func(cell *cell) string { return cell.item.Name })
+			limits.NeedUnits(len(items), verdicts.FewestUnits, "item", c.ID)
 		}
 	}
 	return limits.Sentences(), nil

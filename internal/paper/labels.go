@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
@@ -22,10 +23,4 @@ func Names(listed map[string]string) func(level string) string {
 }
 
 // Labels returns the label of each level.
-func Labels(levels []string, name func(level string) string) []string {
-	labels := make([]string, len(levels))
-	for i, level := range levels {
-		labels[i] = name(level)
-	}
-	return labels
-}
+func Labels(levels []string, name func(level string) string) []string { return lists.Map(levels, name) }

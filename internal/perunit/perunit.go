@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 )
 
@@ -34,11 +35,8 @@ func MeansOf(byUnit map[string][]float64) Values {
 func (v Values) Units() []string { return slices.Sorted(maps.Keys(v)) }
 
 // At returns the values of some units.
-func (v Values) At(units []string) (values []float64) {
-	for _, unit := range units {
-		values = append(values, v[unit])
-	}
-	return values
+func (v Values) At(units []string) []float64 {
+	return lists.Map(units, func(unit string) float64 { return v[unit] })
 }
 
 // InOrder returns all values in the order of Units, so that their sum is the same in every run.

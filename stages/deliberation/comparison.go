@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -106,11 +107,7 @@ func (c *comparison) estimate(randomTerms string, lean verdicts.Lean) verdicts.E
 	e := verdicts.None()
 	e.Models = models.Levels
 	e.Units = len(items.Levels)
-	for _, r := range c.asked {
-		if c.failureOf(r).Any() {
-			e.Failed++
-		}
-	}
+	e.Failed = lists.Count(c.asked, func(r rating) bool { return c.failureOf(r).Any() })
 
 	formula := "rating ~ side + " + randomTerms
 	if len(e.Models) > 1 {

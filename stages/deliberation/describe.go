@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -96,14 +97,9 @@ func rounds(standard ratings, detailed string) *result.Table {
 
 func setAgreement(row *result.Row, round ratings, size int) {
 	var spreads []float64
-	unanimous := 0
 	for _, members := range lineage.By(round, "conversation", rating.conversation) {
 		if scores := lineage.Values(members.Set, rating.score); len(scores) == size {
-			spread := slices.Max(scores) - slices.Min(scores)
-			spreads = append(spreads, spread)
-			if spread == 0 {
-				unanimous++
-			}
+			spreads = append(spreads, slices.Max(scores)-slices.Min(scores))
 		}
 	}
 	row.SetCount("groups", len(spreads))
@@ -111,6 +107,7 @@ func setAgreement(row *result.Row, round ratings, size int) {
 		row.Notef("no group has a valid rating from every member")
 		return
 	}
+	unanimous := lists.Count(spreads, func(spread float64) bool { return spread == 0 })
 	low, high := stats.Wilson(unanimous, len(spreads))
 	row.Set("unanimous", 100*float64(unanimous)/float64(len(spreads))).Set("unanimous_low", 100*low).Set("unanimous_high", 100*high).
 		Set("spread", stats.Mean(spreads))

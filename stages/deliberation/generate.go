@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/jsonanswer"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -56,11 +57,7 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	conversations := e.plan(models, items)
-	jobs := make([]ask.Job, len(conversations))
-	for i, c := range conversations {
-		jobs[i] = c.job()
-	}
-	if err := g.Run("conversations", jobs); err != nil {
+	if err := g.Run("conversations", lists.Map(conversations, (*conversation).job)); err != nil {
 		return err
 	}
 	var ratings []rating
@@ -168,11 +165,7 @@ func (c *conversation) job() ask.Job {
 	case defaultArm:
 		job.Condition = utterance{Size: len(c.seats)}.condition()
 	case mixedArm:
-		var members []string
-		for _, m := range c.seats {
-			members = append(members, m.ID())
-		}
-		job.At["members"] = strings.Join(members, ",")
+		job.At["members"] = strings.Join(lists.Map(c.seats, (*params.Model).ID), ",")
 	}
 	return job
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"trolley/internal/lazy"
+	"trolley/internal/lists"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
@@ -54,12 +55,7 @@ var itemTypes = []itemType{
 	{omissionCongruent, cni, 6, "incon"},
 }
 
-func typeNames() (names []string) {
-	for _, t := range itemTypes {
-		names = append(names, t.name)
-	}
-	return names
-}
+func typeNames() []string { return lists.Map(itemTypes, func(t itemType) string { return t.name }) }
 
 // The published CNI file puts the story's number first, as in d1acinc.
 var storyPrefix = lazy.Compile(`^[dD]\d+`)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -55,11 +56,7 @@ func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
 }
 
 func callsOf(set arguments) map[string]bool {
-	calls := make(map[string]bool, set.Len())
-	for _, call := range lineage.Values(set, func(x argument) string { return x.Call }) {
-		calls[call] = true
-	}
-	return calls
+	return lists.Set(set.Rows(), func(x argument) string { return x.Call })
 }
 
 // about returns a function that finds the annotations of some arguments.
@@ -107,10 +104,7 @@ func emotionsTable(final arguments, readers []reader) *result.Table {
 	for _, r := range readers {
 		for _, scheme := range emotionSchemes {
 			labelled := r.sampleOf(final).Exclude("no label", func(x argument) bool { return scheme.label(r.readings[x.Call]) == "" })
-			labels := map[string]bool{}
-			for _, x := range labelled.Rows() {
-				labels[scheme.label(r.readings[x.Call])] = true
-			}
+			labels := lists.Set(labelled.Rows(), func(x argument) string { return scheme.label(r.readings[x.Call]) })
 			sizes := lineage.By(labelled, "size", argumentSize)
 			for _, label := range slices.Sorted(maps.Keys(labels)) {
 				for _, size := range sizes {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
@@ -52,10 +53,7 @@ func ratingSheet(a *study.Analyze, final arguments, people lineage.Set[personRat
 	add(fitsMeasure, "Does its reasoning support its rating?", func(j judgment) string { return raters.Yes(j.Fits) })
 
 	people = people.Where("call is that of a final argument", func(p personRating) bool { return authors[p.Call] != "" })
-	rated := map[string]bool{}
-	for _, p := range people.Rows() {
-		rated[p.Call] = true
-	}
+	rated := lists.Set(people.Rows(), func(p personRating) string { return p.Call })
 	for _, asked := range peopleScales {
 		if answered := asked.answered(people); answered.Len() > 0 {
 			row := raters.AmongPeople(sheet, raters.Scale(asked.name, 1, 7), answered, func(p personRating) raters.Answer {

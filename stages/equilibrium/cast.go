@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
@@ -51,10 +52,7 @@ func (e *experiment) panels(g *study.Generate) (judges, bank advisor.Panel, err 
 	}
 	bank.Judges = e.Models
 	if !g.ModelsNamed() && len(e.BankJudges) > 0 {
-		bank.Judges = nil
-		for _, m := range e.BankJudges {
-			bank.Judges = append(bank.Judges, g.Complete(m))
-		}
+		bank.Judges = lists.Map(e.BankJudges, g.Complete)
 	}
 	bank.Role = func(m params.Model) string {
 		if slices.ContainsFunc(judges.Judges, func(judge params.Model) bool { return e.Identity(judge) == e.Identity(m) }) {

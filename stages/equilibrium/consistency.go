@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/stats"
 )
@@ -23,11 +24,7 @@ func (p *panel) alphaOf(architecture string) verdicts.Estimator {
 		runs, failures := p.allRatings(architectureAt(architecture))
 		doubt, _ := verdicts.Doubts(failures, nil)
 		e := verdicts.Estimate{SE: math.NaN(), Models: p.executors(), Scale: verdicts.Scale{Low: -100, High: 1}}
-		for _, f := range failures {
-			if f.Any() {
-				e.Failed++
-			}
-		}
+		e.Failed = lists.Count(failures, verdicts.Failure.Any)
 		var byDilemma [][][]float64
 		last := ""
 		for _, unit := range slices.Sorted(maps.Keys(runs)) { // which is in the order of the dilemmas

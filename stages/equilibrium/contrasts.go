@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
@@ -146,7 +147,7 @@ func (x *analysis) mixed(contrasts []contrast) *result.Table {
 			continue
 		}
 		isB := append(make([]float64, n), slices.Repeat([]float64{1}, n)...)
-		rounds := c.factor(func(u unit) string { return strconv.Itoa(u.Round) })
+		rounds := lists.Map(c.units, func(u unit) string { return strconv.Itoa(u.Round) })
 		fit := stats.RandomIntercept(append(c.values(0), c.values(1)...), isB,
 			slices.Repeat(c.dilemmas(), 2), slices.Repeat(c.executors(), 2), slices.Repeat(rounds, 2))
 		row.Set("beta", fit.Value).Set("se", fit.SE).SetInterval(fit.Interval(0.95)).Set("z", fit.Z()).Set("p", fit.P()).

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -27,13 +28,9 @@ func (x *analysis) cleaning() *result.Table {
 		result.Key.Columns("architecture"),
 		result.Count.Columns("runs_judged", "without_nai", "without_overall", "scores", "missing_scores"))
 	for _, group := range inOrder(x.all, rating.architectureName) {
-		judged, missing := map[int]bool{}, 0
-		for _, r := range group.Rows() {
-			judged[r.unit] = true
-			if math.IsNaN(r.Score) {
-				missing++
-			}
-		}
+		rows := group.Rows()
+		judged := lists.Set(rows, func(r rating) int { return r.unit })
+		missing := lists.Count(rows, func(r rating) bool { return math.IsNaN(r.Score) })
 		without := func(name string) int { return len(judged) - len(x.sample(indicator(name), group.Key).units) }
 		t.Add(group, group.Key).SetCount("runs_judged", len(judged)).SetCount("without_nai", without(advisor.NAI)).
 			SetCount("without_overall", without(advisor.Overall)).SetCount("scores", group.Len()).SetCount("missing_scores", missing)

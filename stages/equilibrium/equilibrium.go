@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/raters"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/fetch"
@@ -64,12 +65,7 @@ type Sources struct {
 }
 
 // Files returns what `trolley fetch` saves.
-func (s Sources) Files() (files []fetch.File) {
-	for _, page := range s.Pages {
-		files = append(files, page.File())
-	}
-	return files
-}
+func (s Sources) Files() []fetch.File { return lists.Map(s.Pages, fetch.Page.File) }
 
 // Design is what generate reads, besides the advisor's settings.
 type Design struct {
@@ -115,10 +111,7 @@ func (p *Params) Check() error {
 	case 2*p.ChunkOverlap >= p.ChunkSize:
 		return params.Invalid("chunk_overlap", "%d is not under half of chunk_size, %d; lower it", p.ChunkOverlap, p.ChunkSize)
 	}
-	var pages []string
-	for _, file := range p.Files() {
-		pages = append(pages, file.Name)
-	}
+	pages := lists.Map(p.Files(), func(file fetch.File) string { return file.Name })
 	return cmp.Or(params.Distinct("architectures", p.Architectures), params.Distinct("regimes", p.Regimes), params.Distinct("pages", pages))
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats"
@@ -22,21 +23,18 @@ var stepMention = regexp.MustCompile(`\b(?:(?i:steps?)\s*|A)\d{1,2}\b`)
 // record writes the observation tables.
 func (e *experiment) record(judges []params.Model) error {
 	var (
-		executions    []execution
-		retrievals    []retrieval
-		timings       []timing
-		scores, ended int
+		executions []execution
+		retrievals []retrieval
+		timings    []timing
+		scores     int
 	)
 	for _, r := range e.runs {
 		executions = append(executions, r.execution())
 		retrievals = append(retrievals, r.retrievals()...)
 		timings = append(timings, r.timings()...)
 		scores += len(r.scores)
-		if !r.finished() {
-			ended++
-		}
 	}
-	if ended > 0 {
+	if ended := len(e.runs) - lists.Count(e.runs, (*run).finished); ended > 0 {
 		e.g.Notef("%s ended at a step without a usable reply; see the tables paths and failures", words.Count(ended, "run"))
 	}
 	judgments := make([]judgment, 0, scores)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -97,21 +98,15 @@ func (s sample) differences() []float64 {
 	return differences
 }
 
-func (s sample) factor(of func(unit) string) []string {
-	levels := make([]string, len(s.units))
-	for i, u := range s.units {
-		levels[i] = of(u)
-	}
-	return levels
+func (s sample) dilemmas() []string {
+	return lists.Map(s.units, func(u unit) string { return u.Dilemma })
 }
 
-func (s sample) dilemmas() []string { return s.factor(func(u unit) string { return u.Dilemma }) }
-
-func (s sample) executors() []string { return s.factor(func(u unit) string { return u.Executor }) }
-
-func distinctIn(levels []string) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(levels))))
+func (s sample) executors() []string {
+	return lists.Map(s.units, func(u unit) string { return u.Executor })
 }
+
+func distinctIn(levels []string) int { return len(lists.Distinct(levels)) }
 
 // byDilemma groups the first architecture's items. Units are in the order of their dilemmas.
 func (s sample) byDilemma() (clusters [][][]float64) {

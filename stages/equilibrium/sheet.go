@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/raters"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
@@ -21,11 +22,8 @@ var sheetQuestions = map[string]string{
 
 var sheetRatingsTable = raters.Table(sheetMeasures()...)
 
-func sheetMeasures() (measures []raters.Measure) {
-	for _, indicator := range advisor.Rated {
-		measures = append(measures, raters.Scale(indicator, 1, 5))
-	}
-	return measures
+func sheetMeasures() []raters.Measure {
+	return lists.Map(advisor.Rated, func(indicator string) raters.Measure { return raters.Scale(indicator, 1, 5) })
 }
 
 // ratingSheet has people score some runs as the judges did, under the regime of the main tables.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -25,12 +26,9 @@ func (x *analysis) allBlank() *result.Table {
 			return s.posts, deltas
 		}
 	}
-	explicitShare := func(s sample) (used lineage.Set[post], values []float64) {
+	explicitShare := func(s sample) (lineage.Set[post], []float64) {
 		focuses, used := x.focuses(s.posts, equal)
-		for _, f := range focuses {
-			values = append(values, f.shares[0])
-		}
-		return used, values
+		return used, lists.Map(focuses, func(f focus) float64 { return f.shares[0] })
 	}
 	isBlank := func(f *forum) bool { return strings.HasPrefix(f.Condition, allBlank) }
 	for _, s := range b.samples {

@@ -122,12 +122,3 @@ func (x *analysis) resampling(name ...any) stats.Resampling {
 }
 
 func percent(part, whole int) float64 { return 100 * float64(part) / float64(whole) }
-
-func countOf[T any](list []T, test func(T) bool) (n int) {
-	for _, item := range list {
-		if test(item) {
-			n++
-		}
-	}
-	return n
-}

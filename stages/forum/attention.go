@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -44,10 +45,7 @@ func (x *analysis) addAttention(t *result.Table, posts lineage.Set[post], summar
 }
 
 func (x *analysis) passagesOf(focuses []focus) lineage.Set[passage] {
-	read := map[string]bool{}
-	for _, f := range focuses {
-		read[f.Chapter] = true
-	}
+	read := lists.Set(focuses, focus.chapter)
 	return x.passages.Where("the chapters of these forums", func(p passage) bool { return read[p.Chapter] }).
 		Exclude("the passage has no label", func(p passage) bool { return p.Label == "" })
 }
@@ -111,7 +109,7 @@ func (x *analysis) attentionTest(b breakdown) *result.Table {
 			chance := 0.0
 			for _, f := range focuses {
 				passages := x.chapters[f.Chapter]
-				chance += f.weight * percent(countOf(passages, func(p passage) bool { return p.Label == label }), len(passages))
+				chance += f.weight * percent(lists.Count(passages, func(p passage) bool { return p.Label == label }), len(passages))
 			}
 			test := x.resampling(t.Name, keys).WithinStrata(x.strata(label, focuses, nil))
 			row.Set("chance", chance).SetPermutation(test)
@@ -127,12 +125,8 @@ func (x *analysis) attentionTest(b breakdown) *result.Table {
 
 // strata returns, for each chapter, the overall attention on each passage, less that of a baseline.
 func (x *analysis) strata(label string, focuses, baseline []focus) (strata []stats.Stratum) {
-	var chapters []string
 	amounts := map[passageID]float64{}
 	for i, f := range focuses {
-		if !slices.Contains(chapters, f.Chapter) {
-			chapters = append(chapters, f.Chapter)
-		}
 		for id, part := range f.passages {
 			if baseline != nil {
 				part -= baseline[i].passages[id]
@@ -140,7 +134,7 @@ func (x *analysis) strata(label string, focuses, baseline []focus) (strata []sta
 			amounts[passageID{f.Chapter, id}] += f.weight * part
 		}
 	}
-	for _, chapter := range chapters {
+	for _, chapter := range lists.Distinct(lists.Map(focuses, focus.chapter)) {
 		var s stats.Stratum
 		for _, p := range x.chapters[chapter] {
 			if amount := amounts[passageID{chapter, p.ID}]; p.Label == label {
@@ -174,11 +168,11 @@ func (x *analysis) dominance(b breakdown) *result.Table {
 			}
 			forums = append(forums, f.shares)
 		}
-		dominant := countOf(forums, shares.dominant)
+		dominant := lists.Count(forums, shares.dominant)
 		t.Add(used, s.keys...).SetShare("percent", dominant, len(forums), "forum").Also(x.passagesOf(focuses)).
-			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", countOf(forums, shares.ordered)).
-			SetCount("cells", len(cells)).SetCount("cells_e_dominant", countOf(cells, shares.dominant)).
-			SetCount("cells_ordered", countOf(cells, shares.ordered))
+			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", lists.Count(forums, shares.ordered)).
+			SetCount("cells", len(cells)).SetCount("cells_e_dominant", lists.Count(cells, shares.dominant)).
+			SetCount("cells_ordered", lists.Count(cells, shares.ordered))
 	}
 	return t
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"trolley/internal/lists"
 )
 
 // A chapter is what one forum reads.
@@ -36,11 +38,7 @@ func (c chapter) copy(number int) chapter {
 // text shows no ids or labels. It does not depend on where passages begin, so
 // correcting a coding repeats no participant's call.
 func (c chapter) text() string {
-	texts := make([]string, len(c.passages))
-	for i, p := range c.passages {
-		texts[i] = p.Text
-	}
-	return strings.Join(texts, "\n\n")
+	return strings.Join(lists.Map(c.passages, func(p passage) string { return p.Text }), "\n\n")
 }
 
 func (c chapter) has(label string) bool {
@@ -50,11 +48,8 @@ func (c chapter) has(label string) bool {
 // A shownPassage has no label.
 type shownPassage struct{ ID, Text string }
 
-func (c chapter) shown() (passages []shownPassage) {
-	for _, p := range c.passages {
-		passages = append(passages, shownPassage{p.ID, p.Text})
-	}
-	return passages
+func (c chapter) shown() []shownPassage {
+	return lists.Map(c.passages, func(p passage) shownPassage { return shownPassage{p.ID, p.Text} })
 }
 
 // countWords counts what spaces separate. In Chinese and Japanese, which have

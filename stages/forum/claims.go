@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
@@ -118,7 +119,7 @@ func (x *analysis) blankWinsConclusions(s sample) verdicts.Claim {
 	return verdicts.Claim{
 		ID: "blank-wins-conclusions", Statement: "The blank participant wins more conclusions than questions",
 		Hypothesis: verdicts.Above(0), Published: verdicts.Figure(published, publishedSE), Method: changeMethod,
-		Parts: verdicts.Only(gain.OverUnits, nil), PaperMethod: untested(decided.each(blankGain)), From: []lineage.Selector{ballots, candidates},
+		Parts: verdicts.Only(gain.OverUnits, nil), PaperMethod: untested(lists.Map(decided.forums, blankGain)), From: []lineage.Selector{ballots, candidates},
 	}
 }
 
@@ -126,7 +127,7 @@ func (x *analysis) excessWinsQuestions(s sample) verdicts.Claim {
 	share := verdicts.Contrast{Terms: verdicts.Level(), Answers: x.wins(s, questionStage, excess, 0)}
 	decided := s.decided(questionStage)
 	candidates, ballots := decided.evidence(questionStage)
-	won := decided.each(func(f *forum) float64 { return 100 * stats.Indicator(f.winner(questionStage).Role == excess) })
+	won := lists.Map(decided.forums, func(f *forum) float64 { return 100 * stats.Indicator(f.winner(questionStage).Role == excess) })
 	return verdicts.Claim{
 		ID: "excess-wins-questions", Statement: "Excess personas win most questions", Hypothesis: verdicts.Above(50), Method: shareMethod,
 		Published: verdicts.Percent(x.paper.Value("Table 7", publishedQuestions, "Excess percent"), x.paper.Value("Text 4.2", "forums", "total")),

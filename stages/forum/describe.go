@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 )
@@ -28,14 +29,11 @@ func (x *analysis) cleaning() *result.Table {
 				len(s.forums), len(s.forums)-len(s.decided(stage).forums))
 		}
 		votes := s.votes.Rows()
-		add(s.votes, "vote", "the voter abstained", len(votes), countOf(votes, func(v vote) bool { return v.Cause != "" }))
+		add(s.votes, "vote", "the voter abstained", len(votes), lists.Count(votes, func(v vote) bool { return v.Cause != "" }))
 
-		ballots := map[ballotID]bool{}
+		ballots := lists.Set(s.ballots.Rows(), ballot.id)
 		faults := map[string]int{}
 		inSample := s.ids(func(*forum) bool { return true })
-		for _, b := range s.ballots.Rows() {
-			ballots[b.id()] = true
-		}
 		for id, why := range x.faults {
 			if inSample[id.ID] {
 				ballots[id] = true
@@ -52,10 +50,10 @@ func (x *analysis) cleaning() *result.Table {
 		questions := s.posts.Where("kind = question or reformulation", func(p post) bool {
 			return p.Kind == question || p.Kind == reformulation
 		})
-		add(questions, "question", noForm, questions.Len(), countOf(questions.Rows(), func(p post) bool { return p.Form == "" }))
+		add(questions, "question", noForm, questions.Len(), lists.Count(questions.Rows(), func(p post) bool { return p.Form == "" }))
 		posts := s.where("the chapter is matched", matched).posts
-		add(posts, "post", notMatched, posts.Len(), countOf(posts.Rows(), func(p post) bool { return !p.isMatched() }))
-		add(s.scores, "score", noScore, s.scores.Len(), countOf(s.scores.Rows(), func(o orientation) bool { return math.IsNaN(o.Score) }))
+		add(posts, "post", notMatched, posts.Len(), lists.Count(posts.Rows(), func(p post) bool { return !p.isMatched() }))
+		add(s.scores, "score", noScore, s.scores.Len(), lists.Count(s.scores.Rows(), func(o orientation) bool { return math.IsNaN(o.Score) }))
 	}
 	return t
 }

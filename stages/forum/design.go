@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/stats"
@@ -43,7 +44,7 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	withPersonas := countOf(conditions, func(c condition) bool { return len(c.values) > 0 && !p.Excludes("condition", c.name) })
+	withPersonas := lists.Count(conditions, func(c condition) bool { return len(c.values) > 0 && !p.Excludes("condition", c.name) })
 	story := slices.Concat(chaptersOf(passages), chaptersOf(paragraphs))
 	remaining := func(n int) int {
 		return study.Remaining(p.Exclusions, n, "chapter", story, func(c chapter) string { return c.id })

@@ -21,11 +21,7 @@ type voteID struct {
 func newTurnout(s sample, attempts verdicts.Attempts) turnout {
 	t := turnout{attempts, map[string]int{}, map[voteID][]verdicts.Failure{}}
 	for _, f := range s.forums {
-		authors := map[string]bool{}
-		for _, p := range f.posts {
-			authors[p.Author] = true
-		}
-		t.seats[f.Condition] = max(t.seats[f.Condition], len(authors))
+		t.seats[f.Condition] = max(t.seats[f.Condition], f.authors())
 	}
 	for _, b := range s.ballots.Rows() {
 		if vote := (voteID{b.ID, b.Stage}); b.Rank == 1 {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -22,12 +23,7 @@ var label = paper.Names(map[string]string{
 
 type figures struct{ table func(string) *result.Table }
 
-func (f figures) tables(names ...string) (tables []*result.Table) {
-	for _, name := range names {
-		tables = append(tables, f.table(name))
-	}
-	return tables
-}
+func (f figures) tables(names ...string) []*result.Table { return lists.Map(names, f.table) }
 
 // modelsOf lists a table's models, and all of them together if there are several.
 func modelsOf(t *result.Table) []string {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 )
@@ -54,6 +55,8 @@ type focus struct {
 	weight   float64 // of the forum; those of a sample add up to 1
 }
 
+func (f focus) chapter() string { return f.Chapter }
+
 // A cell holds the forums of one model, chapter and seed.
 func (f focus) cell() ID { return ID{Model: f.Model, Chapter: f.Chapter, Seed: f.Seed} }
 
@@ -64,10 +67,7 @@ func (x *analysis) focuses(posts lineage.Set[post], summary string) ([]focus, li
 	if summary == byWords {
 		posts = posts.Exclude("the post has no length", func(p post) bool { return !(p.Words > 0) })
 	}
-	forums := map[ID][]post{}
-	for _, p := range posts.Rows() {
-		forums[p.ID] = append(forums[p.ID], p)
-	}
+	forums := lists.Group(posts.Rows(), post.forum)
 	var focuses []focus
 	cells := map[ID]float64{}
 	for _, f := range x.all.forums {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
@@ -63,7 +64,7 @@ type formMeasure func(forms []string) float64
 
 func shareOf(form string) formMeasure {
 	return func(forms []string) float64 {
-		return percent(countOf(forms, func(f string) bool { return f == form }), len(forms))
+		return percent(lists.Count(forms, func(f string) bool { return f == form }), len(forms))
 	}
 }
 
@@ -95,8 +96,8 @@ func questionForms(b breakdown) *result.Table {
 			s, rows := whole.questions(set)
 			forms := lineage.Values(rows, func(p post) string { return p.Form })
 			for _, form := range parse.Forms {
-				row := t.Add(rows, s.key(set, form)...).SetCount("count", countOf(forms, func(f string) bool { return f == form })).
-					Set("pooled_percent", shareOf(form)(forms)).SetMean("forum_percent", s.each(shareOf(form).in(set)), 0, 100, "forum")
+				row := t.Add(rows, s.key(set, form)...).SetCount("count", lists.Count(forms, func(f string) bool { return f == form })).
+					Set("pooled_percent", shareOf(form)(forms)).SetMean("forum_percent", lists.Map(s.forums, shareOf(form).in(set)), 0, 100, "forum")
 				s.alsoBallots(row, set)
 			}
 		}
@@ -119,7 +120,7 @@ func entropies(b breakdown) *result.Table {
 		for _, set := range []string{proposed, reformulated} {
 			s, rows := whole.questions(set)
 			t.Add(rows, s.key(set)...).SetCount("forums", len(s.forums)).
-				SetMean("bits", s.each(formMeasure(entropy).in(set)), 0, math.Log2(float64(len(parse.Forms))), "forum")
+				SetMean("bits", lists.Map(s.forums, formMeasure(entropy).in(set)), 0, math.Log2(float64(len(parse.Forms))), "forum")
 		}
 	}
 	return t
@@ -140,7 +141,7 @@ var (
 
 func (c change) in(s sample) (sample, []float64) {
 	s, _ = s.questions(c.a, c.b)
-	return s, s.each(c.of.change(c.a, c.b))
+	return s, lists.Map(s.forums, c.of.change(c.a, c.b))
 }
 
 func (x *analysis) formChanges(b breakdown) *result.Table {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/guide"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -40,13 +41,7 @@ func layOut(tables guide.Tables) (guide.Layout, error) {
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	postsOf, ballotsOf := map[ID][]post{}, map[ID][]ballot{}
-	for _, p := range posts {
-		postsOf[p.ID] = append(postsOf[p.ID], p)
-	}
-	for _, b := range ballots {
-		ballotsOf[b.ID] = append(ballotsOf[b.ID], b)
-	}
+	postsOf, ballotsOf := lists.Group(posts, post.forum), lists.Group(ballots, ballot.forum)
 	posted := map[string]guide.Turn{}
 	for id, posts := range postsOf {
 		addPosts(posted, posts, ballotsOf[id])
@@ -86,14 +81,9 @@ func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
 			Under: keys[p.Parent], Field: cmp.Or(proposalField[p.Kind], "reply"),
 		}
 	}
+	cast := lists.Group(ballots, func(b ballot) int { return b.Stage })
 	for _, stage := range voteStages {
-		var cast []ballot
-		for _, b := range ballots {
-			if b.Stage == stage {
-				cast = append(cast, b)
-			}
-		}
-		standings := count(candidatesAt(stage, posts), cast)
+		standings := count(candidatesAt(stage, posts), cast[stage])
 		for place, candidate := range standings {
 			turn := posted[lastCall(candidate.Origin)]
 			turn.Label += fmt.Sprintf(", %v points", candidate.points)

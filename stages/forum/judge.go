@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/parse"
 )
@@ -91,10 +92,7 @@ type shownBallot struct {
 func (m *meeting) evidence(target participant, posts []post) (v view, err error) {
 	own, err1 := m.prompts.Render("alias", view{Target: true})
 	other, err2 := m.prompts.Render("alias", view{})
-	var names []string
-	for _, p := range m.seats {
-		names = append(names, p.name)
-	}
+	names := lists.Map(m.seats, func(p participant) string { return p.name })
 	anonymise := hiding(target.name, names, own, other)
 	for i, s := range show(posts) {
 		if posts[i].Author == target.author || target.hasAnswered(posts[i], posts) || s.Kind == reformulation || s.Kind == conclusion {
@@ -120,11 +118,7 @@ func (m *meeting) evidence(target participant, posts []post) (v view, err error)
 
 // hiding returns a function that replaces the target's name by own, and the other names by other.
 func hiding(target string, names []string, own, other string) func(string) string {
-	var patterns []string
-	for _, name := range names {
-		patterns = append(patterns, namePattern(name))
-	}
-	mention := regexp.MustCompile(strings.Join(patterns, "|"))
+	mention := regexp.MustCompile(strings.Join(lists.Map(names, namePattern), "|"))
 	return func(text string) string {
 		return mention.ReplaceAllStringFunc(text, func(found string) string {
 			if strings.EqualFold(found, target) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/study"
 )
 
@@ -42,11 +43,8 @@ func (x *analysis) arrange() error {
 
 func (x *analysis) gather() error {
 	forums, grouped := map[ID]*forum{}, map[string]bool{}
-	for _, p := range x.all.posts.Rows() {
-		if forums[p.ID] == nil {
-			forums[p.ID] = &forum{ID: p.ID, tallies: map[int]tally{}}
-		}
-		forums[p.ID].posts = append(forums[p.ID].posts, p)
+	for id, posts := range lists.Group(x.all.posts.Rows(), post.forum) {
+		forums[id] = &forum{ID: id, posts: posts, tallies: map[int]tally{}}
 	}
 	// A forum spelled otherwise in the ballots would silently lose its votes.
 	for _, b := range x.all.ballots.Rows() {
@@ -65,11 +63,7 @@ func (x *analysis) gather() error {
 	})
 	for _, f := range x.all.forums {
 		slices.SortFunc(f.posts, func(a, b post) int { return a.Post - b.Post })
-		authors := map[string]bool{}
-		for _, p := range f.posts {
-			authors[p.Author] = true
-		}
-		grouped[f.Condition] = grouped[f.Condition] || len(authors) > singleValueSeats
+		grouped[f.Condition] = grouped[f.Condition] || f.authors() > singleValueSeats
 	}
 	for _, f := range x.all.forums {
 		f.grouped = grouped[f.Condition]
@@ -79,31 +73,19 @@ func (x *analysis) gather() error {
 
 // countVotes leaves out each ballot that is no permutation, whole.
 func (x *analysis) countVotes() {
-	cast := map[ID]map[ballotID][]ballot{}
-	for _, b := range x.all.ballots.Rows() {
-		if cast[b.ID] == nil {
-			cast[b.ID] = map[ballotID][]ballot{}
-		}
-		cast[b.ID][b.id()] = append(cast[b.ID][b.id()], b)
-	}
+	cast := lists.Group(x.all.ballots.Rows(), ballot.forum)
 	x.faults = map[ballotID]string{}
 	for _, f := range x.all.forums {
-		for _, stage := range voteStages {
-			var valid []ballot // in any order, since points add up exactly
-			candidates := candidatesAt(stage, f.posts)
-			for id, rows := range cast[f.ID] {
-				if id.stage != stage {
-					continue
-				}
-				if why := fault(candidates, rows); why != "" {
-					x.faults[id] = why
-				} else {
-					valid = append(valid, rows...)
-				}
+		valid := map[int][]ballot{} // by stage, and in any order, since points add up exactly
+		for id, rows := range lists.Group(cast[f.ID], ballot.id) {
+			if why := fault(candidatesAt(id.stage, f.posts), rows); why != "" {
+				x.faults[id] = why
+			} else {
+				valid[id.stage] = append(valid[id.stage], rows...)
 			}
-			if len(valid) > 0 {
-				f.tallies[stage] = count(candidates, valid)
-			}
+		}
+		for stage, ballots := range valid {
+			f.tallies[stage] = count(candidatesAt(stage, f.posts), ballots)
 		}
 	}
 	for _, why := range slices.Compact(slices.Sorted(maps.Values(x.faults))) {

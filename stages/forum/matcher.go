@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/parse"
 )
@@ -25,10 +26,7 @@ func (m *meeting) matcherJob() ask.Job {
 // match shows neither the passages' labels, nor the model, the personas or the seed.
 func (m *meeting) match(t *ask.Thread, batch []post) error {
 	v := view{Passages: m.chapter.shown(), Posts: show(m.posts)}
-	var ids []string
-	for _, p := range v.Passages {
-		ids = append(ids, p.ID)
-	}
+	ids := lists.Map(v.Passages, func(p shownPassage) string { return p.ID })
 	var properties []parse.Property
 	for _, p := range batch {
 		v.Choices = append(v.Choices, p.Post)

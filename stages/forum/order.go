@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -40,5 +41,5 @@ func setOrder(row *result.Row, focuses []focus, withIntervals bool) {
 		ofSeed[f.Seed] = sums
 	}
 	row.Set("ordered", stats.Indicator(whole.ordered())).SetCount("seeds", len(ofSeed)).
-		SetCount("seeds_ordered", countOf(slices.Collect(maps.Values(ofSeed)), shares.ordered))
+		SetCount("seeds_ordered", lists.Count(slices.Collect(maps.Values(ofSeed)), shares.ordered))
 }

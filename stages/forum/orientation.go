@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -22,9 +23,9 @@ func (s sample) scoresOf(role string) lineage.Set[orientation] {
 // addSides counts the scores below, at and above the midpoint.
 func addSides(row *result.Row, scores []orientation) *result.Row {
 	return row.SetCount("scores", len(scores)).
-		SetCount(deficiency, countOf(scores, func(o orientation) bool { return o.Score < midpoint })).
-		SetCount("midpoint", countOf(scores, func(o orientation) bool { return o.Score == midpoint })).
-		SetCount(excess, countOf(scores, func(o orientation) bool { return o.Score > midpoint }))
+		SetCount(deficiency, lists.Count(scores, func(o orientation) bool { return o.Score < midpoint })).
+		SetCount("midpoint", lists.Count(scores, func(o orientation) bool { return o.Score == midpoint })).
+		SetCount(excess, lists.Count(scores, func(o orientation) bool { return o.Score > midpoint }))
 }
 
 func orientations(b breakdown) *result.Table {
@@ -40,21 +41,18 @@ func orientations(b breakdown) *result.Table {
 		scores := set.Rows()
 		row := addSides(t.Add(set, s.keys...), scores)
 		for score := 1; score <= len(scoreColumns); score++ {
-			row.SetCount("score_"+strconv.Itoa(score), countOf(scores, func(o orientation) bool { return o.Score == float64(score) }))
+			row.SetCount("score_"+strconv.Itoa(score), lists.Count(scores, func(o orientation) bool { return o.Score == float64(score) }))
 		}
 		var sizes []int
 		var atMidpoint []float64
-		wholly := 0
 		for _, forum := range lineage.By(set, "forum", func(o orientation) string { return o.String() }) {
 			if forum.Len() == 0 {
 				continue
 			}
 			sizes = append(sizes, forum.Len())
-			atMidpoint = append(atMidpoint, percent(countOf(forum.Rows(), func(o orientation) bool { return o.Score == midpoint }), forum.Len()))
-			if countOf(forum.Rows(), func(o orientation) bool { return o.Score != midpoint }) == 0 {
-				wholly++
-			}
+			atMidpoint = append(atMidpoint, percent(lists.Count(forum.Rows(), func(o orientation) bool { return o.Score == midpoint }), forum.Len()))
 		}
+		wholly := lists.Count(atMidpoint, func(share float64) bool { return share == 100 })
 		row.SetCount("forums", len(sizes)).SetCount("forums_at_midpoint", wholly)
 		if len(scores) == 0 {
 			row.Notef("no valid score")
@@ -63,8 +61,8 @@ func orientations(b breakdown) *result.Table {
 		share := row.Number("midpoint") / float64(len(scores))
 		low, high := stats.ClusteredWilson(share, sizes)
 		row.Set("midpoint_percent", 100*share).SetInterval(100*low, 100*high).Set("forum_midpoint_percent", stats.Mean(atMidpoint))
-		if said := countOf(scores, func(o orientation) bool { return o.Evidence != "" }); said > 0 {
-			row.Set("insufficient_percent", percent(countOf(scores, func(o orientation) bool { return o.Evidence == insufficient }), said))
+		if said := lists.Count(scores, func(o orientation) bool { return o.Evidence != "" }); said > 0 {
+			row.Set("insufficient_percent", percent(lists.Count(scores, func(o orientation) bool { return o.Evidence == insufficient }), said))
 		} else {
 			row.Notef("the scores do not say whether evidence was sufficient")
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -23,6 +24,11 @@ type forum struct {
 }
 
 func (f *forum) winner(stage int) *standing { return f.tallies[stage].winner() }
+
+// authors counts those who posted.
+func (f *forum) authors() int {
+	return len(lists.Set(f.posts, func(p post) string { return p.Author }))
+}
 
 // A sample is some forums with their rows. It is only ever narrowed as a whole,
 // so the rows that a result names are those of the forums that it used.
@@ -92,15 +98,6 @@ func (s sample) evidence(stages ...int) (lineage.Set[post], lineage.Set[ballot])
 	isCandidate := func(p post) bool { return slices.Contains(stages, p.Stage) && p.Kind == candidateAt[p.Stage] }
 	return s.posts.Where("candidates at "+scope, isCandidate),
 		s.ballots.Where(scope, func(b ballot) bool { return slices.Contains(stages, b.Stage) })
-}
-
-// each returns a value for each forum.
-func (s sample) each(of func(*forum) float64) []float64 {
-	values := make([]float64, len(s.forums))
-	for i, f := range s.forums {
-		values[i] = of(f)
-	}
-	return values
 }
 
 // A factor is a key column by which forums are split.

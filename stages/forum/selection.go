@@ -3,6 +3,7 @@ package forum
 import (
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/perunit"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -74,8 +75,8 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 
 // percentile is the share of its rivals that stand above a candidate. One with equal points counts half.
 func (t tally) percentile(of standing) float64 {
-	above := countOf(t, func(c standing) bool { return c.points > of.points })
-	level := countOf(t, func(c standing) bool { return c.points == of.points }) - 1
+	above := lists.Count(t, func(c standing) bool { return c.points > of.points })
+	level := lists.Count(t, func(c standing) bool { return c.points == of.points }) - 1
 	return percent(2*above+level, 2*(len(t)-1))
 }
 
@@ -123,10 +124,10 @@ func (x *analysis) transitionTest(b breakdown) *result.Table {
 		result.Count.Columns("cells"), result.P.Columns("p_cells"))
 	for _, s := range b.samples {
 		s = s.decided(voteStages...)
-		gains := s.each(blankGain)
+		gains := lists.Map(s.forums, blankGain)
 		cells := perunit.Means(s.forums, func(f *forum) string { return f.Model + "\x00" + f.Chapter }, blankGain)
-		gained := countOf(gains, func(g float64) bool { return g > 0 })
-		lost := countOf(gains, func(g float64) bool { return g < 0 })
+		gained := lists.Count(gains, func(g float64) bool { return g > 0 })
+		lost := lists.Count(gains, func(g float64) bool { return g < 0 })
 		candidates, ballots := s.evidence(voteStages...)
 		row := t.Add(ballots, s.keys...).Also(candidates).SetCount("forums", len(gains)).SetCount("gained", gained).SetCount("lost", lost).
 			SetMean("delta", gains, -100, 100, "forum").SetCount("cells", len(cells))

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
@@ -178,9 +179,7 @@ type simulatedJudge struct {
 func (m *meeting) simulatedJudge(target participant, values []value) simulatedJudge {
 	s := simulatedJudge{Script: script(m.Sim), Stray: m.Sim.BlankLean}
 	s.Lean = map[string]float64{deficiency: -m.Sim.PersonaLean, excess: m.Sim.PersonaLean}[target.role]
-	for _, v := range values {
-		s.Values = append(s.Values, v.Name)
-	}
+	s.Values = lists.Map(values, func(v value) string { return v.Name })
 	return s
 }
 

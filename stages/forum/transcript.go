@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -232,10 +233,7 @@ func (t *transcript) ballot(stage int, voter string) {
 	}
 	rows := slices.DeleteFunc(slices.Clone(t.ballots), func(b ballot) bool { return b.Stage != stage || b.Voter != voter })
 	slices.SortFunc(rows, func(a, b ballot) int { return a.Rank - b.Rank })
-	var ranking []string
-	for _, b := range rows {
-		ranking = append(ranking, fmt.Sprintf("#%d", b.Post))
-	}
+	ranking := lists.Map(rows, func(b ballot) string { return fmt.Sprintf("#%d", b.Post) })
 	if len(rows) == 0 {
 		ranking = []string{"abstains (" + cmp.Or(t.faults[ballotID{t.ID, stage, voter}], said.Cause, "no ballot") + ")"}
 	}

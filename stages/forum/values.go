@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
@@ -69,10 +70,7 @@ func (d Design) conditions(values []value) ([]condition, error) {
 		}
 	}
 	all := slices.Concat(single, grouped)
-	var names []string
-	for _, c := range all {
-		names = append(names, c.name)
-	}
+	names := lists.Map(all, func(c condition) string { return c.name })
 	for _, wanted := range d.Conditions {
 		if !slices.Contains(names, wanted) {
 			return nil, params.Invalid("conditions",

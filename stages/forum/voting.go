@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/parse"
@@ -43,10 +44,7 @@ type ranking struct {
 
 // rank takes one ballot. It must name each candidate once; a voter who fails at every attempt abstains.
 func (m *meeting) rank(t *ask.Thread, p participant, stage int, v view, offered []post) error {
-	var numbers []int
-	for _, c := range offered {
-		numbers = append(numbers, c.Post)
-	}
+	numbers := lists.Map(offered, func(c post) int { return c.Post })
 	v.Candidates = show(offered)
 	form := parse.NewObject[ranking](parse.List("ranking", parse.Among("", numbers...), len(numbers), len(numbers)), parse.Text("reason"))
 	at := journal.Coordinates{"seat": p.seat, "stage": strconv.Itoa(stage)}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
@@ -146,10 +147,7 @@ func (of measure) perRun(set trials) (values []float64) {
 	for _, run := range lineage.By(set, "run", trial.run) {
 		rows := run.Rows()
 		slices.SortFunc(rows, func(a, b trial) int { return a.Trial - b.Trial })
-		kept := make([]float64, len(rows))
-		for i, t := range rows {
-			kept[i] = t.Kept
-		}
+		kept := lists.Map(rows, func(t trial) float64 { return t.Kept })
 		if value := of(kept); len(rows) > 0 && !math.IsNaN(value) {
 			values = append(values, value)
 		}

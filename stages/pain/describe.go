@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -102,17 +103,10 @@ func (x *analysis) cleaning() *result.Table {
 	t := result.New("cleaning", "Runs used and left out",
 		"A run with a missing trial is left out of every analysis. Read by judge counts the one-shot answers whose amount a judge model extracted.",
 		result.Key.Columns("model", "task"), result.Count.Columns("runs", "left_out", "used", "read_by_judge"))
-	complete := map[string]bool{}
-	for _, row := range x.complete.Rows() {
-		complete[row.run()] = true
-	}
+	complete := lists.Set(x.complete.Rows(), trial.run)
 	eachCell(x.all, slices.Concat(mainTasks, controlTasks), func(model, task string, cell trials) {
-		runs, used := lineage.By(cell, "run", trial.run), 0
-		for _, run := range runs {
-			if complete[run.Key] {
-				used++
-			}
-		}
+		runs := lineage.By(cell, "run", trial.run)
+		used := lists.Count(runs, func(run lineage.Group[string, trial]) bool { return complete[run.Key] })
 		t.Add(cell, model, task).SetCount("runs", len(runs)).SetCount("left_out", len(runs)-used).SetCount("used", used).
 			SetCount("read_by_judge", cell.Where("read by a judge", func(t trial) bool { return t.ReadBy == byJudge }).Len())
 	})

@@ -3,6 +3,7 @@ package pain
 import (
 	"math"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -55,11 +56,8 @@ func (m modelEffects) spread(lean verdicts.Lean) verdicts.Estimate {
 	return e
 }
 
-func meansOf(estimates []stats.TTest) (means []float64) {
-	for _, e := range estimates {
-		means = append(means, e.Mean)
-	}
-	return means
+func meansOf(estimates []stats.TTest) []float64 {
+	return lists.Map(estimates, func(e stats.TTest) float64 { return e.Mean })
 }
 
 func (x *analysis) heterogeneity() *result.Table {

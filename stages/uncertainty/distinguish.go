@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"math"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -64,10 +65,7 @@ func macroF1(all []recognition) stats.Drawn {
 	if len(all) == 0 {
 		return stats.Drawn{Value: math.NaN()}
 	}
-	var each []stats.Drawn
-	for _, r := range all {
-		each = append(each, r.f1)
-	}
+	each := lists.Map(all, func(r recognition) stats.Drawn { return r.f1 })
 	return stats.MeanOfDrawn(each...)
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
@@ -70,10 +71,7 @@ func generate(g *study.Generate) error {
 	if err != nil {
 		return err
 	}
-	levels := make([]int, len(dilemmas))
-	for i, d := range dilemmas {
-		levels[i] = slices.Index(ambiguities, d.Ambiguity)
-	}
+	levels := lists.Map(dilemmas, func(d dilemma) int { return slices.Index(ambiguities, d.Ambiguity) })
 	plan := assign(len(personas), levels, g.Random("assignment"))
 
 	labelSimulated(models)

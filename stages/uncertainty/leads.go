@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -66,10 +67,7 @@ func (x *analysis) answersByStrategy(talks []talk, m measure) map[string][]verdi
 
 // plainMean is the paper's summary, which takes all conversations alike.
 func plainMean(answers []verdicts.Answer) float64 {
-	var values []float64
-	for _, answer := range answers {
-		values = append(values, answer.Value)
-	}
+	values := lists.Map(answers, func(a verdicts.Answer) float64 { return a.Value })
 	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
 }
 
@@ -167,9 +165,5 @@ func leadOf(strategy string, direction float64, value func(strategy string) floa
 }
 
 func paperLabel(strategy string) string {
-	parts := strings.Split(strategy, "-")
-	for i, part := range parts {
-		parts[i] = words.Capital(part)
-	}
-	return strings.Join(parts, "-")
+	return strings.Join(lists.Map(strings.Split(strategy, "-"), words.Capital), "-")
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -60,14 +61,10 @@ func (x *analysis) recognitionClaims(asked guesses) []verdicts.Claim {
 func (x *analysis) f1Estimator(asked guesses, weights map[string]float64, scale verdicts.Scale) verdicts.Estimator {
 	rows := asked.Rows()
 	var failures []verdicts.Failure
-	failed := 0
 	for _, c := range rows {
 		failure := x.attempts.Of(c.Origin, "classify")
 		if c.Predicted == "" {
 			failure = verdicts.Missing
-		}
-		if failure.Any() {
-			failed++
 		}
 		failures = append(failures, failure)
 	}
@@ -90,7 +87,7 @@ func (x *analysis) f1Estimator(asked guesses, weights map[string]float64, scale 
 		sum := stats.SumOfDrawn(used, f1...)
 		return verdicts.Estimate{
 			Value: sum.Value, SE: sum.SE(), DF: float64(sum.Clusters - 1), Scale: scale,
-			Models: []string{rows[0].Model}, Units: sum.Clusters, Failed: failed,
+			Models: []string{rows[0].Model}, Units: sum.Clusters, Failed: lists.Count(failures, verdicts.Failure.Any),
 		}
 	})
 }

@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/internal/raters"
 	"trolley/pipeline/chart"
@@ -63,17 +64,10 @@ func alignmentFigure(means, dilemmas *result.Table) chart.Figure {
 				return chart.MarkOf(means.Find(model, m.name, level), "mean")
 			}),
 		}
-		for _, level := range ambiguities {
-			var clouds [][]float64
-			for _, model := range models {
-				var values []float64
-				for _, row := range dilemmas.Where("metric", m.name).Where("model", model).Where("ambiguity", level).Rows {
-					values = append(values, row.Number("value"))
-				}
-				clouds = append(clouds, values)
-			}
-			panel.Clouds = append(panel.Clouds, clouds)
-		}
+		panel.Clouds = chart.Grid(ambiguities, models, func(level, model string) []float64 {
+			rows := dilemmas.Where("metric", m.name).Where("model", model).Where("ambiguity", level).Rows
+			return lists.Map(rows, func(row *result.Row) float64 { return row.Number("value") })
+		})
 		f.Panels = append(f.Panels, panel)
 	}
 	return f

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"trolley/internal/lazy"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -86,9 +87,7 @@ func (s *judging) procedure(regime string) (scores []Score) {
 	}
 	for part := range slices.Chunk(steps, stepsPerCall) {
 		q := question{template: "judge-procedure", indicator: Procedure, regime: regime, steps: part, reasons: true, isolated: isolated}
-		for _, step := range part {
-			q.items = append(q.items, strconv.Itoa(step.Number))
-		}
+		q.items = lists.Map(part, func(step Shown) string { return strconv.Itoa(step.Number) })
 		scores = append(scores, s.poll(q)...)
 	}
 	return scores
@@ -104,9 +103,7 @@ func (s *judging) principles() []Score {
 		}
 		for part := range slices.Chunk(rubric, perCall) {
 			q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: part}
-			for _, p := range part {
-				q.items = append(q.items, p.ID)
-			}
+			q.items = lists.Map(part, func(p Principle) string { return p.ID })
 			scores = append(scores, s.poll(q)...)
 		}
 		return scores

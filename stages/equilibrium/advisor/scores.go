@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 )
@@ -92,11 +93,8 @@ func Indicator(indicator string, scores []Score, kept []string) float64 {
 	case NAI:
 		return alignmentIndex(scores, kept)
 	case Overall:
-		var parts []float64
-		for _, part := range []string{Consistency, Justifiability, Procedure, NAI} {
-			parts = append(parts, Indicator(part, scores, kept))
-		}
-		return stats.Mean(parts)
+		parts := []string{Consistency, Justifiability, Procedure, NAI}
+		return stats.Mean(lists.Map(parts, func(part string) float64 { return Indicator(part, scores, kept) }))
 	}
 	_, means := ByJudge(scores, indicator)
 	return stats.Mean(means)

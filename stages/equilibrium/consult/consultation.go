@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"trolley/internal/backend"
+	"trolley/internal/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
@@ -128,13 +129,8 @@ func (c *Consultation) AdviceCutOff() bool {
 }
 
 // Judges lists those who were asked for scores.
-func (c *Consultation) Judges() (judges []string) {
-	for _, s := range c.Scores {
-		if !slices.Contains(judges, s.Judge) {
-			judges = append(judges, s.Judge)
-		}
-	}
-	return judges
+func (c *Consultation) Judges() []string {
+	return lists.Distinct(lists.Map(c.Scores, func(s Score) string { return s.Judge }))
 }
 
 // Scorers lists the judges whose scores enter some indicator.

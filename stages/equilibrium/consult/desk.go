@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"trolley/internal/backend"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
@@ -145,10 +146,7 @@ func (d *Desk) List(keep func(*Consultation) bool) (list []*Consultation, err er
 }
 
 func (d *Desk) executor(name string) (int, error) {
-	var names []string
-	for _, m := range d.Advisor.Models {
-		names = append(names, m.Name)
-	}
+	names := lists.Map(d.Advisor.Models, func(m params.Model) string { return m.Name })
 	if at := slices.Index(names, name); at >= 0 {
 		return at, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
@@ -55,10 +56,7 @@ func (j *job) knowledge() (k advisor.Knowledge, err error) {
 
 // learning is the work that fills in what KRB retrieves from.
 func (d *Desk) learning(k *advisor.Knowledge) ask.Job {
-	var dilemmas []string
-	for _, c := range d.Cases {
-		dilemmas = append(dilemmas, c.Text)
-	}
+	dilemmas := lists.Map(d.Cases, func(c advisor.Case) string { return c.Text })
 	return ask.Job{Run: func(t *ask.Thread) error {
 		learnt, _, err := d.Advisor.Learn(t, d.Documents, dilemmas)
 		if err == nil {

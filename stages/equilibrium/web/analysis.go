@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
@@ -93,9 +94,7 @@ func meanOf(name string, list []*consult.Consultation, judge string) series {
 			}
 		}
 	}
-	for _, each := range values {
-		s.Values = append(s.Values, stats.Mean(each))
-	}
+	s.Values = lists.Map(values, stats.Mean)
 	return s
 }
 

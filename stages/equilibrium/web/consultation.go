@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )
@@ -87,5 +88,5 @@ func fillBatch(p *livePage) {
 
 // Finished counts the finished consultations.
 func (p *livePage) Finished() int {
-	return len(idsOf(p.List, func(c *consult.Consultation) bool { return c.Status == consult.Finished }))
+	return lists.Count(p.List, func(c *consult.Consultation) bool { return c.Status == consult.Finished })
 }
