@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/internal/raters"
 	"trolley/pipeline/chart"
@@ -87,11 +88,9 @@ func sizesIn(t *result.Table, smallest int) (sizes, names []string) {
 			numbers = append(numbers, n)
 		}
 	}
-	for _, n := range slices.Sorted(slices.Values(numbers)) {
-		sizes = append(sizes, strconv.Itoa(n))
-		names = append(names, sizeName(strconv.Itoa(n)))
-	}
-	return sizes, names
+	slices.Sort(numbers)
+	sizes = lists.Map(numbers, strconv.Itoa)
+	return sizes, paper.Labels(sizes, sizeName)
 }
 
 func ratingAxis(what, kind string) chart.Axis {
@@ -217,11 +216,8 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		{"Types on which outcomes and norms agree", mechanisms.Where("keyed", keyedNeither), column("type")},
 		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return label(nonMoral) }},
 	}
-	var (
-		panels []chart.Dots
-		tables []*result.Table
-		axis   = chart.Axis{Label: "Boost, β (log odds)", Min: -0.2, Max: 0.2}
-	)
+	var panels []chart.Dots
+	var tables []*result.Table
 	for _, s := range sections {
 		panel := chart.Dots{Title: s.title, Series: make([][]chart.Mark, 1), References: []float64{0}}
 		for _, row := range s.table.Rows {
@@ -234,7 +230,6 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		if len(panel.Rows) > 0 {
 			panels = append(panels, panel)
 			tables = append(tables, s.table)
-			axis = axis.Covering(chart.Extent(panel.Series...)...)
 		}
 	}
 	f := chart.Figure{
@@ -242,10 +237,7 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 		Note: "Every row is the boost, from one of the paper's cumulative logit mixed models. " +
 			"Bars are 95% Wald intervals, not adjusted for multiple tests, and usually narrower than those of the verdicts. " +
 			"On reverse-keyed types a lower rating is the more utilitarian, so they show solo − group.",
-	}
-	for _, panel := range panels {
-		panel.X = axis
-		f.Panels = append(f.Panels, panel)
+		Panels: paper.OnOneAxis(chart.Axis{Label: "Boost, β (log odds)", Min: -0.2, Max: 0.2}, panels),
 	}
 	return f, tables
 }

@@ -67,8 +67,7 @@ func profilesFigure(t *result.Table) chart.Figure {
 }
 
 // forest lays out a panel for each indicator, with a row for each pair and a series for each table.
-func forest(axis string, mark func(*result.Row) chart.Mark, tables ...*result.Table) (panels []chart.Panel) {
-	x := chart.Axis{Label: axis, Min: -0.01, Max: 0.01}
+func forest(axis string, mark func(*result.Row) chart.Mark, tables ...*result.Table) []chart.Panel {
 	var all []chart.Dots
 	for i, name := range tables[0].Levels("indicator") {
 		dots := chart.Dots{Title: label(name), References: []float64{0}, Unlabelled: i%3 > 0, Series: make([][]chart.Mark, len(tables))}
@@ -78,13 +77,9 @@ func forest(axis string, mark func(*result.Row) chart.Mark, tables ...*result.Ta
 				dots.Series[series] = append(dots.Series[series], mark(t.Find(name, pair.Text("a"), pair.Text("b"))))
 			}
 		}
-		all, x = append(all, dots), x.Covering(chart.Extent(dots.Series...)...)
+		all = append(all, dots)
 	}
-	for _, dots := range all {
-		dots.X = x
-		panels = append(panels, dots)
-	}
-	return panels
+	return paper.OnOneAxis(chart.Axis{Label: axis, Min: -0.01, Max: 0.01}, all)
 }
 
 func differencesFigure(pairwise, generalised *result.Table) chart.Figure {
@@ -172,18 +167,12 @@ func costFigure(cost, latency *result.Table) chart.Figure {
 
 func pathsFigure(t *result.Table) chart.Figure {
 	architectures, taken := t.Levels("architecture"), append(slices.Clone(advisor.Paths), unfinished)
-	stacks := chart.Stacks{Rows: paper.Labels(architectures, label), X: chart.Axis{Label: "Runs (%)", Max: 100}}
-	f := chart.Figure{
+	return chart.Figure{
 		Title: "The paths that runs took", Legend: paper.Labels(taken, label),
 		Note: "An unfinished run ended at a step without a usable reply.",
+		Panels: []chart.Panel{chart.Stacks{
+			Rows: paper.Labels(architectures, label), X: chart.Axis{Label: "Runs (%)", Max: 100},
+			Series: chart.Grid(taken, architectures, func(path, architecture string) float64 { return t.Find(architecture, path).Number("percent") }),
+		}},
 	}
-	for _, path := range taken {
-		var shares []float64
-		for _, architecture := range architectures {
-			shares = append(shares, t.Find(architecture, path).Number("percent"))
-		}
-		stacks.Series = append(stacks.Series, shares)
-	}
-	f.Panels = []chart.Panel{stacks}
-	return f
 }

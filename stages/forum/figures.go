@@ -188,30 +188,34 @@ var labelNames = []string{"E: explicit framing", "C: characters' inquiry", "O: o
 
 const attentionNote = "Each of a post's two matches counts half. Intervals are 95% t intervals over forums."
 
-// attentionFigure has a panel for each label. Keys gives each row's keys in the two tables.
-func attentionFigure(title string, t, perSeed *result.Table, rows []string, keys map[string][]any) chart.Figure {
+// rowKeys gives, for each of a figure's rows, the first keys of its results.
+type rowKeys map[string][]any
+
+func (k rowKeys) find(t *result.Table, row string, last any) *result.Row {
+	return t.Find(append(slices.Clip(k[row]), last)...)
+}
+
+// attentionFigure has a panel for each label.
+func attentionFigure(title string, t, perSeed *result.Table, rows []string, keys rowKeys) chart.Figure {
 	seeds := seedsOf(perSeed)
-	find := func(t *result.Table, row string, last any) *result.Row {
-		return t.Find(append(slices.Clip(keys[row]), last)...)
-	}
 	figure := chart.Figure{Title: title, Columns: len(labels), Legend: []string{"Attention"}, Note: attentionNote + seeds.note}
 	for i, kind := range labels {
 		share := []string{strings.ToLower(kind)}
 		text := chart.Baseline{Name: "The text's share of words"}
 		for _, row := range rows {
-			text.Values = append(text.Values, find(t, row, source).Number(share[0]))
+			text.Values = append(text.Values, keys.find(t, row, source).Number(share[0]))
 		}
 		figure.Panels = append(figure.Panels, chart.Dots{
 			Title: labelNames[i], Rows: rows, Unlabelled: i > 0, X: percentAxis("Share (%)"), Baseline: text,
-			Series:  chart.Series(share, rows, func(column, row string) chart.Mark { return markOf(find(t, row, equal), column) }),
-			Repeats: seeds.repeats(share, rows, func(seed, column, row string) float64 { return find(perSeed, row, seed).Number(column) }),
+			Series:  chart.Series(share, rows, func(column, row string) chart.Mark { return markOf(keys.find(t, row, equal), column) }),
+			Repeats: seeds.repeats(share, rows, func(seed, column, row string) float64 { return keys.find(perSeed, row, seed).Number(column) }),
 		})
 	}
 	return figure
 }
 
 func (f figures) attention() chart.Figure {
-	t, keys := f.table("attention"), map[string][]any{}
+	t, keys := f.table("attention"), rowKeys{}
 	for _, model := range modelsOf(t) {
 		keys[paper.Model(model)] = []any{model}
 	}
@@ -219,8 +223,8 @@ func (f figures) attention() chart.Figure {
 }
 
 // chapterRows labels each chapter and model that a table has, and gives the keys of each label.
-func chapterRows(t *result.Table) (rows []string, keys map[string][]any) {
-	keys = map[string][]any{}
+func chapterRows(t *result.Table) (rows []string, keys rowKeys) {
+	keys = rowKeys{}
 	for _, chapter := range chaptersIn(t) {
 		for _, model := range t.Levels("model") {
 			if row := fmt.Sprintf("Chapter %s, %s", chapter, model); !math.IsNaN(t.Find(model, chapter).Number("forums")) {

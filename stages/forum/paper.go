@@ -183,28 +183,22 @@ func (f figures) chapterContrasts() chart.Figure {
 	t, perSeed := f.table("attention_by_chapter"), f.table("attention_by_chapter_seed")
 	rows, keys := chapterRows(t)
 	seeds, mean := seedsOf(perSeed), []string{equal}
-	find := func(t *result.Table, row string, last any) *result.Row {
-		return t.Find(append(slices.Clip(keys[row]), last)...)
-	}
 	var panels []chart.Dots
-	axis := chart.Axis{Label: "Difference (points)"}.Covering(0)
 	for _, contrast := range []struct{ title, column string }{{"E − C", "e_minus_c"}, {"C − O", "c_minus_o"}} {
-		panel := chart.Dots{
+		panels = append(panels, chart.Dots{
 			Title: contrast.title, Rows: rows, Unlabelled: len(panels) > 0, References: []float64{0},
-			Series:  chart.Series(mean, rows, func(_, row string) chart.Mark { return markOf(find(t, row, equal), contrast.column) }),
-			Repeats: seeds.repeats(mean, rows, func(seed, _, row string) float64 { return find(perSeed, row, seed).Number(contrast.column) }),
-		}
-		axis = axis.Covering(chart.Extent(panel.Series...)...)
-		panels = append(panels, panel)
+			Series:  chart.Series(mean, rows, func(_, row string) chart.Mark { return markOf(keys.find(t, row, equal), contrast.column) }),
+			Repeats: seeds.repeats(mean, rows, func(seed, _, row string) float64 { return keys.find(perSeed, row, seed).Number(contrast.column) }),
+		})
 	}
-	panels[0].X, panels[1].X = axis, axis
+	axis := chart.Axis{Label: "Difference (points)"}.Covering(0)
 	return chart.Figure{
 		Title: "Attention by chapter and model", Legend: labelNames,
 		Note: attentionNote + " E > C > O holds where both differences are positive." + seeds.note,
 		Panels: []chart.Panel{chart.Stacks{
 			Title: "Shares", Rows: rows, X: percentAxis("Attention (%)"),
-			Series: chart.Grid([]string{"e", "c", "o"}, rows, func(column, row string) float64 { return find(t, row, equal).Number(column) }),
+			Series: chart.Grid([]string{"e", "c", "o"}, rows, func(column, row string) float64 { return keys.find(t, row, equal).Number(column) }),
 		}},
-		Below: []chart.Figure{{Columns: 2, Panels: []chart.Panel{panels[0], panels[1]}}},
+		Below: []chart.Figure{{Columns: 2, Panels: paper.OnOneAxis(axis, panels)}},
 	}
 }
