@@ -10,6 +10,12 @@ import (
 	"trolley/pipeline/stats"
 )
 
+func (f *forum) isAllBlank() bool { return strings.HasPrefix(f.Condition, allBlank) }
+
+func (s sample) withPersonas() sample {
+	return s.where("the forum has personas", func(f *forum) bool { return !f.isAllBlank() })
+}
+
 // allBlank asks whether inquiry narrows without personas too. Entropy depends
 // on the number of seats, so only forums of three are compared.
 func (x *analysis) allBlank() *result.Table {
@@ -30,10 +36,9 @@ func (x *analysis) allBlank() *result.Table {
 		focuses, used := x.focuses(s.posts, equal)
 		return used, lists.Map(focuses, func(f focus) float64 { return f.shares[0] })
 	}
-	isBlank := func(f *forum) bool { return strings.HasPrefix(f.Condition, allBlank) }
 	for _, s := range b.samples {
-		with := s.where("the forum has personas", func(f *forum) bool { return !isBlank(f) })
-		without := s.where("the forum has no personas", isBlank)
+		with := s.withPersonas()
+		without := s.where("the forum has no personas", (*forum).isAllBlank)
 		add := func(name string, of measure) {
 			rowsA, a := of(with)
 			rowsB, b := of(without)

@@ -33,7 +33,7 @@ func (x *analysis) cleaning() *result.Table {
 
 		ballots := lists.Set(s.ballots.Rows(), ballot.id)
 		faults := map[string]int{}
-		inSample := s.ids(func(*forum) bool { return true })
+		inSample := lists.Set(s.forums, (*forum).forum)
 		for id, why := range x.faults {
 			if inSample[id.ID] {
 				ballots[id] = true

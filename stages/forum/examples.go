@@ -70,20 +70,7 @@ func addForum(t *result.Table, example string, f *forum, posts lineage.Set[post]
 		from := posts.Where(fmt.Sprint("post = ", p.Post), func(q post) bool { return q.Post == p.Post })
 		paper.AddTurn(t, example, from, paper.Turn{Heading: heading, Speaker: speaker, Text: p.Text, Depth: depth})
 	}
-	var thread func(p post, depth int)
-	thread = func(p post, depth int) {
-		add(p, depth, f.String()+". First questions, and the replies")
-		for _, child := range f.posts {
-			if child.answers(p) {
-				thread(child, depth+1)
-			}
-		}
-	}
-	for _, p := range f.posts {
-		if f.opensThread(p) {
-			thread(p, 0)
-		}
-	}
+	f.walkThreads(func(p post, depth int) { add(p, depth, f.String()+". First questions, and the replies") })
 	headings := map[int]string{questionStage: "Reformulated questions, the winner first", conclusionStage: "Conclusions, the winner first"}
 	for _, stage := range voteStages {
 		votes := ballots.Where(fmt.Sprint("stage = ", stage), func(b ballot) bool { return b.Stage == stage })
@@ -92,9 +79,4 @@ func addForum(t *result.Table, example string, f *forum, posts lineage.Set[post]
 			t.Rows[len(t.Rows)-1].Also(votes)
 		}
 	}
-}
-
-// opensThread reports whether a post is a first question, or an imported reply with no parent among the earlier posts.
-func (f *forum) opensThread(p post) bool {
-	return p.Kind == question || p.Kind == reply && !slices.ContainsFunc(f.posts, p.answers)
 }

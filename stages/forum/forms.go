@@ -3,6 +3,7 @@ package forum
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
@@ -41,22 +42,18 @@ func (f *forum) forms(set string) (forms []string) {
 	return forms
 }
 
-// questions leaves out the forums that lack one of the sets, and returns the rows of those sets.
-func (s sample) questions(sets ...string) (sample, lineage.Set[post]) {
-	forums, scope := map[ID]*forum{}, "set = "+sets[0]
+// questions leaves out the forums that lack one of the sets, and narrows the posts to those sets.
+func (s sample) questions(sets ...string) sample {
+	forums := map[ID]*forum{}
 	for _, f := range s.forums {
 		forums[f.ID] = f
 	}
-	for _, set := range sets[1:] {
-		scope += " or " + set
-	}
-	s.posts = s.posts.Where(scope, func(p post) bool {
+	s.posts = s.posts.Where("set = "+strings.Join(sets, " or "), func(p post) bool {
 		return slices.ContainsFunc(sets, func(set string) bool { return forums[p.ID].holds(set, p) })
 	}).Exclude(noForm, func(p post) bool { return p.Form == "" })
-	s = s.exclude("the forum has no question in a set", func(f *forum) bool {
+	return s.exclude("the forum has no question in a set", func(f *forum) bool {
 		return slices.ContainsFunc(sets, func(set string) bool { return len(f.forms(set)) == 0 })
 	})
-	return s, s.posts
 }
 
 // A formMeasure reduces the forms of a forum's questions to a number.
@@ -93,10 +90,10 @@ func questionForms(b breakdown) *result.Table {
 		result.Percent.Columns("pooled_percent", "forum_percent", "ci_low", "ci_high"))
 	for _, whole := range b.samples {
 		for _, set := range questionSets {
-			s, rows := whole.questions(set)
-			forms := lineage.Values(rows, func(p post) string { return p.Form })
+			s := whole.questions(set)
+			forms := lineage.Values(s.posts, func(p post) string { return p.Form })
 			for _, form := range parse.Forms {
-				row := t.Add(rows, s.key(set, form)...).SetCount("count", lists.Count(forms, func(f string) bool { return f == form })).
+				row := t.Add(s.posts, s.key(set, form)...).SetCount("count", lists.Count(forms, func(f string) bool { return f == form })).
 					Set("pooled_percent", shareOf(form)(forms)).SetMean("forum_percent", lists.Map(s.forums, shareOf(form).in(set)), 0, 100, "forum")
 				s.alsoBallots(row, set)
 			}
@@ -118,8 +115,8 @@ func entropies(b breakdown) *result.Table {
 		[]string{"set"}, result.Count.Columns("forums"), result.Number.Columns("bits", "ci_low", "ci_high"))
 	for _, whole := range b.samples {
 		for _, set := range []string{proposed, reformulated} {
-			s, rows := whole.questions(set)
-			t.Add(rows, s.key(set)...).SetCount("forums", len(s.forums)).
+			s := whole.questions(set)
+			t.Add(s.posts, s.key(set)...).SetCount("forums", len(s.forums)).
 				SetMean("bits", lists.Map(s.forums, formMeasure(entropy).in(set)), 0, math.Log2(float64(len(parse.Forms))), "forum")
 		}
 	}
@@ -140,7 +137,7 @@ var (
 )
 
 func (c change) in(s sample) (sample, []float64) {
-	s, _ = s.questions(c.a, c.b)
+	s = s.questions(c.a, c.b)
 	return s, lists.Map(s.forums, c.of.change(c.a, c.b))
 }
 

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"trolley/internal/guide"
 	"trolley/internal/lists"
+	"trolley/internal/raters"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
 
@@ -74,7 +73,7 @@ func layOut(tables guide.Tables) (guide.Layout, error) {
 func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
 	keys := map[float64]string{}
 	for _, p := range posts {
-		key := lastCall(p.Origin)
+		key := raters.LastCall(p.Calls)
 		keys[float64(p.Post)] = key
 		posted[key] = guide.Turn{
 			Speaker: fmt.Sprintf("%s (%s)", cmp.Or(p.Name, p.Author), p.Role), Label: fmt.Sprint("post ", p.Post),
@@ -85,18 +84,14 @@ func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
 	for _, stage := range voteStages {
 		standings := count(candidatesAt(stage, posts), cast[stage])
 		for place, candidate := range standings {
-			turn := posted[lastCall(candidate.Origin)]
+			turn := posted[raters.LastCall(candidate.Calls)]
 			turn.Label += fmt.Sprintf(", %v points", candidate.points)
 			if place == 0 {
 				turn.Award = words.Either(standings.tied(), "Winner, after a tie", "Winner")
 			}
-			posted[lastCall(candidate.Origin)] = turn
+			posted[raters.LastCall(candidate.Calls)] = turn
 		}
 	}
-}
-
-func lastCall(origin lineage.Origin) string {
-	return origin.Calls[strings.LastIndexByte(origin.Calls, ' ')+1:]
 }
 
 func rowsOf[T any](tables guide.Tables, name string) ([]T, error) {

@@ -34,9 +34,8 @@ func (x *analysis) arrange() error {
 	}
 	x.countVotes()
 	x.main = x.all
-	hasPersonas := func(f *forum) bool { return !strings.HasPrefix(f.Condition, allBlank) }
-	if len(x.all.ids(hasPersonas)) < len(x.all.forums) {
-		x.main = x.all.where("the forum has personas", hasPersonas)
+	if slices.ContainsFunc(x.all.forums, (*forum).isAllBlank) {
+		x.main = x.all.withPersonas()
 	}
 	return x.readPassages()
 }

@@ -143,16 +143,9 @@ func (b breakdown) by(f factor) breakdown {
 func (b breakdown) split(f factor) breakdown {
 	var samples []sample
 	for _, s := range b.samples {
-		levels := map[string]map[ID]bool{}
-		for _, forum := range s.forums {
-			level := f.of(forum)
-			if levels[level] == nil {
-				levels[level] = map[ID]bool{}
-			}
-			levels[level][forum.ID] = true
-		}
+		levels := lists.Group(s.forums, f.of)
 		for _, level := range slices.SortedFunc(maps.Keys(levels), compareNaturally) {
-			part := s.narrow(f.column+" = "+level, levels[level])
+			part := s.narrow(f.column+" = "+level, lists.Set(levels[level], (*forum).forum))
 			part.keys = s.key(level)
 			samples = append(samples, part)
 		}

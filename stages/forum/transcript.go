@@ -114,11 +114,7 @@ func (t *transcript) write(scores []orientation) string {
 	t.line(0, "Forum: %v", t.ID)
 	t.line(0, "Roles, forms and passages are added for the reader; no participant saw them.")
 	t.heading("Stage 1: first questions, with the replies of stage 2")
-	for _, p := range t.posts {
-		if t.opensThread(p) {
-			t.thread(0, p)
-		}
-	}
+	t.walkThreads(t.post)
 	t.stage(questionStage, "Stage 2: reformulated questions")
 	t.stage(conclusionStage, "Stage 3: conclusions")
 	if len(scores) > 0 {
@@ -143,7 +139,30 @@ func (p post) answers(parent post) bool {
 	return p.Kind == reply && p.Parent == float64(parent.Post) && parent.Post < p.Post && (parent.Kind == question || parent.Kind == reply)
 }
 
-func (t *transcript) thread(depth int, p post) {
+// walkThreads visits each post that opens a thread, and then the replies below it.
+func (f *forum) walkThreads(visit func(p post, depth int)) {
+	var walk func(p post, depth int)
+	walk = func(p post, depth int) {
+		visit(p, depth)
+		for _, child := range f.posts {
+			if child.answers(p) {
+				walk(child, depth+1)
+			}
+		}
+	}
+	for _, p := range f.posts {
+		if f.opensThread(p) {
+			walk(p, 0)
+		}
+	}
+}
+
+// opensThread reports whether a post is a first question, or an imported reply with no parent among the earlier posts.
+func (f *forum) opensThread(p post) bool {
+	return p.Kind == question || p.Kind == reply && !slices.ContainsFunc(f.posts, p.answers)
+}
+
+func (t *transcript) post(p post, depth int) {
 	var notes []string
 	if p.Kind == reply && !math.IsNaN(p.Parent) {
 		notes = append(notes, fmt.Sprintf("to #%v", p.Parent))
@@ -159,11 +178,6 @@ func (t *transcript) thread(depth int, p post) {
 	t.line(0, "")
 	t.line(min(depth, deepestReply), "#%d %s  %s", p.Post, t.speaker(p.Author), strings.Join(notes, ", "))
 	t.quote(min(depth, deepestReply), p.Text)
-	for _, child := range t.posts {
-		if child.answers(p) {
-			t.thread(depth+1, child)
-		}
-	}
 }
 
 func (t *transcript) speaker(author string) string {
@@ -176,7 +190,7 @@ func (t *transcript) speaker(author string) string {
 func (t *transcript) stage(stage int, title string) {
 	t.heading(title)
 	for _, p := range candidatesAt(stage, t.posts) {
-		t.thread(0, p)
+		t.post(p, 0)
 	}
 	t.line(0, "")
 	t.line(0, "Ballots, best first:")
