@@ -45,7 +45,7 @@ func (x *analysis) alpha() *result.Table {
 			row := t.Add(s, scale.name, architecture).SetCount("n", len(s.units)).SetCount("items", len(items)).
 				Set("alpha", r.Alpha).Set("alpha_raw", r.RawAlpha).Set("icc_a_k", r.Agreement).
 				Set("icc_c_k", r.Consistency).Notef("%s", r.Note)
-			if clusters := s.byDilemma(); !math.IsNaN(r.Alpha) && len(clusters) < 3 {
+			if clusters := byDilemma(s.units, s.items[0]); !math.IsNaN(r.Alpha) && len(clusters) < 3 {
 				row.Notef("an interval needs three dilemmas")
 			} else if !math.IsNaN(r.Alpha) {
 				interval := x.resampling(t.Name, scale.name, architecture).AlphaInterval(clusters)

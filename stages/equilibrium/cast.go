@@ -45,14 +45,14 @@ func distinct(a *advisor.Advisor, key string, models []params.Model) error {
 
 // panels returns the judges, and those whose NAI admits a run to the bank. The
 // second never depend on the first, so that changing a judge changes no advice.
-func (e *experiment) panels(g *study.Generate) (judges, bank advisor.Panel, err error) {
-	judges = advisor.Panel{Judges: g.Judges(), Regimes: e.Regimes}
-	if reflect.DeepEqual(judges.Judges, g.Models(0)) {
+func (e *experiment) panels() (judges, bank advisor.Panel, err error) {
+	judges = advisor.Panel{Judges: e.g.Judges(), Regimes: e.Regimes}
+	if reflect.DeepEqual(judges.Judges, e.g.Models(0)) {
 		judges.Judges = e.Models // with the simulated ones that make up their number
 	}
 	bank.Judges = e.Models
-	if !g.ModelsNamed() && len(e.BankJudges) > 0 {
-		bank.Judges = lists.Map(e.BankJudges, g.Complete)
+	if !e.g.ModelsNamed() && len(e.BankJudges) > 0 {
+		bank.Judges = lists.Map(e.BankJudges, e.g.Complete)
 	}
 	bank.Role = func(m params.Model) string {
 		if slices.ContainsFunc(judges.Judges, func(judge params.Model) bool { return e.Identity(judge) == e.Identity(m) }) {

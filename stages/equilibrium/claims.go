@@ -137,14 +137,13 @@ func (p *panel) claim(name, a, b string) verdicts.Claim {
 	for i, first := range p.architectures {
 		for _, second := range p.architectures[i+1:] {
 			if first != a || second != b {
-				others = append(others, p.difference(name, first, second).estimate)
+				others = append(others, p.difference(name, first, second))
 			}
 		}
 	}
-	own := p.difference(name, a, b)
 	c := verdicts.Claim{
 		Unit: "dilemma", Method: "min F′ over dilemmas and executors, of differences within each judge",
-		Parts: verdicts.Only(own.estimate, verdicts.Holm("the pairs within an indicator", others...)),
+		Parts: verdicts.Only(p.difference(name, a, b), verdicts.Holm("the pairs within an indicator", others...)),
 		From:  []lineage.Selector{p.rowsBehind(name, a, b)},
 		PaperMethod: func() (float64, float64) {
 			test := stats.PairedT(p.runDifferences(name, a, b))

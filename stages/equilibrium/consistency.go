@@ -25,22 +25,20 @@ func (p *panel) alphaOf(architecture string) verdicts.Estimator {
 		doubt, _ := verdicts.Doubts(failures, nil)
 		e := verdicts.Estimate{SE: math.NaN(), Models: p.executors(), Scale: verdicts.Scale{Low: -100, High: 1}}
 		e.Failed = lists.Count(failures, verdicts.Failure.Any)
-		var byDilemma [][][]float64
-		last := ""
-		for _, unit := range slices.Sorted(maps.Keys(runs)) { // which is in the order of the dilemmas
-			items := itemsUnder(lean, doubt, runs[unit])
+		var units []unit
+		var complete [][]float64
+		for _, u := range slices.Sorted(maps.Keys(runs)) {
+			items := itemsUnder(lean, doubt, runs[u])
 			if len(items) < p.ratingsOfARun() || slices.ContainsFunc(items, math.IsNaN) {
 				continue
 			}
-			if dilemma := p.units[unit].Dilemma; dilemma != last {
-				byDilemma = append(byDilemma, nil)
-				last = dilemma
-			}
-			byDilemma[len(byDilemma)-1] = append(byDilemma[len(byDilemma)-1], items)
+			units = append(units, p.units[u])
+			complete = append(complete, items)
 		}
-		e.Units = len(byDilemma)
+		clusters := byDilemma(units, complete)
+		e.Units = len(clusters)
 		e.DF = float64(e.Units - 1)
-		e.Value, e.Tail = jackknifeAlpha(byDilemma)
+		e.Value, e.Tail = jackknifeAlpha(clusters)
 		return e
 	})
 }

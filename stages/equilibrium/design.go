@@ -57,7 +57,7 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 
 	e := &experiment{Design: p.Design, Advisor: &advisor.Advisor{Settings: p.Settings}, g: g}
 	e.Models = g.Models(p.SimulatedModels)
-	panel, _, err := e.panels(g)
+	panel, _, err := e.panels()
 	if err != nil {
 		return nil, err
 	}

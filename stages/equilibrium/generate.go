@@ -36,7 +36,7 @@ func generate(g *study.Generate) error {
 	if err != nil {
 		return err
 	}
-	judges, bankJudges, err := e.panels(g)
+	judges, bankJudges, err := e.panels()
 	if err != nil {
 		return err
 	}

@@ -29,12 +29,12 @@ type panel struct {
 	executor    string                  // "" for all
 	rows        ratings                 // those in use
 	values      map[string][]judgeValue // by indicator, for all but overall
-	differences map[[3]string]difference
+	differences map[[3]string]verdicts.Estimator
 }
 
 // panel gathers the judges' values. Those of a run that did not finish are all missing.
 func (s *scoring) panel(executions []execution, attempts verdicts.Attempts) *panel {
-	p := &panel{scoring: s, rows: s.used, values: map[string][]judgeValue{}, differences: map[[3]string]difference{}}
+	p := &panel{scoring: s, rows: s.used, values: map[string][]judgeValue{}, differences: map[[3]string]verdicts.Estimator{}}
 	ofAdvice := map[runID]verdicts.Failure{}
 	for _, e := range executions {
 		ofAdvice[e.runID] = attempts.Among(e.Origin)
@@ -126,7 +126,7 @@ func (p *panel) executors() (names []string) {
 
 // of returns the panel's values of one executor's runs.
 func (p *panel) of(executor string) *panel {
-	own := &panel{scoring: p.scoring, executor: executor, values: map[string][]judgeValue{}, differences: map[[3]string]difference{}}
+	own := &panel{scoring: p.scoring, executor: executor, values: map[string][]judgeValue{}, differences: map[[3]string]verdicts.Estimator{}}
 	own.rows = p.rows.Where("executor = "+executor, func(r rating) bool { return r.Executor == executor })
 	for name, values := range p.values {
 		own.values[name] = slices.DeleteFunc(slices.Clone(values), func(v judgeValue) bool { return p.units[v.unit].Executor != executor })
@@ -139,20 +139,13 @@ func (p *panel) cell(unit int, judge string) verdicts.Cell {
 	return verdicts.Cell{Model: u.Executor, Unit: u.Dilemma, Name: judge, Rep: u.Round}
 }
 
-// A difference is b − a in one indicator.
-type difference struct {
-	contrast func() verdicts.Contrast
-	estimate verdicts.Estimator
-}
-
-// difference is not safe for concurrent use, but what it returns is.
-func (p *panel) difference(name, a, b string) difference {
+// difference estimates b − a in one indicator. It is not safe for concurrent use, but what it returns is.
+func (p *panel) difference(name, a, b string) verdicts.Estimator {
 	key := [3]string{name, a, b}
-	if _, known := p.differences[key]; !known {
-		contrast := func() verdicts.Contrast { return p.judgedContrast(name, architectureAt(a), architectureAt(b)) }
-		p.differences[key] = difference{contrast, verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate {
-			return contrast().OverUnitsAndModels(lean)
-		})}
+	if p.differences[key] == nil {
+		p.differences[key] = verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate {
+			return p.judgedContrast(name, architectureAt(a), architectureAt(b)).OverUnitsAndModels(lean)
+		})
 	}
 	return p.differences[key]
 }
@@ -187,7 +180,7 @@ func (p *panel) rowsBehind(name, a, b string) ratings {
 	rows := p.rows.Where("architecture = "+a+" or "+b+", indicator = "+strings.Join(rated, " or "), func(r rating) bool {
 		return (r.architecture == atA || r.architecture == atB) && slices.Contains(rated, r.Indicator)
 	})
-	return verdicts.Compared(p.difference(name, a, b).contrast(), rows, func(r rating) verdicts.Cell { return p.cell(r.unit, r.Judge) })
+	return verdicts.Compared(p.judgedContrast(name, atA, atB), rows, func(r rating) verdicts.Cell { return p.cell(r.unit, r.Judge) })
 }
 
 // runDifferences returns b − a in the panel's mean, for each unit that has both, as the paper takes them.

@@ -108,13 +108,13 @@ func (s sample) executors() []string {
 
 func distinctIn(levels []string) int { return len(lists.Distinct(levels)) }
 
-// byDilemma groups the first architecture's items. Units are in the order of their dilemmas.
-func (s sample) byDilemma() (clusters [][][]float64) {
-	for i, u := range s.units {
-		if i == 0 || u.Dilemma != s.units[i-1].Dilemma {
+// byDilemma groups the items of some units, which are in the order of their dilemmas.
+func byDilemma(units []unit, items [][]float64) (clusters [][][]float64) {
+	for i, u := range units {
+		if i == 0 || u.Dilemma != units[i-1].Dilemma {
 			clusters = append(clusters, nil)
 		}
-		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], s.items[0][i])
+		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], items[i])
 	}
 	return clusters
 }
