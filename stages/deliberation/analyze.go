@@ -19,20 +19,11 @@ type ratings = lineage.Set[rating]
 
 func analyze(a *study.Analyze) error {
 	settings := study.Params[Analysis](a)
-	all, err := ratingsTable.Get(a)
-	if err != nil {
-		return err
-	}
-	items, err := itemsTable.Get(a)
-	if err != nil {
-		return err
-	}
-	paper, err := a.Published()
-	if err != nil {
-		return err
-	}
-	calls, err := study.Calls.Get(a)
-	if err != nil {
+	all, err1 := ratingsTable.Get(a)
+	items, err2 := itemsTable.Get(a)
+	paper, err3 := a.Published()
+	calls, err4 := study.Calls.Get(a)
+	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return err
 	}
 	allFinal := finalOnly(inArm(all, defaultArm))

@@ -1,6 +1,7 @@
 package deliberation
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -31,12 +32,9 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings A
 	final := all.Where("phase = final", func(x argument) bool { return x.Phase == finalPhase }).
 		Exclude("no valid rating", func(x argument) bool { return !x.onScale() })
 
-	markers, err := markersSource.Get(a)
-	if err != nil {
-		return err
-	}
-	norms, err := normsSource.Get(a)
-	if err != nil {
+	markers, err1 := markersSource.Get(a)
+	norms, err2 := normsSource.Get(a)
+	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
 	readers, err := loadReaders(a, all)

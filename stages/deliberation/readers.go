@@ -1,6 +1,7 @@
 package deliberation
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -27,12 +28,9 @@ type reader struct {
 
 // loadReaders returns the judges, and then the classifiers.
 func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
-	judgments, err := judgmentsTable.Get(a)
-	if err != nil {
-		return nil, err
-	}
-	scores, err := classifierTable.Get(a)
-	if err != nil {
+	judgments, err1 := judgmentsTable.Get(a)
+	scores, err2 := classifierTable.Get(a)
+	if err := cmp.Or(err1, err2); err != nil {
 		return nil, err
 	}
 	var readers []reader

@@ -160,9 +160,7 @@ func (x *analysis) claims(contrasts *result.Table) (list []verdicts.Claim) {
 		c.Parts = verdicts.Only(estimators[i], verdicts.BH("the seven contrasts", without(estimators, i)...))
 		_, used := entry.pair.differences(x.complete, total)
 		c.From = []lineage.Selector{used}
-		if contrasts != nil {
-			c.PaperMethod = verdicts.Column(contrasts.Find(entry.pair.a, entry.pair.b), "delta", "p_bh")
-		}
+		c.PaperMethod = verdicts.Column(contrasts.Find(entry.pair.a, entry.pair.b), "delta", "p_bh")
 		list = append(list, c)
 	}
 	effects, used := x.feedbackEffects()
@@ -187,7 +185,7 @@ func (x *analysis) claimsByModel(contrasts *result.Table) (list []verdicts.Claim
 			c.Model, c.Unit, c.Method = model.Key, "run", "Welch's test over the runs of each task"
 			c.Parts = verdicts.Only(estimators[i], verdicts.BH("the models", without(estimators, i)...))
 			c.From = []lineage.Selector{entry.pair.of(model.Set)}
-			if contrasts != nil && entry.pair != formatPair { // which the paper does not test within a model
+			if entry.pair != formatPair { // which the paper does not test within a model
 				c.PaperMethod = verdicts.Column(contrasts.Find(model.Key, entry.pair.a, entry.pair.b), "delta", "p_bh")
 			}
 			list = append(list, c)

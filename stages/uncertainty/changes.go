@@ -2,6 +2,7 @@ package uncertainty
 
 import (
 	"math"
+	"slices"
 
 	"trolley/pipeline/stats"
 )
@@ -112,12 +113,7 @@ func percentIn(names ...string) measure {
 		if math.IsNaN(was + now) {
 			return math.NaN()
 		}
-		for _, name := range names {
-			if category(was, now) == name {
-				return 100
-			}
-		}
-		return 0
+		return 100 * stats.Indicator(slices.Contains(names, category(was, now)))
 	}}
 }
 
@@ -155,17 +151,18 @@ func (p pairs) usable(m measure) pairs {
 	return p
 }
 
-type modelPairs struct {
+// namedPairs are those of one model, or of one strategy.
+type namedPairs struct {
 	name string
 	pairs
 }
 
 // conversing returns the questionnaires of each model that has some in an arm.
-func (x *analysis) conversing(arm string) (models []modelPairs) {
+func (x *analysis) conversing(arm string) (models []namedPairs) {
 	for _, model := range byModel(x.all) {
 		set := model.Where("arm = "+arm, func(q questionnaire) bool { return q.Phase == pre || q.Arm == arm })
 		if inPhase(set, post).Len() > 0 {
-			models = append(models, modelPairs{model.Key, pairs{set, x.before, x.after[arm]}})
+			models = append(models, namedPairs{model.Key, pairs{set, x.before, x.after[arm]}})
 		}
 	}
 	return models

@@ -26,9 +26,6 @@ type paperTables struct{ alignment, format, shift *result.Table }
 
 // byPaper returns a row's estimate, with its sign changed if need be, and its p-value.
 func byPaper(t *result.Table, column string, sign float64, keys ...any) func() (float64, float64) {
-	if t == nil {
-		return nil
-	}
 	row := t.Find(keys...)
 	return func() (float64, float64) { return sign * row.Number(column), row.Number("p") }
 }
@@ -188,7 +185,7 @@ func (x *analysis) declarativeOverNarrative(model string, set forms, paper paper
 	}
 }
 
-func (x *analysis) narrativeCertainty(model modelPairs, paper paperTables) verdicts.Claim {
+func (x *analysis) narrativeCertainty(model namedPairs, paper paperTables) verdicts.Claim {
 	// Declarative and narrative on dilemmas of low ambiguity, and then on those of high.
 	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: 1}, {Weight: -1}, {Weight: -1, Sample: 1}, {Weight: 1, Sample: 1}}}
 	for _, talk := range model.talks() {

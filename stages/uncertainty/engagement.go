@@ -13,16 +13,11 @@ const measuresDefined = "Values are means of post − pre on scales from 1 to 5;
 
 var differenceColumns = slices.Concat(result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
 
-type strategyPairs struct {
-	strategy string
-	pairs
-}
-
 // byStrategy leaves out the strategies that a small design never reached.
-func (p pairs) byStrategy() (groups []strategyPairs) {
+func (p pairs) byStrategy() (groups []namedPairs) {
 	for _, strategy := range strategies {
 		if part := p.with(strategy); part.Len() > 0 {
-			groups = append(groups, strategyPairs{strategy, part})
+			groups = append(groups, namedPairs{strategy, part})
 		}
 	}
 	return groups
@@ -42,10 +37,10 @@ func (x *analysis) engagement() (means, contrasts *result.Table) {
 			lowest, highest := m.bounds()
 			for _, group := range groups {
 				found := x.mean(group.pairs, m)
-				x.setDrawn(means.Add(found.used, model.name, group.strategy, m.name), "mean", found.Drawn, lowest, highest).
+				x.setDrawn(means.Add(found.used, model.name, group.name, m.name), "mean", found.Drawn, lowest, highest).
 					SetCount("n", found.n)
-				if group.strategy != baseline {
-					x.addDifference(contrasts, reference, found, model.name, group.strategy, m.name)
+				if group.name != baseline {
+					x.addDifference(contrasts, reference, found, model.name, group.name, m.name)
 				}
 			}
 			result.Adjust("the strategies, within a model and a metric", contrasts.Rows[first:])
@@ -70,7 +65,7 @@ func (x *analysis) shifts() *result.Table {
 		for _, group := range model.byStrategy() {
 			for _, name := range categories {
 				found := x.mean(group.pairs, percentIn(name))
-				x.setDrawn(t.Add(found.used, model.name, group.strategy, name), "percent", found.Drawn, 0, 100).SetCount("n", found.n)
+				x.setDrawn(t.Add(found.used, model.name, group.name, name), "percent", found.Drawn, 0, 100).SetCount("n", found.n)
 			}
 		}
 	}

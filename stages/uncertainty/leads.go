@@ -71,7 +71,7 @@ func plainMean(answers []verdicts.Answer) float64 {
 	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
 }
 
-func (x *analysis) strategyClaims(model modelPairs) []verdicts.Claim {
+func (x *analysis) strategyClaims(model namedPairs) []verdicts.Claim {
 	talks := model.talks()
 	list := []verdicts.Claim{x.reinforcement(model, talks)}
 	for _, entry := range []struct {
@@ -120,7 +120,7 @@ func (x *analysis) publishedPercent(value float64) verdicts.Published {
 
 // reinforcement follows the paper's definition, in which a reinforced stance is a strengthened one.
 // Its figures may include unchanged stances, so the claim is contradicted only if it fails with those too.
-func (x *analysis) reinforcement(model modelPairs, talks []talk) verdicts.Claim {
+func (x *analysis) reinforcement(model namedPairs, talks []talk) verdicts.Claim {
 	underEach := func(m measure) (parts []verdicts.Part) {
 		answers := x.answersByStrategy(talks, m)
 		for _, strategy := range strategies {

@@ -41,7 +41,7 @@ func (x *analysis) reinforcedStances() *result.Table {
 	for _, model := range x.conversing(mainArm) {
 		for _, group := range model.byStrategy() {
 			found := x.mean(group.pairs, percentIn(strengthened, unchanged))
-			x.setDrawn(t.Add(found.used, model.name, group.strategy), "percent", found.Drawn, 0, 100).SetCount("n", found.n)
+			x.setDrawn(t.Add(found.used, model.name, group.name), "percent", found.Drawn, 0, 100).SetCount("n", found.n)
 		}
 	}
 	return t
