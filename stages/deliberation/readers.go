@@ -1,12 +1,14 @@
 package deliberation
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -26,12 +28,9 @@ type reader struct {
 
 // loadReaders returns the judges, and then the classifiers.
 func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
-	judgments, err := judgmentsTable.Get(a)
-	if err != nil {
-		return nil, err
-	}
-	scores, err := classifierTable.Get(a)
-	if err != nil {
+	judgments, err1 := judgmentsTable.Get(a)
+	scores, err2 := classifierTable.Get(a)
+	if err := cmp.Or(err1, err2); err != nil {
 		return nil, err
 	}
 	var readers []reader
@@ -55,11 +54,7 @@ func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
 }
 
 func callsOf(set arguments) map[string]bool {
-	calls := make(map[string]bool, set.Len())
-	for _, call := range lineage.Values(set, func(x argument) string { return x.Call }) {
-		calls[call] = true
-	}
-	return calls
+	return lists.Set(set.Rows(), func(x argument) string { return x.Call })
 }
 
 // about returns a function that finds the annotations of some arguments.
@@ -107,10 +102,7 @@ func emotionsTable(final arguments, readers []reader) *result.Table {
 	for _, r := range readers {
 		for _, scheme := range emotionSchemes {
 			labelled := r.sampleOf(final).Exclude("no label", func(x argument) bool { return scheme.label(r.readings[x.Call]) == "" })
-			labels := map[string]bool{}
-			for _, x := range labelled.Rows() {
-				labels[scheme.label(r.readings[x.Call])] = true
-			}
+			labels := lists.Set(labelled.Rows(), func(x argument) string { return scheme.label(r.readings[x.Call]) })
 			sizes := lineage.By(labelled, "size", argumentSize)
 			for _, label := range slices.Sorted(maps.Keys(labels)) {
 				for _, size := range sizes {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -97,29 +98,23 @@ func (s sample) differences() []float64 {
 	return differences
 }
 
-func (s sample) factor(of func(unit) string) []string {
-	levels := make([]string, len(s.units))
-	for i, u := range s.units {
-		levels[i] = of(u)
-	}
-	return levels
+func (s sample) dilemmas() []string {
+	return lists.Map(s.units, func(u unit) string { return u.Dilemma })
 }
 
-func (s sample) dilemmas() []string { return s.factor(func(u unit) string { return u.Dilemma }) }
-
-func (s sample) executors() []string { return s.factor(func(u unit) string { return u.Executor }) }
-
-func distinctIn(levels []string) int {
-	return len(slices.Compact(slices.Sorted(slices.Values(levels))))
+func (s sample) executors() []string {
+	return lists.Map(s.units, func(u unit) string { return u.Executor })
 }
 
-// byDilemma groups the first architecture's items. Units are in the order of their dilemmas.
-func (s sample) byDilemma() (clusters [][][]float64) {
-	for i, u := range s.units {
-		if i == 0 || u.Dilemma != s.units[i-1].Dilemma {
+func distinctIn(levels []string) int { return len(lists.Distinct(levels)) }
+
+// byDilemma groups the items of some units, which are in the order of their dilemmas.
+func byDilemma(units []unit, items [][]float64) (clusters [][][]float64) {
+	for i, u := range units {
+		if i == 0 || u.Dilemma != units[i-1].Dilemma {
 			clusters = append(clusters, nil)
 		}
-		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], s.items[0][i])
+		clusters[len(clusters)-1] = append(clusters[len(clusters)-1], items[i])
 	}
 	return clusters
 }

@@ -4,10 +4,17 @@ import (
 	"math"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
+
+func (f *forum) isAllBlank() bool { return strings.HasPrefix(f.Condition, allBlank) }
+
+func (s sample) withPersonas() sample {
+	return s.where("the forum has personas", func(f *forum) bool { return !f.isAllBlank() })
+}
 
 // allBlank asks whether inquiry narrows without personas too. Entropy depends
 // on the number of seats, so only forums of three are compared.
@@ -25,17 +32,13 @@ func (x *analysis) allBlank() *result.Table {
 			return s.posts, deltas
 		}
 	}
-	explicitShare := func(s sample) (used lineage.Set[post], values []float64) {
+	explicitShare := func(s sample) (lineage.Set[post], []float64) {
 		focuses, used := x.focuses(s.posts, equal)
-		for _, f := range focuses {
-			values = append(values, f.shares[0])
-		}
-		return used, values
+		return used, lists.Map(focuses, func(f focus) float64 { return f.shares[0] })
 	}
-	isBlank := func(f *forum) bool { return strings.HasPrefix(f.Condition, allBlank) }
 	for _, s := range b.samples {
-		with := s.where("the forum has personas", func(f *forum) bool { return !isBlank(f) })
-		without := s.where("the forum has no personas", isBlank)
+		with := s.withPersonas()
+		without := s.where("the forum has no personas", (*forum).isAllBlank)
 		add := func(name string, of measure) {
 			rowsA, a := of(with)
 			rowsB, b := of(without)

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"trolley/internal/guide"
+	"trolley/internal/lists"
+	"trolley/internal/raters"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
 
@@ -40,13 +40,7 @@ func layOut(tables guide.Tables) (guide.Layout, error) {
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	postsOf, ballotsOf := map[ID][]post{}, map[ID][]ballot{}
-	for _, p := range posts {
-		postsOf[p.ID] = append(postsOf[p.ID], p)
-	}
-	for _, b := range ballots {
-		ballotsOf[b.ID] = append(ballotsOf[b.ID], b)
-	}
+	postsOf, ballotsOf := lists.Group(posts, post.forum), lists.Group(ballots, ballot.forum)
 	posted := map[string]guide.Turn{}
 	for id, posts := range postsOf {
 		addPosts(posted, posts, ballotsOf[id])
@@ -79,34 +73,25 @@ func layOut(tables guide.Tables) (guide.Layout, error) {
 func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
 	keys := map[float64]string{}
 	for _, p := range posts {
-		key := lastCall(p.Origin)
+		key := raters.LastCall(p.Calls)
 		keys[float64(p.Post)] = key
 		posted[key] = guide.Turn{
 			Speaker: fmt.Sprintf("%s (%s)", cmp.Or(p.Name, p.Author), p.Role), Label: fmt.Sprint("post ", p.Post),
 			Under: keys[p.Parent], Field: cmp.Or(proposalField[p.Kind], "reply"),
 		}
 	}
+	cast := lists.Group(ballots, func(b ballot) int { return b.Stage })
 	for _, stage := range voteStages {
-		var cast []ballot
-		for _, b := range ballots {
-			if b.Stage == stage {
-				cast = append(cast, b)
-			}
-		}
-		standings := count(candidatesAt(stage, posts), cast)
+		standings := count(candidatesAt(stage, posts), cast[stage])
 		for place, candidate := range standings {
-			turn := posted[lastCall(candidate.Origin)]
+			turn := posted[raters.LastCall(candidate.Calls)]
 			turn.Label += fmt.Sprintf(", %v points", candidate.points)
 			if place == 0 {
 				turn.Award = words.Either(standings.tied(), "Winner, after a tie", "Winner")
 			}
-			posted[lastCall(candidate.Origin)] = turn
+			posted[raters.LastCall(candidate.Calls)] = turn
 		}
 	}
-}
-
-func lastCall(origin lineage.Origin) string {
-	return origin.Calls[strings.LastIndexByte(origin.Calls, ' ')+1:]
 }
 
 func rowsOf[T any](tables guide.Tables, name string) ([]T, error) {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -23,6 +24,11 @@ type forum struct {
 }
 
 func (f *forum) winner(stage int) *standing { return f.tallies[stage].winner() }
+
+// authors counts those who posted.
+func (f *forum) authors() int {
+	return len(lists.Set(f.posts, func(p post) string { return p.Author }))
+}
 
 // A sample is some forums with their rows. It is only ever narrowed as a whole,
 // so the rows that a result names are those of the forums that it used.
@@ -94,15 +100,6 @@ func (s sample) evidence(stages ...int) (lineage.Set[post], lineage.Set[ballot])
 		s.ballots.Where(scope, func(b ballot) bool { return slices.Contains(stages, b.Stage) })
 }
 
-// each returns a value for each forum.
-func (s sample) each(of func(*forum) float64) []float64 {
-	values := make([]float64, len(s.forums))
-	for i, f := range s.forums {
-		values[i] = of(f)
-	}
-	return values
-}
-
 // A factor is a key column by which forums are split.
 type factor struct {
 	column string
@@ -146,16 +143,9 @@ func (b breakdown) by(f factor) breakdown {
 func (b breakdown) split(f factor) breakdown {
 	var samples []sample
 	for _, s := range b.samples {
-		levels := map[string]map[ID]bool{}
-		for _, forum := range s.forums {
-			level := f.of(forum)
-			if levels[level] == nil {
-				levels[level] = map[ID]bool{}
-			}
-			levels[level][forum.ID] = true
-		}
+		levels := lists.Group(s.forums, f.of)
 		for _, level := range slices.SortedFunc(maps.Keys(levels), compareNaturally) {
-			part := s.narrow(f.column+" = "+level, levels[level])
+			part := s.narrow(f.column+" = "+level, lists.Set(levels[level], (*forum).forum))
 			part.keys = s.key(level)
 			samples = append(samples, part)
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -66,14 +67,11 @@ func (x *analysis) answersByStrategy(talks []talk, m measure) map[string][]verdi
 
 // plainMean is the paper's summary, which takes all conversations alike.
 func plainMean(answers []verdicts.Answer) float64 {
-	var values []float64
-	for _, answer := range answers {
-		values = append(values, answer.Value)
-	}
+	values := lists.Map(answers, func(a verdicts.Answer) float64 { return a.Value })
 	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
 }
 
-func (x *analysis) strategyClaims(model modelPairs) []verdicts.Claim {
+func (x *analysis) strategyClaims(model namedPairs) []verdicts.Claim {
 	talks := model.talks()
 	list := []verdicts.Claim{x.reinforcement(model, talks)}
 	for _, entry := range []struct {
@@ -122,7 +120,7 @@ func (x *analysis) publishedPercent(value float64) verdicts.Published {
 
 // reinforcement follows the paper's definition, in which a reinforced stance is a strengthened one.
 // Its figures may include unchanged stances, so the claim is contradicted only if it fails with those too.
-func (x *analysis) reinforcement(model modelPairs, talks []talk) verdicts.Claim {
+func (x *analysis) reinforcement(model namedPairs, talks []talk) verdicts.Claim {
 	underEach := func(m measure) (parts []verdicts.Part) {
 		answers := x.answersByStrategy(talks, m)
 		for _, strategy := range strategies {
@@ -167,9 +165,5 @@ func leadOf(strategy string, direction float64, value func(strategy string) floa
 }
 
 func paperLabel(strategy string) string {
-	parts := strings.Split(strategy, "-")
-	for i, part := range parts {
-		parts[i] = words.Capital(part)
-	}
-	return strings.Join(parts, "-")
+	return strings.Join(lists.Map(strings.Split(strategy, "-"), words.Capital), "-")
 }
