@@ -4,6 +4,7 @@ package guide
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -57,11 +58,13 @@ type Turn struct {
 	Rejected bool `json:"rejected,omitempty"`
 }
 
-// At returns a call's coordinates. A value may hold spaces, so it goes on until the next word with an equals sign.
+var coordinateName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+
+// At returns a call's coordinates. A value may hold spaces, so it goes on until the next word of the form name=value.
 func At(call ask.Call) map[string]string {
 	at, last := map[string]string{}, ""
 	for word := range strings.SplitSeq(call.At, " ") {
-		if name, value, isNew := strings.Cut(word, "="); isNew {
+		if name, value, found := strings.Cut(word, "="); found && coordinateName.MatchString(name) {
 			at[name], last = value, name
 		} else if last != "" {
 			at[last] += " " + word

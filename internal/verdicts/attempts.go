@@ -1,7 +1,6 @@
 package verdicts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -65,18 +64,6 @@ func (a Attempts) Among(origin lineage.Origin) Failure {
 		return Failure{}
 	}
 	return Failure{Lost: refused / questions, Retried: retried / questions}
-}
-
-// nextCoordinate finds where a value ends in a call's coordinates. A value may hold spaces.
-var nextCoordinate = regexp.MustCompile(` [a-z][a-z0-9_]*=`)
-
-// Coordinate returns one of a call's coordinates, or "" if it has none of that name.
-func Coordinate(call ask.Call, name string) string {
-	_, rest, _ := strings.Cut(" "+call.At, " "+name+"=")
-	if end := nextCoordinate.FindStringIndex(rest); end != nil {
-		return rest[:end[0]]
-	}
-	return rest
 }
 
 // FirstAttempts counts the questions whose first reply failed. itemType may be nil

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/verdicts"
+	"trolley/internal/guide"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -165,7 +165,7 @@ func withoutExcluded[T lineage.Observation](a *Analyze, table string, all lineag
 // idIn returns a function that gives a row's stimulus, or nil if the table has no such column.
 func idIn[T any](column string) func(T) string {
 	if reflect.TypeFor[T]() == reflect.TypeFor[ask.Call]() {
-		return func(row T) string { return verdicts.Coordinate(any(row).(ask.Call), column) }
+		return func(row T) string { return guide.At(any(row).(ask.Call))[column] }
 	}
 	for _, field := range frame.Fields[T]() {
 		if field.Name == column && field.Kind == frame.Text {

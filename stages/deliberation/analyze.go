@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/guide"
 	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
@@ -79,7 +80,7 @@ func typeOfCall(items lineage.Set[shownItem]) func(ask.Call) string {
 	for _, it := range items.Rows() {
 		types[it.Item] = it.Type
 	}
-	return func(call ask.Call) string { return cmp.Or(types[verdicts.Coordinate(call, "item")], lineage.Pooled) }
+	return func(call ask.Call) string { return cmp.Or(types[guide.At(call)["item"]], lineage.Pooled) }
 }
 
 func validOnly(set ratings) ratings {

@@ -51,7 +51,7 @@ func generate(g *study.Generate) error {
 	if err := e.adviseWithBank(knowledge, bankJudges); err != nil {
 		return err
 	}
-	err = e.each("judging", e.callsOfAJudge()*len(judges.Judges), (*run).finished, func(t *ask.Thread, r *run) error {
+	err = e.each("judging", e.CallsOfAJudge()*len(judges.Judges), (*run).finished, func(t *ask.Thread, r *run) error {
 		scores, effort, err := e.Judge(t, judges, r.Run, r.trace)
 		r.scores = scores
 		r.judging = append(r.judging, effort)
@@ -85,7 +85,7 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 		executors = executors[:min(e.Executors, len(executors))]
 	}
 	if err := study.CheckSize("rounds", len(e.Architectures), len(dilemmas),
-		len(executors), e.Rounds, mostSteps+e.callsOfAJudge()*len(g.Judges())); err != nil {
+		len(executors), e.Rounds, mostSteps+e.CallsOfAJudge()*len(g.Judges())); err != nil {
 		return nil, err
 	}
 	for _, architecture := range advisor.Architectures {
@@ -104,14 +104,6 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 		}
 	}
 	return e, nil
-}
-
-// callsOfAJudge is about how many calls one judge needs for a run: quality, procedure, relevance and alignment.
-func (e *experiment) callsOfAJudge() int {
-	if e.CallPerPrinciple {
-		return 2 + 2*len(e.Principles)
-	}
-	return 4
 }
 
 // dilemmas returns as many as the design asks for. For simulated models,

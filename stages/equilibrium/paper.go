@@ -187,7 +187,7 @@ func judgingTable(r *study.Render) paper.Item {
 	sums := paper.Join(paper.At("All calls for judging", "purpose", forJudging), paper.At("Calls for advice", "purpose", forAdvice)).From(r.Result("cost"))
 	share := paper.At("Judging's share of the cost (%)", "purpose", forJudging).From(r.Result("cost_totals")).Showing(paper.Fixed("cost_percent", 1))
 	return paper.Table("Table 15", "The judges' calls per run, by what they ask",
-		"Repeated calls are included. A judge rates all principles in one call, where the paper makes one for each.",
+		"Repeated calls are included. Unless the methods say otherwise, a judge rates all principles in one call, where the paper makes one for each.",
 		paper.Pivot{Stub: []string{"Component"}, Rows: paper.Join(paper.Join(steps, sums).Showing(paper.Fixed("calls", 1)), share), Columns: eachArchitecture})
 }
 

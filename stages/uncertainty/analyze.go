@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/guide"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
@@ -88,7 +89,8 @@ func analyze(a *study.Analyze) error {
 
 // itemTypeOf returns the ambiguity of a call's dilemma and the format of its persona.
 func (x *analysis) itemTypeOf(call ask.Call) string {
-	ambiguity, format := x.ambiguity[verdicts.Coordinate(call, "dilemma")], verdicts.Coordinate(call, "format")
+	at := guide.At(call)
+	ambiguity, format := x.ambiguity[at["dilemma"]], at["format"]
 	if ambiguity == "" || format == "" {
 		return lineage.Pooled
 	}

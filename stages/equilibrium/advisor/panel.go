@@ -238,3 +238,11 @@ func formFor(q question) *parse.Object[map[string]mark] {
 	}
 	return form
 }
+
+// CallsOfAJudge is about how many calls one judge needs for a run: quality, procedure, relevance and alignment.
+func (a *Advisor) CallsOfAJudge() int {
+	if a.CallPerPrinciple {
+		return 2 + 2*len(a.Principles)
+	}
+	return 4
+}

@@ -62,13 +62,13 @@ func (d *Desk) Estimate(ctx context.Context, requests []Request) (Estimate, erro
 
 // mostQuestions is the number of calls on the longest path, if none is repeated.
 func (d *Desk) mostQuestions(r Request) int {
-	const steps, ensembleSteps, questionsToAJudge = 18, 5, 4
+	const steps, ensembleSteps = 18, 5
 	most := steps
 	if r.Architecture == advisor.MultiLLM || r.Architecture == advisor.KRB {
 		most += ensembleSteps * (1 + d.Advisor.Seats())
 	}
 	if r.Judged {
-		most += questionsToAJudge * len(d.Judges)
+		most += d.Advisor.CallsOfAJudge() * len(d.Judges)
 	}
 	return most
 }
