@@ -10,12 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"strings"
 	"time"
 
 	"trolley/internal/provider"
+	"trolley/internal/stored"
 	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
@@ -136,20 +136,11 @@ func (s Store) checkFile(file string, itsFormat int, damage error) error {
 }
 
 func (s Store) write(intent *Intent) error {
-	data, err := json.MarshalIndent(intent, "", "  ")
-	if err != nil {
-		return err
-	}
-	return s.Dir.Write(s.file(intent.Name, intentSuffix), append(data, '\n'))
+	return stored.WriteJSON(s.Dir, s.file(intent.Name, intentSuffix), intent)
 }
 
 // remove accepts a file that another process has removed.
-func (s Store) remove(name, suffix string) error {
-	if err := os.Remove(s.Dir.Path(s.file(name, suffix))); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
+func (s Store) remove(name, suffix string) error { return stored.Remove(s.Dir, s.file(name, suffix)) }
 
 // lock lets one process of the study at a time submit or collect.
 func (s Store) lock() (release func(), err error) { return s.Dir.Lock(s.Study+"-batches", func() {}) }

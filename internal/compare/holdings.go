@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"trolley/internal/stored"
 	"trolley/pipeline/result"
 	"trolley/pipeline/workspace"
 )
@@ -11,11 +12,7 @@ type ClaimOf struct{ Study, Claim string }
 // Holdings says in how many runs each claim holds, as in "holds in 2 of 3". It is empty
 // if the comparison cannot be read, which is for `trolley verify` to report.
 func Holdings(dir workspace.Dir) map[ClaimOf]string {
-	data, err := dir.Read(paths.Results(summaryTable + ".parquet"))
-	if err != nil {
-		return nil
-	}
-	summary, err := result.ReadParquet(data)
+	summary, err := stored.Read(dir, paths.Results(summaryTable+".parquet"), result.ReadParquet)
 	if err != nil {
 		return nil
 	}

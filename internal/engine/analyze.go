@@ -2,11 +2,11 @@ package engine
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"strings"
 
 	"trolley/internal/recorded"
+	"trolley/internal/stored"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
@@ -76,8 +76,8 @@ func (s *Scope) analyze() error {
 		s.Work.Write(s.Paths.Results(t.Name+parquet), data)
 		a.index.Tables = append(a.index.Tables, t.Name)
 	}
-	index, err := json.MarshalIndent(a.index, "", "  ")
-	s.Work.Write(s.Paths.Results(indexFile), append(index, '\n'))
+	index, err := stored.JSON(a.index)
+	s.Work.Write(s.Paths.Results(indexFile), index)
 	return err
 }
 

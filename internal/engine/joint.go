@@ -9,6 +9,7 @@ import (
 
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/report"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/words"
@@ -57,9 +58,7 @@ func WriteJoint(dir workspace.Dir, outputs layout.Outputs) error {
 		err = errors.Join(err, dir.Write(name, data))
 	}
 	if files[outputs.Deviations()] == nil { // the last plan may have been removed
-		if gone := os.Remove(dir.Path(outputs.Deviations())); !errors.Is(gone, fs.ErrNotExist) {
-			err = errors.Join(err, gone)
-		}
+		err = errors.Join(err, stored.Remove(dir, outputs.Deviations()))
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"trolley/internal/methods"
 	"trolley/internal/paper"
 	"trolley/internal/parallel"
+	"trolley/internal/stored"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -140,11 +141,7 @@ func (s *Scope) render() error {
 }
 
 func (r *Rendering) load() (index resultIndex, err error) {
-	data, err := r.Work.Read(r.Paths.Results(indexFile))
-	if err == nil {
-		err = json.Unmarshal(data, &index)
-	}
-	if err != nil {
+	if err := stored.ReadJSON(r.Work, r.Paths.Results(indexFile), &index); err != nil {
 		return index, r.unusable(r.Paths.Results(indexFile), err)
 	}
 	for _, name := range index.Tables {

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"trolley/internal/methods"
+	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
 	"trolley/pipeline/report"
@@ -21,14 +22,10 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	name, records := r.Study.Name, map[string]*stage.Record{}
 	for _, of := range []string{stage.Ingest, stage.Generate, stage.Analyze} {
 		file, record := r.Paths.Record(of), new(stage.Record)
-		data, err := r.Work.Read(file)
-		if err == nil {
-			err = json.Unmarshal(data, record)
-		}
-		records[of] = record
-		if err != nil {
+		if err := stored.ReadJSON(r.Work, file, record); err != nil {
 			return r.unusable(file, err)
 		}
+		records[of] = record
 	}
 	values, p, err := r.Study.Recorded(records)
 	if err != nil {
@@ -57,9 +54,10 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 		Methods: "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
 	}
 	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
-		collection, err := r.collection()
-		if err != nil {
-			return err
+		var collection methods.Collection
+		// Observations that an earlier release made have no such file.
+		if err := stored.ReadJSON(r.Work, r.Paths.Collection(), &collection); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return r.unusable(r.Paths.Collection(), err)
 		}
 		design := ""
 		if r.Study.Methods != nil {
@@ -72,19 +70,6 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	}
 	r.summary.Methods = part.Methods
 	return part.Write(r.Work.Write)
-}
-
-func (r *Rendering) collection() (*methods.Collection, error) {
-	collection := new(methods.Collection)
-	// Observations that an earlier release made have no such file.
-	data, err := r.Work.Read(r.Paths.Collection())
-	if err == nil {
-		err = json.Unmarshal(data, collection)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, r.unusable(r.Paths.Collection(), err)
-	}
-	return collection, nil
 }
 
 // Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.

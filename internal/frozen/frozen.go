@@ -4,10 +4,8 @@ package frozen
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -15,6 +13,7 @@ import (
 
 	"trolley/internal/layout"
 	"trolley/internal/recipe"
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -81,10 +80,7 @@ func Of(dir workspace.Dir, outputs layout.Outputs) layout.Frozen {
 // Read returns a plan.
 func Read(dir workspace.Dir, name layout.Frozen) (*Plan, error) {
 	p := &Plan{Name: name}
-	data, err := dir.Read(name.Manifest())
-	if err == nil {
-		err = json.Unmarshal(data, p)
-	}
+	err := stored.ReadJSON(dir, name.Manifest(), p)
 	if err == nil && (p.Format < 1 || len(p.Studies) == 0) {
 		err = errors.New("it has no format or no study")
 	}
@@ -156,11 +152,10 @@ func (p *Plan) Write(dir workspace.Dir, params []byte) (hash string, err error) 
 		}
 	}
 	p.Format, p.ParamsHash = format, workspace.Sum(params)
-	manifest, err := json.MarshalIndent(p, "", "  ")
+	manifest, err := stored.JSON(p)
 	if err != nil {
 		return "", err
 	}
-	manifest = append(manifest, '\n')
 	hash = workspace.Sum(manifest)
 	text, err := p.preregistration(hash)
 	if err != nil {
@@ -177,16 +172,7 @@ func keepCopy(dir workspace.Dir, file, hash string, to layout.Frozen) error {
 	if !filepath.IsLocal(file) {
 		return fmt.Errorf("%s is outside the workspace, so a plan cannot keep it; copy it to data/raw, and name the copy in %s", file, workspace.ParamsFile)
 	}
-	original, err := os.Open(dir.Path(file))
-	if err != nil {
-		return err
-	}
-	defer original.Close()
-	err = workspace.Replace(dir.Path(to.Copy(file)), func(w io.Writer) error {
-		_, err := io.Copy(w, original)
-		return err
-	})
-	if err != nil {
+	if err := stored.Copy(dir.Path(file), dir.Path(to.Copy(file))); err != nil {
 		return err
 	}
 	if copied, err := dir.Hash(to.Copy(file)); err != nil || copied != hash {

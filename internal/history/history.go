@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
 )
@@ -107,8 +108,8 @@ func Update(dir workspace.Dir, study string, change func(*History) error) error 
 }
 
 func (h *History) encode() []byte {
-	data, _ := json.MarshalIndent(h, "", "  ") // its raw values are valid JSON
-	return append(data, '\n')
+	data, _ := stored.JSON(h) // its raw values are valid JSON
+	return data
 }
 
 // A password or a query in an address is no option to keep.

@@ -13,6 +13,7 @@ import (
 	"trolley/internal/layout"
 	"trolley/internal/methods"
 	"trolley/internal/raters"
+	"trolley/internal/stored"
 	"trolley/pipeline/audit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -61,8 +62,7 @@ func readAccount(run audit.Auditor, s study.Study) (a *account, err error) {
 	if a.outputs, err = trace.OpenIn(run.Dir, run.Outputs, s.Name); err != nil {
 		return nil, err
 	}
-	data, err := run.Dir.Read(a.paths.Summary())
-	if err != nil || json.Unmarshal(data, &a.Summary) != nil || a.Format != methods.SummaryFormat {
+	if stored.ReadJSON(run.Dir, a.paths.Summary(), &a.Summary) != nil || a.Format != methods.SummaryFormat {
 		return nil, fmt.Errorf("another release made the outputs of %s; run `%s` with the options of the last run, which repeats no call",
 			a.paths.Address(), a.paths.Command("run"))
 	}

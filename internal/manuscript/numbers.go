@@ -2,7 +2,6 @@ package manuscript
 
 import (
 	"cmp"
-	"encoding/json"
 	"math"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"trolley/internal/markdown"
 	"trolley/internal/methods"
+	"trolley/internal/stored"
 	"trolley/pipeline/lineage"
 )
 
@@ -37,9 +37,9 @@ func (d *draft) addNumbers() error {
 			variables[a.Name][key] = text
 		}
 	}
-	asJSON, err1 := json.MarshalIndent(map[string]any{"format": numbersFormat, "studies": numbers}, "", "  ")
+	asJSON, err1 := stored.JSON(map[string]any{"format": numbersFormat, "studies": numbers})
 	asYAML, err2 := yaml.Marshal(variables)
-	d.files["numbers.json"], d.files["_variables.yml"] = append(asJSON, '\n'), asYAML
+	d.files["numbers.json"], d.files["_variables.yml"] = asJSON, asYAML
 	return cmp.Or(err1, err2)
 }
 

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/workspace"
 )
@@ -83,9 +84,5 @@ func save(dir workspace.Dir, folder string, files map[string][]byte, log *progre
 			return err
 		}
 	}
-	data, err := json.MarshalIndent(next, "", "  ")
-	if err != nil {
-		return err
-	}
-	return dir.Write(path.Join(folder, manifestFile), append(data, '\n'))
+	return stored.WriteJSON(dir, path.Join(folder, manifestFile), next)
 }

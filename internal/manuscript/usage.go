@@ -1,7 +1,6 @@
 package manuscript
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"math"
@@ -10,6 +9,7 @@ import (
 
 	"trolley/internal/methods"
 	"trolley/internal/recorded"
+	"trolley/internal/stored"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -56,11 +56,7 @@ func readUsage(dir workspace.Dir, a *account) (u usage, err error) {
 	}
 	var collection methods.Collection
 	if file := a.paths.Collection(); written[file] != "" {
-		data, err := dir.Read(file)
-		if err == nil {
-			err = json.Unmarshal(data, &collection)
-		}
-		if err != nil {
+		if err := stored.ReadJSON(dir, file, &collection); err != nil {
 			return u, fmt.Errorf("%s: %w", file, err)
 		}
 	}
@@ -89,11 +85,7 @@ func readUsage(dir workspace.Dir, a *account) (u usage, err error) {
 }
 
 func readCalls(dir workspace.Dir, file string) ([]ask.Call, error) {
-	data, err := dir.Read(file)
-	if err != nil {
-		return nil, err
-	}
-	table, err := frame.ReadParquet(data)
+	table, err := stored.Read(dir, file, frame.ReadParquet)
 	if err != nil {
 		return nil, err
 	}

@@ -2,13 +2,13 @@ package methods
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"sync"
 	"time"
 
 	"trolley/internal/backend"
 	"trolley/internal/settings"
+	"trolley/internal/stored"
 	"trolley/pipeline/llm"
 )
 
@@ -75,6 +75,5 @@ func (all *Collection) Observe(c *backend.Call, outcome *backend.Outcome) {
 // Encode returns the collection as it is stored.
 func (all *Collection) Encode() ([]byte, error) {
 	all.Format = 1
-	data, err := json.MarshalIndent(all, "", "  ")
-	return append(data, '\n'), err
+	return stored.JSON(all)
 }

@@ -1,10 +1,10 @@
 package methods
 
 import (
-	"encoding/json"
 	"math"
 	"slices"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
 )
@@ -22,8 +22,7 @@ type Summary struct {
 // Encode returns the summary as it is stored.
 func (s *Summary) Encode() ([]byte, error) {
 	s.Format = SummaryFormat
-	data, err := json.MarshalIndent(s, "", "  ")
-	return append(data, '\n'), err
+	return stored.JSON(s)
 }
 
 // A Number is a cell of a result table that a text can cite.

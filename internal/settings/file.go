@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -72,11 +73,7 @@ func Record(dir workspace.Dir, wish Wish, entry Entry) (before List, err error) 
 	})
 	entries = append(entries, entry)
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Study, b.Study)) })
-	data, err := json.MarshalIndent(List{format, entries}, "", "  ")
-	if err != nil {
-		return before, err
-	}
-	return before, dir.Write(File, append(data, '\n'))
+	return before, stored.WriteJSON(dir, File, List{format, entries})
 }
 
 // Search begins the search for a model's settings in a study, from what the list knows of the model.

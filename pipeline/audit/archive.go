@@ -16,6 +16,7 @@ import (
 	"trolley/internal/compare"
 	"trolley/internal/engine"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/stage"
@@ -212,11 +213,7 @@ func (d *deposit) addRecords(p part) error {
 
 // repack returns the simulated calls that the results rest on, or nil if there are none.
 func (p part) repack() ([]byte, error) {
-	data, err := p.Dir.Read(p.paths.Observations(study.Calls.Name + ".parquet"))
-	if err != nil {
-		return nil, err
-	}
-	calls, err := frame.ReadParquet(data)
+	calls, err := stored.Read(p.Dir, p.paths.Observations(study.Calls.Name+".parquet"), frame.ReadParquet)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 	"trolley/internal/engine"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/progress"
@@ -76,21 +77,11 @@ func (a Auditor) copyInputs(root string, s study.Study, records map[string]*stag
 		if filepath.IsAbs(file) {
 			continue
 		}
-		if err := workspace.Replace(scratch.Path(file), func(w io.Writer) error { return a.copyTo(w, file) }); err != nil {
+		if err := stored.Copy(a.Dir.Path(file), scratch.Path(file)); err != nil {
 			return "", err
 		}
 	}
 	return scratch, nil
-}
-
-func (a Auditor) copyTo(w io.Writer, file string) error {
-	f, err := os.Open(a.Dir.Path(file))
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	_, err = io.Copy(w, f)
-	return err
 }
 
 func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Study, records map[string]*stage.Record) error {

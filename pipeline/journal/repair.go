@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -127,16 +128,8 @@ func setAside(file, folder string) (copied string, err error) {
 	if err != nil {
 		return "", err
 	}
-	f, err := os.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
 	copied = filepath.Join(folder, hash[:8]+"-"+filepath.Base(file))
-	err = workspace.Replace(copied, func(w io.Writer) error {
-		_, err := io.Copy(w, f)
-		return err
-	})
+	err = stored.Copy(file, copied)
 	syncFolder(folder)
 	return copied, err
 }

@@ -2,13 +2,13 @@ package report
 
 import (
 	"bytes"
-	"encoding/json"
 	"io/fs"
 
 	"trolley/internal/compare"
 	"trolley/internal/frozen"
 	"trolley/internal/history"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/workspace"
 )
@@ -96,7 +96,7 @@ func readSite(dir workspace.Dir, outputs layout.Outputs, studies []string) (*sit
 	for _, name := range studies {
 		// A part that is absent or cut short is being written, by a process that comes here next.
 		study := &studyView{Plans: adherences[name]}
-		if data, err := dir.Read(summaryFile(outputs.Of(name))); err != nil || json.Unmarshal(data, &study.summary) != nil {
+		if stored.ReadJSON(dir, summaryFile(outputs.Of(name)), &study.summary) != nil {
 			continue
 		}
 		if study.Format != format {

@@ -15,6 +15,7 @@ import (
 
 	"trolley/internal/hashes"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -174,7 +175,4 @@ func (c Context) Records(study string) (map[string]*Record, error) {
 }
 
 // Encode returns the record as it is stored.
-func (r *Record) Encode() ([]byte, error) {
-	data, err := json.MarshalIndent(r, "", "  ")
-	return append(data, '\n'), err
-}
+func (r *Record) Encode() ([]byte, error) { return stored.JSON(r) }

@@ -2,7 +2,6 @@ package stage
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -14,6 +13,7 @@ import (
 
 	"trolley/internal/hashes"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -149,16 +149,12 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 	}
 	for name := range previous.Outputs {
 		if _, kept := w.outputs[name]; !kept && w.isGenerated(name) {
-			if err := os.Remove(dir.Path(name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := stored.Remove(dir, name); err != nil {
 				return err
 			}
 		}
 	}
-	record, err := w.record.Encode()
-	if err != nil {
-		return err
-	}
-	if err := dir.Write(recordFile, record); err != nil {
+	if err := stored.WriteJSON(dir, recordFile, &w.record); err != nil {
 		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.outputs)) {

@@ -15,6 +15,7 @@ import (
 
 	"trolley/internal/hashes"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stage"
@@ -112,11 +113,7 @@ func (o *Outputs) Result(name string) (*result.Table, error) {
 	if err := o.check(o.resultFile(name), o.records[stage.Analyze].Outputs); err != nil {
 		return nil, err
 	}
-	data, err := o.dir.Read(o.resultFile(name))
-	if err != nil {
-		return nil, err
-	}
-	return result.ReadParquet(data)
+	return stored.Read(o.dir, o.resultFile(name), result.ReadParquet)
 }
 
 // Observations returns an observation table, which is empty if the analysis found none.
