@@ -67,7 +67,7 @@ func (s *Scope) closeLeftovers() error {
 	if missing, err := h.Survey(s.Dir, name); err != nil || len(missing) > 0 {
 		return err
 	}
-	for _, folder := range []string{workspace.Runs(name), s.Paths.Journal()} {
+	for _, folder := range s.Paths.Journals() {
 		journal.CloseLeftovers(s.Dir.Path(folder), func(text string) { s.Log.Printf("%s", text) })
 	}
 	return nil

@@ -138,9 +138,7 @@ func (e *Engine) basisOf(study string, records ...*stage.Record) history.Basis {
 			maps.Copy(basis.Inputs, record.Inputs)
 		}
 	}
-	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool {
-		return workspace.IsIn(workspace.Runs(study), file) || workspace.IsIn(e.Outputs.Of(study).Journal(), file)
-	})
+	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool { return e.Outputs.Of(study).InJournal(file) })
 	return basis
 }
 

@@ -134,6 +134,14 @@ func (s Study) Command(verb string) string {
 // Journal holds the calls of simulated models. They cost nothing, so each run has its own.
 func (s Study) Journal() string { return s.In(Derived, "journal") }
 
+// Journals returns the folders of the real models' calls, which all runs share, and of the simulated ones'.
+func (s Study) Journals() []string { return []string{path.Join(Journals, s.name), s.Journal()} }
+
+// InJournal reports whether a file is in either.
+func (s Study) InJournal(file string) bool {
+	return slices.ContainsFunc(s.Journals(), func(folder string) bool { return strings.HasPrefix(file, folder+"/") })
+}
+
 // Sources holds the tables that ingest validated.
 func (s Study) Sources(name ...string) string { return s.In(Derived, "sources", path.Join(name...)) }
 

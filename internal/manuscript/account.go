@@ -145,9 +145,8 @@ func inWords(value any) string {
 // readInputs takes the templates that generate read, so a replaced one is given as it was used.
 func (a *account) readInputs(dir workspace.Dir) error {
 	for _, file := range trace.Sources(a.Name, a.records) {
-		isJournal := workspace.IsIn(workspace.Runs(a.Name), file.Path) || workspace.IsIn(a.paths.Journal(), file.Path)
 		switch {
-		case isJournal, file.Path == workspace.Raw(a.Name, "published.csv"):
+		case a.paths.InJournal(file.Path), file.Path == workspace.Raw(a.Name, "published.csv"):
 		case path.Ext(file.Path) != ".tmpl":
 			a.Inputs = append(a.Inputs, file.Path)
 		case a.records[stage.Generate].Inputs[file.Path] != "":

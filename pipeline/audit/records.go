@@ -83,7 +83,7 @@ func (a Auditor) checkListings(s study.Study, r *stage.Record, name string, foun
 			return err
 		}
 		for _, file := range now {
-			if folder != workspace.Runs(s.Name) && folder != a.Outputs.Of(s.Name).Journal() && !slices.Contains(then, file) {
+			if !slices.Contains(a.Outputs.Of(s.Name).Journals(), folder) && !slices.Contains(then, file) {
 				found.add(file, "was added after %s ran", name)
 			}
 		}

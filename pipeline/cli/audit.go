@@ -16,7 +16,6 @@ import (
 	"trolley/internal/layout"
 	"trolley/pipeline/audit"
 	"trolley/pipeline/words"
-	"trolley/pipeline/workspace"
 )
 
 // audited returns the runs that have outputs: the one that --variant names, or else all. Each has
@@ -34,12 +33,9 @@ func (a *app) audited(names []string) (runs []audit.Run, err error) {
 	if a.outputs().Variant() != "" {
 		places = []layout.Outputs{a.outputs()}
 	}
-	runOf := func(outputs layout.Outputs) audit.Run {
-		return audit.Run{Auditor: audit.Auditor{Dir: workspace.Dir(a.dir), Program: program, Log: a.log, Outputs: outputs}}
-	}
 	found := map[string]bool{}
 	for _, outputs := range places {
-		run := runOf(outputs)
+		run := audit.Run{Auditor: audit.Auditor{Dir: a.dir, Program: program, Log: a.log, Outputs: outputs}}
 		for _, s := range studies {
 			if run.HasOutputs(s) {
 				run.Studies = append(run.Studies, s)

@@ -11,7 +11,6 @@ import (
 	"trolley/internal/batches"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -38,7 +37,7 @@ func (a *app) cancelCommand() *cobra.Command {
 func printBatches(out io.Writer, r *study.Runner, name string) error {
 	sentences, err := batches.Store{Dir: r.Dir, Study: name}.Describe()
 	for _, sentence := range sentences {
-		fmt.Fprintf(out, "%-13s %-9s %s\n", name, "batches", words.Printable(sentence))
+		printLine(out, name, "batches", sentence)
 	}
 	return err
 }

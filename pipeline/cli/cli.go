@@ -36,7 +36,7 @@ type Program struct {
 type app struct {
 	Program
 	log              *progress.Log
-	dir              string
+	dir              workspace.Dir
 	overrides        params.Overrides
 	offline, reparse bool
 	withoutMissing   bool
@@ -103,7 +103,7 @@ func (a *app) rootCommand() *cobra.Command {
 		return layout.CheckRunName(a.overrides.Variant)
 	}
 	flags := root.PersistentFlags()
-	flags.StringVarP(&a.dir, "directory", "C", ".", "use the workspace in `DIR`")
+	flags.StringVarP((*string)(&a.dir), "directory", "C", ".", "use the workspace in `DIR`")
 	flags.StringVar(&a.overrides.Preset, "preset", "", "lay the preset `NAME` over params.yaml")
 	flags.StringVar(&a.overrides.Variant, "variant", "", "lay the variant `NAME` over the preset, with its outputs in variants/NAME")
 	flags.StringArrayVar(&a.overrides.Models, "model", nil, "study `PROVIDER/NAME` in place of the listed models (repeatable)")
@@ -134,15 +134,14 @@ func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
 
 // load reads the workspace's parameters.
 func (a *app) load() (*study.Runner, error) {
-	dir := workspace.Dir(a.dir)
-	file := dir.Path(workspace.ParamsFile)
+	file := a.dir.Path(workspace.ParamsFile)
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; make a workspace with `trolley init DIR`, and name it with -C DIR", file)
 	} else if err != nil {
 		return nil, err
 	}
-	overrides, plan := a.overrides, frozen.Of(dir, a.outputs())
+	overrides, plan := a.overrides, frozen.Of(a.dir, a.outputs())
 	overrides.Set = a.assignments()
 	overrides.Variant = words.Either(plan == "", a.outputs().Variant(), "")
 	p, err := params.Load(file, data, a.sections(), overrides)
@@ -163,7 +162,7 @@ func (a *app) load() (*study.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	runner, err := study.NewRunner(dir, program, p, a.log)
+	runner, err := study.NewRunner(a.dir, program, p, a.log)
 	runner.Outputs, runner.Frozen = a.outputs(), plan
 	return runner, err
 }

@@ -79,7 +79,7 @@ func (a *app) locate(chain *slurm.Chain) (err error) {
 			return err
 		}
 	}
-	if chain.Workspace, err = filepath.Abs(a.dir); err != nil {
+	if chain.Workspace, err = filepath.Abs(string(a.dir)); err != nil {
 		return err
 	}
 	chain.Logs = workspace.Dir(chain.Workspace).Path(a.outputs().Path(layout.Derived, "cluster"))
@@ -88,10 +88,8 @@ func (a *app) locate(chain *slurm.Chain) (err error) {
 }
 
 // repeatArguments returns the arguments that give another process the same parameters.
-func (a *app) repeatArguments(studies []study.Study) (args []string) {
-	for _, s := range studies {
-		args = append(args, s.Name)
-	}
+func (a *app) repeatArguments(studies []study.Study) []string {
+	args := namesOf(studies)
 	add := func(flag string, values ...string) {
 		for _, value := range values {
 			if value != "" {

@@ -140,12 +140,11 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	if request.Variants, err = a.variantsToCompare(names, studies, main.Params); err != nil {
 		return err
 	}
-	dir := workspace.Dir(a.dir)
-	comparison, err := compare.Make(dir, request)
+	comparison, err := compare.Make(a.dir, request)
 	if err != nil {
 		return err
 	}
-	if err := comparison.Write(dir, main.Program); err != nil {
+	if err := comparison.Write(a.dir, main.Program); err != nil {
 		return err
 	}
 	for _, warning := range comparison.Warnings {
@@ -154,14 +153,13 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	a.warnOfConfounds(comparison.Changed, main.Params.Variants, studies)
 	_, err = io.WriteString(out, comparison.Text())
 	a.log.Printf("wrote tables/comparison.csv, tables/robustness.csv, figures/comparison/ and %s", layout.Outputs{}.ComparisonPage())
-	return errors.Join(err, engine.WriteJoint(dir, layout.Outputs{}))
+	return errors.Join(err, engine.WriteJoint(a.dir, layout.Outputs{}))
 }
 
 // variantsToCompare returns those named, or else all of params.yaml and the frozen plans that have been run.
 func (a *app) variantsToCompare(names []string, studies []study.Study, p *params.Params) ([]string, error) {
-	dir := workspace.Dir(a.dir)
 	hasRun := func(variant string) bool {
-		return slices.ContainsFunc(studies, func(s study.Study) bool { return compare.HasResults(dir, layout.OfRun(variant), s.Name) })
+		return slices.ContainsFunc(studies, func(s study.Study) bool { return compare.HasResults(a.dir, layout.OfRun(variant), s.Name) })
 	}
 	variants, err := a.namedVariants(names)
 	if err != nil || len(variants) > 0 {
@@ -176,7 +174,7 @@ func (a *app) variantsToCompare(names []string, studies []study.Study, p *params
 		variants = append(variants, v.Name)
 		a.warnOfMissing(v, studies, p)
 	}
-	plans := slices.DeleteFunc(frozen.Names(dir), func(name string) bool { return !hasRun(name) || slices.Contains(variants, name) })
+	plans := slices.DeleteFunc(frozen.Names(a.dir), func(name string) bool { return !hasRun(name) || slices.Contains(variants, name) })
 	return append(variants, plans...), nil
 }
 
@@ -200,10 +198,9 @@ func (a *app) warnOfConfounds(changed []compare.Changed, variants []params.Varia
 
 // warnOfMissing keeps a variant that was never run from dropping out of the count unseen.
 func (a *app) warnOfMissing(v params.Variant, studies []study.Study, p *params.Params) {
-	dir := workspace.Dir(a.dir)
 	for _, s := range studies {
-		expected := v.Covers(s.Name) && p.Section(s.Name) != nil && compare.HasResults(dir, layout.Outputs{}, s.Name)
-		if outputs := layout.OfRun(v.Name); expected && !compare.HasResults(dir, outputs, s.Name) {
+		expected := v.Covers(s.Name) && p.Section(s.Name) != nil && compare.HasResults(a.dir, layout.Outputs{}, s.Name)
+		if outputs := layout.OfRun(v.Name); expected && !compare.HasResults(a.dir, outputs, s.Name) {
 			a.log.Printf("warning: %s: %s has not been run, and is not counted; run `%s`", s.Name, v.Name, outputs.Of(s.Name).Command("run"))
 		}
 	}

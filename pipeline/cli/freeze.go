@@ -78,8 +78,7 @@ func (a *app) freeze(c *cobra.Command, name layout.Frozen, names []string) error
 
 // checkPlanName keeps the name free for running the plan as a variant.
 func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
-	dir := workspace.Dir(a.dir)
-	if err := cmp.Or(layout.CheckRunName(string(name)), frozen.CheckFree(dir, name)); err != nil {
+	if err := cmp.Or(layout.CheckRunName(string(name)), frozen.CheckFree(a.dir, name)); err != nil {
 		return err
 	}
 	switch {
@@ -93,15 +92,14 @@ func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
 
 // thaw returns a frozen plan's parameters, with the cap and the limits of today's.
 func (a *app) thaw(name layout.Frozen, today *params.Params, overrides params.Overrides) (*params.Params, error) {
-	dir := workspace.Dir(a.dir)
 	if slices.ContainsFunc(today.Variants, func(v params.Variant) bool { return v.Name == string(name) }) {
 		return nil, fmt.Errorf("%s names both a frozen plan and a variant in %s; rename the variant", name, workspace.ParamsFile)
 	}
-	plan, err := frozen.Read(dir, name)
+	plan, err := frozen.Read(a.dir, name)
 	if err != nil {
 		return nil, err
 	}
-	problems, err := plan.Altered(dir)
+	problems, err := plan.Altered(a.dir)
 	if err != nil {
 		return nil, err
 	}
@@ -112,11 +110,11 @@ func (a *app) thaw(name layout.Frozen, today *params.Params, overrides params.Ov
 	if len(lines) > 0 {
 		return nil, fmt.Errorf("the plan %s is not as it was frozen; restore its folder:\n  %s", name, strings.Join(lines, "\n  "))
 	}
-	data, err := dir.Read(name.Params())
+	data, err := a.dir.Read(name.Params())
 	if err != nil {
 		return nil, err
 	}
-	p, err := today.Thaw(dir.Path(name.Params()), data, a.sections(), overrides)
+	p, err := today.Thaw(a.dir.Path(name.Params()), data, a.sections(), overrides)
 	if err != nil {
 		return nil, err
 	}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"io"
 	"maps"
 	"slices"
@@ -23,10 +22,10 @@ func (a *app) printHistory(out io.Writer, r *study.Runner, name string) error {
 	}
 	missing, err := h.Survey(r.Dir, name)
 	for _, problem := range missing {
-		fmt.Fprintf(out, "%-13s %-9s %s\n", name, "journal", words.Printable(problem))
+		printLine(out, name, "journal", problem)
 	}
 	for _, run := range h.Runs {
-		fmt.Fprintf(out, "%-13s %-9s %s: %s\n", name, "real run", run.Date, words.Printable(a.repeat(name, run)))
+		printLine(out, name, "real run", run.Date+": "+a.repeat(name, run))
 	}
 	return err
 }
@@ -56,7 +55,7 @@ func (a *app) repeat(name string, run history.Run) string {
 	}
 	command := []string{"trolley"}
 	if a.dir != "." {
-		command = append(command, "-C", a.dir)
+		command = append(command, "-C", string(a.dir))
 	}
 	return words.ForShell(slices.Concat(command, []string{"run", name}, then.repeatArguments(nil))...)
 }

@@ -29,7 +29,7 @@ func (a *app) initCommand() *cobra.Command {
 		Example: "  trolley init my-replication && make -C my-replication all",
 		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			dir := workspace.Dir(workspace.Dir(a.dir).Path(args[0]))
+			dir := workspace.Dir(a.dir.Path(args[0]))
 			files, err := a.starterFiles()
 			if err != nil {
 				return err

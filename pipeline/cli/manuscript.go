@@ -5,7 +5,6 @@ import (
 
 	"trolley/internal/manuscript"
 	"trolley/pipeline/audit"
-	"trolley/pipeline/workspace"
 )
 
 func (a *app) manuscriptCommand() *cobra.Command {
@@ -26,7 +25,7 @@ func (a *app) manuscriptCommand() *cobra.Command {
 // authors returns the named authors, or else the manuscript's.
 func (a *app) authors(names []string) (authors []audit.Author, err error) {
 	if len(names) == 0 {
-		return manuscript.Authors(workspace.Dir(a.dir))
+		return manuscript.Authors(a.dir)
 	}
 	for _, name := range names {
 		authors = append(authors, audit.Author{Name: name})

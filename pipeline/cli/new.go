@@ -21,14 +21,14 @@ func (a *app) newCommand() *cobra.Command {
 		Example: "  trolley new framing --items dilemmas.xlsx",
 		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			name, dir := args[0], workspace.Dir(a.dir)
+			name := args[0]
 			if err := generic.CheckName(name); err != nil {
 				return fmt.Errorf("%w; choose another name", err)
 			}
 			if _, err := a.load(); err != nil {
 				return err
 			}
-			folder := dir.Path(workspace.Raw(name, ""))
+			folder := a.dir.Path(workspace.Raw(name, ""))
 			if held, _ := os.ReadDir(folder); len(held) > 0 || slices.Contains(a.studyNames(), name) {
 				return fmt.Errorf("%s is taken, and new overwrites nothing; choose another name", folder)
 			}
@@ -37,7 +37,7 @@ func (a *app) newCommand() *cobra.Command {
 				return err
 			}
 			for _, file := range slices.Sorted(maps.Keys(files)) {
-				if err := dir.Write(workspace.Raw(name, file), files[file]); err != nil {
+				if err := a.dir.Write(workspace.Raw(name, file), files[file]); err != nil {
 					return err
 				}
 			}

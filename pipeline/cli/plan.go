@@ -7,6 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"trolley/internal/plan"
@@ -45,8 +46,8 @@ func printPlan(out io.Writer, p plan.Plan) error {
 	addRow("cost with --batch", "study", "model", "recorded", "calls to make", "input tokens", "output tokens", "cost", "basis")
 	for _, row := range append(slices.Clip(p.Rows), p.Total) {
 		addRow(formatCost(row.Batched), row.Study, strings.Join(strings.Fields(words.Printable(row.Model)), " "),
-			grouped(float64(row.Recorded)), formatRange(row.Calls, grouped),
-			formatRange(row.Input, grouped), formatRange(row.Output, grouped), formatCost(row.Cost), row.Basis)
+			humanize.Comma(int64(row.Recorded)), formatRange(row.Calls, humanize.Commaf),
+			formatRange(row.Input, humanize.Commaf), formatRange(row.Output, humanize.Commaf), formatCost(row.Cost), row.Basis)
 	}
 	if err := table.Flush(); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"trolley/pipeline/chart"
@@ -142,7 +143,7 @@ func printPower(out io.Writer, t *result.Table) error {
 			}
 			return fmt.Sprintf("%.1f%% (%.1f–%.1f)", 100*row.Number(column), 100*row.Number(column+"_low"), 100*row.Number(column+"_high"))
 		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.Text("design"), grouped(row.Number("calls")),
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", row.Text("design"), humanize.Commaf(row.Number("calls")),
 			row.Text("claim"), rate("power"), rate("false_positive"), row.Note)
 	}
 	fmt.Fprintln(table, "\nSimulated. In brackets: 95% intervals of the Monte Carlo error.")

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -23,13 +24,13 @@ func (a *app) repairCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			dir, journals := workspace.Dir(a.dir), 0
+			journals := 0
 			for _, s := range studies {
-				if !dir.IsFolder(workspace.Runs(s.Name)) && !dir.IsFolder(a.outputs().Of(s.Name).Journal()) {
+				if !slices.ContainsFunc(a.outputs().Of(s.Name).Journals(), a.dir.IsFolder) {
 					continue
 				}
 				journals++
-				if err := a.repair(c.OutOrStdout(), dir, s.Name); err != nil {
+				if err := a.repair(c.OutOrStdout(), s.Name); err != nil {
 					return fmt.Errorf("%s: %w", s.Name, err)
 				}
 			}
@@ -41,15 +42,15 @@ func (a *app) repairCommand() *cobra.Command {
 	}
 }
 
-func (a *app) repair(out io.Writer, dir workspace.Dir, study string) error {
-	release, err := dir.Lock(study, func() { a.log.Printf("%s: waiting for another trolley process in this workspace", study) })
+func (a *app) repair(out io.Writer, study string) error {
+	release, err := a.dir.Lock(study, func() { a.log.Printf("%s: waiting for another trolley process in this workspace", study) })
 	if err != nil {
 		return err
 	}
 	defer release()
 	damaged := 0
-	for _, folder := range []string{workspace.Runs(study), a.outputs().Of(study).Journal()} {
-		err := journal.Repair(dir.Path(folder), dir.Path(workspace.Damaged(study)), func(r journal.Repaired) {
+	for _, folder := range a.outputs().Of(study).Journals() {
+		err := journal.Repair(a.dir.Path(folder), a.dir.Path(workspace.Damaged(study)), func(r journal.Repaired) {
 			damaged++
 			fmt.Fprint(out, words.Printable(describeRepair(r)))
 		})

@@ -81,7 +81,7 @@ func (a *app) completeStudies(usage string) cobra.CompletionFunc {
 }
 
 func (a *app) tableNames() (names []string) {
-	files, _ := workspace.Dir(a.dir).List(workspace.Tables) // without any, there is nothing to offer
+	files, _ := a.dir.List(workspace.Tables) // without any, there is nothing to offer
 	for _, file := range files {
 		if name, ok := strings.CutSuffix(strings.TrimPrefix(file, workspace.Tables+"/"), ".csv"); ok && strings.Count(name, "/") == 1 {
 			names = append(names, name)
@@ -92,7 +92,7 @@ func (a *app) tableNames() (names []string) {
 
 // overlays returns the presets and variants of params.yaml. A file that is absent or broken has none; running the command says why.
 func (a *app) overlays() (file struct{ Presets, Variants map[string]any }) {
-	data, _ := workspace.Dir(a.dir).Read(workspace.ParamsFile)
+	data, _ := a.dir.Read(workspace.ParamsFile)
 	text, _ := words.Decode(data)
 	_ = yaml.Unmarshal([]byte(text), &file)
 	return file
@@ -103,7 +103,7 @@ func (a *app) completePresets(_ *cobra.Command, _ []string, typed string) ([]cob
 }
 
 func (a *app) completeVariants(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
-	names := append(slices.Sorted(maps.Keys(a.overlays().Variants)), frozen.Names(workspace.Dir(a.dir))...)
+	names := append(slices.Sorted(maps.Keys(a.overlays().Variants)), frozen.Names(a.dir)...)
 	return startingWith(typed, names), cobra.ShellCompDirectiveNoFileComp
 }
 

@@ -37,7 +37,7 @@ func (a *app) printStatus(out io.Writer, r *study.Runner, s study.Study) error {
 	}
 	for _, outputs := range a.allRuns()[1:] {
 		if a.overrides.Variant == "" && compare.HasResults(r.Dir, outputs, s.Name) {
-			fmt.Fprintf(out, "%-13s %-9s %s\n", s.Name, "variant", words.Printable(a.variantState(outputs.Variant(), s)))
+			printLine(out, s.Name, "variant", a.variantState(outputs.Variant(), s))
 		}
 	}
 	if err := printBatches(out, r, s.Name); err != nil {
@@ -73,5 +73,10 @@ func printState(out io.Writer, name, stage string, reasons []string) {
 			state += fmt.Sprintf("; and %d more", n-mostReasons)
 		}
 	}
-	fmt.Fprintf(out, "%-13s %-9s %s\n", name, stage, words.Printable(state))
+	printLine(out, name, stage, state)
+}
+
+// printLine writes one line of the status, in its three columns.
+func printLine(out io.Writer, name, subject, text string) {
+	fmt.Fprintf(out, "%-13s %-9s %s\n", name, subject, words.Printable(text))
 }

@@ -14,7 +14,7 @@ import (
 
 // studies returns the compiled studies, and those that the workspace describes in a study.yaml.
 func (a *app) studies() []study.Study {
-	return slices.Concat(a.Studies, generic.Find(workspace.Dir(a.dir), namesOf(a.Studies)))
+	return slices.Concat(a.Studies, generic.Find(a.dir, namesOf(a.Studies)))
 }
 
 func (a *app) studyNames() []string { return namesOf(a.studies()) }

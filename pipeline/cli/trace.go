@@ -41,7 +41,7 @@ func (a *app) explainCommand() *cobra.Command {
 				}
 				refitter, _ = studies[0].Params().(trace.Refitter)
 			}
-			outputs, err := trace.OpenIn(workspace.Dir(a.dir), run, name)
+			outputs, err := trace.OpenIn(a.dir, run, name)
 			if err != nil {
 				return err
 			}
@@ -104,7 +104,7 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "  trolley show 6f2e6ba1",
 		Args:    arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
-			call, err := trace.FindCall(workspace.Dir(a.dir), a.studyNames(), args[0])
+			call, err := trace.FindCall(a.dir, a.studyNames(), args[0])
 			if err != nil {
 				return err
 			}

@@ -15,7 +15,7 @@ func (a *app) outputs() layout.Outputs { return layout.OfRun(a.overrides.Variant
 // allRuns returns the main run, and each variant that has a folder of outputs.
 func (a *app) allRuns() []layout.Outputs {
 	runs := []layout.Outputs{{}}
-	for _, name := range workspace.Dir(a.dir).Folders(layout.Variants) {
+	for _, name := range a.dir.Folders(layout.Variants) {
 		if name != layout.Main {
 			runs = append(runs, layout.OfRun(name))
 		}
