@@ -59,12 +59,7 @@ func (s *Scope) generate(ctx context.Context) error {
 // closeLeftovers compresses the segments that killed runs left. It waits while a part of
 // the journal is missing, since a segment that is cut short would then look whole.
 func (s *Scope) closeLeftovers() error {
-	name := s.Study.Name
-	h, err := s.History(name)
-	if err != nil {
-		return err
-	}
-	if missing, err := h.Survey(s.Dir, name); err != nil || len(missing) > 0 {
+	if _, missing, err := s.History(s.Study.Name); err != nil || len(missing) > 0 {
 		return err
 	}
 	for _, folder := range s.Paths.Journals() {

@@ -17,13 +17,17 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// History returns what is known of a study's runs on real models. It changes no file.
-func (e *Engine) History(study string) (*history.History, error) {
-	h, err := history.Read(e.Dir, study)
-	if err == nil {
-		err = e.catchUp(study, h)
+// History returns what is known of a study's runs on real models, and the parts that its journal
+// lacks. It changes no file. If only the journal cannot be surveyed, the history comes with the error.
+func (e *Engine) History(study string) (h *history.History, missing []string, err error) {
+	if h, err = history.Read(e.Dir, study); err != nil {
+		return nil, nil, err
 	}
-	return h, err
+	if err := e.catchUp(study, h); err != nil {
+		return nil, nil, err
+	}
+	missing, err = h.Survey(e.Dir, study)
+	return h, missing, err
 }
 
 // catchUp adds the journal's files that the last finished run saw. The history may
@@ -67,11 +71,7 @@ func MissingError(missing []string) error {
 // beforeFirstCall stops a run that would buy replies again unasked, and puts any other on record.
 func (s *Scope) beforeFirstCall(ctx context.Context) error {
 	name := s.Study.Name
-	h, err := s.History(name)
-	if err != nil {
-		return err
-	}
-	missing, err := h.Survey(s.Dir, name)
+	h, missing, err := s.History(name)
 	if err != nil {
 		return err
 	} else if len(missing) > 0 && !s.Params.WithoutMissing {

@@ -84,13 +84,11 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 		return plan, e.failed(s, stage.Generate, err)
 	}
 	plan.Recipe = recipe.Of(scope.Work.SoFar(), sources.read)
-	h, err := e.History(s.Name)
+	h, missing, err := e.History(s.Name)
 	if err != nil {
 		return plan, err
 	}
-	if plan.Missing, err = h.Survey(e.Dir, s.Name); err != nil {
-		return plan, err
-	}
+	plan.Missing = missing
 	plan.Unused, err = e.leftovers(s, h, plan.Models, unused)
 	return plan, err
 }
@@ -98,7 +96,7 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 // recordedCalls returns the id of the model behind each usable reply that this run bought,
 // by the call's key. What another run bought is that run's to use.
 func (e *Engine) recordedCalls(s Study) (map[string]string, error) {
-	h, err := e.History(s.Name)
+	h, err := history.Read(e.Dir, s.Name)
 	if err != nil {
 		return nil, err
 	}

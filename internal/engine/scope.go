@@ -100,6 +100,21 @@ func Rows[T any](s *Scope, path string) ([]T, error) {
 	return rows, s.unusable(path+parquet, err)
 }
 
+// Levels returns the values in a column of the table at a path. An absent table or column has none.
+func (s *Scope) Levels(path, column string) (map[string]bool, error) {
+	table, err := s.frame(path)
+	if table == nil || err != nil {
+		return nil, err
+	}
+	levels := map[string]bool{}
+	if c := table.Column(column); c != nil {
+		for row := range table.Len() {
+			levels[c.Cell(row)] = true
+		}
+	}
+	return levels, nil
+}
+
 // unusable adds the remedy to an error about a derived file. It returns nil for nil.
 func (s *Scope) unusable(file string, err error) error {
 	if err == nil {

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"trolley/internal/history"
 	"trolley/internal/layout"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
@@ -17,10 +18,10 @@ import (
 
 // watchJournal makes the segments that hold these calls inputs of the stage.
 func (s *Scope) watchJournal(calls []ask.Call) error {
-	var keys []string
+	keys := map[string]bool{}
 	for _, call := range calls {
 		if call.Source != lineage.Simulated {
-			keys = append(keys, call.Call)
+			keys[call.Call] = true
 		}
 	}
 	holds, err := s.segmentsWith(s.Study, keys)
@@ -31,14 +32,10 @@ func (s *Scope) watchJournal(calls []ask.Call) error {
 }
 
 // segmentsWith returns a function that reports whether a file of the journal holds one of the calls.
-func (e *Engine) segmentsWith(s Study, keys []string) (func(file string) bool, error) {
-	wanted := make(map[string]bool, len(keys))
-	for _, key := range keys {
-		wanted[key] = true
-	}
+func (e *Engine) segmentsWith(s Study, keys map[string]bool) (func(file string) bool, error) {
 	holding := map[string]bool{}
 	err := journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
-		if wanted[r.Key] {
+		if keys[r.Key] {
 			holding[r.Segment] = true
 		}
 	})
@@ -54,19 +51,15 @@ func (e *Engine) withoutOthersCalls(s Study, previous *stage.Record, changes []s
 		return changes
 	}
 	scope := e.NewScope(s)
-	calls, err := scope.frame(scope.Paths.Observations(CallsTable))
-	if calls == nil || err != nil {
+	keys, err := scope.Levels(scope.Paths.Observations(CallsTable), "call")
+	if keys == nil || err != nil {
 		return changes
-	}
-	keys := make([]string, calls.Len())
-	for i, column := 0, calls.Column("call"); i < len(keys); i++ {
-		keys[i] = column.Cell(i)
 	}
 	holds, err := e.segmentsWith(s, keys)
 	if err != nil {
 		return changes
 	}
-	h, err := e.History(s.Name)
+	h, err := history.Read(e.Dir, s.Name)
 	if err != nil {
 		return changes
 	}

@@ -16,11 +16,10 @@ import (
 
 // printHistory lists what a study's journal lacks, and its runs on real models.
 func (a *app) printHistory(out io.Writer, r *study.Runner, name string) error {
-	h, err := (*engine.Engine)(r).History(name)
-	if err != nil {
+	h, missing, err := (*engine.Engine)(r).History(name)
+	if h == nil {
 		return err
 	}
-	missing, err := h.Survey(r.Dir, name)
 	for _, problem := range missing {
 		printLine(out, name, "journal", problem)
 	}

@@ -121,6 +121,13 @@ func (w *Work) Use(keys ...string) {
 	}
 }
 
+// SoFar returns the parameters and files that the stage has read until now.
+func (w *Work) SoFar() *Record {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return &Record{Params: maps.Clone(w.record.Params), Inputs: maps.Clone(w.record.Inputs)}
+}
+
 // WriteForm adds an output that people fill in. If they do so in place, their
 // copy is set aside when the stage next runs, and never overwritten.
 func (w *Work) WriteForm(name string, data []byte) {
