@@ -18,12 +18,13 @@ type Forecast struct {
 
 // An Estimate is the range of what one model has still to be asked.
 type Estimate struct {
-	Model     params.Model
-	Recorded  int // calls of the design that the journal holds
-	Low, High Amount
-	Measured  bool     // recorded usage went into the range
-	Waves     []int    // its calls in each wave, if they went in batches
-	Cache     CacheUse // of the recorded calls
+	Model        params.Model
+	Recorded     int // calls of the design that the journal holds
+	Low, High    Amount
+	Measured     bool    // recorded usage went into the range
+	Waves        []int   // its calls in each wave, if they went in batches
+	CachedTokens int     // of the recorded calls' input
+	SavedByCache float64 // dollars, in those calls
 }
 
 // The assumptions of a forecast, which docs/costs.md explains.
@@ -44,7 +45,7 @@ func (r *Rehearsal) Forecast(recorded string, attempts int) (Forecast, error) {
 	}
 	forecast := Forecast{Steps: r.steps, Models: make([]Estimate, len(r.order))}
 	for i, a := range r.order {
-		forecast.Models[i] = Estimate{Model: a.model, Recorded: a.recorded, Low: a.simulated, High: a.simulated, Waves: a.waves, Cache: a.cache}
+		forecast.Models[i] = Estimate(*a)
 		f.estimates[a] = &forecast.Models[i]
 	}
 	if forecast.Steps == 0 {
@@ -137,7 +138,7 @@ func (f *forecaster) byCall(j jobs, varies bool) {
 			bytes.high += q.value * growth.high
 		}
 		tokensPerByte := span{1 / (bytesPerToken + 1.5), 1 / (bytesPerToken - 1)}
-		if d := f.density[c.account.model.ID()]; d != nil {
+		if d := f.density[c.account.Model.ID()]; d != nil {
 			tokensPerByte, e.Measured = span{0.85 * d.tokens / d.bytes, 1.15 * d.tokens / d.bytes}, true
 		}
 		reply, length := f.expected(c), span{1, j.announced / j.asked}

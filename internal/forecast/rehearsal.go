@@ -75,7 +75,8 @@ func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Call) (backend
 	cell := r.cellOf(c)
 	if c.Model.Simulated() {
 		outcome, err := backend.Simulated{}.Answer(ctx, c)
-		cell.account.simulated.add(amountOf(outcome.Reply.Usage), 1)
+		cell.account.Low.add(amountOf(outcome.Reply.Usage), 1)
+		cell.account.High = cell.account.Low
 		return outcome, err
 	}
 	if c.Embed == nil && backend.InBatches(c.Model, true) {
@@ -96,21 +97,21 @@ func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Call) (backend
 
 func (r *Rehearsal) countInWave(a *account) {
 	wave := r.waves + r.job.waves
-	for len(a.waves) <= wave {
-		a.waves = append(a.waves, 0)
+	for len(a.Waves) <= wave {
+		a.Waves = append(a.Waves, 0)
 	}
-	a.waves[wave]++
+	a.Waves[wave]++
 	r.job.waves++
 	r.stepWaves = max(r.stepWaves, r.job.waves)
 }
 
 func (r *Rehearsal) countRecorded(c *backend.Call, reply llm.Reply) {
 	cell := r.cellOf(c)
-	cell.account.recorded++
+	cell.account.Recorded++
 	if !c.Model.Simulated() {
-		cell.account.cache.Tokens += reply.Usage.Cached
+		cell.account.CachedTokens += reply.Usage.Cached
 		if prices := c.Model.Prices; prices != nil {
-			cell.account.cache.Saved += prices.SavedByCache(reply.Usage)
+			cell.account.SavedByCache += prices.SavedByCache(reply.Usage)
 		}
 		r.job.spent(cell, reply.Usage)
 		cell.replayed.add(c.Attempt, reply.Usage, len(reply.Text))

@@ -8,7 +8,6 @@ import (
 
 	"trolley/internal/backend"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/params"
 )
 
 // An Amount is a number of calls, with their tokens. Output includes reasoning.
@@ -22,20 +21,8 @@ func (a *Amount) add(b Amount, times float64) {
 	a.Output += times * b.Output
 }
 
-// An account is what a rehearsal has seen of one model.
-type account struct {
-	model     params.Model
-	recorded  int
-	simulated Amount
-	waves     []int // its calls in each, if they went in batches
-	cache     CacheUse
-}
-
-// CacheUse is what a provider's cache did for some recorded calls.
-type CacheUse struct {
-	Tokens int     // of input, that it served
-	Saved  float64 // dollars
-}
+// An account is what a rehearsal has seen of one model. Its range holds only simulated calls, which need no estimate.
+type account Estimate
 
 // A cell is one model's calls at one step and in one condition, which are alike.
 type cell struct {
@@ -53,7 +40,7 @@ func (r *Rehearsal) cellOf(c *backend.Call) *cell {
 	id := cellID{c.Model.Name, c.Step, c.Condition}
 	if r.cells[id] == nil {
 		if r.accounts[id.model] == nil {
-			r.accounts[id.model] = &account{model: c.Model}
+			r.accounts[id.model] = &account{Model: c.Model}
 			r.order = append(r.order, r.accounts[id.model])
 		}
 		request := c.Request.Request

@@ -47,7 +47,7 @@ func (s *Session) Forecast() (Forecast, error) {
 	rehearsed, err := s.rehearsal.Forecast(s.Recorded, s.Attempts)
 	all := Forecast{Steps: rehearsed.Steps}
 	for _, e := range rehearsed.Models {
-		all.Models = append(all.Models, Estimate{e.Model, e.Recorded, Amount(e.Low), Amount(e.High), e.Measured, e.Waves, e.Cache.Tokens, e.Cache.Saved})
+		all.Models = append(all.Models, Estimate{e.Model, e.Recorded, Amount(e.Low), Amount(e.High), e.Measured, e.Waves, e.CachedTokens, e.SavedByCache})
 	}
 	return all, err
 }
