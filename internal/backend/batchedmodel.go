@@ -62,7 +62,11 @@ func (m *batchedModel) body(host batches.Host, tokenField string, request llm.Re
 			return nil, err
 		}
 	}
-	return m.encoders[tokenField].Body(request)
+	payload, err := m.encoders[tokenField].Payload(request)
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(payload)
 }
 
 func (m *batchedModel) enqueue(host batches.Host, call batches.Call) {

@@ -25,8 +25,8 @@ const Discounted = 0.5
 type Batches interface {
 	// Limits returns the most calls in a batch, and the most bytes in their bodies and wrapping.
 	Limits() (calls, bytes int)
-	// Body returns what a live call would send.
-	Body(request llm.Request) (json.RawMessage, error)
+	// Payload returns what a live call would send.
+	Payload(request llm.Request) (map[string]any, error)
 	Submit(ctx context.Context, name, model string, lines []Line) (id string, err error)
 	// Find returns the id of a batch that may have been submitted, or "" if it was not.
 	// It returns ErrCannotTell while that cannot be known yet.

@@ -41,13 +41,7 @@ type resultLine struct {
 // Limits has Google's for bytes. That for calls is ours, since the results come as one document.
 func (batches) Limits() (calls, bytes int) { return 5000, 20e6 }
 
-func (batches) Body(request llm.Request) (json.RawMessage, error) {
-	payload, err := payload(request)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(payload)
-}
+func (batches) Payload(request llm.Request) (map[string]any, error) { return payload(request) }
 
 func (b batches) Submit(ctx context.Context, name, model string, lines []provider.Line) (id string, err error) {
 	type object = map[string]any

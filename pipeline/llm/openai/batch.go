@@ -38,13 +38,7 @@ type batch struct {
 // Limits are OpenAI's. Azure takes more calls, but does not state its bytes.
 func (batches) Limits() (calls, bytes int) { return 50_000, 200e6 }
 
-func (b batches) Body(request llm.Request) (json.RawMessage, error) {
-	payload, err := b.payload(request)
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(payload)
-}
+func (b batches) Payload(request llm.Request) (map[string]any, error) { return b.payload(request) }
 
 func (b batches) Submit(ctx context.Context, name, _ string, lines []provider.Line) (id string, err error) {
 	file, err := b.upload(ctx, name, lines)
