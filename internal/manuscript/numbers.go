@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -13,6 +12,7 @@ import (
 	"trolley/internal/methods"
 	"trolley/internal/stored"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/words"
 )
 
 const numbersFormat = 1
@@ -56,18 +56,13 @@ func (a *account) keyedNumbers() map[string]methods.Number {
 	}
 	keyed := map[string]methods.Number{}
 	for _, n := range all {
-		key := keyOf(n.Name)
+		key := words.Identifier(n.Name)
 		for keyed[key].Name != "" { // two names may differ only in what a key cannot hold
 			key += "_other"
 		}
 		keyed[key] = n
 	}
 	return keyed
-}
-
-func keyOf(name string) string {
-	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isBreak), "_")
 }
 
 // A citedClaim has the shortcodes of a claim's numbers, by the end of their names. That of the estimate is under "".

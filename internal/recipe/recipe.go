@@ -64,8 +64,7 @@ func (r Recipe) Since(earlier Recipe) (all []Difference) {
 			all = append(all, Difference{Parameter, key, was, is})
 		}
 	}
-	files := slices.Sorted(maps.Keys(r.Files))
-	files = slices.AppendSeq(files, maps.Keys(earlier.Files))
+	files := slices.AppendSeq(slices.Collect(maps.Keys(r.Files)), maps.Keys(earlier.Files))
 	slices.Sort(files)
 	for _, file := range slices.Compact(files) {
 		if earlier.Files[file] != r.Files[file] {

@@ -13,10 +13,8 @@ type version struct {
 
 // Version returns the version that a model first reported, or "".
 func (j *Journal) Version(provider, model string) string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	if known := j.versions[provider+"/"+model]; len(known) > 0 {
-		return known[0].name
+	if known := j.Versions(provider, model); len(known) > 0 {
+		return known[0]
 	}
 	return ""
 }
@@ -34,7 +32,7 @@ func (j *Journal) Versions(provider, model string) []string {
 
 // Versions is Journal.Versions for the journal in a folder, which may be absent. It writes nothing there.
 func Versions(folder, provider, model string) ([]string, error) {
-	j, err := Open(folder, func(string) {})
+	j, err := Open(folder, ignore)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package power
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -138,10 +139,7 @@ func claimsOf(ctx context.Context, simulation *study.Simulation, master int64, r
 		}
 		return err
 	})
-	if at := slices.IndexFunc(errs, func(err error) bool { return err != nil }); at >= 0 {
-		return nil, errs[at]
-	}
-	return tables, nil
+	return tables, cmp.Or(errs...)
 }
 
 var errNoClaims = errors.New("the study has no table of claims")

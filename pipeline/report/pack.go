@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -94,14 +93,7 @@ func (k packer) putTables() (map[string][]download, error) {
 		if len(csv) <= largestDownload {
 			add(t, "CSV", ".csv", csv)
 		} else {
-			packed, err := compress(func(w io.Writer) error {
-				_, err := w.Write(csv)
-				return err
-			})
-			if err != nil {
-				return nil, err
-			}
-			add(t, "CSV (gzip)", ".csv.gz", packed)
+			add(t, "CSV (gzip)", ".csv.gz", compress(csv))
 		}
 		if !t.Bulk {
 			add(t, "LaTeX", ".tex", sheet.LaTeX(k.Study, t))

@@ -4,9 +4,7 @@ import (
 	"bytes"
 	"encoding/ascii85"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"path"
 	"runtime"
 
@@ -29,23 +27,23 @@ type packer struct {
 
 func (k packer) file(name string) string { return k.Outputs.Path(Folder, k.Study, name+".js") }
 
-func compress(write func(io.Writer) error) ([]byte, error) {
+func compress(data []byte) []byte {
 	var out bytes.Buffer
 	z, _ := gzip.NewWriterLevel(&out, gzipLevel) // it fails only for an unknown level
-	err := errors.Join(write(z), z.Close())
-	return out.Bytes(), err
+	_, _ = z.Write(data)                         // writing to memory cannot fail
+	_ = z.Close()
+	return out.Bytes()
 }
 
 // put writes a piece. Ascii85 adds a quarter to its size, where base64 would add a third.
 func (k packer) put(name string, value any) error {
-	packed, err := compress(func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(value)
-	})
-	if err != nil {
+	var plain bytes.Buffer
+	encoder := json.NewEncoder(&plain)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
 		return err
 	}
+	packed := compress(plain.Bytes())
 	text := make([]byte, ascii85.MaxEncodedLen(len(packed)))
 	text = text[:ascii85.Encode(text, packed)]
 	for i, digit := range text { // two digits would need escapes, so they take letters that Ascii85 does not use

@@ -91,7 +91,7 @@ func (o *Outputs) Explain(name string, filters []string) (*Explanation, error) {
 				return nil, err
 			}
 			for _, s := range r.Observations {
-				parquet = append(parquet, o.observationFile(s.Table))
+				parquet = append(parquet, o.paths.Observed(s.Table))
 			}
 			e.Results = append(e.Results, r)
 		}

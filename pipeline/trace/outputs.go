@@ -104,10 +104,6 @@ func (o *Outputs) resultFile(name string) string {
 	return o.paths.Results(name + ".parquet")
 }
 
-func (o *Outputs) observationFile(name string) string {
-	return o.paths.Observed(name)
-}
-
 // Result returns a result table.
 func (o *Outputs) Result(name string) (*result.Table, error) {
 	if err := o.check(o.resultFile(name), o.records[stage.Analyze].Outputs); err != nil {
@@ -131,7 +127,7 @@ func (o *Outputs) Observations(name string) (*frame.Table, error) {
 
 // stream is Observations with the long texts left on disk; see frame.StreamParquet.
 func (o *Outputs) stream(name string) (*frame.Table, error) {
-	file, inputs := o.observationFile(name), o.records[stage.Analyze].Inputs
+	file, inputs := o.paths.Observed(name), o.records[stage.Analyze].Inputs
 	if table := o.observations[name]; table != nil {
 		return table, nil
 	} else if inputs[file] == "" {
