@@ -6,9 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
-	"maps"
-	"slices"
 	"sync"
 )
 
@@ -142,13 +139,6 @@ func (j *Journal) FindAnswer(key string) (outcome Outcome, found bool, err error
 		err = json.Unmarshal(data, &outcome)
 	}
 	return outcome, true, err
-}
-
-// Keys returns the keys for which Find has an outcome, in no order.
-func (j *Journal) Keys() iter.Seq[string] {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return slices.Values(slices.Collect(maps.Keys(j.index)))
 }
 
 // Read returns the whole record that Find answers from. It is an error if there is none.

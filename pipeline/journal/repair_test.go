@@ -41,7 +41,7 @@ func repaired(t *testing.T, name string, damaged []byte) (report Repaired, keys 
 	j, err := Open(folder, func(note string) { t.Error(note) })
 	must(t, err)
 	defer j.Close()
-	for key := range j.Keys() {
+	for key := range j.index {
 		var n int
 		_, _ = fmt.Sscanf(key, "key%d", &n)
 		if outcome, _, err := j.FindAnswer(key); err != nil || outcome.Reply.Text != numbered(n).Reply.Text {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"maps"
 	"slices"
 	"testing"
 )
@@ -17,7 +18,7 @@ func TestKeysRecordsAndVersionsAreThoseOfUsableReplies(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if keys := slices.Sorted(j.Keys()); !slices.Equal(keys, []string{"a", "b", "c"}) {
+	if keys := slices.Sorted(maps.Keys(j.index)); !slices.Equal(keys, []string{"a", "b", "c"}) {
 		t.Errorf("the keys are %v", keys)
 	}
 	if r, err := j.Read("b"); err != nil || r.Reply.Text != "reply b" || r.Request.Model != "m" {
