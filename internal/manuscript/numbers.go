@@ -2,17 +2,17 @@ package manuscript
 
 import (
 	"cmp"
-	"encoding/json"
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/markdown"
 	"trolley/internal/methods"
+	"trolley/internal/stored"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/words"
 )
 
 const numbersFormat = 1
@@ -37,9 +37,9 @@ func (d *draft) addNumbers() error {
 			variables[a.Name][key] = text
 		}
 	}
-	asJSON, err1 := json.MarshalIndent(map[string]any{"format": numbersFormat, "studies": numbers}, "", "  ")
+	asJSON, err1 := stored.JSON(map[string]any{"format": numbersFormat, "studies": numbers})
 	asYAML, err2 := yaml.Marshal(variables)
-	d.files["numbers.json"], d.files["_variables.yml"] = append(asJSON, '\n'), asYAML
+	d.files["numbers.json"], d.files["_variables.yml"] = asJSON, asYAML
 	return cmp.Or(err1, err2)
 }
 
@@ -56,18 +56,13 @@ func (a *account) keyedNumbers() map[string]methods.Number {
 	}
 	keyed := map[string]methods.Number{}
 	for _, n := range all {
-		key := keyOf(n.Name)
+		key := words.Identifier(n.Name)
 		for keyed[key].Name != "" { // two names may differ only in what a key cannot hold
 			key += "_other"
 		}
 		keyed[key] = n
 	}
 	return keyed
-}
-
-func keyOf(name string) string {
-	isBreak := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
-	return strings.Join(strings.FieldsFunc(strings.ToLower(name), isBreak), "_")
 }
 
 // A citedClaim has the shortcodes of a claim's numbers, by the end of their names. That of the estimate is under "".

@@ -15,6 +15,7 @@ import (
 
 	"trolley/internal/hashes"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stage"
@@ -103,20 +104,12 @@ func (o *Outputs) resultFile(name string) string {
 	return o.paths.Results(name + ".parquet")
 }
 
-func (o *Outputs) observationFile(name string) string {
-	return o.paths.Observed(name)
-}
-
 // Result returns a result table.
 func (o *Outputs) Result(name string) (*result.Table, error) {
 	if err := o.check(o.resultFile(name), o.records[stage.Analyze].Outputs); err != nil {
 		return nil, err
 	}
-	data, err := o.dir.Read(o.resultFile(name))
-	if err != nil {
-		return nil, err
-	}
-	return result.ReadParquet(data)
+	return stored.Read(o.dir, o.resultFile(name), result.ReadParquet)
 }
 
 // Observations returns an observation table, which is empty if the analysis found none.
@@ -134,7 +127,7 @@ func (o *Outputs) Observations(name string) (*frame.Table, error) {
 
 // stream is Observations with the long texts left on disk; see frame.StreamParquet.
 func (o *Outputs) stream(name string) (*frame.Table, error) {
-	file, inputs := o.observationFile(name), o.records[stage.Analyze].Inputs
+	file, inputs := o.paths.Observed(name), o.records[stage.Analyze].Inputs
 	if table := o.observations[name]; table != nil {
 		return table, nil
 	} else if inputs[file] == "" {
