@@ -160,7 +160,7 @@ func (e *experiment) fit(formula string, rows []answer, extra ...design.Variable
 	return ordinal.Fit(formula, variables)
 }
 
-// noteModel records what Refit needs.
+// noteModel records what refit needs.
 func (e *experiment) noteModel(row *result.Row, formula string) *result.Row {
 	for _, f := range e.factors {
 		row.Setting("levels of "+f.Name, strings.Join(f.levelNames(), " | "))
@@ -171,8 +171,8 @@ func (e *experiment) noteModel(row *result.Row, formula string) *result.Row {
 //go:embed refit.R
 var refitCode string
 
-// Refit fits a row's ordinal model in R.
-func (*Params) Refit(_ string, row *result.Row) string {
+// refit fits a row's ordinal model in R.
+func refit(_ string, row *result.Row) string {
 	if row.Lineage.Settings["formula"] == "" {
 		return ""
 	}

@@ -85,7 +85,7 @@ func declare(name string, definition Definition) study.Study {
 		Power:       study.Hook((*Params).power),
 		Effects:     effects,
 		Undecidable: undecidable,
-		Refit:       written.Refit,
+		Refit:       refit,
 	}
 }
 

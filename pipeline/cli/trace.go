@@ -15,6 +15,7 @@ import (
 
 	"trolley/internal/compare"
 	"trolley/internal/layout"
+	"trolley/pipeline/result"
 	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
@@ -39,7 +40,9 @@ func (a *app) explainCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				refitter, _ = studies[0].Params().(trace.Refitter)
+				if hook := studies[0].Refit; hook != nil {
+					refitter = refitHook(hook)
+				}
 			}
 			outputs, err := trace.OpenIn(a.dir, run, name)
 			if err != nil {
@@ -67,6 +70,11 @@ func (a *app) explainCommand() *cobra.Command {
 	c.Flags().UintVar(&rows, "rows", 5, "list `N` observations of each kind")
 	return c
 }
+
+// A refitHook is a study's field Refit, as a trace.Refitter.
+type refitHook func(table string, row *result.Row) string
+
+func (hook refitHook) Refit(table string, row *result.Row) string { return hook(table, row) }
 
 // target reads STUDY/TABLE, or the path of a table or figure. Either may start with variants/NAME.
 func (a *app) target(typed string) (run layout.Outputs, study, table string) {

@@ -4,10 +4,13 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"trolley/pipeline/chart"
+	"trolley/pipeline/cli"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
+	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
@@ -77,6 +80,26 @@ func TestAHookIsAFieldOrElseAMethod(t *testing.T) {
 	s.Methods = func(any) string { return "from the field" }
 	if got := s.WithMethods().Methods(s.Params()); got != "from the field" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnExportHasTheRCodeOfTheFieldRefit(t *testing.T) {
+	t.Parallel()
+	s, dir := seating, workspace.Dir(t.TempDir())
+	s.Render = func(*study.Render) error { return nil }
+	s.Refit = func(table string, _ *result.Row) string { return "# a recipe for " + table }
+	if err := dir.Write("params.yaml", []byte("{models: [{provider: sim, model: sim-01}], seating: {}}")); err != nil {
+		t.Fatal(err)
+	}
+	program := cli.Program{Studies: []study.Study{s}, Code: fstest.MapFS{}}
+	for _, args := range [][]string{{"run"}, {"explain", "seating/counts", "--export", dir.Path("rows")}} {
+		var out strings.Builder
+		if status := program.Main(append(args, "-C", string(dir)), nil, &out, &out); status != 0 {
+			t.Fatalf("%v: %s", args, &out)
+		}
+	}
+	if script, err := dir.Read("rows/refit.R"); !strings.Contains(string(script), "# a recipe for counts") {
+		t.Errorf("%v; the script is:\n%s", err, script)
 	}
 }
 
