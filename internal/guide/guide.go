@@ -4,10 +4,10 @@ package guide
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/parse"
@@ -58,7 +58,7 @@ type Turn struct {
 	Rejected bool `json:"rejected,omitempty"`
 }
 
-var coordinateName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+var coordinateName = lazy.Compile(`^[a-z][a-z0-9_-]*$`)
 
 // At returns a call's coordinates. A value may hold spaces, so it goes on until the next word of the form name=value.
 func At(call ask.Call) map[string]string {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
@@ -89,7 +90,8 @@ func Add[T lineage.Observation](s *Sheet, m Measure, rows lineage.Set[T], read f
 	unitOf := func(row T) string { return units[read(row).Place] }
 
 	if s.size > 0 {
-		drawn := setOf(Draw(places, func(p Place) Place { return p }, s.size, s.master))
+		itself := func(p Place) Place { return p }
+		drawn := lists.Set(Draw(places, itself, s.size, s.master), itself)
 		sample := rows.Where("drawn for "+m.Name, func(row T) bool { return drawn[read(row).Place] })
 		for _, unit := range lineage.By(sample, "unit", unitOf) {
 			if unit.Len() > 0 {
@@ -99,17 +101,9 @@ func Add[T lineage.Observation](s *Sheet, m Measure, rows lineage.Set[T], read f
 		}
 	}
 	if answered.Len() > 0 {
-		rated := setOf(lineage.Values(answered, func(r Rating) string { return r.Unit }))
+		rated := lists.Set(answered.Rows(), func(r Rating) string { return r.Unit })
 		compare(s, m, answered, rows.Where("rated by a person", func(row T) bool { return rated[unitOf(row)] }), unitOf, read, show)
 	}
-}
-
-func setOf[T comparable](members []T) map[T]bool {
-	set := make(map[T]bool, len(members))
-	for _, member := range members {
-		set[member] = true
-	}
-	return set
 }
 
 // Finish adds the sheet, its texts and the table of agreement to the results.
