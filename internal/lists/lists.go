@@ -1,7 +1,11 @@
-// Package lists holds the few operations on slices that the standard library lacks. All keep the order of the list.
+// Package lists holds the few operations on slices that the standard library lacks. They keep the order of the list, unless they say that they sort.
 package lists
 
-import "slices"
+import (
+	"cmp"
+	"maps"
+	"slices"
+)
 
 // Map returns a value for each item. It is nil for an empty list.
 func Map[T, V any](list []T, of func(T) V) []V {
@@ -10,6 +14,21 @@ func Map[T, V any](list []T, of func(T) V) []V {
 		values = append(values, of(item))
 	}
 	return values
+}
+
+// Filter returns the items that pass a test, and leaves the list as it is. It is nil if none does.
+func Filter[T any](list []T, keep func(T) bool) (kept []T) {
+	for _, item := range list {
+		if keep(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+// All reports whether every item passes a test.
+func All[T any](list []T, test func(T) bool) bool {
+	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
 }
 
 // Count returns how many items pass a test.
@@ -34,6 +53,19 @@ func Distinct[T comparable](list []T) (distinct []T) {
 	return distinct
 }
 
+// SortedDistinct returns each item once, in ascending order.
+func SortedDistinct[T cmp.Ordered](list []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(list)))
+}
+
+// SortedByKey returns a map's values, in the order of their keys.
+func SortedByKey[K cmp.Ordered, V any](m map[K]V) []V {
+	return Map(slices.Sorted(maps.Keys(m)), func(key K) V { return m[key] })
+}
+
+// Members returns the items as a set.
+func Members[T comparable](list []T) map[T]bool { return Set(list, func(item T) T { return item }) }
+
 // Set returns the keys that the items have.
 func Set[T any, K comparable](list []T, keyOf func(T) K) map[K]bool {
 	keys := map[K]bool{}
@@ -51,4 +83,14 @@ func Group[T any, K comparable](list []T, keyOf func(T) K) map[K][]T {
 		groups[key] = append(groups[key], item)
 	}
 	return groups
+}
+
+// Lookup returns a map with an entry for each item. Of two with the same key, the later counts.
+func Lookup[T any, K comparable, V any](list []T, entryOf func(T) (K, V)) map[K]V {
+	entries := make(map[K]V, len(list))
+	for _, item := range list {
+		key, value := entryOf(item)
+		entries[key] = value
+	}
+	return entries
 }
