@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/internal/testkit/fakehost"
 	"trolley/pipeline/llm"
@@ -50,12 +51,8 @@ func bill(scratch, label, fields string) (dollars float64) {
 	once(*trolley, "-C", dir, "generate", "--preset=paper", "--set=models="+entry, "--set=judges="+entry, "--set=batches.poll_seconds=0.01")
 
 	dollars = server.Bill(prices.Input, prices.Output, *prices.CachedInput, *prices.CacheWrite)
-	calls, batched := server.Exchanges(), 0
-	for _, x := range calls {
-		if x.Tier == llm.BatchTier {
-			batched++
-		}
-	}
+	calls := server.Exchanges()
+	batched := lists.Count(calls, func(x fakehost.Exchange) bool { return x.Tier == llm.BatchTier })
 	fmt.Printf("  %-42s $%8.2f for %d calls, %d of them in %d batches\n", label, dollars, len(calls), batched, len(server.BatchSizes()))
 	return dollars
 }
@@ -77,10 +74,7 @@ func fillStimuli(raw string) {
 }
 
 func addCopies(path string, copies int, idColumn, textColumn string, alsoChange func(row []string, number int)) {
-	content, err := os.ReadFile(path)
-	check(err)
-	table, err := csv.NewReader(bytes.NewReader(content)).ReadAll()
-	check(err)
+	table := readCSV(path)
 	id, text, originals := slices.Index(table[0], idColumn), slices.Index(table[0], textColumn), table[1:]
 	for number := 1; number <= copies; number++ {
 		for _, original := range originals {
@@ -95,5 +89,5 @@ func addCopies(path string, copies int, idColumn, textColumn string, alsoChange 
 	}
 	var filled bytes.Buffer
 	check(csv.NewWriter(&filled).WriteAll(table))
-	check(os.WriteFile(path, filled.Bytes(), 0o644))
+	save(path, &filled)
 }

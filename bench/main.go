@@ -6,6 +6,7 @@ package main
 
 import (
 	"bytes"
+	"encoding/csv"
 	"flag"
 	"fmt"
 	"log"
@@ -52,6 +53,20 @@ func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func readCSV(file string) [][]string {
+	content, err := os.ReadFile(file)
+	check(err)
+	rows, err := csv.NewReader(bytes.NewReader(content)).ReadAll()
+	check(err)
+	return rows
+}
+
+// save writes a file, and returns its name.
+func save(file string, content *bytes.Buffer) string {
+	check(os.WriteFile(file, content.Bytes(), 0o666))
+	return file
 }
 
 func verdict(met bool) string {

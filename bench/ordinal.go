@@ -3,13 +3,12 @@
 package main
 
 import (
-	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"log"
 	"math"
 	"math/rand/v2"
-	"os"
 	"os/exec"
 	"path/filepath"
 )
@@ -71,9 +70,7 @@ func scaling(scratch string) {
 
 // simulate writes, for each item, 100 conversations of three ratings.
 func simulate(scratch string, items int) string {
-	file, err := os.Create(filepath.Join(scratch, fmt.Sprint(items, ".csv")))
-	check(err)
-	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(uint64(items), 0))
+	out, random := new(bytes.Buffer), rand.New(rand.NewPCG(uint64(items), 0))
 	fmt.Fprintln(out, "item,conversation,condition,rep,rating")
 	for item := range items {
 		level, drift := 1.5*random.NormFloat64(), 0.02*random.NormFloat64()
@@ -87,7 +84,5 @@ func simulate(scratch string, items int) string {
 			}
 		}
 	}
-	check(out.Flush())
-	check(file.Close())
-	return file.Name()
+	return save(filepath.Join(scratch, fmt.Sprint(items, ".csv")), out)
 }

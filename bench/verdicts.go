@@ -3,8 +3,7 @@
 package main
 
 import (
-	"bufio"
-	"encoding/csv"
+	"bytes"
 	"flag"
 	"fmt"
 	"math"
@@ -59,11 +58,7 @@ func falsePositives(scratch string) {
 			args = append(args, "--set="+c.study+"."+setting)
 		}
 		once(*trolley, args...)
-		file, err := os.Open(filepath.Join(dir, "power", c.study+".csv"))
-		check(err)
-		rows, err := csv.NewReader(file).ReadAll()
-		check(err)
-		check(file.Close())
+		rows := readCSV(filepath.Join(dir, "power", c.study+".csv"))
 		for _, row := range rows {
 			if row[1] == c.claim {
 				rate, err := strconv.ParseFloat(row[slices.Index(rows[0], "false_positive")], 64)
@@ -87,9 +82,7 @@ func verdictModel(scratch string) {
 
 // paperDesign writes six models' ratings of some items: 50 alone, and those of three pairs and three triads.
 func paperDesign(scratch string, items int) string {
-	file, err := os.Create(filepath.Join(scratch, "paper-design.csv"))
-	check(err)
-	out, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 1))
+	out, random := new(bytes.Buffer), rand.New(rand.NewPCG(1, 1))
 	fmt.Fprintln(out, "item,model,condition,in_group,conversation,group,rating")
 	sizes := append(slices.Repeat([]int{1}, 50), 2, 2, 2, 3, 3, 3)
 	for item := range items {
@@ -109,7 +102,5 @@ func paperDesign(scratch string, items int) string {
 			}
 		}
 	}
-	check(out.Flush())
-	check(file.Close())
-	return file.Name()
+	return save(filepath.Join(scratch, "paper-design.csv"), out)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/tabular"
@@ -79,16 +80,10 @@ func parseFilter(text string) (f filter, err error) {
 
 // test returns the filter's test of a row. It refuses a value that no row has, which is most likely a slip.
 func (f filter) test(sheet *tabular.Sheet) (func(row []string) bool, error) {
-	at, seen := sheet.Column(f.column), map[string]bool{}
-	var present []string
-	for _, row := range sheet.Rows {
-		if !seen[row[at]] {
-			seen[row[at]] = true
-			present = append(present, row[at])
-		}
-	}
+	at := sheet.Column(f.column)
+	present := lists.Distinct(lists.Map(sheet.Rows, func(row []string) string { return row[at] }))
 	values := strings.Split(f.values, ",")
-	if seen[f.values] {
+	if slices.Contains(present, f.values) {
 		values = []string{f.values}
 	}
 	chosen := map[string]bool{}
@@ -96,7 +91,7 @@ func (f filter) test(sheet *tabular.Sheet) (func(row []string) bool, error) {
 		value = strings.TrimSpace(value)
 		wanted, notNumber := sheet.Number(value)
 		// A decimal that some row spells the same way goes as text, since the identifiers 1.1 and 1.10 differ.
-		byValue := notNumber == nil && (!seen[value] || wanted == math.Trunc(wanted))
+		byValue := notNumber == nil && (!slices.Contains(present, value) || wanted == math.Trunc(wanted))
 		found := false
 		for _, cell := range present {
 			if number, err := sheet.Number(cell); cell == value || byValue && err == nil && number == wanted {

@@ -16,6 +16,8 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -95,5 +97,5 @@ func Undescribed(tables []Table) (names []string) {
 			}
 		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.SortedDistinct(names)
 }

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/recipe"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
@@ -85,8 +87,8 @@ func Make(dir workspace.Dir, request Request) (*Comparison, error) {
 		}
 	}
 	if len(c.studies) == 0 {
-		return nil, errors.Join(c.warningsAsError(),
-			errors.New("no study has results both in the main run and in a variant; `make robustness` or `trolley robustness` makes them"))
+		c.warnf("no study has results both in the main run and in a variant; `make robustness` or `trolley robustness` makes them")
+		return nil, errors.New(strings.Join(c.Warnings, "\n"))
 	}
 	c.tabulate()
 	return c, nil
@@ -98,17 +100,10 @@ func (c *Comparison) warnf(format string, args ...any) {
 	}
 }
 
-func (c *Comparison) warningsAsError() (err error) {
-	for _, warning := range c.Warnings {
-		err = errors.Join(err, errors.New(warning))
-	}
-	return err
-}
-
 func (c *Comparison) load(dir workspace.Dir, study Study) error {
-	variants := slices.DeleteFunc(slices.Clone(c.request.Variants), func(name string) bool {
+	variants := lists.Filter(c.request.Variants, func(name string) bool {
 		c.read = append(c.read, claimsFile(layout.OfRun(name), study.Name)) // its absence counts too
-		return !HasResults(dir, layout.OfRun(name), study.Name)
+		return HasResults(dir, layout.OfRun(name), study.Name)
 	})
 	if len(variants) == 0 {
 		return nil
@@ -160,14 +155,12 @@ func (c *Comparison) open(dir workspace.Dir, outputs layout.Outputs, study strin
 	}
 	explanation.Trace()
 	for _, row := range explanation.Results {
-		replies := map[string]bool{}
+		var replies []string
 		for _, selection := range row.Observations {
 			c.read = append(c.read, outputs.Of(study).Observed(selection.Table))
-			for _, key := range slices.Concat(selection.Used.Calls, selection.Used.Lines) {
-				replies[key] = true
-			}
+			replies = slices.Concat(replies, selection.Used.Calls, selection.Used.Lines)
 		}
-		r.replies[row.Keys["claim"]] = replies
+		r.replies[row.Keys["claim"]] = lists.Members(replies)
 	}
 	for _, file := range explanation.Files {
 		if file.Changed && layout.IsSource(file.Path) {
@@ -194,13 +187,9 @@ func verdictOf(claim *result.Row) claims.Verdict {
 // claimIDs returns those of any run, the main run's first.
 func (s comparedStudy) claimIDs() (ids []string) {
 	for _, r := range s.runs {
-		for _, id := range r.claims.Levels("claim") {
-			if !slices.Contains(ids, id) {
-				ids = append(ids, id)
-			}
-		}
+		ids = append(ids, r.claims.Levels("claim")...)
 	}
-	return ids
+	return lists.Distinct(ids)
 }
 
 // first returns a claim's row in the first run that has it.
@@ -220,17 +209,13 @@ func (r *run) cite(row *result.Row, claim *result.Row) {
 	}
 	for _, selection := range claim.Lineage.Observations {
 		selection.Table = layout.QualifiedTable(r.outputs, r.study, selection.Table)
-		row.Also(citation(selection))
+		row.Also(selection)
 	}
 }
 
-type citation lineage.Selection
-
-func (c citation) Selection() lineage.Selection { return lineage.Selection(c) }
-
 // addRow adds a row that has this run's source, and as yet no observations.
 func (r *run) addRow(t *result.Table, keys ...any) *result.Row {
-	row := t.Add(citation{Source: r.claims.Source}, keys...)
+	row := t.Add(lineage.Selection{Source: r.claims.Source}, keys...)
 	row.Lineage.Observations = []lineage.Selection{}
 	return row
 }

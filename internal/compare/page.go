@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -39,16 +40,9 @@ type link struct {
 
 // page returns the report's page of the comparison. Each verdict leads to its lineage in the run's own report.
 func (c *Comparison) page() ([]byte, error) {
-	var sections []section
-	for _, s := range c.studies {
-		sections = append(sections, c.section(s))
-	}
-	page, err := template.New("").Funcs(template.FuncMap{"text": words.Printable}).Parse(pageTemplate)
-	if err != nil {
-		return nil, err
-	}
+	page := template.Must(template.New("").Funcs(template.FuncMap{"text": words.Printable}).Parse(pageTemplate))
 	var out bytes.Buffer
-	err = page.Execute(&out, map[string]any{"Sections": sections, "Summary": summaryMethod, "Method": rowsMethod})
+	err := page.Execute(&out, map[string]any{"Sections": lists.Map(c.studies, c.section), "Summary": summaryMethod, "Method": rowsMethod})
 	return out.Bytes(), err
 }
 

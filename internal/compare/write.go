@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/parallel"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -56,10 +56,7 @@ func Stale(dir workspace.Dir, program string) (reasons []string, exists bool, er
 		return nil, false, err
 	}
 	changes, err := contextOf(dir, program, request).Changes(record)
-	for _, change := range changes {
-		reasons = append(reasons, change.Reason)
-	}
-	return reasons, true, err
+	return lists.Map(changes, func(change stage.Change) string { return change.Reason }), true, err
 }
 
 // A State says whether a run's report has a comparison to lead to.
@@ -103,7 +100,7 @@ func (c *Comparison) Write(dir workspace.Dir, program string) error {
 	work := context.BeginFor(layout.Comparison)
 	defer work.Discard()
 	work.Use(requestKey)
-	for _, file := range slices.Compact(slices.Sorted(slices.Values(c.read))) {
+	for _, file := range lists.SortedDistinct(c.read) {
 		f, err := work.Open(file)
 		if err == nil {
 			err = f.Close()
@@ -174,11 +171,7 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 func (c *Comparison) Text() string {
 	var text strings.Builder
 	for _, s := range c.studies {
-		var names []string
-		for _, r := range s.runs {
-			names = append(names, r.name())
-		}
-		fmt.Fprintf(&text, "%s, in %s\n", s.Name, list(names))
+		fmt.Fprintf(&text, "%s, in %s\n", s.Name, list(lists.Map(s.runs, (*run).name)))
 		if s.runs[0].simulated() {
 			fmt.Fprintf(&text, "  %s. The verdicts are those that real data would have got.\n", lineage.SimulatedMark)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/recorded"
 	"trolley/internal/stored"
 	"trolley/pipeline/ask"
@@ -13,7 +14,6 @@ import (
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/words"
-	"trolley/pipeline/workspace"
 )
 
 // An Analysis collects a study's result tables.
@@ -43,7 +43,7 @@ func (a *Analysis) Skip(why string, tables ...string) {
 // Asked returns the messages of some calls. The journal need not be among the stage's
 // inputs: a key is a hash of its messages, and the keys come from the observations.
 func (a *Analysis) Asked(calls []string) (map[string][]llm.Message, error) {
-	return recorded.Messages(calls, a.Dir.Path(workspace.Runs(a.Study.Name)), a.Dir.Path(a.Paths.Journal()))
+	return recorded.Messages(calls, lists.Map(a.Paths.Journals(), a.Dir.Path)...)
 }
 
 func (s *Scope) analyze() error {

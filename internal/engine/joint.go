@@ -54,9 +54,7 @@ func WriteJoint(dir workspace.Dir, outputs layout.Outputs) error {
 	if err != nil {
 		return err
 	}
-	for name, data := range files {
-		err = errors.Join(err, dir.Write(name, data))
-	}
+	err = stored.WriteAll(dir, "", files)
 	if files[outputs.Deviations()] == nil { // the last plan may have been removed
 		err = errors.Join(err, stored.Remove(dir, outputs.Deviations()))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"trolley/internal/backend"
 	"trolley/internal/history"
+	"trolley/internal/lists"
 	"trolley/internal/recipe"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
@@ -141,9 +142,7 @@ func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate
 		if err != nil {
 			return nil, err
 		}
-		for _, change := range changes {
-			l.Why = append(l.Why, change.Reason)
-		}
+		l.Why = lists.Map(changes, reasonOf)
 	}
 	return all, nil
 }

@@ -145,11 +145,7 @@ func (r *Rendering) load() (index resultIndex, err error) {
 		return index, r.unusable(r.Paths.Results(indexFile), err)
 	}
 	for _, name := range index.Tables {
-		data, err := r.Work.Read(r.Paths.Results(name + parquet))
-		if err != nil {
-			return index, err
-		}
-		table, err := result.ReadParquet(data)
+		table, err := stored.Read(r.Work, r.Paths.Results(name+parquet), result.ReadParquet)
 		if err != nil {
 			return index, r.unusable(r.Paths.Results(name+parquet), err)
 		}

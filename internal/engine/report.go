@@ -4,9 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
-	"maps"
 
+	"trolley/internal/lists"
 	"trolley/internal/methods"
+	"trolley/internal/recipe"
 	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
@@ -14,7 +15,6 @@ import (
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/trace"
-	"trolley/pipeline/workspace"
 )
 
 // report writes the study's part of the report.
@@ -41,7 +41,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	}
 	part := report.Part{
 		Outputs: r.Outputs, Study: name, Title: r.Study.Title, Tables: r.results, Skipped: skipped, Figures: r.figures, Params: values,
-		Sources: trace.Sources(name, records), Calls: calls, Journals: []string{r.Dir.Path(workspace.Runs(name)), r.Dir.Path(r.Paths.Journal())},
+		Sources: trace.Sources(name, records), Calls: calls, Journals: lists.Map(r.Paths.Journals(), r.Dir.Path),
 		Observations: func(table string) (*frame.Table, error) { return r.frame(r.Paths.Observations(table)) },
 		Keep: func(file, table string) bool {
 			restsOn := r.Paths.Observations(table + parquet)
@@ -74,13 +74,8 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 
 // Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
 func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
-	values := map[string]json.RawMessage{}
 	// Where they differ, the one that made the observations counts.
-	for _, name := range []string{stage.Render, stage.Analyze, stage.Ingest, stage.Generate} {
-		if r := records[name]; r != nil {
-			maps.Copy(values, r.Params)
-		}
-	}
+	values := recipe.Of(records[stage.Generate], records[stage.Ingest], records[stage.Analyze], records[stage.Render]).Params
 	p, err := params.FromRecorded(s.Name, s.Params(), values)
 	return values, p, err
 }

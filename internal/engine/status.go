@@ -3,8 +3,11 @@ package engine
 import (
 	"fmt"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stage"
 )
+
+func reasonOf(c stage.Change) string { return c.Reason }
 
 // Stale returns, by stage, why a study must run. It changes nothing.
 func (e *Engine) Stale(s Study) (map[string][]string, error) {
@@ -14,9 +17,7 @@ func (e *Engine) Stale(s Study) (map[string][]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, c := range changes {
-			reasons[name] = append(reasons[name], c.Reason)
-		}
+		reasons[name] = lists.Map(changes, reasonOf)
 		if len(changes) == 0 && i > 0 && len(reasons[stage.Names[i-1]]) > 0 {
 			reasons[name] = []string{fmt.Sprintf("it follows %s, which is stale", stage.Names[i-1])}
 		}

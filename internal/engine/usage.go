@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -66,10 +67,7 @@ func usage(calls lineage.Set[ask.Call]) *result.Table {
 }
 
 func versionsOf(calls lineage.Set[ask.Call]) []string {
-	versions := map[string]bool{}
-	for _, c := range calls.Rows() {
-		versions[c.Version] = true
-	}
+	versions := lists.Set(calls.Rows(), func(c ask.Call) string { return c.Version })
 	delete(versions, "")
 	return slices.Sorted(maps.Keys(versions))
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/template"
 
+	"trolley/internal/markdown"
 	"trolley/internal/recipe"
 	"trolley/pipeline/words"
 )
@@ -17,25 +18,14 @@ import (
 var preregistrationTemplate string
 
 func (p *Plan) preregistration(manifestHash string) ([]byte, error) {
-	functions := template.FuncMap{"text": asText, "figure": figure, "settings": settings}
-	document, err := template.New("").Funcs(functions).Parse(preregistrationTemplate)
-	if err != nil {
-		return nil, err
-	}
+	functions := template.FuncMap{"text": markdown.Plain, "figure": figure, "settings": settings}
+	document := template.Must(template.New("").Funcs(functions).Parse(preregistrationTemplate))
 	var out bytes.Buffer
-	err = document.Execute(&out, struct {
+	err := document.Execute(&out, struct {
 		*Plan
 		ManifestHash string
 	}{p, manifestHash})
 	return out.Bytes(), err
-}
-
-var markup = strings.NewReplacer(
-	`\`, `\\`, "`", "\\`", "*", `\*`, "_", `\_`, "[", `\[`, "]", `\]`, "<", "&lt;", "&", "&amp;", "|", `\|`, "#", `\#`, "~", `\~`, "$", `\$`)
-
-// asText keeps a user's words from being read as Markdown, and on one line.
-func asText(text string) string {
-	return markup.Replace(strings.Join(strings.Fields(words.Printable(text)), " "))
 }
 
 func figure(x *float64) string {

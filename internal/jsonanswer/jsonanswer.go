@@ -2,6 +2,7 @@
 package jsonanswer
 
 import (
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/parse"
@@ -27,10 +28,7 @@ func Amount(key string, most float64, fields ...string) *Form {
 }
 
 func newForm(key string, number parse.Property, fields []string) *Form {
-	var properties []parse.Property
-	for _, name := range fields {
-		properties = append(properties, parse.Text(name))
-	}
+	properties := lists.Map(fields, parse.Text)
 	return &Form{key, fields, parse.NewObject[map[string]any](append(properties, number)...)}
 }
 

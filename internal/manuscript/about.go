@@ -11,6 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/audit"
 	"trolley/pipeline/workspace"
 )
@@ -67,12 +68,9 @@ func readAbout(dir workspace.Dir, folder string) (a about, err error) {
 }
 
 // Authors returns those of the workspace's manuscript, if it has one.
-func Authors(dir workspace.Dir) (authors []audit.Author, err error) {
+func Authors(dir workspace.Dir) ([]audit.Author, error) {
 	a, err := readAbout(dir, Folder)
-	for _, listed := range a.Authors {
-		authors = append(authors, audit.Author(listed))
-	}
-	return authors, err
+	return lists.Map(a.Authors, func(listed author) audit.Author { return audit.Author(listed) }), err
 }
 
 func questionOf(item string) string {

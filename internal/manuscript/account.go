@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/methods"
 	"trolley/internal/raters"
 	"trolley/internal/stored"
@@ -121,14 +122,11 @@ func (a *account) readParameters() error {
 
 // inWords prints a parameter's value as it would stand in YAML, on one line.
 func inWords(value any) string {
-	var parts []string
 	switch v := value.(type) {
 	case []any:
-		for _, element := range v {
-			parts = append(parts, inWords(element))
-		}
-		return "[" + strings.Join(parts, ", ") + "]"
+		return "[" + strings.Join(lists.Map(v, inWords), ", ") + "]"
 	case map[string]any:
+		var parts []string
 		for _, key := range slices.Sorted(maps.Keys(v)) {
 			parts = append(parts, key+": "+inWords(v[key]))
 		}

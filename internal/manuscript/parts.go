@@ -9,6 +9,7 @@ import (
 
 	"trolley/internal/codebook"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/markdown"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -102,16 +103,10 @@ func table(t *result.Table, columns ...string) []byte {
 		out.WriteString("**" + lineage.SimulatedMark + ".** ")
 	}
 	out.WriteString(markdown.Paragraph(codebook.Sentence(t.Caption)) + "\n\n")
-	var names []string
-	for _, column := range columns {
-		names = append(names, cmp.Or(headings[column], words.Capital(column)))
-	}
+	names := lists.Map(columns, func(column string) string { return cmp.Or(headings[column], words.Capital(column)) })
 	out.WriteString(markdown.Row(names...) + "|" + strings.Repeat(":--|", len(names)) + "\n")
 	for _, row := range t.Rows {
-		var cells []string
-		for _, column := range columns {
-			cells = append(cells, markdown.Plain(cellOf(t, row, column)))
-		}
+		cells := lists.Map(columns, func(column string) string { return markdown.Plain(cellOf(t, row, column)) })
 		out.WriteString(markdown.Row(cells...))
 	}
 	out.WriteString("\n*Note.* " + markdown.Plain(t.Method) + "\n")

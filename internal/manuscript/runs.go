@@ -6,8 +6,10 @@ import (
 	"trolley/internal/compare"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/audit"
 	"trolley/pipeline/result"
+	"trolley/pipeline/study"
 	"trolley/pipeline/trace"
 )
 
@@ -18,10 +20,7 @@ type runsAccount struct {
 }
 
 func readRuns(run audit.Run) (r runsAccount, err error) {
-	var names []string
-	for _, s := range run.Studies {
-		names = append(names, s.Name)
-	}
+	names := lists.Map(run.Studies, func(s study.Study) string { return s.Name })
 	if r.Plans, err = frozen.Compare(run.Dir, run.Outputs, names); err != nil {
 		return r, err
 	}
@@ -40,6 +39,6 @@ func readRuns(run audit.Run) (r runsAccount, err error) {
 	if r.Robustness, err = outputs.Result("robustness"); err != nil {
 		return r, err
 	}
-	r.Robustness.Rows = slices.DeleteFunc(r.Robustness.Rows, func(row *result.Row) bool { return !slices.Contains(names, row.Text("study")) })
+	r.Robustness.Rows = lists.Filter(r.Robustness.Rows, func(row *result.Row) bool { return slices.Contains(names, row.Text("study")) })
 	return r, nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/methods"
 	"trolley/internal/recorded"
 	"trolley/internal/stored"
@@ -73,10 +74,8 @@ func readUsage(dir workspace.Dir, a *account) (u usage, err error) {
 			firstCalls = append(firstCalls, c.Call)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(models)) {
-		u.Models = append(u.Models, models[name])
-	}
-	sent, err := recorded.Messages(firstCalls, dir.Path(workspace.Runs(a.Name)), dir.Path(a.paths.Journal()))
+	u.Models = lists.SortedByKey(models)
+	sent, err := recorded.Messages(firstCalls, lists.Map(a.paths.Journals(), dir.Path)...)
 	for i, s := range u.Steps {
 		u.Steps[i].Messages = sent[s.Call]
 	}
@@ -122,13 +121,12 @@ func (u usage) Roles() (roles []string) {
 	for _, m := range u.Models {
 		roles = append(roles, m.Roles...)
 	}
-	slices.Sort(roles)
-	return slices.Compact(roles)
+	return lists.SortedDistinct(roles)
 }
 
 // RealModels lists those that the journal has replies of.
 func (u usage) RealModels() []*model {
-	return slices.DeleteFunc(slices.Clone(u.Models), func(m *model) bool { return m.Real == nil })
+	return lists.Filter(u.Models, func(m *model) bool { return m.Real != nil })
 }
 
 // SimulatedModels names those that were not called.
@@ -142,13 +140,8 @@ func (u usage) SimulatedModels() (names []string) {
 }
 
 // WithSystem counts the steps that sent a system message.
-func (u usage) WithSystem() (n int) {
-	for _, s := range u.Steps {
-		if s.Messages[0].Role == llm.System("").Role {
-			n++
-		}
-	}
-	return n
+func (u usage) WithSystem() int {
+	return lists.Count(u.Steps, func(s step) bool { return s.Messages[0].Role == llm.System("").Role })
 }
 
 // Versions lists what the server reported.

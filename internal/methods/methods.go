@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/internal/settings"
 	"trolley/pipeline/frame"
@@ -72,14 +73,10 @@ func (m *Model) describe() string {
 
 // Settings says in sentences which settings the model's calls had.
 func (m *Model) Settings() string {
-	var sentences []string
-	for _, key := range slices.Sorted(maps.Keys(m.Groups)) {
-		sentences = append(sentences, m.Groups[key].describe(m))
-	}
-	return strings.Join(sentences, " ")
+	return strings.Join(lists.Map(lists.SortedByKey(m.Groups), m.describeGroup), " ")
 }
 
-func (g *Group) describe(m *Model) string {
+func (m *Model) describeGroup(g *Group) string {
 	sentences := []string{fmt.Sprintf("%s had %s.", words.Count(g.Calls, "call"), g.Settings)}
 	if g.Sampling.Temperature != nil && provider.IgnoresTemperature(slices.AppendSeq([]string{m.ID}, maps.Keys(m.Versions))...) {
 		sentences = append(sentences, "This model ignores the temperature.")
@@ -115,7 +112,7 @@ type role struct {
 	simulated bool
 }
 
-func castOf(calls *frame.Table) (cast []role) {
+func castOf(calls *frame.Table) []role {
 	if calls == nil {
 		return nil
 	}
@@ -126,8 +123,5 @@ func castOf(calls *frame.Table) (cast []role) {
 			found[model] = role{model, append(r.roles, parts.Texts[i]), sources.Texts[i] == lineage.Simulated}
 		}
 	}
-	for _, model := range slices.Sorted(maps.Keys(found)) {
-		cast = append(cast, found[model])
-	}
-	return cast
+	return lists.SortedByKey(found)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 )
 
@@ -80,11 +81,6 @@ func P(column string, decimals int) Show {
 	}
 }
 
-// Text shows a column of text.
-func Text(column string) Show {
-	return func(row *result.Row) Cell { return Word(row.Text(column)) }
-}
-
 // Word returns a cell that holds no number.
 func Word(text string) Cell { return Cell{text: cmp.Or(text, dash), value: math.NaN()} }
 
@@ -95,10 +91,7 @@ func Format(pattern string, parts ...Show) Show {
 		if c.text == dash {
 			return c
 		}
-		texts := make([]any, len(parts))
-		for i, part := range parts {
-			texts[i] = part(row).text
-		}
+		texts := lists.Map(parts, func(part Show) any { return part(row).text })
 		c.text = fmt.Sprintf(pattern, texts...)
 		return c
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/markdown"
 	"trolley/internal/tex"
 	"trolley/pipeline/lineage"
@@ -22,10 +23,7 @@ func (t table) markdown() []byte {
 	var notes footnotes
 	out.WriteString(markdownTitle(t.number, t.caption, t.simulated))
 	for _, b := range t.blocks {
-		names := slices.Clone(b.stub)
-		for _, labels := range b.columns {
-			names = append(names, joined(labels))
-		}
+		names := slices.Concat(b.stub, lists.Map(b.columns, joined))
 		out.WriteString("\n" + markdown.Row(Labels(names, markdown.Plain)...))
 		out.WriteString("|" + strings.Repeat(":--|", len(b.stub)) + strings.Repeat("--:|", len(b.columns)) + "\n")
 		marks := notes.marks(b)
@@ -51,7 +49,7 @@ func (t table) markdown() []byte {
 
 // joined makes one label of several, leaving out the empty ones.
 func joined(labels []string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(labels), func(label string) bool { return label == "" }), ": ")
+	return strings.Join(lists.Filter(labels, func(label string) bool { return label != "" }), ": ")
 }
 
 func (c Cell) markdown(mark string) string {

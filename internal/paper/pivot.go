@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 )
 
@@ -122,7 +123,7 @@ func (l line) cell() Cell {
 		}
 	}
 	for _, row := range t.Rows {
-		if !slices.ContainsFunc(keys, func(key string) bool { return row.Text(key) != l.keys[key] }) {
+		if lists.All(keys, func(key string) bool { return row.Text(key) == l.keys[key] }) {
 			c := l.show(row)
 			c.table, c.row = t, row
 			return c
@@ -198,11 +199,8 @@ func (b block) withColumns(kept []int) block {
 	return b
 }
 
-func pick[T any](all []T, positions []int) (picked []T) {
-	for _, at := range positions {
-		picked = append(picked, all[at])
-	}
-	return picked
+func pick[T any](all []T, positions []int) []T {
+	return lists.Map(positions, func(at int) T { return all[at] })
 }
 
 // opensSection reports whether a row is the first under its heading.

@@ -1,7 +1,6 @@
 package paper
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 	"regexp"
@@ -10,20 +9,20 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"trolley/internal/xlsx"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
 
 const lineageSheet = "Lineage"
 
-// A book builds the workbook, and keeps the first error.
+// A book lays the tables out in a workbook.
 type book struct {
-	*excelize.File
+	*xlsx.Workbook
 	study   string
 	styles  map[look]int
 	lineage *excelize.StreamWriter
 	traced  int // rows of the lineage sheet
-	err     error
 }
 
 // A look is the style of a cell.
@@ -34,47 +33,24 @@ type look struct {
 
 // workbook has a sheet for each table. Every cell links to its row in a last sheet, which says how to trace it.
 func workbook(study string, tables []table) ([]byte, error) {
-	b := &book{File: excelize.NewFile(), study: study, styles: map[look]int{}}
-	b.check(b.SetDocProps(&excelize.DocProperties{Title: study, Creator: "trolley"}))
-	b.check(b.SetSheetName(b.GetSheetName(0), tables[0].number))
-	for _, t := range tables[1:] {
-		b.newSheet(t.number)
+	b := &book{Workbook: xlsx.New(study), study: study, styles: map[look]int{}}
+	for _, t := range tables {
+		b.AddSheet(t.number)
 	}
-	b.newSheet(lineageSheet)
+	b.AddSheet(lineageSheet)
 	var err error
 	if b.lineage, err = b.NewStreamWriter(lineageSheet); err != nil {
 		return nil, err
 	}
 	for j, width := range []float64{10, 7, 44, 34, 22, 11, 30, 90} {
-		b.check(b.lineage.SetColWidth(j+1, j+1, width))
+		b.Check(b.lineage.SetColWidth(j+1, j+1, width))
 	}
 	b.trace(look{bold: true, ruled: true}, "table", "cell", "row", "column", "shown", "source", "note", "explain")
 	for _, t := range tables {
 		b.add(t)
 	}
-	b.check(b.lineage.Flush())
-	var out bytes.Buffer
-	b.check(b.Write(&out))
-	b.check(b.Close())
-	return out.Bytes(), b.err
-}
-
-func (b *book) check(err error) { b.err = cmp.Or(b.err, err) }
-
-func (b *book) newSheet(name string) {
-	_, err := b.NewSheet(name)
-	b.check(err)
-}
-
-// address names a column, counted from 0, in a row, counted from 1.
-func address(column, row int) string {
-	name, _ := excelize.CoordinatesToCellName(column+1, row) // an invalid name fails where it is used
-	return name
-}
-
-func (b *book) setWidth(sheet string, column int, width float64) {
-	letter, _ := excelize.ColumnNumberToName(column + 1)
-	b.check(b.SetColWidth(sheet, letter, letter, min(width, 100)))
+	b.Check(b.lineage.Flush())
+	return b.Bytes()
 }
 
 // asText is the pattern of a cell that makes no formula when it is edited.
@@ -93,7 +69,7 @@ func (b *book) styleOf(l look) int {
 		style.Border = []excelize.Border{{Type: "bottom", Color: "000000", Style: 1}}
 	}
 	id, err := b.NewStyle(&style)
-	b.check(err)
+	b.Check(err)
 	b.styles[l] = id
 	return id
 }
@@ -103,8 +79,8 @@ func (b *book) put(sheet, at string, value any, l look) {
 	if text, isText := value.(string); isText {
 		value = words.Printable(text)
 	}
-	b.check(b.SetCellValue(sheet, at, value))
-	b.check(b.SetCellStyle(sheet, at, at, b.styleOf(l)))
+	b.Check(b.SetCellValue(sheet, at, value))
+	b.Check(b.SetCellStyle(sheet, at, at, b.styleOf(l)))
 }
 
 // trace adds a row to the lineage sheet.
@@ -114,7 +90,7 @@ func (b *book) trace(l look, texts ...string) {
 	for j, text := range texts {
 		cells[j] = excelize.Cell{StyleID: b.styleOf(l), Value: words.Printable(text)}
 	}
-	b.check(b.lineage.SetRow(address(0, b.traced), cells))
+	b.Check(b.lineage.SetRow(xlsx.Cell(0, b.traced), cells))
 }
 
 func (b *book) add(t table) {
@@ -129,14 +105,14 @@ func (b *book) add(t table) {
 	}
 	total := 0
 	for j, width := range widths {
-		b.setWidth(t.number, j, float64(width))
+		b.SetWidth(t.number, j, float64(min(width, 100)))
 		total += width
 	}
 	prose := func(row int, text string, l look) {
 		l.wrapped = true
-		b.put(t.number, address(0, row), text, l)
-		b.check(b.MergeCell(t.number, address(0, row), address(len(widths)-1, row)))
-		b.check(b.SetRowHeight(t.number, row, min(400, float64(15*len(words.Wrap(text, total-4))+4))))
+		b.put(t.number, xlsx.Cell(0, row), text, l)
+		b.Check(b.MergeCell(t.number, xlsx.Cell(0, row), xlsx.Cell(len(widths)-1, row)))
+		b.Check(b.SetRowHeight(t.number, row, min(400, float64(15*len(words.Wrap(text, total-4))+4))))
 	}
 	prose(1, t.number+". "+words.Either(t.simulated, lineage.SimulatedMark+". ", "")+t.caption, look{bold: true})
 	next := 2
@@ -152,33 +128,33 @@ func (b *book) addBlock(sheet string, block block, next int) int {
 	for level, spans := range header {
 		innermost := level == len(header)-1
 		for _, s := range spans {
-			first := address(stub+s.first, next)
+			first := xlsx.Cell(stub+s.first, next)
 			b.put(sheet, first, s.label, look{bold: true, ruled: innermost, align: words.Either(innermost, "right", "center")})
 			if s.width > 1 {
-				b.check(b.MergeCell(sheet, first, address(stub+s.first+s.width-1, next)))
+				b.Check(b.MergeCell(sheet, first, xlsx.Cell(stub+s.first+s.width-1, next)))
 			}
 		}
 		next++
 	}
 	for j, name := range block.stub {
-		b.put(sheet, address(j, next-1), name, look{bold: true, ruled: true})
+		b.put(sheet, xlsx.Cell(j, next-1), name, look{bold: true, ruled: true})
 	}
 	for i, row := range block.rows {
 		if block.opensSection(i) {
-			b.put(sheet, address(0, next), row.heading, look{italic: true})
+			b.put(sheet, xlsx.Cell(0, next), row.heading, look{italic: true})
 			next++
 		}
 		for j, label := range block.shownLabels(i) {
-			b.put(sheet, address(j, next), label, look{})
+			b.put(sheet, xlsx.Cell(j, next), label, look{})
 		}
 		for j, c := range row.cells {
-			at := address(stub+j, next)
+			at := xlsx.Cell(stub+j, next)
 			value, pattern := c.forSheet()
 			b.put(sheet, at, value, look{bold: c.bold, italic: c.italic, align: "right", pattern: pattern})
 			if c.isFound() {
 				b.trace(look{}, sheet, at, joined(slices.Concat([]string{row.heading}, row.labels)), joined(block.columns[j]),
 					c.text+c.stars, c.table.Source, c.row.Note, c.row.Command(b.study))
-				b.check(b.SetCellHyperLink(sheet, at, lineageSheet+"!"+address(0, b.traced), "Location"))
+				b.Check(b.SetCellHyperLink(sheet, at, lineageSheet+"!"+xlsx.Cell(0, b.traced), "Location"))
 			}
 		}
 		next++

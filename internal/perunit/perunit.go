@@ -40,7 +40,7 @@ func (v Values) At(units []string) []float64 {
 }
 
 // InOrder returns all values in the order of Units, so that their sum is the same in every run.
-func (v Values) InOrder() []float64 { return v.At(v.Units()) }
+func (v Values) InOrder() []float64 { return lists.SortedByKey(v) }
 
 // Minus returns v − other, for the units that have both.
 func (v Values) Minus(other Values) Values {

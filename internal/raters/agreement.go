@@ -2,11 +2,11 @@ package raters
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -105,10 +105,8 @@ func AmongPeople[T lineage.Observation](s *Sheet, m Measure, ratings lineage.Set
 
 // setAlpha fills in a row from the units of each text.
 func (s *Sheet) setAlpha(row *result.Row, m Measure, answers []Answer, units map[string][][]string, ifNone string) {
-	raters, questions := map[string]bool{}, map[string]bool{}
-	for _, a := range answers {
-		raters[a.Rater], questions[a.Unit] = true, true
-	}
+	raters := lists.Set(answers, func(a Answer) string { return a.Rater })
+	questions := lists.Set(answers, func(a Answer) string { return a.Unit })
 	row.SetText("level", string(m.Level)).SetCount("raters", len(raters)).SetCount("texts", len(units)).SetCount("n", len(questions))
 	if len(units) == 0 {
 		row.Notef("%s", ifNone)
@@ -156,14 +154,10 @@ func (m Measure) valuesOf(units map[string][][]string) (texts []textValues) {
 		}
 		return float64(slices.Index(labels, answer))
 	}
-	for _, text := range slices.Sorted(maps.Keys(units)) {
+	for _, text := range lists.SortedByKey(units) {
 		var converted textValues
-		for _, unit := range units[text] {
-			values := make([]float64, len(unit))
-			for i, answer := range unit {
-				values[i] = valueOf(answer)
-			}
-			converted = append(converted, values)
+		for _, unit := range text {
+			converted = append(converted, lists.Map(unit, valueOf))
 		}
 		texts = append(texts, converted)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/seed"
 )
 
@@ -71,11 +72,7 @@ func Draw[T any](candidates []T, placeOf func(T) Place, perModel int, master int
 
 	tickets = slices.DeleteFunc(tickets, func(t ticket) bool { return t.Model != "" && t.turn >= float64(perModel) })
 	slices.SortStableFunc(tickets, byTurn)
-	drawn := make([]T, len(tickets))
-	for i, t := range tickets {
-		drawn[i] = t.candidate
-	}
-	return drawn
+	return lists.Map(tickets, func(t ticket) T { return t.candidate })
 }
 
 // FirstCall returns the first key in an origin's calls.

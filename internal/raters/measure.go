@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
@@ -110,10 +111,7 @@ var ratingsTable = study.Table[Rating]{Name: "sheet_ratings", Annotation: true}
 // Table returns the annotation that takes filled-in sheets with these measures.
 // Each file is taken to be one rater's, unless it names them.
 func Table(measures ...Measure) study.Table[Rating] {
-	var names []string
-	for _, m := range measures {
-		names = append(names, m.Name)
-	}
+	names := lists.Map(measures, func(m Measure) string { return m.Name })
 	table := ratingsTable
 	table.Check = func(r *Rating) (err error) {
 		r.Rater = cmp.Or(r.Rater, r.File())

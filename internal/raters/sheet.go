@@ -91,7 +91,7 @@ func Add[T lineage.Observation](s *Sheet, m Measure, rows lineage.Set[T], read f
 
 	if s.size > 0 {
 		itself := func(p Place) Place { return p }
-		drawn := lists.Set(Draw(places, itself, s.size, s.master), itself)
+		drawn := lists.Members(Draw(places, itself, s.size, s.master))
 		sample := rows.Where("drawn for "+m.Name, func(row T) bool { return drawn[read(row).Place] })
 		for _, unit := range lineage.By(sample, "unit", unitOf) {
 			if unit.Len() > 0 {
@@ -121,11 +121,7 @@ func (s *Sheet) Finish() error {
 	if len(s.questions) == 0 {
 		return nil
 	}
-	var calls []string
-	for _, q := range s.questions {
-		calls = append(calls, q.Call)
-	}
-	prompts, err := a.Asked(calls)
+	prompts, err := a.Asked(lists.Map(s.questions, func(q question) string { return q.Call }))
 	if err != nil {
 		return fmt.Errorf("the rating sheet needs the judges' prompts: %w", err)
 	}
@@ -152,10 +148,7 @@ func (s *Sheet) tables(prompts map[string][]llm.Message) (sheet, texts *result.T
 		result.Key.Columns("text"), result.Text.Columns("content"))
 	sheet.Bulk, texts.Bulk = true, true
 
-	ranks := map[string]int64{}
-	for _, q := range s.questions {
-		ranks[q.text] = seed.Derive(s.master, "order", q.text)
-	}
+	ranks := lists.Lookup(s.questions, func(q question) (string, int64) { return q.text, seed.Derive(s.master, "order", q.text) })
 	slices.SortStableFunc(s.questions, func(a, b question) int { return cmp.Compare(ranks[a.text], ranks[b.text]) })
 	listed := map[string]bool{}
 	for _, q := range s.questions {
@@ -190,10 +183,7 @@ func opening(messages []llm.Message) string {
 
 // ModelsOf returns a function that names the model of a call, for tables that have no column for their judge.
 func ModelsOf(calls lineage.Set[ask.Call]) func(call string) string {
-	models := make(map[string]string, calls.Len())
-	for _, c := range calls.Rows() {
-		models[c.Call] = c.Model
-	}
+	models := lists.Lookup(calls.Rows(), func(c ask.Call) (string, string) { return c.Call, c.Model })
 	return func(call string) string { return cmp.Or(models[call], Unnamed) }
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/stage"
 )
 
@@ -65,8 +66,7 @@ func (r Recipe) Since(earlier Recipe) (all []Difference) {
 		}
 	}
 	files := slices.AppendSeq(slices.Collect(maps.Keys(r.Files)), maps.Keys(earlier.Files))
-	slices.Sort(files)
-	for _, file := range slices.Compact(files) {
+	for _, file := range lists.SortedDistinct(files) {
 		if earlier.Files[file] != r.Files[file] {
 			all = append(all, Difference{File, file, earlier.Files[file], r.Files[file]})
 		}

@@ -2,16 +2,14 @@
 package recorded
 
 import (
+	"trolley/internal/lists"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 )
 
 // Messages returns the messages of some calls, by key. It leaves out a call that is in none of the journals.
 func Messages(calls []string, journals ...string) (map[string][]llm.Message, error) {
-	wanted := make(map[string]bool, len(calls))
-	for _, key := range calls {
-		wanted[key] = true
-	}
+	wanted := lists.Members(calls)
 	found, err := journal.Select(func(key string) bool { return wanted[key] }, journals...)
 	if err != nil {
 		return nil, err

@@ -6,7 +6,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
+	"path"
+	"slices"
 
 	"trolley/pipeline/workspace"
 )
@@ -66,6 +69,16 @@ func Copy(from, to string) error {
 func Remove(dir workspace.Dir, name string) error {
 	if err := os.Remove(dir.Path(name)); !errors.Is(err, fs.ErrNotExist) {
 		return err
+	}
+	return nil
+}
+
+// WriteAll writes some files into a folder, by their paths in it. It stops at the first that fails.
+func WriteAll(dir workspace.Dir, folder string, files map[string][]byte) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if err := dir.Write(path.Join(folder, name), files[name]); err != nil {
+			return err
+		}
 	}
 	return nil
 }

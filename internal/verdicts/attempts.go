@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
@@ -16,11 +17,7 @@ type Attempts map[string]ask.Call
 
 // FailedAttempts indexes a study's calls.
 func FailedAttempts(calls lineage.Set[ask.Call]) Attempts {
-	attempts := Attempts{}
-	for _, call := range calls.Where("failed", failed).Rows() {
-		attempts[call.Call] = call
-	}
-	return attempts
+	return lists.Lookup(calls.Where("failed", failed).Rows(), func(call ask.Call) (string, ask.Call) { return call.Call, call })
 }
 
 func failed(call ask.Call) bool { return call.Outcome == ask.Repeated || gaveNoValue(call) }

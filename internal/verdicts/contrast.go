@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 )
@@ -89,19 +90,14 @@ func (c Contrast) Cells(sample int, lean Lean) (complete []CellValue) {
 
 // values returns each answer's value under a lean.
 func (c Contrast) values(lean Lean) []float64 {
-	values := make([]float64, len(c.Answers))
 	if lean == AsObserved {
-		for i, answer := range c.Answers {
-			values[i] = answer.Value
-		}
-		return values
+		return lists.Map(c.Answers, func(answer Answer) float64 { return answer.Value })
 	}
 	doubts := c.doubts()
-	for i, answer := range c.Answers {
+	return lists.Map(c.Answers, func(answer Answer) float64 {
 		end := lean.Times(c.Terms[answer.Term].Weight).End(answer.Scale)
-		values[i] = doubts[answer.Term].Move(answer.Value, end, answer.Failure)
-	}
-	return values
+		return doubts[answer.Term].Move(answer.Value, end, answer.Failure)
+	})
 }
 
 // doubts returns that of each term. The added terms are one side, and the subtracted ones the other.
@@ -142,13 +138,8 @@ func (c Contrast) samples() (n int) {
 }
 
 // Failed counts the answers that are missing, or took more than one attempt.
-func (c Contrast) Failed() (n int) {
-	for _, answer := range c.Answers {
-		if answer.Failure.Any() || math.IsNaN(answer.Value) {
-			n++
-		}
-	}
-	return n
+func (c Contrast) Failed() int {
+	return lists.Count(c.Answers, func(answer Answer) bool { return answer.Failure.Any() || math.IsNaN(answer.Value) })
 }
 
 // Compared sets aside the rows of the cells that the contrast cannot use.
@@ -174,10 +165,8 @@ func (c Contrast) OverUnits(lean Lean) Estimate {
 
 func overUnits(cells []CellValue) Estimate {
 	means := meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit} })
-	units, byUnit := valuesOf(means), map[string]float64{}
-	for _, mean := range means {
-		byUnit[mean.Unit] = mean.Value
-	}
+	units := valuesOf(means)
+	byUnit := lists.Lookup(means, func(mean CellValue) (string, float64) { return mean.Unit, mean.Value })
 	return Estimate{
 		Influence: OnMean(byUnit),
 		Value:     stats.Mean(units), DF: float64(len(units) - 1), Units: len(units), Models: modelsOf(cells),
@@ -249,20 +238,12 @@ func meansBy(cells []CellValue, groupOf func(Cell) Cell) (means []CellValue) {
 	return means
 }
 
-func valuesOf(cells []CellValue) (values []float64) {
-	for _, cell := range cells {
-		values = append(values, cell.Value)
-	}
-	return values
+func valuesOf(cells []CellValue) []float64 {
+	return lists.Map(cells, func(cell CellValue) float64 { return cell.Value })
 }
 
-func modelsOf(cells []CellValue) (models []string) {
-	for _, cell := range cells {
-		if !slices.Contains(models, cell.Model) {
-			models = append(models, cell.Model)
-		}
-	}
-	return models
+func modelsOf(cells []CellValue) []string {
+	return lists.Distinct(lists.Map(cells, func(cell CellValue) string { return cell.Model }))
 }
 
 func standardError(values []float64) float64 {

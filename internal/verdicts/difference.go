@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -19,11 +20,7 @@ func OnMean(values map[string]float64) Influence {
 	if n < 2 {
 		return influence
 	}
-	var all []float64
-	for _, unit := range slices.Sorted(maps.Keys(values)) {
-		all = append(all, values[unit])
-	}
-	mean := stats.Mean(all)
+	mean := stats.Mean(lists.SortedByKey(values))
 	for unit, value := range values {
 		influence[unit] = (value - mean) / math.Sqrt(n*(n-1))
 	}
@@ -32,11 +29,8 @@ func OnMean(values map[string]float64) Influence {
 
 // SE returns the standard error that the influences add up to.
 func (in Influence) SE() float64 {
-	variance := 0.0
-	for _, unit := range slices.Sorted(maps.Keys(in)) {
-		variance += in[unit] * in[unit]
-	}
-	return math.Sqrt(variance)
+	influences := lists.SortedByKey(in)
+	return math.Sqrt(stats.Dot(influences, influences))
 }
 
 // sumOfInfluences is nil unless every estimate has an influence.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 )
 
@@ -151,6 +152,4 @@ func Sum(weights []float64, estimates []Estimate) Estimate {
 }
 
 // union returns the sorted names that are in either list.
-func union(a, b []string) []string {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
-}
+func union(a, b []string) []string { return lists.SortedDistinct(slices.Concat(a, b)) }

@@ -16,6 +16,7 @@ import (
 	"trolley/internal/compare"
 	"trolley/internal/engine"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -217,10 +218,8 @@ func (p part) repack() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys, wanted := calls.Column("call").Texts, map[string]bool{}
-	for _, key := range keys {
-		wanted[key] = true
-	}
+	keys := lists.Distinct(calls.Column("call").Texts)
+	wanted := lists.Members(keys)
 	found, err := journal.Select(func(key string) bool { return wanted[key] }, p.Dir.Path(p.paths.Journal()))
 	if err != nil {
 		return nil, err
@@ -236,10 +235,9 @@ func (p part) repack() ([]byte, error) {
 	}
 	for _, key := range keys {
 		line, err := found.Line(key)
-		if err == nil && line != nil && wanted[key] {
+		if err == nil && line != nil {
 			_, err = z.Write(append(line, '\n'))
 		}
-		wanted[key] = false
 		if err != nil {
 			return nil, err
 		}

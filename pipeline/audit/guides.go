@@ -13,6 +13,7 @@ import (
 
 	"trolley/internal/codebook"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/markdown"
 	"trolley/pipeline/stage"
 )
@@ -51,8 +52,7 @@ func (d *deposit) addGuides(runs []Run) error {
 
 	var text bytes.Buffer
 	page := template.Must(template.New("README.md").Funcs(template.FuncMap{"plain": markdown.Plain}).Parse(readme))
-	slices.Sort(programs)
-	err = page.Execute(&text, map[string]any{"About": d.About, "Studies": studies, "Programs": slices.Compact(programs)})
+	err = page.Execute(&text, map[string]any{"About": d.About, "Studies": studies, "Programs": lists.SortedDistinct(programs)})
 	d.files[page.Name()] = text.Bytes()
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -104,8 +105,7 @@ func (a Auditor) rawInputs(records map[string]*stage.Record) ([]string, error) {
 			files = append(files, listed...)
 		}
 	}
-	slices.Sort(files)
-	return slices.DeleteFunc(slices.Compact(files), func(file string) bool {
+	return slices.DeleteFunc(lists.SortedDistinct(files), func(file string) bool {
 		_, err := os.Stat(a.Dir.Path(file))
 		return workspace.IsIn(a.Outputs.Path(layout.Derived), file) || err != nil
 	}), nil

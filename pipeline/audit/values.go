@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"trolley/internal/header"
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
@@ -97,11 +98,7 @@ func firstDifference(earlier, later [][]string) string {
 		}
 	}
 	inEarlierColumns := func(row []string) []string {
-		cells := make([]string, len(places))
-		for j, place := range places {
-			cells[j] = row[place]
-		}
-		return cells
+		return lists.Map(places, func(place int) string { return row[place] })
 	}
 	available := map[string]int{}
 	for _, row := range later[1:] {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -27,7 +29,7 @@ type Boxes struct {
 
 func (b Boxes) heading() string { return b.Title }
 func (b Boxes) isEmpty() bool {
-	return every(b.Boxes, func(box Box) bool { return math.IsNaN(box.Median) })
+	return lists.All(b.Boxes, func(box Box) bool { return math.IsNaN(box.Median) })
 }
 
 func (b Boxes) perRow() int { return len(b.Boxes) / max(1, len(b.Rows)) }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -72,7 +74,7 @@ func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 		}
 		for row := range d.Rows {
 			centre := at(x.Min, -float64(row))
-			if every(d.Series, func(marks []Mark) bool { return math.IsNaN(marks[row].Value) }) {
+			if lists.All(d.Series, func(marks []Mark) bool { return math.IsNaN(marks[row].Value) }) {
 				writeAbsent(c, centre)
 			}
 			if d.Baseline.Name != "" && !math.IsNaN(d.Baseline.Values[row]) {

@@ -10,6 +10,8 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -46,11 +48,7 @@ func Extent(series ...[]Mark) (values []float64) {
 }
 
 func noValues(series [][]Mark) bool {
-	return every(slices.Concat(series...), func(m Mark) bool { return math.IsNaN(m.Value) })
-}
-
-func every[T any](list []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
+	return lists.All(slices.Concat(series...), func(m Mark) bool { return math.IsNaN(m.Value) })
 }
 
 // A Panel is one plot of a figure, such as Dots or Lines.
@@ -82,7 +80,7 @@ type Figure struct {
 
 // IsEmpty reports whether no panel has a value to show.
 func (f Figure) IsEmpty() bool {
-	return every(f.grids(), func(g grid) bool { return every(g.panels, Panel.isEmpty) })
+	return lists.All(f.grids(), func(g grid) bool { return lists.All(g.panels, Panel.isEmpty) })
 }
 
 // Encode returns the figure as a file. Equal figures give equal bytes.

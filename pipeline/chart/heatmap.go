@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
@@ -26,7 +28,7 @@ type Heatmap struct {
 }
 
 func (h Heatmap) heading() string { return h.Title }
-func (h Heatmap) isEmpty() bool   { return every(slices.Concat(h.Values...), math.IsNaN) }
+func (h Heatmap) isEmpty() bool   { return lists.All(slices.Concat(h.Values...), math.IsNaN) }
 
 // widest keeps a few cells from being stretched over the page.
 func (h Heatmap) widest() vg.Length { return 64 * vg.Length(max(2, len(h.Columns))) }

@@ -4,6 +4,8 @@ import (
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"trolley/internal/lists"
 )
 
 // A key is one entry of a legend.
@@ -14,7 +16,7 @@ type key struct {
 
 // keys names the series, and then the repeats and the baseline of the first panel.
 func (g grid) keys() (keys []key) {
-	blocks := every(g.panels, func(p Panel) bool {
+	blocks := lists.All(g.panels, func(p Panel) bool {
 		switch p.(type) {
 		case Stacks, Boxes:
 			return true

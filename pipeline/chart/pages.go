@@ -1,6 +1,10 @@
 package chart
 
-import "slices"
+import (
+	"slices"
+
+	"trolley/internal/lists"
+)
 
 // Pages divides a figure into as many as it takes for each to fit on a page. It
 // breaks between rows of panels, and within one only if that alone is too tall.
@@ -44,7 +48,7 @@ func (g grid) rows(fits func(...grid) bool) (rows []grid) {
 		row, end := g, min(first+g.columns, len(g.panels))
 		row.panels, row.headings = g.panels[first:end], g.headings[first:end]
 		pieces := []grid{row}
-		for n := 2; n <= row.mostLabels() && !every(pieces, func(piece grid) bool { return fits(piece) }); n++ {
+		for n := 2; n <= row.mostLabels() && !lists.All(pieces, func(piece grid) bool { return fits(piece) }); n++ {
 			pieces = row.divided(n)
 		}
 		rows = append(rows, pieces...)
@@ -82,11 +86,8 @@ func (g grid) divided(n int) []grid {
 }
 
 // cutEach cuts each series to some rows.
-func cutEach[T any](series [][]T, from, to int) (parts [][]T) {
-	for _, values := range series {
-		parts = append(parts, values[from:to])
-	}
-	return parts
+func cutEach[T any](series [][]T, from, to int) [][]T {
+	return lists.Map(series, func(values []T) []T { return values[from:to] })
 }
 
 func (d Dots) labels() []string    { return d.Rows }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -22,7 +24,7 @@ type Stacks struct {
 }
 
 func (s Stacks) heading() string { return s.Title }
-func (s Stacks) isEmpty() bool   { return every(slices.Concat(s.Series...), math.IsNaN) }
+func (s Stacks) isEmpty() bool   { return lists.All(slices.Concat(s.Series...), math.IsNaN) }
 
 func (s Stacks) axis() Axis {
 	ends := make([]float64, len(s.Rows))
@@ -47,7 +49,7 @@ func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
 					start += value
 				}
 			}
-			if every(s.Series, func(values []float64) bool { return math.IsNaN(values[row]) }) {
+			if lists.All(s.Series, func(values []float64) bool { return math.IsNaN(values[row]) }) {
 				writeAbsent(c, at(0, y))
 			}
 		}

@@ -108,7 +108,7 @@ func Table(method, standIns string, list []Claim) *result.Table {
 			SetText("verdict", string(c.Verdict)).SetText("stand_ins", standIns).Setting("rule", c.Rule).Notef("%s", c.Note)
 		if cited, ok := c.From.(citation); ok {
 			for _, selection := range cited[1:] {
-				row.Also(citation{selection})
+				row.Also(selection)
 			}
 		}
 		if math.IsNaN(c.Published) {

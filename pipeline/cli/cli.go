@@ -18,6 +18,7 @@ import (
 
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
@@ -68,10 +69,7 @@ func (a *app) assignments() []string {
 
 // Main runs a command and returns its exit status.
 func (p Program) Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	p.Studies = slices.Clone(p.Studies)
-	for i, s := range p.Studies {
-		p.Studies[i] = s.WithMethods()
-	}
+	p.Studies = lists.Map(p.Studies, study.Study.WithMethods)
 	a := &app{Program: p, log: progress.New(stderr)}
 	root := a.rootCommand()
 	root.SetArgs(args)
@@ -169,11 +167,7 @@ func (a *app) load() (*study.Runner, error) {
 
 // sections returns each study's parameters, at their defaults.
 func (a *app) sections() map[string]any {
-	sections := map[string]any{}
-	for _, s := range a.studies() {
-		sections[s.Name] = s.Params()
-	}
-	return sections
+	return lists.Lookup(a.studies(), func(s study.Study) (string, any) { return s.Name, s.Params() })
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. The second has
@@ -203,11 +197,7 @@ func arguments(least, most int) cobra.PositionalArgs {
 // group returns a command that only holds others, and fails without one.
 func group(name, short string, children ...*cobra.Command) *cobra.Command {
 	c := &cobra.Command{Use: name, Short: short, RunE: func(c *cobra.Command, _ []string) error {
-		var names []string
-		for _, child := range c.Commands() {
-			names = append(names, child.Name())
-		}
-		return fmt.Errorf("usage: %s %s FILE", c.CommandPath(), strings.Join(names, "|"))
+		return fmt.Errorf("usage: %s %s FILE", c.CommandPath(), strings.Join(lists.Map(c.Commands(), (*cobra.Command).Name), "|"))
 	}}
 	c.AddCommand(children...)
 	return c

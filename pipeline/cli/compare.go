@@ -13,6 +13,7 @@ import (
 	"trolley/internal/engine"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
@@ -90,9 +91,7 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 		return err
 	}
 	if len(variants) == 0 {
-		for _, v := range main.runner.Params.Variants {
-			variants = append(variants, v.Name)
-		}
+		variants = variantNames(main.runner.Params)
 	}
 	var jobs []job
 	var varied []string
@@ -101,8 +100,8 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 		if j.runner, j.studies, err = j.app.open(nil); err != nil {
 			return err
 		}
-		j.studies = slices.DeleteFunc(j.studies, func(s study.Study) bool {
-			return !j.app.variant(j.runner.Params).Covers(s.Name) || !slices.Contains(namesOf(main.studies), s.Name)
+		j.studies = lists.Filter(j.studies, func(s study.Study) bool {
+			return j.app.variant(j.runner.Params).Covers(s.Name) && slices.Contains(namesOf(main.studies), s.Name)
 		})
 		if len(j.studies) > 0 {
 			jobs = append(jobs, j)
@@ -112,7 +111,7 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 	if len(jobs) == 0 {
 		return fmt.Errorf("%s has no variant of these studies; add one under `variants:`, or copy those of a workspace made by `trolley init DIR`", workspace.ParamsFile)
 	}
-	main.studies = slices.DeleteFunc(main.studies, func(s study.Study) bool { return !slices.Contains(varied, s.Name) })
+	main.studies = lists.Filter(main.studies, func(s study.Study) bool { return slices.Contains(varied, s.Name) })
 	var ran []string
 	for _, j := range append([]job{main}, jobs...) {
 		ran = append(ran, j.app.outputs().Run())
@@ -174,7 +173,7 @@ func (a *app) variantsToCompare(names []string, studies []study.Study, p *params
 		variants = append(variants, v.Name)
 		a.warnOfMissing(v, studies, p)
 	}
-	plans := slices.DeleteFunc(frozen.Names(a.dir), func(name string) bool { return !hasRun(name) || slices.Contains(variants, name) })
+	plans := lists.Filter(frozen.Names(a.dir), func(name string) bool { return hasRun(name) && !slices.Contains(variants, name) })
 	return append(variants, plans...), nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/power"
@@ -56,14 +57,10 @@ func publishedTargets(dir workspace.Dir, s study.Study, section any) (targets []
 
 func (a *app) observedTargets(dir workspace.Dir, s study.Study, section any) (targets []power.Target, file string, err error) {
 	file = a.outputs().Of(s.Name).Results("claims.parquet")
-	data, err := dir.Read(file)
+	table, err := stored.Read(dir, file, result.ReadParquet)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, file, fmt.Errorf("%s has no results to take the effects from; run `trolley run %[1]s` first", s.Name)
 	} else if err != nil {
-		return nil, file, err
-	}
-	table, err := result.ReadParquet(data)
-	if err != nil {
 		return nil, file, fmt.Errorf("%s: %w; `trolley run %s` makes it again", file, err, s.Name)
 	}
 	if table.Source == lineage.Simulated {

@@ -14,6 +14,7 @@ import (
 	"trolley/internal/engine"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/audit"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
@@ -82,7 +83,7 @@ func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
 		return err
 	}
 	switch {
-	case name == layout.Main, slices.ContainsFunc(p.Variants, func(v params.Variant) bool { return v.Name == string(name) }):
+	case name == layout.Main, slices.Contains(variantNames(p), string(name)):
 		return fmt.Errorf("%s names a run already, and a plan can be run under its own name; choose another", name)
 	case slices.Contains(a.studyNames(), string(name)):
 		return fmt.Errorf("%s is a study; name the plan first, as in `trolley freeze first-plan %[1]s`", name)
@@ -92,7 +93,7 @@ func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
 
 // thaw returns a frozen plan's parameters, with the cap and the limits of today's.
 func (a *app) thaw(name layout.Frozen, today *params.Params, overrides params.Overrides) (*params.Params, error) {
-	if slices.ContainsFunc(today.Variants, func(v params.Variant) bool { return v.Name == string(name) }) {
+	if slices.Contains(variantNames(today), string(name)) {
 		return nil, fmt.Errorf("%s names both a frozen plan and a variant in %s; rename the variant", name, workspace.ParamsFile)
 	}
 	plan, err := frozen.Read(a.dir, name)
@@ -119,10 +120,7 @@ func (a *app) thaw(name layout.Frozen, today *params.Params, overrides params.Ov
 		return nil, err
 	}
 	p.ModelsNamed = p.ModelsNamed || plan.ModelsNamed()
-	variant := params.Variant{Name: string(name)}
-	for _, s := range plan.Studies {
-		variant.Studies = append(variant.Studies, s.Name)
-	}
-	p.Variants = []params.Variant{variant}
+	studies := lists.Map(plan.Studies, func(s frozen.Study) string { return s.Name })
+	p.Variants = []params.Variant{{Name: string(name), Studies: studies}}
 	return p, nil
 }

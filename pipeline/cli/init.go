@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -39,16 +40,13 @@ func (a *app) initCommand() *cobra.Command {
 			} else {
 				files[attributesFile] = []byte(attributes)
 			}
-			names := slices.Sorted(maps.Keys(files))
-			for _, name := range names {
+			for _, name := range slices.Sorted(maps.Keys(files)) {
 				if _, err := os.Lstat(dir.Path(name)); err == nil {
 					return fmt.Errorf("%s exists, and init overwrites nothing; name a new folder", dir.Path(name))
 				}
 			}
-			for _, name := range names {
-				if err := dir.Write(name, files[name]); err != nil {
-					return err
-				}
+			if err := stored.WriteAll(dir, "", files); err != nil {
+				return err
 			}
 			for _, folder := range []string{workspace.Figures, workspace.Tables} {
 				if err := os.MkdirAll(dir.Path(folder), 0o777); err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"trolley/internal/lists"
 	"trolley/internal/manuscript"
 	"trolley/pipeline/audit"
 )
@@ -23,12 +24,9 @@ func (a *app) manuscriptCommand() *cobra.Command {
 }
 
 // authors returns the named authors, or else the manuscript's.
-func (a *app) authors(names []string) (authors []audit.Author, err error) {
+func (a *app) authors(names []string) ([]audit.Author, error) {
 	if len(names) == 0 {
 		return manuscript.Authors(a.dir)
 	}
-	for _, name := range names {
-		authors = append(authors, audit.Author{Name: name})
-	}
-	return authors, nil
+	return lists.Map(names, func(name string) audit.Author { return audit.Author{Name: name} }), nil
 }

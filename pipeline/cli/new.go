@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 
 	"trolley/internal/generic"
 	"trolley/internal/generic/example"
+	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -36,10 +36,8 @@ func (a *app) newCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			for _, file := range slices.Sorted(maps.Keys(files)) {
-				if err := a.dir.Write(workspace.Raw(name, file), files[file]); err != nil {
-					return err
-				}
+			if err := stored.WriteAll(a.dir, workspace.Raw(name, ""), files); err != nil {
+				return err
 			}
 			a.log.Printf("made %s; edit study.yaml and prompts/ask.tmpl there, and run `make %s` or `trolley run %[2]s`", folder, name)
 			return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"trolley/internal/stored"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/power"
 	"trolley/pipeline/result"
@@ -156,16 +157,14 @@ func (a *app) writePower(dir workspace.Dir, study string, table *result.Table, f
 	if err != nil {
 		return err
 	}
-	files := map[string][]byte{"csv": csv, "tex": sheet.LaTeX(study, table)}
+	files := map[string][]byte{base + ".csv": csv, base + ".tex": sheet.LaTeX(study, table)}
 	for _, format := range chart.Formats {
-		if files[format], err = figure.Encode(format); err != nil {
+		if files[base+"."+format], err = figure.Encode(format); err != nil {
 			return err
 		}
 	}
-	for format, data := range files {
-		if err := dir.Write(base+"."+format, data); err != nil {
-			return err
-		}
+	if err := stored.WriteAll(dir, "", files); err != nil {
+		return err
 	}
 	a.log.Printf("%s: the table and the curves are in %s.{csv,tex,png,svg,pdf}", study, dir.Path(base))
 	return nil

@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/frozen"
+	"trolley/internal/lists"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -108,5 +109,5 @@ func (a *app) completeVariants(_ *cobra.Command, _ []string, typed string) ([]co
 }
 
 func startingWith(typed string, names []string) []string {
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, typed) })
+	return lists.Filter(names, func(name string) bool { return strings.HasPrefix(name, typed) })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"trolley/internal/generic"
+	"trolley/internal/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -19,11 +20,8 @@ func (a *app) studies() []study.Study {
 
 func (a *app) studyNames() []string { return namesOf(a.studies()) }
 
-func namesOf(studies []study.Study) (names []string) {
-	for _, s := range studies {
-		names = append(names, s.Name)
-	}
-	return names
+func namesOf(studies []study.Study) []string {
+	return lists.Map(studies, func(s study.Study) string { return s.Name })
 }
 
 // named returns the named studies, or all of them.

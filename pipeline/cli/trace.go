@@ -15,6 +15,7 @@ import (
 
 	"trolley/internal/compare"
 	"trolley/internal/layout"
+	"trolley/internal/stored"
 	"trolley/pipeline/result"
 	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
@@ -95,10 +96,8 @@ func (a *app) export(e *trace.Explanation, refitter trace.Refitter, to workspace
 	if held, _ := os.ReadDir(string(to)); len(held) > 0 {
 		return fmt.Errorf("%s is not empty, and an export overwrites nothing; name a new folder", to)
 	}
-	for name, data := range files {
-		if err := to.Write(name, data); err != nil {
-			return err
-		}
+	if err := stored.WriteAll(to, "", files); err != nil {
+		return err
 	}
 	a.log.Printf("wrote %s to %s", strings.Join(slices.Sorted(maps.Keys(files)), ", "), to)
 	return nil

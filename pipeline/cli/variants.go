@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -23,9 +24,13 @@ func (a *app) allRuns() []layout.Outputs {
 	return runs
 }
 
+func variantNames(p *params.Params) []string {
+	return lists.Map(p.Variants, func(v params.Variant) string { return v.Name })
+}
+
 // variant returns the one that --variant names. That of the main run covers every study.
 func (a *app) variant(p *params.Params) params.Variant {
-	if at := slices.IndexFunc(p.Variants, func(v params.Variant) bool { return v.Name == a.outputs().Variant() }); at >= 0 {
+	if at := slices.Index(variantNames(p), a.outputs().Variant()); at >= 0 {
 		return p.Variants[at]
 	}
 	return params.Variant{}
@@ -50,7 +55,7 @@ func (a *app) chooseInVariant(names []string, p *params.Params) ([]study.Study, 
 		return nil, nil
 	}
 	chosen, err := a.choose(covered, p)
-	chosen = slices.DeleteFunc(chosen, func(s study.Study) bool { return !variant.Covers(s.Name) })
+	chosen = lists.Filter(chosen, func(s study.Study) bool { return variant.Covers(s.Name) })
 	if err == nil && len(chosen) == 0 {
 		a.log.Printf("the variant %s names only studies that %s has no section for", variant.Name, workspace.ParamsFile)
 	}

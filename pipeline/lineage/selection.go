@@ -26,6 +26,9 @@ type Exclusion struct {
 // A Selector is a Set of any row type.
 type Selector interface{ Selection() Selection }
 
+// Selection makes a stored selection a Selector, so that another row can rest on it.
+func (s Selection) Selection() Selection { return s }
+
 // Selection returns the record of the set.
 func (s Set[T]) Selection() Selection {
 	selection := Selection{Table: s.table, Scope: s.scope, Used: s.used, Excluded: slices.Clone(s.excluded)}

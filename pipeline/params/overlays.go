@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 )
 
 // An overlay is a preset or a variant.
@@ -87,11 +88,8 @@ func chooseOverlay(what, name, place string, overlays []overlay) (layer, error) 
 	return layer{}, fmt.Errorf("%s: %s", place, unknown(what, name, slices.Sorted(slices.Values(names))))
 }
 
-func namesOf(overlays []overlay) (names []string) {
-	for _, o := range overlays {
-		names = append(names, o.name)
-	}
-	return names
+func namesOf(overlays []overlay) []string {
+	return lists.Map(overlays, func(o overlay) string { return o.name })
 }
 
 func describeVariants(overlays []overlay, studies []string) (variants []Variant) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/result"
@@ -53,9 +54,9 @@ func ObservedTargets(effects []study.Effect, table *result.Table) (targets []Tar
 
 // rowsOf returns a claim's row, or its rows "ID/MODEL".
 func rowsOf(claim string, table *result.Table) []*result.Row {
-	return slices.DeleteFunc(slices.Clone(table.Rows), func(row *result.Row) bool {
+	return lists.Filter(table.Rows, func(row *result.Row) bool {
 		stem, _, _ := strings.Cut(row.Text("claim"), "/")
-		return stem != claim
+		return stem == claim
 	})
 }
 

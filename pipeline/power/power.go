@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
@@ -93,10 +94,7 @@ func Seed(master int64, run int) int64 { return seed.Derive(master, "power", str
 // outcomeOf pools the claims "ID/MODEL" under their ID.
 func outcomeOf(table *result.Table, calls []ask.Call) outcome {
 	o := outcome{verdicts: map[string][]claims.Verdict{}, tooSmall: map[string]float64{}, calls: len(calls)}
-	models := map[string]bool{}
-	for _, call := range calls {
-		models[call.Model] = true
-	}
+	models := lists.Set(calls, func(call ask.Call) string { return call.Model })
 	for _, row := range table.Rows {
 		id := row.Text("claim")
 		if stem, model, _ := strings.Cut(id, "/"); models[model] {
@@ -140,11 +138,6 @@ func summarise(outcomes []outcome) Series {
 }
 
 func share(verdicts []claims.Verdict, of claims.Verdict) float64 {
-	n := 0.0
-	for _, v := range verdicts {
-		if v == of {
-			n++
-		}
-	}
-	return n / float64(len(verdicts))
+	n := lists.Count(verdicts, func(v claims.Verdict) bool { return v == of })
+	return float64(n) / float64(len(verdicts))
 }

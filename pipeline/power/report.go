@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -24,9 +25,7 @@ type Analysis struct {
 }
 
 // simulated stands for observations that were never stored.
-type simulated struct{}
-
-func (simulated) Selection() lineage.Selection { return lineage.Selection{Source: lineage.Simulated} }
+var simulated = lineage.Selection{Source: lineage.Simulated}
 
 func (a Analysis) design(point int) string { return strings.Join(a.Grid.Settings(point), " ") }
 
@@ -47,7 +46,7 @@ func (a Analysis) Table() *result.Table {
 			some = null
 		}
 		for _, c := range some.Claims {
-			row := t.Add(simulated{}, a.design(point), c.ID).Set("calls", math.Round(some.Calls)).SetCount("runs", some.Runs)
+			row := t.Add(simulated, a.design(point), c.ID).Set("calls", math.Round(some.Calls)).SetCount("runs", some.Runs)
 			if setRate(row, "power", planted.find(c.ID)) {
 				row.Set("contradicted", stats.Mean(planted.find(c.ID).Contradicted))
 			}
@@ -90,10 +89,7 @@ func (a Analysis) Figure(t *result.Table) chart.Figure {
 		Note: fmt.Sprintf("The share of %d simulated studies in which the claim is replicated, with the planted effects and with none. "+
 			"Bars are 95%% intervals of the Monte Carlo error. Dashed lines mark 80%% and 5%%.", max(a.Planted[0].Runs, a.Null[0].Runs)),
 	}
-	var steps []string
-	for _, values := range a.Grid.Points {
-		steps = append(steps, strings.Join(values, ", "))
-	}
+	steps := lists.Map(a.Grid.Points, func(values []string) string { return strings.Join(values, ", ") })
 	if len(steps) > 6 {
 		figure.Columns = 2
 	}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
@@ -37,11 +38,7 @@ type Column struct {
 
 // Columns returns columns of one format.
 func (f Format) Columns(names ...string) []Column {
-	columns := make([]Column, len(names))
-	for i, name := range names {
-		columns[i] = Column{name, f}
-	}
-	return columns
+	return lists.Map(names, func(name string) Column { return Column{name, f} })
 }
 
 // A Table is a tidy table of results: keys, then values.
@@ -149,10 +146,7 @@ func (t *Table) MustFind(keys ...any) *Row {
 	if row := t.Find(keys...); row != nil {
 		return row
 	}
-	var existing []string
-	for _, r := range t.Rows {
-		existing = append(existing, fmt.Sprint(r.texts[:len(keys)]))
-	}
+	existing := lists.Map(t.Rows, func(r *Row) string { return fmt.Sprint(r.texts[:len(keys)]) })
 	panic(fmt.Sprintf("result: table %s has no row %v; by %v, it has %s",
 		t.Name, keys, t.Keys()[:len(keys)], words.Clip(strings.Join(slices.Compact(existing), " "), 1000)))
 }
@@ -167,10 +161,7 @@ func (t *Table) Find(keys ...any) *Row {
 	if len(keys) > len(t.Keys()) {
 		panic(fmt.Sprintf("result: table %s has the keys %v, and %v are too many", t.Name, t.Keys(), keys))
 	}
-	want := make([]string, len(keys))
-	for i, key := range keys {
-		want[i] = fmt.Sprint(key)
-	}
+	want := lists.Map(keys, func(key any) string { return fmt.Sprint(key) })
 	for _, r := range t.Rows {
 		if slices.Equal(r.texts[:len(want)], want) {
 			return r
@@ -187,7 +178,7 @@ func (t *Table) Where(column, text string) *Table {
 	}
 	at := t.position(column, true)
 	part := *t
-	part.Rows = slices.DeleteFunc(slices.Clone(t.Rows), func(r *Row) bool { return r.texts[at] != text })
+	part.Rows = lists.Filter(t.Rows, func(r *Row) bool { return r.texts[at] == text })
 	return &part
 }
 

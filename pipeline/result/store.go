@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 )
 
@@ -40,10 +41,7 @@ func (t *Table) Frame() *frame.Table {
 		}
 		f.Columns = append(f.Columns, c)
 	}
-	notes := &frame.Column{Name: "note"}
-	for _, r := range t.Rows {
-		notes.Texts = append(notes.Texts, r.Note)
-	}
+	notes := &frame.Column{Name: "note", Texts: lists.Map(t.Rows, func(r *Row) string { return r.Note })}
 	sources := &frame.Column{Name: "source", Texts: slices.Repeat([]string{t.Source}, len(t.Rows))}
 	f.Columns = append(f.Columns, notes, sources)
 	return f

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 )
 
@@ -33,10 +34,7 @@ func Adjust(family string, rows []*Row) {
 
 // AdjustBy is Adjust for one method, and its column.
 func AdjustBy(method func(p []float64) []float64, column, family string, rows []*Row) {
-	p := make([]float64, len(rows))
-	for i, r := range rows {
-		p[i] = r.Number("p")
-	}
+	p := lists.Map(rows, func(r *Row) float64 { return r.Number("p") })
 	for i, adjusted := range method(p) {
 		rows[i].Set(column, adjusted).Setting("family", family)
 	}

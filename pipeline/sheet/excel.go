@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -11,6 +10,8 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"trolley/internal/header"
+	"trolley/internal/lists"
+	"trolley/internal/xlsx"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
@@ -32,59 +33,36 @@ type page struct {
 	rows                  [][]any
 }
 
-// A writer builds a workbook, and keeps the first error for finish.
-type writer struct {
-	file *excelize.File
-	err  error
-}
-
-func newWriter(title string) *writer {
-	w := &writer{file: excelize.NewFile()}
-	w.check(w.file.SetDocProps(&excelize.DocProperties{Title: title, Creator: "trolley"}))
-	return w
-}
-
-func (w *writer) check(err error) { w.err = cmp.Or(w.err, err) }
-
-// cell names a column, counted from 0, in a row, counted from 1.
-func cell(column, row int) string {
-	name, _ := excelize.CoordinatesToCellName(column+1, row) // an invalid name fails where it is used
-	return name
-}
+// A writer lays pages out in a workbook.
+type writer struct{ *xlsx.Workbook }
 
 func fill(colour string) excelize.Fill {
 	return excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{colour}}
 }
 
-func (w *writer) style(sheet, first, last string, style excelize.Style) {
+func (w writer) style(sheet, first, last string, style excelize.Style) {
 	if font := style.Font; font != nil {
 		font.Family, font.Size = "Calibri", cmp.Or(font.Size, 11)
 	}
-	id, err := w.file.NewStyle(&style)
-	w.check(cmp.Or(err, w.file.SetCellStyle(sheet, first, last, id)))
+	id, err := w.NewStyle(&style)
+	w.Check(cmp.Or(err, w.SetCellStyle(sheet, first, last, id)))
 }
 
-func (w *writer) add(p page) {
-	if blank := "Sheet1"; w.file.GetSheetName(0) == blank { // a new workbook has it
-		w.check(w.file.SetSheetName(blank, p.name))
-	} else {
-		_, err := w.file.NewSheet(p.name)
-		w.check(err)
-	}
+func (w writer) add(p page) {
+	w.AddSheet(p.name)
 	widths, names := p.widths(), p.names()
 	for j, c := range p.columns {
-		letter, _, _ := excelize.SplitCellName(cell(j, 1))
-		w.check(w.file.SetColWidth(p.name, letter, letter, widths[j]))
-		w.check(w.file.SetCellStr(p.name, cell(j, headerRow), names[j]))
+		w.SetWidth(p.name, j, widths[j])
+		w.Check(w.SetCellStr(p.name, xlsx.Cell(j, headerRow), names[j]))
 		heading := excelize.Style{
 			Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"},
 		}
 		if c.Format.IsText() {
 			heading.Alignment = textAlignment()
 		}
-		w.style(p.name, cell(j, headerRow), cell(j, headerRow), heading)
+		w.style(p.name, xlsx.Cell(j, headerRow), xlsx.Cell(j, headerRow), heading)
 		if len(p.rows) > 0 {
-			w.style(p.name, cell(j, headerRow+1), cell(j, headerRow+len(p.rows)), bodyStyle(c.Format))
+			w.style(p.name, xlsx.Cell(j, headerRow+1), xlsx.Cell(j, headerRow+len(p.rows)), bodyStyle(c.Format))
 		}
 	}
 	for i, row := range p.rows {
@@ -102,40 +80,40 @@ func (w *writer) add(p page) {
 		span++
 	}
 	heading := func(row int, text string, font *excelize.Font, charactersPerWidth float64) {
-		first := cell(0, row)
-		w.check(w.file.SetCellStr(p.name, first, text))
-		w.check(w.file.MergeCell(p.name, first, cell(span-1, row)))
-		w.check(w.file.SetRowHeight(p.name, row, height(text, charactersPerWidth*stats.Sum(widths[:span]))+4))
+		first := xlsx.Cell(0, row)
+		w.Check(w.SetCellStr(p.name, first, text))
+		w.Check(w.MergeCell(p.name, first, xlsx.Cell(span-1, row)))
+		w.Check(w.SetRowHeight(p.name, row, height(text, charactersPerWidth*stats.Sum(widths[:span]))+4))
 		w.style(p.name, first, first, excelize.Style{Font: font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
 	}
 	heading(1, caption, captionFont, 0.85)
 	heading(2, p.method, &excelize.Font{Color: "505050", Size: 10}, 1.05)
-	w.check(w.file.SetPanes(p.name, &excelize.Panes{
-		Freeze: true, YSplit: headerRow, TopLeftCell: cell(0, headerRow+1), ActivePane: "bottomLeft",
+	w.Check(w.SetPanes(p.name, &excelize.Panes{
+		Freeze: true, YSplit: headerRow, TopLeftCell: xlsx.Cell(0, headerRow+1), ActivePane: "bottomLeft",
 	}))
 	if last := len(p.columns) - 1; p.columns[last].Name == explainColumn { // it is too wide to print
 		corner, err := excelize.CoordinatesToCellName(last, headerRow+len(p.rows), true)
-		w.check(cmp.Or(err, w.file.SetDefinedName(&excelize.DefinedName{
+		w.Check(cmp.Or(err, w.SetDefinedName(&excelize.DefinedName{
 			Name: "_xlnm.Print_Area", Scope: p.name, RefersTo: "'" + p.name + "'!$A$1:" + corner,
 		})))
 	}
-	w.check(w.file.SetSheetProps(p.name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
-	w.check(w.file.SetPageLayout(p.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
+	w.Check(w.SetSheetProps(p.name, &excelize.SheetPropsOptions{FitToPage: new(true)}))
+	w.Check(w.SetPageLayout(p.name, &excelize.PageLayoutOptions{Orientation: new("landscape"), FitToHeight: new(0)}))
 }
 
-func (w *writer) addRow(sheet string, number int, row []any, widths []float64) {
+func (w writer) addRow(sheet string, number int, row []any, widths []float64) {
 	tall := float64(lineHeight)
 	for j, value := range row {
 		switch v := value.(type) {
 		case float64:
-			w.check(w.file.SetCellFloat(sheet, cell(j, number), v, -1, 64))
+			w.Check(w.SetCellFloat(sheet, xlsx.Cell(j, number), v, -1, 64))
 		case string:
-			w.check(w.file.SetCellStr(sheet, cell(j, number), words.Clip(words.Printable(v), longest)))
+			w.Check(w.SetCellStr(sheet, xlsx.Cell(j, number), words.Clip(words.Printable(v), longest)))
 			tall = max(tall, height(v, widths[j]-3))
 		}
 	}
 	if tall > lineHeight {
-		w.check(w.file.SetRowHeight(sheet, number, tall))
+		w.Check(w.SetRowHeight(sheet, number, tall))
 	}
 }
 
@@ -157,11 +135,7 @@ func textAlignment() *excelize.Alignment {
 }
 
 func (p page) names() []string {
-	names := make([]string, len(p.columns))
-	for j, c := range p.columns {
-		names[j] = c.Name
-	}
-	return header.Distinct(names)
+	return header.Distinct(lists.Map(p.columns, func(c result.Column) string { return c.Name }))
 }
 
 func (p page) widths() []float64 {
@@ -192,11 +166,4 @@ func height(text string, width float64) float64 {
 		lines += max(1, math.Ceil(float64(utf8.RuneCountInString(line))/width))
 	}
 	return min(lines*lineHeight, tallest-4)
-}
-
-func (w *writer) finish() ([]byte, error) {
-	var out bytes.Buffer
-	w.check(w.file.Write(&out))
-	w.check(w.file.Close())
-	return out.Bytes(), w.err
 }

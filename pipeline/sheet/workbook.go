@@ -6,6 +6,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"trolley/internal/xlsx"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 )
@@ -38,7 +39,7 @@ func (b Book) Workbook() ([]byte, error) {
 	for _, s := range b.Skipped {
 		contents.rows = append(contents.rows, []any{s.Name, "Skipped: " + s.Why, ""})
 	}
-	w := newWriter(b.Title)
+	w := writer{xlsx.New(b.Title)}
 	w.add(contents)
 	for i, t := range b.Tables {
 		p := pageOf(t, nil)
@@ -49,12 +50,12 @@ func (b Book) Workbook() ([]byte, error) {
 			}
 		}
 		w.add(p)
-		link := cell(0, headerRow+1+i)
-		w.check(w.file.SetCellHyperLink(contents.name, link, "'"+t.Name+"'!A1", "Location"))
+		link := xlsx.Cell(0, headerRow+1+i)
+		w.Check(w.SetCellHyperLink(contents.name, link, "'"+t.Name+"'!A1", "Location"))
 		w.style(contents.name, link, link, excelize.Style{
 			Font: &excelize.Font{Color: "0563C1", Underline: "single"}, Alignment: textAlignment()})
 	}
-	return w.finish()
+	return w.Bytes()
 }
 
 // pageOf lays a table out, with empty columns before its notes.
@@ -90,37 +91,37 @@ type Form struct {
 
 // Workbook returns the .xlsx file.
 func (f Form) Workbook() ([]byte, error) {
-	w := newWriter(f.Table.Caption)
+	w := writer{xlsx.New(f.Table.Caption)}
 	p := pageOf(f.Table, f.Answers)
 	w.add(p)
 	if len(f.Answers) == 0 || len(p.rows) == 0 { // a range of no cells would run backwards
-		return w.finish()
+		return w.Bytes()
 	}
-	first := cell(len(f.Table.Columns), headerRow+1)
-	last := cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
+	first := xlsx.Cell(len(f.Table.Columns), headerRow+1)
+	last := xlsx.Cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
 	if f.Choices != nil {
 		// As text, since a spreadsheet would turn the choice 1.10 into 1.1.
 		w.style(p.name, first, last, excelize.Style{NumFmt: 49, Fill: fill("FFF9E0"), Alignment: textAlignment()})
 		f.offerChoices(w)
-		return w.finish()
+		return w.Bytes()
 	}
 	w.style(p.name, first, last, excelize.Style{Fill: fill("FFF9E0"), Alignment: &excelize.Alignment{Vertical: "top"}})
 	rule := excelize.NewDataValidation(true)
 	rule.Sqref = first + ":" + last
-	w.check(rule.SetRange(f.Min, f.Max, excelize.DataValidationTypeWhole, excelize.DataValidationOperatorBetween))
+	w.Check(rule.SetRange(f.Min, f.Max, excelize.DataValidationTypeWhole, excelize.DataValidationOperatorBetween))
 	rule.SetError(excelize.DataValidationErrorStyleStop, "Not on the scale", "Enter a whole number on the scale, or leave the cell empty.")
-	w.check(w.file.AddDataValidation(p.name, rule))
-	return w.finish()
+	w.Check(w.AddDataValidation(p.name, rule))
+	return w.Bytes()
 }
 
 // offerChoices gives each row a menu, unless that would be longer than a workbook allows.
-func (f Form) offerChoices(w *writer) {
+func (f Form) offerChoices(w writer) {
 	for i, choices := range f.Choices {
 		rule, row := excelize.NewDataValidation(true), headerRow+1+i
-		rule.Sqref = cell(len(f.Table.Columns), row) + ":" + cell(len(f.Table.Columns)+len(f.Answers)-1, row)
+		rule.Sqref = xlsx.Cell(len(f.Table.Columns), row) + ":" + xlsx.Cell(len(f.Table.Columns)+len(f.Answers)-1, row)
 		if len(choices) > 0 && rule.SetDropList(choices) == nil {
 			rule.SetError(excelize.DataValidationErrorStyleStop, "Not among the choices", "Pick one of the choices, or leave the cell empty.")
-			w.check(w.file.AddDataValidation(f.Table.Name, rule))
+			w.Check(w.AddDataValidation(f.Table.Name, rule))
 		}
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+
+	"trolley/internal/lists"
 )
 
 // A ClusterBootstrap resamples whole clusters, such as dilemmas. All statistics
@@ -34,11 +36,7 @@ type Drawn struct {
 // Ratio returns Σ sums / Σ counts, where both have an element for each cluster.
 func (b ClusterBootstrap) Ratio(sums, counts []float64) Drawn {
 	d := Drawn{Value: Sum(sums) / Sum(counts), draws: make([]float64, len(b.times))}
-	for _, count := range counts {
-		if count > 0 {
-			d.Clusters++
-		}
-	}
+	d.Clusters = lists.Count(counts, func(count float64) bool { return count > 0 })
 	for i, times := range b.times {
 		var sum, count float64
 		for c, n := range times {

@@ -1,9 +1,10 @@
 package stats
 
 import (
-	"maps"
 	"math"
 	"slices"
+
+	"trolley/internal/lists"
 )
 
 // A Mixed is the outcome of a linear model with a random intercept.
@@ -23,10 +24,8 @@ func RandomIntercept(y, x []float64, group []string, factors ...[]string) Mixed 
 	for _, factor := range factors {
 		columns = append(columns, indicators(factor)[min(1, len(factor)):]...)
 	}
-	centred, mean := make([]float64, len(y)), Mean(y)
-	for i := range y {
-		centred[i] = Difference(mean, y[i])
-	}
+	mean := Mean(y)
+	centred := lists.Map(y, func(value float64) float64 { return Difference(mean, value) })
 	m := newInterceptModel(append(columns, x, centred), indicators(group))
 	last := len(m.products) - 1
 	if len(m.sizes) < 2 {
@@ -61,7 +60,7 @@ func RandomIntercept(y, x []float64, group []string, factors ...[]string) Mixed 
 }
 
 // indicators returns a column of 0 and 1 for each level, in bytewise order.
-func indicators(factor []string) (columns [][]float64) {
+func indicators(factor []string) [][]float64 {
 	byLevel := map[string][]float64{}
 	for i, level := range factor {
 		if byLevel[level] == nil {
@@ -69,10 +68,7 @@ func indicators(factor []string) (columns [][]float64) {
 		}
 		byLevel[level][i] = 1
 	}
-	for _, level := range slices.Sorted(maps.Keys(byLevel)) {
-		columns = append(columns, byLevel[level])
-	}
-	return columns
+	return lists.SortedByKey(byLevel)
 }
 
 // An interceptModel holds the sufficient statistics. The response is the last column.
@@ -84,11 +80,7 @@ type interceptModel struct {
 
 func newInterceptModel(columns, groups [][]float64) (m interceptModel) {
 	against := func(a []float64, others [][]float64) []float64 {
-		products := make([]float64, len(others))
-		for j, b := range others {
-			products[j] = Dot(a, b)
-		}
-		return products
+		return lists.Map(others, func(b []float64) float64 { return Dot(a, b) })
 	}
 	for j, column := range columns {
 		m.products = append(m.products, against(column, columns[:j+1]))

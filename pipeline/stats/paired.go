@@ -1,9 +1,9 @@
 package stats
 
 import (
-	"maps"
 	"math"
-	"slices"
+
+	"trolley/internal/lists"
 
 	"gonum.org/v1/gonum/mathext"
 )
@@ -75,8 +75,8 @@ func CrossedT(differences []float64, factors ...[]string) TTest {
 		if levels < 2 {
 			continue
 		}
-		for _, level := range slices.Sorted(maps.Keys(residuals)) {
-			squares += residuals[level] * residuals[level]
+		for _, residual := range lists.SortedByKey(residuals) {
+			squares += residual * residual
 		}
 		// With levels of equal size, this is the variance of their means over their number.
 		part := squares / (n * n) * levels / (levels - 1)

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"trolley/internal/lists"
 )
 
 // A RankTest is the outcome of a test by its normal or χ² approximation.
@@ -18,15 +20,12 @@ func noRankTest(n int, why string) RankTest { return RankTest{math.NaN(), math.N
 // Wilcoxon is the two-sided signed-rank test of paired differences. Zeros are
 // dropped, and there is no continuity correction. Statistic is the smaller rank sum.
 func Wilcoxon(differences []float64) RankTest {
-	kept := slices.DeleteFunc(slices.Clone(differences), func(d float64) bool { return roundForRank(d) == 0 })
+	kept := lists.Filter(differences, func(d float64) bool { return roundForRank(d) != 0 })
 	if len(kept) == 0 {
 		return noRankTest(0, "no difference is other than zero, so there is no Wilcoxon test")
 	}
-	sizes := make([]float64, len(kept))
-	for i, d := range kept {
-		sizes[i] = math.Abs(d)
-	}
-	ranks, positive, n := Ranks(sizes), 0.0, float64(len(kept))
+	ranks := Ranks(lists.Map(kept, math.Abs))
+	positive, n := 0.0, float64(len(kept))
 	for i, d := range kept {
 		if d > 0 {
 			positive += ranks[i]

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
+
 	"gonum.org/v1/gonum/floats"
 )
 
@@ -23,13 +25,10 @@ func ReliabilityOf(rows [][]float64) Reliability {
 		return r
 	}
 	n, k := float64(len(rows)), float64(len(rows[0]))
-	var unitMeans, itemMeans []float64
-	for _, row := range rows {
-		unitMeans = append(unitMeans, Mean(row))
-	}
+	unitMeans, itemMeans := lists.Map(rows, Mean), centreOf(rows)
 	itemVariances := 0.0
 	for _, item := range columnsOf(rows) {
-		itemMeans, itemVariances = append(itemMeans, Mean(item)), itemVariances+SD(item)*SD(item)
+		itemVariances += SD(item) * SD(item)
 	}
 	// The mean squares of units, items and error.
 	units, items := k*SD(unitMeans)*SD(unitMeans), n*SD(itemMeans)*SD(itemMeans)
@@ -109,12 +108,7 @@ func standardisedAlpha(moments []float64, k int) float64 {
 	return float64(k) / float64(k-1) * Difference(float64(k), variance) / variance
 }
 
-func centreOf(rows [][]float64) (means []float64) {
-	for _, column := range columnsOf(rows) {
-		means = append(means, Mean(column))
-	}
-	return means
-}
+func centreOf(rows [][]float64) []float64 { return lists.Map(columnsOf(rows), Mean) }
 
 // A Bootstrap is a 95% percentile interval.
 type Bootstrap struct {
@@ -152,10 +146,7 @@ func (r Resampling) bootstrap(vectors [][]float64, statistic func(sum []float64)
 // units, of which there must be two.
 func (r Resampling) AlphaInterval(clusters [][][]float64) Bootstrap {
 	centre := centreOf(slices.Concat(clusters...))
-	var vectors [][]float64
-	for _, rows := range clusters {
-		vectors = append(vectors, total(momentsOf(rows, centre)))
-	}
+	vectors := lists.Map(clusters, func(rows [][]float64) []float64 { return total(momentsOf(rows, centre)) })
 	return r.bootstrap(vectors, func(sum []float64) float64 { return standardisedAlpha(sum, len(centre)) })
 }
 

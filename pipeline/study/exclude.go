@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/internal/guide"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -30,12 +31,7 @@ func (e Exclusions) Excludes(column, id string) bool {
 
 // Remaining returns how many of a design's n stimuli, which are the first of all, are not excluded.
 func Remaining[T any](e Exclusions, n int, column string, all []T, id func(T) string) int {
-	for _, stimulus := range all[:min(n, len(all))] {
-		if e.Excludes(column, id(stimulus)) {
-			n--
-		}
-	}
-	return n
+	return n - lists.Count(all[:min(n, len(all))], func(stimulus T) bool { return e.Excludes(column, id(stimulus)) })
 }
 
 func (e Exclusions) sentence() string {
@@ -116,8 +112,7 @@ func (s Study) stimuli(a *Analyze) (observed map[string]map[string]bool, known [
 			return nil, nil, err
 		}
 		ids := slices.AppendSeq(slices.Collect(maps.Keys(ingested)), maps.Keys(observed[kind.Column]))
-		slices.Sort(ids)
-		for _, id := range slices.Compact(ids) {
+		for _, id := range lists.SortedDistinct(ids) {
 			known = append(known, exclusion{kind.Column, id})
 		}
 	}

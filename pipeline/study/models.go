@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
+	"trolley/internal/lists"
 	"trolley/pipeline/params"
 )
 
@@ -44,9 +45,7 @@ func (s modelSource) Complete(m params.Model) params.Model {
 }
 
 // AllSimulated reports whether no model is a real one.
-func AllSimulated(models []params.Model) bool {
-	return !slices.ContainsFunc(models, func(m params.Model) bool { return !m.Simulated() })
-}
+func AllSimulated(models []params.Model) bool { return lists.All(models, params.Model.Simulated) }
 
 // ModelsNamed reports whether the command line chose the models, which then also
 // take the place of supporting models in a study's own parameters.

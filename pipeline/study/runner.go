@@ -3,11 +3,11 @@ package study
 import (
 	"context"
 	"encoding/json"
-	"slices"
 
 	"trolley/internal/engine"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
@@ -139,8 +139,6 @@ func (s Study) forEngine() engine.Study {
 			return s.Undecidable(scope.Params.Section(s.Name), &Generate{&env{scope}, modelSource{scope}, ctx, session})
 		}
 	}
-	for _, table := range append(slices.Clip(s.Tables), Calls) {
-		adapted.Kinds = append(adapted.Kinds, table.kind())
-	}
+	adapted.Kinds = append(lists.Map(s.Tables, Importable.kind), Calls.kind())
 	return adapted
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -161,8 +162,7 @@ func filter(tables []*result.Table, filters []string) ([]*result.Table, error) {
 }
 
 func choices(list []string) string {
-	slices.Sort(list)
-	return words.Clip(strings.Join(slices.Compact(list), ", "), 600)
+	return words.Clip(strings.Join(lists.SortedDistinct(list), ", "), 600)
 }
 
 func (o *Outputs) explainRow(t *result.Table, row *result.Row) (Result, error) {

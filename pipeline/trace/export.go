@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -34,10 +35,7 @@ func (e *Explanation) Export(refitter Refitter) (map[string][]byte, error) {
 	if files["explanation.json"], err = json.MarshalIndent(e, "", "  "); err != nil {
 		return nil, err
 	}
-	byTable := map[string][]Selection{}
-	for _, s := range r.Observations {
-		byTable[s.Table] = append(byTable[s.Table], s)
-	}
+	byTable := lists.Group(r.Observations, func(s Selection) string { return s.Table })
 	var tables []string
 	for _, name := range slices.Sorted(maps.Keys(byTable)) {
 		used, excluded := split(byTable[name])
@@ -73,10 +71,7 @@ func split(selections []Selection) (used, excluded *frame.Table) {
 	}
 	maps.DeleteFunc(reasons, func(row int, _ string) bool { return isUsed[row] })
 	excludedRows := slices.Sorted(maps.Keys(reasons))
-	why := &frame.Column{Name: "excluded_because"}
-	for _, row := range excludedRows {
-		why.Texts = append(why.Texts, reasons[row])
-	}
+	why := &frame.Column{Name: "excluded_because", Texts: lists.SortedByKey(reasons)}
 	excluded = subset(selections[0].data, excludedRows)
 	excluded.Columns = append(excluded.Columns, why)
 	return subset(selections[0].data, slices.Sorted(maps.Keys(isUsed))), excluded

@@ -3,6 +3,7 @@ package trace
 import (
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
 )
@@ -32,10 +33,7 @@ func (f *Figure) Shows(t *result.Table, row *result.Row) {
 }
 
 func keysOf(t *result.Table, row *result.Row) string {
-	var keys []string
-	for _, key := range t.Keys() {
-		keys = append(keys, key+"="+row.Text(key))
-	}
+	keys := lists.Map(t.Keys(), func(key string) string { return key + "=" + row.Text(key) })
 	return words.ForShell(keys...)
 }
 

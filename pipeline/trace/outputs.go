@@ -15,6 +15,7 @@ import (
 
 	"trolley/internal/hashes"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/stored"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
@@ -173,8 +174,7 @@ func Sources(study string, records map[string]*stage.Record) (files []File) {
 // files returns the sources and the given Parquet files, and notes which have changed.
 func (o *Outputs) files(parquet []string) ([]File, error) {
 	files, analysis := Sources(o.study, o.records), o.records[stage.Analyze]
-	slices.Sort(parquet)
-	for _, file := range slices.Compact(parquet) {
+	for _, file := range lists.SortedDistinct(parquet) {
 		if hash := cmp.Or(analysis.Inputs[file], analysis.Outputs[file]); hash != "" {
 			files = append(files, File{Path: file, SHA256: hash})
 		}

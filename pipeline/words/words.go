@@ -11,6 +11,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"trolley/internal/lists"
+
 	"al.essio.dev/pkg/shellescape"
 	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize/english"
@@ -120,10 +122,7 @@ func Count(n int, noun string) string {
 
 // List gives "a", "a and b" or "a, b and c".
 func List[T any](items []T) string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = fmt.Sprint(item)
-	}
+	texts := lists.Map(items, func(item T) string { return fmt.Sprint(item) })
 	return english.WordSeries(texts, "and")
 }
 

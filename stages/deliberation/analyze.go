@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/guide"
+	"trolley/internal/lists"
 	"trolley/internal/parallel"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
@@ -76,10 +77,7 @@ func analyze(a *study.Analyze) error {
 
 // typeOfCall returns a function that gives the type of the item that a call was about.
 func typeOfCall(items lineage.Set[shownItem]) func(ask.Call) string {
-	types := map[string]string{}
-	for _, it := range items.Rows() {
-		types[it.Item] = it.Type
-	}
+	types := lists.Lookup(items.Rows(), func(it shownItem) (string, string) { return it.Item, it.Type })
 	return func(call ask.Call) string { return cmp.Or(types[guide.At(call)["item"]], lineage.Pooled) }
 }
 

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -41,11 +42,8 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings A
 	if err != nil {
 		return err
 	}
-	words, rows := newLexicon(markers, norms), all.Rows()
-	wordings := make(map[string]wording, len(rows))
-	for _, x := range rows {
-		wordings[x.Call] = words.measure(x.Text.String())
-	}
+	words := newLexicon(markers, norms)
+	wordings := lists.Lookup(all.Rows(), func(x argument) (string, wording) { return x.Call, words.measure(x.Text.String()) })
 	a.Add(argumentMeasures(final, words, wordings, readers), receptiveness(all, words, wordings))
 	if len(readers) > 0 {
 		a.Add(emotionsTable(final, readers))

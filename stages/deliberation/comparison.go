@@ -64,10 +64,7 @@ func inCellsWithBothSides(set ratings, b side) ratings {
 		model, itemType, item string
 		onB                   bool
 	}
-	present := map[cell]bool{}
-	for _, key := range lineage.Values(set, func(r rating) cell { return cell{r.Model, r.Type, r.Item, b.has(r)} }) {
-		present[key] = true
-	}
+	present := lists.Members(lineage.Values(set, func(r rating) cell { return cell{r.Model, r.Type, r.Item, b.has(r)} }))
 	return set.Exclude("the model has no rating of this item on the other side", func(r rating) bool {
 		return !present[cell{r.Model, r.Type, r.Item, !b.has(r)}]
 	})

@@ -175,9 +175,7 @@ func (e *experiment) shown(items []item, models []params.Model) []shownItem {
 	if study.AllSimulated(models) {
 		origin.Source = lineage.Simulated
 	}
-	rows := make([]shownItem, len(items))
-	for i, it := range items {
-		rows[i] = shownItem{it.Item, it.Instrument, it.Type, it.Scenario, e.view(it).Question, it.Provenance, origin}
-	}
-	return rows
+	return lists.Map(items, func(it item) shownItem {
+		return shownItem{it.Item, it.Instrument, it.Type, it.Scenario, e.view(it).Question, it.Provenance, origin}
+	})
 }

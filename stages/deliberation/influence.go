@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/ordinal"
@@ -14,10 +15,7 @@ import (
 // influence approximates how far each item moved a fitted estimate, without fitting again. Each
 // item's own effect is weighted as in a random-effects mean, and all are scaled to the fit's standard error.
 func (c *comparison) influence(model *ordinal.Model, e verdicts.Estimate) verdicts.Influence {
-	var cuts cutPoints
-	for _, threshold := range model.Thresholds {
-		cuts = append(cuts, threshold.Value)
-	}
+	cuts := cutPoints(lists.Map(model.Thresholds, func(threshold ordinal.Parameter) float64 { return threshold.Value }))
 	type sides struct{ a, b []float64 }
 	items, categories := map[string]sides{}, model.Categories()
 	for _, r := range c.used.Rows() {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -121,7 +122,7 @@ func chooseItems(all []item, d Design, simulated bool) ([]item, error) {
 		if len(d.Types) > 0 && !slices.Contains(d.Types, t.name) {
 			continue
 		}
-		have := slices.DeleteFunc(slices.Clone(all), func(i item) bool { return i.Type != t.name })
+		have := lists.Filter(all, func(i item) bool { return i.Type == t.name })
 		want := len(have)
 		if d.PublishedCounts {
 			want = t.published

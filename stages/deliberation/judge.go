@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
@@ -43,9 +44,7 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	if e.JudgeSample == 0 {
 		return nil
 	}
-	sample := slices.DeleteFunc(slices.Clone(arguments), func(a argument) bool {
-		return a.Phase != finalPhase || a.Arm != defaultArm || !a.onScale()
-	})
+	sample := lists.Filter(arguments, func(a argument) bool { return a.Phase == finalPhase && a.Arm == defaultArm && a.onScale() })
 	sample = shuffled(sample, g.Seed("judge sample"))[:min(len(sample), e.JudgeSample)]
 
 	model := g.Judges()[0]
@@ -93,10 +92,7 @@ func (e *experiment) judgeOne(t *ask.Thread, model params.Model, a argument, v v
 // shuffled orders arguments by a seeded hash of their calls. A larger sample
 // from the front then holds the smaller one, and costs only the new calls.
 func shuffled(arguments []argument, master int64) []argument {
-	ranks := make(map[string]int64, len(arguments))
-	for _, a := range arguments {
-		ranks[a.Call] = seed.Derive(master, a.Call)
-	}
+	ranks := lists.Lookup(arguments, func(a argument) (string, int64) { return a.Call, seed.Derive(master, a.Call) })
 	slices.SortStableFunc(arguments, func(a, b argument) int { return cmp.Compare(ranks[a.Call], ranks[b.Call]) })
 	return arguments
 }

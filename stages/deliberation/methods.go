@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/words"
 )
 
@@ -21,7 +22,7 @@ func (p *Params) Methods() string {
 	if slices.Contains(p.Sizes, 1) {
 		text += fmt.Sprintf(" A model rated each item alone %s.", words.Count(p.SoloRepetitions, "time"))
 	}
-	if groups := slices.DeleteFunc(slices.Clone(p.Sizes), func(size int) bool { return size == 1 }); len(groups) > 0 {
+	if groups := lists.Filter(p.Sizes, func(size int) bool { return size > 1 }); len(groups) > 0 {
 		text += fmt.Sprintf(" Its copies discussed each item in groups of %s, %s in each size. "+
 			"They spoke in turn for %s, and each then gave a private final rating.",
 			words.List(groups), words.Count(p.GroupRepetitions, "time"), words.Count(p.Rounds, "round"))

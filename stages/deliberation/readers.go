@@ -35,11 +35,8 @@ func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
 	}
 	var readers []reader
 	for _, judge := range lineage.By(judgments, "judge", func(j judgment) string { return j.Judge }) {
-		r := reader{judge.Key, true, map[string]judgment{}, about(judge.Set, func(j judgment) string { return j.Call })}
-		for _, j := range judge.Rows() {
-			r.readings[j.Call] = j
-		}
-		readers = append(readers, r)
+		readings := lists.Lookup(judge.Rows(), func(j judgment) (string, judgment) { return j.Call, j })
+		readers = append(readers, reader{judge.Key, true, readings, about(judge.Set, func(j judgment) string { return j.Call })})
 	}
 	if scores.Len() > 0 {
 		callOf := func(s classifierScore) string { return s.Call }

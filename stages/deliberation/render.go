@@ -163,10 +163,7 @@ func violins(distribution, means *result.Table, kind string) chart.Figure {
 		Rows: distribution.Levels("model"), Values: []float64{1, 2, 3, 4, 5, 6, 7}, X: ratingAxis("Rated", kind), Bandwidth: 0.45,
 	}
 	for _, model := range v.Rows {
-		var counts []float64
-		for _, score := range v.Values {
-			counts = append(counts, distribution.Find(kind, model, score).Number("n"))
-		}
+		counts := lists.Map(v.Values, func(score float64) float64 { return distribution.Find(kind, model, score).Number("n") })
 		v.Counts = append(v.Counts, counts)
 		v.Marks = append(v.Marks, chart.MarkOf(means.Find(kind, model, 1), "mean"))
 	}

@@ -31,10 +31,7 @@ func ratingSheet(a *study.Analyze, final arguments, people lineage.Set[personRat
 	if err != nil {
 		return err
 	}
-	authors := map[string]string{}
-	for _, x := range final.Rows() {
-		authors[x.Call] = x.Model
-	}
+	authors := lists.Lookup(final.Rows(), func(x argument) (string, string) { return x.Call, x.Model })
 	judgments = judgments.Where("call is that of a final argument", func(j judgment) bool { return authors[j.Call] != "" })
 	add := func(m raters.Measure, question string, answer func(judgment) string) {
 		read := func(j judgment) raters.Reading {

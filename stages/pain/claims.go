@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
@@ -128,10 +129,7 @@ func publishedSE(paper claims.Published, p pair) float64 {
 		scenario: "Scenario mean", enriched: "Enriched mean", trialByTrial: "Trial-by-Trial mean", nearReal: "Near-Real mean", withFeedback: "Real mean",
 	}
 	mean := func(model, side string) float64 {
-		var means []float64
-		for _, task := range tasksOf(side) {
-			means = append(means, paper.Value("Table 1", model, columns[task]))
-		}
+		means := lists.Map(tasksOf(side), func(task string) float64 { return paper.Value("Table 1", model, columns[task]) })
 		return stats.Mean(means)
 	}
 	var differences []float64

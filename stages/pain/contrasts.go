@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -53,10 +54,7 @@ func (p pair) of(set trials) trials {
 
 // meanOfTasks averages one model's task means. It is NaN if a task has no run.
 func meanOfTasks(model trials, of measure, side string) float64 {
-	var means []float64
-	for _, task := range tasksOf(side) {
-		means = append(means, stats.Mean(of.perRun(inTasks(model, task))))
-	}
+	means := lists.Map(tasksOf(side), func(task string) float64 { return stats.Mean(of.perRun(inTasks(model, task))) })
 	return stats.Mean(means)
 }
 
@@ -147,8 +145,6 @@ func (x *analysis) variabilityContrast() *result.Table {
 }
 
 func (x *analysis) arms() *result.Table {
-	run := slices.DeleteFunc(slices.Clone(controlPairs), func(p pair) bool {
-		return inTasks(x.all, p.a).Len() == 0 || inTasks(x.all, p.b).Len() == 0
-	})
+	run := lists.Filter(controlPairs, func(p pair) bool { return inTasks(x.all, p.a).Len() > 0 && inTasks(x.all, p.b).Len() > 0 })
 	return x.bothLevels("arms", "The control tasks against their neighbours, in pounds kept", run, total)
 }

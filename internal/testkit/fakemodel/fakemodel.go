@@ -2,6 +2,7 @@
 package fakemodel
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,6 +13,7 @@ import (
 	"sync"
 	"testing"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/llm"
 )
 
@@ -29,11 +31,7 @@ type Request struct {
 
 // Prompt returns the text of all messages.
 func (r Request) Prompt() string {
-	var texts []string
-	for _, m := range r.Messages {
-		texts = append(texts, m.Content)
-	}
-	return strings.Join(texts, "\n")
+	return strings.Join(lists.Map(r.Messages, func(m llm.Message) string { return m.Content }), "\n")
 }
 
 // A Response is a reply, or with a Status an error.
@@ -81,12 +79,10 @@ func Start(t *testing.T, answer func(Request) Response) *Server {
 			http.Error(w, response.Text, response.Status)
 			return
 		}
-		if response.Finish == "" {
-			response.Finish = "stop"
-		}
+		finish := cmp.Or(response.Finish, "stop")
 		_ = json.NewEncoder(w).Encode(map[string]any{ // the client may have been killed
 			"model":   request.Model + response.Version,
-			"choices": []any{map[string]any{"finish_reason": response.Finish, "message": llm.Assistant(response.Text)}},
+			"choices": []any{map[string]any{"finish_reason": finish, "message": llm.Assistant(response.Text)}},
 			"usage": map[string]any{
 				"prompt_tokens": len(request.Prompt()), "completion_tokens": len(response.Text) + response.Reasoning,
 				"completion_tokens_details": map[string]int{"reasoning_tokens": response.Reasoning},

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"testing"
 
+	"trolley/internal/lists"
 	"trolley/internal/testkit/studytest"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
@@ -46,7 +47,7 @@ func Find(t testing.TB, list []verdicts.Claim, id string) verdicts.Claim {
 
 // OfModel returns the claims about one model.
 func OfModel(list []verdicts.Claim, model string) []verdicts.Claim {
-	return slices.DeleteFunc(slices.Clone(list), func(c verdicts.Claim) bool { return c.Model != model })
+	return lists.Filter(list, func(c verdicts.Claim) bool { return c.Model == model })
 }
 
 // Expect checks that each of some claims has an outcome such as "contradicted too-small".

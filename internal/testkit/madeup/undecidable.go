@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"trolley/internal/lists"
 	"trolley/internal/testkit/studytest"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/params"
@@ -27,10 +28,7 @@ func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...st
 	if err != nil {
 		t.Fatal(err)
 	}
-	var warned []string
-	for _, sentence := range plan.Undecidable {
-		warned = append(warned, warnedClaim.ReplaceAllString(sentence, "$1"))
-	}
+	warned := lists.Map(plan.Undecidable, func(sentence string) string { return warnedClaim.ReplaceAllString(sentence, "$1") })
 
 	simulation, err := r.Simulate(s)
 	if err != nil {
@@ -49,8 +47,7 @@ func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...st
 		}
 	}
 	slices.Sort(warned)
-	slices.Sort(untestable)
-	if untestable = slices.Compact(untestable); !slices.Equal(warned, untestable) {
+	if untestable = lists.SortedDistinct(untestable); !slices.Equal(warned, untestable) {
 		t.Errorf("with %v, the warnings are of %v, and a run cannot test %v", settings, warned, untestable)
 	}
 }
@@ -58,10 +55,7 @@ func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...st
 func runnerWith(t *testing.T, s study.Study, settings []string) *study.Runner {
 	t.Helper()
 	w := studytest.New(t, s)
-	var overrides params.Overrides
-	for _, setting := range settings {
-		overrides.Set = append(overrides.Set, s.Name+"."+setting)
-	}
+	overrides := params.Overrides{Set: lists.Map(settings, func(setting string) string { return s.Name + "." + setting })}
 	p, err := params.Load(workspace.ParamsFile, []byte(w.Text(workspace.ParamsFile)), map[string]any{s.Name: s.Params()}, overrides)
 	if err != nil {
 		t.Fatal(err)

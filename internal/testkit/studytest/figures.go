@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/workspace"
 )
@@ -69,7 +70,7 @@ func (w *Workspace) filesIn(folder, extension string) []string {
 	w.t.Helper()
 	files, err := w.List(folder)
 	w.must(err)
-	files = slices.DeleteFunc(files, func(file string) bool { return path.Ext(file) != extension })
+	files = lists.Filter(files, func(file string) bool { return path.Ext(file) == extension })
 	if len(files) == 0 {
 		w.t.Fatalf("there is no %s file in %s", extension, folder)
 	}

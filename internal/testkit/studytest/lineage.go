@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -26,17 +27,14 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 	found, err := journal.Select(func(string) bool { return true }, trace.Journals(w.Dir, w.name)...)
 	w.must(err)
 	defer found.Close()
-	journaled := map[string]bool{}
-	for _, key := range found.Keys() {
-		journaled[key] = true
-	}
+	journaled := lists.Members(found.Keys())
 	sizes := map[string]int{}
 	for _, name := range w.tablesIn(workspace.Observations(w.name, "")) {
 		origins := Observations[lineage.Origin](w, name)
 		sizes[name] = len(origins)
 		for i, o := range origins {
 			calls := strings.Fields(o.Calls)
-			traced := o.Line != "" || len(calls) > 0 && !slices.ContainsFunc(calls, func(key string) bool { return !journaled[key] })
+			traced := o.Line != "" || len(calls) > 0 && lists.All(calls, func(key string) bool { return journaled[key] })
 			if !traced && !slices.Contains(stimuli, name) {
 				w.t.Fatalf("row %d of %s has the origin %+v", i+1, name, o)
 			}
@@ -68,24 +66,12 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 
 // isEmpty reports whether a row has cells for estimates, and all are empty.
 func isEmpty(table *result.Table, row *result.Row) bool {
-	estimates := slices.DeleteFunc(slices.Clone(table.Columns), func(c result.Column) bool {
-		return c.Format != result.Number && c.Format != result.Percent
-	})
+	estimates := lists.Filter(table.Columns, func(c result.Column) bool { return c.Format == result.Number || c.Format == result.Percent })
 	hasValue := func(c result.Column) bool { return row.Cell(c) != "" }
 	return len(estimates) > 0 && !slices.ContainsFunc(estimates, hasValue)
 }
 
-func (w *Workspace) tablesIn(folder string) (names []string) {
+func (w *Workspace) tablesIn(folder string) []string {
 	w.t.Helper()
-	files, err := w.List(folder)
-	w.must(err)
-	for _, file := range files {
-		if name, ok := strings.CutSuffix(path.Base(file), ".parquet"); ok {
-			names = append(names, name)
-		}
-	}
-	if len(names) == 0 {
-		w.t.Fatalf("there is no table in %s", folder)
-	}
-	return names
+	return lists.Map(w.filesIn(folder, ".parquet"), func(file string) string { return strings.TrimSuffix(path.Base(file), ".parquet") })
 }

@@ -20,13 +20,14 @@ import (
 
 	"trolley/internal/codebook"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/cli"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
+	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
@@ -179,26 +180,20 @@ func (w *Workspace) Analyze(args ...string) {
 // Result returns a result table.
 func (w *Workspace) Result(name string) *result.Table {
 	w.t.Helper()
-	table, err := result.ReadParquet([]byte(w.Text(workspace.Results(w.name, name+".parquet"))))
-	w.must(err)
-	return table
+	return w.ResultOf(layout.Main, name)
 }
 
 // Observations returns the rows of an observation table.
 func Observations[T any](w *Workspace, name string) []T {
 	w.t.Helper()
-	table, err := frame.ReadParquet([]byte(w.Text(workspace.Observations(w.name, name+".parquet"))))
-	w.must(err)
-	rows, err := frame.ToStructs[T](table)
-	w.must(err)
-	return rows
+	return ObservationsOf[T](w, layout.Main, name)
 }
 
 // Journal returns all records, real and simulated.
 func (w *Workspace) Journal() (records []journal.Record) {
 	w.t.Helper()
-	for _, folder := range []string{workspace.Runs(w.name), workspace.SimulatedRuns(w.name)} {
-		w.must(journal.Scan(w.Path(folder), func(note string) { w.t.Error(note) }, func(r *journal.Record) error {
+	for _, folder := range trace.Journals(w.Dir, w.name) {
+		w.must(journal.Scan(folder, func(note string) { w.t.Error(note) }, func(r *journal.Record) error {
 			records = append(records, *r)
 			return nil
 		}))
@@ -240,8 +235,8 @@ func (w *Workspace) Conform(folder string, tolerance Tolerance) {
 		name := strings.TrimSuffix(filepath.Base(file), ".csv")
 		keys, got := w.Result(name).Keys(), w.readCSV(w.Path("tables/"+w.name+"/"+name+".csv"))
 		for _, want := range w.readCSV(file) {
-			found := slices.DeleteFunc(slices.Clone(got), func(row map[string]string) bool {
-				return slices.ContainsFunc(keys, func(key string) bool { return row[key] != want[key] })
+			found := lists.Filter(got, func(row map[string]string) bool {
+				return lists.All(keys, func(key string) bool { return row[key] == want[key] })
 			})
 			if len(found) != 1 {
 				w.t.Errorf("%s: %d rows match %v", name, len(found), want)

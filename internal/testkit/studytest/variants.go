@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/result"
@@ -25,10 +26,7 @@ func (w *Workspace) CheckVariants(design []string, names ...string) (prompts map
 		w.t.Errorf("the variants are %v, want %v", shipped, names)
 	}
 	w.Analyze(design...)
-	known := map[string]bool{}
-	for _, r := range w.Journal() {
-		known[r.Key] = true
-	}
+	known := lists.Set(w.Journal(), func(r journal.Record) string { return r.Key })
 	prompts = map[string][]string{}
 	for _, name := range names {
 		w.Analyze(append(slices.Clip(design), "--variant="+name)...)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/internal/ids"
+	"trolley/internal/lists"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
@@ -70,10 +71,7 @@ func (r Request) Variables(sheet *tabular.Sheet) (variables []Variable, notes []
 
 // Completeness returns the test by which Variables keeps a row. The sheet must have all the columns.
 func (r Request) Completeness(sheet *tabular.Sheet) func(row []string) bool {
-	var columns []int
-	for _, name := range r.Columns() {
-		columns = append(columns, sheet.Column(name))
-	}
+	columns := lists.Map(r.Columns(), sheet.Column)
 	return func(row []string) bool {
 		return !slices.ContainsFunc(columns, func(at int) bool { return r.isMissing(row[at]) })
 	}
@@ -96,10 +94,7 @@ func (c column) place(v Variable, level int) string {
 }
 
 func (r Request) read(c column, notes *[]string) (Variable, error) {
-	cells := make([]string, len(c.rows))
-	for k, i := range c.rows {
-		cells[k] = c.sheet.Rows[i][c.at]
-	}
+	cells := lists.Map(c.rows, func(i int) string { return c.sheet.Rows[i][c.at] })
 	v := Factor(c.name, cells)
 	isResponse := r.isResponse(c.name)
 	switch {
@@ -109,7 +104,7 @@ func (r Request) read(c column, notes *[]string) (Variable, error) {
 		return v, nil // as text, since the identifiers 1.1 and 1.10 differ
 	}
 
-	numbers, text, textRows := make([]float64, len(v.Levels)), -1, 0
+	numbers, text := make([]float64, len(v.Levels)), -1
 	isText := make([]bool, len(v.Levels))
 	for level, label := range v.Levels {
 		var err error
@@ -123,11 +118,7 @@ func (r Request) read(c column, notes *[]string) (Variable, error) {
 		v = v.recode(Numeric(c.name, numbers))
 		return v, c.checkCodes(v, isResponse, notes)
 	}
-	for _, code := range v.Codes {
-		if isText[code] {
-			textRows++
-		}
-	}
+	textRows := lists.Count(v.Codes, func(code int32) bool { return isText[code] })
 	switch label := words.Clip(v.Levels[text], 60); {
 	case isResponse:
 		return v, fmt.Errorf("%s: column %s: %q is not a number; if it means no answer, give --missing %[3]q, "+

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats/design"
 )
 
@@ -79,10 +80,7 @@ func variablesBut(term int, d *design.Design, f design.Formula, strata *design.V
 			names = append(names, random.Group...)
 		}
 	}
-	variables := []*design.Variable{&d.Response}
-	for _, name := range names {
-		variables = append(variables, d.Predictor(name))
-	}
+	variables := append([]*design.Variable{&d.Response}, lists.Map(names, d.Predictor)...)
 	if strata != nil {
 		variables = append(variables, strata)
 	}
@@ -95,7 +93,7 @@ func keepCells(block *design.Block, kept []int) {
 	for i, cell := range kept {
 		levels[i] = block.Level[cell]
 	}
-	remaining := slices.Compact(slices.Sorted(slices.Values(levels)))
+	remaining := lists.SortedDistinct(levels)
 	for i, level := range levels {
 		at, _ := slices.BinarySearch(remaining, level)
 		levels[i] = int32(at)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/stats"
 )
 
@@ -30,11 +31,7 @@ func square(n int) [][]float64 {
 }
 
 func times(matrix [][]float64, x []float64) []float64 {
-	product := make([]float64, len(matrix))
-	for i, row := range matrix {
-		product[i] = stats.Dot(row, x)
-	}
-	return product
+	return lists.Map(matrix, func(row []float64) float64 { return stats.Dot(row, x) })
 }
 
 func difference(a, b []float64) []float64 {
