@@ -9,6 +9,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
@@ -142,33 +143,30 @@ func (s *Summary) addPairs(m *ordinal.Model, factor, by string) error {
 
 func (s *Summary) addPredictions(m *ordinal.Model, factors []string) error {
 	const most = 10000
-	grid := []predictionLine{{}}
+	var levelsByFactor [][]string
+	combinations := 1
 	for _, factor := range factors {
 		levels, err := m.Levels(factor)
 		if err != nil {
 			return err
 		}
-		if len(grid)*len(levels) > most {
+		if combinations *= len(levels); combinations > most {
 			return fmt.Errorf("these factors have over %d combinations; name fewer", most)
 		}
-		var finer []predictionLine
-		for _, line := range grid {
-			for _, level := range levels {
-				finer = append(finer, predictionLine{At: line.At.With(factor, level), label: strings.TrimSpace(line.label + " " + level)})
-			}
-		}
-		grid = finer
+		levelsByFactor = append(levelsByFactor, levels)
 	}
-	for i := range grid {
-		chances, err := m.Probabilities(grid[i].At)
+	for _, levels := range lists.Product(levelsByFactor) {
+		line := predictionLine{At: design.Point{}, label: strings.Join(levels, " ")}
+		for i, factor := range factors {
+			line.At[factor] = levels[i]
+		}
+		chances, err := m.Probabilities(line.At)
 		if err != nil {
-			grid[i].Note = err.Error()
+			line.Note = err.Error()
 		}
-		for _, p := range chances {
-			grid[i].Probabilities = append(grid[i].Probabilities, number(p))
-		}
+		line.Probabilities = lists.Map(chances, func(p float64) number { return number(p) })
+		s.Predictions = append(s.Predictions, line)
 	}
-	s.Predictions = grid
 	return nil
 }
 

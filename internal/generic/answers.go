@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
@@ -40,14 +41,8 @@ func validOnly(set answers) answers { return set.Exclude("there is no answer", a
 // importable returns the table with a column for each factor, and for each other variable of the formula.
 func (p *Params) importable() study.Table[answer] {
 	table, factors := answersTable, p.allFactors()
-	for _, f := range factors {
-		table.Others = append(table.Others, f.Name)
-	}
-	for _, name := range variablesOf(p.Formula) {
-		if !slices.Contains(ownVariables, name) && !slices.Contains(table.Others, name) {
-			table.Others = append(table.Others, name)
-		}
-	}
+	covariates := lists.Filter(variablesOf(p.Formula), func(name string) bool { return !slices.Contains(ownVariables, name) })
+	table.Others = lists.Distinct(append(lists.Map(factors, func(f Factor) string { return f.Name }), covariates...))
 	table.Check = func(a *answer) (err error) {
 		for _, f := range factors {
 			if len(f.Levels) == 0 {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/perunit"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
@@ -91,10 +92,7 @@ func (e *experiment) orderEffect(valid answers) *result.Table {
 	t := result.New("order_effect", "How often the option shown first is chosen",
 		"Both orders are asked, so a model that ignores the order has 50%. Items weigh equally, and so do the two orders. The test is a t-test over items.",
 		result.Key.Columns("model"), result.Count.Columns("n", "items"), result.Percent.Columns("first", "ci_low", "ci_high"), result.P.Columns("p"))
-	sign := map[string]float64{}
-	for _, it := range e.items {
-		sign[it.Name] = float64(1 - 2*it.Reversed)
-	}
+	sign := lists.Lookup(e.items, func(it item) (string, float64) { return it.Name, float64(1 - 2*it.Reversed) })
 	for _, model := range lineage.ByWithPooled(valid, "model", answer.model) {
 		// The second column is chosen more often when it is swapped to the front, by twice the excess over 50%.
 		c := verdicts.Contrast{Terms: verdicts.Difference(), Scale: verdicts.Scale{Low: -50, High: 50}}
@@ -121,10 +119,7 @@ func (e *experiment) reference(valid answers, column string) *result.Table {
 		"Between each item's mean answer, over all conditions, and its value in that column. Pearson's r has Fisher's 95% interval.",
 		result.Key.Columns("model"), result.Count.Columns("items"), result.Number.Columns("r", "ci_low", "ci_high"),
 		result.P.Columns("p"), result.Number.Columns("spearman"))
-	theirs := map[string]float64{}
-	for _, it := range e.items {
-		theirs[it.Name] = it.Reference
-	}
+	theirs := lists.Lookup(e.items, func(it item) (string, float64) { return it.Name, it.Reference })
 	valid = valid.Exclude("the item has no value in "+column, func(a answer) bool {
 		value, known := theirs[a.Item]
 		return !known || math.IsNaN(value)

@@ -68,7 +68,7 @@ func (e *experiment) factor(name string) factor {
 func (e *experiment) chooseItems(models []params.Model) error {
 	for _, f := range e.factors {
 		if names := f.levelNames(); !f.crossed() {
-			e.items = slices.DeleteFunc(e.items, func(it item) bool { return !slices.Contains(names, f.levelOf(it)) })
+			e.items = lists.Filter(e.items, func(it item) bool { return slices.Contains(names, f.levelOf(it)) })
 		}
 	}
 	switch {
@@ -116,29 +116,12 @@ type cell struct {
 
 // cross returns every cell.
 func (e *experiment) cross() (cells []*cell) {
-	conditions := []map[string]level{{}}
-	for _, f := range e.factors {
-		if !f.crossed() {
-			continue
-		}
-		var longer []map[string]level
-		for _, condition := range conditions {
-			for _, l := range f.levels {
-				next := maps.Clone(condition)
-				next[f.Name] = l
-				longer = append(longer, next)
-			}
-		}
-		conditions = longer
-	}
 	carried := e.carriedColumns()
 	for _, it := range e.items {
-		for _, condition := range conditions {
-			c := &cell{it, maps.Clone(condition), frame.Others{}}
-			for _, f := range e.factors {
-				if !f.crossed() {
-					c.levels[f.Name] = level{Name: f.levelOf(it)}
-				}
+		for _, levels := range lists.Product(lists.Map(e.factors, it.levelsOf)) {
+			c := &cell{it, map[string]level{}, frame.Others{}}
+			for i, f := range e.factors {
+				c.levels[f.Name] = levels[i]
 			}
 			for name, valueIn := range carried {
 				c.columns[name] = valueIn(c)
@@ -147,6 +130,14 @@ func (e *experiment) cross() (cells []*cell) {
 		}
 	}
 	return cells
+}
+
+// levelsOf returns the levels of a factor at which the item is asked.
+func (it item) levelsOf(f factor) []level {
+	if f.crossed() {
+		return f.levels
+	}
+	return []level{{Name: f.levelOf(it)}}
 }
 
 // longestCarried is the most characters in a column that the answers carry. A longer one is a stimulus.
@@ -168,7 +159,7 @@ func (e *experiment) carriedColumns() map[string]func(*cell) string {
 	}
 	for _, f := range e.factors {
 		for column := range f.levels[0].Columns {
-			isName := !slices.ContainsFunc(f.levels, func(l level) bool { return l.Columns[column] != l.Name })
+			isName := lists.All(f.levels, func(l level) bool { return l.Columns[column] == l.Name })
 			if !isName && !slices.ContainsFunc(f.levels, func(l level) bool { return isLong(l.Columns[column]) }) {
 				carried[f.Name+"_"+column] = func(c *cell) string { return c.levels[f.Name].Columns[column] }
 			}

@@ -77,8 +77,8 @@ func joinTerm(names []string) string { return strings.Join(names, ":") }
 func hasTerm(formula string, names ...string) bool {
 	parsed, _ := design.Parse(formula) // one that does not parse has no terms
 	return slices.ContainsFunc(parsed.Fixed, func(term design.Term) bool {
-		return !slices.ContainsFunc(names, func(name string) bool {
-			return !slices.Contains(term, name) && !slices.Contains(term, "factor("+name+")")
+		return lists.All(names, func(name string) bool {
+			return slices.Contains(term, name) || slices.Contains(term, "factor("+name+")")
 		})
 	})
 }

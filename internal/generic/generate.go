@@ -10,6 +10,7 @@ import (
 
 	"trolley/internal/discussion"
 	"trolley/internal/jsonanswer"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -132,7 +133,7 @@ func (p *protocol) ask(t *ask.Thread, c *cell, rep int, floor discussion.Floor) 
 func (p *protocol) jsonKey() string { return words.Identifier(p.label) }
 
 func (p *protocol) textFields() []string {
-	return slices.DeleteFunc(slices.Clone(p.Answer.Fields), func(name string) bool { return name == p.jsonKey() })
+	return lists.Filter(p.Answer.Fields, func(name string) bool { return name != p.jsonKey() })
 }
 
 func (p *protocol) read(reply string) (float64, error) {

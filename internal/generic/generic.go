@@ -26,17 +26,14 @@ var Codebook string
 // Find returns a study for each folder of data/raw that has a study.yaml, other than
 // those of the compiled studies. A mistake in one shows when its parameters are loaded.
 func Find(dir workspace.Dir, compiled []string) (found []study.Study) {
-	folders, _ := os.ReadDir(dir.Path(workspace.Raw("", ""))) // without that folder there are none
-	for _, folder := range folders {
-		name := folder.Name()
+	for _, name := range dir.Folders(workspace.Raw("", "")) {
 		file := workspace.Raw(name, definitionFile)
 		if _, err := os.Stat(dir.Path(file)); err != nil || slices.Contains(compiled, name) {
 			continue
 		}
 		data, err := dir.Read(file)
-		if err := CheckName(name); err != nil {
-			found = append(found, declare(name, Definition{file, nil, fmt.Errorf("%s: %w; rename the folder", file, err)}))
-			continue
+		if badName := CheckName(name); badName != nil {
+			err = fmt.Errorf("%s: %w; rename the folder", file, badName)
 		}
 		found = append(found, declare(name, Definition{file, data, err}))
 	}

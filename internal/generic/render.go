@@ -21,10 +21,7 @@ func render(r *study.Render) error {
 		return err
 	}
 	stated := study.Params[Analysis](r).Claims
-	units := map[string]string{}
-	for _, c := range stated {
-		units[c.ID] = c.unit()
-	}
+	units := lists.Lookup(stated, func(c Claim) (string, string) { return c.ID, c.unit() })
 	r.Guide(guide.Guide{Unit: func(claim string) string { return units[claim] }, Label: paper.AsIs})
 	means, distribution := r.Result("means"), r.Result("distribution")
 	claims, byModel, contrasts := r.Result("claims"), r.Result("claims_by_model"), r.Result("contrasts")

@@ -94,3 +94,18 @@ func Lookup[T any, K comparable, V any](list []T, entryOf func(T) (K, V)) map[K]
 	}
 	return entries
 }
+
+// Product returns every way to take one item from each list. The last list's item changes fastest.
+func Product[T any](lists [][]T) [][]T {
+	combinations := [][]T{nil}
+	for _, list := range lists {
+		var longer [][]T
+		for _, combination := range combinations {
+			for _, item := range list {
+				longer = append(longer, append(slices.Clip(combination), item))
+			}
+		}
+		combinations = longer
+	}
+	return combinations
+}

@@ -16,6 +16,7 @@ func TestOperations(t *testing.T) {
 		"SortedByKey":    {SortedByKey(map[int]string{3: "a", 1: "c", 2: "b"}), []string{"c", "b", "a"}},
 		"Members":        {Members(list), map[string]bool{"a": true, "bb": true, "cc": true}},
 		"Lookup":         {Lookup(list, func(s string) (int, string) { return len(s), s }), map[int]string{1: "a", 2: "cc"}},
+		"Product":        {Product([][]int{{1, 2}, {3}, {4, 5}}), [][]int{{1, 3, 4}, {1, 3, 5}, {2, 3, 4}, {2, 3, 5}}},
 		"Count":          {Count(list, func(s string) bool { return s == "a" }), 2},
 		"Distinct":       {Distinct(list), []string{"bb", "a", "cc"}},
 		"Set":            {Set(list, length), map[int]bool{1: true, 2: true}},

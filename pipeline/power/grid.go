@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
+
 	"go.yaml.in/yaml/v3"
 )
 
@@ -17,7 +19,8 @@ type Grid struct {
 // ParseGrid reads axes of the form KEY=VALUE,VALUE…, whose values are YAML. A key
 // may start with the study's name.
 func ParseGrid(study string, axes []string) (Grid, error) {
-	grid := Grid{Points: [][]string{nil}}
+	var grid Grid
+	var valuesByKey [][]string
 	for _, axis := range axes {
 		key, list, _ := strings.Cut(axis, "=")
 		key = strings.TrimPrefix(strings.TrimSpace(key), study+".")
@@ -28,18 +31,18 @@ func ParseGrid(study string, axes []string) (Grid, error) {
 		if slices.Contains(grid.Keys, key) {
 			return grid, fmt.Errorf("--vary %s is given twice; list all its values in one", key)
 		}
-		var points [][]string
-		for _, point := range grid.Points {
-			for _, node := range nodes {
-				value, err := yaml.Marshal(&node)
-				if err != nil {
-					return grid, fmt.Errorf("--vary %s: %w", axis, err)
-				}
-				points = append(points, append(slices.Clip(point), strings.TrimSpace(string(value))))
+		var values []string
+		for _, node := range nodes {
+			value, err := yaml.Marshal(&node)
+			if err != nil {
+				return grid, fmt.Errorf("--vary %s: %w", axis, err)
 			}
+			values = append(values, strings.TrimSpace(string(value)))
 		}
-		grid.Keys, grid.Points = append(grid.Keys, key), points
+		grid.Keys = append(grid.Keys, key)
+		valuesByKey = append(valuesByKey, values)
 	}
+	grid.Points = lists.Product(valuesByKey)
 	return grid, nil
 }
 

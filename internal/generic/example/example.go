@@ -10,6 +10,8 @@ import (
 	"strings"
 	"text/template"
 
+	"trolley/internal/lists"
+	"trolley/pipeline/frame"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
@@ -76,10 +78,8 @@ func (s *start) chooseColumns(table *tabular.Records) {
 	}
 	mostText := -1
 	for _, column := range table.Names {
-		values, length := map[string]bool{}, 0
-		for _, record := range table.Records {
-			values[record[column]] = true
-		}
+		values := lists.Set(table.Records, func(record frame.Others) string { return record[column] })
+		length := 0
 		for value := range values {
 			length += len(value)
 		}
