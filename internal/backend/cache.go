@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/workspace"
 )
@@ -36,12 +37,7 @@ func (p *promptCache) billing(c *Call, now time.Time) llm.Billing {
 
 // isGrowing reports whether the model has spoken before in a conversation, which then mostly goes on.
 func isGrowing(c *Call) bool {
-	spoken := 0
-	for _, m := range c.Messages {
-		if m.Role == "assistant" {
-			spoken++
-		}
-	}
+	spoken := lists.Count(c.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
 	if c.Attempt > 1 {
 		spoken-- // one turn may be only the reply that is being corrected
 	}

@@ -2,10 +2,9 @@ package backend
 
 import (
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/params"
@@ -67,10 +66,10 @@ func (t *Totals) update(c *Call, change func(*total)) {
 func (t *Totals) Lines() (lines []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, name := range slices.Sorted(maps.Keys(t.models)) {
-		sum := t.models[name]
+	for _, sum := range lists.SortedByKey(t.models) {
+		percentFailed := 100 * float64(sum.failed) / float64(max(1, sum.calls))
 		lines = append(lines, fmt.Sprintf("%s: %s (%d new), %.1f%% failed, %s",
-			name, words.Count(max(sum.calls, sum.made), "call"), sum.made, 100*float64(sum.failed)/float64(max(1, sum.calls)), Cost(sum.model, sum.spent)))
+			sum.model.Name, words.Count(max(sum.calls, sum.made), "call"), sum.made, percentFailed, Cost(sum.model, sum.spent)))
 	}
 	return lines
 }

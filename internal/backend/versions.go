@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
@@ -109,10 +110,7 @@ func (j *Journal) admitVersion(c *Call) (unwanted, err error) {
 }
 
 func undecided(versions []string) error {
-	quoted := make([]string, len(versions))
-	for i, version := range versions {
-		quoted[i] = strconv.Quote(version)
-	}
+	quoted := lists.Map(versions, strconv.Quote)
 	return fmt.Errorf("this workspace has its replies in the versions %s, which are not mixed unasked; all are kept. In its entry in %s, either\n"+
 		"  pin one:              versions: [%s]\n"+
 		"  take another as new:  a second entry, with a name of its own and versions: [%s]\n"+

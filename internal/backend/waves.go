@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"trolley/internal/batches"
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
@@ -94,7 +95,7 @@ func (w *Waves) of(m params.Model) *batchedModel {
 func (w *Waves) submit(ctx context.Context, number int) (sent bool) {
 	byName := func(a, b *batchedModel) int { return cmp.Compare(a.model.Name, b.model.Name) }
 	for _, m := range slices.SortedFunc(maps.Values(w.models), byName) {
-		calls := slices.SortedFunc(maps.Values(m.queue), func(a, b batches.Call) int { return cmp.Compare(a.ID, b.ID) })
+		calls := lists.SortedByKey(m.queue)
 		clear(m.queue)
 		if len(calls) == 0 || m.stopped != nil {
 			continue
@@ -161,7 +162,7 @@ func (w *Waves) collect(ctx context.Context) error {
 	}
 	for _, m := range w.models {
 		if m.inWave {
-			m.learnFrom(slices.DeleteFunc(slices.Clone(added), func(c *batches.Collected) bool { return !slices.Contains(m.submitted, c.Name) }))
+			m.learnFrom(lists.Filter(added, func(c *batches.Collected) bool { return slices.Contains(m.submitted, c.Name) }))
 		}
 	}
 	return err

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"time"
 
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm"
@@ -128,7 +129,7 @@ func (in *Inbox) Find(id string) (*Reply, error) {
 // Spare returns the names of the batches that have no reply but those that are kept elsewhere.
 func (in *Inbox) Spare(isKept func(id string) bool) (names []string) {
 	for _, c := range in.Batches {
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(c.places)), func(id string) bool { return !isKept(id) }) {
+		if lists.All(slices.Collect(maps.Keys(c.places)), isKept) {
 			names = append(names, c.Name)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm/wire"
@@ -84,10 +85,7 @@ func (d Desk) submit(api provider.Batches, intent *Intent, calls []Call) (sent i
 	if err := d.write(intent); err != nil {
 		return 0, err
 	}
-	var costs []float64
-	for _, call := range calls {
-		costs = append(costs, call.HighestCost)
-	}
+	costs := lists.Map(calls, func(call Call) float64 { return call.HighestCost })
 	fitting, err := d.Ledger.Hold(intent.Name, costs)
 	if err != nil {
 		return 0, errors.Join(err, d.abandon(intent))

@@ -3,8 +3,8 @@ package forecast
 import (
 	"cmp"
 	"math"
-	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
@@ -117,13 +117,9 @@ func (f *forecaster) byJob(s *stratum) {
 		e.Measured = true
 	}
 	// A model that no finished job happened to call may still be.
+	called := lists.Set(s.spent, func(e entry[*account, []Amount]) *account { return e.key })
 	rest := s.untouched
-	rest.pending = nil
-	for _, p := range s.untouched.pending {
-		if !slices.ContainsFunc(s.spent, func(e entry[*account, []Amount]) bool { return e.key == p.key.account }) {
-			rest.pending = append(rest.pending, p)
-		}
-	}
+	rest.pending = lists.Filter(rest.pending, func(p entry[*cell, pending]) bool { return !called[p.key.account] })
 	f.byCall(rest, true)
 }
 

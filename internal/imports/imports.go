@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"trolley/internal/ids"
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/prompt"
@@ -74,8 +75,7 @@ func (s Study) recognise(name string, data []byte) (File, error) {
 	for _, k := range s.Kinds {
 		expected = append(expected, k.All...)
 	}
-	slices.Sort(expected)
-	sheet, err := tabular.Read(name, data, slices.Compact(expected))
+	sheet, err := tabular.Read(name, data, lists.SortedDistinct(expected))
 	if err != nil {
 		return File{}, err
 	}
@@ -128,9 +128,9 @@ func (s Study) Tables(files map[string]File) ([]Table, error) {
 	var tables []Table
 	for _, t := range s.Kinds {
 		var sheets []*tabular.Sheet
-		for _, name := range slices.Sorted(maps.Keys(files)) {
-			if files[name].Name == t.Name {
-				sheets = append(sheets, files[name].Sheet)
+		for _, f := range lists.SortedByKey(files) {
+			if f.Name == t.Name {
+				sheets = append(sheets, f.Sheet)
 			}
 		}
 		if t.Translate != nil || sheets == nil {

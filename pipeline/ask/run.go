@@ -4,13 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"trolley/internal/backend"
+	"trolley/internal/lists"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
@@ -164,10 +163,7 @@ func (s *Session) runSet(outer context.Context, queues map[string][]*Thread, bar
 		}
 	}
 	workers.Wait()
-	var errs []error
-	for _, message := range slices.Sorted(maps.Keys(b.reasons)) {
-		errs = append(errs, b.reasons[message])
-	}
+	errs := lists.SortedByKey(b.reasons)
 	if err := failure.Load(); err != nil {
 		errs = append(errs, *err)
 	} else if outer.Err() != nil {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"trolley/internal/header"
+	"trolley/internal/lists"
 )
 
 // Kind is the type of a column.
@@ -66,11 +67,7 @@ func (t *Table) Column(name string) *Column {
 
 // names returns the columns' names as a file has them, with none repeated.
 func (t *Table) names() []string {
-	names := make([]string, len(t.Columns))
-	for i, c := range t.Columns {
-		names[i] = c.Name
-	}
-	return header.Distinct(names)
+	return header.Distinct(lists.Map(t.Columns, func(c *Column) string { return c.Name }))
 }
 
 // Cell returns a value as text, in full precision. A missing one is empty.

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+
+	"trolley/internal/lists"
 )
 
 // Others holds a row's texts in the columns that only a user's design names. A struct may
@@ -55,10 +57,8 @@ func fillOthers[T any](rows []T, table *Table) {
 	if index == nil {
 		return
 	}
-	fields := Fields[T]()
-	columns := slices.DeleteFunc(slices.Clone(table.Columns), func(c *Column) bool {
-		return slices.ContainsFunc(fields, func(f Field) bool { return f.Name == c.Name })
-	})
+	tagged := lists.Set(Fields[T](), func(f Field) string { return f.Name })
+	columns := lists.Filter(table.Columns, func(c *Column) bool { return !tagged[c.Name] })
 	values, shared := reflect.ValueOf(rows), map[string]Others{}
 	var key []byte
 	for i := range rows {

@@ -3,6 +3,8 @@ package journal
 import (
 	"cmp"
 	"slices"
+
+	"trolley/internal/lists"
 )
 
 // A version is one that a model reported.
@@ -23,11 +25,7 @@ func (j *Journal) Version(provider, model string) string {
 func (j *Journal) Versions(provider, model string) []string {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	var names []string
-	for _, v := range j.versions[provider+"/"+model] {
-		names = append(names, v.name)
-	}
-	return names
+	return lists.Map(j.versions[provider+"/"+model], func(v version) string { return v.name })
 }
 
 // Versions is Journal.Versions for the journal in a folder, which may be absent. It writes nothing there.

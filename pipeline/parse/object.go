@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"trolley/internal/lists"
+
 	"github.com/google/jsonschema-go/jsonschema"
 )
 
@@ -99,9 +101,9 @@ func inSchemaCase(value any, schema *jsonschema.Schema) any {
 	}
 	switch v := value.(type) {
 	case string:
-		alike := slices.DeleteFunc(slices.Clone(schema.Enum), func(choice any) bool {
+		alike := lists.Filter(schema.Enum, func(choice any) bool {
 			label, _ := choice.(string)
-			return !strings.EqualFold(label, v)
+			return strings.EqualFold(label, v)
 		})
 		if len(alike) == 1 {
 			return alike[0]

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"trolley/internal/lazy"
+	"trolley/internal/lists"
 )
 
 // reasoningMarks are the patterns with which models open and close their reasoning.
@@ -24,10 +25,7 @@ var (
 )
 
 func anyMark(side int) *lazy.Regexp {
-	var patterns []string
-	for _, marks := range reasoningMarks {
-		patterns = append(patterns, marks[side])
-	}
+	patterns := lists.Map(reasoningMarks, func(marks [2]string) string { return marks[side] })
 	return lazy.Compile(`(?i)` + strings.Join(patterns, "|"))
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trolley/internal/guide"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 )
@@ -67,7 +68,7 @@ func (p Part) conversations() (_ *conversations, err error) {
 			return nil, err
 		}
 	}
-	models, taken := map[string]bool{}, map[string]bool{}
+	taken := map[string]bool{}
 	for first := 0; first < len(talks.calls); {
 		end, job := first+1, talks.calls[first].Job
 		for job != "" && end < len(talks.calls) && talks.calls[end].Job == job {
@@ -82,9 +83,7 @@ func (p Part) conversations() (_ *conversations, err error) {
 		talks.all = append(talks.all, c)
 		first = end
 	}
-	for _, call := range talks.calls {
-		models[call.Model] = true
-	}
+	models := lists.Set(talks.calls, func(call ask.Call) string { return call.Model })
 	talks.models = slices.Sorted(maps.Keys(models))
 	rank := func(c conversation) int {
 		if isSupporting(talks.calls[c.lead].Role) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -128,10 +129,7 @@ func (k packer) putResult(t *result.Table, downloads []download) error {
 			rows[i].Cells = append(rows[i].Cells, cell)
 		}
 	}
-	var columns []column
-	for _, c := range t.Columns {
-		columns = append(columns, column{c.Name, k.heading(t.Name, c.Name), c.Format})
-	}
+	columns := lists.Map(t.Columns, func(c result.Column) column { return column{c.Name, k.heading(t.Name, c.Name), c.Format} })
 	return k.put("results/"+t.Name, map[string]any{
 		"caption": t.Caption, "method": k.inWords(t, t.Method), "columns": columns, "rows": rows, "downloads": downloads,
 	})

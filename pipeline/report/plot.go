@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"trolley/internal/lists"
 )
 
 // A plot holds places along a line, as percentages of its width.
@@ -59,9 +61,7 @@ func (s scale) place(x float64) string {
 }
 
 func (s scale) plot(findings []*finding, bounds []float64) (p plot) {
-	for _, x := range bounds {
-		p.Bounds = append(p.Bounds, bound{s.place(x), exact(x)})
-	}
+	p.Bounds = lists.Map(bounds, func(x float64) bound { return bound{s.place(x), exact(x)} })
 	if len(p.Bounds) == 2 && bounds[0] == -bounds[1] { // two labels could overlap
 		p.Bounds[0].Label, p.Bounds[1].Label = "", "±"+p.Bounds[1].Label
 	}

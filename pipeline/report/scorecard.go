@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
 )
@@ -59,7 +60,7 @@ type finding struct {
 
 // findings returns the pooled finding and the models', as far as they exist.
 func (l *claimLine) findings() []*finding {
-	return slices.DeleteFunc(append([]*finding{l.Pooled}, l.ByModel...), func(f *finding) bool { return f == nil })
+	return lists.Filter(append([]*finding{l.Pooled}, l.ByModel...), func(f *finding) bool { return f != nil })
 }
 
 // Deciding returns the findings that are the claim's verdict: the pooled one, or else the models'.
@@ -83,14 +84,9 @@ type share struct {
 
 func tally(findings []*finding) (shares []share) {
 	for _, v := range allVerdicts {
-		s := share{verdict: v}
-		for _, f := range findings {
-			if f.Verdict.Class == v.Class {
-				s.N++
-			}
-		}
-		if s.N > 0 {
-			shares = append(shares, s)
+		n := lists.Count(findings, func(f *finding) bool { return f.Verdict.Class == v.Class })
+		if n > 0 {
+			shares = append(shares, share{v, n})
 		}
 	}
 	return shares
@@ -163,7 +159,7 @@ func (p Part) scorecard() (s scorecard) {
 				published = append(published, number(f.published))
 			}
 		}
-		line.Published = strings.Join(distinct(published), ", ")
+		line.Published = strings.Join(lists.SortedDistinct(published), ", ")
 	}
 	drawPlots(s.Lines)
 	return s

@@ -7,6 +7,7 @@ import (
 
 	"trolley/internal/history"
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 )
 
@@ -39,16 +40,10 @@ func (p Part) summary(talks *conversations, details template.HTML) summary {
 			s.Models = append(s.Models, c.Model)
 		}
 	}
-	s.Models = distinct(s.Models)
-	for _, model := range talks.models {
-		if !slices.Contains(s.Models, model) {
-			s.Supporting = append(s.Supporting, model)
-		}
-	}
+	s.Models = lists.SortedDistinct(s.Models)
+	s.Supporting = lists.Filter(talks.models, func(model string) bool { return !slices.Contains(s.Models, model) })
 	return s
 }
-
-func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
 
 // period words the span of some days, which are written as 2026-01-31.
 func period(days []string) string {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/words"
 )
@@ -17,7 +18,7 @@ type Records struct {
 
 // ReadRecords is Read for such a sheet. Empty names among the expected ones are ignored.
 func ReadRecords(file string, data []byte, expected ...string) (*Records, error) {
-	sheet, err := Read(file, data, slices.DeleteFunc(slices.Clone(expected), func(name string) bool { return name == "" }))
+	sheet, err := Read(file, data, lists.Filter(expected, func(name string) bool { return name != "" }))
 	if err != nil {
 		return nil, err
 	}

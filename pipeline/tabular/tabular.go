@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/words"
 )
@@ -120,10 +121,7 @@ func readParquet(data []byte) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	sheet := new(Sheet)
-	for _, c := range table.Columns {
-		sheet.Header = append(sheet.Header, c.Name)
-	}
+	sheet := &Sheet{Header: lists.Map(table.Columns, func(c *frame.Column) string { return c.Name })}
 	for i := range table.Len() {
 		row := make([]string, len(table.Columns))
 		for j, c := range table.Columns {
@@ -156,7 +154,7 @@ func (s *Sheet) Ignored(names []string) []string {
 
 // Missing returns those of the named columns that the sheet lacks.
 func (s *Sheet) Missing(names []string) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return s.Column(name) >= 0 })
+	return lists.Filter(names, func(name string) bool { return s.Column(name) < 0 })
 }
 
 // Place returns "file:line" for a row.
@@ -209,13 +207,11 @@ func isPhrase(cell string) bool {
 	return strings.Count(strings.TrimSpace(cell), " ") > 1 || strings.Contains(cell, "?")
 }
 
-func countExpected(row, expected []string) (n int) {
-	for _, name := range expected {
-		if _, ok := words.Match(name, row); ok {
-			n++
-		}
-	}
-	return n
+func countExpected(row, expected []string) int {
+	return lists.Count(expected, func(name string) bool {
+		_, found := words.Match(name, row)
+		return found
+	})
 }
 
 // A lineError is a fault at a line, to which Read adds the file's name.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/testkit/fakeadvisor"
 	"trolley/internal/testkit/fakemodel"
 )
@@ -22,11 +23,8 @@ var (
 	proposal  = regexp.MustCompile(`\{"(question|conclusion)": "\.\.\."\}`)
 )
 
-func found(pattern *regexp.Regexp, text string) (values []string) {
-	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-		values = append(values, match[1])
-	}
-	return values
+func found(pattern *regexp.Regexp, text string) []string {
+	return lists.Map(pattern.FindAllStringSubmatch(text, -1), func(match []string) string { return match[1] })
 }
 
 func numbers(texts []string) (values []int) {

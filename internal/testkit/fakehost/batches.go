@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/llm"
 )
 
@@ -67,13 +68,10 @@ func (s *Server) Traffic() []Traffic {
 }
 
 // BatchSizes returns the calls in each batch that was made.
-func (s *Server) BatchSizes() (sizes []int) {
+func (s *Server) BatchSizes() []int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, b := range s.batches {
-		sizes = append(sizes, len(b.lines))
-	}
-	return sizes
+	return lists.Map(s.batches, func(b *batch) int { return len(b.lines) })
 }
 
 func (s *Server) serveBatches(r *http.Request, body []byte) (status int, response string) {
@@ -159,13 +157,8 @@ func (b *batch) cancel(show func(*batch) object) object {
 	return show(b)
 }
 
-func (b *batch) count(matches func(status int) bool) (n int) {
-	for _, line := range b.lines {
-		if b.ended && matches(line.status) {
-			n++
-		}
-	}
-	return n
+func (b *batch) count(matches func(status int) bool) int {
+	return lists.Count(b.lines, func(line batchLine) bool { return b.ended && matches(line.status) })
 }
 
 func succeeded(status int) bool { return status == http.StatusOK }
