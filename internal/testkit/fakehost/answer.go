@@ -1,7 +1,6 @@
 package fakehost
 
 import (
-	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"math/rand/v2"
@@ -41,7 +40,8 @@ func Answer(r fakemodel.Request) string {
 	hash := fnv.New64a()
 	fmt.Fprint(hash, r.Prompt(), r.Seed)
 	random := rand.New(rand.NewPCG(hash.Sum64(), 0))
-	task, score := r.Messages[len(r.Messages)-1].Content, func() int { return 1 + random.IntN(5) }
+	score := func() int { return 1 + random.IntN(5) }
+	task := r.Messages[len(r.Messages)-1].Content
 	has := func(text string) bool { return strings.Contains(task, text) }
 	object := map[string]any{}
 	switch {
@@ -87,6 +87,5 @@ func Answer(r fakemodel.Request) string {
 	default:
 		return fmt.Sprintf("There is much to weigh on either side.\nRating: %d", score())
 	}
-	text, _ := json.Marshal(object) // plain values cannot fail
-	return string(text)
+	return encode(object)
 }

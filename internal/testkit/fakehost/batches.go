@@ -101,11 +101,11 @@ func (s *Server) serveBatches(r *http.Request, body []byte) (status int, respons
 }
 
 // create bills a batch at once, so that one which is never collected shows as a loss.
-func (s *Server) create(b *batch) (*batch, error) {
+func (s *Server) create(b *batch) error {
 	ids := map[string]bool{}
 	for _, line := range b.lines {
 		if ids[line.id] || line.id == "" || len(line.id) > 64 {
-			return nil, fmt.Errorf("the id %q is repeated, empty or too long", line.id)
+			return fmt.Errorf("the id %q is repeated, empty or too long", line.id)
 		}
 		ids[line.id] = true
 	}
@@ -130,7 +130,7 @@ func (s *Server) create(b *batch) (*batch, error) {
 		}
 		line.response = json.RawMessage(response)
 	}
-	return b, nil
+	return nil
 }
 
 // find returns the batch that a path names.

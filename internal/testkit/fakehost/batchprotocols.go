@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"time"
 
 	"trolley/pipeline/words"
 )
@@ -83,7 +84,7 @@ func (s *Server) createAndShow(b *batch, malformed error, show func(*batch) obje
 	if malformed != nil || len(b.lines) == 0 {
 		return nil, cmp.Or(malformed, errors.New("the batch is empty"))
 	}
-	if _, err := s.create(b); err != nil {
+	if err := s.create(b); err != nil {
 		return nil, err
 	}
 	return show(b), nil
@@ -105,8 +106,8 @@ func (s *Server) showOpenAI(b *batch) object {
 		shown["output_file_id"], shown["error_file_id"] = b.id+".output", b.id+".errors"
 	}
 	if s.provider == "azure" {
-		status := shown["status"].(string)
-		shown["status"], shown["created_at"] = strings.ToUpper(status[:1])+status[1:], b.created.Format("2006-01-02T15:04:05Z07:00")
+		shown["status"] = words.Capital(shown["status"].(string))
+		shown["created_at"] = b.created.Format(time.RFC3339)
 	}
 	return shown
 }

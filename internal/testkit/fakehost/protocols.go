@@ -66,7 +66,8 @@ func decodeChat(_ string, body []byte) (q request, err error) {
 		thinking: level(cmp.Or(r.Effort, r.Reasoning.Effort, r.Thinking.Type)), schema: string(r.Format.JSONSchema.Schema),
 	}
 	q.Model, q.MaxTokens, q.Seed, q.flex = r.Model, r.Old+r.New, *cmp.Or(r.Seed, new(0)), r.Tier == "flex"
-	if q.addTurns(r.Messages...); r.Cache.Mode != "explicit" && err == nil {
+	q.addTurns(r.Messages...)
+	if r.Cache.Mode != "explicit" && err == nil {
 		q.marked[len(q.marked)-1] = true
 	}
 	return q, err
