@@ -155,10 +155,10 @@ func (p *Plan) add(study string, e ask.Estimate, common *params.Params) {
 		}
 		p.expected = p.expected.plus(expected)
 	}
+	p.Rows = append(p.Rows, row)
 	t := &p.Total
 	t.CachedTokens += row.CachedTokens
 	t.SavedByCache += row.SavedByCache
-	p.Rows = append(p.Rows, row)
 	t.Recorded += row.Recorded
 	t.Calls = t.Calls.plus(row.Calls)
 	t.Input = t.Input.plus(row.Input)

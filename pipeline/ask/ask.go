@@ -167,7 +167,7 @@ func (read Reader[T]) reading(reply llm.Reply, mayBeEmpty bool) journal.Reading 
 		return journal.Reading{Cause: parse.Empty}
 	}
 	value, err := read(reply.Text)
-	if failure := new(parse.Failure); errors.As(err, &failure) {
+	if failure, ok := errors.AsType[*parse.Failure](err); ok {
 		return journal.Reading{Cause: failure.Cause, Detail: failure.Detail}
 	}
 	var encoded []byte

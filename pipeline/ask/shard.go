@@ -34,11 +34,12 @@ func (s Shard) pick(threads []Thread, shuffled []int) (owned []bool) {
 	if s.Count == 0 {
 		return slices.Repeat([]bool{true}, len(threads))
 	}
-	owned, assigned := make([]bool, len(threads)), map[string]int{}
-	for _, i := range slices.SortedStableFunc(slices.Values(shuffled), func(i, j int) int {
+	longestFirst := func(i, j int) int {
 		a, b := threads[i].job, threads[j].job
 		return cmp.Or(cmp.Compare(b.Questions, a.Questions), cmp.Compare(a.Condition, b.Condition))
-	}) {
+	}
+	owned, assigned := make([]bool, len(threads)), map[string]int{}
+	for _, i := range slices.SortedStableFunc(slices.Values(shuffled), longestFirst) {
 		name := threads[i].job.Model.Name
 		owned[i] = assigned[name]%s.Count == s.Index-1
 		assigned[name]++

@@ -77,7 +77,8 @@ func repairSegment(file, aside string) (r Repaired, err error) {
 	if err = rewrite(file, copyWhole); errors.Is(err, errNoRecord) {
 		err = os.Remove(file)
 	}
-	if r.Counted = index != nil; r.Counted {
+	r.Counted = index != nil
+	if r.Counted {
 		r.Lost = index.without(kept)
 	} else {
 		r.Lost = slices.DeleteFunc(broken, func(key string) bool { return kept[key] > 0 })

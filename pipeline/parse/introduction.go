@@ -29,19 +29,19 @@ func introductionOf(sentence string) introduction {
 	if known, ok := cachedIntroductions.Load(sentence); ok {
 		return known.(introduction)
 	}
-	l := introduction{text: strings.Clone(sentence), own: isOwn(sentence), revises: revising.MatchString(sentence), firmness: noCandidate}
+	intro := introduction{text: strings.Clone(sentence), own: isOwn(sentence), revises: revising.MatchString(sentence), firmness: noCandidate}
 	switch {
-	case !l.own:
+	case !intro.own:
 	case afterLabel.MatchString(sentence):
-		l.firmness = labelled
+		intro.firmness = labelled
 	case afterVerb.MatchString(sentence):
-		l.firmness = inProse
+		intro.firmness = inProse
 	}
 	if len(sentence) <= longestCached && cachedCount.Load() < mostCached {
 		cachedCount.Add(1)
-		cachedIntroductions.Store(l.text, l)
+		cachedIntroductions.Store(intro.text, intro)
 	}
-	return l
+	return intro
 }
 
 // isOwn reports whether a sentence, up to a number, speaks for its author now.

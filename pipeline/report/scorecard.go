@@ -174,7 +174,8 @@ func (l Listing) finding(i int) *finding {
 		low: l.number(row, "ci_low"), high: l.number(row, "ci_high"),
 	}
 	class := l.text(row, "verdict")
-	if f.Simulated = class == string(claims.Simulated); f.Simulated {
+	if class == string(claims.Simulated) {
+		f.Simulated = true
 		class = cmp.Or(row.Lineage.Settings[claims.ByTheRule], class)
 	}
 	f.Verdict = verdict{Class: class, Name: class, Sign: "·"}

@@ -30,7 +30,7 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 			err = &csv.ParseError{StartLine: line}
 		}
 	}
-	if bad := new(csv.ParseError); errors.As(err, &bad) {
+	if bad, ok := errors.AsType[*csv.ParseError](err); ok {
 		return nil, errorAt(bad.StartLine, `a quoted cell does not end properly; close its quote, and write "" for a quote inside it`)
 	}
 	if errors.Is(err, errTooManyCells) || errors.Is(err, errTooWide) {

@@ -39,7 +39,7 @@ func Read(file string, data []byte, expected []string) (*Sheet, error) {
 	if err == nil {
 		err = sheet.checkCells()
 	}
-	if at := new(lineError); errors.As(err, &at) {
+	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, fmt.Errorf("%s:%d: %s", file, at.line, at.problem)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", file, err)

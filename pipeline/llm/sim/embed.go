@@ -18,7 +18,8 @@ const dimensions = 96
 func (Provider) Embed(_ context.Context, request llm.Request) (llm.Reply, error) {
 	vectors, used := make([][]float64, len(request.Embed)), 0
 	for i, text := range request.Embed {
-		vectors[i], used = make([]float64, dimensions), used+tokens(text)
+		used += tokens(text)
+		vectors[i] = make([]float64, dimensions)
 		vectors[i][0] = 1 // no vector is zero
 		for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
 			if len(word) > 3 {

@@ -31,7 +31,7 @@ func (e *StatusError) Error() string {
 }
 
 func (c *Client) transportFailure(err error) error {
-	if withURL := new(url.Error); errors.As(err, &withURL) {
+	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err // the URL may hold credentials
 	}
 	op, certificate := new(net.OpError), new(tls.CertificateVerificationError)
@@ -80,7 +80,7 @@ func NoReply(body []byte) error {
 	for _, f := range append(inside.Choices, inside.failure) {
 		if code, _ := f.Error.Code.(float64); code >= 400 && code < 600 {
 			err := statusFailure(int(code), nil, body)
-			if transient := new(llm.Transient); errors.As(err, &transient) {
+			if transient, ok := errors.AsType[*llm.Transient](err); ok {
 				transient.Unbilled = false // the model may have begun
 			}
 			return err
