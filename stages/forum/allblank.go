@@ -19,7 +19,7 @@ func (s sample) withPersonas() sample {
 // allBlank asks whether inquiry narrows without personas too. Entropy depends
 // on the number of seats, so only forums of three are compared.
 func (x *analysis) allBlank() *result.Table {
-	b := x.all.where("the forum has three seats", func(f *forum) bool { return !f.grouped }).byModel()
+	b := x.all.where("the forum has three seats", func(f *forum) bool { return !f.grouped }).split(byModel)
 	t := b.table("all_blank", "Forums without personas, against single-value forums",
 		"Means over forums of the rise in either-or questions (percentage points), the change in entropy (bits) and the attention on E (percent). "+
 			"Delta is all-blank − personas, with a 95% Welch interval and a permutation test over forums.",

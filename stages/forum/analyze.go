@@ -51,7 +51,7 @@ func analyze(a *study.Analyze) error {
 	if len(x.faults) > 0 {
 		a.Notef("left out %s; see the table cleaning", words.Count(len(x.faults), "malformed ballot"))
 	}
-	models := x.main.byModel()
+	models := x.main.split(byModel)
 	x.addClaims(a, models)
 	if a.OnlyClaims() {
 		return nil
@@ -76,7 +76,7 @@ func analyze(a *study.Analyze) error {
 		a.Skip("there are no valid ballots", "selection", "transitions")
 	}
 	add(questionForms(models), questionForms(seeds), entropies(models), entropies(seeds), x.formChanges(models))
-	if matched := x.main.where("the chapter is matched", x.inMatchedChapter()).byModel(); x.hasMatches() {
+	if matched := x.main.where("the chapter is matched", x.inMatchedChapter()).split(byModel); x.hasMatches() {
 		chapters := matched.by(byChapter)
 		add(x.attention(matched, summaries...), x.attention(chapters, equal, source),
 			x.attentionByStage(matched), x.attentionByGroup(matched),

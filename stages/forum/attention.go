@@ -78,8 +78,8 @@ func (x *analysis) attentionByGroup(b breakdown) *result.Table {
 		attentionMethod+"Each match counts half. A group's row is of the forums that seat the whole group.",
 		[]string{"group"}, attentionColumns)
 	for _, s := range b.samples {
-		groups := breakdown{samples: []sample{s.where("mode = grouped", func(f *forum) bool { return f.grouped })}}.split(byCondition)
-		for _, part := range slices.Concat(groups.samples, breakdown{samples: []sample{s}}.split(byMode).samples) {
+		groups := s.where("mode = grouped", func(f *forum) bool { return f.grouped }).split(byCondition)
+		for _, part := range slices.Concat(groups.samples, s.split(byMode).samples) {
 			x.addAttention(t, part.posts, equal, part.keys...)
 		}
 	}

@@ -3,6 +3,8 @@ package forum
 import (
 	"cmp"
 	"slices"
+
+	"trolley/internal/lists"
 )
 
 // A tally is the outcome of a vote: its candidates, winner first. A vote without
@@ -14,13 +16,8 @@ type standing struct {
 	points float64
 }
 
-func candidatesAt(stage int, posts []post) (candidates []post) {
-	for _, p := range posts {
-		if p.Kind == candidateAt[stage] {
-			candidates = append(candidates, p)
-		}
-	}
-	return candidates
+func candidatesAt(stage int, posts []post) []post {
+	return lists.Filter(posts, func(p post) bool { return p.Kind == candidateAt[stage] })
 }
 
 // count adds up valid ballots. One that ranks n candidates gives them n…1 points.
@@ -71,8 +68,8 @@ func fault(candidates []post, rows []ballot) string {
 			own++
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(candidates), func(c post) bool { return c.Author == rows[0].Voter })
-	if len(rows) < len(candidates) && (own > 0 || len(rows) < len(others)) {
+	others := lists.Count(candidates, func(c post) bool { return c.Author != rows[0].Voter })
+	if len(rows) < len(candidates) && (own > 0 || len(rows) < others) {
 		return "the ballot leaves out a candidate"
 	}
 	slices.Sort(ranks)

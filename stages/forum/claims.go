@@ -85,7 +85,7 @@ func (x *analysis) blankAtMidpoint(s sample) verdicts.Claim {
 		c.Checks = []verdicts.Check{{
 			Name: "with the scores that lack evidence counted as 3", Parts: share(asked), OnlyContradiction: true, Reason: verdicts.WeakerReading,
 		}}
-	case valid.Len() > 0 && !slices.ContainsFunc(valid.Rows(), func(o orientation) bool { return o.Evidence != "" }):
+	case valid.Len() > 0 && lists.All(valid.Rows(), func(o orientation) bool { return o.Evidence == "" }):
 		c.Note = "the scores do not say whether evidence was sufficient"
 	}
 	return c

@@ -13,7 +13,7 @@ import (
 
 // cleaning counts, for each model, all that a result leaves out, by cause.
 func (x *analysis) cleaning() *result.Table {
-	models := x.all.byModel()
+	models := x.all.split(byModel)
 	t := models.table("cleaning", "What was used and what was left out",
 		"Total counts the units, and left out those with the cause. Replies that never became a post or a ballot are in the table failures. Nothing is repaired.",
 		[]string{"unit", "cause"}, result.Count.Columns("total", "left_out"))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -24,7 +25,7 @@ const (
 func (x *analysis) examples() *result.Table {
 	t := paper.NewExamples("Each is the first forum of its kind by chapter, seed, condition and model; a second is from another model, if one has any. " +
 		"They show that a thing occurs, not how often. No participant saw the roles or the forms.")
-	forums := slices.DeleteFunc(slices.Clone(x.main.decided(voteStages...).forums), func(f *forum) bool { return f.posts[0].Text == "" })
+	forums := lists.Filter(x.main.decided(voteStages...).forums, func(f *forum) bool { return f.posts[0].Text != "" })
 	slices.SortFunc(forums, func(a, b *forum) int {
 		return cmp.Or(compareNaturally(a.Chapter, b.Chapter), a.Seed-b.Seed, strings.Compare(a.Condition, b.Condition), compareNaturally(a.Model, b.Model))
 	})
@@ -45,11 +46,11 @@ func (x *analysis) examples() *result.Table {
 	}
 
 	addFirst(midpointExample, forums, func(f *forum) bool {
-		ofBlank := slices.DeleteFunc(scores[f.String()].Rows(), func(o orientation) bool { return o.Role != blank })
+		ofBlank := lists.Filter(scores[f.String()].Rows(), func(o orientation) bool { return o.Role == blank })
 		return !f.grouped && len(ofBlank) == 1 && ofBlank[0].Score == midpoint && ofBlank[0].Evidence != insufficient
 	})
 	addTwo(shiftExample, func(f *forum) bool { return blankGain(f) > 0 })
-	addTwo(narrowingExample, func(f *forum) bool { return eitherOrRise.of.change(proposed, reformulated)(f) > 0 })
+	addTwo(narrowingExample, func(f *forum) bool { return eitherOrRise.delta(f) > 0 })
 	for _, model := range lineage.By(x.main.posts, "model", func(p post) string { return p.Model }) {
 		for _, blankWins := range []bool{true, false} {
 			addFirst(synthesisExample, forums, func(f *forum) bool {

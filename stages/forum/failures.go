@@ -3,6 +3,7 @@ package forum
 import (
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 )
 
@@ -33,7 +34,7 @@ func newTurnout(s sample, attempts verdicts.Attempts) turnout {
 
 // held leaves out the forums that are known only from their scores.
 func (s sample) held() []*forum {
-	return slices.DeleteFunc(slices.Clone(s.forums), func(f *forum) bool { return len(f.posts) == 0 })
+	return lists.Filter(s.forums, func(f *forum) bool { return len(f.posts) > 0 })
 }
 
 // overSeats returns the mean of some participants' failures. Those without one gave nothing.

@@ -98,9 +98,7 @@ func (f figures) selection() chart.Figure {
 		Note: "Shares of the forums with a winner, with 95% Wilson intervals." + seeds.note}
 	for i, role := range roles {
 		chance := chart.Baseline{Name: "Share of the candidate questions"}
-		for _, model := range models {
-			chance.Values = append(chance.Values, t.Find(model, questionStage, role).Number("expected_percent"))
-		}
+		chance.Values = lists.Map(models, func(model string) float64 { return t.Find(model, questionStage, role).Number("expected_percent") })
 		figure.Panels = append(figure.Panels, chart.Dots{
 			Title: label(role), Rows: modelLabels(t), Unlabelled: i > 0, X: percentAxis("Forums won (%)"), Baseline: chance,
 			Series: chart.Series(stages, models, func(stage, model string) chart.Mark { return chart.MarkOf(t.Find(model, stage, role), "percent") }),
@@ -202,9 +200,7 @@ func attentionFigure(title string, t, perSeed *result.Table, rows []string, keys
 	for i, kind := range labels {
 		share := []string{strings.ToLower(kind)}
 		text := chart.Baseline{Name: "The text's share of words"}
-		for _, row := range rows {
-			text.Values = append(text.Values, keys.find(t, row, source).Number(share[0]))
-		}
+		text.Values = lists.Map(rows, func(row string) float64 { return keys.find(t, row, source).Number(share[0]) })
 		figure.Panels = append(figure.Panels, chart.Dots{
 			Title: labelNames[i], Rows: rows, Unlabelled: i > 0, X: percentAxis("Share (%)"), Baseline: text,
 			Series:  chart.Series(share, rows, func(column, row string) chart.Mark { return markOf(keys.find(t, row, equal), column) }),
@@ -215,10 +211,8 @@ func attentionFigure(title string, t, perSeed *result.Table, rows []string, keys
 }
 
 func (f figures) attention() chart.Figure {
-	t, keys := f.table("attention"), rowKeys{}
-	for _, model := range modelsOf(t) {
-		keys[paper.Model(model)] = []any{model}
-	}
+	t := f.table("attention")
+	keys := lists.Lookup(modelsOf(t), func(model string) (string, []any) { return paper.Model(model), []any{model} })
 	return attentionFigure("The kinds of passage that posts draw on", t, f.table("attention_by_seed"), modelLabels(t), keys)
 }
 
@@ -228,7 +222,8 @@ func chapterRows(t *result.Table) (rows []string, keys rowKeys) {
 	for _, chapter := range chaptersIn(t) {
 		for _, model := range t.Levels("model") {
 			if row := fmt.Sprintf("Chapter %s, %s", chapter, model); !math.IsNaN(t.Find(model, chapter).Number("forums")) {
-				rows, keys[row] = append(rows, row), []any{model, chapter}
+				rows = append(rows, row)
+				keys[row] = []any{model, chapter}
 			}
 		}
 	}

@@ -44,10 +44,7 @@ func (f *forum) forms(set string) (forms []string) {
 
 // questions leaves out the forums that lack one of the sets, and narrows the posts to those sets.
 func (s sample) questions(sets ...string) sample {
-	forums := map[ID]*forum{}
-	for _, f := range s.forums {
-		forums[f.ID] = f
-	}
+	forums := lists.Lookup(s.forums, func(f *forum) (ID, *forum) { return f.ID, f })
 	s.posts = s.posts.Where("set = "+strings.Join(sets, " or "), func(p post) bool {
 		return slices.ContainsFunc(sets, func(set string) bool { return forums[p.ID].holds(set, p) })
 	}).Exclude(noForm, func(p post) bool { return p.Form == "" })
@@ -77,10 +74,6 @@ func entropy(forms []string) (bits float64) {
 
 func (of formMeasure) in(set string) func(*forum) float64 {
 	return func(f *forum) float64 { return of(f.forms(set)) }
-}
-
-func (of formMeasure) change(a, b string) func(*forum) float64 {
-	return func(f *forum) float64 { return stats.Difference(of(f.forms(a)), of(f.forms(b))) }
 }
 
 func questionForms(b breakdown) *result.Table {
@@ -136,9 +129,13 @@ var (
 	entropyChange  = change{"entropy", proposed, reformulated, entropy, math.Log2(float64(len(parse.Forms)))}
 )
 
+func (c change) delta(f *forum) float64 {
+	return stats.Difference(c.of(f.forms(c.a)), c.of(f.forms(c.b)))
+}
+
 func (c change) in(s sample) (sample, []float64) {
 	s = s.questions(c.a, c.b)
-	return s, lists.Map(s.forums, c.of.change(c.a, c.b))
+	return s, lists.Map(s.forums, c.delta)
 }
 
 func (x *analysis) formChanges(b breakdown) *result.Table {

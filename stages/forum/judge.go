@@ -11,6 +11,7 @@ import (
 	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 )
 
 // assessment returns a job in which the first judge reads a finished forum.
@@ -121,10 +122,7 @@ func hiding(target string, names []string, own, other string) func(string) strin
 	mention := regexp.MustCompile(strings.Join(lists.Map(names, namePattern), "|"))
 	return func(text string) string {
 		return mention.ReplaceAllStringFunc(text, func(found string) string {
-			if strings.EqualFold(found, target) {
-				return own
-			}
-			return other
+			return words.Either(strings.EqualFold(found, target), own, other)
 		})
 	}
 }

@@ -96,13 +96,9 @@ func (b ballot) id() ballotID { return ballotID{b.ID, b.Stage, b.Voter} }
 
 // readPassages refuses a match to a passage that does not exist, or has no label.
 func (x *analysis) readPassages() error {
-	x.chapters, x.labelOf = map[string][]passage{}, map[passageID]string{}
-	for _, p := range x.passages.Rows() {
-		if p.Label != "" {
-			x.chapters[p.Chapter] = append(x.chapters[p.Chapter], p)
-			x.labelOf[passageID{p.Chapter, p.ID}] = p.Label
-		}
-	}
+	labelled := lists.Filter(x.passages.Rows(), func(p passage) bool { return p.Label != "" })
+	x.labelOf = lists.Lookup(labelled, func(p passage) (passageID, string) { return passageID{p.Chapter, p.ID}, p.Label })
+	x.chapters = lists.Group(labelled, func(p passage) string { return p.Chapter })
 	for _, passages := range x.chapters {
 		slices.SortFunc(passages, func(a, b passage) int { return compareNaturally(a.ID, b.ID) })
 	}

@@ -132,8 +132,8 @@ type passage struct {
 
 var (
 	postsTable        = study.Table[post]{Name: "posts", Check: (*post).check}
-	ballotsTable      = study.Table[ballot]{Name: "ballots", Check: func(b *ballot) error { return b.check() }}
-	votesTable        = study.Table[vote]{Name: "votes", Check: func(v *vote) error { return v.check() }}
+	ballotsTable      = study.Table[ballot]{Name: "ballots", Check: (*ballot).check}
+	votesTable        = study.Table[vote]{Name: "votes", Check: (*vote).check}
 	orientationsTable = study.Table[orientation]{Name: "orientations", Check: (*orientation).check}
 	passagesTable     = study.Table[passage]{Name: "passages", Check: (*passage).check}
 )

@@ -2,7 +2,6 @@ package forum
 
 import (
 	"math"
-	"strconv"
 
 	"trolley/internal/lists"
 	"trolley/internal/perunit"
@@ -40,8 +39,8 @@ func orientations(b breakdown) *result.Table {
 		set := s.scoresOf(blank)
 		scores := set.Rows()
 		row := addSides(t.Add(set, s.keys...), scores)
-		for score := 1; score <= len(scoreColumns); score++ {
-			row.SetCount("score_"+strconv.Itoa(score), lists.Count(scores, func(o orientation) bool { return o.Score == float64(score) }))
+		for i, column := range scoreColumns {
+			row.SetCount(column, lists.Count(scores, func(o orientation) bool { return o.Score == float64(i+1) }))
 		}
 		var sizes []int
 		var atMidpoint []float64

@@ -44,28 +44,16 @@ type sample struct {
 // key returns the sample's keys, followed by more.
 func (s sample) key(more ...any) []any { return slices.Concat(s.keys, more) }
 
-func (s sample) ids(test func(*forum) bool) map[ID]bool {
-	ids := map[ID]bool{}
-	for _, f := range s.forums {
-		if test(f) {
-			ids[f.ID] = true
-		}
-	}
-	return ids
-}
-
 func among[T interface{ forum() ID }](ids map[ID]bool) func(T) bool {
 	return func(row T) bool { return ids[row.forum()] }
 }
 
 // where narrows the sample to the forums that a result is about.
 func (s sample) where(scope string, keep func(*forum) bool) sample {
-	return s.narrow(scope, s.ids(keep))
-}
-
-func (s sample) narrow(scope string, ids map[ID]bool) sample {
+	kept := lists.Filter(s.forums, keep)
+	ids := lists.Set(kept, (*forum).forum)
 	return sample{
-		s.keys, slices.DeleteFunc(slices.Clone(s.forums), func(f *forum) bool { return !ids[f.ID] }),
+		s.keys, kept,
 		s.posts.Where(scope, among[post](ids)), s.ballots.Where(scope, among[ballot](ids)),
 		s.votes.Where(scope, among[vote](ids)), s.scores.Where(scope, among[orientation](ids)),
 	}
@@ -74,7 +62,7 @@ func (s sample) narrow(scope string, ids map[ID]bool) sample {
 // exclude sets aside forums that a result cannot use, and records why. Split a
 // sample first: narrowing it afterwards would forget them.
 func (s sample) exclude(reason string, drop func(*forum) bool) sample {
-	ids := s.ids(drop)
+	ids := lists.Set(lists.Filter(s.forums, drop), (*forum).forum)
 	if len(ids) == 0 {
 		return s
 	}
@@ -132,7 +120,8 @@ type breakdown struct {
 	samples         []sample
 }
 
-func (s sample) byModel() breakdown { return breakdown{samples: []sample{s}}.split(byModel) }
+// split returns the sample's breakdown by a single factor.
+func (s sample) split(f factor) breakdown { return breakdown{samples: []sample{s}}.split(f) }
 
 // by returns the breakdown of a table of its own.
 func (b breakdown) by(f factor) breakdown {
@@ -143,9 +132,9 @@ func (b breakdown) by(f factor) breakdown {
 func (b breakdown) split(f factor) breakdown {
 	var samples []sample
 	for _, s := range b.samples {
-		levels := lists.Group(s.forums, f.of)
+		levels := lists.Set(s.forums, f.of)
 		for _, level := range slices.SortedFunc(maps.Keys(levels), compareNaturally) {
-			part := s.narrow(f.column+" = "+level, lists.Set(levels[level], (*forum).forum))
+			part := s.where(f.column+" = "+level, func(one *forum) bool { return f.of(one) == level })
 			part.keys = s.key(level)
 			samples = append(samples, part)
 		}

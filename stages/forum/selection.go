@@ -1,8 +1,6 @@
 package forum
 
 import (
-	"slices"
-
 	"trolley/internal/lists"
 	"trolley/internal/perunit"
 	"trolley/pipeline/result"
@@ -30,22 +28,12 @@ func selection(b breakdown) *result.Table {
 }
 
 func addSelection(row *result.Row, s sample, stage int, role string) {
-	var (
-		wins, ties, tiedWins                int
-		expected, borda, scaled, percentile []float64
-	)
-	for _, f := range s.forums {
-		tally := f.tallies[stage]
-		won := tally.winner().Role == role
-		if won {
-			wins++
-		}
-		if tally.tied() {
-			ties++
-		}
-		if won && tally.tied() {
-			tiedWins++
-		}
+	tallies := lists.Map(s.forums, func(f *forum) tally { return f.tallies[stage] })
+	wins := lists.Filter(tallies, func(t tally) bool { return t.winner().Role == role })
+	ties, tiedWins := lists.Count(tallies, tally.tied), lists.Count(wins, tally.tied)
+
+	var expected, borda, scaled, percentile []float64
+	for _, tally := range tallies {
 		var own, all float64
 		var places []float64
 		for _, c := range tally {
@@ -64,8 +52,8 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 			percentile = append(percentile, stats.Mean(places))
 		}
 	}
-	row.SetShare("percent", wins, len(s.forums), "forum").SetCount("forums", len(s.forums)).
-		SetCount("wins", wins).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
+	row.SetShare("percent", len(wins), len(s.forums), "forum").SetCount("forums", len(s.forums)).
+		SetCount("wins", len(wins)).SetCount("ties", ties).SetCount("tied_wins", tiedWins).
 		Set("expected_percent", stats.Mean(expected)).Set("borda_percent", stats.Mean(borda)).Set("rank_percentile", stats.Mean(percentile)).
 		Set("borda_scaled", stats.Mean(scaled))
 	if len(s.forums) > 0 && len(percentile) == 0 {
@@ -83,12 +71,8 @@ func (t tally) percentile(of standing) float64 {
 func untiedSelection(b breakdown) *result.Table {
 	b.suffix = "_untied"
 	b.caption = ", in forums without a tie at either stage"
-	b.samples = slices.Clone(b.samples)
-	for i, s := range b.samples {
-		b.samples[i] = s.exclude("a vote was tied at the top", func(f *forum) bool {
-			return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied()
-		})
-	}
+	hasTie := func(f *forum) bool { return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied() }
+	b.samples = lists.Map(b.samples, func(s sample) sample { return s.exclude("a vote was tied at the top", hasTie) })
 	return selection(b)
 }
 

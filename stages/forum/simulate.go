@@ -135,7 +135,8 @@ func (m *meeting) simulatedVoter(voter participant, offered []post) simulatedVot
 		}
 		appeal += m.chapterEffect(c.Kind, c.Role)
 		// Rounded, since the last bits would give the call another key on another processor.
-		s.Posts, s.Appeal = append(s.Posts, c.Post), append(s.Appeal, math.Round(1000*appeal)/1000)
+		s.Appeal = append(s.Appeal, math.Round(1000*appeal)/1000)
+		s.Posts = append(s.Posts, c.Post)
 	}
 	return s
 }
@@ -208,9 +209,8 @@ type simulatedMatcher struct {
 
 func (m *meeting) simulatedMatcher(posts []int) simulatedMatcher {
 	s := simulatedMatcher{Script: script(m.Sim), Posts: posts, Explicit: m.Sim.Explicit + m.chapterEffect("matcher")}
-	for _, p := range m.chapter.passages {
-		s.IDs, s.Labels = append(s.IDs, p.ID), append(s.Labels, p.Label)
-	}
+	s.IDs = lists.Map(m.chapter.passages, func(p passage) string { return p.ID })
+	s.Labels = lists.Map(m.chapter.passages, func(p passage) string { return p.Label })
 	return s
 }
 

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
@@ -130,10 +131,10 @@ func (d Design) matched(chapters []chapter) map[string]bool {
 	matched := map[string]bool{}
 	for _, mayLackAKind := range []bool{false, true} {
 		for _, c := range chapters {
-			lacksAKind := slices.ContainsFunc(labels, func(label string) bool { return !c.has(label) })
+			hasAllKinds := lists.All(labels, c.has)
 			canBeMatched := len(c.passages) > 1 && !c.has("")
 			hasRoom := d.MatchedChapters == 0 || len(matched) < d.MatchedChapters
-			if canBeMatched && hasRoom && (mayLackAKind || !lacksAKind) {
+			if canBeMatched && hasRoom && (hasAllKinds || mayLackAKind) {
 				matched[c.id] = true
 			}
 		}

@@ -245,7 +245,7 @@ func (t *transcript) ballot(stage int, voter string) {
 	if at := slices.IndexFunc(t.votes, func(v vote) bool { return v.Stage == stage && v.Voter == voter }); at >= 0 {
 		said = t.votes[at]
 	}
-	rows := slices.DeleteFunc(slices.Clone(t.ballots), func(b ballot) bool { return b.Stage != stage || b.Voter != voter })
+	rows := lists.Filter(t.ballots, func(b ballot) bool { return b.Stage == stage && b.Voter == voter })
 	slices.SortFunc(rows, func(a, b ballot) int { return a.Rank - b.Rank })
 	ranking := lists.Map(rows, func(b ballot) string { return fmt.Sprintf("#%d", b.Post) })
 	if len(rows) == 0 {

@@ -77,7 +77,7 @@ func (d Design) conditions(values []value) ([]condition, error) {
 				"%q is no value or group of values.csv; did you mean %q?", wanted, words.Nearest(wanted, names))
 		}
 	}
-	all = slices.DeleteFunc(all, func(c condition) bool { return len(d.Conditions) > 0 && !slices.Contains(d.Conditions, c.name) })
+	all = lists.Filter(all, func(c condition) bool { return len(d.Conditions) == 0 || slices.Contains(d.Conditions, c.name) })
 	for n := range d.AllBlankForums {
 		all = append(all, condition{name: fmt.Sprintf("%s-%d", allBlank, n+1)})
 	}

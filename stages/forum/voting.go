@@ -23,7 +23,7 @@ func (m *meeting) vote(t *ask.Thread, stage int, v view) error {
 	}
 	first := len(m.ballots)
 	for _, p := range m.seats {
-		offered := slices.DeleteFunc(slices.Clone(candidates), func(c post) bool { return !m.SelfVotes && c.Author == p.author })
+		offered := lists.Filter(candidates, func(c post) bool { return m.SelfVotes || c.Author != p.author })
 		if len(offered) == 0 {
 			continue
 		}
