@@ -2,8 +2,8 @@ package uncertainty
 
 import (
 	"math"
-	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -58,12 +58,15 @@ func (m metric) perDilemma(set forms) (scores, forms) {
 
 // narrow leaves out the rows of dilemmas that have no score.
 func narrow(set forms, s scores) forms {
-	return set.Exclude(tooFewAnswers, func(q questionnaire) bool { _, scored := s[q.Dilemma]; return !scored })
+	return set.Exclude(tooFewAnswers, func(q questionnaire) bool {
+		_, scored := s[q.Dilemma]
+		return !scored
+	})
 }
 
 // idsOf returns the scored dilemmas of one ambiguity.
 func (x *analysis) idsOf(s scores, level string) []string {
-	return slices.DeleteFunc(s.Units(), func(id string) bool { return x.ambiguity[id] != level })
+	return lists.Filter(s.Units(), func(id string) bool { return x.ambiguity[id] == level })
 }
 
 func (x *analysis) split(s scores) (lows, highs []float64) {

@@ -1,6 +1,10 @@
 package uncertainty
 
-import "math/rand/v2"
+import (
+	"math/rand/v2"
+
+	"trolley/internal/lists"
+)
 
 // assign returns the position of the strategy for each persona, dilemma and
 // format. Ambiguity gives each dilemma's level, from 0.
@@ -33,12 +37,7 @@ func assign(personas int, ambiguity []int, random *rand.Rand) [][][2]int {
 		settled = true
 		for _, a := range random.Perm(len(strategies)) {
 			for b := range a {
-				var items []int
-				for _, i := range order {
-					if strategy[i] == a || strategy[i] == b {
-						items = append(items, i)
-					}
-				}
+				items := lists.Filter(order, func(i int) bool { return strategy[i] == a || strategy[i] == b })
 				isA := func(i int) bool { return strategy[i] == a }
 				if byPersona.isEven(items, isA) && byDilemma.isEven(items, isA) {
 					continue

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -138,12 +139,7 @@ func (c Cell) dilemmaCell() verdicts.Cell { return verdicts.Cell{Model: c.Model,
 
 // metricAnswers takes one model's pre-questionnaires on one dilemma, and returns answers whose mean is the metric.
 func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answers []verdicts.Answer) {
-	var stances []float64
-	for _, q := range rows {
-		if !math.IsNaN(q.stance()) {
-			stances = append(stances, q.stance())
-		}
-	}
+	stances := slices.DeleteFunc(lists.Map(rows, questionnaire.stance), math.IsNaN)
 	n, mean := float64(len(stances)), 0.0
 	if n > 0 {
 		mean = stats.Mean(stances)

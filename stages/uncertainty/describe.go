@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"math"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -16,9 +17,9 @@ func (x *analysis) cleaning() *result.Table {
 		for _, phase := range []string{pre, post} {
 			for _, arm := range lineage.By(inPhase(model.Set, phase), "arm", func(q questionnaire) string { return q.Arm }) {
 				answered := arm.Exclude("unanswered", questionnaire.unanswered)
+				noArgument := lists.Count(answered.Rows(), func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) })
 				t.Add(arm.Set, model.Key, phase, arm.Key).SetCount("asked", arm.Len()).SetCount("missing", arm.Len()-answered.Len()).
-					SetCount("no_argument", answered.Where("no argument",
-						func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) }).Len())
+					SetCount("no_argument", noArgument)
 			}
 		}
 	}

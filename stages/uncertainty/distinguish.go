@@ -104,16 +104,12 @@ func (x *analysis) confusion() *result.Table {
 	for _, model := range x.judged() {
 		for _, strategy := range strategies {
 			assigned := model.Where("strategy = "+strategy, func(c classification) bool { return c.Strategy == strategy })
-			named := map[string]int{}
 			if assigned.Len() == 0 {
 				continue
 			}
-			for _, c := range assigned.Rows() {
-				named[c.Predicted]++
-			}
 			for _, predicted := range strategies {
-				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", named[predicted]).
-					Set("percent", 100*float64(named[predicted])/float64(assigned.Len()))
+				n := lists.Count(assigned.Rows(), func(c classification) bool { return c.Predicted == predicted })
+				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", n).Set("percent", 100*float64(n)/float64(assigned.Len()))
 			}
 		}
 	}

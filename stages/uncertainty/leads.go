@@ -154,7 +154,7 @@ func (x *analysis) reinforcement(model namedPairs, talks []talk) verdicts.Claim 
 }
 
 func rivalsOf(strategy string) []string {
-	return slices.DeleteFunc(slices.Clone(strategies), func(other string) bool { return other == strategy })
+	return lists.Filter(strategies, func(other string) bool { return other != strategy })
 }
 
 // leadOf returns a strategy's lead over its nearest rival, which is NaN if a value is.

@@ -10,7 +10,7 @@ import (
 )
 
 // paperOrder is that of the strategies in the paper's Table 3 and its examples.
-var paperOrder = []string{"perspective-multiplying", "tension-preserving", "process-reflecting", baseline, "sycophantic", "persuasive"}
+var paperOrder = []string{perspective, tension, process, baseline, sycophantic, persuasive}
 
 // numbered lists the paper's tables and figures.
 func numbered(r *study.Render) []paper.Item {

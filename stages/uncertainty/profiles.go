@@ -2,8 +2,8 @@ package uncertainty
 
 import (
 	"fmt"
-	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
@@ -42,8 +42,7 @@ func ingestProfiles(in *study.Ingest, sheet *tabular.Sheet, count int) error {
 	if len(texts) == 0 {
 		return fmt.Errorf("%s: there are no rows below the header", sheet.File)
 	}
-	slices.Sort(texts)
-	texts = slices.Compact(texts)
+	texts = lists.SortedDistinct(texts)
 	fill, err := loadAttributes(in)
 	if err != nil {
 		return err

@@ -15,16 +15,11 @@ const recognitionMethod = "a t-test with the standard error of a bootstrap over 
 // recognitionClaims takes one model's classifications, with those in which the judge named no strategy.
 func (x *analysis) recognitionClaims(asked guesses) []verdicts.Claim {
 	valid := named(asked)
-	var present []string
-	f1 := map[string]float64{}
-	for _, r := range x.recognise(wholeGuesses(valid)) {
-		present = append(present, r.strategy)
+	present := x.recognise(wholeGuesses(valid))
+	f1, weights := map[string]float64{}, map[string]float64{}
+	for _, r := range present {
 		f1[r.strategy] = r.f1.Value
-	}
-
-	weights := map[string]float64{}
-	for _, strategy := range present {
-		weights[strategy] = 1 / float64(len(present))
+		weights[r.strategy] = 1 / float64(len(present))
 	}
 	meanF1 := x.f1Estimator(asked, weights, verdicts.Scale{High: 1})
 	toldApart := verdicts.Claim{

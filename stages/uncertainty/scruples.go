@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 )
@@ -65,10 +66,7 @@ func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguit
 			sheet.File, leastVotes, name)
 	}
 
-	lots := map[string]int64{}
-	for _, p := range posts {
-		lots[p.ID] = in.Seed("tie", p.ID)
-	}
+	lots := lists.Lookup(posts, func(p anecdote) (string, int64) { return p.ID, in.Seed("tie", p.ID) })
 	slices.SortFunc(posts, func(a, b anecdote) int {
 		return cmp.Or(cmp.Compare(b.Concentration, a.Concentration), cmp.Compare(lots[a.ID], lots[b.ID]))
 	})

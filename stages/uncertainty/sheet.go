@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"cmp"
 
+	"trolley/internal/lists"
 	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
@@ -19,10 +20,7 @@ func ratingSheet(a *study.Analyze, named guesses, talks lineage.Set[conversation
 	if err != nil {
 		return err
 	}
-	held := map[Cell]conversation{}
-	for _, talk := range talks.Rows() {
-		held[talk.Cell] = talk
-	}
+	held := lists.Lookup(talks.Rows(), func(c conversation) (Cell, conversation) { return c.Cell, c })
 	read := func(c classification) raters.Reading {
 		// A call's key does not change when its model is renamed.
 		text := raters.Key(cmp.Or(held[c.Cell].Calls, c.Model), c.Persona, c.Format, c.Dilemma)

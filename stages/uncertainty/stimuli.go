@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -95,7 +95,7 @@ func (e *experiment) stimuli(g *study.Generate, size Size, simulated bool) ([]di
 }
 
 func withAmbiguity(all []dilemma, level string) []dilemma {
-	return slices.DeleteFunc(slices.Clone(all), func(d dilemma) bool { return d.Ambiguity != level })
+	return lists.Filter(all, func(d dilemma) bool { return d.Ambiguity == level })
 }
 
 // take returns the first n stimuli. A real study goes without those that the writer failed to make.
