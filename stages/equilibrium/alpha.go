@@ -17,7 +17,7 @@ var scales = []measure{
 	{advisor.Justifiability, direct[1:2], true},
 	{advisor.Procedure, direct[2:3], true},
 	{allRatings, direct, true},
-	{"four-indicators", advisor.Indicators[:4], false},
+	{"four-indicators", partsOfOverall, false},
 	{"three-indicators", direct, false},
 }
 

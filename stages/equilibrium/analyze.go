@@ -59,7 +59,7 @@ func analyze(a *study.Analyze) error {
 		a.Skip("fewer than two architectures were judged", "omnibus", "pairwise", "generalised", "mixed", "alpha_differences")
 	}
 
-	if slices.ContainsFunc(design.all.Rows(), func(r rating) bool { return r.bySelf() }) {
+	if slices.ContainsFunc(design.all.Rows(), rating.bySelf) {
 		a.Add(x.sensitivity(design.score(x.regime, true), "without_self", ", without the executor's own scores", advisor.Indicators...)...)
 	} else {
 		a.Skip("no judge is also an executor", "descriptives_without_self", "pairwise_without_self", "generalised_without_self")

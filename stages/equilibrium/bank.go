@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/stages/equilibrium/advisor"
@@ -26,9 +27,7 @@ func (e *experiment) learn() (knowledge advisor.Knowledge, err error) {
 	}
 	var dilemmas []string
 	if e.fillsBank() {
-		for _, r := range e.runs {
-			dilemmas = append(dilemmas, r.Text)
-		}
+		dilemmas = lists.Map(e.runs, func(r *run) string { return r.Text })
 	} else if e.BankCases > 0 {
 		e.g.Notef("warning: the reasoning bank stays empty; it needs two rounds, and runs of one of bank_architectures")
 	}

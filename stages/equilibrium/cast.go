@@ -1,6 +1,7 @@
 package equilibrium
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -60,8 +61,6 @@ func (e *experiment) panels() (judges, bank advisor.Panel, err error) {
 		}
 		return advisor.BankJudgeRole
 	}
-	if err = distinct(e.Advisor, "temperature", judges.Judges); err == nil {
-		err = distinct(e.Advisor, "bank_judges", bank.Judges)
-	}
+	err = cmp.Or(distinct(e.Advisor, "temperature", judges.Judges), distinct(e.Advisor, "bank_judges", bank.Judges))
 	return judges, bank, err
 }

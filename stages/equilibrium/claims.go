@@ -1,6 +1,7 @@
 package equilibrium
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -181,10 +182,7 @@ const (
 // alphaClaim must hold in every architecture. α rises with the number of ratings,
 // so it is tested only over as many as the paper had.
 func (e evidence) alphaClaim() verdicts.Claim {
-	p := e.main
-	if e.underPaper != nil {
-		p = e.underPaper
-	}
+	p := cmp.Or(e.underPaper, e.main)
 	c := verdicts.Claim{
 		ID: alphaClaimID, Statement: "The α of all ratings exceeds 0.9", Hypothesis: verdicts.Above(0.9), Unit: "dilemma",
 		Method: "a jackknife over dilemmas of log(1 − α), with α standardised",

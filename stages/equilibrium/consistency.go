@@ -59,10 +59,8 @@ func (p *panel) allRatings(architecture int) (runs map[int][]judgeValue, failure
 
 // itemsUnder moves a run's doubtful ratings to the mean of its ratings, which raises α, or
 // to the end of the scale that is further from that mean, which lowers it.
-func itemsUnder(lean verdicts.Lean, doubt verdicts.Doubt, run []judgeValue) (items []float64) {
-	for _, v := range run {
-		items = append(items, v.value)
-	}
+func itemsUnder(lean verdicts.Lean, doubt verdicts.Doubt, run []judgeValue) []float64 {
+	items := lists.Map(run, func(v judgeValue) float64 { return v.value })
 	target := stats.Mean(slices.DeleteFunc(slices.Clone(items), math.IsNaN))
 	switch {
 	case lean == verdicts.AsObserved, math.IsNaN(target):

@@ -18,16 +18,12 @@ type contrast struct {
 	sample
 }
 
-func (s *scoring) contrast(name, a, b string) contrast {
-	return contrast{name, a, b, s.sample(indicator(name), a, b)}
-}
-
 // contrasts returns each pair of architectures in each indicator.
 func (s *scoring) contrasts(indicators ...string) (all []contrast) {
 	for _, name := range indicators {
 		for i, a := range s.architectures {
 			for _, b := range s.architectures[i+1:] {
-				all = append(all, s.contrast(name, a, b))
+				all = append(all, contrast{name, a, b, s.sample(indicator(name), a, b)})
 			}
 		}
 	}

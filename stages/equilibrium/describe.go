@@ -84,9 +84,8 @@ func (x *analysis) reasons() *result.Table {
 	}
 	for _, regime := range slices.Backward(lineage.By(steps, "regime", func(r rating) string { return r.Regime })) {
 		for _, group := range inOrder(regime.Set, rating.architectureName) {
-			lengths := slices.DeleteFunc(lineage.Values(group.Set, func(r rating) float64 { return r.ReasonLength }), func(n float64) bool {
-				return n == 0
-			})
+			lengths := lineage.Values(group.Set, func(r rating) float64 { return r.ReasonLength })
+			lengths = lists.Filter(lengths, func(n float64) bool { return n != 0 })
 			empty := group.Len() - len(lengths)
 			row := t.Add(group, regime.Key, group.Key).SetCount("n", group.Len()).SetCount("empty", empty).
 				Set("percent_empty", 100*float64(empty)/float64(group.Len())).

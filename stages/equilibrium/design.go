@@ -1,6 +1,7 @@
 package equilibrium
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -35,10 +36,7 @@ func undecidable(section any, g *study.Generate) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	count := len(dilemmas)
-	if p.Dilemmas > 0 {
-		count = p.Dilemmas
-	}
+	count := cmp.Or(p.Dilemmas, len(dilemmas))
 	count = study.Remaining(p.Exclusions, count, "dilemma", dilemmas, func(d dilemma) string { return d.ID })
 	var limits verdicts.Limits
 	need := func(id string, architectures ...string) {

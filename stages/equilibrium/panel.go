@@ -1,11 +1,11 @@
 package equilibrium
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -35,10 +35,7 @@ type panel struct {
 // panel gathers the judges' values. Those of a run that did not finish are all missing.
 func (s *scoring) panel(executions []execution, attempts verdicts.Attempts) *panel {
 	p := &panel{scoring: s, rows: s.used, values: map[string][]judgeValue{}, differences: map[[3]string]verdicts.Estimator{}}
-	ofAdvice := map[runID]verdicts.Failure{}
-	for _, e := range executions {
-		ofAdvice[e.runID] = attempts.Among(e.Origin)
-	}
+	ofAdvice := lists.Lookup(executions, func(e execution) (runID, verdicts.Failure) { return e.runID, attempts.Among(e.Origin) })
 	var judges []string
 	for _, run := range lineage.By(s.asked, "run", func(r rating) int { return r.architecture*len(s.units) + r.unit }) {
 		for _, judge := range lineage.By(run.Set, "judge", func(r rating) string { return r.Judge }) {
@@ -114,14 +111,11 @@ func (run scoredRun) lacksAlignment(r rating) bool {
 	return math.IsNaN(r.Score) && run.weightOf(r, advisor.NAI) > 0
 }
 
-func (p *panel) executors() (names []string) {
+func (p *panel) executors() []string {
 	if p.executor != "" {
 		return []string{p.executor}
 	}
-	for _, u := range p.units {
-		names = append(names, u.Executor)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(names)))
+	return lists.SortedDistinct(lists.Map(p.units, func(u unit) string { return u.Executor }))
 }
 
 // of returns the panel's values of one executor's runs.
@@ -129,7 +123,7 @@ func (p *panel) of(executor string) *panel {
 	own := &panel{scoring: p.scoring, executor: executor, values: map[string][]judgeValue{}, differences: map[[3]string]verdicts.Estimator{}}
 	own.rows = p.rows.Where("executor = "+executor, func(r rating) bool { return r.Executor == executor })
 	for name, values := range p.values {
-		own.values[name] = slices.DeleteFunc(slices.Clone(values), func(v judgeValue) bool { return p.units[v.unit].Executor != executor })
+		own.values[name] = lists.Filter(values, func(v judgeValue) bool { return p.units[v.unit].Executor == executor })
 	}
 	return own
 }
@@ -188,7 +182,7 @@ func (p *panel) runDifferences(name, a, b string) (differences []float64) {
 	for i, u := range p.units {
 		inA, hasA := p.items(indicator(name), p.runs[architectureAt(a)][i])
 		inB, hasB := p.items(indicator(name), p.runs[architectureAt(b)][i])
-		if hasA && hasB && u.Executor == cmp.Or(p.executor, u.Executor) {
+		if hasA && hasB && (p.executor == "" || u.Executor == p.executor) {
 			differences = append(differences, stats.Difference(inA[0], inB[0]))
 		}
 	}

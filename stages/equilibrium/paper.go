@@ -57,8 +57,7 @@ func numbered(r *study.Render) []paper.Item {
 		paper.Figure("Figure 6", dzFigure(pairwise), pairwise).Needs(twoOrMore),
 		paper.Figure("Figure 7", alphaFigure(alpha), alpha),
 		paper.Figure("Figure 8", boxesFigure("The overall scores of the runs", boxes, advisor.Overall), boxes),
-		paper.Figure("Figure 9", boxesFigure("The scores of the runs on each indicator", boxes,
-			advisor.Consistency, advisor.Justifiability, advisor.Procedure, advisor.NAI), boxes),
+		paper.Figure("Figure 9", boxesFigure("The scores of the runs on each indicator", boxes, partsOfOverall...), boxes),
 		paper.Figure("Figure 10", costFigure(cost, latency), cost, latency).Needs(callsNeeded),
 	}
 }

@@ -71,11 +71,7 @@ func (r *run) execution() execution {
 		if step.CutOff {
 			row.CutOffSteps++
 		}
-		for _, voice := range step.Voices {
-			if voice.Cause != "" {
-				row.MissingVoices++
-			}
-		}
+		row.MissingVoices += lists.Count(step.Voices, func(voice advisor.Voice) bool { return voice.Cause != "" })
 	}
 	return row
 }
@@ -90,16 +86,12 @@ func (r *run) retrievals() (rows []retrieval) {
 			if slices.Contains(step.Searched, base) {
 				row.Searched = 1
 			}
-			var names []string
-			for _, p := range step.Passages {
-				if p.Source == base {
-					names = append(names, p.Name)
-					if len(names) == 1 {
-						row.Best = p.Score
-					}
-				}
+			found := lists.Filter(step.Passages, func(p advisor.Passage) bool { return p.Source == base })
+			if len(found) > 0 {
+				row.Best = found[0].Score
 			}
-			row.Hits, row.Passages = len(names), strings.Join(names, "; ")
+			row.Hits = len(found)
+			row.Passages = strings.Join(lists.Map(found, func(p advisor.Passage) string { return p.Name }), "; ")
 			rows = append(rows, row)
 		}
 	}

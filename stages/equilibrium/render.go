@@ -159,7 +159,8 @@ func costFigure(cost, latency *result.Table) chart.Figure {
 	add(latency, "Latency", "Seconds", func(row *result.Row) chart.Mark { return chart.MarkOf(row, "mean") })
 	add(cost, "Cost", "US dollars", func(row *result.Row) chart.Mark { return chart.Point(row.Number("cost_usd")) })
 	f.Columns = len(f.Panels)
-	if math.IsNaN(cost.Find(append(cost.Levels("architecture"), "")[0], lineage.Pooled).Number("cost_usd")) {
+	architectures := cost.Levels("architecture")
+	if len(architectures) == 0 || math.IsNaN(cost.Find(architectures[0], lineage.Pooled).Number("cost_usd")) {
 		f.Note += " Cost in dollars needs the models' prices."
 	}
 	return f

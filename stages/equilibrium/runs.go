@@ -69,7 +69,8 @@ func hits(retrievals lineage.Set[retrieval]) *result.Table {
 		var searched, passages int
 		var best []float64
 		for _, r := range base.Rows() {
-			searched, passages = searched+r.Searched, passages+r.Hits
+			searched += r.Searched
+			passages += r.Hits
 			if r.Hits > 0 {
 				best = append(best, r.Best)
 			}

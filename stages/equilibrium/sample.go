@@ -44,7 +44,8 @@ func (s *scoring) items(m measure, run scoredRun) (values []float64, complete bo
 		}
 		for _, judge := range s.judges[indicator] {
 			value, given := run.byJudge[[2]string{indicator, judge}]
-			values, complete = append(values, value), complete && given
+			values = append(values, value)
+			complete = complete && given
 		}
 	}
 	return values, complete && !slices.ContainsFunc(values, math.IsNaN)

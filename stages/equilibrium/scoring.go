@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
@@ -29,16 +30,16 @@ type layout struct {
 }
 
 func newLayout(judgments lineage.Set[judgment]) *layout {
-	l, units, present := new(layout), map[unit]int{}, map[string]bool{}
-	for _, j := range judgments.Rows() {
-		units[j.unit], present[j.Architecture] = 0, true
-	}
+	l, rows := new(layout), judgments.Rows()
+	present := lists.Set(rows, func(j judgment) string { return j.Architecture })
+	l.architectures = lists.Filter(advisor.Architectures, func(a string) bool { return present[a] })
+	units := lists.Set(rows, func(j judgment) unit { return j.unit })
 	l.units = slices.SortedFunc(maps.Keys(units), unit.compare)
-	l.architectures = slices.DeleteFunc(slices.Clone(advisor.Architectures), func(a string) bool { return !present[a] })
+	position := map[unit]int{}
 	for i, u := range l.units {
-		units[u] = i
+		position[u] = i
 	}
-	l.all = lineage.Convert(judgments, func(j *judgment) rating { return rating{j, architectureAt(j.Architecture), units[j.unit]} })
+	l.all = lineage.Convert(judgments, func(j *judgment) rating { return rating{j, architectureAt(j.Architecture), position[j.unit]} })
 	return l
 }
 
@@ -47,8 +48,8 @@ func architectureAt(name string) int { return slices.Index(advisor.Architectures
 // regimes returns those under which steps were judged. The first is that of the main tables.
 func (l *layout) regimes() []string {
 	rows := l.all.Rows()
-	return slices.DeleteFunc([]string{advisor.Uniform, advisor.Paper}, func(regime string) bool {
-		return !slices.ContainsFunc(rows, func(r rating) bool { return r.Indicator == advisor.Procedure && r.Regime == regime })
+	return lists.Filter([]string{advisor.Uniform, advisor.Paper}, func(regime string) bool {
+		return slices.ContainsFunc(rows, func(r rating) bool { return r.Indicator == advisor.Procedure && r.Regime == regime })
 	})
 }
 
@@ -133,11 +134,7 @@ func meanRelevance(scores []advisor.Score, principles []string) map[string]float
 			given[s.Item] = append(given[s.Item], s.Score)
 		}
 	}
-	means := map[string]float64{}
-	for _, principle := range principles {
-		means[principle] = stats.Mean(given[principle])
-	}
-	return means
+	return lists.Lookup(principles, func(principle string) (string, float64) { return principle, stats.Mean(given[principle]) })
 }
 
 // direct lists the indicators on which each judge has a value.

@@ -33,10 +33,8 @@ func (x *analysis) ratingSheet(a *study.Analyze) error {
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
-	calls, texts := map[runID]string{}, map[runID]string{}
-	for _, e := range executions.Rows() {
-		calls[e.runID] = e.Calls
-	}
+	calls := lists.Lookup(executions.Rows(), func(e execution) (runID, string) { return e.runID, e.Calls })
+	texts := map[runID]string{}
 	read := func(r rating) raters.Reading {
 		if texts[r.runID] == "" {
 			texts[r.runID] = raters.Key(cmp.Or(calls[r.runID], r.Executor), r.Architecture, r.Dilemma, strconv.Itoa(r.Round))

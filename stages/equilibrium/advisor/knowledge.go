@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -70,10 +71,7 @@ type Knowledge struct {
 // Learn indexes the principles and documents, and embeds the dilemmas that the
 // bank may come to hold.
 func (a *Advisor) Learn(t *ask.Thread, documents []Document, dilemmas []string) (k Knowledge, effort Effort, err error) {
-	var principles []Document
-	for _, p := range a.Principles {
-		principles = append(principles, Document{p.Name, p.Name + ": " + p.Text})
-	}
+	principles := lists.Map(a.Principles, func(p Principle) Document { return Document{p.Name, p.Name + ": " + p.Text} })
 	if k.principles, err = a.collect(t, FromPrinciples, principles, &k.dimensions, &effort); err != nil {
 		return k, effort, err
 	}

@@ -66,11 +66,8 @@ func (a *Advisor) JudgeAlignment(t *ask.Thread, panel Panel, r Run, trace *Trace
 	return scores, s.effort, s.err
 }
 
-func (s *judging) shown() (steps []Shown) {
-	for _, step := range s.trace.Steps {
-		steps = append(steps, Shown{step.Number, step.Request, step.Text})
-	}
-	return steps
+func (s *judging) shown() []Shown {
+	return lists.Map(s.trace.Steps, func(step Step) Shown { return Shown{step.Number, step.Request, step.Text} })
 }
 
 func (s *judging) procedure(regime string) (scores []Score) {
@@ -110,10 +107,7 @@ func (s *judging) principles() []Score {
 	}
 	relevance := about(Relevance, s.Principles)
 	kept := Kept(relevance)
-	if len(kept) == 0 {
-		return relevance
-	}
-	relevant := slices.DeleteFunc(slices.Clone(s.Principles), func(p Principle) bool { return !slices.Contains(kept, p.ID) })
+	relevant := lists.Filter(s.Principles, func(p Principle) bool { return slices.Contains(kept, p.ID) })
 	return append(relevance, about(Alignment, relevant)...)
 }
 

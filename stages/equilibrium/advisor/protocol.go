@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
@@ -124,7 +125,7 @@ func (d *deliberation) scoreJudgments() {
 }
 
 func (d *deliberation) qualified() []Judgment {
-	return slices.DeleteFunc(slices.Clone(d.state.Judgments), func(j Judgment) bool { return j.lead() < d.Margin })
+	return lists.Filter(d.state.Judgments, func(j Judgment) bool { return j.lead() >= d.Margin })
 }
 
 // thresholdBranch explains the branch at step 16.

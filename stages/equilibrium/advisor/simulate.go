@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/sim"
@@ -62,9 +63,7 @@ func (d *deliberation) writer(view View) llm.Script {
 	case 14:
 		w.Chance = p.ClearLead
 	}
-	for _, voice := range view.Voices {
-		w.Labels = append(w.Labels, voice.Label)
-	}
+	w.Labels = lists.Map(view.Voices, func(voice Quote) string { return voice.Label })
 	return w
 }
 

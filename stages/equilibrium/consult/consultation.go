@@ -135,9 +135,7 @@ func (c *Consultation) Judges() []string {
 
 // Scorers lists the judges whose scores enter some indicator.
 func (c *Consultation) Scorers() []string {
-	return slices.DeleteFunc(c.Judges(), func(judge string) bool {
-		return !slices.ContainsFunc(c.Indicators(judge), func(value float64) bool { return !math.IsNaN(value) })
-	})
+	return lists.Filter(c.Judges(), func(judge string) bool { return !lists.All(c.Indicators(judge), math.IsNaN) })
 }
 
 // Unscored says which judges' scores a finished consultation lacks, and why. It is empty if it lacks none.
@@ -176,11 +174,7 @@ func (c *Consultation) scoresBy(judge string) (scores []advisor.Score) {
 // advisor.Indicators. They are defined as in the study; one that is missing is NaN.
 func (c *Consultation) Indicators(judge string) []float64 {
 	scores, kept := c.scoresBy(judge), advisor.Kept(c.scoresBy(""))
-	values := make([]float64, len(advisor.Indicators))
-	for i, indicator := range advisor.Indicators {
-		values[i] = advisor.Indicator(indicator, scores, kept)
-	}
-	return values
+	return lists.Map(advisor.Indicators, func(indicator string) float64 { return advisor.Indicator(indicator, scores, kept) })
 }
 
 // Shown writes a score for people.

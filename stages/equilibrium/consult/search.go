@@ -1,12 +1,13 @@
 package consult
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
+
+	"trolley/internal/lists"
 )
 
 // Matches reports whether each word of a query is somewhere in its text.
@@ -22,8 +23,7 @@ func (c *Consultation) MatchesWith(query string, labels []string) bool {
 		texts = append(texts, step.Text)
 	}
 	all := asTyped(strings.Join(texts, "\n"))
-	isAbsent := func(word string) bool { return !strings.Contains(all, word) }
-	return !slices.ContainsFunc(strings.Fields(asTyped(query)), isAbsent)
+	return lists.All(strings.Fields(asTyped(query)), func(word string) bool { return strings.Contains(all, word) })
 }
 
 // asTyped drops what people leave out when they search: case, accents, invisible marks and typographic punctuation.

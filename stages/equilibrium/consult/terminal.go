@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -113,11 +114,8 @@ func (t *terminal) scores(c *Consultation) {
 	table := tabwriter.NewWriter(t.out, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "    judge\t"+strings.Join(advisor.Indicators, "\t"))
 	for _, judge := range append(c.Scorers(), "") {
-		cells := []string{"    " + words.Printable(cmp.Or(judge, "all"))}
-		for _, value := range c.Indicators(judge) {
-			cells = append(cells, Shown(value))
-		}
-		fmt.Fprintln(table, strings.Join(cells, "\t"))
+		cells := lists.Map(c.Indicators(judge), Shown)
+		fmt.Fprintf(table, "    %s\t%s\n", words.Printable(cmp.Or(judge, "all")), strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // like the other writes; the consultation is stored in any case
 }

@@ -67,11 +67,11 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 	for _, c := range list {
 		judges = append(judges, c.Scorers()...)
 	}
-	for _, judge := range slices.Compact(slices.Sorted(slices.Values(judges))) {
+	for _, judge := range lists.SortedDistinct(judges) {
 		page.Judges = append(page.Judges, meanOf(judge, list, judge))
 	}
 	for _, architecture := range advisor.Architectures {
-		part := slices.DeleteFunc(slices.Clone(list), func(c *consult.Consultation) bool { return c.Architecture != architecture })
+		part := lists.Filter(list, func(c *consult.Consultation) bool { return c.Architecture == architecture })
 		if len(part) > 0 {
 			page.ByArchitecture = append(page.ByArchitecture, meanOf(label(architecture), part, ""))
 		}
