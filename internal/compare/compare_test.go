@@ -23,7 +23,7 @@ func everyModel(name, source string, first, second []float64) *run {
 	claim := verdicts.Claim{
 		ID: "every", Statement: "<b>Every</b> model", Hypothesis: verdicts.Above(0), Published: verdicts.NoFigure(), Unit: "item",
 		Parts: []verdicts.Part{part("first", first), part("second", second)},
-		From:  []lineage.Selector{citation{Table: "ratings", Source: source, Used: lineage.Rows{0}}},
+		From:  []lineage.Selector{lineage.Selection{Table: "ratings", Source: source, Used: lineage.Rows{0}}},
 	}
 	return &run{outputs: layout.OfRun(name), study: "s", claims: verdicts.Report{}.Claims([]verdicts.Claim{claim})}
 }
