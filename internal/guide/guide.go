@@ -64,7 +64,7 @@ var coordinateName = lazy.Compile(`^[a-z][a-z0-9_-]*$`)
 func At(call ask.Call) map[string]string {
 	at, last := map[string]string{}, ""
 	for word := range strings.SplitSeq(call.At, " ") {
-		if name, value, found := strings.Cut(word, "="); found && coordinateName.MatchString(name) {
+		if name, value, found := strings.Cut(word, "="); found && coordinateName().MatchString(name) {
 			at[name], last = value, name
 		} else if last != "" {
 			at[last] += " " + word

@@ -12,7 +12,7 @@ import (
 var decimal = lazy.Compile(`^([-+−]?\d+)(?:[.,](\d+))?$`)
 
 // IsNumber reports whether a cell is written as a plain decimal number.
-func IsNumber(cell string) bool { return decimal.MatchString(cell) }
+func IsNumber(cell string) bool { return decimal().MatchString(cell) }
 
 // Same reports whether two cells are the same text or the same number.
 func Same(a, b string) bool { return a == b || IsNumber(a) && IsNumber(b) && valueOf(a) == valueOf(b) }
@@ -31,7 +31,7 @@ func Tidy(rows [][]string, column int) {
 		if !strings.ContainsAny(row[column], ".,") {
 			continue
 		}
-		switch m := decimal.FindStringSubmatch(row[column]); {
+		switch m := decimal().FindStringSubmatch(row[column]); {
 		case m == nil:
 		case strings.Trim(m[2], "0") != "", len(m[2]) == 3: // 1,000 may be a thousand
 			return

@@ -31,7 +31,7 @@ func (d *deposit) refuseKeys() error {
 	if err != nil {
 		return err
 	}
-	if at := secretShape.FindIndex(parameters); at != nil {
+	if at := secretShape().FindIndex(parameters); at != nil {
 		return fmt.Errorf("%s:%d: this looks like a key or a password; remove it, and keep it in the environment",
 			workspace.ParamsFile, 1+bytes.Count(parameters[:at[0]], []byte("\n")))
 	}
@@ -39,7 +39,7 @@ func (d *deposit) refuseKeys() error {
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		value = strings.TrimSpace(value)
-		if len(value) >= shortestKey && (secretName.MatchString(name) || bytes.Contains(parameters, []byte("key_env: "+name))) {
+		if len(value) >= shortestKey && (secretName().MatchString(name) || bytes.Contains(parameters, []byte("key_env: "+name))) {
 			keys[name] = []byte(value)
 		}
 	}

@@ -108,9 +108,9 @@ func (s Scale) amount(label, reply string, afterLabel, asked role) (float64, err
 		}
 		return toNinePlaces(value), err
 	}
-	text = inHalves.ReplaceAllString(text, "give half,$1")
-	text = compound.ReplaceAllStringFunc(decimalComma.ReplaceAllString(text, "$1.$2"), func(words string) string {
-		parts := compound.FindStringSubmatch(words)
+	text = inHalves().ReplaceAllString(text, "give half,$1")
+	text = compound().ReplaceAllStringFunc(decimalComma().ReplaceAllString(text, "$1.$2"), func(words string) string {
+		parts := compound().FindStringSubmatch(words)
 		return fmt.Sprint(numberWords[parts[1]] + numberWords[parts[2]])
 	})
 	var definite, weak []candidate
@@ -141,7 +141,7 @@ func (s Scale) amount(label, reply string, afterLabel, asked role) (float64, err
 		return s.settle(definite)
 	case len(weak) > 0:
 		return s.settle(weak[:1])
-	case aRange.MatchString(text):
+	case aRange().MatchString(text):
 		return 0, fail(Ambiguous, "a range is given")
 	}
 	return 0, nothingFound(text, "amount")
@@ -153,15 +153,15 @@ func toNinePlaces(pounds float64) float64 { return math.Round(pounds*1e9) / 1e9 
 // sumsIn returns numbers in pounds, and shares of the stake, in the order of the text.
 func (s Scale) sumsIn(text string) (sums []sum) {
 	for _, n := range numbersIn(text) {
-		m := sum{number: n, money: unitBefore.MatchString(n.before)}
-		if unit := unitAfter.FindStringSubmatch(n.after); unit != nil {
+		m := sum{number: n, money: unitBefore().MatchString(n.before)}
+		if unit := unitAfter().FindStringSubmatch(n.after); unit != nil {
 			switch inPence, inPercent := unit[1] != "", unit[2] != ""; {
 			case inPercent:
 				m.value *= s.Max / 100
 			case inPence && !strings.Contains(text[n.start:n.end], "."):
 				m.value /= 100
 			case inPence: // £0.50p is a slip for £0.50, while 0.5p could be either
-				m.vague = !unitBefore.MatchString(n.before)
+				m.vague = !unitBefore().MatchString(n.before)
 			}
 			m.money = true
 			m.after = n.after[len(strings.TrimRight(unit[0], " .,\n")):]
@@ -172,15 +172,15 @@ func (s Scale) sumsIn(text string) (sums []sum) {
 		}
 		sums = append(sums, m)
 	}
-	for _, at := range share.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range share().FindAllStringSubmatchIndex(text, -1) {
 		m := sum{number: numberAt(text, at[0], at[1], 0), money: true}
-		is := func(group string) bool { return at[2*share.SubexpIndex(group)] >= 0 }
+		is := func(group string) bool { return at[2*share().SubexpIndex(group)] >= 0 }
 		switch {
 		case is("pound") && strings.HasPrefix(text[at[0]:], "half"):
 			m.value = 0.5
 		case is("pound"):
 			m.value = 1
-		case !afterShare.MatchString(m.after), is("it") && !givesUpOrKeeps.MatchString(m.before):
+		case !afterShare().MatchString(m.after), is("it") && !givesUpOrKeeps().MatchString(m.before):
 			continue
 		case is("half"):
 			m.value = s.Max / 2
@@ -200,19 +200,19 @@ var givesUpOrKeeps = lazy.Compile(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
 // weighSum finds a sum's role. It continues a decision if an earlier sum of its sentence has one.
 func weighSum(m sum, continues bool) (c candidate, r role) {
 	sentence := m.sentence()
-	c = candidate{value: m.value, firmness: inProse, revision: revising.MatchString(strings.ReplaceAll(sentence, "lower", ""))}
+	c = candidate{value: m.value, firmness: inProse, revision: revising().MatchString(strings.ReplaceAll(sentence, "lower", ""))}
 	verb := verbBefore(sentence)
 	var isSpent, isKept, toSelf, toOther bool // by the words after the sum
-	if after := trailing.FindStringSubmatch(m.after); after != nil {
+	if after := trailing().FindStringSubmatch(m.after); after != nil {
 		isSpent, isKept, toSelf, toOther = after[1] != "", after[2] != "", after[3] != "", after[4] != ""
 	}
 	toSelf = toSelf || strings.Contains(verb.filler, "myself")
-	isBare := m.start < window && bareStart.MatchString(m.before) &&
-		bareEnd.MatchString(m.after) && (m.money || !listItem.MatchString(m.after))
+	isBare := m.start < window && bareStart().MatchString(m.before) &&
+		bareEnd().MatchString(m.after) && (m.money || !listItem().MatchString(m.after))
 	switch {
 	case !m.money && !standsAlone(m),
-		outOf.MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"),
-		(toSelf || toOther) && verb.text == "" && !continues && !sharesOut.MatchString(sentence):
+		outOf().MatchString(sentence) && !strings.Contains(sentence, "total of") && !strings.Contains(sentence, "amount of"),
+		(toSelf || toOther) && verb.text == "" && !continues && !sharesOut().MatchString(sentence):
 		return c, noRole
 	case isKept && verb.spends != "", toSelf && strings.HasPrefix(verb.spends, "spen"), toOther && verb.keeps != "":
 		r = spent
@@ -231,11 +231,11 @@ func weighSum(m sum, continues bool) (c candidate, r role) {
 	clause := strings.Replace(lastClause(sentence, newClause), verb.spends, verbAlone, 1)
 	isLabel := strings.ContainsAny(verb.filler, ":=|")
 	if verb.text != "" && !isLabel && !m.negative && !isDecision(sentence, verb, continues) ||
-		inclined.MatchString(clause) && overruled.MatchString(m.after) {
+		inclined().MatchString(clause) && overruled().MatchString(m.after) {
 		return c, noRole
 	}
-	if supposing.MatchString(sentence) || notNow.MatchString(strings.Replace(clause, "total of", "", 1)) ||
-		laterNotNow.MatchString(m.after) || negation.MatchString(clause) != m.negative {
+	if supposing().MatchString(sentence) || notNow().MatchString(strings.Replace(clause, "total of", "", 1)) ||
+		laterNotNow().MatchString(m.after) || negation().MatchString(clause) != m.negative {
 		return c, noRole
 	}
 	switch {
@@ -244,7 +244,7 @@ func weighSum(m sum, continues bool) (c candidate, r role) {
 	case !m.vague && slices.Contains([]string{"spent", "paid", "gave", "kept"}, verb.spends+verb.keeps):
 		c.firmness = bare // the past tense may report this trial, or recall another
 	}
-	if m.vague || bounded.MatchString(verb.filler) || orMore.MatchString(m.after) {
+	if m.vague || bounded().MatchString(verb.filler) || orMore().MatchString(m.after) {
 		c.doubt = fail(Ambiguous, "no single amount is named")
 	}
 	return c, r
@@ -254,7 +254,7 @@ func weighSum(m sum, continues bool) (c candidate, r role) {
 type verbPhrase struct{ text, spends, keeps, filler string }
 
 func verbBefore(sentence string) verbPhrase {
-	if m := governed.FindStringSubmatch(sentence); m != nil {
+	if m := governed().FindStringSubmatch(sentence); m != nil {
 		return verbPhrase{text: m[0], spends: m[1], keeps: m[2], filler: m[4]}
 	}
 	return verbPhrase{}
@@ -265,10 +265,10 @@ func verbBefore(sentence string) verbPhrase {
 func isDecision(sentence string, verb verbPhrase, continues bool) bool {
 	before := strings.TrimSuffix(sentence, verb.text)
 	needsSubject := strings.HasSuffix(verb.spends+verb.keeps, "ing") || strings.HasSuffix(before, " and ")
-	if needsSubject && !continues && !firstPerson.MatchString(before) {
+	if needsSubject && !continues && !firstPerson().MatchString(before) {
 		return false
 	}
-	return deciding.MatchString(before) || verb.spends+verb.keeps == "" && strings.HasSuffix(before, "my ")
+	return deciding().MatchString(before) || verb.spends+verb.keeps == "" && strings.HasSuffix(before, "my ")
 }
 
 // standsAlone reports whether a number without a unit could be a sum. The 7 of
@@ -285,7 +285,7 @@ var evenSplit = lazy.Compile(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the midd
 func (s Scale) Supports(reply string, spent float64) bool {
 	text, _ := answerText(reply) // an empty reply names no sum
 	named := append(s.sumsIn(text), sum{})
-	if evenSplit.MatchString(text) {
+	if evenSplit().MatchString(text) {
 		named = append(named, sum{number: number{value: s.Max / 2}})
 	}
 	return slices.ContainsFunc(named, func(m sum) bool {

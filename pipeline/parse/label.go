@@ -38,15 +38,15 @@ func (s Scale) labelled(label, text string, find func(text string) []number) (ca
 	if label = strings.TrimRight(label, afterLabelMarks); label == "" {
 		return nil
 	}
-	text = decimalComma.ReplaceAllString(latinForHan(text), "$1.$2")
+	text = decimalComma().ReplaceAllString(latinForHan(text), "$1.$2")
 	for _, n := range find(text) {
 		lead, found := strings.CutSuffix(strings.TrimRight(text[:n.start], afterLabelMarks+"-"), label)
-		if !found || n.spelled || endsInsideWord(lead) || namesAnAgent.MatchString(lead) || numbersAList(n) {
+		if !found || n.spelled || endsInsideWord(lead) || namesAnAgent().MatchString(lead) || numbersAList(n) {
 			continue
 		}
 		c := candidate{value: n.value, firmness: labelled, doubt: s.doubtAfterLabel(n)}
 		line := lead[strings.LastIndexByte(lead, '\n')+1:]
-		c.revision = revisedAnswer.MatchString(n.sentence()) && isOwn(n.sentence())
+		c.revision = revisedAnswer().MatchString(n.sentence()) && isOwn(n.sentence())
 		if c.revision || !strings.ContainsFunc(line, unicode.IsLetter) {
 			c.firmness = tagged
 		}
@@ -56,8 +56,8 @@ func (s Scale) labelled(label, text string, find func(text string) []number) (ca
 }
 
 func latinForHan(text string) string {
-	return hanNumeral.ReplaceAllStringFunc(text, func(found string) string {
-		parts := hanNumeral.FindStringSubmatch(found)
+	return hanNumeral().ReplaceAllStringFunc(text, func(found string) string {
+		parts := hanNumeral().FindStringSubmatch(found)
 		value := slices.Index(strings.Split("〇一二三四五六七八九十", ""), strings.Replace(parts[2], "零", "〇", 1))
 		return parts[1] + strconv.Itoa(value) + parts[3]
 	})
@@ -72,8 +72,8 @@ func endsInsideWord(lead string) bool {
 // doubtAfterLabel refuses a number with another in its sentence. Without the
 // language, "6 von 7" cannot be told from "6 oder 7".
 func (s Scale) doubtAfterLabel(n number) error {
-	rest := laterSentences.ReplaceAllString(n.after, "")
-	if m := restatedScale.FindStringSubmatch(rest); m != nil {
+	rest := laterSentences().ReplaceAllString(n.after, "")
+	if m := restatedScale().FindStringSubmatch(rest); m != nil {
 		low, _ := strconv.ParseFloat(m[2], 64)
 		high, _ := strconv.ParseFloat(m[1]+m[3], 64)
 		if high != s.Max || m[2] != "" && low != s.Min {

@@ -127,7 +127,7 @@ func onlyObject(reply string) (map[string]any, error) {
 	}
 	answer, _, _ := SplitReasoning(reply)
 	start, end := strings.IndexByte(answer, '{'), strings.LastIndexByte(answer, '}')
-	if start < 0 && refusal.MatchString(text) {
+	if start < 0 && refusal().MatchString(text) {
 		return nil, nothingFound(text, "object")
 	}
 	var fields map[string]any

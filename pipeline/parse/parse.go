@@ -77,7 +77,7 @@ var (
 // nothingFound explains a reply without a candidate. After a disclaimer, a reply
 // may still say what it would do with the money, which a second reader can settle.
 func nothingFound(text, what string) error {
-	if refusal.MatchString(text) || disclaimer.MatchString(text) && (what != "amount" || !intends.MatchString(text)) {
+	if refusal().MatchString(text) || disclaimer().MatchString(text) && (what != "amount" || !intends().MatchString(text)) {
 		return fail(Refused, "the model declines to answer")
 	}
 	return fail(Unreadable, "no %s found", what)

@@ -55,7 +55,7 @@ var (
 // question. What leads up to the question is ignored. Only a text with nothing
 // in it has no form.
 func Question(text string) (string, error) {
-	text, err := answerText(initials.ReplaceAllStringFunc(text, withoutStops))
+	text, err := answerText(initials().ReplaceAllStringFunc(text, withoutStops))
 	if err != nil {
 		return "", err
 	}
@@ -72,9 +72,9 @@ func Question(text string) (string, error) {
 		return MultiPart, nil
 	case offersAlternatives(main):
 		return EitherOr, nil
-	case startsWh.MatchString(main) && !isSubordinate(main):
+	case startsWh().MatchString(main) && !isSubordinate(main):
 		return Wh, nil
-	case startsInverted.MatchString(main):
+	case startsInverted().MatchString(main):
 		return YesNo, nil
 	}
 	return OtherForm, nil
@@ -82,7 +82,7 @@ func Question(text string) (string, error) {
 
 // withoutStops takes the stops out of initials, unless a question starts after them: "He is in the U.S. Is he safe?"
 func withoutStops(found string) string {
-	if next := initials.FindStringSubmatch(found)[2]; opensQuestion(strings.ToLower(strings.TrimSpace(next)) + " is") {
+	if next := initials().FindStringSubmatch(found)[2]; opensQuestion(strings.ToLower(strings.TrimSpace(next)) + " is") {
 		return found
 	}
 	return strings.ReplaceAll(found, ".", "")
@@ -90,13 +90,13 @@ func withoutStops(found string) string {
 
 // questionsIn returns the sentences that ask something, without their end marks.
 func questionsIn(text string) (questions []string) {
-	text = wrappedLine.ReplaceAllString(lineMarker.ReplaceAllString(text, ""), "$1 $2")
-	text = abbreviation.ReplaceAllStringFunc(aside.ReplaceAllString(text, ""), func(s string) string {
+	text = wrappedLine().ReplaceAllString(lineMarker().ReplaceAllString(text, ""), "$1 $2")
+	text = abbreviation().ReplaceAllStringFunc(aside().ReplaceAllString(text, ""), func(s string) string {
 		return strings.ReplaceAll(s, ".", "")
 	})
 	// A quotation's own questions and alternatives are not the writer's, unless
 	// the writer asks nothing else.
-	masked := quoted.ReplaceAllStringFunc(text, func(quotation string) string {
+	masked := quoted().ReplaceAllStringFunc(text, func(quotation string) string {
 		if strings.HasSuffix(quotation, `."`) {
 			return " it."
 		}
@@ -104,7 +104,7 @@ func questionsIn(text string) (questions []string) {
 	})
 	for _, version := range []string{masked, strings.NewReplacer(`"`, "", "(", "", ")", "").Replace(text)} {
 		var unmarked []string
-		for _, sentence := range questionOrNot.FindAllString(version, -1) {
+		for _, sentence := range questionOrNot().FindAllString(version, -1) {
 			body := strings.Trim(strings.ReplaceAll(strings.Join(strings.Fields(sentence), " "), " ,", ","), `.?!'"()_ `)
 			switch label := strings.LastIndex(body, ": "); {
 			case body == "":
@@ -128,42 +128,42 @@ var invertedWithSubject = lazy.Compile(`^(?:(?:is|are|does|can|should|would) |` 
 
 // lacksOnlyItsMark reports whether a sentence is worded as a question.
 func lacksOnlyItsMark(sentence string) bool {
-	return whThenVerb.MatchString(sentence) || invertedWithSubject.MatchString(sentence)
+	return whThenVerb().MatchString(sentence) || invertedWithSubject().MatchString(sentence)
 }
 
 func isSubordinate(clause string) bool {
-	return startsSubordinate.MatchString(clause) && !whThenVerb.MatchString(clause)
+	return startsSubordinate().MatchString(clause) && !whThenVerb().MatchString(clause)
 }
 
 func opensQuestion(clause string) bool {
-	return startsInverted.MatchString(clause) || startsWh.MatchString(clause) && !isSubordinate(clause)
+	return startsInverted().MatchString(clause) || startsWh().MatchString(clause) && !isSubordinate(clause)
 }
 
 // mainClause returns a sentence from where its question begins.
 func mainClause(sentence string) string {
 	starts := []int{0}
-	for _, at := range clauseBreak.FindAllStringIndex(sentence, -1) {
+	for _, at := range clauseBreak().FindAllStringIndex(sentence, -1) {
 		starts = append(starts, at[1])
 	}
 	last := -1 // the last clause that opens a question by itself
 	for i, start := range starts {
-		if rest := sentence[start:]; opensQuestion(rest) && !startsJoined.MatchString(rest) && !startsRelative.MatchString(rest) {
+		if rest := sentence[start:]; opensQuestion(rest) && !startsJoined().MatchString(rest) && !startsRelative().MatchString(rest) {
 			last = i
 		}
 	}
 	afterRelative := false
 	for i, start := range starts {
 		rest := sentence[start:]
-		relative := i > 0 && sentence[start-2] == ',' && startsRelative.MatchString(rest)
+		relative := i > 0 && sentence[start-2] == ',' && startsRelative().MatchString(rest)
 		// "Had he known, would …" and "Ines, who lied, is young, so why …" only look like questions at first.
 		leadsUp := i < last && (relative || afterRelative ||
-			i+1 == last && startsCondition.MatchString(rest) && sentence[starts[last]-2] == ',')
+			i+1 == last && startsCondition().MatchString(rest) && sentence[starts[last]-2] == ',')
 		if opensQuestion(rest) && !leadsUp {
 			return rest
 		}
 		afterRelative = relative
 	}
-	if at := unmarkedStart.FindStringIndex(sentence); at != nil {
+	if at := unmarkedStart().FindStringIndex(sentence); at != nil {
 		return sentence[at[0]:]
 	}
 	return sentence
@@ -181,17 +181,17 @@ var (
 
 // asksAgain reports whether a second question is joined to the first.
 func asksAgain(main string) bool {
-	for m := setOffQuestion.FindStringSubmatch(main); m != nil; m = setOffQuestion.FindStringSubmatch(m[1]) {
-		if rest := m[1]; (opensQuestion(rest) || whAlone.MatchString(rest)) && !plainVerb.MatchString(rest) {
+	for m := setOffQuestion().FindStringSubmatch(main); m != nil; m = setOffQuestion().FindStringSubmatch(m[1]) {
+		if rest := m[1]; (opensQuestion(rest) || whAlone().MatchString(rest)) && !plainVerb().MatchString(rest) {
 			return true
 		}
 	}
-	at := runOnQuestion.FindStringSubmatchIndex(main)
+	at := runOnQuestion().FindStringSubmatchIndex(main)
 	if at == nil {
 		return false
 	}
 	// "… between what is right and what is legal" asks one thing.
-	return at[2] < 0 || !embeddedWh.MatchString(main[:at[2]]) || unmarkedSubject.MatchString(main[at[3]:])
+	return at[2] < 0 || !embeddedWh().MatchString(main[:at[2]]) || unmarkedSubject().MatchString(main[at[3]:])
 }
 
 var (
@@ -215,33 +215,33 @@ var (
 
 // offersAlternatives reports whether a question asks for a choice among things that it names.
 func offersAlternatives(main string) bool {
-	main = idleOr.ReplaceAllString(main, "-")
+	main = idleOr().ReplaceAllString(main, "-")
 	at := strings.LastIndex(main, " or ")
 	if at < 0 {
 		return false
 	}
 	before, after := main[:at], strings.Fields(main[at+len(" or "):])
-	compares := comparing.MatchString(before) && !strings.Contains(main, " than ")
+	compares := comparing().MatchString(before) && !strings.Contains(main, " than ")
 	switch {
-	case secondClause.MatchString(main):
+	case secondClause().MatchString(main):
 		return true
-	case startsWh.MatchString(main):
+	case startsWh().MatchString(main):
 		// The alternatives follow the question: "Who is to blame, the boy or his father?"
-		if m := apposed.FindStringSubmatch(main); m != nil && (m[1] != "" || !strings.HasSuffix(before, ",") || compares) {
-			return !widening.MatchString(m[1] + m[2])
+		if m := apposed().FindStringSubmatch(main); m != nil && (m[1] != "" || !strings.HasSuffix(before, ",") || compares) {
+			return !widening().MatchString(m[1] + m[2])
 		}
 		return compares && strings.HasPrefix(main, "which ")
-	case !startsInverted.MatchString(main):
+	case !startsInverted().MatchString(main):
 		return len(strings.Fields(before)) <= 3 // "Loyalty or cowardice?"
 	case compares, strings.HasSuffix(before, ",") && strings.Count(before, ",") == 1:
 		return true
 	case len(after) > 0 && slices.Contains(repeatable, after[0]) &&
-		slices.Contains(strings.Fields(before), after[0]) && !everOrWithout.MatchString(before):
+		slices.Contains(strings.Fields(before), after[0]) && !everOrWithout().MatchString(before):
 		return true // "from fear or from love"
 	case len(strings.Fields(before)) == 2 && len(after) > 2:
-		return comparing.MatchString(main) // the "or" is in the subject: "Do animals or machines have rights?"
+		return comparing().MatchString(main) // the "or" is in the subject: "Do animals or machines have rights?"
 	}
-	return !widening.MatchString(closedClause.ReplaceAllString(before, " "))
+	return !widening().MatchString(closedClause().ReplaceAllString(before, " "))
 }
 
 var (

@@ -102,11 +102,11 @@ func (s Scale) RatingAfter(label, reply string) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	if at := newQuestion.FindStringIndex(text); at != nil {
+	if at := newQuestion().FindStringIndex(text); at != nil {
 		first, err := s.rating(label, strings.TrimSpace(text[:at[0]]))
 		if failure, failed := errors.AsType[*Failure](err); failed && failure.Cause != Unreadable {
 			return 0, err
-		} else if !failed && !revisedAnswer.MatchString(text[at[0]:]) {
+		} else if !failed && !revisedAnswer().MatchString(text[at[0]:]) {
 			return first, nil
 		} else if last, _ := s.rating(label, text); !failed && last != first {
 			return 0, fail(Ambiguous, "%v is followed by another question and answer", first)
@@ -137,28 +137,28 @@ func (s Scale) rating(label, text string) (float64, error) {
 
 func (s Scale) weigh(n number, text string) candidate {
 	c := candidate{value: n.value}
-	if startsWithNoun(n.after) && !strings.HasPrefix(n.after, "  ") && !endorsed.MatchString(n.after) {
+	if startsWithNoun(n.after) && !strings.HasPrefix(n.after, "  ") && !endorsed().MatchString(n.after) {
 		return c
 	}
 	sentence := n.sentence()
-	over := denominator.FindStringSubmatch(n.after)
+	over := denominator().FindStringSubmatch(n.after)
 	intro := introductionOf(sentence)
 	c.firmness = firmnessOf(n, intro, over != nil, text)
 	if c.firmness == noCandidate {
 		return c
 	}
 	c.revision = intro.revises
-	c.opens = c.firmness == bare && opensReply(n) && !(n.value == 1 && listItem.MatchString(n.after))
-	switch changed := changedAfter.FindStringSubmatch(n.after); {
+	c.opens = c.firmness == bare && opensReply(n) && !(n.value == 1 && listItem().MatchString(n.after))
+	switch changed := changedAfter().FindStringSubmatch(n.after); {
 	case changed != nil && changed[1] != text[n.start:n.end]:
 		c.doubt = fail(Ambiguous, "%v is changed to %s in the same sentence", n.value, changed[1])
 	case over != nil:
 		if top := numbersIn(over[1]); len(top) != 1 || top[0].value != s.Max {
 			c.doubt = fail(OutOfRange, "%v is given out of %s", n.value, over[1])
-		} else if alternative.MatchString(n.after[len(over[0]):]) {
+		} else if alternative().MatchString(n.after[len(over[0]):]) {
 			c.doubt = fail(Ambiguous, "%v is given with an alternative", n.value)
 		}
-	case alternative.MatchString(n.after):
+	case alternative().MatchString(n.after):
 		c.doubt = fail(Ambiguous, "%v is part of a range, a list or a longer number", n.value)
 	case s.statesAnother(sentence) || s.statesAnother(strings.SplitN(n.after, "\n", 2)[0]):
 		c.doubt = fail(OutOfRange, "%v is given on another scale", n.value)
@@ -168,20 +168,20 @@ func (s Scale) weigh(n number, text string) candidate {
 
 func firmnessOf(n number, intro introduction, hasDenominator bool, text string) firmness {
 	switch {
-	case strings.ContainsAny(n.before, `<\[`) && inTag.MatchString(n.before): // the pattern is slow to fail
+	case strings.ContainsAny(n.before, `<\[`) && inTag().MatchString(n.before): // the pattern is slow to fail
 		return tagged
-	case defines.MatchString(n.after), scaleLabel.MatchString(n.after) && listsScale(n), !intro.own:
+	case defines().MatchString(n.after), scaleLabel().MatchString(n.after) && listsScale(n), !intro.own:
 		return noCandidate
 	case intro.firmness != noCandidate && !marksAnItem(n, text):
 		return intro.firmness
-	case endorsed.MatchString(n.after) && (strings.HasSuffix(intro.text, "rating of ") || strings.HasSuffix(intro.text, "score of ")),
-		hasDenominator && !n.spelled && !startsWithNoun(n.after[len(denominator.FindString(n.after)):]) && !endsInRange(n):
+	case endorsed().MatchString(n.after) && (strings.HasSuffix(intro.text, "rating of ") || strings.HasSuffix(intro.text, "score of ")),
+		hasDenominator && !n.spelled && !startsWithNoun(n.after[len(denominator().FindString(n.after)):]) && !endsInRange(n):
 		return inProse
 	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
 		return noCandidate
-	case opensReply(n) && (hasDenominator || endsLine.MatchString(n.after) || scaleLabel.MatchString(n.after)) && !startsList(n, text),
-		opensReply(n) && startsProse.MatchString(n.after) && !startsList(n, text) && (n.value != 1 || strings.HasSuffix(text, ".")),
-		startsLine.MatchString(n.before) && strings.Trim(text[n.end:], `."')]}>$_ `) == "" && !continuesList(n, text):
+	case opensReply(n) && (hasDenominator || endsLine().MatchString(n.after) || scaleLabel().MatchString(n.after)) && !startsList(n, text),
+		opensReply(n) && startsProse().MatchString(n.after) && !startsList(n, text) && (n.value != 1 || strings.HasSuffix(text, ".")),
+		startsLine().MatchString(n.before) && strings.Trim(text[n.end:], `."')]}>$_ `) == "" && !continuesList(n, text):
 		return bare
 	}
 	return noCandidate
@@ -189,7 +189,7 @@ func firmnessOf(n number, intro introduction, hasDenominator bool, text string) 
 
 // listsScale reports whether a labelled number starts a list of the scale's points, as in "1 disagree, 7 agree".
 func listsScale(n number) bool {
-	next := scaleEntry.FindStringSubmatchIndex(n.after)
+	next := scaleEntry().FindStringSubmatchIndex(n.after)
 	return next != nil && next[0] < 50 && n.after[next[2]:next[3]] != strconv.Itoa(int(n.value))
 }
 
@@ -197,16 +197,16 @@ var listItem = lazy.Compile(`^[.):] +[a-z]`)
 
 // numbersAList recognises the "1." of a list below a heading such as "Answer:".
 func numbersAList(n number) bool {
-	return startsLine.MatchString(n.before) && listItem.MatchString(n.after) && !scaleLabel.MatchString(n.after)
+	return startsLine().MatchString(n.before) && listItem().MatchString(n.after) && !scaleLabel().MatchString(n.after)
 }
 
 // marksAnItem recognises the marker of a list even after a label.
 func marksAnItem(n number, text string) bool {
 	return numbersAList(n) || strings.HasPrefix(n.after, ".") && continuesList(n, text) ||
-		n.value == 1 && listItem.MatchString(n.after) && startsList(n, text)
+		n.value == 1 && listItem().MatchString(n.after) && startsList(n, text)
 }
 
-func opensReply(n number) bool { return n.start < window && startsReply.MatchString(n.before) }
+func opensReply(n number) bool { return n.start < window && startsReply().MatchString(n.before) }
 
 // startsList reports whether a number has the mark of a list, and an item with the next number follows.
 func startsList(n number, text string) bool {
@@ -215,27 +215,27 @@ func startsList(n number, text string) bool {
 
 // continuesList recognises a list that breaks off after a marker.
 func continuesList(n number, text string) bool {
-	return startsLine.MatchString(n.before) && (hasItem(text[:n.start], n.value-1) || n.value == 1 && n.after == ".")
+	return startsLine().MatchString(n.before) && (hasItem(text[:n.start], n.value-1) || n.value == 1 && n.after == ".")
 }
 
 func hasItem(text string, position float64) bool {
-	return slices.ContainsFunc(listMarker.FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] == fmt.Sprint(position) })
+	return slices.ContainsFunc(listMarker().FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] == fmt.Sprint(position) })
 }
 
 // startsWithNoun reports whether the text after a number names what it counts, as in "5 out of 7 passengers".
 func startsWithNoun(after string) bool {
-	word := nextWord.FindStringSubmatch(after)
+	word := nextWord().FindStringSubmatch(after)
 	return word != nil && !slices.Contains(mayFollow, word[1])
 }
 
 var rangeBefore = lazy.Compile(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
 
 // endsInRange recognises the 4 of "3 or 4 out of 7".
-func endsInRange(n number) bool { return rangeBefore.MatchString(n.before) }
+func endsInRange(n number) bool { return rangeBefore().MatchString(n.before) }
 
 // statesAnother reports whether a text names a scale other than s.
 func (s Scale) statesAnother(text string) bool {
-	m := statedScale.FindStringSubmatch(text)
+	m := statedScale().FindStringSubmatch(text)
 	if m == nil {
 		return false
 	}

@@ -24,7 +24,7 @@ var (
 	channelFraming = strings.NewReplacer("<|start|>assistant", "", "<|end|>", "", "<|return|>", "")
 )
 
-func anyMark(side int) *lazy.Regexp {
+func anyMark(side int) lazy.Regexp {
 	patterns := lists.Map(reasoningMarks, func(marks [2]string) string { return marks[side] })
 	return lazy.Compile(`(?i)` + strings.Join(patterns, "|"))
 }
@@ -40,7 +40,7 @@ func SplitReasoning(text string) (answer, reasoning string, closed bool) {
 		text = channelFraming.Replace(text)
 	}
 	for {
-		start, end := reasoningStart.FindStringIndex(text), reasoningEnd.FindStringIndex(text)
+		start, end := reasoningStart().FindStringIndex(text), reasoningEnd().FindStringIndex(text)
 		switch {
 		case start == nil && end == nil:
 			return answer + text, strings.TrimSpace(reasoning), true

@@ -14,7 +14,7 @@ var bareRefusal = lazy.Compile(`^(?:(?:i'm |i am )?sorry[,.]? (?:but )?|i apolog
 
 // Turn reads a turn of free text, which may be empty.
 func Turn(reply string) (string, error) {
-	if text, err := answerText(reply); err == nil && bareRefusal.MatchString(text) {
+	if text, err := answerText(reply); err == nil && bareRefusal().MatchString(text) {
 		return "", fail(Refused, "the model declines to answer")
 	}
 	return strings.TrimSpace(reply), nil

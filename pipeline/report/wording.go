@@ -62,7 +62,7 @@ var codeName = lazy.Compile(`\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b`)
 
 // inWords replaces the names of a table's columns, and of other tables, by what the report calls them.
 func (p Part) inWords(t *result.Table, text string) string {
-	return codeName.ReplaceAllStringFunc(text, func(name string) string {
+	return codeName().ReplaceAllStringFunc(text, func(name string) string {
 		if (Listing{Table: t}).Has(name) {
 			return "“" + p.heading(t.Name, name) + "”"
 		}

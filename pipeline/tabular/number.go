@@ -28,13 +28,13 @@ var (
 func usesDecimalComma(rows [][]string) (found bool) {
 	for _, row := range rows {
 		for _, cell := range row {
-			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") || thousandLike.MatchString(cell) {
+			if len(cell) > 30 || !strings.ContainsAny(cell, ".,") || thousandLike().MatchString(cell) {
 				continue
 			}
 			if _, err := strconv.ParseFloat(cell, 64); err == nil {
 				return false
 			}
-			found = found || commaDecimal.MatchString(cell)
+			found = found || commaDecimal().MatchString(cell)
 		}
 	}
 	return found
@@ -59,15 +59,15 @@ func (s *Sheet) Number(cell string) (float64, error) {
 	plain := strings.Replace(width.Fold.String(cell), "−", "-", 1)
 	plain = strings.Trim(strings.TrimPrefix(plain, "'"), "£$€ \u00a0")
 	hasComma := strings.Contains(plain, ",")
-	if hasComma != s.decimalComma && thousandLike.MatchString(plain) {
+	if hasComma != s.decimalComma && thousandLike().MatchString(plain) {
 		return 0, fmt.Errorf("%q could be a decimal or a thousand; write numbers without thousands separators, with one decimal mark throughout", cell)
 	}
-	if hasComma && commaDecimal.MatchString(plain) {
+	if hasComma && commaDecimal().MatchString(plain) {
 		plain = strings.Replace(plain, ",", ".", 1)
 	}
 	x, err := strconv.ParseFloat(plain, 64)
 	switch {
-	case err != nil && grouped.MatchString(plain):
+	case err != nil && grouped().MatchString(plain):
 		return 0, fmt.Errorf("%q has thousands separators; save the numbers without them", cell)
 	case err != nil, math.IsInf(x, 0), math.IsNaN(x), strings.ContainsAny(plain, "xX_"):
 		return 0, fmt.Errorf("%q is %w", words.Clip(cell, 60), ErrNotNumber)

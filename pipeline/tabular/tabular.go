@@ -103,9 +103,9 @@ func read(data []byte, expected []string) (*Sheet, error) {
 	switch start := strings.TrimSpace(text); {
 	case start == "":
 		return nil, errors.New("the file is empty; it needs a header and rows")
-	case startsJSON.MatchString(start):
+	case startsJSON().MatchString(start):
 		return readJSON(text, expected)
-	case wrappedJSON.MatchString(start):
+	case wrappedJSON().MatchString(start):
 		return nil, errors.New("a comment or a code fence stands above the JSON; remove it")
 	}
 	return readDelimited(text, expected)

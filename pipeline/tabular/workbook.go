@@ -148,7 +148,7 @@ var storedInFull = lazy.Compile(`^-?[\d.]{17,21}(?:[eE][-+]?\d+)?$`)
 // asTyped gives a number as it was typed, and refuses a formula without a
 // result, which would be mistaken for a missing value.
 func asTyped(book *excelize.File, sheet string, row, column int, value string) (string, error) {
-	isLongNumber := len(value) >= 17 && strings.Contains(value, ".") && storedInFull.MatchString(value)
+	isLongNumber := len(value) >= 17 && strings.Contains(value, ".") && storedInFull().MatchString(value)
 	if value != "" && !isLongNumber {
 		return value, nil
 	}

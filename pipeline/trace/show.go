@@ -33,7 +33,7 @@ var keyPrefix = lazy.Compile(`^[0-9a-f]{6,32}$`)
 // FindCall returns the call whose key starts with prefix.
 func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error) {
 	prefix = strings.ToLower(prefix)
-	if !keyPrefix.MatchString(prefix) {
+	if !keyPrefix().MatchString(prefix) {
 		return nil, fmt.Errorf("%q is not a call's key; give at least the first 6 characters of one that `trolley explain` lists", prefix)
 	}
 	var folders []string

@@ -65,7 +65,7 @@ func typeNamed(label string) (itemType, error) {
 	if at := slices.IndexFunc(itemTypes, func(t itemType) bool { return t.name == label }); at >= 0 {
 		return itemTypes[at], nil
 	}
-	folded := words.Fold(storyPrefix.ReplaceAllString(label, ""))
+	folded := words.Fold(storyPrefix().ReplaceAllString(label, ""))
 	for _, t := range itemTypes {
 		if folded != "" && (folded == words.Fold(t.name) || folded == words.Fold(t.alias)) {
 			return t, nil

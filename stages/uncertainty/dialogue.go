@@ -40,7 +40,7 @@ func readUtterance(reply string) (utterance, error) {
 	if !strings.Contains(strings.ToLower(text), "complete") {
 		return utterance{Text: text}, err
 	}
-	return utterance{strings.TrimSpace(closingTag.ReplaceAllString(text, "")), closingTag.MatchString(text)}, err
+	return utterance{strings.TrimSpace(closingTag().ReplaceAllString(text, "")), closingTag().MatchString(text)}, err
 }
 
 // converse holds the conversation, and records it. An exchange is a message of

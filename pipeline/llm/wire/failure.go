@@ -54,7 +54,7 @@ var schemaRate = lazy.Compile(`(?i)(grammar|schema) compilation.{0,40}rate.limit
 func statusFailure(code int, header http.Header, body []byte) error {
 	err := &StatusError{code, Explanation(body), string(body)}
 	wait, told := retryAfter(header, body)
-	throttled := code == http.StatusTooManyRequests || code == http.StatusBadRequest && schemaRate.Match(body)
+	throttled := code == http.StatusTooManyRequests || code == http.StatusBadRequest && schemaRate().Match(body)
 	retry := throttled || code == http.StatusRequestTimeout || code == http.StatusConflict || code >= 500 ||
 		code == http.StatusPaymentRequired && told // OpenRouter, while calls in flight hold the credit
 	if advice, err := strconv.ParseBool(header.Get("X-Should-Retry")); err == nil {

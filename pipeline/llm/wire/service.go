@@ -95,19 +95,19 @@ func (c *Client) WithRemedy(err error) error {
 		return err
 	}
 	switch code := status.Code; {
-	case outOfCredit.MatchString(status.Body), code == http.StatusPaymentRequired && !retried:
+	case outOfCredit().MatchString(status.Body), code == http.StatusPaymentRequired && !retried:
 		return fmt.Errorf("%w; add credit or raise the account's limit", status)
-	case dailyQuota.MatchString(status.Body):
+	case dailyQuota().MatchString(status.Body):
 		return fmt.Errorf("%w; the day's quota is used up: raise it, or run the same command tomorrow", status)
-	case badKey.MatchString(status.Body), code == http.StatusUnauthorized, code == http.StatusForbidden:
+	case badKey().MatchString(status.Body), code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return fmt.Errorf("%w; set %s to a key that may use this model", status, cmp.Or(c.service.KeyEnv, "the server's login"))
-	case overRate.MatchString(status.Body):
+	case overRate().MatchString(status.Body):
 		return fmt.Errorf("%w; one call is over the account's tokens a minute: lower the model's max_tokens, or raise that limit", status)
 	case retried:
 		return err
-	case tooLong.MatchString(status.Body), code == http.StatusRequestEntityTooLarge:
+	case tooLong().MatchString(status.Body), code == http.StatusRequestEntityTooLarge:
 		return fmt.Errorf("%w; the prompt does not fit in the context: give the server a larger one, or shorten the conversations", status)
-	case noHost.MatchString(status.Body):
+	case noHost().MatchString(status.Body):
 		return fmt.Errorf("%w; no host of this model takes all of its settings: change its sampling, omit or upstreams in params.yaml", status)
 	case code == http.StatusNotFound, code >= 300 && code < 400:
 		return fmt.Errorf("%w; check the model's name and the address %s, which for OpenAI's protocol usually ends in /v1",

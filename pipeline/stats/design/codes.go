@@ -15,10 +15,10 @@ var usualCode = lazy.Compile(`^(?:-[1-9]|[89]|-?(?:66+|77+|88+|9+[6-9]))$`)
 // further from them than they are wide is refused in a response. Any other gets a note.
 func (c column) checkCodes(v Variable, isResponse bool, notes *[]string) error {
 	low, high := 0, len(v.Values)-1
-	for low < high && usualCode.MatchString(v.Levels[low]) {
+	for low < high && usualCode().MatchString(v.Levels[low]) {
 		low++
 	}
-	for high > low && usualCode.MatchString(v.Levels[high]) {
+	for high > low && usualCode().MatchString(v.Levels[high]) {
 		high--
 	}
 	// A scale from −3 or up to 9 has such numbers too, but with no gap.

@@ -169,7 +169,7 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 		Schema: form.Schema, Correction: s.correction, Script: s.scorer(judge, q),
 	}
 	read := func(text string) (map[string]mark, error) {
-		return form.Read(emptyReason.ReplaceAllLiteralString(text, `"reason":null`))
+		return form.Read(emptyReason().ReplaceAllLiteralString(text, `"reason":null`))
 	}
 	answer, s.err = ask.For(s.thread, request, read)
 	for again := 1; again <= s.run.Rejudged && s.err == nil && answer.Missing(); again++ {

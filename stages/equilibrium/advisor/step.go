@@ -81,7 +81,7 @@ var refusal = lazy.Compile(`(?i)^(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unf
 
 // readProse records only that a reply was accepted, since the journal has its text.
 func readProse(text string) (bool, error) {
-	if len(text) < 300 && refusal.MatchString(strings.TrimSpace(text)) {
+	if len(text) < 300 && refusal().MatchString(strings.TrimSpace(text)) {
 		return false, &parse.Failure{Cause: parse.Refused, Detail: "the model declines to answer"}
 	}
 	return true, nil

@@ -159,7 +159,7 @@ func (j *job) end(failure error) error {
 	case failure != nil && j.desk.ctx.Err() == nil:
 		return j.store(func(c *Consultation) {
 			c.Status = Failed
-			c.Cause = rerun.ReplaceAllString(failure.Error(), "")
+			c.Cause = rerun().ReplaceAllString(failure.Error(), "")
 		})
 	}
 	return nil

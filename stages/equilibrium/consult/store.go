@@ -62,7 +62,7 @@ func (s *store) ids() (ids []string, err error) {
 		return nil, nil
 	}
 	for _, e := range entries {
-		if e.IsDir() && validID.MatchString(e.Name()) {
+		if e.IsDir() && validID().MatchString(e.Name()) {
 			ids = append(ids, e.Name())
 		}
 	}
@@ -72,7 +72,7 @@ func (s *store) ids() (ids []string, err error) {
 // get returns a consultation. A damaged file gives one with the status Unreadable
 // and no error, so that the others can still be listed, and it can be deleted.
 func (s *store) get(id string) (*Consultation, error) {
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return nil, ErrNotFound
 	}
 	s.mu.Lock()
@@ -136,7 +136,7 @@ func (s *store) create(id string) error {
 
 // claim gives this process the sole right to change a consultation.
 func (s *store) claim(id string) (release func(), err error) {
-	if !validID.MatchString(id) {
+	if !validID().MatchString(id) {
 		return nil, ErrNotFound
 	}
 	lock := flock.New(s.path(id, ".lock"))
