@@ -15,7 +15,9 @@ import (
 // without text is an error, since nothing could ever be retrieved from it.
 func Text(name string, data []byte) (string, error) {
 	text, err := extract(name, data)
-	if err != nil {
+	if err != nil && strings.HasPrefix(err.Error(), name+":") { // a table's reader names the file, with the row
+		return "", err
+	} else if err != nil {
 		return "", fmt.Errorf("%s: %w", name, err)
 	}
 	if strings.TrimSpace(text) == "" {

@@ -27,7 +27,8 @@ func expect(t *testing.T, name string, data []byte, want ...string) {
 
 func refuse(t *testing.T, name string, data []byte, want string) {
 	t.Helper()
-	if _, err := Text(name, data); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), name) {
+	_, err := Text(name, data)
+	if err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), name) || strings.Count(err.Error(), name) > 1 {
 		t.Errorf("%s: %v, want %q", name, err, want)
 	}
 }
@@ -47,6 +48,7 @@ func TestKindsOfFile(t *testing.T) {
 
 func TestUnusableFilesSayWhy(t *testing.T) {
 	refuse(t, "a.txt", []byte(" \n"), "holds no text")
+	refuse(t, "a.csv", nil, "the file is empty")
 	refuse(t, "a.docx", office.Word(t), "holds no text")
 	refuse(t, "a.docx", []byte("plain"), "not a readable Word document")
 	refuse(t, "a.docx", office.WordBody(t, "<w:p><w:r>"), "not a readable Word document")

@@ -139,7 +139,7 @@ func (l *Ledger) Hold(name string, most []float64) (calls int, err error) {
 		a.add(held)
 		return true
 	})
-	if err == nil && calls == 0 {
+	if err == nil && calls == 0 && len(most) > 0 {
 		return 0, &CapReached{spent, *l.cap}
 	}
 	return calls, cmp.Or(err, l.sync())

@@ -146,3 +146,10 @@ func TestGateNarrowsToWhatAServerTakesAndWidensAgain(t *testing.T) {
 		}
 	})
 }
+
+func TestABatchOfNoCallsHoldsNothing(t *testing.T) {
+	ledger := NewLedger(filepath.Join(t.TempDir(), "spending.json"), nil)
+	if calls, err := ledger.Hold("empty", nil); calls != 0 || err != nil {
+		t.Errorf("%d calls, %v", calls, err)
+	}
+}
