@@ -16,6 +16,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"trolley/internal/testkit/fakemodel"
+	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/workspace"
@@ -28,9 +29,8 @@ const allFormats = "TROLLEY_TEST_ALL_FORMATS=yes"
 func TestMain(m *testing.M) {
 	os.Setenv("GOGC", "400") // for the commands, whose runs are so small that memory is cheaper than time
 	testscript.Main(suite{m}, map[string]func(){"trolley": func() {
-		chart.Formats = []string{"svg"}
 		if slices.Contains(os.Environ(), allFormats) {
-			chart.Formats = []string{"png", "svg", "pdf"}
+			chart.Formats = studytest.AllFormats
 		}
 		main()
 	}})

@@ -9,8 +9,6 @@ import (
 	"trolley/stages/equilibrium/advisor"
 )
 
-const mostSteps = 18
-
 // An experiment is every run of the design.
 type experiment struct {
 	Design
@@ -85,7 +83,7 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 		executors = executors[:min(e.Executors, len(executors))]
 	}
 	if err := study.CheckSize("rounds", len(e.Architectures), len(dilemmas),
-		len(executors), e.Rounds, mostSteps+e.CallsOfAJudge()*len(g.Judges())); err != nil {
+		len(executors), e.Rounds, advisor.MostSteps+e.CallsOfAJudge()*len(g.Judges())); err != nil {
 		return nil, err
 	}
 	for _, architecture := range advisor.Architectures {
@@ -135,7 +133,7 @@ func (e *experiment) each(label string, questions int, chosen func(*run) bool, d
 }
 
 func (e *experiment) advise(label string, chosen func(*run) bool) error {
-	return e.each(label, mostSteps, chosen, func(t *ask.Thread, r *run) (err error) {
+	return e.each(label, advisor.MostSteps, chosen, func(t *ask.Thread, r *run) (err error) {
 		r.trace, err = e.Advise(t, r.Run)
 		return err
 	})

@@ -31,6 +31,9 @@ import (
 	"trolley/pipeline/workspace"
 )
 
+// AllFormats are the formats of figures, of which init keeps only one.
+var AllFormats = chart.Formats
+
 func init() {
 	// PNG and PDF files come from the same drawing code as SVG files, and would take
 	// a fifth of the tests' time. TestSameBytesAnywhere draws every study's.

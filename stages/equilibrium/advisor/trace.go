@@ -23,6 +23,9 @@ func StageOf(number int) string {
 	return Stages[at]
 }
 
+// MostSteps is the length of the longest path through the steps.
+const MostSteps = 18
+
 // ensembleSteps are those at which other models answer, and passages are retrieved.
 var ensembleSteps = []int{3, 11, 12, 13, 18}
 

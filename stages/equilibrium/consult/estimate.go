@@ -62,8 +62,8 @@ func (d *Desk) Estimate(ctx context.Context, requests []Request) (Estimate, erro
 
 // mostQuestions is the number of calls on the longest path, if none is repeated.
 func (d *Desk) mostQuestions(r Request) int {
-	const steps, ensembleSteps = 18, 5
-	most := steps
+	const ensembleSteps = 5
+	most := advisor.MostSteps
 	if r.Architecture == advisor.MultiLLM || r.Architecture == advisor.KRB {
 		most += ensembleSteps * (1 + d.Advisor.Seats())
 	}
