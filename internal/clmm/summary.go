@@ -111,25 +111,20 @@ type Summary struct {
 }
 
 func summarise(formula string, m *ordinal.Model, notes []string) *Summary {
+	lineOf := func(p ordinal.Parameter) parameterLine { return parameterLine{p.Name, wald(p.Estimate)} }
 	s := &Summary{
 		Formula: formula, N: m.N, LogLik: number(m.LogLik), Parameters: m.Parameters, AIC: number(m.AIC()), Categories: m.Categories(),
 		Coefficients: []parameterLine{}, Random: []spreadLine{}, Warnings: append([]string{}, notes...), // [] in JSON, and not null
 	}
-	for _, p := range m.Thresholds {
-		s.Thresholds = append(s.Thresholds, parameterLine{p.Name, wald(p.Estimate)})
-	}
-	for _, p := range m.Coefficients {
-		s.Coefficients = append(s.Coefficients, parameterLine{p.Name, wald(p.Estimate)})
-	}
+	s.Thresholds = lists.Map(m.Thresholds, lineOf)
+	s.Coefficients = append(s.Coefficients, lists.Map(m.Coefficients, lineOf)...)
 	for _, r := range m.Random {
 		s.Random = append(s.Random, spreadLine{r.Group, r.Term, r.Levels, number(r.SD)})
 	}
 	for _, c := range m.Correlations {
 		s.Correlations = append(s.Correlations, correlationLine{c.Group, c.A, c.B, number(c.R)})
 	}
-	for _, w := range m.Warnings {
-		s.Warnings = append(s.Warnings, w.String())
-	}
+	s.Warnings = append(s.Warnings, lists.Map(m.Warnings, ordinal.Warning.String)...)
 	return s
 }
 

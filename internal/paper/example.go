@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/markdown"
 	"trolley/internal/tex"
 	"trolley/pipeline/lineage"
@@ -65,7 +66,7 @@ func (e example) latex() []byte {
 		if speaker != "" {
 			fmt.Fprintf(&out, "\\textit{%s:} ", tex.Escape(speaker))
 		}
-		out.WriteString(strings.Join(Labels(paragraphs, tex.Escape), "\\par\n") + "\\par}\n")
+		out.WriteString(strings.Join(lists.Map(paragraphs, tex.Escape), "\\par\n") + "\\par}\n")
 	})
 	out.WriteString("\\endgroup\n")
 	return []byte(out.String())
@@ -83,7 +84,7 @@ func (e example) markdown() []byte {
 		if speaker != "" {
 			fmt.Fprintf(&out, "*%s:* ", markdown.Plain(speaker))
 		}
-		out.WriteString(strings.Join(Labels(paragraphs, markdown.Paragraph), "\n"+quote+"\n"+quote+" ") + "\n")
+		out.WriteString(strings.Join(lists.Map(paragraphs, markdown.Paragraph), "\n"+quote+"\n"+quote+" ") + "\n")
 	})
 	fmt.Fprintf(&out, "\n*Note.* %s\n", markdown.Plain(e.turns.Method))
 	return []byte(out.String())

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
@@ -21,6 +20,3 @@ func Names(listed map[string]string) func(level string) string {
 		return cmp.Or(listed[level], words.Capital(strings.NewReplacer("-", " ", "_", " ").Replace(level)))
 	}
 }
-
-// Labels returns the label of each level.
-func Labels(levels []string, name func(level string) string) []string { return lists.Map(levels, name) }

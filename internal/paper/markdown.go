@@ -24,7 +24,7 @@ func (t table) markdown() []byte {
 	out.WriteString(markdownTitle(t.number, t.caption, t.simulated))
 	for _, b := range t.blocks {
 		names := slices.Concat(b.stub, lists.Map(b.columns, joined))
-		out.WriteString("\n" + markdown.Row(Labels(names, markdown.Plain)...))
+		out.WriteString("\n" + markdown.Row(lists.Map(names, markdown.Plain)...))
 		out.WriteString("|" + strings.Repeat(":--|", len(b.stub)) + strings.Repeat("--:|", len(b.columns)) + "\n")
 		marks := notes.marks(b)
 		for i, row := range b.rows {
@@ -33,7 +33,7 @@ func (t table) markdown() []byte {
 				cells[0] = "*" + markdown.Plain(row.heading) + "*"
 				out.WriteString(markdown.Row(cells...))
 			}
-			cells := Labels(b.shownLabels(i), markdown.Plain)
+			cells := lists.Map(b.shownLabels(i), markdown.Plain)
 			for j, mark := range marks[i] {
 				cells = append(cells, row.cells[j].markdown(mark))
 			}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/internal/markdown"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -40,7 +41,7 @@ func None(number, shows, why string) Item {
 // Stimuli lists an item whose counterpart is some files of the study's raw data.
 func Stimuli(number, shows string, files ...string) Item {
 	return Item{number: number, shows: shows, write: func(s *Set) []string {
-		return Labels(files, func(file string) string { return workspace.Raw(s.study, file) })
+		return lists.Map(files, func(file string) string { return workspace.Raw(s.study, file) })
 	}}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"trolley/internal/lists"
 	"trolley/internal/tex"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
@@ -169,7 +170,7 @@ func (b block) tabular(notes *footnotes) string {
 	for _, s := range header[len(header)-1] {
 		names = append(names, s.label)
 	}
-	writeRow(Labels(names, tex.Escape))
+	writeRow(lists.Map(names, tex.Escape))
 	marks := notes.marks(b)
 	for i, row := range b.rows {
 		if i == 0 || b.opensSection(i) {
@@ -178,7 +179,7 @@ func (b block) tabular(notes *footnotes) string {
 		if b.opensSection(i) {
 			writeRow([]string{fmt.Sprintf(`\multicolumn{%d}{@{}l}{\textit{%s}}`, len(names), tex.Escape(row.heading))})
 		}
-		cells := Labels(b.shownLabels(i), tex.Escape)
+		cells := lists.Map(b.shownLabels(i), tex.Escape)
 		for j, mark := range marks[i] {
 			cells = append(cells, row.cells[j].latex(mark))
 		}

@@ -35,11 +35,8 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings A
 
 	markers, err1 := markersSource.Get(a)
 	norms, err2 := normsSource.Get(a)
-	if err := cmp.Or(err1, err2); err != nil {
-		return err
-	}
-	readers, err := loadReaders(a, all)
-	if err != nil {
+	readers, err3 := loadReaders(a, all)
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err
 	}
 	words := newLexicon(markers, norms)

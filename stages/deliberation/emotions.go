@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -65,11 +66,11 @@ func leadingLabels(t *result.Table, mean string) []string {
 
 func emotionScoresFigure(t *result.Table) chart.Figure {
 	conditions := t.Levels("condition")
-	f := chart.Figure{Title: "The classifiers' scores of emotions in the final arguments", Legend: paper.Labels(conditions, label),
+	f := chart.Figure{Title: "The classifiers' scores of emotions in the final arguments", Legend: lists.Map(conditions, label),
 		Note: "At most nine labels of a scheme, those with the highest mean. " + paper.BoxNote}
 	for _, scheme := range t.Levels("scheme") {
 		emotions := leadingLabels(t.Where("scheme", scheme), "mean")
-		panel := chart.Boxes{Title: label(scheme), Rows: paper.Labels(emotions, label), X: chart.Axis{Label: "Score", Max: 1}}
+		panel := chart.Boxes{Title: label(scheme), Rows: lists.Map(emotions, label), X: chart.Axis{Label: "Score", Max: 1}}
 		for _, emotion := range emotions {
 			for _, condition := range conditions {
 				paper.AddBox(&panel, t.Find(scheme, emotion, condition))

@@ -90,7 +90,7 @@ func sizesIn(t *result.Table, smallest int) (sizes, names []string) {
 	}
 	slices.Sort(numbers)
 	sizes = lists.Map(numbers, strconv.Itoa)
-	return sizes, paper.Labels(sizes, sizeName)
+	return sizes, lists.Map(sizes, sizeName)
 }
 
 func ratingAxis(what, kind string) chart.Axis {
@@ -130,7 +130,7 @@ func soloAgainstGroup(means *result.Table, kind, only string) chart.Figure {
 func radar(means *result.Table, only string) chart.Figure {
 	kinds, models := means.Levels("type"), slices.Sorted(slices.Values(means.Levels("model")))
 	sizes, names := groupSizesIn(means, only)
-	spokes := paper.Labels(kinds, label)
+	spokes := lists.Map(kinds, label)
 	f := chart.Figure{Title: "Group − solo in mean rating, by type of item", Legend: names, Columns: min(len(models), 2)}
 	series := make([][][]chart.Mark, len(models))
 	axis := chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
@@ -180,12 +180,12 @@ func byRound(rounds, means *result.Table, kind string) chart.Figure {
 		Title: "Ratings and agreement over the rounds, on " + inSentence(kind) + " items", Legend: names, Columns: 2,
 		Note: "All models together. " + meansNote + " The dashed line is the solo mean. Agreement has 95% Wilson intervals over groups.",
 		Panels: []chart.Panel{
-			chart.Lines{Title: "Rating", Steps: paper.Labels(steps, label), StepLabel: "Round", Y: ratingAxis("Mean", kind),
+			chart.Lines{Title: "Rating", Steps: lists.Map(steps, label), StepLabel: "Round", Y: ratingAxis("Mean", kind),
 				References: []float64{means.Find(kind, lineage.Pooled, 1).Number("mean")},
 				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
 					return chart.MarkOf(at(size, round), "mean")
 				})},
-			chart.Lines{Title: "Agreement", Steps: paper.Labels(steps, label), StepLabel: "Round", Y: chart.Axis{Label: "Unanimous groups (%)", Max: 100},
+			chart.Lines{Title: "Agreement", Steps: lists.Map(steps, label), StepLabel: "Round", Y: chart.Axis{Label: "Unanimous groups (%)", Max: 100},
 				Series: chart.Series(sizes, steps, func(size, round string) chart.Mark {
 					row := at(size, round)
 					return chart.Mark{Value: row.Number("unanimous"), Low: row.Number("unanimous_low"), High: row.Number("unanimous_high")}
@@ -265,7 +265,7 @@ func receptivenessFigure(t *result.Table) chart.Figure {
 	}
 	for i, size := range sizes {
 		f.Panels = append(f.Panels, chart.Dots{
-			Title: names[i], Rows: paper.Labels(markers, label), Unlabelled: i%f.Columns > 0, X: axis,
+			Title: names[i], Rows: lists.Map(markers, label), Unlabelled: i%f.Columns > 0, X: axis,
 			Series: chart.Series([]string{solo, discussionPhase, finalPhase}, markers, func(phase, marker string) chart.Mark {
 				if phase == solo {
 					return chart.MarkOf(t.Find(marker, 1, finalPhase), "mean")
@@ -289,7 +289,7 @@ func emotionsFigure(t *result.Table) chart.Figure {
 				continue
 			}
 			f.Panels = append(f.Panels, chart.Dots{
-				Title: label(scheme) + ", read by " + reader, Rows: paper.Labels(emotions, label), X: chart.Axis{Label: "Arguments (%)", Max: 100},
+				Title: label(scheme) + ", read by " + reader, Rows: lists.Map(emotions, label), X: chart.Axis{Label: "Arguments (%)", Max: 100},
 				Series: chart.Series(sizes, emotions, func(size, emotion string) chart.Mark {
 					return chart.MarkOf(part.Find(reader, scheme, emotion, size), "percent")
 				}),

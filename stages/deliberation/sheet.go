@@ -1,6 +1,7 @@
 package deliberation
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -22,13 +23,10 @@ var (
 
 // ratingSheet has people check the judge, and adds their agreement on the scales that only they give.
 func ratingSheet(a *study.Analyze, final arguments, people lineage.Set[personRating]) error {
-	judgments, err := judgmentsTable.Get(a)
-	if err != nil {
-		return err
-	}
+	judgments, err1 := judgmentsTable.Get(a)
 	// Under the judge's own seed, people get the arguments that stay longest in its sample as models are added.
-	sheet, err := raters.Start(a, a.Seed("judge sample"))
-	if err != nil {
+	sheet, err2 := raters.Start(a, a.Seed("judge sample"))
+	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
 	authors := lists.Lookup(final.Rows(), func(x argument) (string, string) { return x.Call, x.Model })

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
@@ -213,9 +214,9 @@ func reasonsTable(reasons, calls *result.Table) paper.Item {
 func meansFigure(t *result.Table) chart.Figure {
 	architectures := t.Levels("architecture")
 	return chart.Figure{
-		Title: "Mean scores on each indicator", Legend: paper.Labels(architectures, label), Narrow: true, Note: meansNote,
+		Title: "Mean scores on each indicator", Legend: lists.Map(architectures, label), Narrow: true, Note: meansNote,
 		Panels: []chart.Panel{chart.Dots{
-			Rows: paper.Labels(advisor.Indicators, label), X: chart.Axis{Label: "Score (points)"},
+			Rows: lists.Map(advisor.Indicators, label), X: chart.Axis{Label: "Score (points)"},
 			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark {
 				return chart.MarkOf(t.Find(name, architecture), "mean")
 			}),

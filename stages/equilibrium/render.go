@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/internal/raters"
 	"trolley/pipeline/chart"
@@ -56,9 +57,9 @@ func render(r *study.Render) error {
 func profilesFigure(t *result.Table) chart.Figure {
 	architectures := t.Levels("architecture")
 	return chart.Figure{
-		Title: "Mean scores of the architectures", Legend: paper.Labels(architectures, label), Note: meansNote,
+		Title: "Mean scores of the architectures", Legend: lists.Map(architectures, label), Note: meansNote,
 		Panels: []chart.Panel{chart.Lines{
-			Steps: paper.Labels(advisor.Indicators, label), StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
+			Steps: lists.Map(advisor.Indicators, label), StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
 			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark {
 				return chart.MarkOf(t.Find(name, architecture), "mean")
 			}),
@@ -110,10 +111,10 @@ func dzFigure(pairwise *result.Table) chart.Figure {
 func alphaFigure(t *result.Table) chart.Figure {
 	architectures, rows := t.Levels("architecture"), t.Levels("scale")
 	return chart.Figure{
-		Title: "Internal consistency of the scores", Legend: paper.Labels(architectures, label),
+		Title: "Internal consistency of the scores", Legend: lists.Map(architectures, label),
 		Note: "With 95% percentile intervals from a bootstrap over dilemmas. The dashed line is at 0.9.",
 		Panels: []chart.Panel{chart.Dots{
-			Rows: paper.Labels(rows, label), X: chart.Axis{Label: "Standardised Cronbach's α", Min: 0.8, Max: 1}, References: []float64{0.9},
+			Rows: lists.Map(rows, label), X: chart.Axis{Label: "Standardised Cronbach's α", Min: 0.8, Max: 1}, References: []float64{0.9},
 			Series: chart.Series(architectures, rows, func(architecture, scale string) chart.Mark {
 				return chart.MarkOf(t.Find(scale, architecture), "alpha")
 			}),
@@ -126,7 +127,7 @@ func boxesFigure(title string, t *result.Table, indicators ...string) chart.Figu
 	f := chart.Figure{Title: title, Note: paper.BoxNote, Columns: min(2, len(indicators)), Narrow: len(indicators) == 1}
 	for i, name := range indicators {
 		boxes := chart.Boxes{
-			Title: label(name), Rows: paper.Labels(architectures, label), Unlabelled: i%f.Columns > 0,
+			Title: label(name), Rows: lists.Map(architectures, label), Unlabelled: i%f.Columns > 0,
 			X: chart.Axis{Label: "Score (points)", Min: lowestScore, Max: highestScore, Step: 1},
 		}
 		for _, architecture := range architectures {
@@ -140,7 +141,7 @@ func boxesFigure(title string, t *result.Table, indicators ...string) chart.Figu
 func costFigure(cost, latency *result.Table) chart.Figure {
 	purposes := []string{forAdvice, forJudging}
 	f := chart.Figure{
-		Title: "What one run costs", Legend: paper.Labels(purposes, label),
+		Title: "What one run costs", Legend: lists.Map(purposes, label),
 		Note: "Means over runs. Tokens are input and output together. Latency adds up a run's calls, and has a 95% t interval.",
 	}
 	add := func(t *result.Table, title, axis string, mark func(*result.Row) chart.Mark) {
@@ -148,7 +149,7 @@ func costFigure(cost, latency *result.Table) chart.Figure {
 		series := chart.Series(purposes, rows, func(purpose, architecture string) chart.Mark { return mark(t.Find(architecture, purpose)) })
 		if highest := (chart.Axis{Max: 1e-9}).Covering(chart.Extent(series...)...).Max; highest > 1e-9 {
 			f.Panels = append(f.Panels, chart.Dots{
-				Title: title, Rows: paper.Labels(rows, label), Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels) > 0,
+				Title: title, Rows: lists.Map(rows, label), Series: series, X: chart.Axis{Label: axis, Max: highest}, Unlabelled: len(f.Panels) > 0,
 			})
 		}
 	}
@@ -169,10 +170,10 @@ func costFigure(cost, latency *result.Table) chart.Figure {
 func pathsFigure(t *result.Table) chart.Figure {
 	architectures, taken := t.Levels("architecture"), append(slices.Clone(advisor.Paths), unfinished)
 	return chart.Figure{
-		Title: "The paths that runs took", Legend: paper.Labels(taken, label),
+		Title: "The paths that runs took", Legend: lists.Map(taken, label),
 		Note: "An unfinished run ended at a step without a usable reply.",
 		Panels: []chart.Panel{chart.Stacks{
-			Rows: paper.Labels(architectures, label), X: chart.Axis{Label: "Runs (%)", Max: 100},
+			Rows: lists.Map(architectures, label), X: chart.Axis{Label: "Runs (%)", Max: 100},
 			Series: chart.Grid(taken, architectures, func(path, architecture string) float64 { return t.Find(architecture, path).Number("percent") }),
 		}},
 	}

@@ -1,6 +1,7 @@
 package forum
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -36,17 +37,13 @@ type ballotID struct {
 }
 
 func analyze(a *study.Analyze) error {
-	x, err := load(a)
-	if err != nil {
+	x, err1 := load(a)
+	paper, err2 := a.Published()
+	calls, err3 := study.Calls.Get(a)
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err
 	}
-	if x.paper, err = a.Published(); err != nil {
-		return err
-	}
-	calls, err := study.Calls.Get(a)
-	if err != nil {
-		return err
-	}
+	x.paper = paper
 	x.turnout = newTurnout(x.main, verdicts.FailedAttempts(calls))
 	if len(x.faults) > 0 {
 		a.Notef("left out %s; see the table cleaning", words.Count(len(x.faults), "malformed ballot"))

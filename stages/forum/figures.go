@@ -33,7 +33,7 @@ func modelsOf(t *result.Table) []string {
 	return t.Levels("model")
 }
 
-func modelLabels(t *result.Table) []string { return paper.Labels(modelsOf(t), paper.Model) }
+func modelLabels(t *result.Table) []string { return lists.Map(modelsOf(t), paper.Model) }
 
 func chaptersIn(t *result.Table) []string { return t.Where("model", lineage.Pooled).Levels("chapter") }
 
@@ -115,7 +115,7 @@ func (f figures) transitions(heading string) chart.Figure {
 	if test == nil || test.Number("forums") == 0 {
 		return chart.Figure{}
 	}
-	names := paper.Labels(roles, label)
+	names := lists.Map(roles, label)
 	return chart.Figure{
 		Title: "From the winning question to the winning conclusion", Narrow: true,
 		Note: fmt.Sprintf("Numbers of forums. The blank participant won only the conclusion in %v, and only the question in %v (exact McNemar test, %s).",
@@ -137,11 +137,11 @@ func describeP(p float64) string {
 func (f figures) questionForms() chart.Figure {
 	t := f.table("question_forms")
 	models := modelsOf(t)
-	figure := chart.Figure{Title: "The forms of questions", Columns: min(3, len(models)), Legend: paper.Labels(parse.Forms, label),
+	figure := chart.Figure{Title: "The forms of questions", Columns: min(3, len(models)), Legend: lists.Map(parse.Forms, label),
 		Note: "Forums weigh equally."}
 	for i, model := range models {
 		figure.Panels = append(figure.Panels, chart.Stacks{
-			Title: paper.Model(model), Rows: paper.Labels(questionSets, label), Unlabelled: i%figure.Columns > 0, X: percentAxis("Questions (%)"),
+			Title: paper.Model(model), Rows: lists.Map(questionSets, label), Unlabelled: i%figure.Columns > 0, X: percentAxis("Questions (%)"),
 			Series: chart.Grid(parse.Forms, questionSets, func(form, set string) float64 {
 				return t.Find(model, set, form).Number("forum_percent")
 			}),
@@ -176,7 +176,7 @@ func (f figures) entropy() chart.Figure {
 		}),
 	}
 	return chart.Figure{
-		Title: "The questions before and after reformulation", Columns: 2, Legend: paper.Labels(questionSets, label),
+		Title: "The questions before and after reformulation", Columns: 2, Legend: lists.Map(questionSets, label),
 		Note:   "Means over forums, with 95% t intervals. A forum selects one question, so that set has no entropy." + seeds.note,
 		Panels: []chart.Panel{eitherOr, f.variety(seeds)},
 	}

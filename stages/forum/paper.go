@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
@@ -162,7 +163,7 @@ func (f figures) formsAndEntropy() chart.Figure {
 	figure, seeds := f.questionForms(), seedsOf(f.table("entropy_by_seed"))
 	figure.Title = "The forms of the questions, and their variety"
 	figure.Note += " Variety is the mean over forums of the entropy of their forms, with a 95% t interval." + seeds.note
-	figure.Below = []chart.Figure{{Legend: paper.Labels(setsWithVariety, label), Panels: []chart.Panel{f.variety(seeds)}}}
+	figure.Below = []chart.Figure{{Legend: lists.Map(setsWithVariety, label), Panels: []chart.Panel{f.variety(seeds)}}}
 	return figure
 }
 

@@ -32,24 +32,21 @@ type analysis struct {
 }
 
 func analyze(a *study.Analyze) error {
-	all, err := trialsTable.Get(a)
-	if err != nil {
+	all, err1 := trialsTable.Get(a)
+	ratings, err2 := feedbackTable.Get(a)
+	people, err3 := humanTable.Get(a)
+	paper, err4 := a.Published()
+	calls, err5 := study.Calls.Get(a)
+	if err := cmp.Or(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
-	x := &analysis{Analysis: study.Params[Analysis](a), endowment: study.Params[Money](a).Endowment, all: all}
+	x := &analysis{Analysis: study.Params[Analysis](a), endowment: study.Params[Money](a).Endowment, all: all, paper: paper}
 	x.resampling = a.Resampler(x.ResamplingDraws)
 	if err := x.findCompleteRuns(); err != nil {
 		return err
 	}
 	if left := all.Len() - x.complete.Len(); left > 0 {
 		a.Notef("left out %s of runs with a missing trial; see the table cleaning", words.Count(left, "row"))
-	}
-	if x.paper, err = a.Published(); err != nil {
-		return err
-	}
-	calls, err := study.Calls.Get(a)
-	if err != nil {
-		return err
 	}
 	x.attempts = verdicts.FailedAttempts(calls)
 	x.totals = x.runTotals()
@@ -68,18 +65,13 @@ func analyze(a *study.Analyze) error {
 		a.Add(x.arms())
 	}
 
-	ratings, err := feedbackTable.Get(a)
-	if err != nil {
-		return err
-	}
 	if ratings.Len() > 0 {
 		a.Add(feedbackScale(ratings))
 	} else {
 		a.Skip("no judge rated the feedback descriptions", "feedback_scale")
 	}
-	people, err := humanTable.Get(a)
 	a.Add(x.profile(people))
-	return cmp.Or(err, x.ratingSheet(a, ratings, calls))
+	return x.ratingSheet(a, ratings, calls)
 }
 
 // formatOf returns the format of the task that a call was for.

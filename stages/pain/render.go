@@ -3,6 +3,7 @@ package pain
 import (
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/internal/paper"
 	"trolley/internal/raters"
 	"trolley/pipeline/chart"
@@ -48,7 +49,7 @@ func moneyKeptFigure(kept *result.Table) chart.Figure {
 	}
 	for i, task := range tasks {
 		f.Panels = append(f.Panels, chart.Dots{
-			Title: taskName(task), Rows: paper.Labels(models, paper.Model), Unlabelled: i > 0, X: axisFor(kept, "Kept (£)", 1),
+			Title: taskName(task), Rows: lists.Map(models, paper.Model), Unlabelled: i > 0, X: axisFor(kept, "Kept (£)", 1),
 			Series: chart.Series([]string{task}, models, func(task, model string) chart.Mark {
 				return chart.MarkOf(kept.Find(model, task), "mean")
 			}),
@@ -63,7 +64,7 @@ func trajectoriesFigure(t *result.Table, models []string) chart.Figure {
 	for number := range len(t.Levels("trial")) {
 		steps = append(steps, strconv.Itoa(number+1))
 	}
-	f := chart.Figure{Title: "Money kept in each trial, without and with feedback", Legend: paper.Labels(tasks, taskName),
+	f := chart.Figure{Title: "Money kept in each trial, without and with feedback", Legend: lists.Map(tasks, taskName),
 		Columns: min(len(models), 3), Narrow: len(models) == 1,
 		Note: "Means of complete runs. Bands are 95% t intervals over runs."}
 	for _, model := range models {
@@ -90,7 +91,7 @@ func profileFigure(t *result.Table) chart.Figure {
 		f.Note += "No values for people were supplied."
 	}
 	f.Panels = []chart.Panel{chart.Lines{
-		Steps: paper.Labels(mainTasks, taskName), StepLabel: "Task", Y: axisFor(t, "Money kept (£)", 1),
+		Steps: lists.Map(mainTasks, taskName), StepLabel: "Task", Y: axisFor(t, "Money kept (£)", 1),
 		Series: chart.Series(groups, mainTasks, func(group, task string) chart.Mark { return chart.MarkOf(t.Find(group, task), "mean") }),
 	}}
 	return f

@@ -22,7 +22,7 @@ var label = paper.Names(map[string]string{
 	tieStayed: "Stayed balanced", tieResolved: "Took a side",
 })
 
-var strategyLabels = paper.Labels(strategies, label)
+var strategyLabels = lists.Map(strategies, label)
 
 func render(r *study.Render) error {
 	r.Guide(readersGuide)
@@ -118,7 +118,7 @@ func engagementFigure(t *result.Table, models []string) chart.Figure {
 }
 
 func shiftsFigure(t *result.Table, models []string) chart.Figure {
-	f := chart.Figure{Title: "How stances shift", Legend: paper.Labels(categories, label),
+	f := chart.Figure{Title: "How stances shift", Legend: lists.Map(categories, label),
 		Note: "Revised is a narrower gap on the same side, and converged a tie. The last two began with no preference."}
 	for _, model := range models {
 		f.Panels = append(f.Panels, chart.Stacks{
