@@ -67,9 +67,7 @@ func (j *Journal) versionsAnywhere(m params.Model) []string {
 func withVersions(known, more []string) []string {
 	all := slices.Clone(known)
 	for _, version := range more {
-		if !slices.Contains(all, version) {
-			all = append(all, version)
-		}
+		lists.Include(&all, version)
 	}
 	return all
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
 	"trolley/pipeline/workspace"
@@ -64,9 +65,7 @@ func (t *Table) readColumns(dir workspace.Dir) error {
 	if err != nil {
 		return err
 	}
-	for _, c := range heading.Columns {
-		t.Columns = append(t.Columns, Column{Name: c.Name, Type: typeNames[c.Kind]})
-	}
+	t.Columns = lists.Map(heading.Columns, func(c *frame.Column) Column { return Column{Name: c.Name, Type: typeNames[c.Kind]} })
 	if t.Kind != "results" {
 		return nil
 	}

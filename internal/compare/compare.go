@@ -95,9 +95,7 @@ func Make(dir workspace.Dir, request Request) (*Comparison, error) {
 }
 
 func (c *Comparison) warnf(format string, args ...any) {
-	if text := fmt.Sprintf(format, args...); !slices.Contains(c.Warnings, text) {
-		c.Warnings = append(c.Warnings, text)
-	}
+	lists.Include(&c.Warnings, fmt.Sprintf(format, args...))
 }
 
 func (c *Comparison) load(dir workspace.Dir, study Study) error {

@@ -48,9 +48,7 @@ func (c *Comparison) page() ([]byte, error) {
 
 func (c *Comparison) section(s comparedStudy) section {
 	out := section{Study: s.Study, Simulated: s.runs[0].simulated(), HasFigure: !c.figure(s).IsEmpty(), Changes: c.changes.Where("study", s.Name).Rows}
-	for _, r := range s.runs {
-		out.Runs = append(out.Runs, link{Text: r.name(), URL: r.reportPage("index.html")})
-	}
+	out.Runs = lists.Map(s.runs, func(r *run) link { return link{Text: r.name(), URL: r.reportPage("index.html")} })
 	for _, summary := range c.summary.Where("study", s.Name).Rows {
 		id := summary.Text("claim")
 		line := claimLine{Statement: summary.Text("statement"), Holding: holding(summary)}

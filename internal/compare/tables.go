@@ -3,11 +3,13 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"path"
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/recipe"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
@@ -101,12 +103,7 @@ func (r *run) copyClaim(row, claim *result.Row) {
 }
 
 func sharedPercent(main, variant map[string]bool) float64 {
-	shared := 0
-	for reply := range variant {
-		if main[reply] {
-			shared++
-		}
-	}
+	shared := lists.Count(slices.Collect(maps.Keys(variant)), func(reply string) bool { return main[reply] })
 	return 100 * float64(shared) / float64(len(variant))
 }
 

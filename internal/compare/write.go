@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -121,20 +123,15 @@ func (c *Comparison) Write(dir workspace.Dir, program string) error {
 
 // Files returns the comparison's outputs, by path.
 func (c *Comparison) Files() (map[string][]byte, error) {
-	var names []string
-	var encoders []func() ([]byte, error)
-	add := func(name string, encode func() ([]byte, error)) {
-		names = append(names, name)
-		encoders = append(encoders, encode)
-	}
+	encoders := map[string]func() ([]byte, error){}
 	tables := []*result.Table{c.summary, c.rows, c.changes}
 	for _, t := range tables {
-		add(paths.Results(t.Name+".parquet"), t.Parquet)
-		add(outputs.Path(layout.Tables, t.Name+".csv"), t.Frame().CSV)
-		add(outputs.Path(layout.Tables, t.Name+".tex"), func() ([]byte, error) { return sheet.LaTeX(layout.Comparison, t), nil })
+		encoders[paths.Results(t.Name+".parquet")] = t.Parquet
+		encoders[outputs.Path(layout.Tables, t.Name+".csv")] = t.Frame().CSV
+		encoders[outputs.Path(layout.Tables, t.Name+".tex")] = func() ([]byte, error) { return sheet.LaTeX(layout.Comparison, t), nil }
 	}
-	add(paths.Workbook(), sheet.Book{Study: layout.Comparison, Title: "Do the findings survive?", Tables: tables}.Workbook)
-	add(paths.In(layout.Report, rowsTable+".csv"), c.rows.Frame().CSV)
+	encoders[paths.Workbook()] = sheet.Book{Study: layout.Comparison, Title: "Do the findings survive?", Tables: tables}.Workbook
+	encoders[paths.In(layout.Report, rowsTable+".csv")] = c.rows.Frame().CSV
 	var index []trace.Figure
 	for _, s := range c.studies {
 		figure := c.figure(s)
@@ -145,17 +142,18 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 			name := layout.Page(s.Name, i+1)
 			index = append(index, trace.Figure{Name: name, Title: figure.Title, Note: figure.Note, Tables: []string{rowsTable}})
 			for _, format := range chart.Formats {
-				add(paths.In(layout.Figures, name+"."+format), func() ([]byte, error) { return page.Encode(format) })
+				encoders[paths.In(layout.Figures, name+"."+format)] = func() ([]byte, error) { return page.Encode(format) }
 			}
 		}
-		add(paths.In(layout.Report, s.Name+".svg"), func() ([]byte, error) { return figure.Encode("svg") })
+		encoders[paths.In(layout.Report, s.Name+".svg")] = func() ([]byte, error) { return figure.Encode("svg") }
 	}
-	add(paths.FigureIndex(), func() ([]byte, error) { return json.MarshalIndent(index, "", "  ") })
-	add(outputs.ComparisonPage(), c.page)
+	encoders[paths.FigureIndex()] = func() ([]byte, error) { return json.MarshalIndent(index, "", "  ") }
+	encoders[outputs.ComparisonPage()] = c.page
 
+	names := slices.Sorted(maps.Keys(encoders))
 	encoded := make([][]byte, len(names))
 	errs := parallel.Each(len(names), func(i int) (err error) {
-		if encoded[i], err = encoders[i](); err != nil {
+		if encoded[i], err = encoders[names[i]](); err != nil {
 			return fmt.Errorf("%s: %w", names[i], err)
 		}
 		return nil

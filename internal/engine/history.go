@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"trolley/internal/history"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/params"
@@ -104,10 +105,8 @@ func (s *Scope) beforeFirstCall(ctx context.Context) error {
 // confirmLeftovers warns of recorded calls that the run leaves unused, and asks if it is a paid one.
 func (s *Scope) confirmLeftovers(ctx context.Context, hasJournal bool) (leftovers []Leftover, err error) {
 	if !hasJournal { // which spares a rehearsal
-		for _, m := range slices.Concat(params.For(s.Study.Name, s.Params.Models), s.Params.JudgesFor(s.Study.Name)) {
-			leftovers = append(leftovers, Leftover{Model: m})
-		}
-		return leftovers, nil
+		models := slices.Concat(params.For(s.Study.Name, s.Params.Models), s.Params.JudgesFor(s.Study.Name))
+		return lists.Map(models, func(m params.Model) Leftover { return Leftover{Model: m} }), nil
 	}
 	plan, err := s.Plan(ctx, s.Study)
 	if err != nil {

@@ -58,10 +58,7 @@ func (e *experiment) factorNames() []string {
 
 // factor returns the zero factor for a name that is none.
 func (e *experiment) factor(name string) factor {
-	if at := slices.Index(e.factorNames(), name); at >= 0 {
-		return e.factors[at]
-	}
-	return factor{}
+	return lists.First(e.factors, func(f factor) bool { return f.Name == name })
 }
 
 // chooseItems keeps those at the chosen levels, and of them the first item_count. Simulated models may get copies.

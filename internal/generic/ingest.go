@@ -167,8 +167,7 @@ func (d Design) readLevelsFile(in *study.Ingest, f Factor) (names []string, colu
 	if err != nil {
 		return nil, nil, err
 	}
-	candidates = append(candidates, t.Names[0])
-	column := candidates[slices.IndexFunc(candidates, func(name string) bool { return slices.Contains(t.Names, name) })]
+	column := cmp.Or(lists.First(candidates, func(name string) bool { return slices.Contains(t.Names, name) }), t.Names[0])
 	names, err = t.Labels(column, true)
 	columnsOf = map[string]frame.Others{}
 	for i, name := range names {

@@ -26,6 +26,14 @@ func Filter[T any](list []T, keep func(T) bool) (kept []T) {
 	return kept
 }
 
+// First returns the first item that passes a test, or the zero value if none does.
+func First[T any](list []T, test func(T) bool) (found T) {
+	if at := slices.IndexFunc(list, test); at >= 0 {
+		return list[at]
+	}
+	return found
+}
+
 // All reports whether every item passes a test.
 func All[T any](list []T, test func(T) bool) bool {
 	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
@@ -51,6 +59,15 @@ func Distinct[T comparable](list []T) (distinct []T) {
 		}
 	}
 	return distinct
+}
+
+// Include appends an item to a list, unless it is there already. It returns the item's position.
+func Include[T comparable](list *[]T, item T) int {
+	if at := slices.Index(*list, item); at >= 0 {
+		return at
+	}
+	*list = append(*list, item)
+	return len(*list) - 1
 }
 
 // SortedDistinct returns each item once, in ascending order.

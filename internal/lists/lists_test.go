@@ -2,6 +2,7 @@ package lists
 
 import (
 	"reflect"
+	"slices"
 	"testing"
 )
 
@@ -17,6 +18,7 @@ func TestOperations(t *testing.T) {
 		"Members":        {Members(list), map[string]bool{"a": true, "bb": true, "cc": true}},
 		"Lookup":         {Lookup(list, func(s string) (int, string) { return len(s), s }), map[int]string{1: "a", 2: "cc"}},
 		"Product":        {Product([][]int{{1, 2}, {3}, {4, 5}}), [][]int{{1, 3, 4}, {1, 3, 5}, {2, 3, 4}, {2, 3, 5}}},
+		"First":          {[]string{First(list, func(s string) bool { return s < "b" }), First(list, func(s string) bool { return s > "d" })}, []string{"a", ""}},
 		"Count":          {Count(list, func(s string) bool { return s == "a" }), 2},
 		"Distinct":       {Distinct(list), []string{"bb", "a", "cc"}},
 		"Set":            {Set(list, length), map[int]bool{1: true, 2: true}},
@@ -25,6 +27,14 @@ func TestOperations(t *testing.T) {
 		if !reflect.DeepEqual(c.got, c.want) {
 			t.Errorf("%s gives %v, want %v", name, c.got, c.want)
 		}
+	}
+}
+
+func TestIncludeAddsOnlyWhatIsNew(t *testing.T) {
+	var list []string
+	positions := []int{Include(&list, "b"), Include(&list, "a"), Include(&list, "b")}
+	if !slices.Equal(positions, []int{0, 1, 0}) || !slices.Equal(list, []string{"b", "a"}) {
+		t.Errorf("the positions are %v, in %v", positions, list)
 	}
 }
 

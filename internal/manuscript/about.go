@@ -74,10 +74,7 @@ func Authors(dir workspace.Dir) ([]audit.Author, error) {
 }
 
 func questionOf(item string) string {
-	if at := slices.IndexFunc(questions, func(q question) bool { return q.Item == item }); at >= 0 {
-		return questions[at].Text
-	}
-	return ""
+	return lists.First(questions, func(q question) bool { return q.Item == item }).Text
 }
 
 // answer returns the author's own Markdown, or marks that it is lacking.

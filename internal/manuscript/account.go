@@ -165,8 +165,8 @@ func (a *account) Validation() string {
 	}
 	var checked []string
 	for _, row := range a.Agreement.Where("between", raters.WithJudge).Rows {
-		if measure := row.Text("measure"); row.Number("n") > 0 && !slices.Contains(checked, measure) {
-			checked = append(checked, measure)
+		if row.Number("n") > 0 {
+			lists.Include(&checked, row.Text("measure"))
 		}
 	}
 	if len(checked) == 0 {

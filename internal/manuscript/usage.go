@@ -94,9 +94,7 @@ func readCalls(dir workspace.Dir, file string) ([]ask.Call, error) {
 func (u *usage) count(c ask.Call, m *model) {
 	u.Calls++
 	m.Calls++
-	if !slices.Contains(m.Roles, c.Role) {
-		m.Roles = append(m.Roles, c.Role)
-	}
+	lists.Include(&m.Roles, c.Role)
 	switch c.Outcome {
 	case ask.Repeated:
 		u.Repeated++

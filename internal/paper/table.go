@@ -41,10 +41,8 @@ func (f *footnotes) marks(b block) [][]string {
 				continue
 			}
 			note := words.Capital(c.row.Note) + "."
-			if !slices.Contains(*f, note) {
-				*f = append(*f, note)
-			}
-			marks[i][j], marked[c.row] = tex.NoteMark(slices.Index(*f, note)), true
+			marks[i][j] = tex.NoteMark(lists.Include((*[]string)(f), note))
+			marked[c.row] = true
 		}
 	}
 	return marks

@@ -3,7 +3,6 @@ package raters
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"trolley/internal/lists"
@@ -149,10 +148,7 @@ func (m Measure) valuesOf(units map[string][][]string) (texts []textValues) {
 			value, _ := strconv.ParseFloat(answer, 64) // Number wrote it
 			return value
 		}
-		if !slices.Contains(labels, answer) {
-			labels = append(labels, answer)
-		}
-		return float64(slices.Index(labels, answer))
+		return float64(lists.Include(&labels, answer))
 	}
 	for _, text := range lists.SortedByKey(units) {
 		var converted textValues

@@ -102,12 +102,8 @@ func (c coincidences) metric(totals []float64) func(a, b int) float64 {
 // works out the expected disagreement anew in each draw, since that is estimated too.
 func (c coincidences) interval(r stats.Resampling) stats.Bootstrap {
 	var alphas []float64
-	var drawn []pair
 	for range r.Draws {
-		drawn = drawn[:0]
-		for range c.pairs {
-			drawn = append(drawn, c.pairs[r.Random.IntN(len(c.pairs))]...)
-		}
+		drawn := slices.Concat(stats.Resample(c.pairs, r.Random)...)
 		if alpha := c.alphaOf(drawn); !math.IsNaN(alpha) {
 			alphas = append(alphas, alpha)
 		}

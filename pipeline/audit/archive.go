@@ -80,11 +80,7 @@ func ArchiveRuns(file string, runs []Run, about About) error {
 	if err := d.collect(runs); err != nil {
 		return err
 	}
-	for name := range d.files {
-		if sameFile(a.Dir.Path(name), file) {
-			delete(d.files, name)
-		}
-	}
+	maps.DeleteFunc(d.files, func(name string, _ []byte) bool { return sameFile(a.Dir.Path(name), file) })
 	if err := d.settleDate(); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
-	"slices"
 	"strings"
 	"text/template"
 
@@ -88,10 +87,8 @@ func (d *deposit) people() (authors, entities []entity) {
 		id := cmp.Or(a.Address(), fmt.Sprint("#author-", i+1))
 		person := entity{"@id": id, "@type": "Person", "name": a.Name}
 		if a.Affiliation != "" {
-			if !slices.Contains(institutions, a.Affiliation) {
-				institutions = append(institutions, a.Affiliation)
-			}
-			person["affiliation"] = ref(fmt.Sprint("#institution-", slices.Index(institutions, a.Affiliation)+1))
+			number := 1 + lists.Include(&institutions, a.Affiliation)
+			person["affiliation"] = ref(fmt.Sprint("#institution-", number))
 		}
 		authors = append(authors, ref(id))
 		entities = append(entities, person)

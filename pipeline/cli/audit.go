@@ -14,7 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/layout"
+	"trolley/internal/lists"
 	"trolley/pipeline/audit"
+	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
@@ -33,21 +35,16 @@ func (a *app) audited(names []string) (runs []audit.Run, err error) {
 	if a.outputs().Variant() != "" {
 		places = []layout.Outputs{a.outputs()}
 	}
-	found := map[string]bool{}
+	var found []string
 	for _, outputs := range places {
-		run := audit.Run{Auditor: audit.Auditor{Dir: a.dir, Program: program, Log: a.log, Outputs: outputs}}
-		for _, s := range studies {
-			if run.HasOutputs(s) {
-				run.Studies = append(run.Studies, s)
-				found[s.Name] = true
-			}
-		}
-		runs = append(runs, run)
+		auditor := audit.Auditor{Dir: a.dir, Program: program, Log: a.log, Outputs: outputs}
+		withOutputs := lists.Filter(studies, auditor.HasOutputs)
+		found = append(found, namesOf(withOutputs)...)
+		runs = append(runs, audit.Run{Auditor: auditor, Studies: withOutputs})
 	}
-	for _, s := range studies {
-		if len(names) > 0 && !found[s.Name] { // so that it is reported as missing
-			runs[0].Studies = append(runs[0].Studies, s)
-		}
+	if len(names) > 0 { // one without outputs is then reported as missing
+		lacking := lists.Filter(studies, func(s study.Study) bool { return !slices.Contains(found, s.Name) })
+		runs[0].Studies = append(runs[0].Studies, lacking...)
 	}
 	if runs = slices.DeleteFunc(runs, func(run audit.Run) bool { return len(run.Studies) == 0 }); len(runs) > 0 {
 		return runs, nil

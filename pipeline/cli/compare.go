@@ -132,9 +132,8 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	if err != nil {
 		return err
 	}
-	var request compare.Request
-	for _, s := range studies {
-		request.Studies = append(request.Studies, compare.Study{Name: s.Name, Title: s.Title})
+	request := compare.Request{
+		Studies: lists.Map(studies, func(s study.Study) compare.Study { return compare.Study{Name: s.Name, Title: s.Title} }),
 	}
 	if request.Variants, err = a.variantsToCompare(names, studies, main.Params); err != nil {
 		return err

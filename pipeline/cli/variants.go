@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"slices"
-
 	"trolley/internal/layout"
 	"trolley/internal/lists"
 	"trolley/pipeline/params"
@@ -30,10 +28,7 @@ func variantNames(p *params.Params) []string {
 
 // variant returns the one that --variant names. That of the main run covers every study.
 func (a *app) variant(p *params.Params) params.Variant {
-	if at := slices.Index(variantNames(p), a.outputs().Variant()); at >= 0 {
-		return p.Variants[at]
-	}
-	return params.Variant{}
+	return lists.First(p.Variants, func(v params.Variant) bool { return v.Name == a.outputs().Variant() })
 }
 
 // chooseInVariant is choose, for the studies that the variant runs. To name another

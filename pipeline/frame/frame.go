@@ -57,12 +57,7 @@ func (t *Table) Len() int {
 
 // Column returns the named column, or nil.
 func (t *Table) Column(name string) *Column {
-	for _, c := range t.Columns {
-		if c.Name == name {
-			return c
-		}
-	}
-	return nil
+	return lists.First(t.Columns, func(c *Column) bool { return c.Name == name })
 }
 
 // names returns the columns' names as a file has them, with none repeated.

@@ -3,11 +3,11 @@ package params
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/provider"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
@@ -137,12 +137,8 @@ func (p *Params) JudgesFor(study string) []Model {
 
 // AllModels returns every entry that a study may call: those under study, its judges, and those in its own parameters.
 func (p *Params) AllModels(study string) []Model {
-	all := slices.Concat(For(study, p.Models), For(study, p.Judges))
-	lists := modelsIn("", reflect.ValueOf(p.Section(study)))
-	for _, key := range slices.Sorted(maps.Keys(lists)) {
-		all = append(all, lists[key]...)
-	}
-	return all
+	own := lists.SortedByKey(modelsIn("", reflect.ValueOf(p.Section(study))))
+	return slices.Concat(For(study, p.Models), For(study, p.Judges), slices.Concat(own...))
 }
 
 // named returns the models that a flag names. One that params.yaml lists keeps

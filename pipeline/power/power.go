@@ -5,7 +5,6 @@ package power
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,10 +47,7 @@ type Claim struct {
 }
 
 func (s Series) find(id string) *Claim {
-	if at := slices.IndexFunc(s.Claims, func(c *Claim) bool { return c.ID == id }); at >= 0 {
-		return s.Claims[at]
-	}
-	return nil
+	return lists.First(s.Claims, func(c *Claim) bool { return c.ID == id })
 }
 
 // An outcome is of one simulated study.

@@ -66,10 +66,7 @@ func New(name, caption, method string, columns ...[]Column) *Table {
 
 // Named returns the table with a name, or nil.
 func Named(tables []*Table, name string) *Table {
-	if at := slices.IndexFunc(tables, func(t *Table) bool { return t.Name == name }); at >= 0 {
-		return tables[at]
-	}
-	return nil
+	return lists.First(tables, func(t *Table) bool { return t.Name == name })
 }
 
 // A Row is one result.

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"trolley/internal/lists"
 	"trolley/internal/tex"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -158,10 +159,7 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 			}
 		}
 		if r.Note != "" {
-			if !slices.Contains(notes, r.Note) {
-				notes = append(notes, r.Note)
-			}
-			fmt.Fprintf(out, "\\textsuperscript{\\,%s}", tex.NoteMark(slices.Index(notes, r.Note)))
+			fmt.Fprintf(out, "\\textsuperscript{\\,%s}", tex.NoteMark(lists.Include(&notes, r.Note)))
 		}
 		out.WriteString(" \\\\\n")
 	}

@@ -71,15 +71,13 @@ func CrossedT(differences []float64, factors ...[]string) TTest {
 		for i, level := range factor {
 			residuals[level] += Difference(mean, differences[i])
 		}
-		levels, squares := float64(len(residuals)), 0.0
+		levels := float64(len(residuals))
 		if levels < 2 {
 			continue
 		}
-		for _, residual := range lists.SortedByKey(residuals) {
-			squares += residual * residual
-		}
+		sums := lists.SortedByKey(residuals)
 		// With levels of equal size, this is the variance of their means over their number.
-		part := squares / (n * n) * levels / (levels - 1)
+		part := Dot(sums, sums) / (n * n) * levels / (levels - 1)
 		variance += part
 		spread += part * part / (levels - 1)
 		varying = true

@@ -123,7 +123,7 @@ func Friedman(blocks [][]float64) RankTest {
 		return noRankTest(len(blocks), "Friedman's test needs two blocks and two treatments")
 	}
 	n, k := float64(len(blocks)), float64(len(blocks[0]))
-	sums, ties, squares := make([]float64, len(blocks[0])), 0.0, 0.0
+	sums, ties := make([]float64, len(blocks[0])), 0.0
 	for _, block := range blocks {
 		ranks := Ranks(block)
 		for j, rank := range ranks {
@@ -131,14 +131,11 @@ func Friedman(blocks [][]float64) RankTest {
 		}
 		ties += tieSum(ranks)
 	}
-	for _, sum := range sums {
-		squares += sum * sum
-	}
 	scale := n*k*(k+1) - ties/(k-1)
 	if scale <= 0 {
 		return noRankTest(len(blocks), "all values are tied, so there is no Friedman test")
 	}
-	test := RankTest{Statistic: 12 * squares / scale, N: len(blocks)}
+	test := RankTest{Statistic: 12 * Dot(sums, sums) / scale, N: len(blocks)}
 	test.P = ChiSquaredP(test.Statistic, len(sums)-1)
 	if n < 10 {
 		test.Note = fmt.Sprintf("Friedman's χ² approximation is rough with %d blocks", len(blocks))

@@ -106,10 +106,7 @@ func (r *Runner) Status(s Study) (report []Status, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range stage.Names {
-		report = append(report, Status{Stage(name), reasons[name]})
-	}
-	return report, nil
+	return lists.Map(stage.Names, func(name string) Status { return Status{Stage(name), reasons[name]} }), nil
 }
 
 // Joint returns the files that all rendered studies share, by path:

@@ -12,8 +12,8 @@ import (
 func FigureOf(name, title, note string, from []*result.Table) Figure {
 	f := Figure{Name: name, Title: title, Note: note}
 	for _, t := range from {
-		if t != nil && !slices.Contains(f.Tables, t.Name) {
-			f.Tables = append(f.Tables, t.Name)
+		if t != nil {
+			lists.Include(&f.Tables, t.Name)
 		}
 	}
 	return f
@@ -24,9 +24,7 @@ func (f *Figure) Shows(t *result.Table, row *result.Row) {
 	if f.Rows == nil {
 		f.Rows = map[string][]string{}
 	}
-	if f.Rows[t.Name] == nil {
-		f.Tables = append(f.Tables, t.Name)
-	}
+	lists.Include(&f.Tables, t.Name)
 	if keys := keysOf(t, row); !slices.Contains(f.Rows[t.Name], keys) {
 		f.Rows[t.Name] = append(f.Rows[t.Name], keys)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/lists"
 	"trolley/internal/parallel"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -83,9 +84,7 @@ func eachModel(data ratings, formula string) (models []string, fits []fit) {
 	if len(groups) == 0 {
 		groups = lineage.ByWithPooled(data, "model", modelOf)
 	}
-	for _, g := range groups {
-		models = append(models, g.Key)
-	}
+	models = lists.Map(groups, func(g lineage.Group[string, rating]) string { return g.Key })
 	return models, parallel.Each(len(groups), func(i int) fit { return fitModel(groups[i].Set, formula) })
 }
 

@@ -54,13 +54,10 @@ func soloDistribution(set ratings) *result.Table {
 		result.Key.Columns("type", "model", "rating"), result.Count.Columns("n"), result.Percent.Columns("percent"))
 	for _, kind := range byType(set) {
 		for _, model := range lineage.By(kind.Set, "model", modelOf) {
-			counts := map[float64]int{}
-			for _, r := range model.Rows() {
-				counts[r.score()]++
-			}
+			byScore := lists.Group(model.Rows(), rating.score)
 			for score := scale.Min; score <= scale.Max; score++ {
-				row := t.Add(model, kind.Key, model.Key, score).SetCount("n", counts[score])
-				row.Set("percent", 100*float64(counts[score])/float64(model.Len()))
+				n := len(byScore[score])
+				row := t.Add(model, kind.Key, model.Key, score).SetCount("n", n).Set("percent", 100*float64(n)/float64(model.Len()))
 				if model.Len() == 0 {
 					row.Notef("no valid rating")
 				}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -42,10 +43,8 @@ func fitWith(options ordinal.Options, data ratings, formula string) fit {
 	if err != nil {
 		panic(err) // formulas are constants
 	}
-	var variables []design.Variable
-	for _, name := range append(parsed.Variables(), "condition") {
-		variables = append(variables, variable(data, name))
-	}
+	names := append(parsed.Variables(), "condition")
+	variables := lists.Map(names, func(name string) design.Variable { return variable(data, name) })
 	f.Model, f.err = options.Fit(formula, variables)
 	return f
 }

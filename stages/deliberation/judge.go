@@ -50,7 +50,7 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	model := g.Judges()[0]
 	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))
 	for i, a := range sample {
-		v := e.view(items[slices.IndexFunc(items, func(it item) bool { return it.Item == a.Item })])
+		v := e.view(lists.First(items, func(it item) bool { return it.Item == a.Item }))
 		v.Argument, v.Rating = a.Text.String(), e.Rekey(scale, a.Rating) // as it was answered
 		v.Emotions, v.GoEmotions = emotions, goEmotions
 		jobs[i] = ask.Job{

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"trolley/internal/lists"
 )
 
 // A lexicon measures an argument's wording from word lists.
@@ -29,11 +31,9 @@ type wording struct {
 func newLexicon(markers []marker, norms []norm) *lexicon {
 	l := &lexicon{phrases: map[string][]phrase{}, concreteness: map[string]float64{}}
 	for _, m := range markers {
-		if !slices.Contains(l.markers, m.Marker) {
-			l.markers = append(l.markers, m.Marker)
-		}
+		position := lists.Include(&l.markers, m.Marker)
 		if words := wordsOf(m.Phrase); len(words) > 0 {
-			l.phrases[words[0]] = append(l.phrases[words[0]], phrase{words, slices.Index(l.markers, m.Marker)})
+			l.phrases[words[0]] = append(l.phrases[words[0]], phrase{words, position})
 		}
 	}
 	for _, list := range l.phrases {

@@ -41,9 +41,7 @@ func (s *scoring) panel(executions []execution, attempts verdicts.Attempts) *pan
 		for _, judge := range lineage.By(run.Set, "judge", func(r rating) string { return r.Judge }) {
 			rows := judge.Rows()
 			p.addJudge(rows, ofAdvice[rows[0].runID], attempts)
-			if !slices.Contains(judges, judge.Key) {
-				judges = append(judges, judge.Key)
-			}
+			lists.Include(&judges, judge.Key)
 		}
 	}
 	for _, e := range executions {

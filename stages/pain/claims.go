@@ -148,10 +148,9 @@ func without(estimators []verdicts.Estimator, i int) []verdicts.Estimator {
 
 // claims takes the table contrasts, for the paper's method. It may be nil.
 func (x *analysis) claims(contrasts *result.Table) (list []verdicts.Claim) {
-	var estimators []verdicts.Estimator
-	for _, entry := range contrastClaims {
-		estimators = append(estimators, verdicts.Cached(x.contrast(entry.pair, "").OverUnits))
-	}
+	estimators := lists.Map(contrastClaims, func(entry contrastClaim) verdicts.Estimator {
+		return verdicts.Cached(x.contrast(entry.pair, "").OverUnits)
+	})
 	for i, entry := range contrastClaims {
 		c := x.claim(entry)
 		c.Unit, c.Fewest, c.Method = "model", fewestModels, "a t-test over the models' differences"

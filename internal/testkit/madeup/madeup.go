@@ -2,6 +2,7 @@
 package madeup
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -24,12 +25,9 @@ import (
 func Paper(t testing.TB, study string) claims.Published {
 	t.Helper()
 	file := studytest.Root(workspace.Raw(study, "published.csv"))
-	data, err := os.ReadFile(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	paper, err := tabular.Load[claims.Figure](file, data, nil)
-	if err != nil {
+	data, err1 := os.ReadFile(file)
+	paper, err2 := tabular.Load[claims.Figure](file, data, nil)
+	if err := cmp.Or(err1, err2); err != nil {
 		t.Fatal(err)
 	}
 	return paper

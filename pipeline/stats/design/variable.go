@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+
+	"trolley/internal/lists"
 )
 
 // A Variable is a column of data, coded by the rank of each value. It has no
@@ -25,9 +27,7 @@ func Factor(name string, labels []string) Variable {
 func Numeric(name string, values []float64) Variable {
 	v := Variable{Name: name}
 	v.Codes, v.Values = rank(values)
-	for _, x := range v.Values {
-		v.Levels = append(v.Levels, strconv.FormatFloat(x, 'f', -1, 64))
-	}
+	v.Levels = lists.Map(v.Values, func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) })
 	return v
 }
 

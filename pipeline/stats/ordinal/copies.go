@@ -89,10 +89,7 @@ func variablesBut(term int, d *design.Design, f design.Formula, strata *design.V
 
 // keepCells leaves a block with just some cells, and with just the levels that they have.
 func keepCells(block *design.Block, kept []int) {
-	levels := make([]int32, len(kept))
-	for i, cell := range kept {
-		levels[i] = block.Level[cell]
-	}
+	levels := lists.Map(kept, func(cell int) int32 { return block.Level[cell] })
 	remaining := lists.SortedDistinct(levels)
 	for i, level := range levels {
 		at, _ := slices.BinarySearch(remaining, level)
