@@ -19,8 +19,9 @@ $(TROLLEY): $(SOURCES)
 	go build -o $@ .
 	@touch $@
 
+# With GOGC=400 the compiler, the linker and the tests spend memory to save time.
 test: ## run the tests; needs only Go
-	go test -vet=off -timeout 20m ./...
+	GOGC=400 go test -vet=off -timeout 20m ./...
 
 test-providers: ## run every study against a fake of each hosted provider
 	go test -count=1 -timeout 20m -run 'TestEveryHostedProvider|TestEveryStudyRunsInBatches' -v . -full

@@ -4,8 +4,11 @@ import (
 	"go/parser"
 	"go/token"
 	"io/fs"
+	"regexp"
 	"strings"
 	"testing"
+
+	"trolley/internal/lazy"
 )
 
 func isForTests(file string) bool {
@@ -41,6 +44,18 @@ func TestImportsPointOneWay(t *testing.T) {
 func TestTheProgramsHashCoversAllItsCode(t *testing.T) {
 	for _, folder := range []string{"internal", "pipeline", "stages"} {
 		if _, err := fs.Stat(code, folder); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+// The program links every package, so all their patterns are listed here.
+func TestEveryDeferredPatternCompiles(t *testing.T) {
+	if len(lazy.Patterns) < 100 {
+		t.Errorf("only %d patterns are listed", len(lazy.Patterns))
+	}
+	for _, pattern := range lazy.Patterns {
+		if _, err := regexp.Compile(pattern); err != nil {
 			t.Error(err)
 		}
 	}

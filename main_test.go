@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io/fs"
 	"log"
 	"net/http"
 	"net/http/httptest"
@@ -10,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 
@@ -114,13 +116,19 @@ func run(t *testing.T, dir string, env []string, args ...string) string {
 	return string(out)
 }
 
+// untouched is a workspace that `trolley init` made. Copying it is quicker than making another.
+var untouched = sync.OnceValues(func() (fs.FS, error) {
+	dir := filepath.Join(workspaces, "untouched")
+	return os.DirFS(dir), exec.Command("trolley", "init", dir).Run()
+})
+
 func newWorkspace(t *testing.T) string {
 	t.Helper()
+	original, err := untouched()
+	check(t, err)
 	dir, err := os.MkdirTemp(workspaces, "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	run(t, dir, nil, "init", ".")
+	check(t, err)
+	check(t, os.CopyFS(dir, original))
 	return dir
 }
 

@@ -5,17 +5,16 @@ package lazy
 import (
 	"regexp"
 	"sync"
-	"testing"
 )
 
 // A Regexp returns its compiled pattern.
 type Regexp func() *regexp.Regexp
 
-// Compile is regexp.MustCompile, put off. In tests it is not, so that they find any pattern that is invalid.
+// Patterns lists all that were given to Compile, so that a test can find one that is invalid.
+var Patterns []string
+
+// Compile is regexp.MustCompile, put off. It is for the variables of a package, and is not safe for concurrent use.
 func Compile(pattern string) Regexp {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	if testing.Testing() {
-		compiled()
-	}
-	return compiled
+	Patterns = append(Patterns, pattern)
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
