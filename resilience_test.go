@@ -20,6 +20,7 @@ import (
 
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/workspace"
 )
 
@@ -292,5 +293,25 @@ func TestFailingModelKeepsNoOtherFromTheNextStudy(t *testing.T) {
 	mustFail(t, command(dir, at(server), args...), "deliberation: generate: model locked", "pain: generate: model locked")
 	if first, second := len(journaled(t, dir, "deliberation")), len(journaled(t, dir, "pain")); first < 250 || second < 5 {
 		t.Errorf("the working model made %d and %d calls", first, second)
+	}
+}
+
+// Small outputs are not flushed to the disk, so a power cut may leave any of them empty.
+func TestOutputsThatAPowerCutEmptiedAreMadeAgain(t *testing.T) {
+	t.Parallel()
+	dir, server := newWorkspace(t), fakemodel.Start(t, fakemodel.Plausible)
+	run(t, dir, at(server), twoSteps("run", fake)...)
+	want, calls := outputs(t, dir), len(server.Requests())
+	records, err := stage.Records(workspace.Dir(dir), "deliberation")
+	check(t, err)
+	for _, record := range records {
+		for file := range record.Outputs {
+			check(t, os.Truncate(filepath.Join(dir, file), 0))
+		}
+	}
+	run(t, dir, at(server), twoSteps("run", fake)...)
+	sameOutputs(t, want, dir)
+	if repeated := len(server.Requests()) - calls; repeated != 0 {
+		t.Errorf("%d calls were made again", repeated)
 	}
 }

@@ -22,7 +22,8 @@ import (
 const (
 	format   = 1
 	fileName = ".hashes.json"
-	smallest = 64 << 10 // a smaller file is read each time
+	// Smallest is the size from which a file's hash is remembered. A smaller file is read each time.
+	Smallest = 64 << 10
 )
 
 // A Cache is safe for concurrent use.
@@ -88,7 +89,7 @@ func (c *Cache) stat(name string) fs.FileInfo {
 		return nil
 	}
 	info, err := os.Stat(c.dir.Path(name))
-	if err != nil || info.Size() < smallest {
+	if err != nil || info.Size() < Smallest {
 		return nil
 	}
 	return info

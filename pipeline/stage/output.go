@@ -5,12 +5,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
+	"trolley/internal/draft"
+	"trolley/internal/hashes"
 	"trolley/pipeline/workspace"
 )
 
@@ -30,37 +30,36 @@ func (w *Work) Write(name string, data []byte) {
 		return
 	}
 	w.held.Add(-int64(len(data)))
-	err := w.Stream(name, func(to io.Writer) error {
-		_, err := to.Write(data)
-		return err
-	})
+	err := w.Stream(name, writing(data))
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.failure = cmp.Or(w.failure, err)
 }
 
+func writing(data []byte) func(io.Writer) error {
+	return func(to io.Writer) error {
+		_, err := to.Write(data)
+		return err
+	}
+}
+
+// writeDraft does not wait for a small output to reach the disk. If the machine is lost
+// first, the file no longer has its recorded hash, and the stage runs again.
+func (w *Work) writeDraft(name string, write func(io.Writer) error) (path string, err error) {
+	return draft.Write(w.context.Dir.Path(name), hashes.Smallest, write)
+}
+
 // Stream adds an output that is never held in memory.
 func (w *Work) Stream(name string, write func(io.Writer) error) error {
-	folder, base := filepath.Split(w.context.Dir.Path(name))
-	if err := os.MkdirAll(filepath.Clean(folder), 0o777); err != nil {
-		return err
-	}
-	// A fixed name, so that the next run reuses what a killed one left behind.
-	draft, err := os.Create(filepath.Join(folder, "."+base+".tmp"))
-	if err != nil {
-		return err
-	}
 	sum := sha256.New()
-	buffered := bufio.NewWriterSize(io.MultiWriter(draft, sum), 1<<16)
-	if err = write(buffered); err == nil {
-		err = errors.Join(buffered.Flush(), draft.Sync())
+	path, err := w.writeDraft(name, func(file io.Writer) error {
+		buffered := bufio.NewWriterSize(io.MultiWriter(file, sum), 1<<16)
+		return cmp.Or(write(buffered), buffered.Flush())
+	})
+	if err == nil {
+		w.add(name, hex.EncodeToString(sum.Sum(nil)), output{draft: path})
 	}
-	if err := errors.Join(err, draft.Close()); err != nil {
-		_ = os.Remove(draft.Name()) // the first error is the one to report
-		return fmt.Errorf("cannot write %s: %w", name, err)
-	}
-	w.add(name, hex.EncodeToString(sum.Sum(nil)), output{draft: draft.Name()})
-	return nil
+	return err
 }
 
 // Keep takes over an output of the previous run, which may be nil, and reports whether it
@@ -94,24 +93,25 @@ func (w *Work) add(name, hash string, o output) {
 }
 
 // place puts an output under its name. A file that is right already is not touched.
-func (w *Work) place(name string) error {
+func (w *Work) place(name string) (err error) {
 	o, hash, dir := w.outputs[name], w.record.Outputs[name], w.context.Dir
 	if now, err := w.hashes.Of(name); err == nil && now == hash {
 		return nil
 	}
-	var err error
-	switch {
-	case o.draft != "":
-		err = os.Rename(o.draft, dir.Path(name))
-	case hash == workspace.Sum(o.data):
-		err = dir.Write(name, o.data)
-	default:
-		err = fmt.Errorf("%s changed during the run; run the same command again", name)
+	if o.draft == "" {
+		if hash != workspace.Sum(o.data) {
+			return fmt.Errorf("%s changed during the run; run the same command again", name)
+		}
+		if o.draft, err = w.writeDraft(name, writing(o.data)); err != nil {
+			return err
+		}
+		w.outputs[name] = o // for Discard, if the rename fails
 	}
-	if err == nil {
-		w.hashes.Wrote(name, hash)
+	if err := os.Rename(o.draft, dir.Path(name)); err != nil {
+		return err
 	}
-	return err
+	w.hashes.Wrote(name, hash)
+	return nil
 }
 
 // Discard removes the drafts of outputs that were not committed.

@@ -11,6 +11,8 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"trolley/internal/draft"
 )
 
 // Dir is the root folder of a workspace.
@@ -105,21 +107,12 @@ func (d Dir) Write(name string, data []byte) error {
 // Replace makes file hold what write produces, or leaves it as it was. Callers
 // must not replace one file at the same time.
 func Replace(file string, write func(io.Writer) error) error {
-	folder, base := filepath.Split(file)
-	if err := os.MkdirAll(filepath.Clean(folder), 0o777); err != nil {
-		return err
-	}
-	// A fixed name, so that the next run reuses what a killed one left behind.
-	draft, err := os.Create(filepath.Join(folder, "."+base+".tmp"))
+	written, err := draft.Write(file, 0, write)
 	if err != nil {
 		return err
 	}
-	err = errors.Join(write(draft), draft.Sync(), draft.Close())
-	if err == nil {
-		err = os.Rename(draft.Name(), file)
-	}
-	if err != nil {
-		_ = os.Remove(draft.Name()) // the first error is the one to report
+	if err := os.Rename(written, file); err != nil {
+		_ = os.Remove(written) // the first error is the one to report
 		return fmt.Errorf("cannot write %s: %w", file, err)
 	}
 	return nil
