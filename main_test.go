@@ -126,6 +126,11 @@ func newWorkspace(t *testing.T) string {
 	t.Helper()
 	original, err := untouched()
 	check(t, err)
+	return copyOf(t, original)
+}
+
+func copyOf(t *testing.T, original fs.FS) string {
+	t.Helper()
 	dir, err := os.MkdirTemp(workspaces, "")
 	check(t, err)
 	check(t, os.CopyFS(dir, original))
@@ -177,13 +182,30 @@ func sameOutputs(t *testing.T, want map[string]string, dir string) {
 	}
 }
 
+var inAllFormats struct {
+	sync.Mutex
+	dir string
+}
+
+// fullRun returns a small workspace in which every study has drawn every format. The
+// first test to ask makes the run, and none may change it.
+func fullRun(t *testing.T) string {
+	inAllFormats.Lock()
+	defer inAllFormats.Unlock()
+	if inAllFormats.dir == "" {
+		dir := smallWorkspace(t)
+		run(t, dir, []string{allFormats, "TZ=America/Lima", "GOMAXPROCS=7", "LC_ALL=C"}, "run", "--set", "limits.concurrency=64")
+		inAllFormats.dir = dir
+	}
+	return inAllFormats.dir
+}
+
 func TestSameBytesAnywhere(t *testing.T) {
 	t.Parallel()
-	a, b := smallWorkspace(t), smallWorkspace(t)
-	run(t, a, []string{allFormats, "TZ=Asia/Tokyo", "GOMAXPROCS=1", "LC_ALL=de_DE.UTF-8"}, "run", "--set", "limits.concurrency=1")
-	run(t, b, []string{allFormats, "TZ=America/Lima", "GOMAXPROCS=7", "LC_ALL=C"}, "run", "--set", "limits.concurrency=64")
-	want := outputs(t, a)
-	sameOutputs(t, want, b)
+	elsewhere := smallWorkspace(t)
+	run(t, elsewhere, []string{allFormats, "TZ=Asia/Tokyo", "GOMAXPROCS=1", "LC_ALL=de_DE.UTF-8"}, "run", "--set", "limits.concurrency=1")
+	want := outputs(t, elsewhere)
+	sameOutputs(t, want, fullRun(t))
 	if want["figures/deliberation/forest.png"] == "" || want["figures/deliberation/forest.pdf"] == "" {
 		t.Error("no PNG or no PDF file was compared")
 	}

@@ -63,7 +63,7 @@ func mustHold(t *testing.T, name, text string, wanted ...string) {
 
 func TestTheManuscriptOfEveryStudy(t *testing.T) {
 	t.Parallel()
-	dir := smallWorkspace(t)
+	dir := copyOf(t, os.DirFS(fullRun(t)))
 	folder := filepath.Join(dir, "manuscript")
 	run(t, dir, nil, "new", "framing")
 	run(t, dir, []string{allFormats}, "run")
