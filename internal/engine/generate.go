@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"trolley/internal/backend"
+	"trolley/internal/lists"
 	"trolley/internal/methods"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
@@ -73,11 +74,8 @@ func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*
 	config := s.SessionConfig(s.Study.Name)
 	config.Shard = shard
 	config.BeforeFirstCall = func() error { return s.beforeFirstCall(ctx) }
-	for _, other := range s.Params.Studies() {
-		if other != s.Study.Name {
-			config.OtherJournals = append(config.OtherJournals, s.Dir.Path(workspace.Runs(other)))
-		}
-	}
+	others := lists.Filter(s.Params.Studies(), func(name string) bool { return name != s.Study.Name })
+	config.OtherJournals = lists.Map(others, func(name string) string { return s.Dir.Path(workspace.Runs(name)) })
 	// A run that is killed has then left its first file on record. An error here comes again at closing.
 	noteSegment := sync.OnceValue(s.claimSegments)
 	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {

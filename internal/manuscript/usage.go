@@ -128,13 +128,9 @@ func (u usage) RealModels() []*model {
 }
 
 // SimulatedModels names those that were not called.
-func (u usage) SimulatedModels() (names []string) {
-	for _, m := range u.Models {
-		if m.Simulated {
-			names = append(names, m.Name)
-		}
-	}
-	return names
+func (u usage) SimulatedModels() []string {
+	simulated := lists.Filter(u.Models, func(m *model) bool { return m.Simulated })
+	return lists.Map(simulated, func(m *model) string { return m.Name })
 }
 
 // WithSystem counts the steps that sent a system message.

@@ -81,13 +81,8 @@ func (m *Model) describeGroup(g *Group) string {
 	if g.Sampling.Temperature != nil && provider.IgnoresTemperature(slices.AppendSeq([]string{m.ID}, maps.Keys(m.Versions))...) {
 		sentences = append(sentences, "This model ignores the temperature.")
 	}
-	var reasons []string
-	for _, adaptation := range g.Adapted {
-		if adaptation != settings.ThinkingOff {
-			reasons = append(reasons, g.Explain(adaptation))
-		}
-	}
-	if len(reasons) > 0 {
+	adapted := lists.Filter(g.Adapted, func(adaptation string) bool { return adaptation != settings.ThinkingOff })
+	if reasons := lists.Map(adapted, g.Explain); len(reasons) > 0 {
 		sentences = append(sentences, "The settings were adapted to the model: "+strings.Join(reasons, "; ")+".")
 	}
 	switched := g.Sampling.Thinking == "off"

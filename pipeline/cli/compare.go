@@ -59,8 +59,8 @@ func (a *app) namedVariants(names []string) (variants []string, err error) {
 		if err := layout.CheckRunName(name); err != nil {
 			return nil, err
 		}
-		if name != layout.Main && !slices.Contains(variants, name) {
-			variants = append(variants, name)
+		if name != layout.Main {
+			lists.Include(&variants, name)
 		}
 	}
 	return variants, nil

@@ -94,13 +94,8 @@ func namesOf(overlays []overlay) []string {
 
 func describeVariants(overlays []overlay, studies []string) (variants []Variant) {
 	for _, o := range overlays {
-		v := Variant{Name: o.name, places: o.places}
-		for _, study := range studies {
-			if _, named := o.values[study]; named {
-				v.Studies = append(v.Studies, study)
-			}
-		}
-		variants = append(variants, v)
+		named := lists.Filter(studies, func(study string) bool { return o.values[study] != nil })
+		variants = append(variants, Variant{o.name, named, o.places})
 	}
 	return variants
 }

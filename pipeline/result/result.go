@@ -185,13 +185,8 @@ func (t *Table) Levels(column string) []string {
 		return nil
 	}
 	at := t.position(column, true)
-	var levels []string
-	for _, r := range t.Rows {
-		if text := r.texts[at]; text != lineage.Pooled && !slices.Contains(levels, text) {
-			levels = append(levels, text)
-		}
-	}
-	return levels
+	levels := lists.Distinct(lists.Map(t.Rows, func(r *Row) string { return r.texts[at] }))
+	return lists.Filter(levels, func(level string) bool { return level != lineage.Pooled })
 }
 
 // position finds a column of text or of numbers, and panics if there is none.

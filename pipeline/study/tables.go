@@ -5,6 +5,7 @@ import (
 
 	"trolley/internal/engine"
 	"trolley/internal/imports"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
@@ -57,12 +58,8 @@ type Importable interface{ kind() imports.Kind }
 func (t Table[T]) kind() imports.Kind {
 	all, required := tabular.Columns[T]()
 	all, required = append(all, t.Others...), append(required, t.Others...)
-	var ids []string
-	for _, f := range frame.Fields[T]() {
-		if f.Key && f.Kind == frame.Text {
-			ids = append(ids, f.Name)
-		}
-	}
+	textKeys := lists.Filter(frame.Fields[T](), func(f frame.Field) bool { return f.Key && f.Kind == frame.Text })
+	ids := lists.Map(textKeys, func(f frame.Field) string { return f.Name })
 	return imports.Kind{Name: t.Name, Annotation: t.Annotation, All: all, Required: required, IDs: ids, Decode: t.decode}
 }
 
