@@ -40,7 +40,11 @@ func Decode(data []byte) (string, error) {
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
 		return "", errors.New("this is not a text file; save it as UTF-8")
 	}
-	return lineEnds.Replace(strings.TrimSuffix(string(text), "\x1a")), nil // DOS ends a file with Ctrl-Z
+	decoded := strings.TrimSuffix(string(text), "\x1a") // DOS ends a file with Ctrl-Z
+	if strings.Contains(decoded, "\r") {
+		decoded = lineEnds.Replace(decoded)
+	}
+	return decoded, nil
 }
 
 // Fold reduces a column name or a fixed label to its lower-case letters and
