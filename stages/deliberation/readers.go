@@ -51,7 +51,7 @@ func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
 }
 
 func callsOf(set arguments) map[string]bool {
-	return lists.Set(set.Rows(), func(x argument) string { return x.Call })
+	return lists.Members(lineage.Values(set, func(x argument) string { return x.Call }))
 }
 
 // about returns a function that finds the annotations of some arguments.

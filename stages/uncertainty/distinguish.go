@@ -107,8 +107,9 @@ func (x *analysis) confusion() *result.Table {
 			if assigned.Len() == 0 {
 				continue
 			}
+			byPrediction := lists.Group(assigned.Rows(), func(c classification) string { return c.Predicted })
 			for _, predicted := range strategies {
-				n := lists.Count(assigned.Rows(), func(c classification) bool { return c.Predicted == predicted })
+				n := len(byPrediction[predicted])
 				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", n).Set("percent", 100*float64(n)/float64(assigned.Len()))
 			}
 		}
