@@ -10,6 +10,7 @@ import (
 
 	"trolley/internal/layout"
 	"trolley/internal/lazy"
+	"trolley/internal/lists"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
@@ -18,7 +19,7 @@ import (
 
 // Journals returns the folders of a study's real and simulated calls.
 func Journals(dir workspace.Dir, study string) []string {
-	return []string{dir.Path(workspace.Runs(study)), dir.Path(workspace.SimulatedRuns(study))}
+	return lists.Map(layout.Outputs{}.Of(study).Journals(), dir.Path)
 }
 
 // A Call is a journal's record, with the file and line that hold it.
