@@ -16,9 +16,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-
 	"go.yaml.in/yaml/v3"
+
+	"trolley/internal/lists"
 )
 
 //go:embed common.yaml

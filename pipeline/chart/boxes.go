@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"trolley/internal/lists"
 )
 
 // A Box sums up a distribution. One whose Median is NaN is not drawn.

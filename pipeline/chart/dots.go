@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"trolley/internal/lists"
 )
 
 const widestLabel = 150

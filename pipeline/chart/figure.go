@@ -10,13 +10,13 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"trolley/internal/lists"
 )
 
 // Formats are the file types that Encode writes.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"trolley/internal/lists"
 )
 
 // Heatmap shows a matrix of values from 0 to Max, each written in its cell.

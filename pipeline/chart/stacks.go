@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
+
+	"trolley/internal/lists"
 )
 
 // Stacks shows in each row the parts of a whole, end to end, with their values.

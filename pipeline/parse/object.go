@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"trolley/internal/lists"
-
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"trolley/internal/lists"
 )
 
 // Invalidf returns the Failure for a reply that fits its schema but breaks a

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-
 	"go.yaml.in/yaml/v3"
+
+	"trolley/internal/lists"
 )
 
 // A Grid is every combination of the values of some parameters.

@@ -3,9 +3,9 @@ package stats
 import (
 	"math"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/gonum/mathext"
+
+	"trolley/internal/lists"
 )
 
 // A TTest is a mean with its standard error and degrees of freedom.

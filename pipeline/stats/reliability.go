@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-
 	"gonum.org/v1/gonum/floats"
+
+	"trolley/internal/lists"
 )
 
 // Reliability says how well the items of a scale agree.

@@ -11,8 +11,6 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"trolley/internal/lists"
-
 	"al.essio.dev/pkg/shellescape"
 	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize/english"
@@ -20,6 +18,8 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"trolley/internal/lists"
 )
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
