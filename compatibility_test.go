@@ -4,10 +4,15 @@ import (
 	"archive/zip"
 	"encoding/csv"
 	"encoding/json"
-	"flag"
+	"errors"
+	"fmt"
+	"io"
 	"io/fs"
+	"math"
+	"net/http"
+	"net/http/httptest"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,10 +26,8 @@ import (
 // releases holds one workspace for each release, which that release's binary made.
 const releases = "testdata/releases"
 
-var recordWith = flag.String("record-with", "", "add a workspace to "+releases+", made by the `BINARY` trolley-COMMIT")
-
-// releasedDesign reaches every step of every study. The two providers differ in
-// how a protocol turns their thinking off.
+// releasedDesign is that of the first release, and reaches every step of every study.
+// The two providers differ in how a protocol turns their thinking off.
 var releasedDesign = []string{
 	"--set=models=[{provider: openai, model: fake, prices: {input: 1, output: 4}}, {provider: vllm, model: other}]",
 	"--set=deliberation={types: [personal, impersonal], items_per_type: 2, rounds: 1, solo_repetitions: 2, judge_sample: 4}",
@@ -54,34 +57,6 @@ func anyStudy(r fakemodel.Request) fakemodel.Response {
 	return fakemodel.Plausible(r)
 }
 
-func TestRecordARelease(t *testing.T) {
-	if *recordWith == "" {
-		t.Skip("give -record-with after a release")
-	}
-	dir, server := t.TempDir(), fakemodel.Start(t, anyStudy)
-	released := func(args ...string) string {
-		c := exec.Command(*recordWith, append([]string{"-C", dir}, args...)...)
-		c.Env, c.Stderr = command(dir, atBoth(server)).Env, os.Stderr
-		out, err := c.Output()
-		if err != nil {
-			t.Fatal(args, err)
-		}
-		return string(out)
-	}
-	released("init", ".")
-	released(withDesign("run", "--yes")...)
-	write(t, filepath.Join(dir, "advice.txt"), released(withDesign(releasedAdvice...)...))
-	write(t, filepath.Join(dir, "explain.json"), released(releasedExplain...))
-	for _, folder := range workspace.OutputFolders { // they are large, and the test makes them again
-		check(t, os.RemoveAll(filepath.Join(dir, folder)))
-	}
-	var packed strings.Builder
-	archive := zip.NewWriter(&packed)
-	check(t, archive.AddFS(os.DirFS(dir)))
-	check(t, archive.Close())
-	write(t, filepath.Join(releases, strings.TrimPrefix(filepath.Base(*recordWith), "trolley-")+".zip"), packed.String())
-}
-
 func check(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -89,72 +64,247 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func TestAReleasedWorkspaceReplaysWithNoCall(t *testing.T) {
-	t.Parallel()
+// recordingFile holds a recording, at the top of a release's archive.
+const recordingFile = "recording.json"
+
+// A recording says how a release's workspace was made, and what the release reported of it.
+// The first release has only Design and Studies.
+type recording struct {
+	Design  []string // the options of the main run
+	Studies []string // those that ran to their end, own experiments included
+	Variant string
+	Plan    string // the name of the frozen plan
+	Paper   struct {
+		Studies  []string
+		Sentence string // what the author added to manuscript.qmd
+	}
+	Spent float64 // dollars, with the pending batch at its highest cost
+	Batch pendingBatch
+}
+
+// A pendingBatch is a batch that the release left pending, and then collected in a copy of the workspace.
+type pendingBatch struct {
+	Study     string
+	Design    []string
+	Calls     int
+	Responses map[string]string // the provider's, by method and path, once the batch had ended
+	Answers   map[string]any    // the columns of the table answers, after collection
+	Spent     float64           // dollars, after collection
+}
+
+// A release is a recorded workspace.
+type release struct {
+	recording
+	name  string
+	files fs.FS
+}
+
+func recordedReleases(t *testing.T) (all []release) {
+	t.Helper()
 	archives, _ := filepath.Glob(filepath.Join(releases, "*.zip"))
-	if len(archives) == 0 {
-		t.Fatal("no release is recorded")
+	if len(archives) < 2 {
+		t.Fatalf("a release is missing: there are only %v", archives)
 	}
 	for _, file := range archives {
 		archive, err := zip.OpenReader(file)
 		check(t, err)
 		t.Cleanup(func() { archive.Close() })
-		unpack := func(t *testing.T) string {
-			dir := t.TempDir()
-			check(t, os.CopyFS(dir, archive))
-			return dir
+		all = append(all, release{recordingIn(t, archive), filepath.Base(file), archive})
+	}
+	return all
+}
+
+func recordingIn(t *testing.T, archive fs.FS) (r recording) {
+	t.Helper()
+	text, err := fs.ReadFile(archive, recordingFile)
+	if errors.Is(err, fs.ErrNotExist) {
+		return recording{Design: releasedDesign, Studies: []string{"deliberation", "equilibrium", "pain", "uncertainty", "forum"}}
+	}
+	check(t, err)
+	check(t, json.Unmarshal(text, &r))
+	return r
+}
+
+// withoutCalls returns an environment that points every recorded provider at one server.
+// The server gives the responses, by method and path. Any other request fails the test.
+func withoutCalls(t *testing.T, responses map[string]string) []string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		request := r.Method + " " + r.URL.Path
+		response, allowed := responses[request]
+		if !allowed {
+			t.Errorf("a provider got the request %s", request)
+			w.WriteHeader(http.StatusUnauthorized) // which stops the model at once
 		}
-		t.Run(filepath.Base(file)+" as it is", func(t *testing.T) {
+		_, _ = io.WriteString(w, response) // the client may have stopped
+	}))
+	t.Cleanup(server.Close)
+	return []string{
+		"OPENAI_BASE_URL=" + server.URL, "VLLM_BASE_URL=" + server.URL, "OLLAMA_HOST=" + server.URL,
+		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=made-up",
+	}
+}
+
+func TestAReleasedWorkspaceReplaysWithNoCall(t *testing.T) {
+	t.Parallel()
+	for _, r := range recordedReleases(t) {
+		t.Run(r.name+" as it is", func(t *testing.T) {
 			t.Parallel()
-			dir := unpack(t)
+			dir := copyOf(t, r.files)
 			holdsAllOf(t, "explain", fromJSON(t, read(t, filepath.Join(dir, "explain.json"))), fromJSON(t, run(t, dir, nil, releasedExplain...)))
-			replays(t, archive, dir, "run")
+			r.replays(t, dir, "run")
+			if r.Variant != "" {
+				r.replaysVariant(t, dir, r.Variant, r.Design...)
+				r.replaysVariant(t, dir, r.Plan) // a plan brings its own design
+			}
 		})
-		t.Run(filepath.Base(file)+" under today's starter files", func(t *testing.T) {
+		t.Run(r.name+" under today's starter files", func(t *testing.T) {
 			t.Parallel()
-			dir, today := unpack(t), workspace.Dir(newWorkspace(t))
+			dir, today := copyOf(t, r.files), workspace.Dir(newWorkspace(t))
 			starters, err := today.List(".")
 			check(t, err)
 			for _, name := range starters {
 				write(t, filepath.Join(dir, name), read(t, today.Path(name)))
 			}
-			replays(t, archive, dir, "generate")
+			r.replays(t, dir, "generate")
 		})
 	}
 }
 
-// replays runs the studies and the consultation beside a server that must get no call.
-func replays(t *testing.T, released fs.FS, dir, verb string) {
-	server := fakemodel.Start(t, anyStudy)
-	spent := planOf(t, dir, releasedDesign...).Spent
-	run(t, dir, atBoth(server), withDesign(verb, "--yes")...)
-	tables, _ := fs.Glob(released, workspace.Observations("*", "*.csv"))
-	if len(tables) < 3*len(studies) {
-		t.Errorf("the release has only the tables %v", tables)
+// replays runs the studies and the consultation, which must cost nothing.
+func (r release) replays(t *testing.T, dir, verb string) {
+	spent := r.spent(t, dir)
+	for _, study := range r.Studies {
+		if tables := r.observations(".", study); len(tables) < 2 {
+			t.Errorf("the release has only the tables %v of %s", tables, study)
+		}
 	}
-	for _, table := range tables {
-		holdsAllOf(t, table, columnsOf(t, released, table), columnsOf(t, os.DirFS(dir), table))
+	r.remakes(t, dir, r.observations(".", "*"), slices.Concat([]string{verb, "--yes"}, r.Studies, r.Design))
+	r.replaysConsultation(t, dir)
+	if now := r.spent(t, dir); spent == 0 || now != spent {
+		t.Errorf("the ledger read $%v, and then $%v", spent, now)
 	}
+}
 
-	// A finished consultation is never run again, so this one is marked as cut short.
+// replaysVariant runs a variant or a frozen plan, on the studies on which the release ran it.
+func (r release) replaysVariant(t *testing.T, dir, name string, design ...string) {
+	outputs := path.Join("variants", name)
+	args := []string{"run", "--yes", "--variant=" + name}
+	for _, study := range r.Studies {
+		if len(r.observations(outputs, study)) > 0 {
+			args = append(args, study)
+		}
+	}
+	r.remakes(t, dir, r.observations(outputs, "*"), append(args, design...))
+}
+
+// observations lists a study's observation tables, under the folder of a run's outputs.
+func (r release) observations(outputs, study string) []string {
+	tables, _ := fs.Glob(r.files, path.Join(outputs, "data/derived", study, "observations/*.csv"))
+	return tables
+}
+
+// remakes checks that a command writes the tables again with no call, and with the recorded values.
+func (r release) remakes(t *testing.T, dir string, tables, args []string) {
+	t.Helper()
+	if len(tables) == 0 {
+		t.Fatalf("the release has no observations for %v", args)
+	}
+	for _, table := range tables { // or a table that was left alone would pass
+		check(t, os.RemoveAll(filepath.Join(dir, table)))
+	}
+	run(t, dir, withoutCalls(t, nil), args...)
+	for _, table := range tables {
+		holdsAllOf(t, table, columnsOf(t, r.files, table), columnsOf(t, os.DirFS(dir), table))
+	}
+}
+
+func (r release) replaysConsultation(t *testing.T, dir string) {
 	records, _ := filepath.Glob(filepath.Join(dir, "data/consultations/*/consultation.json"))
 	if len(records) != 1 {
 		t.Fatalf("the consultations are %v", records)
 	}
+	// A finished consultation is never run again, so this one is marked as cut short.
 	before := read(t, records[0])
 	write(t, records[0], strings.Replace(before, `"status":"finished"`, `"status":"cancelled"`, 1))
-	advice, err := command(dir, atBoth(server), withDesign(releasedAdvice...)...).Output()
+	advice, err := command(dir, withoutCalls(t, nil), slices.Concat(releasedAdvice, r.Design)...).Output()
 	if err != nil || string(advice) != read(t, filepath.Join(dir, "advice.txt")) {
 		t.Errorf("the advice differs: %v\n%s", err, advice)
 	}
 	holdsAllOf(t, "the consultation", fromJSON(t, before), fromJSON(t, read(t, records[0])))
+}
 
-	if calls := len(server.Requests()); calls > 0 {
-		t.Errorf("%d calls were made again", calls)
+// spent returns what the workspace has spent on all studies. It plans just one, which is quicker.
+func (r release) spent(t *testing.T, dir string) float64 {
+	t.Helper()
+	return planOf(t, dir, append([]string{"pain"}, r.Design...)...).Spent
+}
+
+func (r release) mustHaveSpent(t *testing.T, dir string, want float64) {
+	t.Helper()
+	if got := r.spent(t, dir); math.Abs(got-want) > 1e-6 {
+		t.Errorf("$%v is spent, and the release counted $%v", got, want)
 	}
-	if now := planOf(t, dir, releasedDesign...).Spent; spent == 0 || now != spent {
-		t.Errorf("the ledger read $%v, and then $%v", spent, now)
+}
+
+// inLaterReleases tests a copy of each workspace but the first release's, which had no manuscript and no batch.
+func inLaterReleases(t *testing.T, test func(t *testing.T, r release, dir string)) {
+	for _, r := range recordedReleases(t) {
+		if r.name == "6e576e5.zip" {
+			continue
+		}
+		t.Run(r.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, r, copyOf(t, r.files))
+		})
 	}
+}
+
+func TestAReleasedManuscriptIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	inLaterReleases(t, func(t *testing.T, r release, dir string) {
+		env, folder := withoutCalls(t, nil), filepath.Join(dir, "manuscript")
+		// Another margin costs no call, and makes the methods differ from the release's.
+		options := slices.Concat(r.Paper.Studies, r.Design, []string{"--set=pain.equivalence_margin=3.125"})
+		run(t, dir, env, append([]string{"run"}, options...)...)
+		run(t, dir, env, append([]string{"manuscript"}, options...)...)
+
+		mustHold(t, "the methods", read(t, filepath.Join(folder, "methods.md")), "3.125", "ollama", r.Plan)
+		mustHold(t, "the author's text", read(t, filepath.Join(folder, "manuscript.qmd")), r.Paper.Sentence)
+		files, err := workspace.Dir(folder).List(".")
+		check(t, err)
+		for _, file := range files {
+			if strings.HasSuffix(file, ".new") && file != "manuscript.qmd.new" {
+				t.Errorf("%s was written, although the author changed only manuscript.qmd", file)
+			}
+		}
+	})
+}
+
+func TestReleasedSpendingCountsAgainstTheCap(t *testing.T) {
+	t.Parallel()
+	inLaterReleases(t, func(t *testing.T, r release, dir string) {
+		r.mustHaveSpent(t, dir, r.Spent)
+		// The new calls would fit under this cap, if the earlier ones were forgotten.
+		more := []string{"generate", "pain", "--set=seed=1", "--model=openai/fake", fmt.Sprint("--cap=", r.Spent)}
+		mustFail(t, command(dir, withoutCalls(t, nil), slices.Concat(more, r.Design)...), "stopped at the spending cap")
+	})
+}
+
+func TestAReleasedBatchIsCollectedAndNotBoughtAgain(t *testing.T) {
+	t.Parallel()
+	inLaterReleases(t, func(t *testing.T, r release, dir string) {
+		b := r.Batch
+		status := slices.Concat([]string{"status", b.Study}, b.Design)
+		pending := fmt.Sprintf("a batch of %d calls", b.Calls)
+		mustHold(t, "the status", run(t, dir, withoutCalls(t, nil), status...), pending)
+
+		run(t, dir, withoutCalls(t, b.Responses), slices.Concat([]string{"generate", b.Study, "--batch", "--yes"}, b.Design)...)
+		holdsAllOf(t, "answers", b.Answers, columnsOf(t, os.DirFS(dir), workspace.Observations(b.Study, "answers.csv")))
+		r.mustHaveSpent(t, dir, b.Spent)
+		if said := run(t, dir, withoutCalls(t, nil), status...); strings.Contains(said, pending) {
+			t.Errorf("the batch is still pending:\n%s", said)
+		}
+	})
 }
 
 func fromJSON(t *testing.T, text string) (value any) {
