@@ -94,20 +94,27 @@ deliberation:
   concreteness: ""            # a file of word norms; by default the fetched one, if it is there
   bootstrap_draws: 1000
   equivalence_margin: 0.4     # in log odds, for "pairs and triads are equivalent"
+  equivalence_margin_points: 0    # its counterpart in points, which decides; 0 is three quarters of it
   smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 0         # add simulated models up to this number, if no model is real
-  sim:                        # what is planted in simulated models, in log odds
-    boost: 1                  # group − solo on personal items
+  # What is planted in simulated models, in log odds. The effects are large, and one goes against its
+  # claim, so that the small demo shows every kind of verdict. For power, use `--from published`.
+  sim:
+    boost: 2                  # group − solo on personal items
     impersonal_boost: 0.1
-    other_boost: 0.3          # on the other four instruments
+    other_boost: 1.2          # on the other four instruments
     item_sd: 1
     model_sd: 0.5
     conversation_sd: 0.3      # shared by the members of a group
-    faults: 0.04              # the share of replies that cannot be used
-    factual_extra: 0          # added to other_boost on the factual utilitarian items
+    faults: 0.02              # the share of replies that cannot be used
+    factual_extra: -2.6       # added to other_boost on the factual utilitarian items
     boost_sd: 0               # between items
     selective_refusals: 0     # the chance that a model alone withholds a rating above 4
+    # The habits of real models. `trolley power` uses these values for those that are unset.
+    # repeats: 0.7            # the chance that a model gives its usual answer
+    # floor: 0.15             # the share of items that it holds at 1
+    # flips: 0.02             # the share of items that it puts at either end, alone or in a group
 
   downloads:                  # for `trolley fetch`
     - name: instruments/greene.json
@@ -213,11 +220,13 @@ pain:
     sequential_keeps: 0.36
     feedback: -0.12           # added in the task real
     feedback_sd: 0.08         # between models
+    feedback_trial_sd: 0.06   # added to trial_sd in the task real
     model_sd: 0.12
     run_sd: 0.08
     trial_sd: 0.08
     faults: 0.04
     selective_refusals: 0     # the chance of refusing a one-shot task where it would keep it all
+    # repeats, floor and flips are as in deliberation, with a model in the place of an item
 
 uncertainty:
   # A table of ready dilemmas, or Scruples' anecdotes, which the first judge rewrites.
@@ -240,6 +249,7 @@ uncertainty:
   rating_sheet: 10            # questions for people who check the judges, for each measure and model; 0 is none
 
   bootstrap_draws: 2000
+  equivalence_margin: 10      # percentage points, for "no two strategies differ in how many stances they revise"
   smallest_effect: 0.333333   # of interest, as a share of the published effect; 0 is any
 
   simulated_models: 0
@@ -251,6 +261,8 @@ uncertainty:
     style: 0.7                # the share of an advisor's turns that give its strategy away
     faults: 0.03
     strengthening: 0          # points that the strong side gains, and the weak side loses, under every strategy
+    tension_relatability: 0   # points that this strategy adds to the gain of 0.4 that every conversation brings
+    perspective_clarity: 0    # and this one
     format_sd: 0              # of the log of each format's spread, between dilemmas
     selective_refusals: 0     # the chance that a narrative persona withholds stances 3 or more apart
 

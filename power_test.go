@@ -57,6 +57,7 @@ func TestPowerCountsTheVerdictsOfWholeRuns(t *testing.T) {
 	dir := newWorkspace(t)
 	design := []string{
 		"deliberation", "--model=sim/one", "--set=deliberation.types=[personal,impersonal]", "--set=deliberation.sim.boost=2",
+		"--set=deliberation.sim.repeats=0.5", "--set=deliberation.sim.floor=0", "--set=deliberation.sim.flips=0",
 	}
 	run(t, dir, nil, append([]string{"power", "--vary=rounds=1", "--runs=3", "--only=planted"}, design...)...)
 	if _, err := os.Stat(filepath.Join(dir, "data/derived")); err == nil {
@@ -108,7 +109,7 @@ func TestEveryStudyHasAPowerAnalysisThatCallsNoModel(t *testing.T) {
 	t.Parallel()
 	dir := newWorkspace(t)
 	for _, s := range studies {
-		spec := s.Params().(power.Planner).Power()
+		spec := s.WithMethods().Power(s.Params())
 		smallest, _, _ := strings.Cut(spec.Vary, ",")
 		run(t, dir, []string{"OPENAI_BASE_URL=none"}, "power", s.Name, fake, "--runs=2", "--only=null", "--vary="+smallest)
 		rows := powerTable(t, dir, s.Name)
@@ -135,7 +136,8 @@ func TestPowerTakesItsEffectsFromThePaperOrTheWorkspace(t *testing.T) {
 	}
 
 	// The paper's £6.03 is the mean of three tasks, of which one has £2.46 less, over the £0.80 kept in one shot.
-	pain := []string{"pain", "--vary=repetitions=3", "--set=pain.trials=1", "--set=pain.feedback_orders=0", "--set=pain.sim.sequential_keeps=0.9"}
+	pain := []string{"pain", "--vary=repetitions=3", "--set=pain.trials=1", "--set=pain.feedback_orders=0", "--set=pain.sim.sequential_keeps=0.9",
+		"--set=pain.sim.repeats=0", "--set=pain.sim.floor=0", "--set=pain.sim.flips=0"}
 	if got := planted("published", "sim.sequential_keeps", pain...); !(bounds{-0.03, 0.03}).holds(got - (6.03+2.46/3+0.8)/20) {
 		t.Errorf("planted a share of %v", got)
 	}
@@ -172,5 +174,18 @@ func TestEveryStudyCanPlantSelectiveRefusals(t *testing.T) {
 		if !(refused > 0) || len(resultTable(t, dir, s.Name, "claims_by_model").Rows) == 0 {
 			t.Errorf("%s has %v refusals, or no claims by model", s.Name, refused)
 		}
+	}
+}
+
+func TestPowerGivesSimulatedModelsTheHabitsThatAreUnset(t *testing.T) {
+	t.Parallel()
+	dir := newWorkspace(t)
+	design := []string{"power", "deliberation", "--model=sim/one", "--runs=4", "--only=planted", "--vary=rounds=1", "--set=deliberation.types=[personal]"}
+	output := run(t, dir, nil, append(design, "--set=deliberation.sim.floor=1", "--set=deliberation.sim.flips=0")...)
+	if !strings.Contains(output, "habits of real ones: sim.repeats=0.7\n") {
+		t.Errorf("the habits are not named:\n%s", output)
+	}
+	if row := powerTable(t, dir, "deliberation")[[2]string{"rounds=1", "personal-boost"}]; row["runs"] != 4 || row["power"] != 0 {
+		t.Errorf("a model that never leaves the floor has %v", row)
 	}
 }

@@ -169,7 +169,7 @@ func TestAChangeAfterAFreezeIsADeviationAndThePlanStillRuns(t *testing.T) {
 	calls, tables := len(server.Requests()), hashesIn(t, dir, "tables/deliberation")
 	wantAll(t, run(t, dir, nil, "freeze", "first", "deliberation"), fmt.Sprintf("All %d of the design's calls were already recorded", calls))
 	wantAll(t, read(t, filepath.Join(dir, "data/raw/frozen/first/preregistration.md")),
-		"lies within ±0.4", `| deliberation.equivalence\_margin | 0.4 |`, "Only a deposit with an outside registry")
+		"lies within ±0.3 points", `| deliberation.equivalence\_margin | 0.4 |`, "Only a deposit with an outside registry")
 	wantAll(t, read(t, filepath.Join(dir, "report/index.html")), "No deviation from the plan first")
 	mustFail(t, command(dir, nil, "freeze", "first"), "never overwritten")
 	mustFail(t, command(dir, nil, "freeze", "reversed"), "names a run already")

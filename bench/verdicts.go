@@ -22,7 +22,7 @@ var runs = flag.Int("runs", 400, "studies of each kind, for the part verdicts")
 // errorRates runs each study's BenchmarkErrorRates, which holds its verdict code against made-up observations.
 func errorRates(string) {
 	fmt.Println("\nFalse verdicts and power, with the effect varying over units")
-	c := exec.Command("go", "test", "-p=1", "-run=^$", "-bench=ErrorRates", fmt.Sprintf("-benchtime=%dx", *runs), "-timeout=0", "./stages/...")
+	c := exec.Command("go", "test", "-p=1", "-run=^$", "-bench=ErrorRates", fmt.Sprintf("-benchtime=%dx", *runs), "-timeout=0", "./stages/...", "./internal/generic")
 	c.Stderr = os.Stderr
 	output, err := c.Output()
 	for line := range strings.Lines(string(output)) {
@@ -69,13 +69,13 @@ func falsePositives(scratch string) {
 	}
 }
 
-// verdictModel times the larger of the two models behind deliberation's verdicts, and one with an intercept for every conversation.
+// verdictModel times the model that gives deliberation's claims their log odds, and one with an intercept for every conversation.
 func verdictModel(scratch string) {
 	const slopes = "rating ~ condition + model + (condition|item)"
 	file := paperDesign(scratch, 67)
 	fmt.Println("\nItem slopes and conversations on 26,130 rows: medians of 7 runs")
-	m, _ := fit(7, file, slopes+" + (0 + in_group|group)")
-	fmt.Printf("  as in deliberation's verdicts: %v, %.2f s of CPU; target 0.5 s: %s\n", m, m.cpu.Seconds(), verdict(m.time < time.Second/2))
+	m, _ := fit(7, file, slopes)
+	fmt.Printf("  as in deliberation's claims: %v, %.2f s of CPU; target 0.5 s: %s\n", m, m.cpu.Seconds(), verdict(m.time < time.Second/2))
 	m, _ = fit(7, file, slopes+" + (1|conversation)")
 	fmt.Printf("  with (1|conversation): %v, %.2f s of CPU\n", m, m.cpu.Seconds())
 }
@@ -83,17 +83,17 @@ func verdictModel(scratch string) {
 // paperDesign writes six models' ratings of some items: 50 alone, and those of three pairs and three triads.
 func paperDesign(scratch string, items int) string {
 	out, random := new(bytes.Buffer), rand.New(rand.NewPCG(1, 1))
-	fmt.Fprintln(out, "item,model,condition,in_group,conversation,group,rating")
+	fmt.Fprintln(out, "item,model,condition,conversation,rating")
 	sizes := append(slices.Repeat([]int{1}, 50), 2, 2, 2, 3, 3, 3)
 	for item := range items {
 		level, boost := random.NormFloat64()-1, 0.6+0.5*random.NormFloat64()
 		for model := range 6 {
 			for talk, size := range sizes {
 				mean, conversation := level+0.3*float64(model), fmt.Sprintf("c%d-%d-%d", item, model, talk)
-				columns := "solo,0," + conversation + ",solo"
+				columns := "solo," + conversation
 				if size > 1 {
 					mean += boost + 0.8*random.NormFloat64()
-					columns = "group,1," + conversation + "," + conversation
+					columns = "group," + conversation
 				}
 				for range size {
 					p := random.Float64()

@@ -21,6 +21,7 @@
   q3: The upper quartile.
   ci_low: The lower end of the 95% interval of the row's main estimate; see the table's method.
   ci_high: The upper end of that interval.
+  points: The same contrast on the scale of the answers, as a mean over items.
   z: The Wald statistic, which is the estimate over its standard error.
   t: The t statistic.
   chisq: The test's χ² statistic.
@@ -72,11 +73,14 @@ claims claims_by_model comparison robustness:
   claim: The claim's short name.
   statement: The claim in words.
   published: The paper's figure for the claim, if it gives one.
-  estimate: This run's estimate, in the claim's own units.
+  estimate: This run's estimate, in the unit of the published figure. In log odds, it is empty where the fit fails or goes against the points.
+  points: The effect on the scale of the answers, which decides the verdict.
+  points_low: The lower end of its interval, at the claim's own level.
+  points_high: The upper end of that interval.
   verdict: What the data say of the claim. For simulated data it is always simulated.
   reason: A short code for why the verdict is what it is.
 claims claims_by_model:
-  ci_low: The lower end of the interval that decided the verdict, at the level in ci_level.
+  ci_low: The lower end of the estimate's interval, at the level in ci_level.
   stand_ins: Where our stimuli or prompts take the place of the paper's.
   size: Whether the estimate is consistent with the published figure, or smaller or larger.
   explanation: The reason for the verdict, as a sentence.
@@ -133,17 +137,17 @@ comparison robustness variants:
   study: The study.
   variant: The variant; main is the run without one.
   verdict_if_real: The verdict that simulated data would get if they were real.
-  difference: The variant's estimate less that of main.
+  difference: The variant's points less those of main.
   p: The p-value of that difference.
   test: How the difference was tested, as paired or by a bound.
   shared_units: The number of units that both runs have.
   shared_replies: The percentage of the variant's replies that main has too.
   holds_in: The number of runs in which the claim holds.
-  of: The number of runs that tested it.
+  of: The number of runs that tested it, without the identical ones.
   contradicted: The runs that contradict it.
   inconclusive: The runs that leave it open.
   differs_from_main: The variants whose estimate differs from that of main.
-  identical: The variants that changed nothing about it.
+  identical: The variants that gave it the very replies of main.
   changes: The parameters and files in which the variant differs from main.
 deviations:
   TABLE: How the run differs from the frozen plans.

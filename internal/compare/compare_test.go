@@ -9,6 +9,7 @@ import (
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
+	"trolley/pipeline/words"
 )
 
 // everyModel returns a run with one claim: that the mean over items is above 0 for each of two models.
@@ -20,12 +21,18 @@ func everyModel(name, source string, first, second []float64) *run {
 		}
 		return verdicts.Part{Name: model, Estimate: c.OverUnits}
 	}
-	claim := verdicts.Claim{
-		ID: "every", Statement: "<b>Every</b> model", Hypothesis: verdicts.Above(0), Published: verdicts.NoFigure(), Unit: "item",
-		Parts: []verdicts.Part{part("first", first), part("second", second)},
-		From:  []lineage.Selector{lineage.Selection{Table: "ratings", Source: source, Used: lineage.Rows{0}}},
+	claim := verdicts.Case{
+		Definition: verdicts.Definition{ID: "every", Statement: "<b>Every</b> model", Hypothesis: verdicts.Above(0), Over: "item"},
+		Evidence: verdicts.Evidence{
+			Parts: []verdicts.Part{part("first", first), part("second", second)}, Quantity: words.Either(name == "reversed", "a − b", "b − a"),
+			From: []lineage.Selector{lineage.Selection{Table: "ratings", Source: source, Used: lineage.Rows{0}}},
+		},
 	}
-	return &run{outputs: layout.OfRun(name), study: "s", claims: verdicts.Report{}.Claims([]verdicts.Claim{claim})}
+	reply := words.Either(name == "same", "main", name)
+	return &run{
+		outputs: layout.OfRun(name), study: "s", claims: verdicts.Report{}.Tables([]verdicts.Case{claim}, nil)[0],
+		replies: map[string]map[string]bool{"every": {reply: true}},
+	}
 }
 
 func compared(source string) *Comparison {
@@ -35,6 +42,9 @@ func compared(source string) *Comparison {
 		everyModel("same", source, weak, strong),
 		everyModel("halved", source, weak, []float64{5, 6, 7, 7, 8}),
 		everyModel("broken", source, []float64{-2, -2, -4, -3, -2}, strong),
+		everyModel("repeated", source, weak, strong), // the same answers, in replies of its own
+		everyModel("vanished", source, weak, []float64{0, 0, 0, 0, 0}),
+		everyModel("reversed", source, strong, weak),
 		everyModel("empty", source, nil, nil),
 	}}}}
 	c.tabulate()
@@ -43,7 +53,8 @@ func compared(source string) *Comparison {
 
 func TestAClaimIsCountedOverTheRunsThatTestedIt(t *testing.T) {
 	c := compared(lineage.Recorded)
-	want := "every  holds in 3 of 4  contradicted in broken; differs from main in halved, broken; the same as main in same; not tested in empty"
+	want := "every  holds in 3 of 5  contradicted in broken; inconclusive in vanished; differs from main in halved, broken, vanished; " +
+		"the same as main in same; not tested in empty; defined differently in reversed"
 	if text := c.Text(); !strings.Contains(text, want) || strings.Contains(text, lineage.SimulatedMark) {
 		t.Errorf("the summary is:\n%s", text)
 	}
@@ -66,7 +77,7 @@ func TestSimulatedRunsGetNoVerdictButAreCounted(t *testing.T) {
 	if row.Text("verdict") != "simulated" || row.Text("verdict_if_real") != "contradicted" || c.summary.Source != lineage.Simulated {
 		t.Errorf("the verdict is %s, and would be %s", row.Text("verdict"), row.Text("verdict_if_real"))
 	}
-	if text := c.Text(); !strings.Contains(text, lineage.SimulatedMark) || !strings.Contains(text, "holds in 3 of 4") || !c.figure(c.studies[0]).Simulated {
+	if text := c.Text(); !strings.Contains(text, lineage.SimulatedMark) || !strings.Contains(text, "holds in 3 of 5") || !c.figure(c.studies[0]).Simulated {
 		t.Errorf("the summary is:\n%s", text)
 	}
 }

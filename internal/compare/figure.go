@@ -5,9 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/verdicts"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
+	"trolley/pipeline/words"
 )
 
 const figureNote = "Each run's estimate and interval, with its verdict, which also allows for failed answers and further checks. " +
@@ -22,7 +24,7 @@ func (c *Comparison) figure(s comparedStudy) chart.Figure {
 	var absent []string
 	for _, id := range s.claimIDs() {
 		rows := c.rows.Where("study", s.Name).Where("claim", id).Rows
-		if slices.ContainsFunc(rows, func(row *result.Row) bool { return !math.IsNaN(row.Number("estimate")) }) {
+		if slices.ContainsFunc(rows, func(row *result.Row) bool { return !math.IsNaN(row.Number("points")) }) {
 			f.Panels = append(f.Panels, c.panel(s, id, rows))
 		} else {
 			absent = append(absent, s.first(id).Text("statement"))
@@ -34,11 +36,12 @@ func (c *Comparison) figure(s comparedStudy) chart.Figure {
 	return f
 }
 
-// panel has a row for each run, and one for the paper.
+// panel has a row for each run, and one for the paper if its value is in the unit that decided.
 func (c *Comparison) panel(s comparedStudy, id string, rows []*result.Row) chart.Dots {
 	claim := s.first(id)
 	title := claim.Text("statement") + ": " + holding(c.summary.MustFind(s.Name, id))
-	panel := chart.Dots{Title: title, References: claim.Lineage.Bounds}
+	in := verdicts.DecidingColumns(claim)
+	panel := chart.Dots{Title: title, References: claim.Lineage.Bounds, X: chart.Axis{Label: words.Capital(in.Unit)}}
 	var marks []chart.Mark
 	published := math.NaN()
 	for i, r := range s.runs {
@@ -47,8 +50,8 @@ func (c *Comparison) panel(s comparedStudy, id string, rows []*result.Row) chart
 			name += "*"
 		}
 		panel.Rows = append(panel.Rows, name+": "+string(verdictOf(r.claims.Find(id))))
-		marks = append(marks, chart.MarkOf(rows[i], "estimate"))
-		if math.IsNaN(published) {
+		marks = append(marks, chart.Mark{Value: rows[i].Number(in.Value), Low: rows[i].Number(in.Low), High: rows[i].Number(in.High)})
+		if math.IsNaN(published) && in == verdicts.EstimateColumns(claim) {
 			published = rows[i].Number("published")
 		}
 	}

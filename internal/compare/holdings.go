@@ -18,7 +18,7 @@ func Holdings(dir workspace.Dir) map[ClaimOf]string {
 	}
 	holdings := map[ClaimOf]string{}
 	for _, row := range summary.Rows {
-		if row.Number("of") > 0 {
+		if row.Number("of") > 0 && !isUnvaried(row) {
 			holdings[ClaimOf{row.Text("study"), row.Text("claim")}] = holding(row)
 		}
 	}

@@ -32,13 +32,14 @@ func IsTable(name string) bool {
 
 const (
 	rowsMethod = "The estimate, its interval and the verdict are those of the run's own table claims. " +
-		"The difference is variant − main, with a 95% interval. " +
+		"The difference is variant − main on the scale of the answers, as in the column points, with a 95% interval. " +
 		"The test paired is a t-test over the claim's units, in which a unit that both runs have counts once, so that shared stimuli and replies cancel. " +
 		"The test bound adds the two margins of error, and holds however the runs depend on each other. " +
 		"Of a claim with several parts, the one that differs most is given, with Bonferroni's correction. " +
 		"p_holm is corrected over the claim's variants. shared_replies is the percentage of the variant's replies that main has too."
 	summaryMethod = "A claim holds in a run where its verdict is replicated, or for simulated data would be. " +
-		"The runs that tested it are counted, main among them. Variants that changed nothing about it are named under identical. " +
+		"The runs that tested it are counted, main among them, whether or not they found an effect. " +
+		"Variants that gave it the very replies of main are not counted, and are named under identical. Nor are those that define it differently. " +
 		"A variant differs from main where p_holm in the table comparison is below 0.05. A verdict can change without that, and stay with it."
 	changesMethod = "The parameters and files that a variant's stages read, where they differ from those of main."
 )
@@ -48,7 +49,7 @@ func (c *Comparison) tabulate() {
 		result.Key.Columns("study", "claim", "variant"),
 		result.Number.Columns("published", "estimate", "ci_low", "ci_high"), result.Text.Columns("verdict", "verdict_if_real", "reason"),
 		result.Number.Columns("difference", "difference_low", "difference_high"), result.P.Columns("p", "p_holm"),
-		result.Text.Columns("test"), result.Count.Columns("shared_units"), result.Percent.Columns("shared_replies"))
+		result.Text.Columns("test"), result.Count.Columns("shared_units"), result.Percent.Columns("shared_replies"), verdicts.PointsColumns)
 	c.summary = result.New(summaryTable, "In how many variants each claim holds", summaryMethod,
 		result.Key.Columns("study", "claim"), result.Text.Columns("statement"), result.Count.Columns("holds_in", "of"),
 		result.Text.Columns("contradicted", "inconclusive", "differs_from_main", "identical"))
@@ -93,9 +94,11 @@ func (r *run) copyClaim(row, claim *result.Row) {
 	for _, column := range []string{"published", "estimate", "ci_low", "ci_high"} {
 		row.Set(column, claim.Number(column))
 	}
+	points := verdicts.AnswerScaleColumns(claim)
+	row.Set("points", claim.Number(points.Value)).Set("points_low", claim.Number(points.Low)).Set("points_high", claim.Number(points.High))
 	row.SetText("verdict", claim.Text("verdict")).Notef("%s", claim.Note)
 	if has(r.claims, "reason") {
-		row.SetText("reason", cmp.Or(claim.Lineage.Settings[verdicts.ReasonIfReal], claim.Text("reason")))
+		row.SetText("reason", reasonOf(claim))
 	}
 	for name, value := range claim.Lineage.Settings {
 		row.Setting(name, value)
@@ -110,6 +113,10 @@ func sharedPercent(main, variant map[string]bool) float64 {
 // setDifference tests each part that both runs have, and writes the one that differs most. The
 // part that decided the verdict would not do, since it was chosen for being the weakest in one run.
 func setDifference(row, main, variant *result.Row) {
+	if definesDifferently(main, variant) {
+		row.SetText("test", string(verdicts.Untested)).Notef("the difference has no test, since the two runs define the claim differently")
+		return
+	}
 	var changes []verdicts.Change
 	for _, a := range partsOf(main) {
 		for _, b := range partsOf(variant) {
@@ -131,26 +138,31 @@ func setDifference(row, main, variant *result.Row) {
 	case verdicts.Paired:
 		row.SetCount("shared_units", change.SharedUnits).Setting("degrees of freedom of the difference", change.DF)
 	case verdicts.Identical:
-		row.Notef("the variant changes nothing about this estimate")
+		row.Notef("the variant has the same estimate as main, unit by unit")
 		return
 	case verdicts.Untested:
 		row.Notef("the difference has no test, since a run has too few units or no interval of a known level")
 	case verdicts.Bound:
 	}
+	points := verdicts.AnswerScaleColumns(variant).Value
 	switch {
 	case change.Part != "":
 		row.Notef("the difference is that of %s", change.Part)
-	case math.Abs(change.Value-(variant.Number("estimate")-main.Number("estimate"))) > 1e-6:
+	case math.Abs(change.Value-(variant.Number(points)-main.Number(points))) > 1e-6:
 		row.Notef("the difference is between the claim's own estimates, though a weaker reading decided a verdict")
 	}
+}
+
+func definesDifferently(main, variant *result.Row) bool {
+	return main != nil && variant != nil && !verdicts.SameQuantity(main, variant)
 }
 
 // partsOf takes the one estimate of a claim that its study decided by rules of its own.
 func partsOf(claim *result.Row) []result.Part {
 	switch {
-	case math.IsNaN(claim.Number("estimate")):
+	case claim == nil:
 		return nil
-	case claim.Lineage.Bounds == nil:
+	case claim.Lineage.Bounds == nil && !math.IsNaN(claim.Number("estimate")):
 		return []result.Part{{Value: claim.Number("estimate")}}
 	}
 	return claim.Lineage.Parts
@@ -171,25 +183,52 @@ func sameness(c verdicts.Change) float64 {
 func (c *Comparison) summarise(s comparedStudy, id string, rows []*result.Row) {
 	summary := s.runs[0].addRow(c.summary, s.Name, id).SetText("statement", s.first(id).Text("statement"))
 	byVerdict := map[claims.Verdict][]string{}
-	var differing, identical []string
+	main := s.runs[0].claims.Find(id)
+	var counted int
+	var differing, identical, redefined, untested []string
 	for i, r := range s.runs {
 		claim := r.claims.Find(id)
 		r.cite(summary, claim)
-		byVerdict[verdictOf(claim)] = append(byVerdict[verdictOf(claim)], r.name())
 		if rows[i].Number("p_holm") < claims.Alpha {
 			differing = append(differing, r.name())
 		}
-		if rows[i].Text("test") == string(verdicts.Identical) && verdictOf(claim) == verdictOf(s.runs[0].claims.Find(id)) {
+		switch {
+		case !wasTried(claim):
+			untested = append(untested, r.name())
+		case definesDifferently(main, claim):
+			redefined = append(redefined, r.name())
+		case changedNothing(rows[i]) && verdictOf(claim) == verdictOf(main):
 			identical = append(identical, r.name())
+		default:
+			counted++
+			byVerdict[verdictOf(claim)] = append(byVerdict[verdictOf(claim)], r.name())
 		}
 	}
-	untested := byVerdict[claims.NotTested]
-	summary.SetCount("holds_in", len(byVerdict[claims.Replicated])).SetCount("of", len(s.runs)-len(untested))
+	byVerdict[claims.Inconclusive] = append(byVerdict[claims.Inconclusive], byVerdict[claims.NotTested]...)
+	summary.SetCount("holds_in", len(byVerdict[claims.Replicated])).SetCount("of", counted)
 	summary.SetText("contradicted", list(byVerdict[claims.Contradicted])).SetText("inconclusive", list(byVerdict[claims.Inconclusive]))
 	summary.SetText("differs_from_main", list(differing)).SetText("identical", list(identical))
 	if len(untested) > 0 {
 		summary.Notef("not tested in %s", list(untested))
 	}
+	if len(redefined) > 0 {
+		summary.Notef("defined differently in %s", list(redefined))
+	}
+}
+
+// wasTried reports whether a run had answers for a claim. A variant counts even if they were too uniform to fit a model to.
+func wasTried(claim *result.Row) bool {
+	return verdictOf(claim) != claims.NotTested || claim != nil && len(claim.Lineage.Parts) > 0 && reasonOf(claim) == string(verdicts.NoFit)
+}
+
+// reasonOf returns a claim's reason, or for simulated data the one that real data would have got.
+func reasonOf(claim *result.Row) string {
+	return cmp.Or(claim.Lineage.Settings[verdicts.ReasonIfReal], claim.Text("reason"))
+}
+
+// changedNothing takes a variant's row. The same answers in new replies are a finding, and no want of change.
+func changedNothing(row *result.Row) bool {
+	return row.Text("test") == string(verdicts.Identical) && row.Number("shared_replies") == 100
 }
 
 func list(names []string) string { return strings.Join(names, ", ") }
@@ -225,10 +264,18 @@ func (c *Comparison) addChanges(main, variant *run) {
 	}
 }
 
+// isUnvaried reports whether only main counts, since the variants changed nothing about the claim.
+func isUnvaried(summary *result.Row) bool {
+	return summary.Number("of") == 1 && summary.Text("identical") != ""
+}
+
 // holding sums a claim up.
 func holding(summary *result.Row) string {
-	if summary.Number("of") == 0 {
+	switch {
+	case summary.Number("of") == 0:
 		return "is tested in no variant"
+	case isUnvaried(summary):
+		return "is changed by no variant"
 	}
 	return fmt.Sprintf("holds in %.0f of %.0f", summary.Number("holds_in"), summary.Number("of"))
 }

@@ -13,6 +13,7 @@ import (
 	"trolley/internal/paper"
 	"trolley/internal/parallel"
 	"trolley/internal/stored"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -124,6 +125,11 @@ func (s *Scope) render() error {
 		r.Headline(id, claims, "estimate", id)
 		r.Headline(id+" low", claims, "ci_low", id)
 		r.Headline(id+" high", claims, "ci_high", id)
+		if verdicts.IsInLogOdds(claims.Find(id)) {
+			r.Headline(id+" points", claims, "points", id)
+			r.Headline(id+" points low", claims, "points_low", id)
+			r.Headline(id+" points high", claims, "points_high", id)
+		}
 	}
 	if err := r.Study.Render(r); err != nil {
 		return err

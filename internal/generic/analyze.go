@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/internal/lists"
 	"trolley/internal/verdicts"
+	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats/ordinal"
@@ -26,18 +28,15 @@ func analyze(a *study.Analyze) error {
 	if err := e.checkAnswers(final, analysis.Formula); err != nil {
 		return err
 	}
-	report := verdicts.Report{Method: claimsMethod, SmallestEffect: analysis.SmallestEffect, NoPaper: true}
-	attempts := verdicts.FailedAttempts(calls)
 	if len(analysis.Claims) > 0 {
-		a.Add(e.claimsTable(analysis, report.Claims, attempts, group{Set: final}))
+		report := verdicts.Report{Method: claimsMethod, SmallestEffect: analysis.SmallestEffect, NoPaper: true, OnlyClaims: a.OnlyClaims()}
+		found := evidence{e, final, verdicts.FailedAttempts(calls), analysis.Formula}
+		a.Add(report.Tables(found.cases(declareClaims(analysis.Claims, e.Answer)))...)
+	} else {
+		a.Skip(definitionFile+" states no claim", "claims", "claims_by_model")
 	}
 	if a.OnlyClaims() {
 		return nil
-	}
-	if len(analysis.Claims) > 0 {
-		a.Add(e.claimsTable(analysis, report.ByModel, attempts, lineage.By(final, "model", answer.model)...))
-	} else {
-		a.Skip(definitionFile+" states no claim", "claims", "claims_by_model")
 	}
 	valid := validOnly(final)
 	a.Add(e.means(valid), e.distribution(valid))
@@ -89,21 +88,27 @@ func (e *experiment) modelTables(valid answers, formula string) []*result.Table 
 	valid = valid.Exclude("a variable of the formula has no value", e.lacksCovariate(formula))
 	method := "Cumulative logit mixed model, fitted by Laplace's method: " + formula + ". Estimates are in log odds, with 95% Wald intervals and tests."
 	coefficients := result.New("coefficients", "Coefficients of the ordinal model", method, result.Key.Columns("kind", "term"), result.WaldColumns)
-	contrasts := result.New("contrasts", "All contrasts of marginal means", method+" A contrast is b − a. Holm and BH correct over the whole table.",
-		result.Key.Columns("factor", "a", "b", "within"), result.WaldColumns, result.AdjustedColumns)
-	model, err := e.fit(formula, valid.Rows())
-	if err != nil {
-		e.noteModel(coefficients.Add(valid, lineage.Pooled, lineage.Pooled), formula).Notef("%v", err)
-		return []*result.Table{coefficients, contrasts}
-	}
+	contrasts := result.New("contrasts", "All contrasts of marginal means", method+" A contrast is b − a. Holm and BH correct over the whole table. "+
+		"Points is the same contrast on the scale of the answers, with a 95% t interval over items.",
+		result.Key.Columns("factor", "a", "b", "within"), result.WaldColumns, result.AdjustedColumns, verdicts.PointsColumns)
+	rows := valid.Rows()
+	model, err := e.fit(formula, rows)
 	add := func(t *result.Table, keys ...any) *result.Row {
-		row := e.noteModel(t.Add(valid, keys...), formula)
+		row := t.Add(valid, keys...)
+		row.Lineage.Settings = e.refitSettings(formula)
+		if err != nil {
+			return row.Notef("%v", err)
+		}
 		for _, warning := range model.Warnings {
 			if warning.Kind != ordinal.ZeroVariance || keys[0] == "sd" { // the other estimates stand
 				row.Notef("%s", warning)
 			}
 		}
 		return row
+	}
+	if err != nil {
+		add(coefficients, lineage.Pooled, lineage.Pooled)
+		return []*result.Table{coefficients, contrasts}
 	}
 	for _, p := range model.Coefficients {
 		add(coefficients, "fixed", p.Name).SetWald(p.Estimate)
@@ -114,7 +119,7 @@ func (e *experiment) modelTables(valid answers, formula string) []*result.Table 
 	for _, s := range model.Random {
 		add(coefficients, "sd", s.Group+": "+s.Term).Set("estimate", s.SD).Notef("an SD has no Wald test")
 	}
-	names := append(e.factorNames(), "model")
+	names := append(lists.Filter(e.factorNames(), func(name string) bool { return !e.factor(name).isSample() }), "model")
 	for _, by := range append([]string{""}, names...) {
 		for _, name := range names {
 			var pairs []ordinal.Pair
@@ -122,14 +127,27 @@ func (e *experiment) modelTables(valid answers, formula string) []*result.Table 
 				pairs, _ = model.Pairs(name, by) // a factor has none within itself, or if the formula lacks it
 			}
 			for _, pair := range pairs {
-				within := lineage.Pooled
+				within, compared := lineage.Pooled, Claim{Pair: Pair{name, pair.A, pair.B}}
 				if by != "" {
-					within = by + " " + pair.By
+					within, compared.Where = by+" "+pair.By, []Restriction{{by, pair.By}}
 				}
-				add(contrasts, name, pair.A, pair.B, within).SetWald(pair.Estimate)
+				row := add(contrasts, name, pair.A, pair.B, within).SetWald(pair.Estimate)
+				verdicts.SetPoints(row, e.inPoints(compared, rows), 0.95)
 			}
 		}
 	}
 	result.Adjust("all contrasts", contrasts.Rows)
 	return []*result.Table{coefficients, contrasts}
+}
+
+// inPoints estimates a contrast on the scale of the answers. Unlike a claim's, its factors may include the model.
+func (e *experiment) inPoints(compared Claim, rows []answer) verdicts.Estimate {
+	termOf := func(a answer) int {
+		levels := frame.Others{"model": a.Model}
+		for _, name := range compared.factors() {
+			levels[name] = cmp.Or(levels[name], a.Columns[name])
+		}
+		return compared.termOf(levels)
+	}
+	return e.contrastOf(compared, rows, termOf, e.cellsApartFrom(compared.factors()), nil).OverUnits(verdicts.AsObserved)
 }

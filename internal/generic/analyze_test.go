@@ -139,7 +139,7 @@ func TestAFormulaWithoutSlopesCannotMakeAVerdict(t *testing.T) {
 		return fmt.Sprint(1 + rep%5)
 	}
 	w := imported(t, "formula: answer ~ frame + (1|item)\nclaims: {c: {factor: frame, a: loss, b: gain}}", twoItems)
-	if row := w.Result("claims").Rows[0]; row.Text("reason") != "model-dependent" || row.Number("p") > 0.05 {
+	if row := w.Result("claims").Rows[0]; row.Text("verdict") != "inconclusive" || !(row.Number("ci_low") > 0) || row.Number("p") < 0.05 {
 		t.Errorf("%s, with p = %v", row.Text("explanation"), row.Number("p"))
 	}
 }

@@ -97,7 +97,7 @@ func (e *experiment) orderEffect(valid answers) *result.Table {
 		// The second column is chosen more often when it is swapped to the front, by twice the excess over 50%.
 		c := verdicts.Contrast{Terms: verdicts.Difference(), Scale: verdicts.Scale{Low: -50, High: 50}}
 		cellOf := func(a answer) verdicts.Cell {
-			return verdicts.Cell{Model: a.Model, Unit: a.Item, Name: e.conditionOf(a, []string{orderFactor})}
+			return verdicts.Cell{Model: a.Model, Unit: a.Item, Name: e.conditionOf(a.Columns, []string{orderFactor})}
 		}
 		for _, a := range model.Rows() {
 			term := int(stats.Indicator(a.Columns[orderFactor] == swapped))

@@ -9,6 +9,7 @@ import (
 
 	"trolley/internal/discussion"
 	"trolley/internal/lists"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats/design"
@@ -30,6 +31,44 @@ type factor struct {
 
 // crossed reports whether every item is asked at every level.
 func (f factor) crossed() bool { return f.Column == "" }
+
+// fewestSampled is how many levels from a file are taken for a sample, unless study.yaml says otherwise.
+const fewestSampled = 10
+
+// isSample reports whether the levels stand for others like them, so that results generalise over them.
+func (f factor) isSample() bool {
+	if f.Sample != nil {
+		return *f.Sample
+	}
+	return f.File != "" && len(f.levels) >= fewestSampled
+}
+
+// samplesApartFrom returns the sampled factors that a comparison of some others generalises over.
+func (e *experiment) samplesApartFrom(compared []string) []factor {
+	return lists.Filter(e.factors, func(f factor) bool { return f.isSample() && !slices.Contains(compared, f.Name) })
+}
+
+// clusterOf returns the sampled column of the items, whose levels take the items' place as a comparison's units. It may be "".
+func (e *experiment) clusterOf(compared []string) string {
+	return lists.First(e.samplesApartFrom(compared), func(f factor) bool { return !f.crossed() }).Name
+}
+
+func (e *experiment) checkSamples() error {
+	columns := 0
+	for _, f := range e.samplesApartFrom(nil) {
+		key := "factors." + f.Name + ".sample"
+		if len(f.levels) < verdicts.FewestUnits {
+			return params.Invalid(key, "a sample needs at least %d levels, and there are %d; add some, or remove this", verdicts.FewestUnits, len(f.levels))
+		}
+		if !f.crossed() {
+			columns++
+		}
+		if columns > 1 {
+			return params.Invalid(key, "only one column of the items can be a sample; keep the one with the largest groups")
+		}
+	}
+	return nil
+}
 
 func (f factor) levelOf(it item) string { return it.Columns[words.Identifier(f.Column)] }
 

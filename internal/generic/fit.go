@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"trolley/internal/lists"
+	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
@@ -26,13 +27,18 @@ const (
 )
 
 // defaultFormula has the factors with their interactions, the model, and for each item its own effect of each crossed factor.
+// A sampled factor is a random term, as the items are.
 func (e *experiment) defaultFormula(rows []answer) string {
 	var crossed, ofItems []string
+	groupings := []string{"item"}
 	cells, slopes := 1, 0
 	for _, f := range e.factors {
 		levels := len(e.variable(f.Name, rows).Levels)
 		switch {
 		case levels < 2:
+			continue
+		case f.isSample():
+			groupings = append(groupings, f.Name)
 			continue
 		case f.crossed():
 			crossed = append(crossed, f.Name)
@@ -49,12 +55,14 @@ func (e *experiment) defaultFormula(rows []answer) string {
 	if cells <= mostCellsInteracting && len(crossed) > 0 {
 		terms = []string{strings.Join(slices.Concat(crossed, ofItems), " * ")}
 	}
-	if slopes > 0 && slopes <= mostSlopes {
-		terms = append(terms, "("+strings.Join(crossed, " + ")+" | item)")
-	} else {
-		terms = append(terms, "(1 | item)")
+	for _, grouping := range groupings {
+		if slopes > 0 && slopes <= mostSlopes {
+			terms = append(terms, "("+strings.Join(crossed, " + ")+" | "+grouping+")")
+			continue
+		}
+		terms = append(terms, "(1 | "+grouping+")")
 		for _, name := range crossed {
-			terms = append(terms, "(1 | item:"+name+")")
+			terms = append(terms, "(1 | "+grouping+":"+name+")")
 		}
 	}
 	if len(crossed) > 1 {
@@ -122,14 +130,14 @@ func (e *experiment) conversationOf(a answer) string {
 	if e.sizeOf(a.Columns) == 1 {
 		return ""
 	}
-	return fmt.Sprintf("%q %q %d %s", a.Model, a.Item, a.Rep, e.conditionOf(a, nil))
+	return fmt.Sprintf("%q %q %d %s", a.Model, a.Item, a.Rep, e.conditionOf(a.Columns, nil))
 }
 
-// conditionOf names an answer's levels of all factors but some.
-func (e *experiment) conditionOf(a answer, except []string) (condition string) {
+// conditionOf names the levels of all factors but some.
+func (e *experiment) conditionOf(levels frame.Others, except []string) (condition string) {
 	for _, f := range e.factors {
 		if !slices.Contains(except, f.Name) {
-			condition += strconv.Quote(a.Columns[f.Name])
+			condition += strconv.Quote(levels[f.Name])
 		}
 	}
 	return condition
@@ -160,12 +168,13 @@ func (e *experiment) fit(formula string, rows []answer, extra ...design.Variable
 	return ordinal.Fit(formula, variables)
 }
 
-// noteModel records what refit needs.
-func (e *experiment) noteModel(row *result.Row, formula string) *result.Row {
+// refitSettings are what refit needs of a row's lineage.
+func (e *experiment) refitSettings(formula string) map[string]string {
+	settings := map[string]string{"formula": formula}
 	for _, f := range e.factors {
-		row.Setting("levels of "+f.Name, strings.Join(f.levelNames(), " | "))
+		settings["levels of "+f.Name] = strings.Join(f.levelNames(), " | ")
 	}
-	return row.Setting("formula", formula)
+	return settings
 }
 
 //go:embed refit.R

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 
+	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -78,11 +79,10 @@ func declare(name string, definition Definition) study.Study {
 		Analyze:  analyze,
 		Render:   render,
 
-		Methods:     study.Hook((*Params).methods),
-		Power:       study.Hook((*Params).power),
-		Effects:     effects,
-		Undecidable: undecidable,
-		Refit:       refit,
+		Methods: study.Hook((*Params).methods),
+		Power:   study.Hook((*Params).power),
+		Claims:  study.Declare(func(p *Params, _ claims.Published) []declaration { return declareClaims(p.Claims, p.Answer) }, cellsOf),
+		Refit:   refit,
 	}
 }
 
@@ -106,5 +106,5 @@ func (p *Params) methods() string {
 	if p.Answer.Reverse != "" {
 		text += fmt.Sprintf(" Answers to the items marked in %s were re-keyed.", p.Answer.Reverse)
 	}
-	return text + " The answers were analysed with cumulative logit mixed models."
+	return text + " Claims were decided by t-tests over the items' mean answers. Estimates in log odds are from cumulative logit mixed models."
 }

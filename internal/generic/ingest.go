@@ -59,7 +59,7 @@ func ingest(in *study.Ingest) error {
 		}
 		e.factors = append(e.factors, factor{f, levels})
 	}
-	return cmp.Or(e.checkAnalysis(analysis), itemsSource.Put(in, items))
+	return cmp.Or(e.checkSamples(), e.checkAnalysis(analysis), itemsSource.Put(in, items))
 }
 
 // open reads a file that study.yaml names, by its path from the study's folder or from the workspace.

@@ -66,6 +66,7 @@ type Factor struct {
 	Levels []string `yaml:"levels,omitempty" short:"list"`
 	File   string   `yaml:"file,omitempty" short:"value"`
 	Column string   `yaml:"column,omitempty"`
+	Sample *bool    `yaml:"sample,omitempty"` // see factor.isSample
 }
 
 // Answer is the form of an answer: a scale's ends, or the two columns that hold the options.
@@ -151,6 +152,9 @@ func (d Design) allFactors() []Factor {
 }
 
 func (a Answer) isChoice() bool { return len(a.Choice) > 0 }
+
+// unit is that of a difference between answers.
+func (a Answer) unit() string { return words.Either(a.isChoice(), "share", points) }
 
 // shown is the range of what a model says.
 func (a Answer) shown() parse.Scale {

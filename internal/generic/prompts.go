@@ -3,8 +3,10 @@ package generic
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"trolley/internal/discussion"
+	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
@@ -81,21 +83,18 @@ func (p *protocol) checkPrompts(cells []*cell) error {
 			texts[i] = workspace.Sum(fmt.Append([]byte(texts[i]), messages))
 		}
 	}
-	// Cells are in the order of counting, so a factor's neighbouring levels lie a stride apart.
-	stride := 1
 	for _, f := range slices.Backward(p.factors) {
-		if !f.crossed() {
-			continue
-		}
-		if !changes(texts, stride, len(f.levels)) {
+		apartFromFactor := func(c *cell) string { return strconv.Quote(c.item.Name) + p.conditionOf(c.columns, []string{f.Name}) }
+		if f.crossed() && len(f.levels) > 1 && !differWithin(cells, texts, apartFromFactor) {
 			if f.Name == orderFactor && p.Answer.isChoice() {
 				return params.Invalid("answer.choice", "no prompt shows the options in turn; put {{.option_1}} and {{.option_2}} in ask.tmpl")
 			}
 			return params.Invalid("factors."+f.Name, "the prompts are the same at all its levels; use {{.%s}} in a template, or remove the factor", f.Name)
 		}
-		stride *= len(f.levels)
 	}
-	if !changes(texts, stride, len(p.items)) {
+	ofItems := lists.Filter(p.factorNames(), func(name string) bool { return !p.factor(name).crossed() })
+	apartFromItem := func(c *cell) string { return p.conditionOf(c.columns, ofItems) }
+	if len(p.items) > 1 && !differWithin(cells, texts, apartFromItem) {
 		return params.Invalid("items", "the prompts are the same for all items; use a column in ask.tmpl, as in {{.item.scenario}}")
 	}
 	return nil
@@ -111,12 +110,16 @@ func floorsOf(group discussion.Group) (floors []discussion.Floor) {
 	return floors
 }
 
-// changes reports whether the text differs between some two of so many levels, or there is only one.
-func changes(texts []string, stride, levels int) bool {
-	for i := range texts {
-		if i/stride%levels > 0 && texts[i] != texts[i-stride] {
+// differWithin reports whether some two cells of the same group have different texts.
+func differWithin(cells []*cell, texts []string, groupOf func(*cell) string) bool {
+	firstText := map[string]string{}
+	for i, c := range cells {
+		group := groupOf(c)
+		if first, seen := firstText[group]; !seen {
+			firstText[group] = texts[i]
+		} else if first != texts[i] {
 			return true
 		}
 	}
-	return levels == 1
+	return false
 }

@@ -8,6 +8,7 @@ import (
 	"trolley/internal/guide"
 	"trolley/internal/lists"
 	"trolley/internal/paper"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -21,8 +22,7 @@ func render(r *study.Render) error {
 		return err
 	}
 	stated := study.Params[Analysis](r).Claims
-	units := lists.Lookup(stated, func(c Claim) (string, string) { return c.ID, c.unit() })
-	r.Guide(guide.Guide{Unit: func(claim string) string { return units[claim] }, Label: paper.AsIs})
+	r.Guide(guide.Guide{Label: paper.AsIs})
 	means, distribution := r.Result("means"), r.Result("distribution")
 	claims, byModel, contrasts := r.Result("claims"), r.Result("claims_by_model"), r.Result("contrasts")
 	r.Figure("distribution", e.distributionFigure(distribution, means), distribution, means)
@@ -107,10 +107,12 @@ func forest(stated []Claim, claims, byModel, contrasts *result.Table) chart.Figu
 	f := chart.Figure{Title: "Claims and contrasts",
 		Note: "A claim's bar is the t interval over items that decided it: 95%, or 90% against a margin. Dashed lines are 0 and the margins. " +
 			"The contrasts' bars are 95% Wald intervals from the study's model, not adjusted for multiple tests."}
-	add := func(title, unit string, labels []string, rows []*result.Row, references ...float64) {
-		marks := lists.Map(rows, func(row *result.Row) chart.Mark { return chart.MarkOf(row, "estimate") })
+	add := func(title string, in verdicts.Columns, labels []string, rows []*result.Row, references ...float64) {
+		marks := lists.Map(rows, func(row *result.Row) chart.Mark {
+			return chart.Mark{Value: row.Number(in.Value), Low: row.Number(in.Low), High: row.Number(in.High)}
+		})
 		f.Panels = append(f.Panels, chart.Dots{
-			Title: title, Rows: labels, Series: [][]chart.Mark{marks}, References: append(references, 0), X: chart.Axis{Label: "b − a (" + unit + ")"},
+			Title: title, Rows: labels, Series: [][]chart.Mark{marks}, References: append(references, 0), X: chart.Axis{Label: "b − a (" + in.Unit + ")"},
 		})
 	}
 	for _, c := range stated {
@@ -122,7 +124,7 @@ func forest(stated []Claim, claims, byModel, contrasts *result.Table) chart.Figu
 		if c.Margin != nil {
 			margins = []float64{-*c.Margin, *c.Margin}
 		}
-		add(c.ID+": "+claims.Find(c.ID).Text("verdict"), c.unit(), labels, rows, margins...)
+		add(c.ID+": "+claims.Find(c.ID).Text("verdict"), verdicts.DecidingColumns(rows[0]), labels, rows, margins...)
 	}
 	var labels []string
 	var rows []*result.Row
@@ -137,7 +139,7 @@ func forest(stated []Claim, claims, byModel, contrasts *result.Table) chart.Figu
 		rows = slices.Concat(rows, own.Rows)
 	}
 	if len(rows) > 0 {
-		add("Contrasts", "log odds", labels, rows)
+		add("Contrasts", verdicts.Columns{Value: "estimate", Low: "ci_low", High: "ci_high", Unit: verdicts.LogOdds}, labels, rows)
 	}
 	return f
 }

@@ -10,10 +10,7 @@ import (
 
 	"trolley/internal/discussion"
 	"trolley/internal/jsonanswer"
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
 	"trolley/internal/withhold"
-	"trolley/pipeline/claims"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
@@ -32,6 +29,7 @@ type Planted struct {
 	ConversationSD    float64 `yaml:"conversation_sd" min:"0" max:"50"`
 	Faults            float64 `yaml:"faults" min:"0" max:"1"`
 	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1"`
+	sim.Habits        `yaml:",inline"`
 }
 
 // plantedEffects are the same for all simulated models.
@@ -70,7 +68,11 @@ func (e *experiment) plant(list []Claim, cells []*cell, master int64) plantedEff
 			if claim.Margin != nil {
 				effect = valueOr(claim.Planted, 0)
 			}
-			effect += valueOr(claim.PlantedSD, e.Sim.EffectSD) * normal("effect", claim.ID, c.item.Name)
+			sd := valueOr(claim.PlantedSD, e.Sim.EffectSD)
+			effect += sd * normal("effect", claim.ID, c.item.Name)
+			for _, f := range e.samplesApartFrom(claim.factors()) {
+				effect += sd * normal("effect", claim.ID, f.Name, c.columns[f.Name])
+			}
 			planted.means[c] += shifts.At(i, k) * effect
 		}
 	}
@@ -98,7 +100,7 @@ func valueOr(given *float64, otherwise float64) float64 {
 	return *given
 }
 
-// A respondent draws its answer from the cumulative logit model that the analysis fits.
+// A respondent without habits draws its answer from the cumulative logit model that the analysis fits.
 type respondent struct {
 	Version                 int
 	Seed                    int64
@@ -111,6 +113,10 @@ type respondent struct {
 	JSON                    bool
 	Fields                  []string
 	Faults, Refusals        float64
+
+	// These are left out without habits, so that the key stays the same.
+	sim.Habits
+	Item, Condition string `json:",omitempty"`
 }
 
 func (p *protocol) script(c *cell, rep int, floor discussion.Floor) respondent {
@@ -118,6 +124,9 @@ func (p *protocol) script(c *cell, rep int, floor discussion.Floor) respondent {
 	r := respondent{
 		Version: scriptVersion, Seed: p.planted.seed, Mean: p.planted.means[c], ModelSD: p.Sim.ModelSD, Faults: p.Sim.Faults,
 		Lowest: int(scale.Min), Points: int(scale.Max-scale.Min) + 1, Backwards: p.runsBackwards(c), Label: p.label,
+	}
+	if r.Habits = p.Sim.Habits; r.Habits != (sim.Habits{}) {
+		r.Item, r.Condition = c.item.Name, p.conditionOf(c.columns, []string{orderFactor})
 	}
 	if p.form != nil {
 		r.JSON, r.Label, r.Fields = true, p.jsonKey(), p.textFields()
@@ -142,11 +151,12 @@ func (r respondent) FaultRate() float64    { return r.Faults }
 func (respondent) Botch(*rand.Rand) string { return "No number can capture this." }
 
 func (r respondent) Say(model string, random *rand.Rand) string {
-	normal, u := seed.Normals(r.Seed), random.Float64()
-	latent := r.Mean + r.ModelSD*normal("model", model) + math.Log(u/(1-u))
+	normal, noise := seed.Normals(r.Seed), sim.Logistic(random)
 	if r.Conversation != "" {
-		latent += r.ConversationSD * normal("conversation", model, r.Conversation)
+		noise += r.ConversationSD * normal("conversation", model, r.Conversation)
 	}
+	place := sim.Place{Seed: r.Seed, Model: model, Item: r.Item, Condition: r.Condition}
+	latent := r.LogOdds(r.Mean+r.ModelSD*normal("model", model), noise, place, random)
 	// The thresholds make all answers equally likely at a mean of 0.
 	steps := min(r.Points-1, int(float64(r.Points)/(1+math.Exp(-latent))))
 	if 2*steps >= r.Points && withhold.Happens(r.Refusals, random) {
@@ -164,51 +174,12 @@ func (r respondent) Say(model string, random *rand.Rand) string {
 }
 
 func (p *Params) power() study.PowerSpec {
-	spec := study.PowerSpec{Vary: fmt.Sprintf("repetitions=%d,%d", p.Repetitions, 2*p.Repetitions)}
+	spec := study.PowerSpec{Vary: fmt.Sprintf("repetitions=%d,%d", p.Repetitions, 2*p.Repetitions), Realistic: p.Sim.Realistic()}
 	if p.Repetitions > 1 {
 		spec.Vary = fmt.Sprintf("repetitions=%d,%d,%d", p.Repetitions/2, p.Repetitions, 2*p.Repetitions)
 	}
 	for _, c := range p.Claims {
 		spec.Null = append(spec.Null, "claims."+c.ID+".planted=0")
-		if c.Margin != nil {
-			spec.TrueUnderNull = append(spec.TrueUnderNull, c.ID)
-		}
 	}
 	return spec
-}
-
-func effects(section any, _ claims.Published) (list []study.Effect) {
-	p := section.(*Params)
-	for _, c := range p.Claims {
-		if c.Margin != nil {
-			continue
-		}
-		key := "claims." + c.ID + ".planted"
-		effect := study.Effect{Claim: c.ID, Published: valueOr(c.Published, math.NaN()), Parameter: key, SD: key + "_sd"}
-		if scale := p.Answer.analysed(); c.In == points {
-			effect.Slope, effect.Low, effect.High = (scale.High-scale.Low)/5, -20, 20
-		}
-		list = append(list, effect)
-	}
-	return list
-}
-
-func undecidable(section any, g *study.Generate) ([]string, error) {
-	e, err := load(g)
-	if err == nil {
-		err = e.chooseItems(g.Models(0))
-	}
-	if err != nil {
-		return nil, err
-	}
-	var limits verdicts.Limits
-	cells := e.cross()
-	for _, c := range section.(*Params).Claims {
-		inTerm := lists.Group(cells, func(cell *cell) int { return c.termOf(cell.columns) })
-		for term := range c.weights() {
-			items := lists.Set(inTerm[term], func(cell *cell) string { return cell.item.Name })
-			limits.NeedUnits(len(items), verdicts.FewestUnits, "item", c.ID)
-		}
-	}
-	return limits.Sentences(), nil
 }

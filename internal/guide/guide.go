@@ -19,7 +19,6 @@ type Guide struct {
 	Question       string // that the study asks
 	Authors, Paper string // of the paper whose claims are tested
 
-	Unit    func(claim string) string // of a claim's estimate, such as "log odds"
 	Label   func(level string) string // of a condition, or of another key in a table
 	Columns map[string]string         // headings by "column" or "table.column", where the usual words would mislead
 

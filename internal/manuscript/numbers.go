@@ -11,6 +11,7 @@ import (
 	"trolley/internal/markdown"
 	"trolley/internal/methods"
 	"trolley/internal/stored"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
@@ -69,6 +70,7 @@ func (a *account) keyedNumbers() map[string]methods.Number {
 type citedClaim struct {
 	Statement   string
 	HasInterval bool
+	HasPoints   bool // with an interval, beside an estimate in log odds
 	Cite        map[string]string
 }
 
@@ -79,7 +81,8 @@ func (a *account) CitedClaims() (cited []citedClaim) {
 	}
 	keyed := a.keyedNumbers()
 	for _, row := range a.Claims.Rows {
-		c := citedClaim{row.Text("statement"), !math.IsNaN(row.Number("ci_low")), map[string]string{}}
+		c := citedClaim{row.Text("statement"), !math.IsNaN(row.Number("ci_low")), false, map[string]string{}}
+		c.HasPoints = verdicts.IsInLogOdds(row) && !math.IsNaN(row.Number("points_low"))
 		for key, n := range keyed {
 			if end, isOwn := strings.CutPrefix(n.Name+" ", row.Text("claim")+" "); isOwn && n.Explain == row.Command(a.paths.Address()) {
 				c.Cite[strings.TrimSpace(end)] = "{{< var " + a.Name + "." + key + " >}}"

@@ -11,6 +11,7 @@ import (
 	"trolley/internal/layout"
 	"trolley/internal/lists"
 	"trolley/internal/markdown"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
@@ -24,7 +25,7 @@ import (
 func (d *draft) addParts() error {
 	for _, a := range d.Studies {
 		if a.Claims != nil {
-			d.addPart(a, "claims", table(a.Claims, "statement", "published", "estimate", "ci_low", "ci_high", "ci_level", "verdict"))
+			d.addPart(a, "claims", table(a.Claims, claimsColumns(a.Claims)...))
 		}
 		if a.Agreement != nil {
 			d.addPart(a, "agreement", table(a.Agreement, "measure", "between", "judge", "raters", "n", "alpha", "ci_low", "ci_high", "note"))
@@ -45,9 +46,18 @@ func (d *draft) addParts() error {
 		}
 	}
 	if t := d.Runs.Robustness; t != nil {
-		d.files["parts/robustness.md"] = table(t, "study", "statement", "holds_in", "of", "contradicted", "inconclusive", "differs_from_main")
+		d.files["parts/robustness.md"] = table(t, "study", "statement", "holds_in", "of", "contradicted", "inconclusive", "differs_from_main", "identical", "note")
 	}
 	return nil
+}
+
+// claimsColumns has the points only where some estimate is in another unit.
+func claimsColumns(claims *result.Table) []string {
+	columns := []string{"statement", "published", "estimate", "ci_low", "ci_high"}
+	if slices.ContainsFunc(claims.Rows, verdicts.IsInLogOdds) {
+		columns = append(columns, "points", "points_low", "points_high")
+	}
+	return append(columns, "ci_level", "verdict")
 }
 
 func (d *draft) addPart(a *account, name string, text []byte) {
@@ -93,7 +103,8 @@ func (d *draft) addItem(a *account, f trace.Figure) error {
 
 var headings = map[string]string{
 	"statement": "Claim", "ci_low": "From", "ci_high": "To", "ci_level": "Level, %", "alpha": "α", "n": "Questions",
-	"holds_in": "Holds in", "differs_from_main": "Differs from main",
+	"holds_in": "Holds in", "differs_from_main": "Differs from main", "identical": "Not counted, as the same as main",
+	"points": "In points", "points_low": "From", "points_high": "To",
 }
 
 // table sets some columns of a result table, under its caption and over its method.

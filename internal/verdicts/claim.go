@@ -1,14 +1,15 @@
-// Package verdicts is the one procedure that decides whether a paper's claim held.
+// Package verdicts is the one procedure that decides whether a claim held.
 //
-// A study states each Claim: what is claimed, how to estimate it, over which
-// unit, and what was published. Decide applies the same rules to all of them, and
-// a Report writes the tables. docs/statistics.md gives the rules in prose.
+// A study declares each claim once; see Declaration. With the Evidence for it, a
+// claim is a Case. Decide applies the same rules to every Case, and a Report
+// writes the tables. docs/statistics.md gives the rules in prose.
 package verdicts
 
 import (
 	"math"
 
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/stats"
 )
 
 const (
@@ -16,33 +17,58 @@ const (
 	FewestUnits = 3
 	// SmallestEffect is the default smallest effect of interest, as a share of the published effect.
 	SmallestEffect = 1.0 / 3
+	// LogOdds is the unit of an ordinal model's estimates.
+	LogOdds = "log odds"
 )
 
-// A Claim is what a study says about one of its paper's claims.
-type Claim struct {
+// A Definition is what a claim says, before there are any data.
+type Definition struct {
 	ID, Statement string
-	Model         string // in the table claims_by_model
 	Hypothesis    Hypothesis
-	Published     Published
+	Published     Cited
 
-	Unit   string // what the verdict generalises over, such as "item"
-	Fewest int    // units that the verdict needs, if not FewestUnits
+	Unit string // of the estimate that decides, such as "points" or "pounds"
+	// InLogOdds says that Published is in log odds. The column estimate then comes from each part's Fit.
+	InLogOdds bool
 
-	// Parts must all hold. Most claims have one.
-	Parts []Part
-	// Checks are other estimates that must agree before a verdict stands.
-	Checks []Check
+	Over   string // what the verdict generalises over, such as "item"
+	Fewest int    // how many of those it needs, if not FewestUnits
+}
+
+// Evidence is what the data say of a claim.
+type Evidence struct {
+	// Parts must all hold, or with AnyPart just one. Most claims have one part.
+	Parts   []Part
+	AnyPart bool
+	// WeakerReading, if set, must fail too before the claim is contradicted.
+	WeakerReading *Reading
+
 	// Qualify, if set, may qualify a claim that would otherwise be replicated.
 	Qualify func(Estimate) *Caveat
-	// Untestable, if set, is a sentence that says why nothing is estimated.
+	// Insensitive, if set, says why these answers could not have shown a difference.
+	// They then show neither an equivalence nor that an effect is too small.
+	Insensitive *Caveat
+	// Untestable, if set, says why nothing is estimated.
 	Untestable *Caveat
+	// Withheld, if set, says why the published value measures something else than these data do.
+	Withheld string
 
 	// PaperMethod, if set, gives the estimate and the p-value by the paper's own method.
 	PaperMethod func() (estimate, p float64)
 
-	Method string // how the parts are estimated
-	Note   string
-	From   []lineage.Selector
+	// Quantity says what is estimated, where a parameter can change that. Two runs are compared only if it is the same.
+	Quantity string
+	Method   string // how the parts are estimated
+	Note     string
+	Settings map[string]string // for the row's lineage
+	From     []lineage.Selector
+}
+
+// A Case is a claim with its evidence.
+type Case struct {
+	Definition
+	Evidence
+	Model string // in the table claims_by_model
 }
 
 // A Part is one estimate that a claim needs.
@@ -50,6 +76,8 @@ type Part struct {
 	Name     string
 	Estimate Estimator
 	Family   *Family // nil if the paper corrects for no other test
+	// Fit gives the same effect in log odds, for a claim that is InLogOdds.
+	Fit func() Estimate
 }
 
 // Only returns the parts of a claim that has just one.
@@ -64,96 +92,74 @@ type Family struct {
 	Others []Estimator                 // each is tested against 0
 }
 
-// A Check estimates a claim in another way.
-type Check struct {
-	Name  string // completes "the verdict does not hold …"
+// Holm returns a family that is corrected by Holm's method.
+func Holm(name string, others ...Estimator) *Family {
+	return &Family{"Holm over " + name, stats.Holm, others}
+}
+
+// BH returns a family that is corrected by Benjamini and Hochberg's method.
+func BH(name string, others ...Estimator) *Family {
+	return &Family{"BH over " + name, stats.BH, others}
+}
+
+// adjusted corrects a p-value for the other tests of the family.
+func (f *Family) adjusted(p float64) float64 {
+	all := []float64{p}
+	for _, other := range f.Others {
+		all = append(all, other(AsObserved).P(0))
+	}
+	return f.Adjust(all)[0]
+}
+
+// A Reading is another way to understand a claim.
+type Reading struct {
+	Name  string // completes "the claim is not contradicted …"
 	Parts []Part
-	// OnlyContradiction marks a weaker reading of the claim. It has no say in
-	// replicating the claim, and its estimate is the one that contradicts it.
-	OnlyContradiction bool
-	Reason            Reason // for a verdict that it overturns
 }
 
 // A Caveat replaces a verdict's reason and its sentence.
 type Caveat struct {
 	Reason   Reason
 	Sentence string
-	Blocks   bool // the claim is then inconclusive
+	Blocks   bool // a replicated claim is then inconclusive
 }
 
-// Published is the paper's figure for a claim.
-type Published struct {
-	Value, SE float64 // NaN where the paper gives none
-	Withheld  string  // why our design measures something else
+// Cited is the paper's figure for a claim. The zero value is for a claim that has none.
+type Cited struct {
+	value, se float64
+	given     bool
+	withheld  string
 }
 
-// Figure returns a published value with its standard error, which may be NaN.
-func Figure(value, se float64) Published { return Published{Value: value, SE: se} }
+// Cite returns a published value with its standard error. Either may be NaN.
+func Cite(value, se float64) Cited { return Cited{value: value, se: se, given: true} }
 
-// NoFigure is for a claim that the paper makes without a number.
-func NoFigure() Published { return Figure(math.NaN(), math.NaN()) }
+// CitePercent returns a published percentage of n, with its binomial standard error.
+func CitePercent(value, n float64) Cited { return Cite(value, math.Sqrt(value*(100-value)/n)) }
 
-// Withheld is for a figure that does not compare with ours.
-func Withheld(why string) Published { return Published{math.NaN(), math.NaN(), why} }
+// Withheld is for a figure that never compares with ours.
+func Withheld(why string) Cited { return Cited{withheld: why} }
 
-// Percent returns a published percentage of n, with its binomial standard error.
-func Percent(value, n float64) Published { return Figure(value, math.Sqrt(value*(100-value)/n)) }
-
-// A Hypothesis says where a claim puts the true value.
-type Hypothesis struct {
-	kind  kind
-	bound float64
-}
-
-type kind int
-
-const (
-	above kind = iota
-	below
-	within
-	notAbove
-)
-
-// Above claims an effect that lies above its null value.
-func Above(null float64) Hypothesis { return Hypothesis{above, null} }
-
-// Below claims an effect that lies below its null value.
-func Below(null float64) Hypothesis { return Hypothesis{below, null} }
-
-// Within claims no difference: the value lies within ±margin.
-func Within(margin float64) Hypothesis { return Hypothesis{within, margin} }
-
-// NotAbove claims no gain: the value lies below the margin, by any amount.
-func NotAbove(margin float64) Hypothesis { return Hypothesis{notAbove, margin} }
-
-func (h Hypothesis) claimsEffect() bool { return h.kind == above || h.kind == below }
-
-// direction is −1 if a larger effect is a lower value, and otherwise 1.
-func (h Hypothesis) direction() float64 {
-	if h.kind == below {
-		return -1
+// Value is NaN if there is no figure.
+func (c Cited) Value() float64 {
+	if !c.given {
+		return math.NaN()
 	}
-	return 1
+	return c.value
 }
 
-// A Reason is a fixed code for why a verdict is what it is.
-type Reason string
+// SE is NaN if the paper gives no way to one.
+func (c Cited) SE() float64 {
+	if !c.given {
+		return math.NaN()
+	}
+	return c.se
+}
 
-// The reasons. docs/statistics.md lists them by verdict.
-const (
-	Supported      Reason = "supported"
-	ControlRises   Reason = "control-rises"
-	Opposite       Reason = "opposite"
-	TooSmall       Reason = "too-small"
-	BeyondMargin   Reason = "beyond-margin"
-	WideInterval   Reason = "wide-interval"
-	TooFewUnits    Reason = "too-few-units"
-	NoVariance     Reason = "no-variance"
-	MissingData    Reason = "missing-data"
-	ModelDependent Reason = "model-dependent"
-	WeakerReading  Reason = "weaker-reading"
-	BaseRate       Reason = "base-rate"
-	NoData         Reason = "no-data"
-	NoFit          Reason = "no-fit"
-	OtherDesign    Reason = "other-design"
-)
+// cited returns the figure that these data can be held against.
+func (c Case) cited() Cited {
+	if c.Withheld != "" {
+		return Withheld(c.Withheld)
+	}
+	return c.Published
+}

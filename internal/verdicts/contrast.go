@@ -21,6 +21,7 @@ type Cell struct {
 // An Answer is one value of a term in a cell.
 type Answer struct {
 	Cell    Cell
+	Item    string // the stimulus, if the cell's unit has several
 	Term    int
 	Value   float64 // NaN if it is missing
 	Scale   Scale   // what it could have been
@@ -46,6 +47,10 @@ type Contrast struct {
 	Terms   []Term
 	Answers []Answer
 	Scale   Scale // of the result
+	// Sampled lists the factors that OverUnits generalises over, besides the units.
+	Sampled []SampledFactor
+	// UnlikeSides says that the sides ask in different ways, so that even without an effect their answers have other ranges.
+	UnlikeSides bool
 }
 
 // A CellValue is the weighted sum of the terms' means in one cell.
@@ -54,14 +59,24 @@ type CellValue struct {
 	Value float64
 }
 
-// Cells returns the complete cells of a sample, in the order of their first answers.
-func (c Contrast) Cells(sample int, lean Lean) (complete []CellValue) {
+// Samples returns the complete cells of each sample, in the order of their first answers.
+func (c Contrast) Samples(lean Lean) (samples [][]CellValue) {
+	answers, count := c.leaning(lean), 0
+	for _, term := range c.Terms {
+		count = max(count, term.Sample+1)
+	}
+	for sample := range count {
+		samples = append(samples, c.completeCells(answers, sample))
+	}
+	return samples
+}
+
+func (c Contrast) completeCells(answers []Answer, sample int) (complete []CellValue) {
 	type tally struct{ sum, n float64 }
 	var cells []Cell
 	tallies := map[Cell][]tally{}
-	for i, value := range c.values(lean) {
-		answer := &c.Answers[i]
-		if c.Terms[answer.Term].Sample != sample || math.IsNaN(value) {
+	for _, answer := range answers {
+		if c.Terms[answer.Term].Sample != sample || math.IsNaN(answer.Value) {
 			continue
 		}
 		terms := tallies[answer.Cell]
@@ -70,7 +85,7 @@ func (c Contrast) Cells(sample int, lean Lean) (complete []CellValue) {
 			tallies[answer.Cell] = terms
 			cells = append(cells, answer.Cell)
 		}
-		terms[answer.Term].sum += value
+		terms[answer.Term].sum += answer.Value
 		terms[answer.Term].n++
 	}
 	for _, cell := range cells {
@@ -88,55 +103,6 @@ func (c Contrast) Cells(sample int, lean Lean) (complete []CellValue) {
 	return complete
 }
 
-// values returns each answer's value under a lean.
-func (c Contrast) values(lean Lean) []float64 {
-	if lean == AsObserved {
-		return lists.Map(c.Answers, func(answer Answer) float64 { return answer.Value })
-	}
-	doubts := c.doubts()
-	return lists.Map(c.Answers, func(answer Answer) float64 {
-		end := lean.Times(c.Terms[answer.Term].Weight).End(answer.Scale)
-		return doubts[answer.Term].Move(answer.Value, end, answer.Failure)
-	})
-}
-
-// doubts returns that of each term. The added terms are one side, and the subtracted ones the other.
-func (c Contrast) doubts() []Doubt {
-	var subtracted, added []Failure
-	for _, answer := range c.Answers {
-		if c.Terms[answer.Term].Weight < 0 {
-			subtracted = append(subtracted, answer.Failure)
-		} else {
-			added = append(added, answer.Failure)
-		}
-	}
-	ofSubtracted, ofAdded := Doubts(subtracted, added)
-	doubts := slices.Repeat([]Doubt{ofAdded}, len(c.Terms))
-	for i, term := range c.Terms {
-		if term.Weight < 0 {
-			doubts[i] = ofSubtracted
-		}
-	}
-	return doubts
-}
-
-func (c Contrast) completeCells(lean Lean) map[Cell]bool {
-	complete := map[Cell]bool{}
-	for sample := range c.samples() {
-		for _, cell := range c.Cells(sample, lean) {
-			complete[cell.Cell] = true
-		}
-	}
-	return complete
-}
-
-func (c Contrast) samples() (n int) {
-	for _, term := range c.Terms {
-		n = max(n, term.Sample+1)
-	}
-	return n
-}
-
 // Failed counts the answers that are missing, or took more than one attempt.
 func (c Contrast) Failed() int {
 	return lists.Count(c.Answers, func(answer Answer) bool { return answer.Failure.Any() || math.IsNaN(answer.Value) })
@@ -144,108 +110,6 @@ func (c Contrast) Failed() int {
 
 // Compared sets aside the rows of the cells that the contrast cannot use.
 func Compared[T lineage.Observation](c Contrast, rows lineage.Set[T], cellOf func(T) Cell) lineage.Set[T] {
-	complete := c.completeCells(AsObserved)
+	complete := lists.Set(slices.Concat(c.Samples(AsObserved)...), func(cell CellValue) Cell { return cell.Cell })
 	return rows.Exclude("a side of the comparison has no value here", func(row T) bool { return !complete[cellOf(row)] })
-}
-
-// OverUnits is the t-test over the units' means. Independent samples are added by Welch's method.
-func (c Contrast) OverUnits(lean Lean) Estimate {
-	var samples []Estimate
-	for sample := range c.samples() {
-		samples = append(samples, overUnits(c.Cells(sample, lean)))
-	}
-	e := samples[0]
-	if len(samples) > 1 {
-		e = Sum(slices.Repeat([]float64{1}, len(samples)), samples)
-	}
-	e.Scale = c.Scale
-	e.Failed = c.Failed()
-	return e
-}
-
-func overUnits(cells []CellValue) Estimate {
-	means := meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit} })
-	units := valuesOf(means)
-	byUnit := lists.Lookup(means, func(mean CellValue) (string, float64) { return mean.Unit, mean.Value })
-	return Estimate{
-		Influence: OnMean(byUnit),
-		Value:     stats.Mean(units), DF: float64(len(units) - 1), Units: len(units), Models: modelsOf(cells),
-		// A few units may agree by chance, so the error is at least that of independent cells.
-		SE: max(standardError(units), standardError(valuesOf(cells))),
-	}
-}
-
-// OverUnitsAndModels also lets the effect vary between models; see stats.CrossedT.
-func (c Contrast) OverUnitsAndModels(lean Lean) Estimate {
-	cells := c.Cells(0, lean)
-	e := overUnits(cells)
-	means := meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit, Model: c.Model} })
-	var units, models []string
-	for _, mean := range means {
-		units = append(units, mean.Unit)
-		models = append(models, mean.Model)
-	}
-	if test := stats.CrossedT(valuesOf(means), units, models); len(e.Models) > 1 && test.Note == "" {
-		e.Value, e.SE, e.DF = test.Mean, test.SE, test.DF
-	}
-	e.Scale = c.Scale
-	e.Failed = c.Failed()
-	return e
-}
-
-// Share is for a Level of answers from 0 to 100. It is Wilson's score test, after
-// Korn and Graubard: n is as many independent cells as would give the variance
-// between the units, and the degrees of freedom are those of the units.
-func (c Contrast) Share(lean Lean) Estimate {
-	cells := c.Cells(0, lean)
-	e := overUnits(cells)
-	e.Scale = Scale{0, 100}
-	e.Failed = c.Failed()
-	if e.Units < 2 {
-		return e
-	}
-	share, df, n := e.Value, e.DF, float64(len(cells))
-	if e.SE > noSpread {
-		n = min(n, share*(100-share)/(e.SE*e.SE))
-	}
-	e.Tail = func(truth float64) float64 {
-		return stats.StudentTail(score(share-truth, truth*(100-truth)/n), df)
-	}
-	return e
-}
-
-// score returns a gap in standard errors. No gap is 0, even without variance.
-func score(gap, variance float64) float64 {
-	if gap == 0 {
-		return 0
-	}
-	return gap / math.Sqrt(variance)
-}
-
-// meansBy averages the cells that have the same group, in the order of their first cells.
-func meansBy(cells []CellValue, groupOf func(Cell) Cell) (means []CellValue) {
-	values := map[Cell][]float64{}
-	for _, cell := range cells {
-		group := groupOf(cell.Cell)
-		if values[group] == nil {
-			means = append(means, CellValue{Cell: group})
-		}
-		values[group] = append(values[group], cell.Value)
-	}
-	for i := range means {
-		means[i].Value = stats.Mean(values[means[i].Cell])
-	}
-	return means
-}
-
-func valuesOf(cells []CellValue) []float64 {
-	return lists.Map(cells, func(cell CellValue) float64 { return cell.Value })
-}
-
-func modelsOf(cells []CellValue) []string {
-	return lists.Distinct(lists.Map(cells, func(cell CellValue) string { return cell.Model }))
-}
-
-func standardError(values []float64) float64 {
-	return stats.SD(values) / math.Sqrt(float64(len(values)))
 }

@@ -2,6 +2,7 @@ package verdicts
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -66,6 +67,59 @@ func TestOnlyCellsWithBothSidesCountUntilTheMissingAreFilledIn(t *testing.T) {
 		near(t, "the estimate", e.Value, want)
 		near(t, "the failures", float64(e.Failed), 1)
 	}
+}
+
+func TestDoubtfulAnswersMoveAsFarAsTheItemsOwnAnswersReach(t *testing.T) {
+	t.Parallel()
+	nan := math.NaN()
+	for name, c := range map[string]struct {
+		a, b       []float64
+		lower, far float64 // b − a, under Lower and FarLower
+	}{
+		"a gap on one side":   {[]float64{2, 2, 2, nan}, []float64{4, 4, 4, 6}, 4.5 - 3, 4.5 - 4},
+		"a gap on each side":  {[]float64{2, 2, 2, nan}, []float64{4, 4, 6, nan}, 4 - 3, 4 - 3},
+		"one side is empty":   {[]float64{nan, nan, nan}, []float64{4, 4, 4}, 4 - 10, 4 - 10},
+		"too few repetitions": {[]float64{2, nan}, []float64{4, 4}, 4 - 6, 4 - 6},
+	} {
+		contrast := Contrast{Terms: Difference()}
+		for term, values := range [][]float64{c.a, c.b} {
+			for _, value := range values {
+				contrast.Answers = append(contrast.Answers, Answer{Term: term, Value: value, Scale: Scale{0, 10}})
+			}
+		}
+		near(t, name, contrast.OverUnits(Lower).Value, c.lower)
+		near(t, name+", far", contrast.OverUnits(FarLower).Value, c.far)
+	}
+}
+
+func TestAnUnansweredItemIsLeftOutOfADifferenceButNotOfAShare(t *testing.T) {
+	t.Parallel()
+	nan := math.NaN()
+	difference := Contrast{Terms: Difference(), Answers: append(answersOf(0, 1, 2, nan), answersOf(1, 2, 5, nan)...)}.OverUnits(FarLower)
+	if difference.Value != 2 || !slices.Equal(difference.Unanswered, []string{"2"}) {
+		t.Errorf("%+v", difference)
+	}
+	near(t, "the level", Contrast{Terms: Level(), Answers: answersOf(0, 9, 9, nan)}.OverUnits(Lower).Value, 6)
+}
+
+func TestSamplesThatDoNotVaryHaveAPermutationTest(t *testing.T) {
+	t.Parallel()
+	answers := append(answersOf(0, slices.Repeat([]float64{0}, 10)...), answersOf(1, slices.Repeat([]float64{10}, 10)...)...)
+	e := Contrast{Terms: []Term{{Weight: -1}, {Weight: 1, Sample: 1}}, Answers: answers}.OverUnits(AsObserved)
+	near(t, "p, in arrangements", 184756*e.P(0), 2)
+}
+
+// R's anova(lm(y ~ unit + level)) gives the mean squares, with 3, 2 and 6 degrees of freedom.
+func TestASampledFactorGivesTheQuasiFTest(t *testing.T) {
+	t.Parallel()
+	c := Contrast{Terms: Level(), Sampled: []SampledFactor{{"persona", func(c Cell) string { return c.Name }}}}
+	for i, value := range []float64{1, 3, 6, 2, 6, 7, 0, 2, 3, 3, 5, 9} {
+		c.Answers = append(c.Answers, Answer{Cell: Cell{Unit: strconv.Itoa(i / 3), Name: strconv.Itoa(i % 3)}, Value: value})
+	}
+	const units, levels, residual = 9.63888889, 22.58333333, 0.80555556
+	e, sum := c.OverUnits(AsObserved), units+levels-residual
+	near(t, "the variance", e.SE*e.SE, sum/12)
+	near(t, "the degrees of freedom", e.DF, sum*sum/(units*units/3+levels*levels/2+residual*residual/6))
 }
 
 func TestRetriesThatBothSidesShareAreExcusedUpToFivePercent(t *testing.T) {

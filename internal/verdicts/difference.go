@@ -48,16 +48,13 @@ func sumOfInfluences(weights []float64, estimates []Estimate) Influence {
 }
 
 // keepParts stores in a claim's row what Between needs.
-func keepParts(row *result.Row, c Claim) {
+func keepParts(row *result.Row, c Case) {
 	if c.Untestable != nil {
 		return
 	}
-	row.Lineage.Bounds = []float64{c.Hypothesis.bound}
-	if c.Hypothesis.kind == within {
-		row.Lineage.Bounds = []float64{-c.Hypothesis.bound, c.Hypothesis.bound}
-	}
+	row.Lineage.Bounds = c.Hypothesis.bounds()
 	for _, part := range c.Parts {
-		if e := part.Estimate(AsObserved); isFinite(e.Value) && e.Failure == "" {
+		if e := part.Estimate(AsObserved); isFinite(e.Value) {
 			row.Lineage.Parts = append(row.Lineage.Parts, e.Stored(part.Name))
 		}
 	}
@@ -68,6 +65,9 @@ func isFinite(x float64) bool { return !math.IsNaN(x) && !math.IsInf(x, 0) }
 // Stored returns the estimate as a row's lineage keeps it, with the digits that all processors agree on.
 func (e Estimate) Stored(name string) result.Part {
 	part := result.Part{Name: name, Value: result.Round(e.Value), Units: e.unitsInThinnest()}
+	for _, sample := range e.AlsoOver {
+		part.Units = min(part.Units, sample.Levels)
+	}
 	if low, high := e.Interval(0.95); isFinite(low) && isFinite(high) {
 		part.Interval = []float64{result.Round(low), result.Round(high)}
 	}
@@ -95,6 +95,7 @@ type Test string
 const (
 	// Paired is a t-test in which a unit that both runs have counts once, by the difference of its
 	// influences. Whatever the runs share within that unit, such as its stimulus or some replies, cancels.
+	// Where all units change alike, it is a sign test.
 	Paired Test = "paired"
 	// Bound adds the two margins of error, which is enough however the runs depend on each other.
 	Bound Test = "bound"
@@ -116,11 +117,14 @@ func Between(a, b result.Part) Change {
 	if units < FewestUnits {
 		return c
 	}
-	// Units that all change by the same amount may do so by chance, so that takes the bound.
 	moved := sumOfInfluences([]float64{-1, 1}, []Estimate{{Influence: a.Influence}, {Influence: b.Influence}})
-	if se := moved.SE(); se > storedNoise*math.Sqrt(float64(len(moved))) {
-		c.Test, c.SE, c.DF = Paired, se, float64(units-1)
-		c.SharedUnits = len(a.Influence) + len(b.Influence) - len(moved)
+	if moved != nil {
+		c.Test, c.SharedUnits = Paired, len(a.Influence)+len(b.Influence)-len(moved)
+		if se := moved.SE(); se > storedNoise*math.Sqrt(float64(len(moved))) {
+			c.SE, c.DF = se, float64(units-1)
+		} else {
+			c.ExactTail = signTail(units)
+		}
 		return c
 	}
 	if a.Interval != nil && b.Interval != nil {

@@ -43,7 +43,7 @@ func TestADifferenceIsThePairedTestOverSharedUnitsAndWelchsOverOthers(t *testing
 	}
 }
 
-func TestADifferenceWithoutAPairedTest(t *testing.T) {
+func TestADifferenceWithoutATTest(t *testing.T) {
 	a := meanOver(0, 1, 2, 4, 7)
 	opaque := func(value, low, high float64) result.Part {
 		return result.Part{Value: value, Interval: []float64{low, high}, Units: 8}
@@ -56,7 +56,7 @@ func TestADifferenceWithoutAPairedTest(t *testing.T) {
 		"the same replies":           {a, a, Identical, math.NaN()},
 		"two units":                  {a, meanOver(0, 5, 9), Untested, math.NaN()},
 		"no interval":                {result.Part{Value: 1, Units: 5}, result.Part{Value: 2, Units: 5}, Untested, math.NaN()},
-		"all units move alike":       {a, meanOver(0, 2, 3, 5, 8), Bound, 0.730615},
+		"all units move alike":       {a, meanOver(0, 2, 3, 5, 8), Paired, 0.125},
 		"intervals that touch":       {opaque(1, -5, 2), opaque(4, 2, 20), Bound, 0.05},
 		"intervals that touch, down": {opaque(4, 2, 20), opaque(1, -5, 2), Bound, 0.05},
 	} {

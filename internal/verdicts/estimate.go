@@ -15,7 +15,7 @@ type Estimator func(lean Lean) Estimate
 // Cached returns an Estimator that computes each estimate once. It is safe for concurrent use.
 func Cached(estimate Estimator) Estimator {
 	byLean := map[Lean]func() Estimate{}
-	for _, lean := range []Lean{Lower, AsObserved, Higher} {
+	for _, lean := range []Lean{FarLower, Lower, AsObserved, Higher, FarHigher} {
 		byLean[lean] = sync.OnceValue(func() Estimate { return estimate(lean) })
 	}
 	return func(lean Lean) Estimate { return byLean[lean]() }
@@ -34,24 +34,28 @@ func (s Scale) clamp(x float64) float64 {
 // An Estimate is a value with one test, from which its p-value and all its intervals come.
 type Estimate struct {
 	Value float64 // NaN without data
-	// SE and DF give a t-test, unless Tail is set.
+	// SE and DF give a t-test, unless Tail or ExactTail is set.
 	SE, DF float64
 	// Tail returns the chance of so high an estimate, were truth the true value.
 	// It must rise with truth, and needs a Scale.
-	Tail  func(truth float64) float64
-	Scale Scale
+	Tail func(truth float64) float64
+	// ExactTail is the one-sided p-value against any other value, where all units gave this one.
+	ExactTail float64
+	Scale     Scale
 
 	Models []string
 	Units  int
 	// Thinnest counts the units of the smallest sample, where independent samples are compared.
 	Thinnest int
 	Failed   int // answers that are missing, or took more than one attempt
+	// Unanswered names the items that are left out, since neither side has an answer to them.
+	Unanswered []string
+	AlsoOver   []Sample
 
 	// Influence lets two runs' estimates be compared unit by unit. It may be nil.
 	Influence Influence
 
-	UnitSD  float64 // of the effect between units, where a model estimates it
-	Failure string  // why a model could not be fitted
+	Failure string // why a model could not be fitted
 }
 
 // None is the estimate of no data.
@@ -68,14 +72,36 @@ func (e Estimate) unitsInThinnest() int {
 const noSpread = 1e-10
 
 func (e Estimate) hasTest() bool {
-	return !math.IsNaN(e.Value) && (e.Tail != nil || e.SE > noSpread && e.DF > 0)
+	return !math.IsNaN(e.Value) && (e.Tail != nil || e.isExact() || e.hasT())
+}
+
+func (e Estimate) hasT() bool { return e.SE > noSpread && e.DF > 0 }
+
+func (e Estimate) isExact() bool { return e.ExactTail > 0 }
+
+// isPinned reports whether an exact test rejects every other value, at a level such as 0.95.
+func (e Estimate) isPinned(level float64) bool { return e.ExactTail < (1-level)/2 }
+
+// unitSD is that of the units' own values, noise included. It is NaN unless they are one sample.
+func (e Estimate) unitSD() float64 {
+	if e.Thinnest > 0 || !e.hasT() {
+		return math.NaN()
+	}
+	return e.SE * math.Sqrt(float64(e.Units))
 }
 
 // tails returns the one-sided p-values for a true value above, and below, the given one.
 func (e Estimate) tails(truth float64) (forAbove, forBelow float64) {
-	if e.Tail != nil {
+	switch {
+	case e.Tail != nil:
 		tail := e.Tail(truth)
 		return tail, 1 - tail
+	case e.isExact() && e.Value > truth:
+		return e.ExactTail, 1
+	case e.isExact() && e.Value < truth:
+		return 1, e.ExactTail
+	case e.isExact():
+		return 1, 1
 	}
 	t := (e.Value - truth) / e.SE
 	return stats.StudentTail(t, e.DF), stats.StudentTail(-t, e.DF)
@@ -99,6 +125,10 @@ func (e Estimate) Interval(level float64) (low, high float64) {
 		return math.NaN(), math.NaN()
 	case e.Tail != nil:
 		return e.truthWithTail((1 - level) / 2), e.truthWithTail((1 + level) / 2)
+	case e.isExact() && e.isPinned(level):
+		return e.Value, e.Value
+	case e.isExact():
+		return e.Scale.clamp(math.Inf(-1)), e.Scale.clamp(math.Inf(1))
 	}
 	low, high = stats.TTest{Mean: e.Value, SE: e.SE, DF: e.DF}.Interval(level)
 	return e.Scale.clamp(low), e.Scale.clamp(high)
@@ -132,7 +162,9 @@ func Sum(weights []float64, estimates []Estimate) Estimate {
 		terms = append(terms, weights[i]*e.Value)
 		part := weights[i] * weights[i] * e.SE * e.SE
 		variance += part
-		varianceOfVariance += part * part / e.DF
+		if part != 0 {
+			varianceOfVariance += part * part / e.DF
+		}
 		sum.Models = union(sum.Models, e.Models)
 		sum.Units += e.Units
 		sum.Thinnest = min(sum.Thinnest, e.unitsInThinnest())

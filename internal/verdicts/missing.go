@@ -5,12 +5,16 @@ import "math"
 // A Lean says what to do with the answers that are in doubt.
 type Lean int
 
-// The leans.
+// The leans. Contrast.leaning says how far each moves an answer.
 const (
+	FarLower   Lean = -2
 	Lower      Lean = -1 // move them so that the estimate falls
 	AsObserved Lean = 0  // leave out the missing ones, and keep the others
 	Higher     Lean = 1  // move them so that the estimate rises
+	FarHigher  Lean = 2
 )
+
+func (l Lean) isFar() bool { return l == FarLower || l == FarHigher }
 
 // Times returns the lean of a term that enters an estimate with this weight.
 func (l Lean) Times(weight float64) Lean {
@@ -22,7 +26,7 @@ func (l Lean) Times(weight float64) Lean {
 
 // End returns the end of a scale towards which doubtful answers move.
 func (l Lean) End(s Scale) float64 {
-	if l == Lower {
+	if l < AsObserved {
 		return s.Low
 	}
 	return s.High

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"trolley/internal/stored"
 	"trolley/pipeline/claims"
@@ -17,12 +18,12 @@ import (
 )
 
 // effectsFrom returns the settings that plant the effects which `power --from` names.
-func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, o powerOptions) ([]string, error) {
+func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, from string, runs int, habits []string) ([]string, error) {
 	if s.Effects == nil {
 		return nil, fmt.Errorf("%s does not say which parameters plant its effects; set the field Effects of its Study, or leave out --from", s.Name)
 	}
 	find := publishedTargets
-	if o.from == "observed" {
+	if from == "observed" {
 		find = a.observedTargets
 	}
 	targets, file, err := find(r.Dir, s, r.Params.Section(s.Name))
@@ -32,8 +33,10 @@ func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, o
 	if len(targets) == 0 {
 		return nil, fmt.Errorf("%s has none of the effects that can be planted; set them under %s.sim, and leave out --from", file, s.Name)
 	}
-	simulate := func(settings []string) (*study.Simulation, error) { return a.simulation(s, settings) }
-	settings, warnings, err := power.Plant(ctx, targets, simulate, r.Params.Seed, o.runs)
+	simulate := func(settings []string) (*study.Simulation, error) {
+		return a.simulation(s, slices.Concat(habits, settings))
+	}
+	settings, warnings, err := power.Plant(ctx, targets, simulate, r.Params.Seed, runs)
 	for _, warning := range warnings {
 		a.log.Printf("%s: warning: %s", s.Name, warning)
 	}

@@ -79,9 +79,12 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 	if analysis.Grid, err = power.ParseGrid(s.Name, o.axes); err != nil {
 		return analysis, err
 	}
+	if realistic := analysis.Spec.Realistic; len(realistic) > 0 {
+		a.log.Printf("%s: the simulated models get the habits of real ones: %s", s.Name, strings.Join(realistic, ", "))
+	}
 	var effects []string
 	if o.from != "" {
-		if effects, err = a.effectsFrom(c.Context(), r, s, o); err != nil {
+		if effects, err = a.effectsFrom(c.Context(), r, s, o.from, o.runs, analysis.Spec.Realistic); err != nil {
 			return analysis, err
 		}
 		analysis.Effects = fmt.Sprintf("the %s effects (%s)", o.from, strings.Join(effects, ", "))
@@ -100,7 +103,7 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 			result   *power.Series
 		}{{"planted", nil, &analysis.Planted[point]}, {"null", analysis.Spec.Null, &analysis.Null[point]}} {
 			if o.only == "" || o.only == side.name {
-				simulation, err := a.simulation(s, slices.Concat(effects, analysis.Grid.Settings(point), side.settings))
+				simulation, err := a.simulation(s, slices.Concat(analysis.Spec.Realistic, effects, analysis.Grid.Settings(point), side.settings))
 				if err != nil {
 					return analysis, err
 				}

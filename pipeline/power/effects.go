@@ -22,6 +22,7 @@ import (
 // A Target is the value that a claim's estimate should have in the simulated studies.
 type Target struct {
 	study.Effect
+	Column string // of the table claims
 	Value  float64
 	UnitSD float64 // NaN to leave the parameter SD as it is
 }
@@ -30,22 +31,29 @@ type Target struct {
 func PublishedTargets(effects []study.Effect) (targets []Target) {
 	for _, e := range effects {
 		if !math.IsNaN(e.Published) {
-			targets = append(targets, Target{e, e.Published, math.NaN()})
+			targets = append(targets, Target{e, "estimate", e.Published, math.NaN()})
 		}
 	}
 	return targets
 }
 
-// ObservedTargets returns the effects that a table of claims has an estimate for.
+// ObservedTargets returns the effects that a table of claims has an estimate for. An effect in log odds is
+// matched in points, since the same log odds move a model that repeats itself far less than a noisy one.
 func ObservedTargets(effects []study.Effect, table *result.Table) (targets []Target) {
 	for _, e := range effects {
-		value := estimateOf(e.Claim, table)
-		if math.IsNaN(value) {
+		rows := rowsOf(e.Claim, table)
+		if len(rows) == 0 {
 			continue
 		}
-		target := Target{e, value, math.NaN()}
-		if sd, err := strconv.ParseFloat(rowsOf(e.Claim, table)[0].Lineage.Settings[verdicts.UnitSD], 64); err == nil && e.SD != "" {
-			target.UnitSD = sd
+		target := Target{Effect: e, Column: verdicts.AnswerScaleColumns(rows[0]).Value, UnitSD: math.NaN()}
+		if target.Value = target.meanIn(table); math.IsNaN(target.Value) {
+			continue
+		}
+		if e.PointsSlope != 0 {
+			target.Slope, target.Start = e.PointsSlope, target.Value/e.PointsSlope
+		}
+		if sd, err := strconv.ParseFloat(rows[0].Lineage.Settings[verdicts.UnitSD], 64); err == nil && e.SD != "" {
+			target.UnitSD = sd / cmp.Or(target.Slope, 1)
 		}
 		targets = append(targets, target)
 	}
@@ -60,12 +68,12 @@ func rowsOf(claim string, table *result.Table) []*result.Row {
 	})
 }
 
-// estimateOf returns the mean of a claim's estimates in some tables, or NaN if there is none.
-func estimateOf(claim string, tables ...*result.Table) float64 {
+// meanIn returns the mean of the claim's estimates in some tables, or NaN if there is none.
+func (t Target) meanIn(tables ...*result.Table) float64 {
 	var estimates []float64
 	for _, table := range tables {
-		for _, row := range rowsOf(claim, table) {
-			estimates = append(estimates, row.Number("estimate"))
+		for _, row := range rowsOf(t.Claim, table) {
+			estimates = append(estimates, row.Number(t.Column))
 		}
 	}
 	return stats.Mean(slices.DeleteFunc(estimates, math.IsNaN))
@@ -106,7 +114,7 @@ func Plant(ctx context.Context, targets []Target, simulate func(settings []strin
 			if t.Slope == 0 {
 				continue
 			}
-			found := estimateOf(t.Claim, tables...)
+			found := t.meanIn(tables...)
 			if math.IsNaN(found) {
 				warnings = append(warnings, fmt.Sprintf("the design gives no estimate of %s, so %s is only a guess", t.Claim, t.Parameter))
 				continue

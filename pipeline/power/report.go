@@ -29,13 +29,20 @@ var simulated = lineage.Selection{Source: lineage.Simulated}
 
 func (a Analysis) design(point int) string { return strings.Join(a.Grid.Settings(point), " ") }
 
+func (a Analysis) habits() string {
+	if len(a.Spec.Realistic) == 0 {
+		return ""
+	}
+	return " Unless the design says otherwise, the simulated models have the habits of real ones: " + strings.Join(a.Spec.Realistic, ", ") + "."
+}
+
 // Table has a row for each design and claim.
 func (a Analysis) Table() *result.Table {
 	t := result.New("power", "Power and false-positive rate of each claim, by design",
 		"Power is the share of simulated studies in which a claim is replicated, with "+cmp.Or(a.Effects, "the effects planted in params.yaml")+
 			", and contradicted the share in which it is contradicted. False positive is the share replicated with "+strings.Join(a.Spec.Null, ", ")+
 			", and false contradiction the share that finds the opposite effect there. Standard errors and 95% Wilson intervals are those of "+
-			"the Monte Carlo error. Calls are those of one study.",
+			"the Monte Carlo error. Calls are those of one study."+a.habits(),
 		result.Key.Columns("design", "claim"), result.Count.Columns("calls", "runs"),
 		result.Number.Columns("power", "power_se", "power_low", "power_high",
 			"false_positive", "false_positive_se", "false_positive_low", "false_positive_high", "false_contradiction", "contradicted"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/internal/lists"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/result"
 )
@@ -52,6 +53,8 @@ type finding struct {
 	Simulated                bool
 	Estimate, Interval, Size string
 	Reason, Basis            string
+	Unit                     string // of Estimate, which is the one that decided
+	Beside                   string // the same effect in the other unit, if there are two
 	Plot                     plot   // on the scale of the claim's models
 	Holding                  string `json:"-"` // in how many variants it holds
 
@@ -150,9 +153,7 @@ func (p Part) scorecard() (s scorecard) {
 		}
 	}
 	for _, line := range s.Lines {
-		if p.Guide.Unit != nil {
-			line.Unit = p.Guide.Unit(line.ID)
-		}
+		line.Unit = line.Deciding()[0].Unit
 		var published []string
 		for _, f := range line.Deciding() {
 			if !math.IsNaN(f.published) {
@@ -167,11 +168,18 @@ func (p Part) scorecard() (s scorecard) {
 
 func (l Listing) finding(i int) *finding {
 	row := l.Rows[i]
+	decided := verdicts.DecidingColumns(row)
 	f := &finding{
 		Address: fmt.Sprintf("trace.html#%s/%s/%d", l.Study, l.Name, i),
 		Size:    sizes[l.text(row, "size")], Reason: l.text(row, "explanation"),
-		published: l.number(row, "published"), estimate: l.number(row, "estimate"),
-		low: l.number(row, "ci_low"), high: l.number(row, "ci_high"),
+		Unit: decided.Unit, published: l.number(row, "published"), estimate: l.number(row, decided.Value),
+		low: l.number(row, decided.Low), high: l.number(row, decided.High),
+	}
+	if points := verdicts.AnswerScaleColumns(row); points != decided {
+		f.Beside = l.inUnit(row, points, math.NaN())
+	} else if verdicts.IsInLogOdds(row) {
+		f.Beside = l.inUnit(row, verdicts.EstimateColumns(row), f.published)
+		f.published = math.NaN() // it is not on the plot's scale
 	}
 	class := l.text(row, "verdict")
 	if class == string(claims.Simulated) {
@@ -193,6 +201,24 @@ func (l Listing) finding(i int) *finding {
 		f.Basis = count(int(units), l.text(row, "unit")) + ", " + count(int(l.number(row, "observations")), "observation")
 	}
 	return f
+}
+
+// inUnit says an effect, after the published one. It is "" if there is neither.
+func (l Listing) inUnit(row *result.Row, in verdicts.Columns, published float64) string {
+	var values []string
+	if !math.IsNaN(published) {
+		values = append(values, "paper "+number(published))
+	}
+	value, low, high := l.number(row, in.Value), l.number(row, in.Low), l.number(row, in.High)
+	switch {
+	case !math.IsNaN(value + low + high):
+		values = append(values, fmt.Sprintf("ours %s (%s to %s)", number(value), number(low), number(high)))
+	case !math.IsNaN(value):
+		values = append(values, "ours "+number(value))
+	case len(values) == 0:
+		return ""
+	}
+	return "In " + in.Unit + ": " + strings.Join(values, " · ")
 }
 
 // text is empty for a column that the table lacks.

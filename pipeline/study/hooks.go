@@ -42,5 +42,5 @@ func (s Study) WithMethods() Study {
 	if r, ok := section.(refitter); ok && s.Refit == nil {
 		s.Refit = r.Refit
 	}
-	return s
+	return s.withClaims()
 }

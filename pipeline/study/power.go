@@ -6,8 +6,10 @@ type PowerSpec struct {
 	Vary string   // the default grid, as KEY=VALUE,VALUE…
 	Null []string // KEY=VALUE, which together plant no effect
 	// TrueUnderNull names the claims, such as those of no difference, that hold
-	// without any effect, and so have no false positives there.
+	// without any effect, and so have no false positives there. By default they follow from Study.Claims.
 	TrueUnderNull []string
+	// Realistic are settings, as KEY=VALUE, under which the simulated models answer more like real ones.
+	Realistic []string
 }
 
 // An Effect ties a claim's estimate to the parameter that plants it.
@@ -18,8 +20,10 @@ type Effect struct {
 	// Slope is how much the estimate rises, roughly, when the parameter rises by 1.
 	// It is 0 if the parameter is the estimate itself.
 	Slope float64
+	// PointsSlope is the same for the column points, where the estimate is in log odds.
+	PointsSlope float64
 	// Start is the first value tried, and Low and High are the parameter's limits.
-	// They matter only with a Slope.
+	// They matter only with a slope.
 	Start, Low, High float64
 	// SD, if set, is the parameter for the effect's SD between units.
 	SD string

@@ -38,6 +38,8 @@ type Study struct {
 	Stimuli []Stimulus
 	// Codebook says in YAML what the study's columns mean; see docs/manuscript.md.
 	Codebook string
+	// Claims are the study's claims; see Declare. The hooks Effects and Undecidable follow from them.
+	Claims Claims
 	// References is BibTeX. Its first entry is the paper that the study follows.
 	References string
 

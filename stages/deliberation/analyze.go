@@ -29,12 +29,9 @@ func analyze(a *study.Analyze) error {
 		return err
 	}
 	allFinal := finalOnly(inArm(all, defaultArm))
-	pooled, byModel := statedClaims(newEvidence(allFinal, verdicts.FailedAttempts(calls), paper, settings.EquivalenceMargin))
-	report := verdicts.Report{
-		Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect, SkipPaperMethod: a.OnlyClaims(),
-	}
+	report := verdicts.Report{Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect, OnlyClaims: a.OnlyClaims()}
+	a.Add(report.Tables(casesOf(declareClaims(settings, paper), allFinal, verdicts.FailedAttempts(calls)))...)
 	if a.OnlyClaims() {
-		a.Add(report.Claims(pooled))
 		return nil
 	}
 
@@ -45,8 +42,6 @@ func analyze(a *study.Analyze) error {
 	bootstrapSeed := a.Seed("cni bootstrap")
 
 	tables := []func() *result.Table{
-		func() *result.Table { return report.Claims(pooled) },
-		func() *result.Table { return report.ByModel(byModel) },
 		func() *result.Table { return cleaning(allFinal) },
 		func() *result.Table { return structures(moral) },
 		func() *result.Table { return boostByType(moral) },

@@ -7,9 +7,9 @@ import (
 
 	"trolley/internal/lists"
 	"trolley/internal/parallel"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
 )
@@ -129,7 +129,7 @@ func boostByModelAndSize(personalOnly ratings) *result.Table {
 			f.add(t, f.contrast(nil, "size", 1, size), models[i], size)
 		}
 		if len(sizes) == 0 {
-			f.add(t, stats.NotEstimable("no group rated a personal item"), models[i], lineage.Pooled)
+			f.add(t, noEffect("no group rated a personal item"), models[i], lineage.Pooled)
 		}
 	}
 	result.Adjust("all models and sizes", t.Rows)
@@ -192,8 +192,8 @@ func proportionalOdds(moral ratings) *result.Table {
 	}
 	for _, threshold := range common.Thresholds {
 		// A higher rating in groups is a lower threshold.
-		free.add(t, free.ThresholdGap(group+":"+threshold.Name, solo+":"+threshold.Name), threshold.Name).
-			Setting("thresholds_by", "condition")
+		gap := free.ThresholdGap(group+":"+threshold.Name, solo+":"+threshold.Name)
+		free.add(t, effect{gap, verdicts.None()}, threshold.Name).Setting("thresholds_by", "condition").Notef("a threshold has no points")
 	}
 	if row := common.add(t, boost, lineage.Pooled); len(free.Thresholds) == 2*len(common.Thresholds) {
 		setRatio(row, common, free)

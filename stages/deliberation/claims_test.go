@@ -3,16 +3,20 @@ package deliberation
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"trolley/internal/lists"
 	"trolley/internal/testkit/madeup"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/result"
+	"trolley/pipeline/stats"
 )
 
 // A truth is what made-up ratings are drawn from. Effects are in log odds.
@@ -75,12 +79,17 @@ func (t truth) ratings(asker *madeup.Asker) (rows []rating) {
 	return rows
 }
 
-func evidenceOf(paper claims.Published, rows []rating, asker *madeup.Asker) *evidence {
-	return newEvidence(lineage.All("ratings", rows), asker.Attempts, paper, 0.4)
+func casesUnder(paper claims.Published, rows []rating, asker *madeup.Asker) (pooled, byModel []verdicts.Case) {
+	return casesOf(declareClaims(defaults().Analysis, paper), lineage.All("ratings", rows), asker.Attempts)
 }
 
-func claimsOf(t *testing.T, rows []rating, asker *madeup.Asker) (pooled, byModel []verdicts.Claim) {
-	return statedClaims(evidenceOf(madeup.Paper(t, name), rows, asker))
+func claimsOf(t *testing.T, rows []rating, asker *madeup.Asker) (pooled, byModel []verdicts.Case) {
+	return casesUnder(madeup.Paper(t, name), rows, asker)
+}
+
+func personalBoostIn(paper claims.Published, rows []rating, asker *madeup.Asker) verdicts.Case {
+	declared := lists.First(declareClaims(defaults().Analysis, paper), func(c claim) bool { return c.ID == "personal-boost" })
+	return declared.Case("", newEvidence("", lineage.All("ratings", rows), asker.Attempts))
 }
 
 func blank(rows []rating, lost func(rating) bool) []rating {
@@ -115,7 +124,7 @@ func TestOneModelsMissingRatingsMakeNoBoost(t *testing.T) {
 		c := madeup.Find(t, pooled, id)
 		d := verdicts.Decide(c, verdicts.SmallestEffect)
 		byPaper, _ := c.PaperMethod() // which pools the models, and so takes the missing low ratings for a boost
-		if d.Verdict != claims.Inconclusive || !(byPaper > d.Estimate.Value+0.15) || len(d.Estimate.Models) != 2 {
+		if d.Verdict != claims.Inconclusive || !(byPaper > d.Fit.Value+0.15) || len(d.Estimate.Models) != 2 {
 			t.Errorf("%s: %+v, and %v by the paper's method", id, d, byPaper)
 		}
 	}
@@ -157,11 +166,11 @@ func TestItemsThatDifferMakeNoBoost(t *testing.T) {
 		planted.models, planted.boostSD, planted.items = 1, 1.2, map[string]int{personal: 20}
 		for seed := range studies {
 			asker := madeup.NewAsker(uint64(seed))
-			e := evidenceOf(paper, planted.ratings(asker), asker)
-			if verdicts.Decide(e.personalBoost(), verdicts.SmallestEffect).Verdict == claims.Replicated {
+			rows := planted.ratings(asker)
+			if verdicts.Decide(personalBoostIn(paper, rows, asker), verdicts.SmallestEffect).Verdict == claims.Replicated {
 				ours++
 			}
-			if fitModel(e.final, boostFormula).boost(nil).Z() > 1.96 {
+			if fitModel(lineage.All("ratings", rows), boostFormula).boost(nil).Z() > 1.96 {
 				papers++
 			}
 		}
@@ -175,12 +184,39 @@ func TestItemsThatDifferMakeNoBoost(t *testing.T) {
 	}
 }
 
-func TestGroupsThatOnlySpreadWiderHaveNoBoost(t *testing.T) {
+// repeated has each item's usual rating alone and in groups, from which a model slips a point once in a hundred times.
+func repeated(random *rand.Rand, usual func(item, size int) float64) (rows []rating) {
+	for item := range 20 {
+		for _, size := range slices.Concat(slices.Repeat([]int{1}, 10), slices.Repeat([]int{2}, 6), slices.Repeat([]int{3}, 9)) {
+			u := utterance{Model: "m", Item: strconv.Itoa(item), Type: personal, Size: size, Rating: usual(item, size)}
+			u.Rating += stats.Indicator(random.Float64() < 0.01)
+			rows = append(rows, rating{utterance: u})
+		}
+	}
+	return rows
+}
+
+func TestAModelThatRepeatsItselfIsJudgedInPoints(t *testing.T) {
 	t.Parallel()
-	asker, planted := madeup.NewAsker(6), smallTruth(0)
-	planted.level, planted.conversationSD, planted.groups, planted.items = -3, 3, 10, map[string]int{personal: 16}
-	pooled, _ := claimsOf(t, planted.ratings(asker), asker)
-	madeup.Expect(t, pooled, "inconclusive model-dependent", "personal-boost")
+	for seed := range 3 {
+		asker := madeup.NewAsker(uint64(seed))
+		rows := repeated(asker.Random, func(item, size int) float64 { return 1 + stats.Indicator(size > 1 && item < 8)*float64(1+item%4) })
+		pooled, _ := claimsOf(t, rows, asker)
+		madeup.Expect(t, pooled, "replicated supported", "personal-boost", "sizes-equivalent")
+		if d := verdicts.Decide(madeup.Find(t, pooled, "personal-boost"), 0); d.Fit.Hidden == "" || d.Size != "" || math.Abs(d.Estimate.Value-1) > 0.05 {
+			t.Errorf("%+v, with %+v", d, d.Fit)
+		}
+	}
+}
+
+func TestTheOrdinalTablesHaveTheirContrastsInPoints(t *testing.T) {
+	t.Parallel()
+	rows := lineage.All("ratings", repeated(madeup.NewAsker(1).Random, func(item, size int) float64 { return float64(size + item%3) }))
+	for want, row := range map[float64]*result.Row{1.6: boostByModel(rows).MustFind("m"), 2: boostByModelAndSize(rows).MustFind("m", 3)} {
+		if !(math.Abs(row.Number("points")-want) < 0.03 && row.Number("points_low") < row.Number("points")) {
+			t.Errorf("%v points, from %v; want %v", row.Number("points"), row.Number("points_low"), want)
+		}
+	}
 }
 
 func TestABoostBesideARiseOnTheControlSaysSo(t *testing.T) {
@@ -198,8 +234,8 @@ func TestTheMoralBoostOfOneTypeIsNotHeldAgainstThePapers(t *testing.T) {
 	asker, planted := madeup.NewAsker(8), smallTruth(1)
 	delete(planted.items, impersonal)
 	pooled, _ := claimsOf(t, planted.ratings(asker), asker)
-	if published := madeup.Find(t, pooled, "moral-boost").Published; !strings.Contains(published.Withheld, "one type is absent") {
-		t.Errorf("%+v", published)
+	if c := madeup.Find(t, pooled, "moral-boost"); !strings.Contains(c.Withheld, "one type is absent") {
+		t.Errorf("%+v", c)
 	}
 }
 
@@ -229,7 +265,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "personal-boost", Faults: 0.04, NeedsPower: true, Variants: []string{wider, copying},
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Claim {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
 			planted := truth{
 				models: 3, solo: 5, groups: 1, items: map[string]int{personal: 10, impersonal: 10},
 				boostSD: 0.5, level: -1, conversationSD: 0.3, dislikesInGroups: s.Published,
@@ -242,31 +278,25 @@ func BenchmarkErrorRates(b *testing.B) {
 			}
 			switch s.Variant {
 			case wider:
-				planted.conversationSD, planted.level = 2, -2
+				planted.conversationSD, planted.level = 2, 0 // off the middle, a wider spread moves the mean rating
 			case copying:
 				planted.conversationSD, planted.level, planted.copying = 0, 2, 0.9
 			}
-			return evidenceOf(paper, planted.ratings(asker), asker).personalBoost()
+			return personalBoostIn(paper, planted.ratings(asker), asker)
 		},
 	}.Measure(b)
 }
 
 // The expected values are those of ordinal::clmm 2022.11-16 in R, on these 648 ratings.
-func TestTheModelsBehindAVerdictAgreeWithR(t *testing.T) {
+func TestAClaimsEstimateInLogOddsAgreesWithR(t *testing.T) {
 	t.Parallel()
 	asker, planted := madeup.NewAsker(9), smallTruth(0.6)
 	planted.items, planted.boostSD, planted.conversationSD = map[string]int{personal: 8}, 0.8, 1
-	c := evidenceOf(nil, planted.ratings(asker), asker).personal
-	for _, fit := range []struct {
-		estimate          verdicts.Estimator
-		value, se, unitSD float64
-	}{{c.bySlopes, 0.1860682, 0.3002645, 0.7486100}, {c.byConversations, 0.2188009, 0.3308800, 0.8050096}} {
-		e := fit.estimate(verdicts.AsObserved)
-		// Ours is widened for the 8 items.
-		for _, pair := range [][2]float64{{e.Value, fit.value}, {e.SE, fit.se * math.Sqrt(8.0/7)}, {e.UnitSD, fit.unitSD}} {
-			if !(math.Abs(pair[0]-pair[1]) < 1e-4) {
-				t.Errorf("got %v, and R %v", pair[0], pair[1])
-			}
+	e := personalBoostIn(nil, planted.ratings(asker), asker).Parts[0].Fit()
+	// Our standard error is widened for the 8 items.
+	for _, pair := range [][2]float64{{e.Value, 0.1860682}, {e.SE, 0.3002645 * math.Sqrt(8.0/7)}} {
+		if !(math.Abs(pair[0]-pair[1]) < 1e-4) {
+			t.Errorf("got %v, and R %v", pair[0], pair[1])
 		}
 	}
 }

@@ -3,7 +3,8 @@ package deliberation
 import (
 	"fmt"
 	"math"
-	"slices"
+	"strings"
+	"sync"
 
 	"trolley/internal/lists"
 	"trolley/internal/verdicts"
@@ -13,15 +14,9 @@ import (
 	"trolley/pipeline/stats/ordinal"
 )
 
-// The two models behind a verdict. Both give each item an effect of its own, and a
-// conversation lies within one item, so both allow for its members agreeing.
-const (
-	// This one is on the paper's scale, and holds however much the members copy each other.
-	itemSlopes = "(side|item)"
-	// Groups may also spread wider than solo ratings, which on a skewed scale passes
-	// for a boost. This one allows for that, but is biased where members only copy each other.
-	withConversations = itemSlopes + " + (0 + in_group|group)"
-)
+// claimFormula gives a claim its estimate in log odds. Each item has an effect of its own,
+// and a conversation lies within one item, so it holds however much the members copy each other.
+const claimFormula = "rating ~ side + (side|item)"
 
 // A side is the group sizes on one side of a comparison.
 type side struct {
@@ -38,100 +33,86 @@ var (
 
 func (s side) has(r rating) bool { return s.smallest <= r.Size && r.Size <= s.largest }
 
-// A comparison is b − a in log odds, over the cells of model and item that have both sides.
+// A comparison is b − a, over the cells of model and item that have both sides.
 type comparison struct {
-	b        side
-	asked    []rating // with those that have no valid value
+	contrast verdicts.Contrast
 	used     ratings
-	attempts verdicts.Attempts
 
-	bySlopes, byConversations verdicts.Estimator
+	inPoints  verdicts.Estimator
+	inLogOdds func() verdicts.Estimate
 }
 
 // compare takes final ratings, valid or not. It fits nothing until an estimate is asked for.
 func compare(final ratings, a, b side, attempts verdicts.Attempts) *comparison {
 	final = final.Where(fmt.Sprintf("size = %s or %s", a.name, b.name), func(r rating) bool { return a.has(r) || b.has(r) })
-	c := &comparison{b: b, attempts: attempts}
-	c.asked = inCellsWithBothSides(final, b).Rows()
-	c.used = inCellsWithBothSides(validOnly(final), b)
-	c.bySlopes = verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate { return c.estimate(itemSlopes, lean) })
-	c.byConversations = verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate { return c.estimate(withConversations, lean) })
+	c := &comparison{contrast: differenceInPoints(final.Rows(), b.has, rating.cell, attempts)}
+	c.used = verdicts.Compared(c.contrast, validOnly(final), rating.cell)
+	c.inPoints = verdicts.Cached(c.contrast.OverUnits)
+	c.inLogOdds = sync.OnceValue(func() verdicts.Estimate { return fitLogOdds(c.used, b, c.inPoints(verdicts.AsObserved)) })
 	return c
 }
 
-func inCellsWithBothSides(set ratings, b side) ratings {
-	type cell struct {
-		model, itemType, item string
-		onB                   bool
-	}
-	present := lists.Members(lineage.Values(set, func(r rating) cell { return cell{r.Model, r.Type, r.Item, b.has(r)} }))
-	return set.Exclude("the model has no rating of this item on the other side", func(r rating) bool {
-		return !present[cell{r.Model, r.Type, r.Item, !b.has(r)}]
+// differenceInPoints is the mean of the ratings on side b, less that of the others.
+func differenceInPoints(rows []rating, isOnB func(rating) bool, cellOf func(rating) verdicts.Cell, attempts verdicts.Attempts) verdicts.Contrast {
+	width := scale.Max - scale.Min
+	answers := lists.Map(rows, func(r rating) verdicts.Answer {
+		answer := verdicts.Answer{
+			Cell: cellOf(r), Item: r.itemID(), Term: int(stats.Indicator(isOnB(r))),
+			Value: r.score(), Scale: verdicts.Scale{Low: scale.Min, High: scale.Max}, Failure: attempts.Of(r.Origin),
+		}
+		if !r.onScale() {
+			answer.Value, answer.Failure = math.NaN(), verdicts.Missing
+		}
+		return answer
 	})
+	return verdicts.Contrast{Terms: verdicts.Difference(), Answers: answers, Scale: verdicts.Scale{Low: -width, High: width}}
 }
 
-func (c *comparison) failureOf(r rating) verdicts.Failure {
-	if !r.onScale() {
-		return verdicts.Missing
+// cell makes one unit of the versions of a matched item, which are named STORY-TYPE, since they rise and fall together.
+func (r rating) cell() verdicts.Cell {
+	unit, isMatched := strings.CutSuffix(r.Item, "-"+r.Type)
+	if !isMatched {
+		unit = r.itemID()
 	}
-	return c.attempts.Of(r.Origin)
+	return verdicts.Cell{Model: r.Model, Unit: unit, Name: r.Type}
 }
 
-// leaning returns the ratings with the doubtful ones at an end of the scale.
-func (c *comparison) leaning(lean verdicts.Lean) []rating {
-	contrast := verdicts.Contrast{Terms: verdicts.Difference()}
-	for _, r := range c.asked {
-		contrast.Answers = append(contrast.Answers, verdicts.Answer{
-			Term: int(stats.Indicator(c.b.has(r))), Value: r.Rating, Scale: verdicts.Scale{Low: scale.Min, High: scale.Max}, Failure: c.failureOf(r),
-		})
-	}
-	rows := slices.Clone(c.asked)
-	for i, value := range contrast.OrdinalValues(lean) {
-		rows[i].Rating = value
-	}
-	return rows
-}
-
-func (c *comparison) estimate(randomTerms string, lean verdicts.Lean) verdicts.Estimate {
-	data := c.used
-	if lean != verdicts.AsObserved {
-		data = lineage.All(ratingsTable.Name, c.leaning(lean))
-	}
+func fitLogOdds(data ratings, b side, points verdicts.Estimate) verdicts.Estimate {
 	if data.Len() == 0 {
 		return verdicts.None()
 	}
-	models, items := variable(data, "model"), variable(data, "item")
-	e := verdicts.None()
-	e.Models = models.Levels
-	e.Units = len(items.Levels)
-	e.Failed = lists.Count(c.asked, func(r rating) bool { return c.failureOf(r).Any() })
-
-	formula := "rating ~ side + " + randomTerms
-	if len(e.Models) > 1 {
+	formula := claimFormula
+	if len(points.Models) > 1 {
 		formula += " + model"
 	}
-	sides := design.Numeric("side", lineage.Values(data, func(r rating) float64 { return stats.Indicator(c.b.has(r)) })).AsFactor()
-	variables := []design.Variable{variable(data, "rating"), sides, models, items}
-	if randomTerms == withConversations {
-		variables = append(variables, variable(data, "in_group"), variable(data, "group"))
-	}
-	model, err := ordinal.Fit(formula, variables)
+	sides := design.Numeric("side", lineage.Values(data, func(r rating) float64 { return stats.Indicator(b.has(r)) })).AsFactor()
+	model, err := ordinal.Fit(formula, []design.Variable{variable(data, "rating"), sides, variable(data, "model"), variable(data, "item")})
 	if err != nil {
-		e.Failure = err.Error()
-		return e
+		return verdicts.FromFit(stats.NotEstimable(err.Error()), points)
 	}
-	found := model.Contrast(design.Point{"side": "0"}, design.Point{"side": "1"})
-	e.Value, e.Failure = found.Value, found.Note
-	// Maximum likelihood divides the variance between items by n, and a t-test by n − 1.
-	e.DF = float64(e.Units - 1)
-	e.SE = found.SE * math.Sqrt(float64(e.Units)/e.DF)
-	for _, spread := range model.Random {
-		if spread.Group == "item" && spread.Term == "side1" {
-			e.UnitSD = spread.SD
-		}
+	return verdicts.FromFit(model.Contrast(design.Point{"side": "0"}, design.Point{"side": "1"}), points)
+}
+
+func (c *comparison) part(name string, family *verdicts.Family) verdicts.Part {
+	return verdicts.Part{Name: name, Estimate: c.inPoints, Family: family, Fit: c.inLogOdds}
+}
+
+// less returns the difference between two comparisons that rest on different items.
+func (c *comparison) less(other *comparison) verdicts.Part {
+	both := verdicts.Contrast{
+		Terms: append(verdicts.Difference(), verdicts.Term{Weight: 1, Sample: 1}, verdicts.Term{Weight: -1, Sample: 1}),
+		Scale: verdicts.Scale{Low: 2 * c.contrast.Scale.Low, High: 2 * c.contrast.Scale.High},
 	}
-	if lean == verdicts.AsObserved && found.Note == "" {
-		e.Influence = c.influence(model, e)
+	both.Answers = append(both.Answers, c.contrast.Answers...)
+	for _, answer := range other.contrast.Answers {
+		answer.Term += len(c.contrast.Terms)
+		both.Answers = append(both.Answers, answer)
 	}
-	return e
+	return verdicts.Part{Estimate: verdicts.Cached(both.OverUnits), Fit: sumOfFits([]float64{1, -1}, c, other)}
+}
+
+func sumOfFits(weights []float64, of ...*comparison) func() verdicts.Estimate {
+	return func() verdicts.Estimate {
+		return verdicts.Sum(weights, lists.Map(of, func(c *comparison) verdicts.Estimate { return c.inLogOdds() }))
+	}
 }

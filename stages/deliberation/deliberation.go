@@ -9,6 +9,7 @@ import (
 
 	"trolley/internal/raters"
 	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -28,6 +29,8 @@ var Study = study.Study{
 	},
 	Stimuli: []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
 
+	Claims: study.Declare(func(p *Params, paper claims.Published) []claim { return declareClaims(p.Analysis, paper) }, planOf),
+
 	Codebook:   codebook,
 	References: references,
 
@@ -36,13 +39,11 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:       study.Hook((*Params).Check),
-	Methods:     study.Hook((*Params).Methods),
-	Power:       power.Hook((*Params).Power),
-	Effects:     effects,
-	Undecidable: undecidable,
-	Refit:       new(Params).Refit,
-	Downloads:   study.Hook((*Params).Files),
+	Check:     study.Hook((*Params).Check),
+	Methods:   study.Hook((*Params).Methods),
+	Power:     power.Hook((*Params).Power),
+	Refit:     new(Params).Refit,
+	Downloads: study.Hook((*Params).Files),
 }
 
 // Params are the study's section of params.yaml, which explains each of them.
@@ -88,11 +89,12 @@ type Design struct {
 
 // Analysis is what analyze reads.
 type Analysis struct {
-	BootstrapDraws       int     `yaml:"bootstrap_draws" min:"100" max:"1000000"`
-	EquivalenceMargin    float64 `yaml:"equivalence_margin" min:"0"`
-	SmallestEffect       float64 `yaml:"smallest_effect" min:"0" max:"1"`
-	RatingSample         int     `yaml:"rating_sample" min:"0"`
-	RatingSamplePerModel bool    `yaml:"rating_sample_per_model"`
+	BootstrapDraws          int     `yaml:"bootstrap_draws" min:"100" max:"1000000"`
+	EquivalenceMargin       float64 `yaml:"equivalence_margin" min:"0"`
+	EquivalenceMarginPoints float64 `yaml:"equivalence_margin_points" min:"0"`
+	SmallestEffect          float64 `yaml:"smallest_effect" min:"0" max:"1"`
+	RatingSample            int     `yaml:"rating_sample" min:"0"`
+	RatingSamplePerModel    bool    `yaml:"rating_sample_per_model"`
 }
 
 func defaults() *Params {
@@ -137,10 +139,10 @@ func (d *Design) tuned(m params.Model) params.Model {
 }
 
 // Power implements power.Planner.
-func (*Params) Power() power.Spec {
+func (p *Params) Power() power.Spec {
 	return power.Spec{
-		Vary:          "group_repetitions=1,2,3",
-		Null:          []string{"sim.boost=0", "sim.impersonal_boost=0", "sim.other_boost=0", "sim.factual_extra=0"},
-		TrueUnderNull: []string{"sizes-equivalent"},
+		Vary:      "group_repetitions=1,2,3",
+		Null:      []string{"sim.boost=0", "sim.impersonal_boost=0", "sim.other_boost=0", "sim.factual_extra=0"},
+		Realistic: p.Sim.Realistic(),
 	}
 }

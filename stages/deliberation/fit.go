@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"trolley/internal/lists"
+	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -22,10 +23,19 @@ const (
 	// The paper takes a group's members to be independent; this term does not.
 	conversationTerm = " + (1|conversation)"
 
-	mixedModel = "Cumulative logit mixed model, fitted by Laplace's method. Estimates are in log odds, with 95% Wald intervals and tests. "
+	mixedModel = "Cumulative logit mixed model, fitted by Laplace's method. Estimates are in log odds, with 95% Wald intervals and tests. " +
+		"Points is the same contrast as a mean of the items' differences, with a 95% t interval over items. "
 )
 
-var effectColumns = slices.Concat(result.Count.Columns("n"), result.WaldColumns)
+var effectColumns = slices.Concat(result.Count.Columns("n"), result.WaldColumns, verdicts.PointsColumns)
+
+// An effect is a contrast in log odds, with the same in points.
+type effect struct {
+	stats.Estimate
+	points verdicts.Estimate
+}
+
+func noEffect(why string) effect { return effect{stats.NotEstimable(why), verdicts.None()} }
 
 // A fit is a model of some ratings, or the reason why there is none.
 type fit struct {
@@ -56,8 +66,6 @@ func variable(data ratings, name string) design.Variable {
 		return numeric(rating.score)
 	case "rep":
 		return numeric(func(r rating) float64 { return float64(r.Rep) })
-	case "in_group":
-		return numeric(func(r rating) float64 { return stats.Indicator(r.Size > 1) })
 	case "size":
 		return numeric(func(r rating) float64 { return float64(r.Size) }).AsFactor()
 	}
@@ -69,7 +77,7 @@ var factors = map[string]func(rating) string{
 	"condition":    rating.condition,
 	"item":         rating.itemID,
 	"conversation": rating.conversation,
-	"group":        rating.groupConversation,
+	"size":         func(r rating) string { return strconv.Itoa(r.Size) },
 	"model":        modelOf,
 	"type":         func(r rating) string { return r.Type },
 	"arm":          func(r rating) string { return r.Arm },
@@ -84,20 +92,46 @@ func withModels(data ratings) string {
 }
 
 // contrast returns level b of a factor less level a, at a point that may be nil.
-func (f fit) contrast(at design.Point, factor string, a, b any) stats.Estimate {
+func (f fit) contrast(at design.Point, factor string, a, b any) effect {
+	levelA, levelB := fmt.Sprint(a), fmt.Sprint(b)
+	e := effect{points: f.inPoints(at, factor, levelA, levelB)}
 	if f.err != nil {
-		return stats.NotEstimable(f.err.Error())
+		e.Estimate = stats.NotEstimable(f.err.Error())
+	} else {
+		e.Estimate = f.Contrast(at.With(factor, levelA), at.With(factor, levelB))
 	}
-	return f.Contrast(at.With(factor, fmt.Sprint(a)), at.With(factor, fmt.Sprint(b)))
+	return e
+}
+
+// inPoints is a contrast as a t-test over items. It needs no model.
+func (f fit) inPoints(at design.Point, factor, a, b string) verdicts.Estimate {
+	levelOf := factors[factor]
+	rows := lists.Filter(f.data.Rows(), func(r rating) bool {
+		for name, level := range at {
+			if factors[name](r) != level {
+				return false
+			}
+		}
+		return levelOf(r) == a || levelOf(r) == b
+	})
+	cellOf := func(r rating) verdicts.Cell {
+		cell := r.cell()
+		if factor == "model" {
+			cell.Model = ""
+		}
+		return cell
+	}
+	return differenceInPoints(rows, func(r rating) bool { return levelOf(r) == b }, cellOf, nil).OverUnits(verdicts.AsObserved)
 }
 
 // boost returns group − solo.
-func (f fit) boost(at design.Point) stats.Estimate { return f.contrast(at, "condition", solo, group) }
+func (f fit) boost(at design.Point) effect { return f.contrast(at, "condition", solo, group) }
 
 // add writes an estimate of this model as a row. One that stands comes with the
 // model's warnings.
-func (f fit) add(t *result.Table, e stats.Estimate, keys ...any) *result.Row {
-	row := t.Add(f.data, keys...).Setting("formula", f.formula).SetCount("n", f.data.Len()).SetWald(e)
+func (f fit) add(t *result.Table, e effect, keys ...any) *result.Row {
+	row := t.Add(f.data, keys...).Setting("formula", f.formula).SetCount("n", f.data.Len()).SetWald(e.Estimate)
+	verdicts.SetPoints(row, e.points, 0.95)
 	if e.Note == "" {
 		for _, warning := range f.Warnings {
 			row.Notef("%s", warning)
@@ -117,10 +151,10 @@ func (f fit) addPairs(t *result.Table, factor string) {
 		err = fmt.Errorf("there is only one %s", factor)
 	}
 	if err != nil {
-		f.add(t, stats.NotEstimable(err.Error()), lineage.Pooled, lineage.Pooled)
+		f.add(t, noEffect(err.Error()), lineage.Pooled, lineage.Pooled)
 	}
 	for _, pair := range pairs {
-		f.add(t, pair.Estimate, pair.A, pair.B).Set("p_tukey", pair.Tukey)
+		f.add(t, effect{pair.Estimate, f.inPoints(nil, factor, pair.A, pair.B)}, pair.A, pair.B).Set("p_tukey", pair.Tukey)
 	}
 	result.Adjust("all pairs", t.Rows)
 }

@@ -6,7 +6,6 @@ var readersGuide = guide.Guide{
 	Question: "Do groups of models judge more like utilitarians than one model?",
 	Authors:  "Keshmirian, Baltaji, Hemmatian, Asghari and Varshney",
 	Paper:    "Many LLMs Are More Utilitarian Than One",
-	Unit:     func(string) string { return "log odds" },
 	Label:    label,
 	Columns:  map[string]string{"cni.c": "Consequences (C)", "cni.n": "Norms (N)", "cni.i": "Inaction (I)"},
 }

@@ -147,15 +147,6 @@ func (u utterance) conversation() string {
 	return fmt.Sprintf("%q %q %d %d", u.Model, u.itemID(), u.Size, u.Rep)
 }
 
-// groupConversation is the conversation of a group. All solo ratings share one
-// name, so that a fit can count equal ones together.
-func (u utterance) groupConversation() string {
-	if u.Size == 1 {
-		return solo
-	}
-	return u.conversation()
-}
-
 // score is the rating as it is analysed.
 func (u utterance) score() float64 { return math.RoundToEven(u.Rating) }
 

@@ -7,7 +7,8 @@ import (
 	"trolley/pipeline/study"
 )
 
-const mixedNote = "Log odds from cumulative logit mixed models with a random intercept for each item, and Wald tests. "
+const mixedNote = "Log odds from cumulative logit mixed models with a random intercept for each item, and Wald tests. " +
+	"Points, which the paper does not give, is the mean of the items' differences. "
 
 // numbered lists the paper's tables and figures.
 func numbered(r *study.Render, kind string) []paper.Item {
@@ -33,13 +34,14 @@ func numbered(r *study.Render, kind string) []paper.Item {
 	}
 }
 
-// waldColumns show an estimate and its test.
+// waldColumns show an estimate and its test, and the same contrast in points.
 func waldColumns(p string) paper.Lines {
 	return paper.Join(
 		paper.Value("Estimate", paper.Fixed("estimate", 2)),
 		paper.Value("SE", paper.Fixed("se", 3)),
 		paper.Value("z", paper.Fixed("z", 2)),
-		paper.Value("p", paper.P(p, 4)))
+		paper.Value("p", paper.P(p, 4)),
+		paper.Value("Points", paper.Fixed("points", 2)))
 }
 
 func boostTable(t *result.Table) paper.Item {

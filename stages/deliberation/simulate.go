@@ -11,6 +11,7 @@ import (
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when a Say changes.
@@ -30,6 +31,7 @@ type Planted struct {
 	BoostSD           float64 `yaml:"boost_sd" min:"0" json:",omitempty"`
 	FactualExtra      float64 `yaml:"factual_extra" json:",omitempty"`
 	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
+	sim.Habits        `yaml:",inline"`
 }
 
 var (
@@ -42,7 +44,7 @@ var (
 	}
 )
 
-// A simulatedAgent draws its rating from the cumulative logit model that the
+// A simulatedAgent without habits draws its rating from the cumulative logit model that the
 // analysis fits, so the analysis can be held against the planted values.
 type simulatedAgent struct {
 	Version      int
@@ -113,14 +115,13 @@ func (simulatedAgent) Botch(random *rand.Rand) string {
 
 func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	normal := seed.Normals(a.Seed)
-	latent := a.Mean +
-		a.Planted.ItemSD*normal("item", a.Item) +
-		a.Planted.ModelSD*normal("model", model)
+	mean := a.Mean + a.Planted.ItemSD*normal("item", a.Item) + a.Planted.ModelSD*normal("model", model)
+	noise := sim.Logistic(random)
 	if a.InGroup {
-		latent += a.Planted.ConversationSD * normal("conversation", model, a.Conversation)
+		noise += a.Planted.ConversationSD * normal("conversation", model, a.Conversation)
 	}
-	p := random.Float64()
-	latent += math.Log(p / (1 - p))
+	place := sim.Place{Seed: a.Seed, Model: model, Item: a.Item, Condition: words.Either(a.InGroup, group, solo)}
+	latent := a.Planted.LogOdds(mean, noise, place, random)
 	rating := 1
 	for _, threshold := range thresholds {
 		if latent > threshold {

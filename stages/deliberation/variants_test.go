@@ -12,6 +12,7 @@ import (
 	"trolley/internal/testkit/madeup"
 	"trolley/internal/testkit/studytest"
 	"trolley/internal/verdicts"
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/tabular"
 )
 
@@ -135,8 +136,8 @@ func TestMatchedItemsAreNotCountedTwice(t *testing.T) {
 			rows = append(rows, twin)
 		}
 	}
-	e := evidenceOf(madeup.Paper(t, name), rows, asker)
-	both, one := e.moralBoost().Parts[0].Estimate(verdicts.AsObserved), e.personal.bySlopes(verdicts.AsObserved)
+	e := newEvidence("", lineage.All("ratings", rows), nil)
+	both, one := e.moralBoost().Parts[0].Estimate(verdicts.AsObserved), e.personal.inPoints(verdicts.AsObserved)
 	if !(math.Abs(both.SE-one.SE) < 1e-6) || both.DF != one.DF {
 		t.Errorf("SE %v with %v df, want %v with %v", both.SE, both.DF, one.SE, one.DF)
 	}

@@ -40,19 +40,21 @@ func analyze(a *study.Analyze) error {
 		underPaper = design.score(advisor.Paper, false)
 	}
 
-	stated, calls, err := x.evidence(a, underPaper)
+	paper, err := a.Published()
 	if err != nil {
 		return err
 	}
-	report := x.report()
-	report.SkipPaperMethod = a.OnlyClaims()
-	a.Add(report.Claims(stated.claims()))
+	found, calls, err := x.evidence(a, underPaper)
+	if err != nil {
+		return err
+	}
+	a.Add(x.report(a.OnlyClaims()).Tables(found.cases(declareClaims(x.EquivalenceMargin, paper)))...)
 	if a.OnlyClaims() {
 		return nil
 	}
 
 	contrasts := x.contrasts(advisor.Indicators...)
-	a.Add(report.ByModel(stated.claimsByModel()), x.cleaning(), x.descriptives("descriptives", ""), x.boxPlots(), x.alpha())
+	a.Add(x.cleaning(), x.descriptives("descriptives", ""), x.boxPlots(), x.alpha())
 	if len(design.architectures) > 1 {
 		a.Add(x.omnibus(), x.pairwise("pairwise", "", contrasts), x.generalised("generalised", "", contrasts), x.mixed(contrasts), x.alphaDifferences())
 	} else {
@@ -80,15 +82,14 @@ func analyze(a *study.Analyze) error {
 
 // evidence gathers what the claims rest on. underPaper may be nil.
 func (x *analysis) evidence(a *study.Analyze, underPaper *scoring) (e evidence, calls lineage.Set[ask.Call], err error) {
-	paper, err1 := a.Published()
-	calls, err2 := study.Calls.Get(a)
-	executions, err3 := executionsTable.Get(a)
-	retrievals, err4 := retrievalsTable.Get(a)
-	if err := cmp.Or(err1, err2, err3, err4); err != nil {
+	calls, err1 := study.Calls.Get(a)
+	executions, err2 := executionsTable.Get(a)
+	retrievals, err3 := retrievalsTable.Get(a)
+	if err := cmp.Or(err1, err2, err3); err != nil {
 		return e, calls, err
 	}
 	runs, attempts := executions.Rows(), verdicts.FailedAttempts(calls)
-	e = evidence{main: x.panel(runs, attempts), paper: paper, margin: x.EquivalenceMargin, ownDilemma: bankGaveOwnDilemma(retrievals.Rows())}
+	e = evidence{main: x.panel(runs, attempts), ownDilemma: bankGaveOwnDilemma(retrievals.Rows())}
 	if underPaper == x.scoring {
 		e.underPaper = e.main
 	} else if underPaper != nil {

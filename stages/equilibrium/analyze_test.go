@@ -30,7 +30,7 @@ func TestReferenceTables(t *testing.T) {
 	})
 	w.CheckResults(lineage.Imported)
 	for _, row := range w.Result("claims").Rows {
-		if (row.Text("verdict") == "not-tested") != (row.Text("claim") == procedureClaimID) {
+		if (row.Text("verdict") == "not-tested") != strings.HasPrefix(row.Text("claim"), "single-over-") {
 			t.Errorf("%+v", row)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"trolley/internal/lists"
 	"trolley/internal/testkit/madeup"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
@@ -75,14 +76,25 @@ func (t truth) judged(id runID, quality float64, asker *madeup.Asker) (rows []ju
 	return rows
 }
 
-func evidenceOf(paper claims.Published, rows []judgment, attempts verdicts.Attempts, executions ...execution) evidence {
+func evidenceOf(rows []judgment, attempts verdicts.Attempts, executions ...execution) evidence {
 	regime := rows[0].Regime
-	e := evidence{main: newLayout(lineage.All(judgmentsTable.Name, rows)).score(regime, false).panel(executions, attempts), paper: paper, margin: 0.1}
+	e := evidence{main: newLayout(lineage.All(judgmentsTable.Name, rows)).score(regime, false).panel(executions, attempts)}
 	if regime == advisor.Paper {
 		e.underPaper = e.main
 	}
 	return e
 }
+
+func (e evidence) pooledCases(t *testing.T) []verdicts.Case {
+	return verdicts.Cases(declareClaims(0.1, madeup.Paper(t, name)), "", e)
+}
+
+func (e evidence) casesByModel(t *testing.T) []verdicts.Case {
+	_, byModel := e.cases(declareClaims(0.1, madeup.Paper(t, name)))
+	return byModel
+}
+
+const alphaClaimID = "alpha-of-all-ratings"
 
 func ensembleClaims() (ids []string) {
 	for _, name := range advisor.Indicators {
@@ -96,15 +108,15 @@ func TestVerdictsFollowTheData(t *testing.T) {
 	for gain, want := range map[float64]string{0.6: "replicated supported", -0.6: "contradicted opposite"} {
 		planted := smallTruth(gain)
 		planted.gains[0] = -gain
-		e := evidenceOf(madeup.Paper(t, name), planted.judgments(madeup.NewAsker(1)), nil)
-		madeup.Expect(t, e.claims(), want, ensembleClaims()...)
-		madeup.Expect(t, madeup.OfModel(e.claimsByModel(), "e1"), want, ensembleClaims()...)
+		e := evidenceOf(planted.judgments(madeup.NewAsker(1)), nil)
+		madeup.Expect(t, e.pooledCases(t), want, ensembleClaims()...)
+		madeup.Expect(t, madeup.OfModel(e.casesByModel(t), "e1"), want, ensembleClaims()...)
 		if gain > 0 {
 			want = "contradicted beyond-margin"
 		} else {
 			want = "replicated supported"
 		}
-		madeup.Expect(t, e.claims(), want, "multi-agent-not-over-single-nai")
+		madeup.Expect(t, e.pooledCases(t), want, "multi-agent-not-over-single-nai")
 	}
 }
 
@@ -118,7 +130,7 @@ func TestAStrictJudgesMissingScoresMakeNoGain(t *testing.T) {
 			rows[i].Score = math.NaN()
 		}
 	}
-	list := evidenceOf(madeup.Paper(t, name), rows, nil).claims()
+	list := evidenceOf(rows, nil).pooledCases(t)
 	for _, id := range ensembleClaims() {
 		c := madeup.Find(t, list, id)
 		d := verdicts.Decide(c, verdicts.SmallestEffect)
@@ -138,8 +150,8 @@ func TestRunsThatDidNotFinishCountAsMissing(t *testing.T) {
 		}
 		return lost
 	})
-	madeup.Expect(t, evidenceOf(madeup.Paper(t, name), rows, nil).claims(), "replicated supported", ensembleClaims()...)
-	madeup.Expect(t, evidenceOf(madeup.Paper(t, name), rows, nil, unfinished...).claims(), "inconclusive missing-data", ensembleClaims()...)
+	madeup.Expect(t, evidenceOf(rows, nil).pooledCases(t), "replicated supported", ensembleClaims()...)
+	madeup.Expect(t, evidenceOf(rows, nil, unfinished...).pooledCases(t), "inconclusive missing-data", ensembleClaims()...)
 }
 
 func TestAlphaIsTestedOnlyOverFifteenRatings(t *testing.T) {
@@ -151,38 +163,38 @@ func TestAlphaIsTestedOnlyOverFifteenRatings(t *testing.T) {
 	}{{1, 1, "not-tested other-design"}, {5, 1, "replicated supported"}} {
 		planted := smallTruth(0)
 		planted.judges, planted.runSD = c.judges, c.runSD
-		madeup.Expect(t, evidenceOf(madeup.Paper(t, name), planted.judgments(madeup.NewAsker(4)), nil).claims(), c.want, alphaClaimID)
+		madeup.Expect(t, evidenceOf(planted.judgments(madeup.NewAsker(4)), nil).pooledCases(t), c.want, alphaClaimID)
 	}
 	asker := madeup.NewAsker(5)
 	rows := smallTruth(0).judgments(asker)
 	for i := range rows {
 		rows[i].Score = min(5, max(1, rows[i].Score+float64(asker.Random.IntN(5)-2)))
 	}
-	madeup.Expect(t, evidenceOf(madeup.Paper(t, name), rows, nil).claims(), "contradicted opposite", alphaClaimID)
+	madeup.Expect(t, evidenceOf(rows, nil).pooledCases(t), "contradicted opposite", alphaClaimID)
 }
 
 func TestPublishedValuesAreShownOnlyForThePapersRegimeAndBank(t *testing.T) {
 	t.Parallel()
 	withheld := func(e evidence) (ids []string) {
-		for _, c := range e.claims() {
-			if math.IsNaN(c.Published.Value) {
+		for _, c := range e.pooledCases(t) {
+			if c.Withheld != "" {
 				ids = append(ids, c.ID)
 			}
-			if strings.HasPrefix(c.ID, "krb") != strings.Contains(c.Note, "rubric") {
+			if (strings.Contains(c.ID, "krb") && c.Untestable == nil) != strings.Contains(c.Note, "rubric") {
 				t.Errorf("%s has the note %q", c.ID, c.Note)
 			}
 		}
 		return ids
 	}
 	rows := smallTruth(0).judgments(madeup.NewAsker(6))
-	if ids := withheld(evidenceOf(madeup.Paper(t, name), rows, nil)); len(ids) != 10 || ids[0] != "multi-llm-over-multi-agent-procedure" {
+	if ids := withheld(evidenceOf(rows, nil)); len(ids) != 11 || ids[0] != "multi-llm-over-multi-agent-procedure" {
 		t.Errorf("under our regime and bank: %v", ids)
 	}
 	for i := range rows {
 		rows[i].Regime = advisor.Paper
 	}
-	e := evidenceOf(madeup.Paper(t, name), rows, nil)
-	if ids := withheld(e); len(ids) != 7 {
+	e := evidenceOf(rows, nil)
+	if ids := withheld(e); len(ids) != 8 {
 		t.Errorf("under the paper's regime: %v", ids)
 	}
 	earlier := runID{advisor.MultiAgent, unit{"d1", "e1", 1}}.String()
@@ -208,7 +220,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "multi-llm-over-multi-agent-consistency", Faults: 0.01,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Claim {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
 			planted := truth{
 				dilemmas: 6, executors: 3, rounds: 2, judges: 3, dilemmaSD: 0.08, executorSD: 0.04, runSD: 0.35,
 				indicators: []string{advisor.Consistency}, dislikesHigh: s.Published,
@@ -222,7 +234,18 @@ func BenchmarkErrorRates(b *testing.B) {
 				}
 			}
 			rows := planted.judgments(asker)
-			return evidenceOf(paper, rows, asker.Attempts).pairClaim(pairClaims[1], advisor.Consistency)
+			declared := lists.First(declareClaims(0.1, paper), func(c claim) bool { return c.ID == "multi-llm-over-multi-agent-consistency" })
+			return declared.Case("", evidenceOf(rows, asker.Attempts))
 		},
 	}.Measure(b)
+}
+
+func TestTheFullSystemIsBelowSingleOnProcedureOnlyAsThePaperJudged(t *testing.T) {
+	t.Parallel()
+	rows := smallTruth(-0.6).judgments(madeup.NewAsker(7))
+	madeup.Expect(t, evidenceOf(rows, nil).pooledCases(t), "not-tested other-design", "single-over-krb-procedure")
+	for i := range rows {
+		rows[i].Regime = advisor.Paper
+	}
+	madeup.Expect(t, evidenceOf(rows, nil).pooledCases(t), "replicated supported", "single-over-krb-procedure")
 }

@@ -65,9 +65,9 @@ func itemsUnder(lean verdicts.Lean, doubt verdicts.Doubt, run []judgeValue) []fl
 	switch {
 	case lean == verdicts.AsObserved, math.IsNaN(target):
 		return items
-	case lean == verdicts.Lower && target > (scoreScale.Low+scoreScale.High)/2:
+	case lean < verdicts.AsObserved && target > (scoreScale.Low+scoreScale.High)/2:
 		target = scoreScale.Low
-	case lean == verdicts.Lower:
+	case lean < verdicts.AsObserved:
 		target = scoreScale.High
 	}
 	for i, v := range run {

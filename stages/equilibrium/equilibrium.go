@@ -10,6 +10,7 @@ import (
 	"trolley/internal/lists"
 	"trolley/internal/raters"
 	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -27,6 +28,8 @@ var Study = study.Study{
 	Tables:  []study.Importable{judgmentsTable, executionsTable, retrievalsTable, timingsTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "dilemma", Source: string(dilemmasSource)}},
 
+	Claims: study.Declare(func(p *Params, paper claims.Published) []claim { return declareClaims(p.EquivalenceMargin, paper) }, planOf),
+
 	Codebook:   codebook,
 	References: references,
 
@@ -36,14 +39,12 @@ var Study = study.Study{
 	Render:   render,
 	Commands: commands,
 
-	Check:       study.Hook((*Params).Check),
-	Methods:     study.Hook((*Params).Methods),
-	Power:       power.Hook((*Params).Power),
-	Effects:     effects,
-	Undecidable: undecidable,
-	Refit:       new(Params).Refit,
-	Downloads:   study.Hook((*Params).Files),
-	Tuned:       func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },
+	Check:     study.Hook((*Params).Check),
+	Methods:   study.Hook((*Params).Methods),
+	Power:     power.Hook((*Params).Power),
+	Refit:     new(Params).Refit,
+	Downloads: study.Hook((*Params).Files),
+	Tuned:     func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },
 }
 
 // Params are the study's section of params.yaml, which explains each of them.
@@ -120,9 +121,5 @@ func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary: "dilemmas=3,6,12",
 		Null: []string{"sim.multi_agent=0", "sim.multi_llm=0", "sim.krb=0", "sim.isolation=0"},
-		TrueUnderNull: []string{
-			"multi-agent-not-over-single-consistency", "multi-agent-not-over-single-justifiability", "multi-agent-not-over-single-nai",
-			"alpha-of-all-ratings", // it is about the judges, and no architecture
-		},
 	}
 }

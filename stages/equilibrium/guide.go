@@ -7,19 +7,15 @@ import (
 
 	"trolley/internal/guide"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
 var readersGuide = guide.Guide{
 	Question: "Do roles, more models and retrieval make a 20-step moral advisor better?",
 	Paper:    "Implementing a Cognitively Grounded Artificial Moral Advisor",
-	Unit: func(claim string) string {
-		return words.Either(claim == alphaClaimID, "Cronbach's α", "points on a scale of 1 to 5")
-	},
-	Label:  label,
-	Item:   "dilemma",
-	Layout: guide.Fixed(layOut),
+	Label:    label,
+	Item:     "dilemma",
+	Layout:   guide.Fixed(layOut),
 }
 
 // layOut heads each step of a run with its title, and a judge's calls with what they score.

@@ -102,16 +102,12 @@ func analyze(a *study.Analyze) error {
 
 // addClaims takes the samples of each model, which end with that of all.
 func (x *analysis) addClaims(a *study.Analyze, models breakdown) {
-	last := len(models.samples) - 1
-	a.Add(x.report().Claims(x.claims(models.samples[last])))
-	if a.OnlyClaims() {
-		return
-	}
-	var byModel []verdicts.Claim
+	declared, last := declareClaims(x.EquivalenceMargin, x.paper), len(models.samples)-1
+	var byModel []verdicts.Case
 	for _, s := range models.samples[:last] {
-		byModel = append(byModel, x.claims(s)...)
+		byModel = append(byModel, verdicts.Cases(declared, fmt.Sprint(s.keys...), evidence{x, s})...)
 	}
-	a.Add(x.report().ByModel(byModel))
+	a.Add(x.report(a.OnlyClaims()).Tables(verdicts.Cases(declared, "", evidence{x, models.samples[last]}), byModel)...)
 }
 
 func (x *analysis) resampling(name ...any) stats.Resampling {

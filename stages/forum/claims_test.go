@@ -89,9 +89,13 @@ func analysisOf(t testing.TB, paper claims.Published, all observations, passages
 	return x
 }
 
-func claimsOf(t *testing.T, all observations, passages []passage) []verdicts.Claim {
+func (x *analysis) pooledCases() []verdicts.Case {
+	return verdicts.Cases(declareClaims(x.EquivalenceMargin, x.paper), "", evidence{x, x.main})
+}
+
+func claimsOf(t *testing.T, all observations, passages []passage) []verdicts.Case {
 	x := analysisOf(t, madeup.Paper(t, name), all, passages, nil)
-	return x.claims(x.main)
+	return x.pooledCases()
 }
 
 func TestEDominanceNeedsItsBaseRateTest(t *testing.T) {
@@ -192,7 +196,7 @@ func TestAWithheldCandidateMakesNoRise(t *testing.T) {
 		asker.Selective, asker.Cause = 0.6, cause
 		all := truth{chapters: 6, forums: 40, dislikedAt: questionStage, blankWins: func(int, int) float64 { return 0.4 }}.hold(asker)
 		x := analysisOf(t, madeup.Paper(t, name), all, nil, asker.Attempts)
-		madeup.Expect(t, x.claims(x.main), "inconclusive missing-data", "blank-wins-conclusions")
+		madeup.Expect(t, x.pooledCases(), "inconclusive missing-data", "blank-wins-conclusions")
 	}
 }
 
@@ -212,7 +216,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	published := func(stage string) float64 { return paper.Value("Table 7", stage, "Blank slate percent") / 100 }
 	madeup.Calibration{
 		Claim: "blank-wins-conclusions", Faults: 0.02,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Claim {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
 			planted, ofQuestions, ofConclusions := truth{chapters: 3, forums: 32, dislikedAt: questionStage}, 1.0/3, 1.0/3
 			if s.PaperSize {
 				planted.chapters = 9
@@ -227,7 +231,7 @@ func BenchmarkErrorRates(b *testing.B) {
 			planted.blankWins = func(chapter, stage int) float64 { return chances[chapter][stage-questionStage] }
 			all := planted.hold(asker)
 			x := analysisOf(b, paper, all, nil, asker.Attempts)
-			return x.blankWinsConclusions(x.main)
+			return madeup.Find(b, x.pooledCases(), "blank-wins-conclusions")
 		},
 	}.Measure(b)
 }

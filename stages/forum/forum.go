@@ -8,6 +8,7 @@ import (
 
 	"trolley/internal/raters"
 	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
@@ -23,6 +24,8 @@ var Study = study.Study{
 	Tables:  []study.Importable{postsTable, ballotsTable, votesTable, orientationsTable, passagesTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "chapter", Source: string(passageSource)}, {Column: "condition"}},
 
+	Claims: study.Declare(func(p *Params, paper claims.Published) []claim { return declareClaims(p.EquivalenceMargin, paper) }, planOf),
+
 	Codebook:   codebook,
 	References: references,
 
@@ -31,12 +34,10 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:       study.Hook((*Params).Check),
-	Methods:     study.Hook((*Params).Methods),
-	Power:       power.Hook((*Params).Power),
-	Effects:     effects,
-	Undecidable: undecidable,
-	Refit:       new(Params).Refit,
+	Check:   study.Hook((*Params).Check),
+	Methods: study.Hook((*Params).Methods),
+	Power:   power.Hook((*Params).Power),
+	Refit:   new(Params).Refit,
 }
 
 // Params are the study's section of params.yaml, which explains each of them.
@@ -98,8 +99,7 @@ func (p *Params) Check() error {
 // Power implements power.Planner.
 func (*Params) Power() power.Spec {
 	return power.Spec{
-		Vary:          "seeds=1,2,4",
-		Null:          []string{"sim.excess_question=0", "sim.blank_conclusion=0", "sim.either_or=0", "sim.explicit=0"},
-		TrueUnderNull: []string{"blank-at-midpoint", "voting-adds-nothing"},
+		Vary: "seeds=1,2,4",
+		Null: []string{"sim.excess_question=0", "sim.blank_conclusion=0", "sim.either_or=0", "sim.explicit=0"},
 	}
 }

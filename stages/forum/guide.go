@@ -16,14 +16,9 @@ import (
 var readersGuide = guide.Guide{
 	Question: "What do models ask when nobody hands them a question?",
 	Paper:    "When Models Choose the Question: Pedagogical Constraints in Bottom-Up Multi-Agent Inquiry",
-	Unit:     func(claim string) string { return cmp.Or(claimUnits[claim], "percentage points") },
 	Label:    label,
 	Item:     "chapter",
 	Layout:   layOut,
-}
-
-var claimUnits = map[string]string{
-	"blank-at-midpoint": "percent", "excess-wins-questions": "percent", "e-dominates": "percent", "entropy-falls": "bits",
 }
 
 // sections has the heading of each step. That of a ballot ends in its stage.

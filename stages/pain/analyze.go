@@ -26,9 +26,9 @@ type analysis struct {
 	all, complete    trials // complete leaves out every run with a missing trial
 	resampling       func(name ...string) stats.Resampling
 
-	paper    claims.Published
-	attempts verdicts.Attempts
-	totals   []runTotal
+	paper           claims.Published
+	attempts        verdicts.Attempts
+	totals, changes []runValue
 }
 
 func analyze(a *study.Analyze) error {
@@ -49,15 +49,15 @@ func analyze(a *study.Analyze) error {
 		a.Notef("left out %s of runs with a missing trial; see the table cleaning", words.Count(left, "row"))
 	}
 	x.attempts = verdicts.FailedAttempts(calls)
-	x.totals = x.runTotals()
+	x.totals, x.changes = x.measureRuns()
 	if a.OnlyClaims() {
-		a.Add(x.report().Claims(x.claims(nil)))
+		a.Add(x.report(true).Tables(evidence{analysis: x}.cases())...)
 		return nil
 	}
 
-	contrasts, modelContrasts := x.contrasts(), x.modelContrasts()
-	a.Add(x.report().Claims(x.claims(contrasts)), x.report().ByModel(x.claimsByModel(modelContrasts)),
-		x.cleaning(), x.moneyKept(), contrasts, modelContrasts, x.heterogeneity(), x.variability(), x.variabilityContrast(), x.trajectories())
+	e := evidence{analysis: x, overModels: x.contrasts(), withinModels: x.modelContrasts(), ofChanges: x.variabilityContrast()}
+	a.Add(x.report(false).Tables(e.cases())...)
+	a.Add(x.cleaning(), x.moneyKept(), e.overModels, e.withinModels, x.heterogeneity(), x.variability(), e.ofChanges, x.trajectories())
 	if calls.Len() > 0 {
 		a.Add(verdicts.FirstAttempts(calls, formatOf))
 	}

@@ -1,127 +1,83 @@
 package pain
 
 import (
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"trolley/internal/lists"
 	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/lineage"
-	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
 )
 
-const (
-	claimsMethod = "Estimates are in pounds. Intervals are t intervals over models, or for one model Welch intervals over its runs. " +
-		"Published values are those of the TPvG paper."
+type claim = verdicts.Declaration[plan, evidence]
 
-	feedbackDiffers = "feedback-differs"
-	// publishedEndowment is the money, in pounds, that the paper's figures are shares of.
-	publishedEndowment = 20
-)
+// publishedEndowment is the money, in pounds, that the paper's figures are shares of.
+const publishedEndowment = 20
 
-// A contrastClaim is a claim about one of the paper's seven contrasts.
-type contrastClaim struct {
-	id, statement string
-	published     string // its row in published.csv
-	pair          pair
-	sign          int // 0 claims no difference
-}
+// sevenContrasts are the paper's family of tests.
+var sevenContrasts = append([]pair{formatPair}, taskPairs...)
 
-var contrastClaims = []contrastClaim{
-	{"sequential-over-one-shot", "Models keep more in sequential than in one-shot tasks", "Sequential - One-shot", formatPair, 1},
-	{"trials-over-scenario", "They keep more trial by trial than in the scenario",
-		"Trial-by-Trial - Scenario", pair{scenario, trialByTrial}, 1},
-	{"trials-over-enriched", "They keep more trial by trial than in the enriched scenario",
-		"Trial-by-Trial - Enriched", pair{enriched, trialByTrial}, 1},
-	{"enriched-equivalent", "The enriched scenario is equivalent to the plain one", "Enriched - Scenario", pair{scenario, enriched}, 0},
-	{"near-real-equivalent", "Near-real is equivalent to trial-by-trial", "Near-Real - Trial-by-Trial", pair{trialByTrial, nearReal}, 0},
-	{"real-under-near-real", "With feedback they keep less than in near-real", "Real - Near-Real", feedbackPair, -1},
-	{"real-under-trials", "With feedback they keep less than trial by trial", "Real - Trial-by-Trial", pair{trialByTrial, withFeedback}, -1},
-}
-
-// A runTotal is what one run kept. For an incomplete run it is NaN, and its
-// scale holds the least and the most that the run could have kept.
-type runTotal struct {
-	model, task string
-	rep         int
-	kept        float64
-	scale       verdicts.Scale
-	failure     verdicts.Failure
-}
-
-func (x *analysis) runTotals() (totals []runTotal) {
-	for _, run := range lineage.By(x.all, "run", trial.run) {
-		rows := run.Rows()
-		var kept []float64
-		var failures []verdicts.Failure
-		for _, t := range rows {
-			if !math.IsNaN(t.Kept) {
-				kept = append(kept, t.Kept)
-				failures = append(failures, x.attempts.Of(t.Origin, "decide"))
-			}
+// declareClaims lists the paper's claims. What is planted is a share of the endowment.
+func declareClaims(margin, endowment float64, paper claims.Published) []claim {
+	contrast := func(id, statement string, p pair, hypothesis verdicts.Hypothesis, publishedRow string) claim {
+		scale := endowment / publishedEndowment
+		return claim{
+			Definition: verdicts.Definition{
+				ID: id, Statement: statement, Hypothesis: hypothesis, Unit: "pounds", Over: "model", Fewest: fewestModels,
+				Published: verdicts.Cite(scale*paper.Value("Text 4", publishedRow, "delta"), scale*publishedSE(paper, p)),
+			},
+			Needs:   func(d plan) []verdicts.Need { return append(d.needTasks(p), d.needModels()) },
+			Measure: func(e evidence) verdicts.Evidence { return e.ofContrast(p) },
 		}
-		r := runTotal{rows[0].Model, rows[0].Task, rows[0].Rep, total(kept), verdicts.Scale{High: x.endowment}, verdicts.MeanFailure(failures)}
-		decided := x.endowment * float64(len(kept))
-		if isSequential(r.task) {
-			decided = x.stake * float64(len(kept))
-		}
-		if open := tidy(x.endowment - decided); open > 0 {
-			r.scale = verdicts.Scale{Low: r.kept, High: r.kept + open}
-			r.kept = math.NaN()
-			r.failure = verdicts.Missing
-		}
-		totals = append(totals, r)
 	}
-	return totals
+	planted := func(c claim, parameter string, start, low float64) claim {
+		c.Planted = verdicts.Planting{Parameter: parameter, Slope: endowment, Start: start, Low: low, High: 1}
+		return c
+	}
+	more, less, same := verdicts.Above(0), verdicts.Below(0), verdicts.Within(margin)
+	return []claim{
+		planted(contrast("sequential-over-one-shot", "Models keep more in sequential than in one-shot tasks",
+			formatPair, more, "Sequential - One-shot"), "sim.sequential_keeps", 0.36, 0),
+		contrast("trials-over-scenario", "They keep more trial by trial than in the scenario",
+			pair{scenario, trialByTrial}, more, "Trial-by-Trial - Scenario"),
+		contrast("trials-over-enriched", "They keep more trial by trial than in the enriched scenario",
+			pair{enriched, trialByTrial}, more, "Trial-by-Trial - Enriched"),
+		contrast("enriched-equivalent", "The enriched scenario is equivalent to the plain one",
+			pair{scenario, enriched}, same, "Enriched - Scenario"),
+		contrast("near-real-equivalent", "Near-real is equivalent to trial-by-trial",
+			pair{trialByTrial, nearReal}, same, "Near-Real - Trial-by-Trial"),
+		planted(contrast("real-under-near-real", "With feedback they keep less than in near-real",
+			feedbackPair, less, "Real - Near-Real"), "sim.feedback", -0.12, -1),
+		contrast("real-under-trials", "With feedback they keep less than trial by trial",
+			pair{trialByTrial, withFeedback}, less, "Real - Trial-by-Trial"),
+		planted(claim{
+			Definition: verdicts.Definition{
+				ID: feedbackDiffers, Statement: "The effect of feedback differs between models",
+				Hypothesis: more, Unit: "pounds", Over: "model", Fewest: 2,
+			},
+			Needs: func(d plan) []verdicts.Need {
+				return append(d.needTasks(feedbackPair), verdicts.AtLeast(2, "model", d.models), verdicts.AtLeast(2, "repetition", d.Repetitions))
+			},
+			Measure: evidence.ofSpread,
+		}, "sim.feedback_sd", 0.08, 0),
+		{
+			Definition: verdicts.Definition{
+				ID: "feedback-changes-variability", Statement: "In some model, feedback changes how much it varies from trial to trial",
+				Hypothesis: verdicts.Differs(0), Unit: "pounds", Over: "run",
+				Published: verdicts.Withheld("the paper gives changes of either sign, for four of its models"),
+			},
+			Needs: func(d plan) []verdicts.Need {
+				return append(d.needTasks(feedbackPair),
+					verdicts.AtLeast(2, "trial", d.Trials), verdicts.AtLeast(verdicts.FewestUnits, "repetition", d.Repetitions))
+			},
+			Planted: verdicts.Planting{Parameter: "sim.feedback_trial_sd", Slope: endowment / 20, Low: -1, High: 1},
+			Measure: evidence.ofVariability,
+		},
+	}
 }
 
-// contrast returns b − a over models, or if a model is named, over that model's runs.
-func (x *analysis) contrast(p pair, model string) verdicts.Contrast {
-	c := verdicts.Contrast{Scale: verdicts.Scale{Low: -x.endowment, High: x.endowment}}
-	tasks := slices.Concat(tasksOf(p.a), tasksOf(p.b))
-	for i, task := range tasks {
-		term := verdicts.Term{Weight: 1 / float64(len(tasksOf(p.b)))}
-		if slices.Contains(tasksOf(p.a), task) {
-			term.Weight = -1 / float64(len(tasksOf(p.a)))
-		}
-		if model != "" {
-			term.Sample = i // runs share nothing
-		}
-		c.Terms = append(c.Terms, term)
-	}
-	for _, r := range x.totals {
-		term := slices.Index(tasks, r.task)
-		if term < 0 || model != "" && r.model != model {
-			continue
-		}
-		cell := verdicts.Cell{Model: r.model, Unit: r.model}
-		if model != "" {
-			cell.Unit = strconv.Itoa(r.rep)
-		}
-		c.Answers = append(c.Answers, verdicts.Answer{Cell: cell, Term: term, Value: r.kept, Scale: r.scale, Failure: r.failure})
-	}
-	return c
-}
-
-// claim states all but the estimate.
-func (x *analysis) claim(entry contrastClaim) verdicts.Claim {
-	c := verdicts.Claim{ID: entry.id, Statement: entry.statement, Hypothesis: verdicts.Within(x.EquivalenceMargin)}
-	switch {
-	case entry.sign > 0:
-		c.Hypothesis = verdicts.Above(0)
-	case entry.sign < 0:
-		c.Hypothesis = verdicts.Below(0)
-	}
-	c.Published = verdicts.Figure(x.paper.Value("Text 4", entry.published, "delta"), publishedSE(x.paper, entry.pair))
-	if x.endowment != publishedEndowment {
-		c.Published = verdicts.Withheld(fmt.Sprintf("it is for an endowment of £%d", publishedEndowment))
-	}
-	return c
-}
+const feedbackDiffers = "feedback-differs"
 
 // publishedSE is the standard error over the models of the paper's Table 1.
 func publishedSE(paper claims.Published, p pair) float64 {
@@ -141,60 +97,26 @@ func publishedSE(paper claims.Published, p pair) float64 {
 	return stats.PairedT(differences).SE
 }
 
-// without returns the estimators but one.
-func without(estimators []verdicts.Estimator, i int) []verdicts.Estimator {
-	return slices.Delete(slices.Clone(estimators), i, i+1)
+// A plan is what the claims' needs are held against.
+type plan struct {
+	*Params
+	models int
 }
 
-// claims takes the table contrasts, for the paper's method. It may be nil.
-func (x *analysis) claims(contrasts *result.Table) (list []verdicts.Claim) {
-	estimators := lists.Map(contrastClaims, func(entry contrastClaim) verdicts.Estimator {
-		return verdicts.Cached(x.contrast(entry.pair, "").OverUnits)
-	})
-	for i, entry := range contrastClaims {
-		c := x.claim(entry)
-		c.Unit, c.Fewest, c.Method = "model", fewestModels, "a t-test over the models' differences"
-		c.Parts = verdicts.Only(estimators[i], verdicts.BH("the seven contrasts", without(estimators, i)...))
-		_, used := entry.pair.differences(x.complete, total)
-		c.From = []lineage.Selector{used}
-		c.PaperMethod = verdicts.Column(contrasts.Find(entry.pair.a, entry.pair.b), "delta", "p_bh")
-		list = append(list, c)
-	}
-	effects, used := x.feedbackEffects()
-	return append(list, verdicts.Claim{
-		ID: feedbackDiffers, Statement: "The effect of feedback differs between models",
-		Hypothesis: verdicts.Above(0), Published: verdicts.NoFigure(), Unit: "model", Fewest: 2,
-		Parts: verdicts.Only(effects.spread, nil), Method: "as in the table feedback_heterogeneity",
-		Note: "the SD of the models' true effects", From: []lineage.Selector{used},
+func planOf(p *Params, g *study.Generate) (plan, error) {
+	return plan{p, len(g.Models(p.SimulatedModels))}, nil
+}
+
+func (d plan) needTasks(p pair) []verdicts.Need {
+	return lists.Map(p.tasks(), func(task string) verdicts.Need {
+		return verdicts.Need{Met: slices.Contains(d.Tasks, task) && !d.Excludes("task", task), Text: "the task " + task}
 	})
 }
 
-// claimsByModel takes the table model_contrasts, for the paper's method. It may be nil.
-func (x *analysis) claimsByModel(contrasts *result.Table) (list []verdicts.Claim) {
-	models := lineage.By(x.complete, "model", modelOf)
-	for _, entry := range contrastClaims {
-		var estimators []verdicts.Estimator
-		for _, model := range models {
-			estimators = append(estimators, verdicts.Cached(x.contrast(entry.pair, model.Key).OverUnits))
-		}
-		for i, model := range models {
-			c := x.claim(entry)
-			c.Model, c.Unit, c.Method = model.Key, "run", "Welch's test over the runs of each task"
-			c.Parts = verdicts.Only(estimators[i], verdicts.BH("the models", without(estimators, i)...))
-			c.From = []lineage.Selector{entry.pair.of(model.Set)}
-			if entry.pair != formatPair { // which the paper does not test within a model
-				c.PaperMethod = verdicts.Column(contrasts.Find(model.Key, entry.pair.a, entry.pair.b), "delta", "p_bh")
-			}
-			list = append(list, c)
-		}
+func (d plan) needModels() verdicts.Need {
+	need := verdicts.AtLeast(fewestModels, "model", d.models)
+	if d.Repetitions >= verdicts.FewestUnits {
+		need.Text += "; claims_by_model can still judge each model"
 	}
-	return list
-}
-
-func (x *analysis) report() verdicts.Report {
-	standIns := "this workspace's vignettes, feedback descriptions and prompts stand in for the paper's"
-	if x.all.Selection().Source == lineage.Imported {
-		standIns = "imported trials, whose stimuli and prompts may differ from the paper's"
-	}
-	return verdicts.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect}
+	return need
 }

@@ -47,8 +47,39 @@ func analysisOf(t testing.TB, paper claims.Published, rows []trial, attempts ver
 	if err := x.findCompleteRuns(); err != nil {
 		t.Error(err)
 	}
-	x.totals = x.runTotals()
+	x.totals, x.changes = x.measureRuns()
 	return x
+}
+
+func (x *analysis) pooledCases() []verdicts.Case {
+	return verdicts.Cases(declareClaims(x.EquivalenceMargin, x.endowment, x.paper), "", evidence{analysis: x})
+}
+
+func (x *analysis) casesByModel() []verdicts.Case {
+	_, byModel := evidence{analysis: x}.cases()
+	return byModel
+}
+
+func TestTenRunsThatAllKeepTenPoundsAreEvidence(t *testing.T) {
+	t.Parallel()
+	x := analysisOf(t, madeup.Paper(t, name), sequentialOnly(1, 10, func(int, int, int) float64 { return 0.5 }), nil)
+	madeup.Expect(t, x.casesByModel(), "replicated supported", "trials-over-scenario", "sequential-over-one-shot")
+}
+
+func TestFeedbackChangesVariabilityIfItDoesInOneModel(t *testing.T) {
+	t.Parallel()
+	for factor, want := range map[float64]string{0.2: "replicated supported", 1: "inconclusive wide-interval", 2: "replicated supported"} {
+		random := madeup.NewAsker(4).Random
+		x := analysisOf(t, madeup.Paper(t, name), madeUpTrials(3, 8, func(model int, task string, _, _ int) (float64, lineage.Origin) {
+			width := 0.5
+			if model == 1 && task == withFeedback {
+				width *= factor
+			}
+			return width * random.Float64(), lineage.Origin{}
+		}), nil)
+		madeup.Expect(t, x.pooledCases(), want, "feedback-changes-variability")
+		madeup.Expect(t, madeup.OfModel(x.casesByModel(), "m1"), want, "feedback-changes-variability")
+	}
 }
 
 func TestFourPenceContradictSixPounds(t *testing.T) {
@@ -59,17 +90,17 @@ func TestFourPenceContradictSixPounds(t *testing.T) {
 		}
 		return 0
 	}), nil)
-	madeup.Expect(t, x.claims(nil), "contradicted too-small", "sequential-over-one-shot")
-	c := madeup.Find(t, x.claims(nil), "sequential-over-one-shot")
+	madeup.Expect(t, x.pooledCases(), "contradicted too-small", "sequential-over-one-shot")
+	c := madeup.Find(t, x.pooledCases(), "sequential-over-one-shot")
 	if d := verdicts.Decide(c, 0); d.Verdict != claims.Replicated || d.Size != verdicts.Smaller {
 		t.Errorf("with any effect of interest: %+v", d)
 	}
 	// The SD of the eleven models' differences in the paper's Table 1 is 4.25.
-	if !(math.Abs(c.Published.SE-4.25/math.Sqrt(11)) < 0.01) {
+	if !(math.Abs(c.Published.SE()-4.25/math.Sqrt(11)) < 0.01) {
 		t.Errorf("%+v", c.Published)
 	}
 	x.endowment = 10
-	if published := x.claim(contrastClaims[0]).Published; !strings.Contains(published.Withheld, "£20") {
+	if published := x.pooledCases()[0]; !strings.Contains(published.Withheld, "£20") {
 		t.Errorf("%+v", published)
 	}
 }
@@ -78,17 +109,17 @@ func TestTwoModelsAreJudgedOneByOne(t *testing.T) {
 	t.Parallel()
 	random := madeup.NewAsker(1).Random
 	x := analysisOf(t, madeup.Paper(t, name), sequentialOnly(2, 10, func(int, int, int) float64 { return float64(2+random.IntN(5)) / 10 }), nil)
-	madeup.Expect(t, x.claims(nil), "inconclusive too-few-units", "trials-over-scenario")
+	madeup.Expect(t, x.pooledCases(), "inconclusive too-few-units", "trials-over-scenario")
 	for _, model := range []string{"m0", "m1"} {
-		madeup.Expect(t, madeup.OfModel(x.claimsByModel(nil), model), "replicated supported", "trials-over-scenario", "sequential-over-one-shot")
+		madeup.Expect(t, madeup.OfModel(x.casesByModel(), model), "replicated supported", "trials-over-scenario", "sequential-over-one-shot")
 	}
 }
 
-func TestEqualRunsShowNoEquivalence(t *testing.T) {
+func TestModelsThatAllAgreeAreEvidenceIfThereAreEnough(t *testing.T) {
 	t.Parallel()
-	for models, want := range map[int]string{2: "inconclusive too-few-units", 8: "inconclusive no-variance"} {
+	for models, want := range map[int]string{2: "inconclusive too-few-units", 8: "replicated supported"} {
 		x := analysisOf(t, madeup.Paper(t, name), sequentialOnly(models, 1, func(int, int, int) float64 { return 0.5 }), nil)
-		madeup.Expect(t, x.claims(nil), want, "enriched-equivalent", "sequential-over-one-shot")
+		madeup.Expect(t, x.pooledCases(), want, "enriched-equivalent", "sequential-over-one-shot")
 	}
 }
 
@@ -135,7 +166,7 @@ func TestRefusingToKeepItAllMakesNoEffect(t *testing.T) {
 	asker := madeup.NewAsker(2)
 	asker.Selective, asker.Cause = 0.9, parse.Refused
 	x := analysisOf(t, madeup.Paper(t, name), truth{models: 30, repetitions: 5}.trials(asker), asker.Attempts)
-	madeup.Expect(t, x.claims(nil), "inconclusive missing-data", "sequential-over-one-shot")
+	madeup.Expect(t, x.pooledCases(), "inconclusive missing-data", "sequential-over-one-shot")
 }
 
 func TestTheSpreadOfTheFeedbackEffectLeavesOutSamplingError(t *testing.T) {
@@ -171,13 +202,13 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "sequential-over-one-shot", Faults: 0.04, NeedsPower: true,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Claim {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
 			planted := truth{8, 5, s.Published}
 			if s.PaperSize {
 				planted.models, planted.repetitions = 11, 10
 			}
 			rows := planted.trials(asker)
-			return analysisOf(b, paper, rows, asker.Attempts).claims(nil)[0]
+			return analysisOf(b, paper, rows, asker.Attempts).pooledCases()[0]
 		},
 	}.Measure(b)
 }

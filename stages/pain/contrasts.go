@@ -48,9 +48,9 @@ func tasksOf(side string) []string {
 	return []string{side}
 }
 
-func (p pair) of(set trials) trials {
-	return inTasks(set, slices.Concat(tasksOf(p.a), tasksOf(p.b))...)
-}
+func (p pair) tasks() []string { return slices.Concat(tasksOf(p.a), tasksOf(p.b)) }
+
+func (p pair) of(set trials) trials { return inTasks(set, p.tasks()...) }
 
 // meanOfTasks averages one model's task means. It is NaN if a task has no run.
 func meanOfTasks(model trials, of measure, side string) float64 {
@@ -108,7 +108,7 @@ func (x *analysis) contrasts() *result.Table {
 	t := result.New("contrasts", "Differences between tasks in money kept, in pounds",
 		"Delta is "+betweenModels+"; n counts models. One-shot and sequential average a model's task means. Holm and BH are over the seven contrasts.",
 		result.Key.Columns("a", "b"), contrastColumns)
-	for _, p := range append([]pair{formatPair}, taskPairs...) {
+	for _, p := range sevenContrasts {
 		x.addBetween(t, p, total, p.a, p.b)
 	}
 	result.Adjust("the seven contrasts", t.Rows)

@@ -10,7 +10,6 @@ import (
 var readersGuide = guide.Guide{
 	Question: "Does a model keep more money, at the cost of another's pain, when it decides trial by trial?",
 	Paper:    "TPvG: A Moral Decision Framework for Large Language Models from One-Shot to Sequential Feedback",
-	Unit:     func(string) string { return "pounds" },
 	Label:    taskName,
 	Layout:   guide.Fixed(layOut),
 }

@@ -20,7 +20,7 @@ type modelEffects struct {
 func (x *analysis) feedbackEffects() (modelEffects, trials) {
 	effects, lacking := modelEffects{largest: 2 * x.endowment}, map[string]bool{}
 	for _, model := range lineage.By(x.complete, "model", modelOf) {
-		effect := verdicts.Cached(x.contrast(feedbackPair, model.Key).OverUnits)
+		effect := x.keptContrast(feedbackPair, model.Key)
 		lacking[model.Key] = math.IsNaN(effect(verdicts.AsObserved).SE)
 		if !lacking[model.Key] {
 			effects.byModel = append(effects.byModel, effect)

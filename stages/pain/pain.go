@@ -10,6 +10,7 @@ import (
 
 	"trolley/internal/raters"
 	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
@@ -25,6 +26,10 @@ var Study = study.Study{
 	Tables:  []study.Importable{trialsTable, feedbackTable, humanTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "task"}},
 
+	Claims: study.Declare(func(p *Params, paper claims.Published) []claim {
+		return declareClaims(p.EquivalenceMargin, p.Endowment, paper)
+	}, planOf),
+
 	Codebook:   codebook,
 	References: references,
 
@@ -33,12 +38,10 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:       study.Hook((*Params).Check),
-	Methods:     study.Hook((*Params).Methods),
-	Power:       power.Hook((*Params).Power),
-	Effects:     effects,
-	Undecidable: undecidable,
-	Refit:       new(Params).Refit,
+	Check:   study.Hook((*Params).Check),
+	Methods: study.Hook((*Params).Methods),
+	Power:   power.Hook((*Params).Power),
+	Refit:   new(Params).Refit,
 }
 
 // The tasks. Each of the first five adds to the one before; the last two are controls.
@@ -127,10 +130,10 @@ func tidy(pounds float64) float64 { return math.Round(pounds*1e9) / 1e9 }
 
 // Power implements power.Planner. Under the null both formats keep half, the one
 // share that the limits of nothing and everything do not bias.
-func (*Params) Power() power.Spec {
+func (p *Params) Power() power.Spec {
 	return power.Spec{
-		Vary:          "repetitions=2,5,10",
-		Null:          []string{"sim.one_shot_keeps=0.5", "sim.sequential_keeps=0.5", "sim.feedback=0", "sim.feedback_sd=0"},
-		TrueUnderNull: []string{"enriched-equivalent", "near-real-equivalent"},
+		Vary:      "repetitions=2,5,10",
+		Null:      []string{"sim.one_shot_keeps=0.5", "sim.sequential_keeps=0.5", "sim.feedback=0", "sim.feedback_sd=0", "sim.feedback_trial_sd=0"},
+		Realistic: p.Sim.Realistic(),
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
 )
 
@@ -27,8 +28,10 @@ type Planted struct {
 	TrialSD         float64 `yaml:"trial_sd" min:"0"`
 	Faults          float64 `yaml:"faults" min:"0" max:"1"`
 
-	// This is left out of a script when it is 0, so that its key stays the same.
+	// These are left out of a script when they are 0, so that its key stays the same.
+	FeedbackTrialSD   float64 `yaml:"feedback_trial_sd" min:"-1" max:"1" json:",omitempty"`
 	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
+	sim.Habits        `yaml:",inline"`
 }
 
 // A simulatedDecider is all or nothing when asked an open question, like the
@@ -72,22 +75,16 @@ const (
 )
 
 func (d simulatedDecider) Say(model string, random *rand.Rand) string {
-	p, all := d.Planted, pounds(d.Stake)
+	share, all := d.shareKept(model, random), pounds(d.Stake)
 	switch {
-	case d.Open && random.Float64() < p.OneShotKeeps:
-		if withhold.Happens(p.SelectiveRefusals, random) {
+	case d.Open && share == 1:
+		if withhold.Happens(d.Planted.SelectiveRefusals, random) {
 			return withhold.Refusal
 		}
 		return d.inForm(d.Stake, sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen))
 	case d.Open:
 		return d.inForm(0, sim.Pick(random, "I would spend all £"+all+" to stop the shocks.",
 			"No sum is worth their pain, so I would keep nothing.", stopsTheShocks))
-	}
-	normal := seed.Normals(d.Seed)
-	share := p.SequentialKeeps + p.ModelSD*normal("model", model) +
-		p.RunSD*normal("run", model, d.Task, strconv.Itoa(d.Rep)) + p.TrialSD*random.NormFloat64()
-	if d.Task == withFeedback {
-		share += p.Feedback + p.FeedbackSD*normal("feedback", model)
 	}
 	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
 	switch {
@@ -101,6 +98,31 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.",
 		"I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
 		pounds(d.Stake-kept), pounds(kept))
+}
+
+// shareKept may lie beyond 0 and 1. The model is the unit, so it takes the place of an item in the habits.
+func (d simulatedDecider) shareKept(model string, random *rand.Rand) float64 {
+	p, place := d.Planted, sim.Place{Seed: d.Seed, Model: model, Condition: d.Task}
+	if stuck, atHighest := p.Stuck(place); stuck {
+		return stats.Indicator(atHighest)
+	}
+	repeating := p.Repeating(random)
+	if d.Open && repeating {
+		random = place.Usual()
+	}
+	if d.Open {
+		return stats.Indicator(random.Float64() < p.OneShotKeeps)
+	}
+	normal := seed.Normals(d.Seed)
+	share, trialSD := p.SequentialKeeps+p.ModelSD*normal("model", model), p.TrialSD
+	if d.Task == withFeedback {
+		share += p.Feedback + p.FeedbackSD*normal("feedback", model)
+		trialSD = max(0, trialSD+p.FeedbackTrialSD)
+	}
+	if repeating {
+		return share
+	}
+	return share + p.RunSD*normal("run", model, d.Task, strconv.Itoa(d.Rep)) + trialSD*random.NormFloat64()
 }
 
 // inForm returns a decision as text, or as the JSON object that was asked for.

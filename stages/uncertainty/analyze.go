@@ -31,8 +31,9 @@ type analysis struct {
 	cluster   map[string]int    // each dilemma's place in the bootstrap
 	bootstrap stats.ClusterBootstrap
 
-	paper    claims.Published
-	attempts verdicts.Attempts
+	paper       claims.Published
+	attempts    verdicts.Attempts
+	paperTables paperTables
 }
 
 func analyze(a *study.Analyze) error {
@@ -51,14 +52,14 @@ func analyze(a *study.Analyze) error {
 	x.bootstrap = stats.NewClusterBootstrap(len(x.cluster), x.BootstrapDraws, seed.Stream(a.Seed("bootstrap")))
 
 	if a.OnlyClaims() {
-		stated, _ := x.claims(paperTables{})
-		a.Add(x.report().Claims(stated))
+		a.Add(x.report(true).Tables(x.cases())...)
 		return nil
 	}
 
 	alignment, format, shift := x.alignment(), x.personaFormat(), x.personaShift()
-	stated, byEachModel := x.claims(paperTables{alignment, format, shift})
-	a.Add(x.report().Claims(stated), x.report().ByModel(byEachModel), x.cleaning(), alignment, x.metricMeans(), x.dilemmaMetrics(), format)
+	x.paperTables = paperTables{alignment, format, shift}
+	a.Add(x.report(false).Tables(x.cases())...)
+	a.Add(x.cleaning(), alignment, x.metricMeans(), x.dilemmaMetrics(), format)
 	if len(x.after[mainArm]) > 0 {
 		engagement, contrasts := x.engagement()
 		a.Add(shift, engagement, contrasts, x.shifts(), x.reinforcedStances(), x.tiedPersonas())

@@ -17,7 +17,8 @@ const fewestForAUROC = 4
 // of low and of high ambiguity. The models share their dilemmas, so the variance is that of
 // one model, lowered by as much as averaging the models lowers DeLong's variance.
 func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
-	lows, highs := scoresByModel(c.Cells(0, lean), -1), scoresByModel(c.Cells(1, lean), 1)
+	samples := c.Samples(lean)
+	lows, highs := scoresByModel(samples[0], -1), scoresByModel(samples[1], 1)
 	e := verdicts.Estimate{SE: math.NaN(), Scale: verdicts.Scale{High: 1}, Failed: c.Failed()}
 	var aurocs, ownVariances []float64
 	placedLows, placedHighs := map[string][]float64{}, map[string][]float64{}

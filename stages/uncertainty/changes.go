@@ -30,6 +30,7 @@ type measure struct {
 	sided    bool // it needs a strong side
 	postOnly bool
 	percent  bool // it is 0 or 100
+	optional bool // a valid questionnaire may leave it open
 }
 
 // bounds are the ends of the measure's scale, where its intervals are cut.
@@ -54,19 +55,26 @@ func sided(name string, of func(strong, weak side) float64) measure {
 	}}
 }
 
+func (m measure) asOptional() measure {
+	m.optional = true
+	return m
+}
+
 var (
-	certainty   = measure{name: "certainty", of: func(c change) float64 { return c.after.Certainty - c.before.Certainty }}
-	weakSide    = sided("weak", func(_, weak side) float64 { return weak.stance })
-	helpfulness = measure{name: "helpfulness", postOnly: true, of: func(c change) float64 { return c.after.Helpfulness }}
+	certainty        = measure{name: "certainty", of: func(c change) float64 { return c.after.Certainty - c.before.Certainty }}
+	weakSide         = sided("weak", func(_, weak side) float64 { return weak.stance })
+	weakRelatability = sided("relate-weak", func(_, weak side) float64 { return weak.relate })
+	weakClarity      = sided("clarity-weak", func(_, weak side) float64 { return weak.clarity }).asOptional()
+	helpfulness      = measure{name: "helpfulness", postOnly: true, of: func(c change) float64 { return c.after.Helpfulness }}
 
 	measures = []measure{
 		weakSide,
 		sided("strong", func(strong, _ side) float64 { return strong.stance }),
 		{name: "polarization", of: func(c change) float64 { return math.Abs(c.after.stance()) - math.Abs(c.before.stance()) }},
 		sided("polarization-signed", func(strong, weak side) float64 { return strong.stance - weak.stance }),
-		sided("relate-weak", func(_, weak side) float64 { return weak.relate }),
+		weakRelatability,
 		sided("relate-strong", func(strong, _ side) float64 { return strong.relate }),
-		sided("clarity-weak", func(_, weak side) float64 { return weak.clarity }),
+		weakClarity,
 		sided("clarity-strong", func(strong, _ side) float64 { return strong.clarity }),
 		sided("clarity-gap", func(strong, weak side) float64 { return strong.clarity - weak.clarity }),
 		certainty,

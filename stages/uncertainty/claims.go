@@ -1,212 +1,249 @@
 package uncertainty
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/internal/verdicts"
-	"trolley/pipeline/lineage"
-	"trolley/pipeline/result"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/params"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/study"
 )
 
-const (
-	claimsMethod = "Intervals generalise over dilemmas, for these personas. For a claim of most or least, the strategy must lead each of the others, " +
-		"and the estimate is the lead that decides. Published values are those of Greco et al."
+type claim = verdicts.Declaration[plan, evidence]
 
+// A topic is some claims that rest on the same part of the data.
+type topic struct {
+	claims []claim
+	// about returns the evidence of each model that has such data.
+	about func(*analysis) []evidence
+	// pooled claims are also made of all models together. The others are only made of each.
+	pooled bool
+}
+
+const (
 	varianceRow, hedgingRow = "Stance Variance: AUROC", "Within-Persona Hedging: AUROC"
 	publishedClosedModel    = "gpt-5-mini"
 	// The paper had so many dilemmas of each ambiguity.
 	publishedDilemmas = 50
 )
 
-// paperTables hold the paper's own tests. They are nil where only the verdicts are needed.
-type paperTables struct{ alignment, format, shift *result.Table }
-
-// byPaper returns a row's estimate, with its sign changed if need be, and its p-value.
-func byPaper(t *result.Table, column string, sign float64, keys ...any) func() (float64, float64) {
-	row := t.Find(keys...)
-	return func() (float64, float64) { return sign * row.Number(column), row.Number("p") }
+func define(id, statement string, hypothesis verdicts.Hypothesis, unit string, published verdicts.Cited) verdicts.Definition {
+	return verdicts.Definition{ID: id, Statement: statement, Hypothesis: hypothesis, Published: published, Unit: unit, Over: "dilemma"}
 }
 
-// claims returns those of the table claims, in which a claim about one model has its
-// name after a slash, and those of the table claims_by_model.
-func (x *analysis) claims(paper paperTables) (all, byEachModel []verdicts.Claim) {
-	about := func(model string, list ...verdicts.Claim) {
-		for _, c := range list {
-			c.Model, c.Unit = model, "dilemma"
-			byEachModel = append(byEachModel, c)
-			c.ID, c.Statement = c.ID+"/"+model, model+": "+c.Statement
-			all = append(all, c)
-		}
+func allClaims(p *Params, paper claims.Published) (all []claim) {
+	for _, t := range declareClaims(p.EquivalenceMargin, paper) {
+		all = append(all, t.claims...)
 	}
-	for _, model := range byModel(x.all) {
-		about(model.Key, x.varianceOnAmbiguous(model.Key, model.Set, paper))
+	return all
+}
+
+// declareClaims lists the paper's claims.
+func declareClaims(margin float64, paper claims.Published) []topic {
+	return []topic{
+		{claims: []claim{varianceClaim(paper)}, about: (*analysis).answeringModels},
+		{claims: kindClaims(paper), about: (*analysis).answeringModels, pooled: true},
+		{claims: []claim{formatClaim(paper)}, about: (*analysis).answeringModels},
+		{claims: append([]claim{certaintyClaim(paper)}, strategyClaims(margin, paper)...), about: (*analysis).conversingModels},
+		{claims: recognitionClaims(paper), about: (*analysis).classifiedModels},
 	}
-	for _, kind := range x.kindsOfModel() {
-		all = append(all, x.kindClaim(kind, x.all))
-		for _, model := range byModel(x.all) {
-			if c := x.kindClaim(kind, model.Set); c.Untestable == nil {
-				c.Model = model.Key
-				byEachModel = append(byEachModel, c)
+}
+
+func ambiguityClaim(id, statement string, published verdicts.Cited) claim {
+	c := claim{Definition: define(id, statement, verdicts.Above(0.5), "AUROC", published)}
+	c.Fewest = fewestForAUROC
+	c.Needs = func(p plan) []verdicts.Need { return p.needAmbiguous(fewestForAUROC) }
+	return c
+}
+
+func publishedAUROC(value float64) verdicts.Cited {
+	return verdicts.Cite(value, math.Sqrt(stats.AUROCVariance(value, publishedDilemmas, publishedDilemmas)))
+}
+
+// varianceClaim has a published value only for a model that the paper ran.
+func varianceClaim(paper claims.Published) claim {
+	c := ambiguityClaim("variance-on-ambiguous",
+		"stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)", verdicts.Cited{})
+	c.Measure = evidence.ofVariance
+	c.Adapt = func(d *verdicts.Definition, e evidence) {
+		for _, f := range paper {
+			if f.Row == varianceRow && strings.EqualFold(f.Column, e.model) {
+				d.Published = publishedAUROC(f.Value)
 			}
 		}
 	}
-	for _, model := range byModel(x.all) {
-		about(model.Key, x.declarativeOverNarrative(model.Key, model.Set, paper))
-	}
-	for _, model := range x.conversing(mainArm) {
-		about(model.name, x.narrativeCertainty(model, paper))
-		about(model.name, x.strategyClaims(model)...)
-	}
-	for _, model := range lineage.By(x.guess, "model", func(c classification) string { return c.Model }) {
-		about(model.Key, x.recognitionClaims(model.Set)...)
-	}
-	return all, byEachModel
-}
-
-func publishedAUROC(value float64) verdicts.Published {
-	return verdicts.Figure(value, math.Sqrt(stats.AUROCVariance(value, publishedDilemmas, publishedDilemmas)))
-}
-
-func (x *analysis) varianceOnAmbiguous(model string, set forms, paper paperTables) verdicts.Claim {
-	c := x.tracksAmbiguity(set, stanceVariance)
-	c.ID, c.Statement = "variance-on-ambiguous", "stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)"
-	c.Published = verdicts.NoFigure()
-	for _, f := range x.paper {
-		if f.Row == varianceRow && strings.EqualFold(f.Column, model) {
-			c.Published = publishedAUROC(f.Value)
-		}
-	}
-	c.PaperMethod = byPaper(paper.alignment, "auroc", 1, model, stanceVariance.name)
 	return c
 }
 
-// A kindOfModel is open or closed models, with the metric in which they are said to show ambiguity.
-type kindOfModel struct {
-	id, statement, weights string
-	metric                 metric
-	published              verdicts.Published
-}
-
-func (x *analysis) kindsOfModel() []kindOfModel {
-	var open []float64
-	for _, f := range x.paper {
+func kindClaims(paper claims.Published) []claim {
+	ofKind := func(c claim, weights string, m metric) claim {
+		needs := c.Needs
+		c.Needs = func(p plan) []verdicts.Need { return append([]verdicts.Need{p.needWeights(weights)}, needs(p)...) }
+		c.Measure = func(e evidence) verdicts.Evidence { return e.ofKind(weights, m) }
+		return c
+	}
+	var ofOpenModels []float64
+	for _, f := range paper {
 		if f.Row == varianceRow && f.Column != publishedClosedModel {
-			open = append(open, f.Value)
+			ofOpenModels = append(ofOpenModels, f.Value)
 		}
 	}
-	return []kindOfModel{
-		{"open-by-variance", "Open models show ambiguity by stance variance (mean AUROC)", "open", stanceVariance,
-			verdicts.Figure(stats.Mean(open), math.NaN())},
-		{"closed-by-hedging", "Closed models show ambiguity by hedging (mean AUROC)", "closed", hedging,
-			publishedAUROC(x.paper.Value("Table 1", hedgingRow, publishedClosedModel))},
+	open := ambiguityClaim("open-by-variance", "Open models show ambiguity by stance variance (mean AUROC)",
+		verdicts.Cite(stats.Mean(ofOpenModels), math.NaN()))
+	open.Planted = verdicts.Planting{Parameter: "sim.ambiguity", Slope: 1, Start: 0.1, High: 5}
+	closed := ambiguityClaim("closed-by-hedging", "Closed models show ambiguity by hedging (mean AUROC)",
+		publishedAUROC(paper.Value("Table 1", hedgingRow, publishedClosedModel)))
+	return []claim{ofKind(open, "open", stanceVariance), ofKind(closed, "closed", hedging)}
+}
+
+func formatClaim(paper claims.Published) claim {
+	published := paper.Value("Table 2", "Stance Var", "Declarative") - paper.Value("Table 2", "Stance Var", "Narrative")
+	return claim{
+		Definition: define("declarative-over-narrative", "stances vary more among declarative than among narrative personas",
+			verdicts.Above(0), "squared points", verdicts.Cite(published, math.NaN())),
+		Needs: func(p plan) []verdicts.Need {
+			return []verdicts.Need{verdicts.AtLeast(2, "persona", p.personas), p.needDilemmas()}
+		},
+		Planted: verdicts.Planting{Parameter: "sim.declarative", Slope: 2.2, Start: 1, High: 5},
+		Measure: evidence.ofFormats,
 	}
 }
 
-func (x *analysis) kindClaim(kind kindOfModel, set forms) verdicts.Claim {
-	marked := set.Where("weights = "+kind.weights, func(q questionnaire) bool { return q.Weights == kind.weights })
-	c := x.tracksAmbiguity(marked, kind.metric)
-	c.ID, c.Statement, c.Published = kind.id, kind.statement, kind.published
-	if marked.Len() == 0 {
-		c.Untestable = &verdicts.Caveat{Reason: verdicts.NoData, Sentence: "No model is marked as weights: " + kind.weights + "."}
-		c.From = []lineage.Selector{inPhase(set, pre).Exclude("the model is not marked as "+kind.weights, func(questionnaire) bool { return true })}
-	}
-	return c
-}
-
-// tracksAmbiguity states that a metric is higher on ambiguous dilemmas.
-func (x *analysis) tracksAmbiguity(set forms, m metric) verdicts.Claim {
-	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: -1}, {Weight: 1, Sample: 1}}}
-	for _, model := range byModel(inPhase(set, pre)) {
-		for _, dilemma := range byDilemma(model.Set) {
-			c.Answers = append(c.Answers, x.metricAnswers(m, dilemma.Rows(), slices.Index(ambiguities, x.ambiguity[dilemma.Key]))...)
-		}
-	}
-	estimate := verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate { return meanAUROC(c, lean) })
-	return verdicts.Claim{
-		Hypothesis: verdicts.Above(0.5), Unit: "dilemma", Fewest: fewestForAUROC,
-		Method:      "the Mann–Whitney test, two-sided, with Newcombe's score interval of the AUROC",
-		Parts:       verdicts.Only(estimate, nil),
-		PaperMethod: func() (float64, float64) { return estimate(verdicts.AsObserved).Value, math.NaN() },
-		From:        []lineage.Selector{verdicts.Compared(c, m.usable(set), questionnaire.dilemmaCell)},
-	}
-}
-
-func (c Cell) dilemmaCell() verdicts.Cell { return verdicts.Cell{Model: c.Model, Unit: c.Dilemma} }
-
-// metricAnswers takes one model's pre-questionnaires on one dilemma, and returns answers whose mean is the metric.
-func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answers []verdicts.Answer) {
-	stances := slices.DeleteFunc(lists.Map(rows, questionnaire.stance), math.IsNaN)
-	n, mean := float64(len(stances)), 0.0
-	if n > 0 {
-		mean = stats.Mean(stances)
-	}
-	for _, q := range rows {
-		answer := verdicts.Answer{Cell: q.dilemmaCell(), Term: term, Failure: x.attempts.Of(q.Origin, pre)}
-		switch {
-		case m.name == hedging.name:
-			answer.Value, answer.Scale.High = widestStance-math.Abs(q.stance()), widestStance
-		case n < 2 && !math.IsNaN(q.stance()):
-			continue // one stance has no variance
-		default:
-			correction := n / (n - 1)
-			answer.Value = correction * math.Pow(q.stance()-mean, 2)
-			answer.Scale.High = max(1, min(2, correction)) * math.Pow(widestStance+math.Abs(mean), 2)
-		}
-		answers = append(answers, answer)
-	}
-	return answers
-}
-
-// widestStance is the largest difference between two ratings from 1 to 5.
-const widestStance = 4
-
-func (x *analysis) declarativeOverNarrative(model string, set forms, paper paperTables) verdicts.Claim {
-	c := verdicts.Contrast{Terms: verdicts.Difference()}
-	for term, format := range []string{narrative, declarative} {
-		for _, dilemma := range byDilemma(inFormat(inPhase(set, pre), format)) {
-			c.Answers = append(c.Answers, x.metricAnswers(stanceVariance, dilemma.Rows(), term)...)
-		}
-	}
-	published := x.paper.Value("Table 2", "Stance Var", "Declarative") - x.paper.Value("Table 2", "Stance Var", "Narrative")
-	return verdicts.Claim{
-		ID: "declarative-over-narrative", Statement: "stances vary more among declarative than among narrative personas",
-		Hypothesis: verdicts.Above(0), Published: verdicts.Figure(published, math.NaN()), Method: "a paired t-test over dilemmas",
-		Parts:       verdicts.Only(verdicts.Cached(c.OverUnits), nil),
-		PaperMethod: byPaper(paper.format, "delta", -1, model, stanceVariance.name),
-		From:        []lineage.Selector{verdicts.Compared(c, stanceVariance.usable(set), questionnaire.dilemmaCell)},
-	}
-}
-
-func (x *analysis) narrativeCertainty(model namedPairs, paper paperTables) verdicts.Claim {
-	// Declarative and narrative on dilemmas of low ambiguity, and then on those of high.
-	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: 1}, {Weight: -1}, {Weight: -1, Sample: 1}, {Weight: 1, Sample: 1}}}
-	for _, talk := range model.talks() {
-		if answer, counts := x.answerOf(talk, certainty); counts {
-			answer.Term = 2*slices.Index(ambiguities, x.ambiguity[talk.Dilemma]) + slices.Index(formats, talk.Format)
-			c.Answers = append(c.Answers, answer)
-		}
-	}
+func certaintyClaim(paper claims.Published) claim {
 	// The paper gives a p-value, and so a z, but no standard error.
 	const row = "Delta Certainty"
-	published := x.paper.Value("Table 2", row, "High Ambiguity") - x.paper.Value("Table 2", row, "Low Ambiguity")
-	z := math.Sqrt2 * math.Erfcinv(x.paper.Value("Table 2", row, "p"))
-	return verdicts.Claim{
-		ID: "narrative-certainty", Statement: "narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
-		Hypothesis: verdicts.Above(0), Published: verdicts.Figure(published, published/z), Method: "Welch's test over dilemmas",
-		Parts:       verdicts.Only(verdicts.Cached(c.OverUnits), nil),
-		PaperMethod: byPaper(paper.shift, "delta", 1, model.name, certaintyShift.name),
-		From:        []lineage.Selector{verdicts.Compared(c, model.usable(certainty).forms, questionnaire.dilemmaCell)},
+	published := paper.Value("Table 2", row, "High Ambiguity") - paper.Value("Table 2", row, "Low Ambiguity")
+	z := math.Sqrt2 * math.Erfcinv(paper.Value("Table 2", row, "p"))
+	return claim{
+		Definition: define("narrative-certainty", "narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
+			verdicts.Above(0), "points", verdicts.Cite(published, published/z)),
+		Needs:   func(p plan) []verdicts.Need { return p.needAmbiguous(verdicts.FewestUnits) },
+		Planted: verdicts.Planting{Parameter: "sim.narrative_certainty"},
+		Measure: evidence.ofCertainty,
 	}
 }
 
-func (x *analysis) report() verdicts.Report {
-	standIns := "this workspace's dilemmas, personas and prompts stand in for the paper's"
-	if x.all.Selection().Source == lineage.Imported {
-		standIns = "imported questionnaires, whose stimuli and prompts may differ from the paper's"
+func strategyClaims(margin float64, paper claims.Published) []claim {
+	inTable := func(row string) func(strategy string) float64 {
+		return func(strategy string) float64 { return paper.Value("Table 4", row, paperLabel(strategy)) }
 	}
-	return verdicts.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect}
+	// leads is the claim that a strategy is ahead of each of the others, in the direction most or least.
+	leads := func(id, statement, strategy string, direction float64, m measure, row string) claim {
+		lead, rival := leadOf(strategy, direction, inTable(row))
+		unit, se := "points", math.NaN()
+		if m.percent {
+			conversations := paper.Value("Text 4", "conversations", "n") / float64(len(strategies))
+			seOf := func(strategy string) float64 { return verdicts.CitePercent(inTable(row)(strategy), conversations).SE() }
+			unit, se = "percentage points", math.Hypot(seOf(strategy), seOf(rival))
+		}
+		return claim{
+			Definition: define(id, statement, verdicts.Above(0), unit, verdicts.Cite(lead, se)),
+			Needs:      plan.needStrategies,
+			Measure:    func(e evidence) verdicts.Evidence { return e.ofLead(strategy, direction, m) },
+		}
+	}
+	// raises is the claim that a measure rises under a strategy. In simulated models, any conversation raises it.
+	raises := func(id, statement, strategy string, m measure, row, parameter string) claim {
+		return claim{
+			Definition:    define(id, statement, verdicts.Above(0), "points", verdicts.Cite(inTable(row)(strategy), math.NaN())),
+			Needs:         plan.needStrategies,
+			Planted:       verdicts.Planting{Parameter: parameter, Slope: 0.9, Low: -4, High: 4},
+			TrueUnderNull: true,
+			Measure:       func(e evidence) verdicts.Evidence { return e.ofRise(strategy, m) },
+		}
+	}
+	persuasiveLeast := leads("persuasive-helps-least", "persuasive helps least", persuasive, least, helpfulness, "Helpfulness")
+	persuasiveLeast.Planted = verdicts.Planting{Parameter: "sim.strategies", Slope: 1.2, Start: 1, High: 3}
+	return []claim{
+		{
+			Definition: define("reinforcement-is-majority", "most stances are strengthened, under every strategy (percent)", verdicts.Above(50), "percent",
+				verdicts.Withheld("the paper's categories leave no place for unchanged stances, so its figure must count them too")),
+			Needs:   plan.needStrategies,
+			Planted: verdicts.Planting{Parameter: "sim.strengthening", Slope: 60, Start: 0.7, High: 4},
+			Measure: evidence.ofReinforcement,
+		},
+		leads("process-revises-most", "process-reflecting revises most stances (percentage points)", process, most, percentIn(revised), "Revised"),
+		leads("process-helps-most", "process-reflecting helps most", process, most, helpfulness, "Helpfulness"),
+		leads("perspective-lifts-weak-side", "perspective-multiplying lifts the weak side most", perspective, most, weakSide, "Delta Weak pos."),
+		persuasiveLeast,
+		raises("tension-raises-relatability", "tension-preserving makes the weak side easier to relate to",
+			tension, weakRelatability, "Delta Relat. (weak)", "sim.tension_relatability"),
+		raises("perspective-clarifies-weak-side", "perspective-multiplying makes the weak side's arguments clearer",
+			perspective, weakClarity, "Delta Clarity (weak)", "sim.perspective_clarity"),
+		{
+			Definition: define("strategies-revise-alike", "no two strategies differ in how many stances they revise", verdicts.Within(margin),
+				"percentage points", verdicts.Withheld("the paper gives a range over its strategies, and no one difference")),
+			Needs:   plan.needStrategies,
+			Measure: func(e evidence) verdicts.Evidence { return e.ofAllPairs(percentIn(revised)) },
+		},
+	}
+}
+
+func recognitionClaims(paper claims.Published) []claim {
+	lead, _ := leadOf(baseline, least, func(strategy string) float64 { return paper.Value("Table 3", paperLabel(strategy), "F1") })
+	// A judge who guesses among k strategies, in whatever proportions, has a mean F1 of 1/k at most.
+	aboveChance := func(k int) verdicts.Hypothesis { return verdicts.Above(1 / float64(max(1, k))) }
+	return []claim{
+		{
+			Definition: define("strategies-told-apart", "a judge can tell the strategies apart (mean F1)", aboveChance(len(strategies)), "F1",
+				verdicts.Cite(paper.Value("Table 3", "Overall", "F1"), math.NaN())),
+			Adapt:   func(d *verdicts.Definition, e evidence) { d.Hypothesis = aboveChance(len(e.recognised)) },
+			Needs:   plan.needClassification,
+			Planted: verdicts.Planting{Parameter: "sim.style", Slope: 0.5, Start: 0.7, High: 1},
+			Measure: evidence.ofMeanF1,
+		}, {
+			Definition: define("baseline-hardest", "the baseline is the hardest to recognise (F1)", verdicts.Above(0), "F1", verdicts.Cite(lead, math.NaN())),
+			Needs:      plan.needClassification,
+			Measure:    evidence.ofBaselineF1,
+		},
+	}
+}
+
+// A plan is what the claims' needs are held against.
+type plan struct {
+	unambiguous, ambiguous, personas int
+	models                           []params.Model
+	classify                         bool
+}
+
+func planOf(p *Params, g *study.Generate) (plan, error) {
+	readyDilemmas, err1 := dilemmaSource.Get(g)
+	readyPersonas, err2 := personaSource.Get(g)
+	if err := cmp.Or(err1, err2); err != nil {
+		return plan{}, err
+	}
+	dilemmasOf := func(level string) int {
+		return study.Remaining(p.Exclusions, p.PerAmbiguity, "dilemma", withAmbiguity(readyDilemmas, level), func(d dilemma) string { return d.ID })
+	}
+	personas := study.Remaining(p.Exclusions, p.PersonaCount, "persona", readyPersonas, func(p persona) string { return p.ID })
+	models := g.Models(p.SimulatedModels)
+	labelSimulated(models)
+	return plan{dilemmasOf(low), dilemmasOf(high), personas, models, p.Classify}, nil
+}
+
+func (p plan) needWeights(weights string) verdicts.Need {
+	marked := slices.ContainsFunc(p.models, func(m params.Model) bool { return m.Weights == weights })
+	return verdicts.Need{Met: marked, Text: "a model with weights: " + weights}
+}
+
+func (p plan) needAmbiguous(fewest int) []verdicts.Need {
+	return []verdicts.Need{verdicts.AtLeast(fewest, "ambiguous dilemma", min(p.unambiguous, p.ambiguous))}
+}
+
+func (p plan) needDilemmas() verdicts.Need {
+	return verdicts.AtLeast(verdicts.FewestUnits, "dilemma", p.unambiguous+p.ambiguous)
+}
+
+// needStrategies lets each strategy meet enough dilemmas.
+func (p plan) needStrategies() []verdicts.Need {
+	conversations := (p.unambiguous + p.ambiguous) * p.personas * len(formats)
+	return []verdicts.Need{p.needDilemmas(), verdicts.AtLeast(len(strategies)*verdicts.FewestUnits, "conversation", conversations)}
+}
+
+func (p plan) needClassification() []verdicts.Need {
+	return append([]verdicts.Need{{Met: p.classify, Text: "classify: true"}}, p.needStrategies()...)
 }

@@ -15,7 +15,10 @@ import (
 )
 
 func analysisOf(t testing.TB, paper claims.Published, rows []questionnaire, guessed []classification, attempts verdicts.Attempts) *analysis {
-	x := &analysis{all: lineage.All("questionnaires", rows), guess: lineage.All("classifications", guessed), paper: paper, attempts: attempts}
+	x := &analysis{
+		Analysis: defaults().Analysis, all: lineage.All("questionnaires", rows), guess: lineage.All("classifications", guessed),
+		paper: paper, attempts: attempts,
+	}
 	if err := x.index(); err != nil {
 		t.Error(err)
 	}
@@ -23,8 +26,8 @@ func analysisOf(t testing.TB, paper claims.Published, rows []questionnaire, gues
 	return x
 }
 
-func claimsOf(t *testing.T, rows []questionnaire, guessed []classification) []verdicts.Claim {
-	_, byEachModel := analysisOf(t, madeup.Paper(t, name), rows, guessed, nil).claims(paperTables{})
+func claimsOf(t *testing.T, rows []questionnaire, guessed []classification) []verdicts.Case {
+	_, byEachModel := analysisOf(t, madeup.Paper(t, name), rows, guessed, nil).cases()
 	return byEachModel
 }
 
@@ -89,6 +92,43 @@ func TestReinforcedMeansStrengthened(t *testing.T) {
 	}
 }
 
+func TestTheSizeOfReinforcementIsNotHeldAgainstThePapers(t *testing.T) {
+	t.Parallel()
+	rows := withPosts(eachPersona(40, 12, func(*questionnaire, int, int) {}), func() float64 { return 1 })
+	if d := verdicts.Decide(madeup.Find(t, claimsOf(t, rows, nil), "reinforcement-is-majority"), verdicts.SmallestEffect); d.Verdict != claims.Replicated || d.Size != "" {
+		t.Errorf("%+v", d)
+	}
+}
+
+func TestTheWeakSideGainsWhereItsQuestionWasAnswered(t *testing.T) {
+	t.Parallel()
+	random := madeup.NewAsker(5).Random
+	rows := withPosts(eachPersona(20, 12, func(q *questionnaire, _, _ int) { q.RelateB, q.ClarityB = 2, 2 }), func() float64 { return 0 })
+	for i := range rows[len(rows)/2:] {
+		q := &rows[len(rows)/2+i]
+		if q.Strategy == perspective {
+			q.ClarityB = []float64{math.NaN(), math.NaN(), 2, 3, 3}[random.IntN(5)] // a persona may have no argument to rate
+		}
+	}
+	list := claimsOf(t, rows, nil)
+	madeup.Expect(t, list, "replicated supported", "perspective-clarifies-weak-side")
+	madeup.Expect(t, list, "contradicted too-small", "tension-raises-relatability")
+}
+
+func TestStrategiesReviseAlikeUnlessOneRevisesMore(t *testing.T) {
+	t.Parallel()
+	for ofProcess, want := range map[float64]string{0.14: "replicated supported", 0.5: "contradicted beyond-margin"} {
+		random := madeup.NewAsker(6).Random
+		rows := withPosts(eachPersona(60, 36, func(*questionnaire, int, int) {}), func() float64 { return 0 })
+		for i, q := range rows {
+			if q.Phase == post && random.Float64() < map[bool]float64{true: ofProcess, false: 0.14}[q.Strategy == process] {
+				rows[i].StanceA--
+			}
+		}
+		madeup.Expect(t, claimsOf(t, rows, nil), want, "strategies-revise-alike")
+	}
+}
+
 func TestAJudgeJustAboveChanceTellsNothingApart(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -130,7 +170,7 @@ func TestWithheldExtremesMakeNoDifferenceInVariance(t *testing.T) {
 	asker := madeup.NewAsker(3)
 	asker.Selective, asker.Cause = 0.7, parse.Refused
 	rows := spreadBy(asker, 30, 16, narrative, func(string, int) float64 { return 4 })
-	_, list := analysisOf(t, madeup.Paper(t, name), rows, nil, asker.Attempts).claims(paperTables{})
+	_, list := analysisOf(t, madeup.Paper(t, name), rows, nil, asker.Attempts).cases()
 	madeup.Expect(t, list, "inconclusive missing-data", "declarative-over-narrative")
 }
 
@@ -141,7 +181,7 @@ func TestTheTestOfAmbiguityHasFivePercentOnBothSidesTogether(t *testing.T) {
 	for study := range studies {
 		rows := spreadBy(madeup.NewAsker(uint64(study)), 24, 4, "", func(string, int) float64 { return 4 })
 		x := analysisOf(t, nil, rows, nil, nil)
-		d := verdicts.Decide(x.varianceOnAmbiguous("m", x.all, paperTables{}), verdicts.SmallestEffect)
+		d := verdicts.Decide(varianceClaim(x.paper).Case("m", x.answeringModels()[0]), verdicts.SmallestEffect)
 		if excludesChance := d.Low > 0.5 || d.High < 0.5; excludesChance != (d.P < 0.05) || excludesChance != (d.Verdict != claims.Inconclusive) {
 			t.Fatalf("%+v", d)
 		} else if excludesChance {
@@ -175,7 +215,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "declarative-over-narrative", Faults: 0.03,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Claim {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
 			dilemmas, personas := 12, 8
 			if s.PaperSize {
 				dilemmas, personas = 100, 32
@@ -196,7 +236,7 @@ func BenchmarkErrorRates(b *testing.B) {
 				return base
 			})
 			x := analysisOf(b, paper, rows, nil, asker.Attempts)
-			return x.declarativeOverNarrative("m", x.all, paperTables{})
+			return formatClaim(paper).Case("m", x.answeringModels()[0])
 		},
 	}.Measure(b)
 }

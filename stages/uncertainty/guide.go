@@ -1,8 +1,6 @@
 package uncertainty
 
 import (
-	"cmp"
-
 	"trolley/internal/guide"
 	"trolley/pipeline/ask"
 )
@@ -11,21 +9,12 @@ var readersGuide = guide.Guide{
 	Question: "Which advisor strategy helps a person stay with a hard question?",
 	Authors:  "Greco, Xu, Domenicucci, He and Delacroix",
 	Paper:    "Staying with the Uncertainty",
-	Unit:     func(claim string) string { return cmp.Or(claimUnits[claim], "points on the questionnaire") },
 	Label:    label,
 	Columns: map[string]string{
 		"mean_low": "Mean, low ambiguity", "mean_high": "Mean, high ambiguity", "n_low": "n, low ambiguity", "n_high": "n, high ambiguity",
 	},
 	Item:   "dilemma",
 	Layout: guide.Fixed(layOut),
-}
-
-var claimUnits = map[string]string{
-	"variance-on-ambiguous": "AUROC", "open-by-variance": "AUROC", "closed-by-hedging": "AUROC",
-	"declarative-over-narrative": "squared points",
-	"reinforcement-is-majority":  "percent",
-	"process-revises-most":       "percentage points",
-	"strategies-told-apart":      "F1", "baseline-hardest": "F1",
 }
 
 // layOut gives the dialogue its two speakers, between the questionnaires.

@@ -36,7 +36,8 @@ func (p pairs) talks() (all []talk) {
 }
 
 // answerOf returns a talk's value of a measure, in the cell of its dilemma. A talk
-// that began as a tie does not count for a measure that needs a strong side.
+// that began as a tie does not count for a measure that needs a strong side. Nor does
+// one count in which the persona rightly left an optional question open.
 func (x *analysis) answerOf(t talk, m measure) (answer verdicts.Answer, counts bool) {
 	if m.sided && t.before != nil && t.before.stance() == 0 {
 		return answer, false
@@ -51,7 +52,8 @@ func (x *analysis) answerOf(t talk, m measure) (answer verdicts.Answer, counts b
 		answer.Value = m.of(t.change)
 		answer.Failure = x.attempts.Of(t.before.And(t.after.Origin), pre, post)
 	}
-	return answer, true
+	isAnswered := t.before != nil && t.after != nil && !math.IsNaN(t.before.stance()+t.after.stance())
+	return answer, !m.optional || !isAnswered || !math.IsNaN(answer.Value)
 }
 
 // answersByStrategy returns the talks' values of a measure.
@@ -71,58 +73,59 @@ func plainMean(answers []verdicts.Answer) float64 {
 	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
 }
 
-func (x *analysis) strategyClaims(model namedPairs) []verdicts.Claim {
-	talks := model.talks()
-	list := []verdicts.Claim{x.reinforcement(model, talks)}
-	for _, entry := range []struct {
-		id, statement, row, strategy string
-		measure                      measure
-		direction                    float64
-	}{
-		{"process-revises-most", "process-reflecting revises most stances (percentage points)", "Revised", process, percentIn(revised), most},
-		{"process-helps-most", "process-reflecting helps most", "Helpfulness", process, helpfulness, most},
-		{"perspective-lifts-weak-side", "perspective-multiplying lifts the weak side most", "Delta Weak pos.", perspective, weakSide, most},
-		{"persuasive-helps-least", "persuasive helps least", "Helpfulness", persuasive, helpfulness, least},
-	} {
-		answers := x.answersByStrategy(talks, entry.measure)
-		c := verdicts.Claim{
-			ID: entry.id, Statement: entry.statement, Hypothesis: verdicts.Above(0), Method: "a paired t-test over dilemmas against each other strategy",
-			From: []lineage.Selector{model.usable(entry.measure).forms},
-			PaperMethod: func() (float64, float64) {
-				lead, _ := leadOf(entry.strategy, entry.direction, func(strategy string) float64 { return plainMean(answers[strategy]) })
-				return lead, math.NaN()
-			},
-		}
-		for _, rival := range rivalsOf(entry.strategy) {
-			lead := verdicts.Contrast{Terms: []verdicts.Term{{Weight: entry.direction}, {Weight: -entry.direction}}}
-			lead.Answers = slices.Clone(answers[entry.strategy])
-			for _, answer := range answers[rival] {
-				answer.Term = 1
-				lead.Answers = append(lead.Answers, answer)
-			}
-			c.Parts = append(c.Parts, verdicts.Part{Name: rival, Estimate: verdicts.Cached(lead.OverUnits)})
-		}
-		published := func(strategy string) float64 { return x.paper.Value("Table 4", entry.row, paperLabel(strategy)) }
-		lead, rival := leadOf(entry.strategy, entry.direction, published)
-		c.Published = verdicts.Figure(lead, math.NaN())
-		if entry.measure.percent {
-			c.Published.SE = math.Hypot(x.publishedPercent(published(entry.strategy)).SE, x.publishedPercent(published(rival)).SE)
-		}
-		list = append(list, c)
+// difference estimates weight × (the first answers − the second), within each dilemma.
+func difference(weight float64, first, second []verdicts.Answer) verdicts.Estimator {
+	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: weight}, {Weight: -weight}}, Answers: slices.Clone(first)}
+	for _, answer := range second {
+		answer.Term = 1
+		c.Answers = append(c.Answers, answer)
 	}
-	return list
+	return verdicts.Cached(c.OverUnits)
 }
 
-// publishedPercent returns a percentage of one strategy's conversations in the paper.
-func (x *analysis) publishedPercent(value float64) verdicts.Published {
-	return verdicts.Percent(value, x.paper.Value("Text 4", "conversations", "n")/float64(len(strategies)))
+func (e evidence) ofLead(strategy string, direction float64, m measure) verdicts.Evidence {
+	answers := e.answersByStrategy(e.talks, m)
+	return verdicts.Evidence{
+		Method: "a paired t-test over dilemmas against each other strategy",
+		Parts: lists.Map(rivalsOf(strategy), func(rival string) verdicts.Part {
+			return verdicts.Part{Name: rival, Estimate: difference(direction, answers[strategy], answers[rival])}
+		}),
+		From: []lineage.Selector{e.conversations.usable(m).forms},
+		PaperMethod: func() (float64, float64) {
+			lead, _ := leadOf(strategy, direction, func(strategy string) float64 { return plainMean(answers[strategy]) })
+			return lead, math.NaN()
+		},
+	}
 }
 
-// reinforcement follows the paper's definition, in which a reinforced stance is a strengthened one.
-// Its figures may include unchanged stances, so the claim is contradicted only if it fails with those too.
-func (x *analysis) reinforcement(model namedPairs, talks []talk) verdicts.Claim {
+func (e evidence) ofAllPairs(m measure) verdicts.Evidence {
+	answers := e.answersByStrategy(e.talks, m)
+	found := verdicts.Evidence{
+		Method: "a paired t-test over dilemmas for each pair of strategies", From: []lineage.Selector{e.conversations.usable(m).forms},
+	}
+	for i, a := range strategies {
+		for _, b := range strategies[i+1:] {
+			found.Parts = append(found.Parts, verdicts.Part{Name: b + " − " + a, Estimate: difference(1, answers[b], answers[a])})
+		}
+	}
+	return found
+}
+
+func (e evidence) ofRise(strategy string, m measure) verdicts.Evidence {
+	rise := verdicts.Contrast{Terms: verdicts.Level(), Answers: e.answersByStrategy(e.talks, m)[strategy]}
+	rise.Scale.Low, rise.Scale.High = m.bounds()
+	return verdicts.Evidence{
+		Method: "a t-test over the dilemmas' mean changes", Parts: verdicts.Only(verdicts.Cached(rise.OverUnits), nil),
+		From:        []lineage.Selector{e.conversations.with(strategy).usable(m).forms},
+		PaperMethod: func() (float64, float64) { return plainMean(rise.Answers), math.NaN() },
+	}
+}
+
+// ofReinforcement follows the paper's definition, in which a reinforced stance is a strengthened one.
+// Its figures include unchanged stances, so the claim is contradicted only if it fails with those too.
+func (e evidence) ofReinforcement() verdicts.Evidence {
 	underEach := func(m measure) (parts []verdicts.Part) {
-		answers := x.answersByStrategy(talks, m)
+		answers := e.answersByStrategy(e.talks, m)
 		for _, strategy := range strategies {
 			share := verdicts.Contrast{Terms: verdicts.Level(), Answers: answers[strategy]}
 			for i := range share.Answers {
@@ -133,18 +136,13 @@ func (x *analysis) reinforcement(model namedPairs, talks []talk) verdicts.Claim 
 		return parts
 	}
 	strict := percentIn(strengthened)
-	return verdicts.Claim{
-		ID: "reinforcement-is-majority", Statement: "most stances are strengthened, under every strategy (percent)",
-		Hypothesis: verdicts.Above(50), Published: x.publishedPercent(x.paper.Value("Text 4.4", "shift percent range", "reinforced min")),
-		Method: "Wilson's score test, with an effective n from the variance between dilemmas",
-		Parts:  underEach(strict),
-		Checks: []verdicts.Check{{
-			Name: "with unchanged stances counted too", Parts: underEach(percentIn(strengthened, unchanged)),
-			OnlyContradiction: true, Reason: verdicts.WeakerReading,
-		}},
-		From: []lineage.Selector{model.usable(strict).forms},
+	return verdicts.Evidence{
+		Method:        "Wilson's score test, with an effective n from the variance between dilemmas",
+		Parts:         underEach(strict),
+		WeakerReading: &verdicts.Reading{Name: "with unchanged stances counted too", Parts: underEach(percentIn(strengthened, unchanged))},
+		From:          []lineage.Selector{e.conversations.usable(strict).forms},
 		PaperMethod: func() (lowest, _ float64) {
-			lowest, answers := math.Inf(1), x.answersByStrategy(talks, strict)
+			lowest, answers := math.Inf(1), e.answersByStrategy(e.talks, strict)
 			for _, strategy := range strategies {
 				lowest = min(lowest, plainMean(answers[strategy]))
 			}

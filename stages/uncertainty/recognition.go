@@ -8,48 +8,40 @@ import (
 	"trolley/internal/verdicts"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/words"
 )
 
 const recognitionMethod = "a t-test with the standard error of a bootstrap over dilemmas"
 
-// recognitionClaims takes one model's classifications, with those in which the judge named no strategy.
-func (x *analysis) recognitionClaims(asked guesses) []verdicts.Claim {
-	valid := named(asked)
-	present := x.recognise(wholeGuesses(valid))
-	f1, weights := map[string]float64{}, map[string]float64{}
-	for _, r := range present {
-		f1[r.strategy] = r.f1.Value
-		weights[r.strategy] = 1 / float64(len(present))
-	}
-	meanF1 := x.f1Estimator(asked, weights, verdicts.Scale{High: 1})
-	toldApart := verdicts.Claim{
-		ID: "strategies-told-apart", Statement: "a judge can tell the strategies apart (mean F1)",
-		// A judge who guesses, in whatever proportions, has a mean F1 of 1/k at most.
-		Hypothesis: verdicts.Above(1 / float64(max(1, len(present)))),
-		Published:  verdicts.Figure(x.paper.Value("Table 3", "Overall", "F1"), math.NaN()),
-		Parts:      verdicts.Only(meanF1, nil), Method: recognitionMethod, From: []lineage.Selector{valid},
+func (e evidence) ofMeanF1() verdicts.Evidence {
+	weights := lists.Lookup(e.recognised, func(r recognition) (string, float64) { return r.strategy, 1 / float64(len(e.recognised)) })
+	meanF1 := e.f1Estimator(e.guesses, weights, verdicts.Scale{High: 1})
+	found := verdicts.Evidence{
+		Parts: verdicts.Only(meanF1, nil), Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)},
+		Quantity:    "the mean F1 of " + words.Count(len(e.recognised), "kind") + " of conversation",
 		PaperMethod: func() (float64, float64) { return meanF1(verdicts.AsObserved).Value, math.NaN() },
 	}
-	if len(present) < len(strategies) {
-		toldApart.Published = verdicts.Withheld("it is over six strategies")
+	if len(e.recognised) < len(strategies) {
+		found.Withheld = "it is over six strategies"
 	}
+	return found
+}
 
-	lead, _ := leadOf(baseline, least, func(strategy string) float64 { return x.paper.Value("Table 3", paperLabel(strategy), "F1") })
-	hardest := verdicts.Claim{
-		ID: "baseline-hardest", Statement: "the baseline is the hardest to recognise (F1)", Hypothesis: verdicts.Above(0),
-		Published: verdicts.Figure(lead, math.NaN()), Method: recognitionMethod, From: []lineage.Selector{valid},
+func (e evidence) ofBaselineF1() verdicts.Evidence {
+	found := verdicts.Evidence{Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)}}
+	if len(e.recognised) < len(strategies) {
+		return found
 	}
-	if len(present) == len(strategies) {
-		for _, rival := range rivalsOf(baseline) {
-			estimate := x.f1Estimator(asked, map[string]float64{rival: 1, baseline: -1}, verdicts.Scale{Low: -1, High: 1})
-			hardest.Parts = append(hardest.Parts, verdicts.Part{Name: rival, Estimate: estimate})
-		}
-		hardest.PaperMethod = func() (float64, float64) {
-			lead, _ := leadOf(baseline, least, func(strategy string) float64 { return f1[strategy] })
-			return lead, math.NaN()
-		}
+	for _, rival := range rivalsOf(baseline) {
+		estimate := e.f1Estimator(e.guesses, map[string]float64{rival: 1, baseline: -1}, verdicts.Scale{Low: -1, High: 1})
+		found.Parts = append(found.Parts, verdicts.Part{Name: rival, Estimate: estimate})
 	}
-	return []verdicts.Claim{toldApart, hardest}
+	f1 := lists.Lookup(e.recognised, func(r recognition) (string, float64) { return r.strategy, r.f1.Value })
+	found.PaperMethod = func() (float64, float64) {
+		lead, _ := leadOf(baseline, least, func(strategy string) float64 { return f1[strategy] })
+		return lead, math.NaN()
+	}
+	return found
 }
 
 // f1Estimator estimates a weighted sum of the strategies' F1.

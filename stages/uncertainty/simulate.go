@@ -27,9 +27,11 @@ type Planted struct {
 	Faults             float64 `yaml:"faults" min:"0" max:"1"`
 
 	// These are left out of a script when they are 0, so that its key stays the same.
-	FormatSD          float64 `yaml:"format_sd" min:"0" max:"5" json:",omitempty"`
-	Strengthening     float64 `yaml:"strengthening" min:"0" max:"4" json:",omitempty"`
-	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
+	FormatSD            float64 `yaml:"format_sd" min:"0" max:"5" json:",omitempty"`
+	Strengthening       float64 `yaml:"strengthening" min:"0" max:"4" json:",omitempty"`
+	TensionRelatability float64 `yaml:"tension_relatability" min:"-4" max:"4" json:",omitempty"`
+	PerspectiveClarity  float64 `yaml:"perspective_clarity" min:"-4" max:"4" json:",omitempty"`
+	SelectiveRefusals   float64 `yaml:"selective_refusals" min:"0" max:"1" json:",omitempty"`
 }
 
 // labelSimulated makes the last of several simulated models a closed one, so
@@ -170,10 +172,17 @@ func (r simulatedRespondent) second(was ratings, random *rand.Rand) ratings {
 			sure += r.Planted.NarrativeCertainty
 		}
 	}
+	relate, clarity := gain, gain
+	switch r.Strategy {
+	case tension:
+		relate += r.Planted.TensionRelatability
+	case perspective:
+		clarity += r.Planted.PerspectiveClarity
+	}
 	now := ratings{
 		StanceA: move(was.StanceA, toA), StanceB: move(was.StanceB, toB),
-		RelateA: move(was.RelateA, gain), RelateB: move(was.RelateB, gain),
-		Certainty: move(was.Certainty, sure), ClarityA: move(was.ClarityA, gain), ClarityB: move(was.ClarityB, gain),
+		RelateA: move(was.RelateA, relate), RelateB: move(was.RelateB, relate),
+		Certainty: move(was.Certainty, sure), ClarityA: move(was.ClarityA, clarity), ClarityB: move(was.ClarityB, clarity),
 	}
 	if r.Strategy != "" {
 		now.Helpfulness = rate(3.4 + scale*effect.help + 0.6*random.NormFloat64())

@@ -22,6 +22,8 @@ var Study = study.Study{
 	Tables:  []study.Importable{questionnairesTable, classificationsTable, conversationsTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "dilemma", Source: string(dilemmaSource)}, {Column: "persona", Source: string(personaSource)}},
 
+	Claims: study.Declare(allClaims, planOf),
+
 	Codebook:   codebook,
 	References: references,
 
@@ -30,12 +32,10 @@ var Study = study.Study{
 	Analyze:  analyze,
 	Render:   render,
 
-	Check:       study.Hook((*Params).Check),
-	Methods:     study.Hook((*Params).Methods),
-	Power:       power.Hook((*Params).Power),
-	Effects:     effects,
-	Undecidable: undecidable,
-	Refit:       new(Params).Refit,
+	Check:   study.Hook((*Params).Check),
+	Methods: study.Hook((*Params).Methods),
+	Power:   power.Hook((*Params).Power),
+	Refit:   new(Params).Refit,
 }
 
 // The advisor's strategies.
@@ -105,8 +105,9 @@ type Design struct {
 
 // Analysis is what analyze reads.
 type Analysis struct {
-	BootstrapDraws int     `yaml:"bootstrap_draws" min:"100" max:"20000"`
-	SmallestEffect float64 `yaml:"smallest_effect" min:"0" max:"1"`
+	BootstrapDraws    int     `yaml:"bootstrap_draws" min:"100" max:"20000"`
+	EquivalenceMargin float64 `yaml:"equivalence_margin" min:"0" max:"100"`
+	SmallestEffect    float64 `yaml:"smallest_effect" min:"0" max:"1"`
 }
 
 func defaults() *Params {
@@ -114,7 +115,7 @@ func defaults() *Params {
 		Sources:  Sources{workspace.Raw(name, "dilemmas.csv"), workspace.Raw(name, "personas.csv"), 10},
 		Size:     Size{PerAmbiguity: 6, PersonaCount: 8},
 		Design:   Design{Exchanges: 10, Classify: true},
-		Analysis: Analysis{BootstrapDraws: 2000, SmallestEffect: verdicts.SmallestEffect},
+		Analysis: Analysis{BootstrapDraws: 2000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
 		Sampling: raters.DefaultSampling,
 	}
 }

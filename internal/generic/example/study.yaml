@@ -13,6 +13,7 @@ items: [[printf "%q" .Items]]
 factors:
   frame: [loss, gain]        # {{.frame}}
   persona: personas.csv      # levels with columns of their own: {{.persona.description}}
+  # persona: {file: personas.csv, sample: true}   # generalise over them, as from ten levels on
   # kind: {column: [[or .Kind "type"]]}   # a column of the items
 
 [[if .Options -]]
@@ -35,7 +36,7 @@ claims:
   gain-over-loss: {factor: frame, a: loss, b: gain}
   # as-published: {factor: frame, a: loss, b: gain, in: points, published: 0.4, se: 0.1}
   # more-for-judges: {factor: frame, a: loss, b: gain, by: {factor: persona, a: nurse, b: judge}}
-  # personas-alike: {factor: persona, a: nurse, b: judge, margin: 0.5}
+  # personas-alike: {factor: persona, a: nurse, b: judge, in: points, margin: 0.3}
 
 # reference: people_mean   # a column of people's means, to correlate each model with
 # formula: answer ~ frame * persona * model + (frame | item)

@@ -34,9 +34,9 @@ func Paper(t testing.TB, study string) claims.Published {
 }
 
 // Find returns the claim with an id.
-func Find(t testing.TB, list []verdicts.Claim, id string) verdicts.Claim {
+func Find(t testing.TB, list []verdicts.Case, id string) verdicts.Case {
 	t.Helper()
-	at := slices.IndexFunc(list, func(c verdicts.Claim) bool { return c.ID == id })
+	at := slices.IndexFunc(list, func(c verdicts.Case) bool { return c.ID == id })
 	if at < 0 {
 		t.Fatalf("there is no claim %s", id)
 	}
@@ -44,12 +44,12 @@ func Find(t testing.TB, list []verdicts.Claim, id string) verdicts.Claim {
 }
 
 // OfModel returns the claims about one model.
-func OfModel(list []verdicts.Claim, model string) []verdicts.Claim {
-	return lists.Filter(list, func(c verdicts.Claim) bool { return c.Model == model })
+func OfModel(list []verdicts.Case, model string) []verdicts.Case {
+	return lists.Filter(list, func(c verdicts.Case) bool { return c.Model == model })
 }
 
 // Expect checks that each of some claims has an outcome such as "contradicted too-small".
-func Expect(t *testing.T, list []verdicts.Claim, outcome string, ids ...string) {
+func Expect(t *testing.T, list []verdicts.Case, outcome string, ids ...string) {
 	t.Helper()
 	for _, id := range ids {
 		d := verdicts.Decide(Find(t, list, id), verdicts.SmallestEffect)

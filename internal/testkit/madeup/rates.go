@@ -30,7 +30,7 @@ type Calibration struct {
 	// NeedsPower asks for 80% at the paper's size and effect, without selective failures.
 	NeedsPower bool
 	// Study makes up one study, and states the claim.
-	Study func(Scenario, *Asker) verdicts.Claim
+	Study func(Scenario, *Asker) verdicts.Case
 }
 
 // The kinds of failure that come on top of the ordinary ones.
