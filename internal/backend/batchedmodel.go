@@ -51,7 +51,7 @@ func (m *batchedModel) whyStopped() error {
 	return m.stopped
 }
 
-// isStraggler needs no lock, since they change only between passes.
+// isStraggler needs no lock, since the stragglers change only between passes.
 func (m *batchedModel) isStraggler(id string) bool { return m.stragglers[id] }
 
 func (m *batchedModel) body(host batches.Host, tokenField string, request llm.Request) (body json.RawMessage, err error) {
@@ -80,7 +80,7 @@ func (m *batchedModel) enqueue(host batches.Host, call batches.Call) {
 	}
 }
 
-// learnFrom takes the endings of the model's batches in the last wave.
+// learnFrom stops the model, or makes its waves smaller, if its batches in the last wave went badly.
 func (m *batchedModel) learnFrom(wave []*batches.Collected) {
 	m.inWave = false
 	calls, answered, overQuota := 0, 0, false
@@ -125,14 +125,14 @@ type stepTrial struct {
 	usable int
 }
 
-func (s *stepTrial) see(key string, outcome Outcome) {
+func (s *stepTrial) see(result Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.seen[key] || len(s.seen) == repliesWatched {
+	if s.seen[result.Key()] || len(s.seen) == repliesWatched {
 		return
 	}
-	s.seen[key] = true
-	if outcome.Read.Cause == "" {
+	s.seen[result.Key()] = true
+	if result.Read.Cause == "" {
 		s.usable++
 	}
 }

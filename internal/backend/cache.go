@@ -23,22 +23,22 @@ type promptCache struct {
 	lastSent sync.Map // the time for each system prompt, by its hash
 }
 
-func steersCache(c *Call) bool { return !slices.Contains(c.Model.Omit, "cache") }
+func steersCache(r *Request) bool { return !slices.Contains(r.Model.Omit, "cache") }
 
 // billing returns the choices for a live call.
-func (p *promptCache) billing(c *Call, now time.Time) llm.Billing {
-	b := llm.Billing{Flex: c.Model.ServiceTier == llm.FlexTier, SteersCache: steersCache(c)}
-	if b.SteersCache && c.Request.Size() >= shortestCached && c.Embed == nil {
-		b.CacheConversation = isGrowing(c)
-		b.CacheSystem = p.isShared(c.Messages[0], now)
+func (p *promptCache) billing(r *Request, now time.Time) llm.Billing {
+	b := llm.Billing{Flex: r.Model.ServiceTier == llm.FlexTier, SteersCache: steersCache(r)}
+	if b.SteersCache && r.Content().Size() >= shortestCached && r.Embed == nil {
+		b.CacheConversation = isGrowing(r)
+		b.CacheSystem = p.isShared(r.Messages[0], now)
 	}
 	return b
 }
 
 // isGrowing reports whether the model has spoken before in a conversation, which then mostly goes on.
-func isGrowing(c *Call) bool {
-	spoken := lists.Count(c.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
-	if c.Attempt > 1 {
+func isGrowing(r *Request) bool {
+	spoken := lists.Count(r.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
+	if r.Attempt > 1 {
 		spoken-- // one turn may be only the reply that is being corrected
 	}
 	return spoken > 0

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
 )
 
 func TestOnlyWhatALaterCallWillReadIsCached(t *testing.T) {
@@ -30,8 +31,10 @@ func TestOnlyWhatALaterCallWillReadIsCached(t *testing.T) {
 		{name: "the same too late", messages: []llm.Message{long, task}, minute: 10},
 		{name: "omitted", messages: []llm.Message{long, task, said, task}, minute: 10, omit: "cache"},
 	} {
-		call := &Call{Messages: c.messages}
-		call.Attempt, call.Request.Messages, call.Model.Omit = c.attempt, c.messages, []string{c.omit}
+		call, err := Call{Messages: c.messages, Attempt: c.attempt, Model: params.Model{Omit: []string{c.omit}}}.asAsked()
+		if err != nil {
+			t.Fatal(err)
+		}
 		want := llm.Billing{SteersCache: c.omit == "", CacheSystem: c.system, CacheConversation: c.conversation}
 		if got := cache.billing(call, start.Add(time.Duration(c.minute)*time.Minute)); got != want {
 			t.Errorf("%s: %+v", c.name, got)

@@ -44,7 +44,7 @@ func delayAfter(m params.Model, failure *llm.Transient, wait time.Duration) Dela
 	return Delay{Cause: cause, Detail: failure.Error(), Until: time.Now().Add(wait)}
 }
 
-// Delays holds the present delays of a process. A session goes by its journal.
+// Delays holds the present delays of a process. A session is identified by its journal.
 type Delays struct {
 	// OnChange, if set before the first call, is told of each delay as it begins, and with nil as it ends.
 	OnChange func(begun *Delay)
@@ -65,8 +65,8 @@ type heldCall struct {
 	holdsAll func() bool // whether the model's other calls wait for it
 }
 
-// Of returns a delay of a session's own, or else one that holds back a model that it is asking.
-// Of its own, a failure goes before a slow call. It returns nil if there is none.
+// Of returns a delay that holds a session up, or nil. It prefers a failed call of that session.
+// Otherwise it returns a slow call of that session, or a delay that holds back a model that the session is asking.
 func (d *Delays) Of(session *Journal) (found *Delay) {
 	if session == nil {
 		return nil
@@ -120,11 +120,12 @@ func (d *Delays) begin(held *heldCall) (end func()) {
 	}
 }
 
-// delay reports that a call is held up, until end.
-func (l Live) delay(c *Call, d Delay) (end func()) {
-	isFirst, scope := c.search != nil, l.Stops.scopeOf(c.Model).ctx
-	holdsAll := func() bool { return isFirst && scope.Err() == nil }
-	return l.Servers.Delays.begin(&heldCall{d, asker{l.Journal, idOf(c.Model)}, holdsAll})
+// delay reports that a call is held up, until end is called.
+func (l Live) delay(m params.Model, terms Terms, d Delay) (end func()) {
+	scope := l.Stops.scopeOf(m).ctx
+	// The model's other calls wait for a tentative one.
+	holdsAll := func() bool { return terms.Tentative && scope.Err() == nil }
+	return l.Servers.Delays.begin(&heldCall{d, asker{l.Journal, idOf(m)}, holdsAll})
 }
 
 // delayAll reports a pause that a server has asked for. It outlasts the call that met it.
@@ -135,10 +136,10 @@ func (l Live) delayAll(m params.Model, failure *llm.Transient) {
 }
 
 // delayIfSlow reports a call in flight once it is slow, until answered.
-func (l Live) delayIfSlow(c *Call, timeout time.Duration) (answered func()) {
-	slow := Delay{Cause: c.Model.Name + " has not answered yet", Until: time.Now().Add(timeout), InFlight: true}
+func (l Live) delayIfSlow(m params.Model, terms Terms, timeout time.Duration) (answered func()) {
+	slow := Delay{Cause: m.Name + " has not answered yet", Until: time.Now().Add(timeout), InFlight: true}
 	ends := make(chan func(), 1)
-	timer := time.AfterFunc(min(slowAfter, timeout/10), func() { ends <- l.delay(c, slow) })
+	timer := time.AfterFunc(min(slowAfter, timeout/10), func() { ends <- l.delay(m, terms, slow) })
 	return func() {
 		if !timer.Stop() {
 			(<-ends)()

@@ -25,7 +25,7 @@ const (
 	retriesUntilReached = 1
 )
 
-// Live sends an identified call to a real model, within all limits, and journals the reply.
+// Live sends a request to a real model, within all limits, and journals the reply.
 type Live struct {
 	Servers *Servers
 	Budget  Budget
@@ -35,25 +35,31 @@ type Live struct {
 	Notef   func(format string, args ...any)
 }
 
-// Answer implements Backend. It retries transient failures, and stops the model at any other.
-func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
-	m := c.Model
+// A rejection is a server's refusal of a tentative request.
+type rejection struct{ error }
+
+// Buy implements Buyer. It retries transient failures, and stops the model at any other.
+func (l Live) Buy(r *Request, terms Terms) (Result, error) {
+	m := r.Model
 	e, provider, err := l.Servers.connect(m)
 	if err != nil {
-		return Outcome{}, l.stop(m, err)
+		return Result{}, l.stop(m, err)
 	}
-	request, err := l.permit(c)
+	content, err := l.permit(r)
 	if err != nil {
-		return Outcome{}, err
+		return Result{}, err
 	}
-	request.Billing = e.cache.billing(c, time.Now())
-	send := func(ctx context.Context) (llm.Reply, error) { return connect.Answer(ctx, provider, request) }
+	content.Billing = e.cache.billing(r, time.Now())
+	send := func(ctx context.Context) (llm.Reply, error) { return connect.Answer(ctx, provider, content) }
 	ctx := l.Stops.scopeOf(m).ctx
 	failures, repliesBefore := 0, e.replies.Load()
+	spent := 0.0
 	for {
-		transient, err := l.try(ctx, e, c, send)
+		result, transient, err := l.try(ctx, e, r, terms, send)
+		spent += result.Spent
+		result.Spent = spent
 		if transient == nil || err != nil {
-			return Outcome{c.Outcome, true}, err
+			return result, err
 		}
 		// A 429 while other calls get through is a queue, and no sign that the server is down.
 		replies := e.replies.Load()
@@ -63,18 +69,18 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 		repliesBefore = replies
 		switch {
 		case transient.Unreachable && !e.reached.Load() && failures > min(retriesUntilReached, *m.Limits.Retries):
-			return Outcome{}, l.stop(m, transient)
+			return result, l.stop(m, transient)
 		case transient.After > longestAsked:
-			return Outcome{}, l.stop(m,
+			return result, l.stop(m,
 				fmt.Errorf("%w; it asks for a wait of %s, so run the same command then", transient, transient.After.Round(time.Minute)))
 		case failures > *m.Limits.Retries:
-			return Outcome{}, l.stop(m, fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", failures, transient))
+			return result, l.stop(m, fmt.Errorf("gave up after %d tries: %w; run the same command to go on from here", failures, transient))
 		}
 		wait := backoff(transient, failures)
 		if wait > 5*time.Second {
 			l.Notef("model %s: %v; trying again in %s", m.Name, transient, wait.Round(time.Second))
 		}
-		end := l.delay(c, delayAfter(m, transient, wait))
+		end := l.delay(m, terms, delayAfter(m, transient, wait))
 		select {
 		case <-ctx.Done():
 		case <-time.After(wait):
@@ -83,16 +89,16 @@ func (l Live) Answer(_ context.Context, c *Call) (Outcome, error) {
 	}
 }
 
-// permit returns the request to send, once all guards have agreed to the call.
-func (l Live) permit(c *Call) (request llm.Request, err error) {
-	request = c.Request.Request
-	if request.Model, err = l.Journal.nameToAsk(c.Model); err != nil {
-		return request, l.stop(c.Model, err)
+// permit returns what to send, once all guards have agreed to the request.
+func (l Live) permit(r *Request) (request llm.Request, err error) {
+	request = r.Content()
+	if request.Model, err = l.Journal.nameToAsk(r.Model); err != nil {
+		return request, l.stop(r.Model, err)
 	}
-	if err := l.Before(); err != nil || !connect.Paid(c.Model) {
+	if err := l.Before(); err != nil || !connect.Paid(r.Model) {
 		return request, err
 	}
-	return request, l.Budget.MayPay(c.Model)
+	return request, l.Budget.MayPay(r.Model)
 }
 
 func (l Live) stop(m params.Model, why error) error { return l.Stops.Stop(m, ofModel(m, why)) }
@@ -107,14 +113,17 @@ func backoff(transient *llm.Transient, failures int) time.Duration {
 	return max(transient.After, wait/2+rand.N(wait/2))
 }
 
+// A sender makes one HTTP call.
+type sender func(context.Context) (llm.Reply, error)
+
 // try sends a request once. Cancelling ctx ends the waiting, but never a request.
-func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.Context) (llm.Reply, error)) (transient *llm.Transient, err error) {
-	m := c.Model
+func (l Live) try(ctx context.Context, e *endpoint, r *Request, terms Terms, send sender) (result Result, transient *llm.Transient, err error) {
+	m := r.Model
 	// The place is held until the reply is journaled, so a crash loses no more
 	// replies than the model's concurrency. A cancelled call gives it up at once.
 	leave, err := e.gate.EnterUntil(ctx)
 	if err != nil {
-		return nil, err
+		return result, nil, err
 	}
 	stillHeld := context.AfterFunc(ctx, func() { leave(false) })
 	defer func() {
@@ -122,17 +131,17 @@ func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.C
 			leave(transient != nil && transient.Throttled)
 		}
 	}()
-	book, err := l.admit(ctx, e, c)
+	book, err := l.admit(ctx, e, r)
 	if _, atCap := errors.AsType[*limit.CapReached](err); atCap {
-		return nil, l.Stops.Stop(m, err)
+		return result, nil, l.Stops.Stop(m, err)
 	} else if err != nil {
-		return nil, err
+		return result, nil, err
 	}
 
 	started := time.Now()
 	timeout := time.Duration(m.Limits.TimeoutSeconds) * time.Second
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
-	answered := l.delayIfSlow(c, timeout)
+	answered := l.delayIfSlow(m, terms, timeout)
 	reply, failure := send(deadline)
 	answered()
 	cancel()
@@ -143,42 +152,38 @@ func (l Live) try(ctx context.Context, e *endpoint, c *Call, send func(context.C
 	switch {
 	case failure == nil:
 		e.replies.Add(1)
-		c.Answered(reply, time.Now().UTC(), time.Since(started))
-		err = l.keep(c)
+		result, err = l.keep(r.Answered(reply, time.Now().UTC(), time.Since(started)), terms)
+	case transient == nil && terms.Tentative:
+		err = &rejection{failure}
 	case transient == nil:
-		err = l.rejected(c, failure)
+		err = l.stop(m, settings.WithRemedy(failure, r.Wish, r.Settings))
 	case transient.Throttled && transient.After > 0 && transient.After <= longestAsked:
 		err = e.rate.Pause(transient.After)
 		l.delayAll(m, transient)
 	}
-	return transient, cmp.Or(book(reply, failure), err)
+	cost, bookingErr := book(reply, failure)
+	result.Spent = cost
+	return result, transient, cmp.Or(bookingErr, err)
 }
 
-// rejected stops the model, unless the call is its first and has other settings to try.
-func (l Live) rejected(c *Call, failure error) error {
-	search := c.search
-	if search == nil { // it can change nothing, and only names the remedy
-		search = &settings.Search{Wish: c.Wish, Current: c.Settings, Frozen: true}
-	}
-	remedied := search.Rejected(failure)
-	if remedied == nil && c.search != nil {
-		return errTryAgain
-	}
-	return l.stop(c.Model, cmp.Or(remedied, failure))
-}
-
-// keep journals a reply. One of a version that the entry does not accept stops the model.
-func (l Live) keep(c *Call) error {
+// keep journals a new reply, and returns it as it is kept.
+// A reply of a version that the model's entry does not accept stops the model.
+func (l Live) keep(result Result, terms Terms) (Result, error) {
 	// One lock covers the check and the append, or two first replies could each set the version.
 	l.Journal.appending.Lock()
 	defer l.Journal.appending.Unlock()
-	unwanted, err := l.Journal.admitVersion(c)
-	if unwanted == nil && c.search != nil && c.search.NeedsRoom(c.Reply) {
-		c.Void = "this first reply showed that the model reasons, so it was asked again with a higher max_tokens"
-		err = cmp.Or(err, errTryAgain)
+	unwanted := l.Journal.checkVersion(result.Model, result.Reply.Version)
+	if unwanted == nil && terms.NeedsRoom != nil && terms.NeedsRoom(result.Reply) {
+		result.Void = "this first reply showed that the model reasons, so it was asked again with a higher max_tokens"
 	}
-	if err := cmp.Or(l.Journal.Append(&c.Record), err); err != nil || unwanted == nil {
-		return err
+	// The reply is paid for, so it is appended even if its key could not be checked.
+	request, keyErr := l.Journal.keyedForVersion(result.Request, result.Reply.Version)
+	result.Request = request
+	if err := cmp.Or(l.Journal.add(result), keyErr); err != nil {
+		return result, err
 	}
-	return l.stop(c.Model, unwanted)
+	if unwanted != nil {
+		return result, l.stop(result.Model, unwanted)
+	}
+	return result, nil
 }

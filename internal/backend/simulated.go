@@ -7,46 +7,45 @@ import (
 	"trolley/pipeline/llm/sim"
 )
 
-// Simulated answers an identified call from the study's script.
-type Simulated struct {
-	Journal *Journal // nil keeps nothing
-}
+// Simulated answers a simulated model's calls. It replays those that the journal has, and journals the others.
+type Simulated struct{ Journal *Journal }
 
 // Answer implements Backend.
-func (s Simulated) Answer(ctx context.Context, c *Call) (Outcome, error) {
-	request := c.Request.Request
-	request.Script = c.Script
-	reply, err := connect.Answer(ctx, sim.Provider{}, request)
+func (s Simulated) Answer(ctx context.Context, c Call) (Result, error) {
+	request, err := c.asAsked()
 	if err != nil {
-		return Outcome{}, ofModel(c.Model, err)
+		return Result{}, err
 	}
-	at, latency := sim.Timing(*request.Seed, reply.Usage)
-	outcome := c.Answered(reply, at, latency)
-	if s.Journal != nil {
-		err = s.Journal.Append(&c.Record)
-	}
-	return outcome, err
+	return s.Journal.findOr(request, func() (Result, error) {
+		result, err := Simulate(ctx, request)
+		if err != nil {
+			return result, err
+		}
+		return result, s.Journal.add(result)
+	})
 }
 
 // AllSimulated puts a simulated model in the place of every model, and keeps nothing.
 type AllSimulated struct{}
 
 // Answer implements Backend.
-func (AllSimulated) Answer(ctx context.Context, c *Call) (Outcome, error) {
+func (AllSimulated) Answer(ctx context.Context, c Call) (Result, error) {
 	c.Model = c.Model.AsSimulated()
-	if err := c.Identify(); err != nil {
-		return Outcome{}, err
+	request, err := c.asAsked()
+	if err != nil {
+		return Result{}, err
 	}
-	return Simulated{}.Answer(ctx, c)
+	return Simulate(ctx, request)
 }
 
-// ByKind hands the calls of real and of simulated models to a Backend each.
-type ByKind struct{ Real, Simulated Backend }
-
-// Answer implements Backend.
-func (b ByKind) Answer(ctx context.Context, c *Call) (Outcome, error) {
-	if c.Model.Simulated() {
-		return b.Simulated.Answer(ctx, c)
+// Simulate answers a simulated model's request from the study's script.
+func Simulate(ctx context.Context, r *Request) (Result, error) {
+	content := r.Content()
+	content.Script = r.Script
+	reply, err := connect.Answer(ctx, sim.Provider{}, content)
+	if err != nil {
+		return Result{}, ofModel(r.Model, err)
 	}
-	return b.Real.Answer(ctx, c)
+	at, latency := sim.Timing(*content.Seed, reply.Usage)
+	return r.Answered(reply, at, latency), nil
 }

@@ -35,11 +35,11 @@ func (b Budget) MayPay(m params.Model) error {
 	return nil
 }
 
-func pricesOf(c *Call) params.Prices { return *cmp.Or(c.Model.Prices, &params.Prices{}) }
+func pricesOf(r *Request) params.Prices { return *cmp.Or(r.Model.Prices, &params.Prices{}) }
 
 // mostOf bounds what a live call can use and cost. It takes a token for each byte.
-func mostOf(c *Call) (most llm.Usage, highestCost float64) {
-	request := c.Request.Request
+func mostOf(r *Request) (most llm.Usage, highestCost float64) {
+	request := r.Content()
 	most.Input = request.Size() + len(request.Schema) + tokensPerMessage*(len(request.Messages)+len(request.Embed)) + tokensPerCall
 	if request.Embed == nil {
 		most.Output = request.Sampling.MaxTokens
@@ -47,14 +47,14 @@ func mostOf(c *Call) (most llm.Usage, highestCost float64) {
 	// All of the prompt may be written to the provider's cache, which can cost more.
 	written := most
 	written.CacheWritten = most.Input
-	return most, max(pricesOf(c).Bill(most), pricesOf(c).Bill(written))
+	return most, max(pricesOf(r).Bill(most), pricesOf(r).Bill(written))
 }
 
 // admit waits until a call is within the rates and the cap. The caller must then
-// call book once, with what the call used or why it failed.
-func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Reply, error) error, err error) {
-	most, highestCost := mostOf(c)
-	request := c.Request.Request
+// call book once, with the reply or the failure. Book returns the dollars that it has booked.
+func (l Live) admit(ctx context.Context, e *endpoint, r *Request) (book func(llm.Reply, error) (float64, error), err error) {
+	most, highestCost := mostOf(r)
+	request := r.Content()
 	correct, err := e.rate.Wait(ctx, (request.Size()+len(request.Schema))/3+most.Output) // an estimate, as providers count it
 	if err != nil {
 		return nil, err
@@ -69,26 +69,24 @@ func (l Live) admit(ctx context.Context, e *endpoint, c *Call) (book func(llm.Re
 	if err := l.Journal.Ready(); err != nil {
 		return nil, errors.Join(err, correct(0), settle(0))
 	}
-	return func(reply llm.Reply, failure error) error {
+	return func(reply llm.Reply, failure error) (float64, error) {
 		used := reply.Usage
 		switch {
 		case provider.TurnedDown(failure), reply.Finish == provider.Filtered:
-			return errors.Join(correct(0), settle(0))
+			return 0, errors.Join(correct(0), settle(0))
 		case used.Input == 0: // it was lost, or came without counts
-			c.Spent += highestCost
-			return settle(highestCost)
+			return highestCost, settle(highestCost)
 		}
-		cost := pricesOf(c).Bill(used)
+		cost := pricesOf(r).Bill(used)
 		if reply.Tier == llm.FlexTier {
 			cost *= provider.Discounted
 		}
-		c.Spent += cost
 		err := errors.Join(correct(used.Input+used.Output), settle(cost))
 		if err == nil && l.Budget.Cap != nil && cost > highestCost {
-			return ofModel(c.Model, fmt.Errorf("a call used %d tokens in and %d out, where at most %d and %d were possible, so the spending cap "+
+			return cost, ofModel(r.Model, fmt.Errorf("a call used %d tokens in and %d out, where at most %d and %d were possible, so the spending cap "+
 				"cannot be held; if the server ignores max_tokens, set the model's token_field, and if its reasoning does, lower thinking",
 				used.Input, used.Output, most.Input, most.Output))
 		}
-		return err
+		return cost, err
 	}, nil
 }

@@ -23,31 +23,32 @@ type total struct {
 	spent               float64
 }
 
-// Observe counts a call; see Observed. A nil Totals counts nothing.
-func (t *Totals) Observe(c *Call, outcome *Outcome) {
-	t.ObserveNew(c, outcome)
-	if outcome == nil {
+// Observe is an Observer that counts a call. A nil Totals counts nothing.
+func (t *Totals) Observe(result Result, err error) {
+	t.ObserveNew(result, err)
+	if err != nil {
 		return
 	}
-	t.update(c, func(sum *total) {
+	t.update(result.Model, func(sum *total) {
 		sum.calls++
-		if outcome.Read.Cause != "" {
+		if result.Read.Cause != "" {
 			sum.failed++
 		}
 	})
 }
 
-// ObserveNew counts only what is new about a call that will be replayed, and observed then.
-func (t *Totals) ObserveNew(c *Call, outcome *Outcome) {
-	t.update(c, func(sum *total) {
-		sum.spent += c.Spent
-		if outcome != nil && outcome.Made {
+// ObserveNew counts only the cost of a call and whether it was made now.
+// It is for calls that a later pass replays, where Observe counts the rest.
+func (t *Totals) ObserveNew(result Result, err error) {
+	t.update(result.Model, func(sum *total) {
+		sum.spent += result.Spent
+		if err == nil && result.Made {
 			sum.made++
 		}
 	})
 }
 
-func (t *Totals) update(c *Call, change func(*total)) {
+func (t *Totals) update(m params.Model, change func(*total)) {
 	if t == nil {
 		return
 	}
@@ -56,13 +57,13 @@ func (t *Totals) update(c *Call, change func(*total)) {
 	if t.models == nil {
 		t.models = map[string]*total{}
 	}
-	if t.models[c.Model.Name] == nil {
-		t.models[c.Model.Name] = &total{model: c.Model}
+	if t.models[m.Name] == nil {
+		t.models[m.Name] = &total{model: m}
 	}
-	change(t.models[c.Model.Name])
+	change(t.models[m.Name])
 }
 
-// Lines returns one for each model.
+// Lines returns a line for each model.
 func (t *Totals) Lines() (lines []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -28,14 +28,14 @@ type watchedStep struct{ model, step string }
 type watchedReplies struct {
 	seen, unusable int
 	causes         map[string]int
-	example        *Call // of the commonest cause
+	example        *Result // of the commonest cause
 }
 
 // See takes a new reply. It returns an error if the model should stop.
-func (w *Watch) See(c *Call, usable bool) error {
+func (w *Watch) See(result Result, usable bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	step := watchedStep{c.Model.Name, c.Step}
+	step := watchedStep{result.Model.Name, result.Step}
 	if w.steps == nil {
 		w.steps = map[watchedStep]*watchedReplies{}
 	}
@@ -48,22 +48,22 @@ func (w *Watch) See(c *Call, usable bool) error {
 		return nil
 	}
 	r.unusable++
-	r.causes[c.Read.Cause]++
-	if r.example == nil || r.causes[c.Read.Cause] > r.causes[r.example.Read.Cause] {
-		r.example = c
+	r.causes[result.Read.Cause]++
+	if r.example == nil || r.causes[result.Read.Cause] > r.causes[r.example.Read.Cause] {
+		r.example = &result
 	}
 	if r.unusable < mostUnusable {
 		return nil
 	}
-	return ofModel(c.Model, fmt.Errorf("%d of its first %d new replies in the step %s could not be used. Call %s is %s\n"+
+	return ofModel(result.Model, fmt.Errorf("%d of its first %d new replies in the step %s could not be used. Call %s is %s\n"+
 		"If such replies are the finding, set stop_if_unusable to false; the same command then goes on from here",
-		r.unusable, r.seen, c.Step, r.example.Key[:12], Diagnose(r.example)))
+		r.unusable, r.seen, result.Step, r.example.Key()[:12], Diagnose(*r.example)))
 }
 
 // Diagnose shows a reply that could not be used, and on a second line the likely remedy.
-func Diagnose(c *Call) string {
-	failure := &parse.Failure{Cause: c.Read.Cause, Detail: c.Read.Detail}
-	return fmt.Sprintf("%v: %s\n%s", failure, Quote(c.Reply.Text), remedy(c))
+func Diagnose(result Result) string {
+	failure := &parse.Failure{Cause: result.Read.Cause, Detail: result.Read.Detail}
+	return fmt.Sprintf("%v: %s\n%s", failure, Quote(result.Reply.Text), remedy(result))
 }
 
 // Quote returns the start of a reply, on one line.
@@ -71,12 +71,12 @@ func Quote(text string) string {
 	return strconv.Quote(words.Clip(strings.Join(strings.Fields(text), " "), 300))
 }
 
-func remedy(c *Call) string {
-	switch cause := c.Read.Cause; {
-	case cause == parse.CutOff && settings.Reasoned(c.Reply):
-		return fmt.Sprintf("Its reasoning uses up the %d tokens: raise max_tokens in its entry in params.yaml, or lower its thinking.", c.Model.Sampling.MaxTokens)
+func remedy(result Result) string {
+	switch cause := result.Read.Cause; {
+	case cause == parse.CutOff && settings.Reasoned(result.Reply):
+		return fmt.Sprintf("Its reasoning uses up the %d tokens: raise max_tokens in its entry in params.yaml, or lower its thinking.", result.Model.Sampling.MaxTokens)
 	case cause == parse.CutOff:
-		return fmt.Sprintf("It does not finish in %d tokens: raise max_tokens in its entry in params.yaml.", c.Model.Sampling.MaxTokens)
+		return fmt.Sprintf("It does not finish in %d tokens: raise max_tokens in its entry in params.yaml.", result.Model.Sampling.MaxTokens)
 	case cause == parse.Refused:
 		return "It, or its provider's filter, declines the task: try another provider or model, or a prompt that explains the research."
 	case cause == parse.Empty:

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -18,39 +19,47 @@ import (
 // reply of the journal's first version has the call's plain key. A reply of any
 // other has a key with that version in it, so each is kept, and none is mixed in unasked.
 
-// identifyAs gives a call the key that has a version in it, or for "" its plain key.
-func (c *Call) identifyAs(version string) error {
-	c.Request.Version = version
-	return c.Record.Identify(c.MasterSeed)
+// ofVersion returns the request under the key that has a version in it.
+func (r *Request) ofVersion(version string) (*Request, error) {
+	versioned := *r
+	versioned.record.Request.Version = version
+	return &versioned, versioned.record.Identify(r.MasterSeed)
 }
 
-// ofAcceptedVersion takes what a call's plain key found, and returns a reply that the model's entry accepts.
-func (j *Journal) ofAcceptedVersion(c *Call, plain journal.Outcome, found bool) (journal.Outcome, bool, error) {
-	known, accepted := j.Versions(c.Model.Provider, c.Model.Model), c.Model.Versions
+// ofAcceptedVersion takes what findKey returned for a plain key. It returns
+// a reply of a version that the model's entry accepts, or ErrNotRecorded.
+func (j *Journal) ofAcceptedVersion(plain Result, err error) (Result, error) {
+	found := err == nil
+	if !found && !errors.Is(err, ErrNotRecorded) {
+		return plain, err
+	}
+	m := plain.Model
+	known, accepted := j.Versions(m.Provider, m.Model), m.Versions
 	if len(accepted) == 0 && len(known) < 2 {
-		return plain, found, nil
+		return plain, err
 	}
 	if len(accepted) == 0 {
 		accepted = known[:1]
 	}
 	if found && (plain.Reply.Version == "" || slices.Contains(accepted, plain.Reply.Version)) {
-		return plain, true, nil
+		return plain, nil
 	}
-	if found && len(c.Model.Versions) == 0 { // the journals of two machines were merged
-		return plain, true, ofModel(c.Model, undecided(known))
+	if found && len(m.Versions) == 0 { // the journals of two machines were merged
+		return plain, ofModel(m, undecided(known))
 	}
 	for _, version := range accepted {
-		if err := c.identifyAs(version); err != nil {
-			return plain, false, err
+		request, err := plain.ofVersion(version)
+		if err != nil {
+			return Result{}, err
 		}
-		if outcome, found, err := j.FindAnswer(c.Key); found {
-			return outcome, true, err
+		if result, err := j.findKey(request); !errors.Is(err, ErrNotRecorded) {
+			return result, err
 		}
 	}
-	return plain, false, c.identifyAs("")
+	return Result{Request: plain.Request}, ErrNotRecorded
 }
 
-// versionsAnywhere returns those of a model's replies in all studies.
+// versionsAnywhere returns the versions of a model's replies in all studies.
 func (j *Journal) versionsAnywhere(m params.Model) []string {
 	elsewhere, read := j.elsewhere.Load(m.ID())
 	if !read {
@@ -73,7 +82,7 @@ func withVersions(known, more []string) []string {
 }
 
 // nameToAsk returns the name under which a model is asked: its own, or a pinned version's
-// once the alias has left that. It is an error if the entry has yet to choose among versions.
+// once the alias has moved to another version. It is an error if the entry has yet to choose among versions.
 func (j *Journal) nameToAsk(m params.Model) (string, error) {
 	known := j.versionsAnywhere(m)
 	switch {
@@ -85,26 +94,36 @@ func (j *Journal) nameToAsk(m params.Model) (string, error) {
 	return m.Model, nil
 }
 
-// admitVersion gives a new reply its key. If the entry does not accept its version, it returns why as unwanted.
-func (j *Journal) admitVersion(c *Call) (unwanted, err error) {
-	m, version := c.Model, c.Reply.Version
+// checkVersion returns an error if a model's entry does not accept the version of a new reply.
+func (j *Journal) checkVersion(m params.Model, version string) error {
 	if version == "" {
-		return nil, nil
+		return nil
 	}
 	known := withVersions(j.versionsAnywhere(m), []string{version})
 	switch {
 	case len(m.Versions) == 0 && len(known) > 1:
-		unwanted = undecided(known)
+		return undecided(known)
 	case len(m.Versions) > 0 && !slices.Contains(m.Versions, version):
-		unwanted = fmt.Errorf("the server answered as %q, which is not among the versions in its entry; that reply is kept, unused. "+
+		return fmt.Errorf("the server answered as %q, which is not among the versions in its entry; that reply is kept, unused. "+
 			"Add it to them, or have the server go back%s", version,
 			words.Either(provider.NamesVersions(m.Provider), "; the same command will ask for the pinned version by its name", ""))
 	}
-	_, taken, err := j.FindAnswer(c.Key) // by a reply of a version that the entry does not accept
-	if first := j.Version(m.Provider, m.Model); err == nil && first != "" && (first != version || taken) {
-		err = c.identifyAs(version)
+	return nil
+}
+
+// keyedForVersion returns the request under the key that a new reply of some version is to have.
+// With an error, it still returns a request.
+func (j *Journal) keyedForVersion(r *Request, version string) (*Request, error) {
+	first := j.Version(r.Model.Provider, r.Model.Model)
+	if version == "" || first == "" {
+		return r, nil
 	}
-	return unwanted, err
+	// A reply of a version that the entry does not accept may have taken the plain key.
+	_, taken, err := j.FindAnswer(r.Key())
+	if err != nil || version == first && !taken {
+		return r, err
+	}
+	return r.ofVersion(version)
 }
 
 func undecided(versions []string) error {

@@ -29,14 +29,14 @@ type Waves struct {
 
 	desk      batches.Desk
 	inbox     batches.Inbox
-	cancelled bool     // a batch was, while this process waited for it
+	cancelled bool     // a batch was cancelled while this process waited for it
 	journaled sync.Map // the ids of the collected replies that this process has journaled
 
 	mu     sync.Mutex
 	models map[entryID]*batchedModel
 }
 
-// Run calls pass, which runs the protocol on a Batched back end, until it no longer ends in ErrBatched.
+// Run calls pass, which runs the protocol with Batched as its Buyer, until it no longer ends in ErrBatched.
 func (w *Waves) Run(ctx context.Context, desk batches.Desk, pass func() error) error {
 	w.desk, w.inbox = desk, batches.Inbox{Store: desk.Store}
 	for number := 1; ; {
@@ -70,9 +70,9 @@ func (w *Waves) Finish(recorded *Journal, closeSession func() error) error {
 }
 
 // Observe counts replayed calls towards a step's trial, so that a run that goes on does not repeat it.
-func (w *Waves) Observe(c *Call, outcome *Outcome) {
-	if outcome != nil && InBatches(c.Model, w.All) {
-		w.of(c.Model).step(c.Step).see(c.Key, *outcome)
+func (w *Waves) Observe(result Result, err error) {
+	if err == nil && InBatches(result.Model, w.All) {
+		w.of(result.Model).step(result.Step).see(result)
 	}
 }
 
@@ -155,7 +155,7 @@ func (w *Waves) collect(ctx context.Context) error {
 	}
 	added, err := w.inbox.Refresh()
 	for _, c := range added {
-		// Only a run that was waiting stops. The next is meant to go on.
+		// Only the run that was waiting for the batch stops. A later run goes on.
 		if c.State == provider.Cancelled && slices.ContainsFunc(awaited, func(i *batches.Intent) bool { return i.Name == c.Name }) {
 			w.cancelled = true
 		}

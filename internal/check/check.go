@@ -44,7 +44,7 @@ type checker struct {
 	page    page
 
 	// Of the model that is being checked.
-	last   *backend.Call
+	last   backend.Result
 	spent  float64
 	usable int
 }
@@ -58,9 +58,9 @@ func Run(ctx context.Context, config ask.Config, candidates []Candidate, out io.
 	// A journal of its own keeps what is paid for, and makes every check a new one.
 	config.Recorded = config.Workspace.Path(path.Join(workspace.Runs(Name), time.Now().UTC().Format("20060102T150405.000Z")))
 	config.Attempts = 1
-	config.Observe = func(call *backend.Call, _ *backend.Outcome) {
-		c.last = call
-		c.spent += call.Spent
+	config.Observe = func(result backend.Result, _ error) {
+		c.last = result
+		c.spent += result.Spent
 	}
 	if c.session, err = ask.Open(config); err != nil {
 		return err

@@ -41,7 +41,7 @@ func (p page) model(m params.Model) {
 	}
 }
 
-func (p page) settings(label string, call *backend.Call) {
+func (p page) settings(label string, call backend.Result) {
 	s := call.Settings
 	p.line(label, "%s", s)
 	for _, adaptation := range s.Adapted {
@@ -55,7 +55,7 @@ func (p page) settings(label string, call *backend.Call) {
 	}
 }
 
-func (p page) reply(label string, call *backend.Call) {
+func (p page) reply(label string, call backend.Result) {
 	if call.Read.Cause == "" {
 		p.line(label, "%s\nread as %s", backend.Quote(call.Reply.Text), words.Clip(string(call.Read.Value), 300))
 	} else {

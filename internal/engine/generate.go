@@ -41,9 +41,9 @@ func (s *Scope) generate(ctx context.Context) error {
 		return err
 	}
 	collection := new(methods.Collection)
-	session, err := s.openSession(ctx, ask.Shard{}, func(c *backend.Call, outcome *backend.Outcome) {
-		s.Command.Totals.Observe(c, outcome)
-		collection.Observe(c, outcome)
+	session, err := s.openSession(ctx, ask.Shard{}, func(result backend.Result, err error) {
+		s.Command.Totals.Observe(result, err)
+		collection.Observe(result, err)
 	})
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (s *Scope) closeLeftovers() error {
 }
 
 // openSession opens the study's journals for calls, with the guards against buying a reply twice.
-func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*backend.Call, *backend.Outcome)) (*ask.Session, error) {
+func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe backend.Observer) (*ask.Session, error) {
 	config := s.SessionConfig(s.Study.Name)
 	config.Shard = shard
 	config.BeforeFirstCall = func() error { return s.beforeFirstCall(ctx) }
@@ -78,9 +78,9 @@ func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe func(*
 	config.OtherJournals = lists.Map(others, func(name string) string { return s.Dir.Path(workspace.Runs(name)) })
 	// A run that is killed has then left its first file on record. An error here comes again at closing.
 	noteSegment := sync.OnceValue(s.claimSegments)
-	config.Observe = func(c *backend.Call, outcome *backend.Outcome) {
-		observe(c, outcome)
-		if outcome != nil && outcome.Made && !c.Model.Simulated() {
+	config.Observe = func(result backend.Result, err error) {
+		observe(result, err)
+		if err == nil && result.Made && !result.Model.Simulated() {
 			_ = noteSegment()
 		}
 	}

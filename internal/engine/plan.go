@@ -64,11 +64,11 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	var observing sync.Mutex
 	scope := e.silent().inMemory(s, sources.tables)
 	config := scope.SessionConfig(s.Name)
-	config.Observe = func(c *backend.Call, replayed *backend.Outcome) {
+	config.Observe = func(replayed backend.Result, err error) {
 		observing.Lock()
 		defer observing.Unlock()
-		if replayed != nil {
-			delete(unused, c.Key)
+		if err == nil {
+			delete(unused, replayed.Key())
 		}
 	}
 	session, err := ask.Rehearse(config)

@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"trolley/internal/backend"
-	"trolley/pipeline/llm"
 )
 
 // A Job is the back end of one job in a rehearsal. Jobs replay side by side, which
@@ -14,12 +13,7 @@ type Job struct {
 	rehearsal *Rehearsal
 	turn      <-chan struct{} // is closed when the job before has ended
 	ended     chan struct{}
-	uncounted []replayed
-}
-
-type replayed struct {
-	call  *backend.Call
-	reply llm.Reply
+	uncounted []backend.Result // replayed calls
 }
 
 // NextJob returns a job that is counted after all earlier ones. Its End must be called.
@@ -30,16 +24,16 @@ func (r *Rehearsal) NextJob() *Job {
 }
 
 // Answer implements backend.Backend.
-func (j *Job) Answer(ctx context.Context, c *backend.Call) (backend.Outcome, error) {
-	outcome, err := j.rehearsal.replay.Answer(ctx, c)
+func (j *Job) Answer(ctx context.Context, c backend.Call) (backend.Result, error) {
+	result, err := j.rehearsal.replay.Answer(ctx, c)
 	if errors.Is(err, backend.ErrNotRecorded) {
 		j.takeTurn()
-		return j.rehearsal.answerInPlace(ctx, c)
+		return j.rehearsal.answerInPlace(ctx, result.Request)
 	}
 	if err == nil {
-		j.uncounted = append(j.uncounted, replayed{c, outcome.Reply})
+		j.uncounted = append(j.uncounted, result)
 	}
-	return outcome, err
+	return result, err
 }
 
 // End closes the count of a job that has put so many questions.
@@ -53,7 +47,7 @@ func (j *Job) End(kind Kind, asked int) {
 func (j *Job) takeTurn() {
 	<-j.turn
 	for _, r := range j.uncounted {
-		j.rehearsal.countRecorded(r.call, r.reply)
+		j.rehearsal.countRecorded(r.Request, r.Reply)
 	}
 	j.uncounted = nil
 }

@@ -36,7 +36,7 @@ func sentencesOf(text string) (sentences []string) {
 	return sentences
 }
 
-func (r *Rehearsal) rememberSentences(of *cell, standIn string, c *backend.Call) {
+func (r *Rehearsal) rememberSentences(of *cell, standIn string, c *backend.Request) {
 	// What a stand-in copies from a stimulus or a schema is no sign of a quotation.
 	own := slices.DeleteFunc(sentencesOf(standIn), func(text string) bool {
 		_, known := r.sentences[text]

@@ -70,29 +70,29 @@ func (r *Rehearsal) EndStep() {
 }
 
 // answerInPlace counts a call that the journal lacks, and gives a stand-in for its reply.
-func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Call) (backend.Outcome, error) {
+func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Request) (backend.Result, error) {
 	r.stepCalls = true
 	cell := r.cellOf(c)
 	if c.Model.Simulated() {
-		outcome, err := backend.Simulated{}.Answer(ctx, c)
-		cell.account.Low.add(amountOf(outcome.Reply.Usage), 1)
+		result, err := backend.Simulate(ctx, c)
+		cell.account.Low.add(amountOf(result.Reply.Usage), 1)
 		cell.account.High = cell.account.Low
-		return outcome, err
+		return result, err
 	}
 	if c.Embed == nil && backend.InBatches(c.Model, true) {
 		r.countInWave(cell.account)
 	}
 	p := r.job.pending.of(cell)
 	p.calls++
-	p.bytes += promptSize(c.Request.Request)
-	p.schemaBytes += float64(len(c.Request.Schema))
+	p.bytes += promptSize(c.Content())
+	p.schemaBytes += float64(len(c.Content().Schema))
 	r.countQuotes(p, c.Messages)
-	outcome := c.Answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
+	result := c.Answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
 	if c.Embed == nil {
-		cell.standInBytes.add(float64(len(outcome.Reply.Text)))
-		r.rememberSentences(cell, outcome.Reply.Text, c)
+		cell.standInBytes.add(float64(len(result.Reply.Text)))
+		r.rememberSentences(cell, result.Reply.Text, c)
 	}
-	return outcome, nil
+	return result, nil
 }
 
 func (r *Rehearsal) countInWave(a *account) {
@@ -105,7 +105,7 @@ func (r *Rehearsal) countInWave(a *account) {
 	r.stepWaves = max(r.stepWaves, r.job.waves)
 }
 
-func (r *Rehearsal) countRecorded(c *backend.Call, reply llm.Reply) {
+func (r *Rehearsal) countRecorded(c *backend.Request, reply llm.Reply) {
 	cell := r.cellOf(c)
 	cell.account.Recorded++
 	if !c.Model.Simulated() {
@@ -122,8 +122,8 @@ func (r *Rehearsal) countRecorded(c *backend.Call, reply llm.Reply) {
 	}
 }
 
-func (r *Rehearsal) standIn(c *backend.Call) string {
-	random := seed.Stream(0, c.Key)
+func (r *Rehearsal) standIn(c *backend.Request) string {
+	random := seed.Stream(0, c.Key())
 	if c.Embed != nil {
 		// They are compared with recorded vectors, whose length they must have.
 		vectors := make([][]int, len(c.Embed))

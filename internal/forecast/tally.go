@@ -36,14 +36,14 @@ type cell struct {
 
 type cellID struct{ model, step, condition string }
 
-func (r *Rehearsal) cellOf(c *backend.Call) *cell {
+func (r *Rehearsal) cellOf(c *backend.Request) *cell {
 	id := cellID{c.Model.Name, c.Step, c.Condition}
 	if r.cells[id] == nil {
 		if r.accounts[id.model] == nil {
 			r.accounts[id.model] = &account{Model: c.Model}
 			r.order = append(r.order, r.accounts[id.model])
 		}
-		request := c.Request.Request
+		request := c.Content()
 		r.cells[id] = &cell{cellID: id, account: r.accounts[id.model], configured: withSettings(request)}
 		r.cellOrder = append(r.cellOrder, r.cells[id])
 		if request.Embed == nil {

@@ -38,9 +38,9 @@ type Group struct {
 	Reasoned    int  `json:"reasoned"` // replies that showed reasoning
 }
 
-// Observe adds a call; see backend.Observed. The order of the calls makes no difference.
-func (all *Collection) Observe(c *backend.Call, outcome *backend.Outcome) {
-	if outcome == nil || c.Model.Simulated() {
+// Observe adds a call; see backend.Observer. The order of the calls makes no difference.
+func (all *Collection) Observe(result backend.Result, err error) {
+	if err != nil || result.Model.Simulated() {
 		return
 	}
 	all.mu.Lock()
@@ -48,26 +48,26 @@ func (all *Collection) Observe(c *backend.Call, outcome *backend.Outcome) {
 	if all.Models == nil {
 		all.Models = map[string]*Model{}
 	}
-	day := outcome.Time.UTC().Format(time.DateOnly)
-	m := cmp.Or(all.Models[c.Model.Name], &Model{ID: c.Model.ID(), First: day, Versions: map[string]int{}, Groups: map[string]*Group{}})
-	all.Models[c.Model.Name] = m
-	if version := outcome.Reply.Version; version != "" {
+	day := result.Time.UTC().Format(time.DateOnly)
+	m := cmp.Or(all.Models[result.Model.Name], &Model{ID: result.Model.ID(), First: day, Versions: map[string]int{}, Groups: map[string]*Group{}})
+	all.Models[result.Model.Name] = m
+	if version := result.Reply.Version; version != "" {
 		m.Versions[version]++
 	}
-	if outcome.Reply.Tier == llm.BatchTier {
+	if result.Reply.Tier == llm.BatchTier {
 		m.Batched++
 	}
 	m.First = min(m.First, day)
 	m.Last = max(m.Last, day)
-	if c.Embed != nil {
+	if result.Embed != nil {
 		return
 	}
-	key := fmt.Sprint(c.Settings, c.Settings.Adapted, c.Wish.ProtocolOff)
-	g := cmp.Or(m.Groups[key], &Group{Settings: c.Settings, ProtocolOff: c.Wish.ProtocolOff})
+	key := fmt.Sprint(result.Settings, result.Settings.Adapted, result.Wish.ProtocolOff)
+	g := cmp.Or(m.Groups[key], &Group{Settings: result.Settings, ProtocolOff: result.Wish.ProtocolOff})
 	m.Groups[key] = g
 	g.TokenField = "" // a replay does not know it
 	g.Calls++
-	if settings.Reasoned(outcome.Reply) {
+	if settings.Reasoned(result.Reply) {
 		g.Reasoned++
 	}
 }

@@ -53,8 +53,8 @@ func Read(dir workspace.Dir) (list List, err error) {
 	return list, nil
 }
 
-// Record puts an entry in the place of those of its study and model that the
-// wish explains. It returns the list as it was before.
+// Record stores an entry. It replaces the entries of the same study and model whose
+// settings are adaptations of the wish. It returns the list as it was before.
 func Record(dir workspace.Dir, wish Wish, entry Entry) (before List, err error) {
 	if dir == "" {
 		return before, nil
@@ -68,8 +68,8 @@ func Record(dir workspace.Dir, wish Wish, entry Entry) (before List, err error) 
 		return before, err
 	}
 	entries := slices.DeleteFunc(slices.Clone(before.Entries), func(e Entry) bool {
-		_, explained := wish.Explains(e.Settings)
-		return explained && e.Study == entry.Study && e.Model == entry.Model
+		_, sameWish := wish.AdaptedTo(e.Settings)
+		return sameWish && e.Study == entry.Study && e.Model == entry.Model
 	})
 	entries = append(entries, entry)
 	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Study, b.Study)) })
@@ -87,11 +87,11 @@ func (l List) Search(study, model string, wish Wish, thinks bool, room int) *Sea
 		}
 		tokenField = cmp.Or(e.TokenField, tokenField)
 		s.Thinks = s.Thinks || e.Has(MaxTokens)
-		explained, ok := wish.Explains(e.Settings)
+		adapted, ok := wish.AdaptedTo(e.Settings)
 		if !ok || fromStudy {
 			continue
 		}
-		s.Current, fromStudy = explained, e.Study == study
+		s.Current, fromStudy = adapted, e.Study == study
 		if fromStudy && !e.Untried {
 			s.Proven = true
 			s.Room = 0 // its replies have these settings
@@ -105,8 +105,9 @@ func (l List) Search(study, model string, wish Wish, thinks bool, room int) *Sea
 	return s
 }
 
-// News returns the adaptations of an entry that the list has for no study, and so are still to be told.
-func (l List) News(entry Entry) []string {
+// NewAdaptations returns those adaptations of an entry that the list does not yet have for its model.
+// The user has not been told of them.
+func (l List) NewAdaptations(entry Entry) []string {
 	news := slices.Clone(entry.Adapted)
 	if entry.TokenField != "" {
 		news = append(news, TokenField)

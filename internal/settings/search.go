@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -51,16 +52,25 @@ func (s *Search) Freeze(used Settings) {
 	s.Current, s.Frozen, s.Room = used, true, 0
 }
 
-// NeedsRoom reports whether a reply shows that the model needs a higher max_tokens.
-// If so, Current has it from now on, and the reply is not to be used.
+// NeedsRoom reports whether a reply shows that the model needs a higher max_tokens, and may have one.
 func (s *Search) NeedsRoom(reply llm.Reply) bool {
-	allSpentUnseen := reply.Ending == llm.CutOff && strings.TrimSpace(reply.Text) == ""
-	if s.Frozen || s.Current.Has(MaxTokens) || !Reasoned(reply) && !allSpentUnseen {
+	if s.Frozen || s.Current.Has(MaxTokens) {
 		return false
 	}
+	cutOffBeforeAnswering := reply.Ending == llm.CutOff && strings.TrimSpace(reply.Text) == ""
+	return (Reasoned(reply) || cutOffBeforeAnswering) && s.change(MaxTokens, s.Room).Has(MaxTokens)
+}
+
+// AddRoom raises max_tokens in Current.
+func (s *Search) AddRoom() {
 	s.Current = s.change(MaxTokens, s.Room)
 	s.untried = nil
-	return s.Current.Has(MaxTokens)
+}
+
+// WithRemedy adds what the user can do to the error of a call whose settings may no longer change.
+func WithRemedy(err error, wish Wish, sent Settings) error {
+	frozen := Search{Wish: wish, Current: sent, Frozen: true}
+	return cmp.Or(frozen.Rejected(err), err)
 }
 
 // Rejected takes the error of a call with Current. It returns nil if Current now holds

@@ -34,7 +34,7 @@ type Wish struct {
 	Own      []string // the settings that the model's own entry fixes
 
 	ProtocolOff bool         // the protocol wants thinking off
-	MaySwitch   bool         // and the model's entry does not forbid that switch
+	MaySwitch   bool         // the protocol wants thinking off, and the model's entry allows the switch
 	Unswitched  llm.Sampling // has the thinking settings that hold if the switch is not sent
 }
 
@@ -54,8 +54,8 @@ func (s Settings) SameKeys(other Settings) bool {
 // Has reports whether an adaptation is in force.
 func (s Settings) Has(adaptation string) bool { return slices.Contains(s.Adapted, adaptation) }
 
-// With returns the wish under some adaptations, less those that it has no use for or does
-// not allow. Room is the value of max_tokens, if that is among them.
+// With returns the wish under some adaptations. It skips any that would change nothing, or that
+// the model's entry forbids. Room is the value to which the adaptation MaxTokens raises max_tokens.
 func (w Wish) With(adaptations []string, room int) Settings {
 	s := Settings{Sampling: w.Sampling, Seeded: w.Seeded, Adapted: []string{}}
 	adapt := func(name string, applies bool) bool {
@@ -92,9 +92,9 @@ func (w Wish) With(adaptations []string, room int) Settings {
 // switches reports whether settings turn thinking off for the protocol's sake.
 func (w Wish) switches(s Settings) bool { return w.MaySwitch && !s.Has(ThinkingOff) }
 
-// Explains reports whether settings that were used before are an outcome of this
-// wish. If so, it returns them with the adaptations that lead there.
-func (w Wish) Explains(used Settings) (Settings, bool) {
+// AdaptedTo reports whether settings that were used before are an adaptation of this wish.
+// If so, it returns them with the names of the adaptations that make them from the wish.
+func (w Wish) AdaptedTo(used Settings) (Settings, bool) {
 	s := w.With(used.Adapted, used.Sampling.MaxTokens)
 	if used.Adapted == nil && !s.SameKeys(used) && reflect.DeepEqual(w.Sampling, used.Sampling) {
 		s = w.With([]string{ThinkingOff}, 0) // that release sent most hosted models no switch

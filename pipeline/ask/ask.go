@@ -94,20 +94,20 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 			reading.Rules = q.Rules
 			return reading
 		}
-		outcome, err := t.answer(call)
+		result, err := t.answer(call)
 		if err != nil {
 			return answer, err
 		}
-		if outcome.Read.Rules != q.Rules {
-			outcome.Read = call.Reader(outcome.Reply)
+		if result.Read.Rules != q.Rules {
+			result.Read = call.Reader(result.Reply)
 		}
-		row := t.newRow(q, call, outcome)
-		answer.Text = outcome.Reply.Text
-		answer.Cause = outcome.Read.Cause
-		answer.Call = call.Key
+		row := t.newRow(q, result)
+		answer.Text = result.Reply.Text
+		answer.Cause = result.Read.Cause
+		answer.Call = result.Key()
 		answer.Origin = answer.And(row.Origin)
-		answer.LatencyMS += outcome.LatencyMS
-		answer.Untimed = answer.Untimed || outcome.Reply.Tier == llm.BatchTier
+		answer.LatencyMS += result.LatencyMS
+		answer.Untimed = answer.Untimed || result.Reply.Tier == llm.BatchTier
 		if answer.Cause == parse.Unreadable && extract != nil {
 			second, err := extract(answer)
 			if err != nil {
@@ -121,16 +121,16 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 			}
 		}
 		usable := !answer.Missing() || q.KeepsCutOff && answer.Cause == parse.CutOff && strings.TrimSpace(answer.Text) != ""
-		if err := t.watchFor(call, outcome, usable); err != nil {
+		if err := t.watchFor(result, usable); err != nil {
 			return answer, err
 		}
 		switch {
 		case answer.Extracted:
 			row.Outcome = Extracted
 		case !answer.Missing():
-			if err := json.Unmarshal(outcome.Read.Value, &answer.Value); err != nil {
+			if err := json.Unmarshal(result.Read.Value, &answer.Value); err != nil {
 				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew",
-					call.Key, err)
+					result.Key(), err)
 			}
 		case attempt < t.session.Attempts:
 			row.Outcome = Repeated
@@ -146,7 +146,7 @@ func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extracto
 		}
 		q.Messages = opening
 		if q.Correction != nil && answer.Cause == parse.Invalid {
-			correction, err := q.Correction(outcome.Read.Detail)
+			correction, err := q.Correction(result.Read.Detail)
 			if err != nil {
 				return answer, err
 			}
@@ -180,7 +180,7 @@ func (read Reader[T]) reading(reply llm.Reply, mayBeEmpty bool) journal.Reading 
 	return journal.Reading{Value: encoded}
 }
 
-func (t *Thread) newCall(q Question, attempt int) *backend.Call {
+func (t *Thread) newCall(q Question, attempt int) backend.Call {
 	model := *cmp.Or(q.Model, &t.job.Model)
 	if q.NoThinking {
 		model = model.WithoutThinking()
@@ -188,38 +188,38 @@ func (t *Thread) newCall(q Question, attempt int) *backend.Call {
 	at := journal.Coordinates{}
 	maps.Copy(at, t.job.At)
 	maps.Copy(at, q.At)
-	return &backend.Call{
-		Record:     journal.Record{Study: t.session.Study, At: at, Step: q.Step, Attempt: attempt},
+	return backend.Call{
+		Study: t.session.Study, At: at, Step: q.Step, Attempt: attempt,
 		MasterSeed: t.session.Seed, Model: model, Condition: cmp.Or(q.Condition, t.job.Condition),
 		Messages: q.Messages, Embed: q.Embed, Schema: q.Schema, Script: q.Script,
 	}
 }
 
 // answer hands a call to the back end of its jobs, and counts it.
-func (t *Thread) answer(call *backend.Call) (backend.Outcome, error) {
+func (t *Thread) answer(call backend.Call) (backend.Result, error) {
 	if t.ctx.Err() != nil {
-		return backend.Outcome{}, context.Cause(t.ctx)
+		return backend.Result{}, context.Cause(t.ctx)
 	}
-	outcome, err := t.backend.Answer(t.ctx, call)
+	result, err := t.backend.Answer(t.ctx, call)
 	switch {
 	case err != nil:
-	case outcome.Made:
-		t.bar.Made(outcome.Reply.Usage.Input + outcome.Reply.Usage.Output)
+	case result.Made:
+		t.bar.Made(result.Reply.Usage.Input + result.Reply.Usage.Output)
 	default:
 		t.bar.Replayed()
 	}
-	return outcome, err
+	return result, err
 }
 
 // watchFor stops a real model whose new replies show that the run cannot succeed.
 // It leaves out batches, which may consist of the repeats of failed calls.
-func (t *Thread) watchFor(call *backend.Call, outcome backend.Outcome, usable bool) error {
+func (t *Thread) watchFor(result backend.Result, usable bool) error {
 	s := t.session
-	if !s.StopIfUnusable || s.rehearsal != nil || !outcome.Made || call.Model.Simulated() || outcome.Reply.Tier == llm.BatchTier {
+	if !s.StopIfUnusable || s.rehearsal != nil || !result.Made || result.Model.Simulated() || result.Reply.Tier == llm.BatchTier {
 		return nil
 	}
-	if err := s.watch.See(call, usable); err != nil {
-		return t.stops.Stop(call.Model, err)
+	if err := s.watch.See(result, usable); err != nil {
+		return t.stops.Stop(result.Model, err)
 	}
 	return nil
 }

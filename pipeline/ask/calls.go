@@ -44,21 +44,21 @@ type Call struct {
 	OutputPrice float64 `col:"output_price,optional,min=0"`
 }
 
-func (t *Thread) newRow(q Question, c *backend.Call, outcome backend.Outcome) Call {
-	usage := outcome.Reply.Usage
+func (t *Thread) newRow(q Question, result backend.Result) Call {
+	usage := result.Reply.Usage
 	row := Call{
-		Call: c.Key, Job: t.id, Version: outcome.Reply.Version, Model: c.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: c.Condition,
-		At: c.At.String(), Step: c.Step, Attempt: c.Attempt, Outcome: Accepted, Cause: outcome.Read.Cause,
+		Call: result.Key(), Job: t.id, Version: result.Reply.Version, Model: result.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: result.Condition,
+		At: result.At.String(), Step: result.Step, Attempt: result.Attempt, Outcome: Accepted, Cause: result.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
 		CachedTokens: usage.Cached, SavedByCache: math.NaN(), InputPrice: math.NaN(), OutputPrice: math.NaN(),
-		Origin: lineage.Origin{Source: lineage.Recorded, Calls: c.Key},
+		Origin: lineage.Origin{Source: lineage.Recorded, Calls: result.Key()},
 	}
-	if p := c.Model.Prices; p != nil {
+	if p := result.Model.Prices; p != nil {
 		row.Cost = p.Bill(usage)
 		row.SavedByCache = p.SavedByCache(usage)
 		row.InputPrice, row.OutputPrice = p.Input, p.Output
 	}
-	if c.Model.Simulated() {
+	if result.Model.Simulated() {
 		row.Source = lineage.Simulated
 	}
 	return row

@@ -49,7 +49,7 @@ type Config struct {
 	// Notices, if set, takes the messages about adapted settings in the place of Log.
 	Notices *progress.Log
 	// Observe, if set, is told of every call. It is for trolley's own commands.
-	Observe func(*backend.Call, *backend.Outcome)
+	Observe backend.Observer
 }
 
 // A Session makes one study's calls.
@@ -100,8 +100,8 @@ func (s *Session) open() (*Session, error) {
 	if err != nil {
 		return nil, errors.Join(err, recorded.Close())
 	}
-	s.recorded = &backend.Journal{Journal: recorded, Others: s.OtherJournals}
-	s.simulated = &backend.Journal{Journal: simulated}
+	s.recorded = &backend.Journal{Journal: recorded, Reparse: s.Reparse, Others: s.OtherJournals}
+	s.simulated = &backend.Journal{Journal: simulated, Reparse: s.Reparse}
 	return s, nil
 }
 
