@@ -1,6 +1,8 @@
 package frame
 
 import (
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -17,54 +19,78 @@ const (
 type LongText struct {
 	_ [0]func() // equal texts may lie in different places, so == would mislead
 
-	held   string // if there is no spool
+	held   string // a short text, or one that could not be written
+	err    error  // why it could not be written
 	spool  *os.File
-	offset int32
-	length int32
+	offset int64
+	length int
 }
 
 // spool is the file that takes new texts. It has no name, so its space is freed
 // when no LongText refers to it any more, or the process ends.
 var spool struct {
 	sync.Mutex
-	file     *os.File
-	size     int
-	unusable bool
+	file *os.File
+	size int64
 }
 
-// Long returns a text as a LongText. If there is no room for a scratch file, memory holds it.
+// Long returns a text as a LongText. If the scratch file cannot be written,
+// WriteParquet returns that error for any table that has the text.
 func Long(text string) LongText {
-	if len(text) < shortestLong || len(text) > spoolBytes {
+	if len(text) < shortestLong {
 		return LongText{held: text}
 	}
+	long, err := addToSpool(text)
+	if err != nil {
+		return LongText{held: text, err: fmt.Errorf("cannot write a scratch file; free some space or set TMPDIR: %w", err)}
+	}
+	return long
+}
+
+func addToSpool(text string) (LongText, error) {
 	spool.Lock()
 	defer spool.Unlock()
-	if !spool.unusable && (spool.file == nil || spool.size > spoolBytes) {
-		spool.file, spool.size = namelessFile(), 0
-		spool.unusable = spool.file == nil
+	if spool.file == nil || spool.size > spoolBytes {
+		file, err := namelessFile()
+		if err != nil {
+			return LongText{}, err
+		}
+		spool.file, spool.size = file, 0
 	}
-	if !spool.unusable {
-		_, err := spool.file.WriteString(text)
-		spool.unusable = err != nil
-	}
-	if spool.unusable {
-		return LongText{held: text}
-	}
-	spool.size += len(text)
-	return LongText{spool: spool.file, offset: int32(spool.size - len(text)), length: int32(len(text))}
+	long := LongText{spool: spool.file, offset: spool.size, length: len(text)}
+	written, err := spool.file.WriteString(text)
+	spool.size += int64(written)
+	return long, err
 }
 
-// namelessFile returns nil on Windows, where an open file cannot be removed.
-func namelessFile() *os.File {
-	file, err := os.CreateTemp("", "trolley-texts-")
+// namelessFile opens its file through an os.Root, because Windows then lets it be removed while it is open.
+func namelessFile() (*os.File, error) {
+	folder, err := os.OpenRoot(os.TempDir())
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	if os.Remove(file.Name()) != nil {
-		_, _ = file.Close(), os.Remove(file.Name())
-		return nil
+	defer folder.Close()
+	name := "trolley-texts-" + rand.Text()
+	file, err := folder.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, err
 	}
-	return file
+	if err := folder.Remove(name); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
+}
+
+// scratchError returns the error of the first text in the table that could not be written to a scratch file.
+func (t *Table) scratchError() error {
+	for _, c := range t.Columns {
+		for _, text := range c.long {
+			if text.err != nil {
+				return text.err
+			}
+		}
+	}
+	return nil
 }
 
 // String reads the text.
@@ -73,11 +99,11 @@ func (t LongText) String() string {
 		return t.held
 	}
 	text := make([]byte, t.length)
-	if _, err := t.spool.ReadAt(text, int64(t.offset)); err != nil {
+	if _, err := t.spool.ReadAt(text, t.offset); err != nil {
 		// The disk has lost what it took. As when memory fails, there is no right way on.
 		panic(fmt.Sprintf("frame: cannot read a scratch file: %v", err))
 	}
 	return string(text)
 }
 
-func (t LongText) size() int { return len(t.held) + int(t.length) }
+func (t LongText) size() int { return len(t.held) + t.length }

@@ -62,3 +62,32 @@ func TestLongTextsAreStoredAsStringsAreAndReadBackOffTheHeap(t *testing.T) {
 		}
 	}
 }
+
+func TestAScratchFileThatCannotBeMadeIsAnError(t *testing.T) {
+	text := strings.Repeat("x", shortestLong)
+	stored, err := FromStructs([]heldRow{{1, text}}).Parquet()
+	if err != nil {
+		t.Fatal(err)
+	}
+	file := filepath.Join(t.TempDir(), "t.parquet")
+	if err := os.WriteFile(file, stored, 0o666); err != nil {
+		t.Fatal(err)
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	for _, variable := range []string{"TMPDIR", "TMP"} {
+		t.Setenv(variable, file+"-missing")
+	}
+	spool.file = nil
+
+	_, errWriting := FromStructs([]longRow{{1, Long(text)}}).Parquet()
+	_, errReading := StreamParquet(f)
+	for _, err := range []error{errWriting, errReading} {
+		if err == nil || !strings.Contains(err.Error(), "set TMPDIR") {
+			t.Errorf("got %v, want an error that names TMPDIR", err)
+		}
+	}
+}

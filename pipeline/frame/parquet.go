@@ -33,6 +33,9 @@ func (t *Table) Parquet() ([]byte, error) {
 
 // WriteParquet writes what Parquet returns.
 func (t *Table) WriteParquet(to io.Writer) error {
+	if err := t.scratchError(); err != nil {
+		return err
+	}
 	fields := make([]arrow.Field, len(t.Columns))
 	for i, name := range t.names() {
 		fields[i] = arrow.Field{Name: name, Type: arrowTypes[t.Columns[i].Kind], Nullable: true}

@@ -154,8 +154,12 @@ func (c *Column) appendArrow(values arrow.Array, spooling bool) error {
 		}
 		switch {
 		case spooling && len(text) >= shortestLong:
+			long := Long(text)
+			if long.err != nil {
+				return long.err
+			}
 			c.long = append(c.long, make([]LongText, len(c.Texts)-len(c.long))...)
-			c.long = append(c.long, Long(strings.Clone(text)))
+			c.long = append(c.long, long)
 			last = ""
 		case text != last:
 			last = strings.Clone(text)
