@@ -127,7 +127,7 @@ func (s Store) intent(name string) (*Intent, error) {
 func (s Store) checkFile(file string, itsFormat int, damage error) error {
 	switch {
 	case itsFormat > format:
-		return fmt.Errorf("%s: a newer release of trolley wrote this file; upgrade to go on", s.Dir.Path(file))
+		return fmt.Errorf("%s: %w", s.Dir.Path(file), workspace.ErrNewer)
 	case damage != nil:
 		return fmt.Errorf("%s: the file is damaged (%w); restore it, or let the folder finish syncing. If you delete it, its calls are bought again",
 			s.Dir.Path(file), damage)

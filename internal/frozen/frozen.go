@@ -86,7 +86,7 @@ func Read(dir workspace.Dir, name layout.Frozen) (*Plan, error) {
 	}
 	switch {
 	case p.Format > format:
-		return nil, fmt.Errorf("%s: a newer release of trolley froze this plan; upgrade to go on", name.Manifest())
+		return nil, fmt.Errorf("%s: %w", name.Manifest(), workspace.ErrNewer)
 	case err != nil:
 		return nil, fmt.Errorf("%s: the plan cannot be read (%w); restore it, or move its folder out of %s", name.Manifest(), err, layout.FrozenPlans)
 	}

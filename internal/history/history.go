@@ -82,7 +82,7 @@ func Read(dir workspace.Dir, study string) (*History, error) {
 	}
 	err = json.Unmarshal(data, h)
 	if h.Format > format {
-		return nil, fmt.Errorf("%s: a newer release of trolley wrote this file; upgrade to go on", File(study))
+		return nil, fmt.Errorf("%s: %w", File(study), workspace.ErrNewer)
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: the file is damaged (%w); restore it, or delete it once the journal is known to be whole", File(study), err)
 	}

@@ -46,7 +46,7 @@ func Read(dir workspace.Dir) (list List, err error) {
 	}
 	err = json.Unmarshal(data, &list)
 	if list.Format > format {
-		return list, fmt.Errorf("%s: a newer release of trolley wrote this file; upgrade to go on", dir.Path(File))
+		return list, fmt.Errorf("%s: %w", dir.Path(File), workspace.ErrNewer)
 	} else if err != nil {
 		return list, fmt.Errorf("%s: the file is damaged (%w); restore or delete it. Recorded replies keep their settings either way", dir.Path(File), err)
 	}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"trolley/pipeline/workspace"
+
 	"github.com/gofrs/flock"
 )
 
@@ -38,7 +40,7 @@ func CloseLeftovers(folder string, note func(string)) {
 		release, taken := tryLock(plain)
 		if taken {
 			// Open reports damage too.
-			if err := closeLeftover(plain, note); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, errNewer) {
+			if err := closeLeftover(plain, note); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, workspace.ErrNewer) {
 				note(fmt.Sprintf("%s stays uncompressed: %v", plain, err))
 			}
 		}

@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"trolley/pipeline/llm"
+	"trolley/pipeline/workspace"
 )
 
 // Format is the version of the records that this program writes.
@@ -138,9 +139,6 @@ func encode(line *bytes.Buffer, r *Record) error {
 	return nil
 }
 
-// errNewer is not damage, and never counts as a torn line.
-var errNewer = errors.New("a newer release of trolley wrote this record; upgrade to read it")
-
 func decode(line []byte, record any) error {
 	if err := check(line); err != nil {
 		return err
@@ -149,12 +147,13 @@ func decode(line []byte, record any) error {
 }
 
 // check returns an error unless a line is a whole record of this format.
+// A record of a newer format is not damage, and never counts as a torn line.
 func check(line []byte) error {
 	rest, current := bytes.CutPrefix(line, linePrefix)
 	if !current {
 		var header struct{ Format int }
 		if json.Unmarshal(line, &header) == nil && header.Format > Format {
-			return errNewer
+			return workspace.ErrNewer
 		}
 		return errors.New("this line is not a journal record")
 	}

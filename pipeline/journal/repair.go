@@ -32,7 +32,7 @@ func Repair(folder, aside string, report func(Repaired)) error {
 	return eachSegment(folder, ignore, func(file string) error {
 		damage := checkSegment(file)
 		// One flipped bit can make a record look like a newer release's, but not its neighbours.
-		if !errors.Is(damage, errDamaged) && (!errors.Is(damage, errNewer) || !hasWholeRecord(file)) {
+		if !errors.Is(damage, errDamaged) && (!errors.Is(damage, workspace.ErrNewer) || !hasWholeRecord(file)) {
 			return damage
 		}
 		if strings.HasSuffix(file, openSuffix) {

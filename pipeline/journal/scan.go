@@ -38,7 +38,7 @@ func eachRecord(file string, note func(string), visit func(line, *Record) error)
 		switch err := decode(l.text, record); {
 		case err == nil:
 			return visit(l, record)
-		case errors.Is(err, errNewer):
+		case errors.Is(err, workspace.ErrNewer):
 			return fmt.Errorf("%s:%d: %w", l.File, l.Line, err)
 		case l.unfinished:
 			note(fmt.Sprintf("%s:%d: skipped a torn last line, left by a run that was cut off or is still going", l.File, l.Line))

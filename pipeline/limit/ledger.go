@@ -177,7 +177,7 @@ func (l *Ledger) update(change func(*account) bool) error {
 	})
 	switch {
 	case newer:
-		return fmt.Errorf("%s: a newer release of trolley wrote this file; upgrade to go on", l.file.File)
+		return fmt.Errorf("%s: %w", l.file.File, workspace.ErrNewer)
 	case errors.Is(err, workspace.ErrDamaged):
 		return fmt.Errorf(`%w; make it {"spent_usd": N}, with what your provider has billed so far`, err)
 	case err != nil:

@@ -15,6 +15,9 @@ import (
 // ErrDamaged marks a shared file that does not hold what it should.
 var ErrDamaged = errors.New("the file is damaged")
 
+// ErrNewer marks a file whose format is newer than this release can read.
+var ErrNewer = errors.New("a newer release of trolley wrote this file; upgrade to go on")
+
 // Shared is a small JSON value in a file, which processes change in turn, also
 // from several machines. It is rewritten in place, and so needs no free space.
 type Shared[T any] struct {

@@ -106,7 +106,7 @@ func read(file string) (*Consultation, error) {
 	c := new(Consultation)
 	switch err := json.Unmarshal(data, c); {
 	case c.Format > format:
-		return nil, errors.New("a newer release of trolley wrote it; upgrade to read it")
+		return nil, workspace.ErrNewer
 	case err != nil || c.Format == 0:
 		return nil, errors.New("it is damaged; restore it, or delete the consultation")
 	}
