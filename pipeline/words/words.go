@@ -118,10 +118,7 @@ func CodePoint(r rune) string { return fmt.Sprintf("[%U]", r) }
 
 // Count gives "1 row" or "2 rows".
 func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
+	return fmt.Sprintf("%d %s", n, english.PluralWord(n, noun, noun+"s"))
 }
 
 // List gives "a", "a and b" or "a, b and c".
