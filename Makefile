@@ -44,8 +44,8 @@ lint: ## gofmt, go vet and golangci-lint
 bench: $(TROLLEY) ## check speed and error rates; needs Rscript with the package ordinal
 	go run ./bench -trolley $(TROLLEY) $(BENCH)
 
-dist: ## build archives for Linux, macOS and Windows in bin/dist
-	go run ./dist $(DIST)
+dist: ## build archives for Linux, macOS and Windows in bin/dist; needs GoReleaser 2
+	goreleaser release --snapshot --clean $(DIST)
 
 prices: ## remake the table of prices and capabilities from the newest LiteLLM; needs pip
 	rm -rf .cache/litellm

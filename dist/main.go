@@ -1,92 +1,41 @@
-// Dist builds the release archives: trolley, its manual and the licences, for
-// each system. Run it from the root of the checkout, as `make dist` does.
+// Dist writes the third-party licences of a release archive. GoReleaser runs it
+// for each system, from the root of the checkout; see .goreleaser.yaml.
+//
+//	go run ./dist OS ARCH FILE
 package main
 
 import (
-	"flag"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
-
-	"trolley/pipeline/workspace"
 )
 
-const everyTarget = "linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64"
-
 func main() {
-	out := flag.String("out", "bin/dist", "write the archives to this `folder`")
-	targets := flag.String("targets", everyTarget, "the `systems` to build for, as OS/ARCH")
-	flag.Parse()
-	if err := release(workspace.Dir(*out), strings.Fields(*targets)); err != nil {
-		fmt.Fprintln(os.Stderr, "dist:", err)
-		os.Exit(1)
+	log.SetFlags(0)
+	log.SetPrefix("dist: ")
+	if len(os.Args) != 4 {
+		log.Fatal("usage: go run ./dist OS ARCH FILE")
 	}
-}
-
-func release(out workspace.Dir, targets []string) error {
-	var sums strings.Builder
-	for _, name := range targets {
-		system, arch, ok := strings.Cut(name, "/")
-		if !ok {
-			return fmt.Errorf("write the target %q as OS/ARCH, such as linux/amd64", name)
-		}
-		t := target{system, arch}
-		files, err := t.contents()
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
-		archive, data, err := t.pack(files)
-		if err == nil {
-			err = out.Write(archive, data)
-		}
-		if err != nil {
-			return err
-		}
-		fmt.Fprintf(&sums, "%s  %s\n", workspace.Sum(data), archive)
-		fmt.Println(out.Path(archive))
+	text, err := target{system: os.Args[1], arch: os.Args[2]}.notices()
+	if err != nil {
+		log.Fatal(err)
 	}
-	return out.Write("SHA256SUMS", []byte(sums.String()))
+	if err := os.WriteFile(os.Args[3], []byte(text), 0o644); err != nil {
+		log.Fatal(err)
+	}
 }
 
 type target struct{ system, arch string }
 
-// A file is one entry of an archive.
-type file struct {
-	name       string
-	data       []byte
-	executable bool
-}
-
-func (t target) contents() ([]file, error) {
-	program, err := t.build()
-	if err != nil {
-		return nil, err
-	}
-	notices, err := t.notices()
-	if err != nil {
-		return nil, err
-	}
-	checkout := workspace.Dir(".")
-	manual, err := checkout.List("docs")
-	if err != nil {
-		return nil, err
-	}
-	files := []file{program, notices}
-	for _, name := range append([]string{"LICENSE", "README.md"}, manual...) {
-		data, err := checkout.Read(name)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, file{name: name, data: data})
-	}
-	return files, nil
-}
-
 func (t target) goCommand(args ...string) (string, error) {
 	c := exec.Command("go", args...)
-	c.Env, c.Stderr = append(os.Environ(), "GOOS="+t.system, "GOARCH="+t.arch, "CGO_ENABLED=0"), os.Stderr
+	c.Env = append(os.Environ(), "GOOS="+t.system, "GOARCH="+t.arch, "CGO_ENABLED=0")
+	c.Stderr = os.Stderr
 	out, err := c.Output()
 	if err != nil {
 		return "", fmt.Errorf("go %s: %w", args[0], err)
@@ -94,20 +43,43 @@ func (t target) goCommand(args ...string) (string, error) {
 	return string(out), nil
 }
 
-func (t target) build() (program file, err error) {
-	folder, err := os.MkdirTemp("", "trolley-dist")
+var licenceFile = regexp.MustCompile(`(?i)^(licen[cs]e|copying|notice|patents)([-._].*)?$`)
+
+// notices gathers the licences of Go and of the modules that are linked in,
+// most of which ask to travel with the binary.
+func (t target) notices() (string, error) {
+	modules, err := t.goCommand("list", "-deps", "-f",
+		"{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}{{end}}", ".")
 	if err != nil {
-		return program, err
+		return "", err
 	}
-	defer os.RemoveAll(folder)
-	program = (file{name: "trolley", executable: true})
-	if t.system == "windows" {
-		program.name += ".exe"
+	root, err := t.goCommand("env", "GOROOT")
+	if err != nil {
+		return "", err
 	}
-	built := filepath.Join(folder, program.name)
-	if _, err := t.goCommand("build", "-trimpath", "-buildvcs=auto", "-ldflags=-s -w", "-o", built, "."); err != nil {
-		return program, err
+	var text strings.Builder
+	for _, line := range slices.Compact(slices.Sorted(strings.Lines(modules + "Go\t" + root))) {
+		module, folder, ok := strings.Cut(strings.TrimSpace(line), "\t")
+		if !ok {
+			continue
+		}
+		entries, err := os.ReadDir(folder)
+		if err != nil {
+			return "", err
+		}
+		entries = slices.DeleteFunc(entries, func(e os.DirEntry) bool {
+			return e.IsDir() || !licenceFile.MatchString(e.Name()) || strings.HasSuffix(e.Name(), ".go")
+		})
+		if len(entries) == 0 {
+			fmt.Fprintf(os.Stderr, "dist: warning: %s has no licence file\n", module)
+		}
+		for _, entry := range entries {
+			licence, err := os.ReadFile(filepath.Join(folder, entry.Name()))
+			if err != nil {
+				return "", err
+			}
+			fmt.Fprintf(&text, "===== %s: %s =====\n\n%s\n\n", module, entry.Name(), licence)
+		}
 	}
-	program.data, err = os.ReadFile(built)
-	return program, err
+	return text.String(), nil
 }
