@@ -22,12 +22,12 @@ type Servers struct {
 
 	dir             workspace.Dir
 	settingsAtStart func() (settings.List, error)
-	trials          sync.Map // of *trial, by model and wish
+	trials          sync.Map // of *trial, by trialID
 	mu              sync.Mutex
 	endpoints       map[endpointID]*endpoint
 }
 
-// NewServers contacts no server. A nil cap is none.
+// NewServers contacts no server. A nil cap means no cap.
 func NewServers(dir workspace.Dir, cap *float64) *Servers {
 	return &Servers{
 		Ledger: limit.NewLedger(dir.Path(workspace.Ledger), cap), dir: dir, endpoints: map[endpointID]*endpoint{},

@@ -17,7 +17,7 @@ const tokensPerMessage, tokensPerCall = 16, 512
 // A Budget is what the user has allowed to be spent.
 type Budget struct {
 	Counted bool         // there is a workspace to keep the count in
-	Cap     *float64     // in dollars; nil is none
+	Cap     *float64     // in dollars; nil means no cap
 	Consent func() error // is asked where there is no cap; nil refuses
 }
 

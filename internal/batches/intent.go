@@ -73,7 +73,7 @@ type Store struct {
 
 func (s Store) file(name, suffix string) string { return path.Join(Folder(s.Study), name+suffix) }
 
-// names returns those of the batches that have a file with the suffix.
+// names returns the names of the batches that have a file with the suffix.
 func (s Store) names(suffix string) (names []string, err error) {
 	files, err := s.Dir.List(Folder(s.Study))
 	for _, file := range files {

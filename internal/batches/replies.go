@@ -136,7 +136,7 @@ func (in *Inbox) Spare(isKept func(id string) bool) (names []string) {
 	return names
 }
 
-// Close closes all files, and removes those of the named batches.
+// Close closes all files, and removes the files of the named batches.
 func (in *Inbox) Close(remove []string) (err error) {
 	for _, c := range in.Batches {
 		err = cmp.Or(err, c.file.Close())

@@ -24,7 +24,7 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// Name stands in the place of a study's, in the journal and its folder.
+// Name is used as the study's name in the journal of a check, and for its folder.
 const Name = "check"
 
 //go:embed prompts

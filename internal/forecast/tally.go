@@ -59,7 +59,7 @@ func withSettings(r llm.Request) string {
 	return r.Provider + "/" + r.Model + string(settings)
 }
 
-// framingBytes stand for what a chat template puts around a turn.
+// framingBytes is an estimate of what a chat template puts around a turn.
 const framingBytes = 16
 
 func promptSize(r llm.Request) float64 { return float64(r.Size() + framingBytes*len(r.Messages)) }

@@ -66,7 +66,7 @@ type Calls struct {
 	Most   int `json:"most_to_make"`
 }
 
-// Names returns those of the workspace's plans.
+// Names returns the names of the workspace's plans.
 func Names(dir workspace.Dir) []string { return dir.Folders(layout.FrozenPlans) }
 
 // Of returns the plan that these outputs are a run of, or "".

@@ -112,7 +112,7 @@ func (h *History) encode() []byte {
 	return data
 }
 
-// A password or a query in an address is no option to keep.
+// credentials finds the password and the query in an address, which are not stored.
 var credentials = regexp.MustCompile(`(://)(?:[^/@\s]+@)?([^?\s"',}\]]*)(?:\?[^\s"',}\]]*)?`)
 
 // OptionsOf returns the options that are worth repeating.
@@ -126,17 +126,18 @@ func OptionsOf(o params.Overrides) *Options {
 	return options
 }
 
-// Add keeps a run, and returns it as it is kept. A run without options stands for any with its parameters.
+// Add keeps a run, and returns it as it is kept. A run without options matches any run with the same parameters.
 func (h *History) Add(variant string, options *Options, values Values) Run {
 	for i := range slices.Backward(h.Runs) {
 		known := &h.Runs[i]
-		if known.Variant == variant && known.Params.agree(values) && (options == nil || known.Options == nil || reflect.DeepEqual(options, known.Options)) {
+		optionsMatch := options == nil || known.Options == nil || reflect.DeepEqual(options, known.Options)
+		if known.Variant == variant && known.Params.agree(values) && optionsMatch {
 			known.Options = cmp.Or(known.Options, options)
 			maps.Copy(known.Params, values) // a run that was cut short had read only some
 			return *known
 		}
 	}
-	h.Runs = append(h.Runs, Run{time.Now().UTC().Format(time.DateOnly), options, values, variant})
+	h.Runs = append(h.Runs, Run{Date: time.Now().UTC().Format(time.DateOnly), Options: options, Params: values, Variant: variant})
 	return h.Runs[len(h.Runs)-1]
 }
 

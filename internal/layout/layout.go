@@ -36,7 +36,7 @@ func CheckRunName(name string) error {
 	return nil
 }
 
-// OfRun returns the place of a variant's outputs, or for Main or "" that of the main run's.
+// OfRun returns the place of a variant's outputs, or of the main run's outputs for Main or "".
 func OfRun(name string) Outputs {
 	if name == "" || name == Main {
 		return Outputs{}

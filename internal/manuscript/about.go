@@ -67,7 +67,7 @@ func readAbout(dir workspace.Dir, folder string) (a about, err error) {
 	return a, nil
 }
 
-// Authors returns those of the workspace's manuscript, if it has one.
+// Authors returns the authors of the workspace's manuscript, if it has one.
 func Authors(dir workspace.Dir) ([]audit.Author, error) {
 	a, err := readAbout(dir, Folder)
 	return lists.Map(a.Authors, func(listed author) audit.Author { return audit.Author(listed) }), err

@@ -34,7 +34,7 @@ type Number struct {
 	Explain string   `json:"explain,omitempty"` // what to type to trace it
 }
 
-// NumberOf returns a cell of a row, which may be nil. The address is that of the table's study.
+// NumberOf returns a cell of a row. The row may be nil. Address is the address of the table's study.
 func NumberOf(name, address string, t *result.Table, row *result.Row, column string) Number {
 	n := Number{Name: name, Source: t.Source}
 	if row != nil {

@@ -33,7 +33,7 @@ func (i Item) Needs(what string) Item {
 	return i
 }
 
-// None lists an item that nothing here stands for, such as a schematic.
+// None lists an item of the paper that trolley does not reproduce, such as a schematic.
 func None(number, shows, why string) Item {
 	return Item{number, shows, why, func(*Set) []string { return nil }}
 }

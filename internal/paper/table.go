@@ -108,7 +108,7 @@ func (b block) pages() (pages []block) {
 	return append(pages, part(start, len(b.rows)))
 }
 
-// widths returns, in characters, that of each label of the stub and then of each column.
+// widths returns the width in characters of each label of the stub, and then of each column.
 func (b block) widths() []int {
 	widths := make([]int, len(b.stub)+len(b.columns))
 	widen := func(j int, text string) { widths[j] = max(widths[j], utf8.RuneCountInString(text)+2) }

@@ -32,7 +32,7 @@ type Batches interface {
 	// It returns ErrCannotTell while that cannot be known yet.
 	Find(ctx context.Context, name string, calls int, since time.Time) (id string, err error)
 	Status(ctx context.Context, id string) (BatchStatus, error)
-	// Results visits those of a batch that has ended, in any order. A call that was never made may have none.
+	// Results visits each result of a batch that has ended, in any order. A call that was never made may have no result.
 	Results(ctx context.Context, id string, visit func(Result) error) error
 	Cancel(ctx context.Context, id string) error
 }

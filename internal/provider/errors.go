@@ -21,7 +21,7 @@ var (
 	outputLimit = regexp.MustCompile(`max_tokens or model output limit was reached`)
 )
 
-// ReplyIn returns the reply that some errors stand for: a filter's refusal, or
+// ReplyIn turns two kinds of error into a reply: a filter's refusal, or
 // reasoning that used up max_tokens. They concern one call, and the others may well pass.
 func ReplyIn(err error) (reply llm.Reply, found bool) {
 	status, ok := errors.AsType[*wire.StatusError](err)

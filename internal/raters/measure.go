@@ -56,7 +56,7 @@ func Scale(name string, low, high int) Measure {
 // Labels returns a measure whose answers have no order.
 func Labels(name string, choices ...string) Measure { return Measure{name, Nominal, choices} }
 
-// YesOrNo returns a measure whose answers are those of Yes.
+// YesOrNo returns a measure whose answers are given by Yes.
 func YesOrNo(name string) Measure { return Labels(name, "yes", "no") }
 
 // Yes turns 1 and 0 into answers, and anything else into none.

@@ -23,7 +23,7 @@ const (
 	AgreementTable = "rater_agreement"
 )
 
-// A Reading is one judge's answer to one question. The zero value stands for a row that holds none.
+// A Reading is one judge's answer to one question. The zero value means that a row has no answer.
 type Reading struct {
 	Place
 	Judge  string
@@ -187,5 +187,5 @@ func ModelsOf(calls lineage.Set[ask.Call]) func(call string) string {
 	return func(call string) string { return cmp.Or(models[call], Unnamed) }
 }
 
-// Unnamed stands for a judge whose name was not imported.
+// Unnamed is the name shown for a judge whose name was not imported.
 const Unnamed = "unnamed"

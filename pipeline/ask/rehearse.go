@@ -52,7 +52,7 @@ func (s *Session) Forecast() (Forecast, error) {
 	return all, err
 }
 
-// rehearse runs jobs on all processors. Its error is that of the first job in the list that failed.
+// rehearse runs jobs on all processors. It returns the error of the first job in the list that failed.
 func (s *Session) rehearse(ctx context.Context, threads []Thread) error {
 	defer s.rehearsal.EndStep()
 	running, untilFailure := errgroup.WithContext(ctx)

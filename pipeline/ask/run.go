@@ -143,7 +143,7 @@ func (s *Session) runSet(outer context.Context, queues map[string][]*Thread, bar
 			s.notef("%s stops here, and any other models go on: %v", m.Name, why)
 		}
 	}}
-	b := &jobSet{ctx: ctx, session: s, backend: compose(stops), stops: stops, bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
+	set := &jobSet{ctx: ctx, session: s, backend: compose(stops), stops: stops, bar: bar, reasons: map[string]error{}, stopped: map[string]bool{}}
 	var workers sync.WaitGroup
 	var failure atomic.Pointer[error]
 	for _, queue := range queues {
@@ -151,7 +151,7 @@ func (s *Session) runSet(outer context.Context, queues map[string][]*Thread, bar
 		for range min(len(queue), max(1, queue[0].job.Model.Limits.Concurrency)) {
 			workers.Go(func() {
 				for i := taken.Add(1); i <= int64(len(queue)) && ctx.Err() == nil; i = taken.Add(1) {
-					err := b.do(queue[i-1])
+					err := set.do(queue[i-1])
 					// Another failure after Ctrl-C, such as a reply that could not be kept, must still be reported.
 					interrupted := outer.Err() != nil && errors.Is(err, context.Cause(outer))
 					if err != nil && !interrupted {
@@ -163,37 +163,37 @@ func (s *Session) runSet(outer context.Context, queues map[string][]*Thread, bar
 		}
 	}
 	workers.Wait()
-	errs := lists.SortedByKey(b.reasons)
+	errs := lists.SortedByKey(set.reasons)
 	if err := failure.Load(); err != nil {
 		errs = append(errs, *err)
 	} else if outer.Err() != nil {
 		errs = append(errs, errInterrupted)
-	} else if b.batched.Load() { // a model that has stopped will say so again in the last pass
+	} else if set.batched.Load() { // a model that has stopped will say so again in the last pass
 		return backend.ErrBatched
-	} else if len(errs) > 0 && len(b.stopped) < len(queues) {
+	} else if len(errs) > 0 && len(set.stopped) < len(queues) {
 		return &Partial{errors.Join(errs...)}
 	}
 	return errors.Join(errs...)
 }
 
 // do runs a job, and returns only the errors that end the whole set.
-func (b *jobSet) do(t *Thread) error {
-	t.jobSet = b
+func (set *jobSet) do(t *Thread) error {
+	t.jobSet = set
 	err := t.job.Run(t)
 	if err == nil {
-		b.bar.Expect(min(0, t.asked-t.job.Questions))
+		set.bar.Expect(min(0, t.asked-t.job.Questions))
 	}
 	if errors.Is(err, backend.ErrBatched) {
-		b.batched.Store(true)
+		set.batched.Store(true)
 		return nil
 	}
 	stopped, ok := errors.AsType[*backend.ModelStopped](err)
 	if !ok {
 		return err
 	}
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.reasons[stopped.Error()] = stopped
-	b.stopped[t.job.Model.Name] = true
+	set.mu.Lock()
+	defer set.mu.Unlock()
+	set.reasons[stopped.Error()] = stopped
+	set.stopped[t.job.Model.Name] = true
 	return nil
 }

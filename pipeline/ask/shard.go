@@ -48,7 +48,7 @@ func (s Shard) pick(threads []Thread, shuffled []int) (owned []bool) {
 }
 
 // Waiting ends a shard's run where it has done its part of a step, and the
-// journal lacks that of another shard. It is no failure.
+// journal lacks another shard's part. It is no failure.
 type Waiting struct{ Step string }
 
 func (w *Waiting) Error() string { return fmt.Sprintf("other shards have yet to finish %q", w.Step) }

@@ -45,8 +45,8 @@ type app struct {
 	spendingCap      *string // as typed after --cap; nil without that flag
 }
 
-// assignments returns the values of --set, and then those of the flags that stand
-// for a parameter. Such a flag wins over --set, in whichever order they were typed.
+// assignments returns the values of --set, and then the values of the flags that
+// set a parameter. Such a flag wins over --set, in whichever order they were typed.
 func (a *app) assignments() []string {
 	all := slices.Clone(a.overrides.Set)
 	if a.spendingCap != nil {

@@ -53,7 +53,7 @@ func (a *app) robustnessCommand() *cobra.Command {
 	return c
 }
 
-// namedVariants checks the names of runs, which --variant adds to, and leaves out that of the main run.
+// namedVariants checks the names of runs, including the one from --variant, and leaves out the main run.
 func (a *app) namedVariants(names []string) (variants []string, err error) {
 	for _, name := range append(slices.Clip(names), a.outputs().Run()) {
 		if err := layout.CheckRunName(name); err != nil {

@@ -40,7 +40,7 @@ func StreamParquet(f *os.File) (*Table, error) {
 }
 
 // ReadParquetIf is ReadParquet, but first lets allow refuse the file by the
-// size that it declares. Bytes are those of its pages, once decompressed.
+// size that it declares. Bytes is the size of its pages, once decompressed.
 func ReadParquetIf(data []byte, allow func(rows, columns, bytes int64) error) (table *Table, err error) {
 	return read(bytes.NewReader(data), allow, false)
 }

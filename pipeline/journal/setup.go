@@ -19,7 +19,7 @@ type Setup struct {
 	time int64 // of the first such reply
 }
 
-// Setups returns those of a model's replies, the earliest first. The caller must not change them.
+// Setups returns the setups of a model's replies, the earliest first. The caller must not change them.
 func (j *Journal) Setups(provider, model string) []Setup {
 	j.mu.Lock()
 	defer j.mu.Unlock()

@@ -1,6 +1,6 @@
 // Package llm is the contract between the pipeline and model providers. The
-// JSON forms of Request and Reply are part of the journal's format, and that of
-// Request enters a call's key: a new field must be omitted when it is unset.
+// JSON forms of Request and Reply are part of the journal's format. The JSON of
+// a Request enters a call's key: a new field must be omitted when it is unset.
 package llm
 
 import (
@@ -73,7 +73,7 @@ type Request struct {
 	Schema   json.RawMessage `json:"schema,omitempty"` // a JSON schema that the reply must fit
 	Embed    []string        `json:"embed,omitempty"`  // texts to embed, in place of Messages; the reply's Text is their vectors, as JSON
 	Script   Script          `json:"script,omitempty"` // for a simulated model only
-	// Version is never sent. It keeps the reply of a later version of the model apart from that of the first.
+	// Version is never sent. It keeps the reply of a later version of the model apart from the first version's reply.
 	Version string `json:"version,omitempty"`
 	// Billing is in neither the key nor the journal.
 	Billing Billing `json:"-"`

@@ -64,7 +64,7 @@ func dropUnset(node *yaml.Node) {
 }
 
 // Thaw loads what Freeze returned, under the command line. The cap, the limits, batches, and
-// the addresses and prices of models that p also lists are those of p.
+// the addresses and prices of models that p also lists are taken from p.
 func (p *Params) Thaw(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
 	overrides.Preset, overrides.Variant = "", ""
 	return loadLayers(file, data, sections, overrides, &Params{today: p})

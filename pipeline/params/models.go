@@ -35,7 +35,7 @@ type Model struct {
 	Batch *bool `yaml:"batch,omitempty"`
 	// BatchDeployment is the deployment that takes them at Azure; by default Model.
 	BatchDeployment string `yaml:"batch_deployment,omitempty"`
-	// ServiceTier is that of its live calls.
+	// ServiceTier applies to the model's live calls.
 	ServiceTier string `yaml:"service_tier,omitempty" oneof:"default|flex"`
 	// Versions are those, as the server reports them, whose replies count as this
 	// model's. With none, it is the one version that the workspace has replies of.

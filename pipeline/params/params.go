@@ -6,7 +6,7 @@
 //
 // A list of structs with the tag named:"FIELD" may be written as a mapping from that
 // field to the others. In a struct, the tag short:"list" or short:"value" marks the
-// field that a bare list or value stands for.
+// field that is set when the file gives only a list or a value.
 package params
 
 import (
@@ -46,7 +46,7 @@ type Common struct {
 	// Batch sends calls in batches wherever the provider has them.
 	Batch   bool    `yaml:"batch"`
 	Batches Batches `yaml:"batches"`
-	// ServiceTier is that of live calls, wherever the provider has it.
+	// ServiceTier applies to live calls, wherever the provider has it.
 	ServiceTier string `yaml:"service_tier,omitempty" oneof:"default|flex"`
 }
 
@@ -68,9 +68,9 @@ type Params struct {
 	sections map[string]any
 	places   map[string]string
 	ownFiles map[string]string // by study; see selfContained
-	faults   map[string]error  // of those studies
-	recorded bool              // they are a past run's, whose prices were those of its day
-	today    *Params           // set if they are a frozen plan's; see Thaw
+	faults   map[string]error  // what is wrong with a study that has its own file
+	recorded bool              // the parameters are a past run's, and keep the prices of that day
+	today    *Params           // the current parameters, set only when loading a frozen plan; see Thaw
 }
 
 // Overrides are what the command line says.
@@ -88,7 +88,7 @@ func Load(file string, data []byte, sections map[string]any, overrides Overrides
 	return loadLayers(file, data, sections, overrides, new(Params))
 }
 
-// loadLayers fills in p, which says only what kind of parameters they are.
+// loadLayers fills in p. The caller sets only p.recorded or p.today.
 func loadLayers(file string, data []byte, sections map[string]any, overrides Overrides, p *Params) (*Params, error) {
 	p.Common = Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}}
 	p.Batches = Batches{Stragglers: 5, PollSeconds: 60}

@@ -10,7 +10,7 @@ import (
 	"trolley/pipeline/words"
 )
 
-// tableSuffixes are those of stimuli, which may lie beside the templates under the same name.
+// tableSuffixes are the suffixes of stimulus files, which may lie beside the templates under the same name.
 var tableSuffixes = []string{".csv", ".tsv", ".xlsx", ".json", ".jsonl"}
 
 // listOverlay returns the files of an overlay's templates, by name. It refuses a

@@ -51,7 +51,7 @@ func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) 
 }
 
 // LoadWith is Load with a second folder, whose templates replace those of the
-// same name. An empty overlay is none.
+// same name. An overlay of "" means no second folder.
 func LoadWith[T any](files Files, folder, overlay string, needed ...string) (*Set[T], error) {
 	originals, _, err := list(files, folder)
 	var replacements map[string]string

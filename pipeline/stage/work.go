@@ -137,7 +137,7 @@ func (w *Work) WriteForm(name string, data []byte) {
 	w.record.Forms = append(w.record.Forms, name)
 }
 
-// Commit writes the outputs that changed, and removes those of the previous run
+// Commit writes the outputs that changed, and removes the outputs of the previous run
 // that this one did not make. The record goes first: if the process dies, the
 // outputs do not match it, and the stage runs again.
 func (w *Work) Commit(recordFile string, previous *Record, note func(string)) error {

@@ -152,7 +152,7 @@ func (s *Sheet) Ignored(names []string) []string {
 	return slices.DeleteFunc(ignored, func(name string) bool { return name == "" })
 }
 
-// Missing returns those of the named columns that the sheet lacks.
+// Missing returns the named columns that the sheet lacks.
 func (s *Sheet) Missing(names []string) []string {
 	return lists.Filter(names, func(name string) bool { return s.Column(name) < 0 })
 }

@@ -79,7 +79,7 @@ func (c *Call) Text() string {
 		p.field("Time", fmt.Sprintf("%s, in %d ms", c.Time.UTC().Format(time.RFC3339), c.LatencyMS))
 	}
 	p.field("Schema", string(request.Schema))
-	// Each line stands behind a bar, so that no text can be mistaken for a heading.
+	// Each line starts with a bar, so that no text can be mistaken for a heading.
 	quote := func(heading, text string) {
 		p.linef("\n%s\n│ %s", heading, strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\n│ "))
 	}

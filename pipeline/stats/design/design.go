@@ -10,7 +10,7 @@ import (
 const maxColumns = 1000
 
 // A Design is a model's data, collapsed into cells: rows that agree on every
-// predictor. Cells are in an order that does not depend on that of the rows.
+// predictor. Cells are in an order that does not depend on the order of the rows.
 type Design struct {
 	Response Variable
 	Cells    []Cell

@@ -138,7 +138,7 @@ func (m *Model) pairsAt(point design.Point, factor string, levels []string, by s
 	return pairs
 }
 
-// Levels returns those of a factor among the fixed terms.
+// Levels returns the levels of a factor among the fixed terms.
 func (m *Model) Levels(factor string) ([]string, error) {
 	v := m.design.Predictor(factor)
 	switch {

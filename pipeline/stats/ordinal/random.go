@@ -155,7 +155,7 @@ func (r *random) start() []float64 {
 	return lambda
 }
 
-// covariance returns that of a term's effects, for its columns as they were given.
+// covariance returns the covariance of a term's effects, for its columns as they were given.
 func (t *term) covariance(lambda []float64) [][]float64 {
 	covariance := square(len(t.Columns))
 	for column := range t.size() {
