@@ -182,3 +182,32 @@ func TestAJobsCallsShareAnIDThatSurvivesALargerDesign(t *testing.T) {
 		t.Errorf("one job has the ids %v, and two have %v", one, two)
 	}
 }
+
+func TestJobsWithTheSameCallBuyItOnce(t *testing.T) {
+	f := newFixture(t, func(r fakemodel.Request) fakemodel.Response {
+		time.Sleep(20 * time.Millisecond) // so that the jobs overlap
+		return fakemodel.Rates(r)
+	})
+	session, err := Open(f.config)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The jobs share the first call while the settings are being found, and the second after that.
+	steps := []string{"first", "second"}
+	job := Job{Model: f.model, Run: func(thread *Thread) error {
+		for _, step := range steps {
+			answer, err := For(thread, Question{Step: step, Messages: []llm.Message{llm.User("Well?")}}, rating)
+			if err != nil {
+				return err
+			}
+			if answer.Missing() {
+				t.Errorf("step %s has no answer: %s", step, answer.Cause)
+			}
+		}
+		return nil
+	}}
+	err = errors.Join(session.Run(t.Context(), "test", []Job{job, job, job}), session.Close())
+	if bought := len(f.server.Requests()); err != nil || bought != len(steps) {
+		t.Errorf("%d calls were bought, want %d; error: %v", bought, len(steps), err)
+	}
+}
