@@ -8,6 +8,7 @@ builds:
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
     ldflags: [-s -w]
+    mod_timestamp: "946684800" # 2000-01-01, the time of every other file in the archives
     hooks:
       post:
         # Each system links other modules, and so has its own list of licences.
@@ -22,7 +23,7 @@ archives:
       - goos: windows
         formats: [zip]
     # Owners, modes and times are fixed, so that one commit always gives the same archives.
-    builds_info: {owner: root, group: root, mode: 0755, mtime: "2000-01-01T00:00:00Z"}
+    builds_info: {owner: root, group: root, mode: 0755}
     files:
       - src: LICENSE
         info: &text {owner: root, group: root, mode: 0644, mtime: "2000-01-01T00:00:00Z"}
