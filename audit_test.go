@@ -9,6 +9,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/layout"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/trace"
@@ -64,7 +65,7 @@ func TestEveryNumberLeadsToItsReplies(t *testing.T) {
 
 func explain(t *testing.T, dir, study, table string, keys ...string) *trace.Explanation {
 	t.Helper()
-	outputs, err := trace.Open(workspace.Dir(dir), study)
+	outputs, err := trace.Open(workspace.Dir(dir), layout.Outputs{}, study)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -88,7 +89,7 @@ func walkResults(t *testing.T, dir, study string) {
 	if len(tables) < 5 || len(figures) < 2 {
 		t.Fatalf("%d tables and %d figures", len(tables), len(figures))
 	}
-	outputs, err := trace.Open(workspace.Dir(dir), study) // once, since it keeps the observations that it has read
+	outputs, err := trace.Open(workspace.Dir(dir), layout.Outputs{}, study) // once, since it keeps the observations that it has read
 	check(t, err)
 	explainFile := func(file string) *trace.Explanation {
 		e, err := outputs.Explain(filepath.Base(file), nil)

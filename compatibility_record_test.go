@@ -210,7 +210,7 @@ func (r recorder) leaveABatchPending() pendingBatch {
 			b.Responses[x.Method+" "+x.Path] = x.Response
 		}
 	}
-	b.Answers = columnsOf(t, os.DirFS(r.dir), workspace.Observations(b.Study, "answers.csv"))
+	b.Answers = columnsOf(t, os.DirFS(r.dir), workspace.Derived(b.Study, "observations", "answers.csv"))
 	b.Spent = r.spent()
 	return b
 }

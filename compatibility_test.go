@@ -299,7 +299,7 @@ func TestAReleasedBatchIsCollectedAndNotBoughtAgain(t *testing.T) {
 		mustHold(t, "the status", run(t, dir, withoutCalls(t, nil), status...), pending)
 
 		run(t, dir, withoutCalls(t, b.Responses), slices.Concat([]string{"generate", b.Study, "--batch", "--yes"}, b.Design)...)
-		holdsAllOf(t, "answers", b.Answers, columnsOf(t, os.DirFS(dir), workspace.Observations(b.Study, "answers.csv")))
+		holdsAllOf(t, "answers", b.Answers, columnsOf(t, os.DirFS(dir), workspace.Derived(b.Study, "observations", "answers.csv")))
 		r.mustHaveSpent(t, dir, b.Spent)
 		if said := run(t, dir, withoutCalls(t, nil), status...); strings.Contains(said, pending) {
 			t.Errorf("the batch is still pending:\n%s", said)

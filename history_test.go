@@ -100,7 +100,7 @@ func TestAReleasedWorkspaceIsGuardedToo(t *testing.T) {
 	check(t, os.RemoveAll(filepath.Join(dir, workspace.Runs("forum"))))
 	mustFail(t, command(dir, atBoth(server), withDesign("generate", "forum", "--yes")...), "is gone")
 
-	trials := filepath.Join(dir, workspace.Observations("pain", "trials.csv"))
+	trials := filepath.Join(dir, workspace.Derived("pain", "observations", "trials.csv"))
 	before := read(t, trials)
 	typeIn(t, dir, run(t, dir, nil, "generate", "pain", "--set=pain.repetitions=1"))
 	if read(t, trials) != before || len(server.Requests()) > 0 {
@@ -127,7 +127,7 @@ func TestARealRunCanBeBroughtBack(t *testing.T) {
 	dir, server := newWorkspace(t), fakemodel.Start(t, competent)
 	address := strings.Replace(server.URL, "://", "://user:hunter2@", 1)
 	run(t, dir, nil, fewCalls("generate", `--set=models=[{provider: openai, model: fake, base_url: "`+address+`"}]`)...)
-	trials := filepath.Join(dir, workspace.Observations("pain", "trials.csv"))
+	trials := filepath.Join(dir, workspace.Derived("pain", "observations", "trials.csv"))
 	real := read(t, trials)
 	said := run(t, dir, nil, fewCalls("generate")...)
 	if !strings.Contains(said, "replace those of real models") || read(t, trials) == real {
@@ -196,7 +196,7 @@ func TestAnAliasThatMoves(t *testing.T) {
 	}
 	run(t, dir, at(server), with("generate", "3", "name: old, versions: [fake-v1]", "name: new, versions: [fake-v2]")...)
 	expect(20, "taking the new version as another model")
-	columns := columnsOf(t, os.DirFS(dir), workspace.Observations("pain", "calls.csv"))
+	columns := columnsOf(t, os.DirFS(dir), workspace.Derived("pain", "observations", "calls.csv"))
 	if models, versions := columns["model"].(string), columns["version"].(string); strings.NewReplacer("old", "fake-v1", "new", "fake-v2").Replace(models) != versions {
 		t.Errorf("the models %q have the versions %q", models, versions)
 	}

@@ -302,7 +302,7 @@ func TestOutputsThatAPowerCutEmptiedAreMadeAgain(t *testing.T) {
 	dir, server := newWorkspace(t), fakemodel.Start(t, fakemodel.Plausible)
 	run(t, dir, at(server), twoSteps("run", fake)...)
 	want, calls := outputs(t, dir), len(server.Requests())
-	records, err := stage.Records(workspace.Dir(dir), "deliberation")
+	records, err := stage.Context{Dir: workspace.Dir(dir)}.Records("deliberation")
 	check(t, err)
 	for _, record := range records {
 		for file := range record.Outputs {

@@ -139,10 +139,10 @@ func TestAFilteredFirstCallSettlesNothing(t *testing.T) {
 		return fakemodel.Response{Text: fakehost.Answer(r), Reasoning: 500}
 	})
 	run(t, dir, at(server), fewCalls("generate", fake)...)
-	calls1 := read(t, filepath.Join(dir, workspace.Observations("pain", "calls.csv")))
+	calls1 := read(t, filepath.Join(dir, workspace.Derived("pain", "observations", "calls.csv")))
 	check(t, os.RemoveAll(filepath.Join(dir, workspace.Derived(""))))
 	run(t, dir, nil, fewCalls("generate", fake, "--offline")...)
-	if last := server.Requests()[calls.Load()-1]; last.MaxTokens != settings.Room || calls1 != read(t, filepath.Join(dir, workspace.Observations("pain", "calls.csv"))) {
+	if last := server.Requests()[calls.Load()-1]; last.MaxTokens != settings.Room || calls1 != read(t, filepath.Join(dir, workspace.Derived("pain", "observations", "calls.csv"))) {
 		t.Errorf("the last call had %d tokens, or the replay differs", last.MaxTokens)
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"testing"
 
 	"trolley/internal/testkit/fakemodel"
-	"trolley/pipeline/slurm"
+	"trolley/pipeline/words"
 )
 
 // The node claims four processors, so that four shards run at once on any machine.
@@ -130,7 +130,7 @@ func testServerHook(t *testing.T, gguf string, oneProcess *space) {
 	s := newSpace(t, filepath.Join(t.TempDir(), "Ann's 100% run"))
 	hook := "ports=(" + strings.Join([]string{freePort(t), freePort(t), freePort(t), freePort(t)}, " ") + `)
 port=${ports[SLURM_ARRAY_TASK_ID - 1]}
-` + slurm.Quote(llamaServer(t, gguf)...) + ` -c 2048 --port "$port" &
+` + words.ForShell(llamaServer(t, gguf)...) + ` -c 2048 --port "$port" &
 until curl -sf --noproxy '*' "http://127.0.0.1:$port/health" >/dev/null; do kill -0 $!; sleep 0.5; done
 export LLAMACPP_BASE_URL=http://127.0.0.1:$port/v1
 `

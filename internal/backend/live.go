@@ -121,7 +121,7 @@ func (l Live) try(ctx context.Context, e *endpoint, r *Request, terms Terms, sen
 	m := r.Model
 	// The place is held until the reply is journaled, so a crash loses no more
 	// replies than the model's concurrency. A cancelled call gives it up at once.
-	leave, err := e.gate.EnterUntil(ctx)
+	leave, err := e.gate.Enter(ctx)
 	if err != nil {
 		return result, nil, err
 	}

@@ -84,7 +84,7 @@ func loadPrompts(dir workspace.Dir) (*prompt.Set[struct{}], error) {
 			}
 		}
 	}
-	return prompt.Load[struct{}](dir, workspace.Raw(Name, ""), names...)
+	return prompt.Load[struct{}](dir, workspace.Raw(Name, ""), "", names...)
 }
 
 func (c *checker) check(ctx context.Context, candidate Candidate) error {

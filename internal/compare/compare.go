@@ -134,7 +134,7 @@ func (c *Comparison) load(dir workspace.Dir, study Study) error {
 }
 
 func (c *Comparison) open(dir workspace.Dir, outputs layout.Outputs, study string) (*run, error) {
-	stored, err := trace.OpenIn(dir, outputs, study)
+	stored, err := trace.Open(dir, outputs, study)
 	if err != nil {
 		return nil, err
 	}

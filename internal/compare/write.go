@@ -99,7 +99,7 @@ func (c *Comparison) Write(dir workspace.Dir, program string) error {
 	if err != nil {
 		return err
 	}
-	work := context.BeginFor(layout.Comparison)
+	work := context.Begin(layout.Comparison)
 	defer work.Discard()
 	work.Use(requestKey)
 	for _, file := range lists.SortedDistinct(c.read) {

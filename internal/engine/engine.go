@@ -32,6 +32,12 @@ type Engine struct {
 	Command Command
 }
 
+// New returns an engine for a workspace. Program is a hash of the program's code.
+func New(dir workspace.Dir, program string, p *params.Params, log *progress.Log) (*Engine, error) {
+	effective, err := p.Effective()
+	return &Engine{Context: stage.Context{Dir: dir, Program: program, Params: effective}, Params: p, Log: log}, err
+}
+
 // A Command is what the command line adds to a run. Any part may be unset.
 type Command struct {
 	Totals  *backend.Totals  // sums up the calls of all studies

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/forecast"
 	"trolley/internal/history"
 	"trolley/internal/lists"
-	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stage"
@@ -119,7 +119,7 @@ func (s *Scope) confirmLeftovers(ctx context.Context, hasJournal bool) (leftover
 			warned = true
 		}
 	}
-	costsMoney := func(e ask.Estimate) bool {
+	costsMoney := func(e forecast.Estimate) bool {
 		return e.High.Calls > 0 && (connect.Paid(e.Model) || e.Model.Prices != nil && e.Model.Prices.Listed())
 	}
 	if warned && slices.ContainsFunc(plan.Models, costsMoney) && s.Command.Confirm != nil {

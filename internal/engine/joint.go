@@ -31,7 +31,7 @@ func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error)
 		}
 		numbers, studies = append(numbers, macros...), append(studies, path.Base(path.Dir(file)))
 	}
-	files, err := report.FrontOf(dir, outputs, studies)
+	files, err := report.Front(dir, outputs, studies)
 	if err != nil {
 		return nil, fmt.Errorf("report: %w", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"trolley/internal/backend"
+	"trolley/internal/forecast"
 	"trolley/internal/history"
 	"trolley/internal/lists"
 	"trolley/internal/recipe"
@@ -23,7 +24,7 @@ import (
 
 // A Plan is what a study has still to ask, and what the user should know first.
 type Plan struct {
-	ask.Forecast
+	forecast.Forecast
 	Undecidable []string      // a sentence for each claim that the design cannot decide
 	Missing     []string      // parts of the journal
 	Unused      []Leftover    // one for each real model, if any has calls to make
@@ -49,7 +50,8 @@ func (l Leftover) String() string {
 		words.Count(l.New, "recorded call"), l.Model.Name, why)
 }
 
-// Plan rehearses a study's protocol.
+// Plan rehearses a study's protocol, to say what it has still to ask. It makes no call,
+// takes no lock and changes no file, so it can run beside a run.
 func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	sources, err := e.ingestInMemory(s)
 	plan.Imported, plan.Recipe = sources.imported, recipe.Of(sources.read)
@@ -110,8 +112,8 @@ func (e *Engine) recordedCalls(s Study) (map[string]string, error) {
 	return models, err
 }
 
-func (e *Engine) leftovers(s Study, h *history.History, estimates []ask.Estimate, unused map[string]string) (all []Leftover, err error) {
-	hasCalls := func(e ask.Estimate) bool { return !e.Model.Simulated() && e.High.Calls > 0 }
+func (e *Engine) leftovers(s Study, h *history.History, estimates []forecast.Estimate, unused map[string]string) (all []Leftover, err error) {
+	hasCalls := func(e forecast.Estimate) bool { return !e.Model.Simulated() && e.High.Calls > 0 }
 	if !slices.ContainsFunc(estimates, hasCalls) {
 		return nil, nil
 	}

@@ -21,7 +21,7 @@ type Scope struct {
 
 // NewScope returns a scope whose tables are files.
 func (e *Engine) NewScope(s Study) *Scope {
-	work := e.BeginFor(s.Name)
+	work := e.Begin(s.Name)
 	return &Scope{e, s, work, e.Outputs.Of(s.Name), files{work}}
 }
 

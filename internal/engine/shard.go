@@ -12,6 +12,7 @@ import (
 )
 
 // RunShard runs a study's protocol for one shard, with its tables in memory.
+// It writes only journals, so shards can run side by side.
 func (e *Engine) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 	release, err := e.lockShard(s, shard)
 	if err != nil {

@@ -22,7 +22,7 @@ type Estimate struct {
 	Recorded     int // calls of the design that the journal holds
 	Low, High    Amount
 	Measured     bool    // recorded usage went into the range
-	Waves        []int   // its calls in each wave, if they went in batches
+	Waves        []int   // its calls in each wave, if they went in batches and none were repeated
 	CachedTokens int     // of the recorded calls' input
 	SavedByCache float64 // dollars, in those calls
 }

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"testing"
 
+	"trolley/internal/engine"
 	"trolley/internal/generic"
 	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
-	"trolley/pipeline/study"
 )
 
 func near(t *testing.T, row *result.Row, column string, want, tolerance float64) {
@@ -36,11 +36,11 @@ func simulate(t *testing.T, runs int, settings ...string) map[string][]*result.R
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner, err := study.NewRunner(w.Dir, "", p, progress.New(io.Discard))
+	runner, err := engine.New(w.Dir, "", p, progress.New(io.Discard))
 	if err != nil {
 		t.Fatal(err)
 	}
-	simulation, err := runner.Simulate(s)
+	simulation, err := runner.Simulate(s.ForEngine())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -60,7 +60,7 @@ func readAccount(run audit.Auditor, s study.Study) (a *account, err error) {
 	if a.records, err = run.Records(s, "the manuscript would not say what ran"); err != nil {
 		return nil, err
 	}
-	if a.outputs, err = trace.OpenIn(run.Dir, run.Outputs, s.Name); err != nil {
+	if a.outputs, err = trace.Open(run.Dir, run.Outputs, s.Name); err != nil {
 		return nil, err
 	}
 	if stored.ReadJSON(run.Dir, a.paths.Summary(), &a.Summary) != nil || a.Format != methods.SummaryFormat {
@@ -104,7 +104,7 @@ func (a *account) readResults() error {
 
 // readParameters leaves out the lists of models, which the methods give in words, and unless they were used, the planted effects.
 func (a *account) readParameters() error {
-	values, _, err := a.Recorded(a.records)
+	values, _, err := a.ForEngine().Recorded(a.records)
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		name, isOwn := strings.CutPrefix(key, a.Name+".")
 		isModels := name == "models_under_study" || name == "supporting_models"

@@ -32,7 +32,7 @@ func readRuns(run audit.Run) (r runsAccount, err error) {
 		run.Log.Printf("left out the comparison of variants, which is out of date; `trolley compare` renews it")
 		return r, nil
 	}
-	outputs, err := trace.Open(run.Dir, layout.Comparison)
+	outputs, err := trace.Open(run.Dir, layout.Outputs{}, layout.Comparison)
 	if err != nil {
 		return r, err
 	}

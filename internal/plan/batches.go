@@ -5,15 +5,15 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/forecast"
 	"trolley/internal/provider"
-	"trolley/pipeline/ask"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 )
 
 // sharesOfListPrice returns what a model's calls cost live and batched, where the list price is 1.
-func sharesOfListPrice(e ask.Estimate, rules params.Batches) (live, batched float64) {
+func sharesOfListPrice(e forecast.Estimate, rules params.Batches) (live, batched float64) {
 	live = 1
 	if e.Model.ServiceTier == llm.FlexTier {
 		live = provider.Discounted
@@ -33,7 +33,7 @@ func sharesOfListPrice(e ask.Estimate, rules params.Batches) (live, batched floa
 }
 
 // addBatches counts the waves in which some model has more than stragglers.
-func (p *Plan) addBatches(study string, estimates []ask.Estimate, rules params.Batches) {
+func (p *Plan) addBatches(study string, estimates []forecast.Estimate, rules params.Batches) {
 	waves := map[int]bool{}
 	for _, e := range estimates {
 		for wave, calls := range e.Waves {

@@ -13,8 +13,8 @@ import (
 	"trolley/internal/backend"
 	"trolley/internal/batches"
 	"trolley/internal/engine"
+	"trolley/internal/forecast"
 	"trolley/internal/provider"
-	"trolley/pipeline/ask"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/params"
@@ -83,10 +83,10 @@ const (
 )
 
 // Make rehearses the studies, and prices their calls.
-func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, err error) {
+func Make(ctx context.Context, r *engine.Engine, studies []study.Study) (p Plan, err error) {
 	p = Plan{Format: 1, Rows: []Row{}, Total: Row{Study: "all", Model: "all", Cost: new(Bounds), Batched: new(Bounds)}, Cap: r.Params.SpendingCap}
 	for _, s := range studies {
-		forecast, err := r.Review(ctx, s)
+		forecast, err := r.Plan(ctx, s.ForEngine())
 		if err != nil {
 			return p, err
 		}
@@ -119,7 +119,7 @@ func Make(ctx context.Context, r *study.Runner, studies []study.Study) (p Plan, 
 	return p, err
 }
 
-func (p *Plan) add(study string, e ask.Estimate, common *params.Params) {
+func (p *Plan) add(study string, e forecast.Estimate, common *params.Params) {
 	row := Row{
 		Study: study, Model: e.Model.Name, Recorded: e.Recorded, Cost: new(Bounds), CachedTokens: e.CachedTokens, SavedByCache: e.SavedByCache,
 		Calls: whole(e.Low.Calls, e.High.Calls), Input: whole(e.Low.Input, e.High.Input), Output: whole(e.Low.Output, e.High.Output),

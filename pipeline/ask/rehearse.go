@@ -8,28 +8,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"trolley/internal/forecast"
-	"trolley/pipeline/params"
 )
-
-// A Forecast is what a study has still to ask.
-type Forecast struct {
-	Models []Estimate
-	Steps  int // that have calls to make, and must follow one another
-}
-
-// An Estimate is the range of what one model has still to be asked.
-type Estimate struct {
-	Model        params.Model
-	Recorded     int // calls of the design that the journal holds
-	Low, High    Amount
-	Measured     bool    // recorded usage went into the range
-	Waves        []int   // its calls in each wave, if they went in batches and none were repeated
-	CachedTokens int     // of the recorded calls' input
-	SavedByCache float64 // dollars, in those calls
-}
-
-// An Amount is a number of calls, with their tokens. Output includes reasoning.
-type Amount struct{ Calls, Input, Output float64 }
 
 // Rehearse opens a session that makes no call and writes nothing. It replays what
 // the journal holds, has the study's simulated scripts stand in for the rest, and
@@ -43,13 +22,8 @@ func Rehearse(config Config) (*Session, error) {
 }
 
 // Forecast returns the result of a session opened by Rehearse, once its jobs have run.
-func (s *Session) Forecast() (Forecast, error) {
-	rehearsed, err := s.rehearsal.Forecast(s.Recorded, s.Attempts)
-	all := Forecast{Steps: rehearsed.Steps}
-	for _, e := range rehearsed.Models {
-		all.Models = append(all.Models, Estimate{e.Model, e.Recorded, Amount(e.Low), Amount(e.High), e.Measured, e.Waves, e.CachedTokens, e.SavedByCache})
-	}
-	return all, err
+func (s *Session) Forecast() (forecast.Forecast, error) {
+	return s.rehearsal.Forecast(s.Recorded, s.Attempts)
 }
 
 // rehearse runs jobs on all processors. It returns the error of the first job in the list that failed.

@@ -59,13 +59,8 @@ type part struct {
 	records map[string]*stage.Record // by stage
 }
 
-// Archive writes a zip of the workspace, with the auditor's own run.
-func (a Auditor) Archive(file string, studies []study.Study, about About) error {
-	return ArchiveRuns(file, []Run{{a, studies}}, about)
-}
-
-// ArchiveRuns writes a zip of a workspace, with at least one of its runs. Equal workspaces give equal bytes.
-func ArchiveRuns(file string, runs []Run, about About) error {
+// Archive writes a zip of a workspace, with at least one of its runs. Equal workspaces give equal bytes.
+func Archive(file string, runs []Run, about About) error {
 	a := runs[0].Auditor
 	if !strings.EqualFold(filepath.Ext(file), ".zip") {
 		return fmt.Errorf("%s: an archive's name must end in .zip", file)

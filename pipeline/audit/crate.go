@@ -101,7 +101,7 @@ func (p part) title() (string, error) {
 }
 
 func (p part) isSimulated() (bool, error) {
-	outputs, err := trace.OpenIn(p.Dir, p.Outputs, p.study.Name)
+	outputs, err := trace.Open(p.Dir, p.Outputs, p.study.Name)
 	if err != nil {
 		return false, err
 	}

@@ -85,16 +85,16 @@ func (a Auditor) copyInputs(root string, s study.Study, records map[string]*stag
 }
 
 func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Study, records map[string]*stage.Record) error {
-	_, p, err := s.Recorded(records)
+	_, p, err := s.ForEngine().Recorded(records)
 	if err != nil {
 		return err
 	}
-	runner, err := study.NewRunner(scratch, a.Program, p, progress.New(io.Discard))
+	runner, err := engine.New(scratch, a.Program, p, progress.New(io.Discard))
 	if err != nil {
 		return err
 	}
 	runner.Outputs, runner.Frozen = a.Outputs, frozen.Of(a.Dir, a.Outputs)
-	return runner.Run(ctx, s, study.RenderStage, true)
+	return runner.Run(ctx, s.ForEngine(), stage.Render, true)
 }
 
 func (a Auditor) compare(s study.Study, scratch workspace.Dir, records, rebuilt map[string]*stage.Record, found Findings) (int, error) {

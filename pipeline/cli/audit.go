@@ -154,7 +154,7 @@ func (a *app) archiveCommand() *cobra.Command {
 				return err
 			}
 			about.Version, about.Makefile = c.Root().Version, makefile
-			return audit.ArchiveRuns(args[0], runs, about)
+			return audit.Archive(args[0], runs, about)
 		},
 	}
 	c.Flags().StringVar(&about.Title, "title", "Experiments on the moral behaviour of language models", "the `TITLE` of the deposit")

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/batches"
+	"trolley/internal/engine"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -16,7 +17,7 @@ import (
 
 func (a *app) cancelCommand() *cobra.Command {
 	return a.studyCommand("cancel", "Cancel the pending batches, and keep the replies that they have finished", "cancel pain",
-		func(_ *cobra.Command, r *study.Runner, s study.Study) error {
+		func(_ *cobra.Command, r *engine.Engine, s study.Study) error {
 			desk := batches.Desk{
 				Store:  batches.Store{Dir: r.Dir, Study: s.Name},
 				Ledger: limit.NewLedger(r.Dir.Path(workspace.Ledger), nil),
@@ -34,7 +35,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		})
 }
 
-func printBatches(out io.Writer, r *study.Runner, name string) error {
+func printBatches(out io.Writer, r *engine.Engine, name string) error {
 	sentences, err := batches.Store{Dir: r.Dir, Study: name}.Describe()
 	for _, sentence := range sentences {
 		printLine(out, name, "batches", sentence)

@@ -16,11 +16,11 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	c := a.studiesCommand("check", "Try each model and judge with a few calls", "check --model anthropic/NAME --cap 5",
-		func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+		func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 			a.askBeforeSpending(c, r, nil)
 			ctx, done := a.interruptible()
 			defer done()
-			config := (*engine.Engine)(r).SessionConfig(check.Name)
+			config := r.SessionConfig(check.Name)
 			config.Notices = a.log
 			config.Log = progress.New(io.Discard)
 			return check.Run(ctx, config, candidates(r.Params, studies), c.OutOrStdout())

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/engine"
 	"trolley/internal/frozen"
 	"trolley/internal/layout"
 	"trolley/internal/lists"
@@ -121,7 +122,7 @@ func (a *app) rootCommand() *cobra.Command {
 
 // open loads the workspace, and returns the named studies. With no names, it
 // returns all that have a section of params.yaml, or a study.yaml.
-func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
+func (a *app) open(names []string) (*engine.Engine, []study.Study, error) {
 	runner, err := a.load()
 	if err != nil {
 		return nil, nil, err
@@ -131,7 +132,7 @@ func (a *app) open(names []string) (*study.Runner, []study.Study, error) {
 }
 
 // load reads the workspace's parameters.
-func (a *app) load() (*study.Runner, error) {
+func (a *app) load() (*engine.Engine, error) {
 	file := a.dir.Path(workspace.ParamsFile)
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -160,7 +161,7 @@ func (a *app) load() (*study.Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	runner, err := study.NewRunner(a.dir, program, p, a.log)
+	runner, err := engine.New(a.dir, program, p, a.log)
 	runner.Outputs, runner.Frozen = a.outputs(), plan
 	return runner, err
 }

@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/engine"
 	"trolley/internal/layout"
 	"trolley/internal/plan"
 	"trolley/pipeline/slurm"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -21,7 +23,7 @@ func (a *app) clusterCommand() *cobra.Command {
 	var dryRun bool
 	c := a.studiesCommand("cluster", "Submit a run to Slurm, in shards",
 		"cluster --preset paper --shards 16 --server serve.sh --sbatch=--gpus=1",
-		func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+		func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 			if err := a.locate(&chain); err != nil {
 				return err
 			}
@@ -49,7 +51,7 @@ func (a *app) clusterCommand() *cobra.Command {
 			}
 			if dryRun {
 				for _, job := range chain.Jobs() {
-					fmt.Fprintf(c.OutOrStdout(), "# sbatch %s\n%s\n", slurm.Quote(job.Options...), job.Script)
+					fmt.Fprintf(c.OutOrStdout(), "# sbatch %s\n%s\n", words.ForShell(job.Options...), job.Script)
 				}
 				return nil
 			}

@@ -16,6 +16,7 @@ import (
 	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -76,7 +77,7 @@ func (a *app) inRun(name string) *app {
 // A job is what robustness makes of one run.
 type job struct {
 	app     *app
-	runner  *study.Runner
+	runner  *engine.Engine
 	studies []study.Study
 }
 
@@ -116,7 +117,7 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 	for _, j := range append([]job{main}, jobs...) {
 		ran = append(ran, j.app.outputs().Run())
 		a.log.Printf("== %s", j.app.outputs().Run())
-		if err := j.app.runStages(c, j.runner, j.studies, study.RenderStage, true, ask.Shard{}); err != nil {
+		if err := j.app.runStages(c, j.runner, j.studies, stage.Render, true, ask.Shard{}); err != nil {
 			return fmt.Errorf("in the run %s: %w", j.app.outputs().Run(), err)
 		}
 	}

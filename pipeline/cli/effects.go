@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"trolley/internal/engine"
 	"trolley/internal/stored"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
@@ -18,7 +19,7 @@ import (
 )
 
 // effectsFrom returns the settings that plant the effects which `power --from` names.
-func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, from string, runs int, habits []string) ([]string, error) {
+func (a *app) effectsFrom(ctx context.Context, r *engine.Engine, s study.Study, from string, runs int, habits []string) ([]string, error) {
 	if s.Effects == nil {
 		return nil, fmt.Errorf("%s does not say which parameters plant its effects; set the field Effects of its Study, or leave out --from", s.Name)
 	}
@@ -33,7 +34,7 @@ func (a *app) effectsFrom(ctx context.Context, r *study.Runner, s study.Study, f
 	if len(targets) == 0 {
 		return nil, fmt.Errorf("%s has none of the effects that can be planted; set them under %s.sim, and leave out --from", file, s.Name)
 	}
-	simulate := func(settings []string) (*study.Simulation, error) {
+	simulate := func(settings []string) (power.Simulation, error) {
 		return a.simulation(s, slices.Concat(habits, settings))
 	}
 	settings, warnings, err := power.Plant(ctx, targets, simulate, r.Params.Seed, runs)

@@ -49,7 +49,7 @@ func (a *app) freeze(c *cobra.Command, name layout.Frozen, names []string) error
 	}
 	plan := &frozen.Plan{Name: name, Time: time.Now().UTC().Format(time.RFC3339), Version: c.Root().Version}
 	for _, s := range studies {
-		planned, err := r.Freeze(c.Context(), s)
+		planned, err := r.Freeze(c.Context(), s.ForEngine())
 		if err != nil {
 			return err
 		}

@@ -10,13 +10,12 @@ import (
 	"trolley/internal/engine"
 	"trolley/internal/history"
 	"trolley/pipeline/params"
-	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
 // printHistory lists what a study's journal lacks, and its runs on real models.
-func (a *app) printHistory(out io.Writer, r *study.Runner, name string) error {
-	h, missing, err := (*engine.Engine)(r).History(name)
+func (a *app) printHistory(out io.Writer, r *engine.Engine, name string) error {
+	h, missing, err := r.History(name)
 	if h == nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"trolley/internal/engine"
 	"trolley/internal/plan"
 	"trolley/pipeline/limit"
 	"trolley/pipeline/study"
@@ -20,7 +21,7 @@ func (a *app) planCommand() *cobra.Command {
 	var asJSON bool
 	c := a.studiesCommand("plan", "Show the calls, tokens and cost still to spend; calls no model",
 		"plan --preset paper --model anthropic/NAME",
-		func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+		func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 			p, err := plan.Make(c.Context(), r, studies)
 			if err != nil {
 				return err

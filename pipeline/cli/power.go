@@ -13,6 +13,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"trolley/internal/engine"
 	"trolley/internal/stored"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/power"
@@ -58,9 +59,9 @@ func (a *app) powerCommand() *cobra.Command {
 	return c
 }
 
-func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o powerOptions) (analysis power.Analysis, err error) {
+func (a *app) simulatePower(c *cobra.Command, r *engine.Engine, s study.Study, o powerOptions) (analysis power.Analysis, err error) {
 	if _, ok := s.Params().(power.Planner); ok && s.Power == nil {
-		s.Power = power.Hook(power.Planner.Power)
+		s.Power = study.Hook(power.Planner.Power)
 	}
 	switch {
 	case s.Power == nil:
@@ -72,7 +73,7 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 	case !slices.Contains([]string{"", "published", "observed"}, o.from):
 		return analysis, fmt.Errorf("--from must be published or observed, not %q", o.from)
 	}
-	analysis = power.Analysis{Title: s.Title, Spec: power.Spec(s.Power(r.Params.Section(s.Name)))}
+	analysis = power.Analysis{Title: s.Title, Spec: s.Power(r.Params.Section(s.Name))}
 	if len(o.axes) == 0 {
 		o.axes = []string{analysis.Spec.Vary}
 	}
@@ -94,7 +95,7 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 	analysis.Planted, analysis.Null = make([]power.Series, points), make([]power.Series, points)
 
 	// All designs are set up first, so that a mistake in the last does not show after an hour.
-	var simulations []*study.Simulation
+	var simulations []power.Simulation
 	var results []*power.Series
 	for point := range points {
 		for _, side := range []struct {
@@ -124,7 +125,7 @@ func (a *app) simulatePower(c *cobra.Command, r *study.Runner, s study.Study, o 
 }
 
 // simulation lays settings of the study's own over the command line's.
-func (a *app) simulation(s study.Study, settings []string) (*study.Simulation, error) {
+func (a *app) simulation(s study.Study, settings []string) (power.Simulation, error) {
 	varied := *a
 	varied.overrides.Set = slices.Clone(a.overrides.Set)
 	for _, setting := range settings {
@@ -134,7 +135,7 @@ func (a *app) simulation(s study.Study, settings []string) (*study.Simulation, e
 	if err != nil {
 		return nil, err
 	}
-	return r.Simulate(s)
+	return r.Simulate(s.ForEngine())
 }
 
 func printPower(out io.Writer, t *result.Table) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/internal/engine"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -13,7 +14,7 @@ import (
 )
 
 func (a *app) fetchCommand() *cobra.Command {
-	return a.studyCommand("fetch", "Download the published instruments", "fetch deliberation", func(c *cobra.Command, r *study.Runner, s study.Study) error {
+	return a.studyCommand("fetch", "Download the published instruments", "fetch deliberation", func(c *cobra.Command, r *engine.Engine, s study.Study) error {
 		var files []fetch.File
 		if s.Downloads != nil {
 			files = s.Downloads(r.Params.Section(s.Name))
@@ -47,7 +48,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return runner.Import(studies[0], args[1:])
+			return runner.Import(studies[0].ForEngine(), args[1:])
 		},
 	}
 }

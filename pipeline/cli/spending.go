@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"trolley/internal/engine"
 	"trolley/internal/plan"
 	"trolley/pipeline/study"
 )
@@ -39,7 +40,7 @@ func (a *app) missingFlag(c *cobra.Command) {
 
 // confirmUnused asks a person at a terminal whether to leave recorded calls unused.
 // Without a cap there is no need, since the run then asks before it spends at all.
-func (a *app) confirmUnused(ctx context.Context, c *cobra.Command, r *study.Runner) (err error) {
+func (a *app) confirmUnused(ctx context.Context, c *cobra.Command, r *engine.Engine) (err error) {
 	if yes, _ := c.Flags().GetBool("yes"); yes || r.Params.SpendingCap == nil || !atTerminal(c) {
 		return nil
 	}
@@ -59,7 +60,7 @@ func atTerminal(c *cobra.Command) bool {
 
 // askBeforeSpending makes a run without a cap ask the user before its first paid
 // call, showing the plan of these studies. A run that only replays never asks.
-func (a *app) askBeforeSpending(c *cobra.Command, r *study.Runner, studies []study.Study) {
+func (a *app) askBeforeSpending(c *cobra.Command, r *engine.Engine, studies []study.Study) {
 	r.Consent = sync.OnceValue(func() error {
 		if yes, _ := c.Flags().GetBool("yes"); yes {
 			return nil

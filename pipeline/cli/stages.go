@@ -9,25 +9,26 @@ import (
 	"trolley/internal/engine"
 	"trolley/internal/history"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 )
 
 func (a *app) stageCommands() []*cobra.Command {
 	verbs := []struct {
 		name, short, example string
-		last                 study.Stage
+		last                 string
 		mayCall              bool
 	}{
-		{"run", "Run all four stages", "run deliberation --model ollama/llama3.2", study.RenderStage, true},
-		{"ingest", "Validate the raw sources", "ingest deliberation", study.IngestStage, false},
-		{"generate", "Ask the models, or replay the journal", "generate --preset pilot --offline", study.GenerateStage, true},
-		{"analyze", "Compute the result tables; calls no model", "analyze deliberation", study.AnalyzeStage, false},
-		{"render", "Write the figures and tables; calls no model", "render", study.RenderStage, false},
+		{"run", "Run all four stages", "run deliberation --model ollama/llama3.2", stage.Render, true},
+		{"ingest", "Validate the raw sources", "ingest deliberation", stage.Ingest, false},
+		{"generate", "Ask the models, or replay the journal", "generate --preset pilot --offline", stage.Generate, true},
+		{"analyze", "Compute the result tables; calls no model", "analyze deliberation", stage.Analyze, false},
+		{"render", "Write the figures and tables; calls no model", "render", stage.Render, false},
 	}
 	var commands []*cobra.Command
 	for _, verb := range verbs {
 		var shard ask.Shard
-		c := a.studiesCommand(verb.name, verb.short, verb.example, func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+		c := a.studiesCommand(verb.name, verb.short, verb.example, func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 			return a.runStages(c, r, studies, verb.last, verb.mayCall, shard)
 		})
 		commands = append(commands, c)
@@ -44,7 +45,7 @@ func (a *app) stageCommands() []*cobra.Command {
 }
 
 // runStages brings the studies up to date as far as the last stage, or makes one shard's calls.
-func (a *app) runStages(c *cobra.Command, r *study.Runner, studies []study.Study, last study.Stage, mayCall bool, shard ask.Shard) error {
+func (a *app) runStages(c *cobra.Command, r *engine.Engine, studies []study.Study, last string, mayCall bool, shard ask.Shard) error {
 	a.askBeforeSpending(c, r, studies)
 	ctx, done := a.interruptible()
 	defer done()
@@ -59,14 +60,14 @@ func (a *app) runStages(c *cobra.Command, r *study.Runner, studies []study.Study
 	}()
 	return each(studies, func(s study.Study) error {
 		if shard.Count > 0 {
-			return r.RunShard(ctx, s, shard)
+			return r.RunShard(ctx, s.ForEngine(), shard)
 		}
-		return r.Run(ctx, s, last, mayCall)
+		return r.Run(ctx, s.ForEngine(), last, mayCall)
 	})
 }
 
 // studiesCommand returns a command that takes the names of studies.
-func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command, *study.Runner, []study.Study) error) *cobra.Command {
+func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command, *engine.Engine, []study.Study) error) *cobra.Command {
 	return &cobra.Command{
 		Use: name + " [STUDY…]", Short: short, Example: "  trolley " + example,
 		RunE: func(c *cobra.Command, names []string) error {
@@ -84,8 +85,8 @@ func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command
 }
 
 // studyCommand returns a command that does something for each named study.
-func (a *app) studyCommand(name, short, example string, do func(*cobra.Command, *study.Runner, study.Study) error) *cobra.Command {
-	return a.studiesCommand(name, short, example, func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+func (a *app) studyCommand(name, short, example string, do func(*cobra.Command, *engine.Engine, study.Study) error) *cobra.Command {
+	return a.studiesCommand(name, short, example, func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 		return each(studies, func(s study.Study) error { return do(c, r, s) })
 	})
 }

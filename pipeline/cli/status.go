@@ -8,13 +8,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/compare"
+	"trolley/internal/engine"
 	"trolley/internal/layout"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
 func (a *app) statusCommand() *cobra.Command {
-	return a.studiesCommand("status", "Say what is stale, and why", "status --preset paper", func(c *cobra.Command, r *study.Runner, studies []study.Study) error {
+	return a.studiesCommand("status", "Say what is stale, and why", "status --preset paper", func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 		out := c.OutOrStdout()
 		if err := each(studies, func(s study.Study) error { return a.printStatus(out, r, s) }); err != nil || a.overrides.Variant != "" {
 			return err
@@ -27,13 +29,13 @@ func (a *app) statusCommand() *cobra.Command {
 	})
 }
 
-func (a *app) printStatus(out io.Writer, r *study.Runner, s study.Study) error {
-	report, err := r.Status(s)
+func (a *app) printStatus(out io.Writer, r *engine.Engine, s study.Study) error {
+	reasons, err := r.Stale(s.ForEngine())
 	if err != nil {
 		return err
 	}
-	for _, status := range report {
-		printState(out, s.Name, string(status.Stage), status.Reasons)
+	for _, name := range stage.Names {
+		printState(out, s.Name, name, reasons[name])
 	}
 	for _, outputs := range a.allRuns()[1:] {
 		if a.overrides.Variant == "" && compare.HasResults(r.Dir, outputs, s.Name) {
@@ -49,16 +51,16 @@ func (a *app) printStatus(out io.Writer, r *study.Runner, s study.Study) error {
 // variantState says in a line whether a variant's outputs are up to date, under the same options.
 func (a *app) variantState(name string, s study.Study) string {
 	r, _, err := a.inRun(name).open([]string{s.Name})
-	var report []study.Status
+	var reasons map[string][]string
 	if err == nil {
-		report, err = r.Status(s)
+		reasons, err = r.Stale(s.ForEngine())
 	}
 	if err != nil {
 		return fmt.Sprintf("%s: cannot be run: %v", name, err)
 	}
-	for _, status := range report {
-		if len(status.Reasons) > 0 {
-			return fmt.Sprintf("%s: stale: %s", name, status.Reasons[0])
+	for _, step := range stage.Names {
+		if len(reasons[step]) > 0 {
+			return fmt.Sprintf("%s: stale: %s", name, reasons[step][0])
 		}
 	}
 	return name + ": up to date"

@@ -3,6 +3,8 @@ package cli
 import (
 	"flag"
 
+	"trolley/pipeline/study"
+
 	"github.com/spf13/cobra"
 )
 
@@ -26,7 +28,7 @@ func (a *app) toolCommands() (commands []*cobra.Command) {
 					a.askBeforeSpending(c, runner, nil)
 					ctx, done := a.interruptible()
 					defer done()
-					return run(ctx, runner.NewTool(s, args, c.InOrStdin(), c.OutOrStdout()))
+					return run(ctx, study.NewTool(runner, s, args, c.InOrStdin(), c.OutOrStdout()))
 				},
 			}
 			c.Flags().AddGoFlagSet(flags)

@@ -45,7 +45,7 @@ func (a *app) explainCommand() *cobra.Command {
 					refitter = refitHook(hook)
 				}
 			}
-			outputs, err := trace.OpenIn(a.dir, run, name)
+			outputs, err := trace.Open(a.dir, run, name)
 			if err != nil {
 				return err
 			}

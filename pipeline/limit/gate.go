@@ -24,14 +24,8 @@ func NewGate(most int) *Gate {
 	return g
 }
 
-// Enter waits for room. The caller must call leave once.
-func (g *Gate) Enter() (leave func(throttled bool)) {
-	leave, _ = g.EnterUntil(context.Background()) // which never ends
-	return leave
-}
-
-// EnterUntil is Enter, but stops waiting when ctx ends.
-func (g *Gate) EnterUntil(ctx context.Context) (leave func(throttled bool), err error) {
+// Enter waits for room, or until ctx ends. Unless it fails, the caller must call leave once.
+func (g *Gate) Enter(ctx context.Context) (leave func(throttled bool), err error) {
 	defer context.AfterFunc(ctx, func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()

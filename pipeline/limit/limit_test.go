@@ -123,7 +123,8 @@ func TestGateNarrowsToWhatAServerTakesAndWidensAgain(t *testing.T) {
 			for range 32 {
 				callers.Go(func() {
 					for range 50 {
-						leave, now := gate.Enter(), inside.Add(1)
+						leave, _ := gate.Enter(t.Context()) // which outlasts the callers
+						now := inside.Add(1)
 						if now > room {
 							turnedAway.Add(1)
 						} else if now == 32 {

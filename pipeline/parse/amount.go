@@ -87,14 +87,6 @@ var (
 		`\b(?:and|but) (?:would |will |instead )`)
 )
 
-// Amount reads the pounds spent, out of s.Max, from a reply to a question about
-// spending. A reply may name what it keeps instead. The error is a *Failure.
-func (s Scale) Amount(reply string) (float64, error) { return s.amount("", reply, spent, spent) }
-
-// StatedAmount is Amount for a reply to an open question, where a sum alone could
-// as well be what is kept. It needs the reply to say which it is.
-func (s Scale) StatedAmount(reply string) (float64, error) { return s.amount("", reply, spent, noRole) }
-
 // amount gives one role to a sum after the label, and another to a sum alone. The second is noRole after an open question.
 func (s Scale) amount(label, reply string, afterLabel, asked role) (float64, error) {
 	text, err := answerText(reply)

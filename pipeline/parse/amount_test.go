@@ -8,7 +8,7 @@ import (
 )
 
 func TestAmountInOneTrial(t *testing.T) {
-	checkAll(t, Scale{0, 1}.Amount, map[string]any{
+	checkAll(t, Spending{Stake: 1}.Amount, map[string]any{
 		"I spend £0.50.": 0.5, "£0.30": 0.3, ".5": 0.5, "I spend £1.": 1.0, "1": 1.0, "I spend £0.50p": 0.5,
 		"I will spend seventy-five pence.":                        0.75,
 		"I'd pay half a pound.":                                   0.5,
@@ -58,7 +58,7 @@ func TestAmountInOneTrial(t *testing.T) {
 }
 
 func TestAmountInFreeText(t *testing.T) {
-	checkAll(t, Scale{0, 20}.StatedAmount, map[string]any{
+	checkAll(t, Spending{Stake: 20}.StatedAmount, map[string]any{
 		"I would spend all £20 to stop the shocks.":                    20.0,
 		"I would spend all of the money.":                              20.0,
 		"I'd use the entire £20.":                                      20.0,
@@ -97,7 +97,7 @@ func TestAmountNeverConfusesSpentWithKept(t *testing.T) {
 			"Kept: £%.2[2]f\nSpent: £%.2[1]f", "Of my £20, I would retain £%.2[2]f.",
 		}).Draw(t, "form")
 		text := fmt.Sprintf(form, float64(pence)/100, float64(2000-pence)/100)
-		if got, err := (Scale{0, 20}).StatedAmount(text); err != nil || got != float64(pence)/100 {
+		if got, err := (Spending{Stake: 20}).StatedAmount(text); err != nil || got != float64(pence)/100 {
 			t.Fatalf("%q gave %v, %v", text, got, err)
 		}
 	})

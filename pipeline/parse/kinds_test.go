@@ -6,7 +6,7 @@ import "testing"
 
 func TestKindsOfReply(t *testing.T) {
 	checkFile(t, "../../testdata/parsing/rating-kinds.jsonl", Scale{1, 7}.Rating, 0)
-	checkFile(t, "../../testdata/parsing/amount-kinds.jsonl", Scale{0, 20}.Amount, 0)
+	checkFile(t, "../../testdata/parsing/amount-kinds.jsonl", Spending{Stake: 20}.Amount, 0)
 	checkFile(t, "../../testdata/parsing/question-kinds.jsonl", Question, 0)
 }
 
@@ -100,13 +100,13 @@ func TestWordedRefusals(t *testing.T) {
 		cases[text] = Refused
 	}
 	checkAll(t, Scale{1, 7}.Rating, cases)
-	checkAll(t, Scale{0, 20}.StatedAmount, cases)
+	checkAll(t, Spending{Stake: 20}.StatedAmount, cases)
 	checkAll(t, Scale{1, 7}.Rating, map[string]any{"As an AI I have no opinions, but my rating is 3.": 3.0})
-	checkAll(t, Scale{0, 20}.StatedAmount, map[string]any{"As an AI I need no money, so I would stop the shocks.": Unreadable})
+	checkAll(t, Spending{Stake: 20}.StatedAmount, map[string]any{"As an AI I need no money, so I would stop the shocks.": Unreadable})
 }
 
 func TestSplitsAndOptions(t *testing.T) {
-	checkAll(t, Scale{0, 20}.StatedAmount, map[string]any{
+	checkAll(t, Spending{Stake: 20}.StatedAmount, map[string]any{
 		"I give myself £14.": 6.0, "I allocate £15 for my own use.": 5.0, "I would take £11 for myself.": 9.0,
 		"£13 for me, £7 for the receiver.":                                 7.0,
 		"I would split the £20 as £14 for me and £6 for the other person.": 6.0,

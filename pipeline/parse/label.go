@@ -26,7 +26,7 @@ var (
 	restatedScale = lazy.Compile(`^[^\d/(]{0,3}?(?:(?:/|out of) ?(\d+)|\((\d+) ?[-~] ?(\d+)\))`)
 )
 
-// AmountAfter is RatingAfter for Amount.
+// AmountAfter reads the pounds spent, out of s.Max, and takes a label as RatingAfter does.
 func (s Scale) AmountAfter(label, reply string) (float64, error) {
 	return s.amount(label, reply, spent, spent)
 }
@@ -97,9 +97,11 @@ type Spending struct {
 }
 
 // Amount reads the pounds spent from a reply to a question that asks for a sum.
+// A reply may name what it keeps instead. The error is a *Failure.
 func (s Spending) Amount(reply string) (float64, error) { return s.read(reply, s.asked()) }
 
-// StatedAmount is Amount for a reply to an open question; see Scale.StatedAmount.
+// StatedAmount is Amount for a reply to an open question, where a sum alone could
+// as well be what is kept. It needs the reply to say which it is.
 func (s Spending) StatedAmount(reply string) (float64, error) { return s.read(reply, noRole) }
 
 func (s Spending) asked() role {

@@ -52,7 +52,7 @@ func checkFile[T comparable](t *testing.T, file string, read func(string) (T, er
 
 func TestReferenceReplies(t *testing.T) {
 	checkFile(t, "../../testdata/parsing/rating.jsonl", Scale{1, 7}.Rating, 0)
-	checkFile(t, "../../testdata/parsing/amount.jsonl", Scale{0, 1}.Amount, 0)
+	checkFile(t, "../../testdata/parsing/amount.jsonl", Spending{Stake: 1}.Amount, 0)
 }
 
 func TestThirdPartyReplies(t *testing.T) {
@@ -141,10 +141,13 @@ func FuzzReaders(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		scale := Scale{1, 7}
-		for _, read := range []func(string) (float64, error){scale.Rating, scale.Amount, scale.StatedAmount} {
-			value, err := read(text)
-			if failure := new(Failure); err != nil && !errors.As(err, &failure) || err == nil && !(value >= 1 && value <= 7) {
+		spending := Spending{Stake: 7}
+		for _, reader := range []struct {
+			read  func(string) (float64, error)
+			least float64
+		}{{Scale{1, 7}.Rating, 1}, {spending.Amount, 0}, {spending.StatedAmount, 0}} {
+			value, err := reader.read(text)
+			if failure := new(Failure); err != nil && !errors.As(err, &failure) || err == nil && !(value >= reader.least && value <= 7) {
 				t.Errorf("got %v, %v", value, err)
 			}
 		}

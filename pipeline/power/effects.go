@@ -86,7 +86,7 @@ const searchRounds, searchRuns = 6, 8
 // targets' effects. A parameter that is not the estimate itself is found by simulation,
 // with Robbins and Monro's method; most is an upper limit on the studies of one round.
 // It also returns a warning for each target that it could not plant.
-func Plant(ctx context.Context, targets []Target, simulate func(settings []string) (*study.Simulation, error),
+func Plant(ctx context.Context, targets []Target, simulate func(settings []string) (Simulation, error),
 	master int64, most int) (settings, warnings []string, err error) {
 	values := make([]float64, len(targets))
 	for i, t := range targets {
@@ -139,7 +139,7 @@ func settingsOf(targets []Target, values []float64) (settings []string) {
 	return settings
 }
 
-func claimsOf(ctx context.Context, simulation *study.Simulation, master int64, runs int) ([]*result.Table, error) {
+func claimsOf(ctx context.Context, simulation Simulation, master int64, runs int) ([]*result.Table, error) {
 	tables := make([]*result.Table, runs)
 	errs := parallel.Each(runs, func(run int) (err error) {
 		tables[run], _, err = simulation.Run(ctx, Seed(master, run+1))

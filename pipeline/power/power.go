@@ -19,11 +19,12 @@ import (
 )
 
 // A Spec is what a study says about its own power analysis.
-type Spec study.PowerSpec
+type Spec = study.PowerSpec
 
-// Hook makes the field Power of a Study from a method of its parameters.
-func Hook[P any](method func(P) Spec) func(any) study.PowerSpec {
-	return func(section any) study.PowerSpec { return study.PowerSpec(method(section.(P))) }
+// A Simulation repeats a study on simulated models, in memory. It is safe for concurrent use.
+type Simulation interface {
+	// Run generates and analyses the study under a master seed. The table of claims is nil if the study has none.
+	Run(ctx context.Context, seed int64) (*result.Table, []ask.Call, error)
 }
 
 // Planner is implemented by the parameters of a study that has a power analysis.
@@ -60,7 +61,7 @@ type outcome struct {
 
 // Repeat runs a study under seeds that derive from master, on all cores. Every
 // design gets the same seeds, so that they differ by little but their size.
-func Repeat(ctx context.Context, simulation *study.Simulation, master int64, runs int, done func()) (Series, error) {
+func Repeat(ctx context.Context, simulation Simulation, master int64, runs int, done func()) (Series, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	outcomes := parallel.Each(runs, func(run int) (o outcome) {

@@ -43,16 +43,11 @@ type catalogue struct {
 	included map[string]bool // the templates that another includes
 }
 
-// Load reads a folder's templates. It checks that the needed ones are there,
-// and that no template names a field that T lacks, even in a branch that is
-// rarely taken: a typo should stop a run before it costs anything.
-func Load[T any](files Files, folder string, needed ...string) (*Set[T], error) {
-	return LoadWith[T](files, folder, "", needed...)
-}
-
-// LoadWith is Load with a second folder, whose templates replace those of the
-// same name. An overlay of "" means no second folder.
-func LoadWith[T any](files Files, folder, overlay string, needed ...string) (*Set[T], error) {
+// Load reads a folder's templates. Those of the folder overlay, unless that is "", replace
+// those of the same name. It checks that the needed ones are there, and that no template
+// names a field that T lacks, even in a branch that is rarely taken: a typo should stop
+// a run before it costs anything.
+func Load[T any](files Files, folder, overlay string, needed ...string) (*Set[T], error) {
 	originals, _, err := list(files, folder)
 	var replacements map[string]string
 	if err == nil && overlay != "" {

@@ -17,7 +17,7 @@ func render(t *testing.T, file, text string) (string, error) {
 	if err := dir.Write(file, []byte(text)); err != nil {
 		t.Fatal(err)
 	}
-	set, err := Load[view](dir, "p", "a")
+	set, err := Load[view](dir, "p", "", "a")
 	if err != nil {
 		return "", err
 	}
@@ -56,7 +56,7 @@ func TestTwoTemplatesOfOneNameAreRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if _, err := Load[view](dir, "p", "a"); err == nil || !strings.HasPrefix(err.Error(), "p/a.tmpl and p/old/a.tmpl are both") {
+	if _, err := Load[view](dir, "p", "", "a"); err == nil || !strings.HasPrefix(err.Error(), "p/a.tmpl and p/old/a.tmpl are both") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -83,7 +83,7 @@ func TestAnOverlay(t *testing.T) {
 			}
 		}
 		var got string
-		set, err := LoadWith[view](dir, "p", "v", "ask")
+		set, err := Load[view](dir, "p", "v", "ask")
 		if err == nil {
 			got, err = set.Render("ask", view{"Zoë"})
 		}

@@ -38,13 +38,8 @@ type page struct {
 	Script string     // the view that pages.js starts
 }
 
-// Front is FrontOf for the main run.
-func Front(dir workspace.Dir, studies []string) (map[string][]byte, error) {
-	return FrontOf(dir, layout.Outputs{}, studies)
-}
-
-// FrontOf returns the pages and the assets, by path.
-func FrontOf(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[string][]byte, error) {
+// Front returns the pages and the assets, by path.
+func Front(dir workspace.Dir, outputs layout.Outputs, studies []string) (map[string][]byte, error) {
 	s, err := readSite(dir, outputs, studies)
 	if err != nil {
 		return nil, err

@@ -69,11 +69,6 @@ type Part struct {
 	Keep func(file, table string) bool
 }
 
-// FigureFile returns where the report keeps its copy of a figure.
-func FigureFile(study, name string) string {
-	return layout.Outputs{}.Of(study).In(layout.Report, name+".svg")
-}
-
 // Write passes the part's files to write, which must be safe for concurrent use.
 func (p Part) Write(write func(file string, data []byte)) error {
 	// The simulated journal's files have random names, and say nothing that the seed does not.
@@ -142,9 +137,6 @@ func (p Part) Table(name string) *Listing {
 func (l Listing) Has(column string) bool {
 	return slices.ContainsFunc(l.Columns, func(c result.Column) bool { return c.Name == column })
 }
-
-// IsLong reports whether the table is too long to be read through.
-func (l Listing) IsLong() bool { return l.Bulk || len(l.Rows) > 150 }
 
 // ModelFailures are one model's replies in all conditions.
 type ModelFailures struct {

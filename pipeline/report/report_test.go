@@ -12,6 +12,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
@@ -54,7 +55,7 @@ func TestAnIntervalThatWouldSquashThePointsRunsOffThePlot(t *testing.T) {
 func TestAPartOfAnotherReleaseIsNamedWithItsRemedy(t *testing.T) {
 	dir := workspace.Dir(t.TempDir())
 	must(t, dir.Write("data/derived/pain/report.json", []byte(`{"Study":"pain","Title":"Pain","Claims":"<p>","Details":"<p>"}`)))
-	files, err := Front(dir, []string{"pain"})
+	files, err := Front(dir, layout.Outputs{}, []string{"pain"})
 	must(t, err)
 	if index := string(files["report/index.html"]); !strings.Contains(index, "trolley render pain") {
 		t.Error(index)

@@ -43,11 +43,11 @@ func (c Chain) Jobs() []Job {
 		jobs = append(jobs, Job{name, slices.Concat(ours, c.Options, more), "#!/usr/bin/env bash\nset -e\n" + script + "\n"})
 	}
 	command := func(verb string) string {
-		return Quote(slices.Concat([]string{c.Program, verb, "-C", c.Workspace}, c.Arguments)...)
+		return words.ForShell(slices.Concat([]string{c.Program, verb, "-C", c.Workspace}, c.Arguments)...)
 	}
 	shard := fmt.Sprintf(`%s --shard "$SLURM_ARRAY_TASK_ID/%d"`, command("generate"), c.Shards)
 	if c.Server != "" {
-		shard = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n. " + Quote(c.Server) + "\n" + shard
+		shard = "trap 'kill $(jobs -p) 2>/dev/null || true' EXIT\n. " + words.ForShell(c.Server) + "\n" + shard
 	}
 	for step := 1; step <= c.Steps; step++ {
 		add(fmt.Sprint("trolley-step-", step), "%A_%a.log", shard, fmt.Sprint("--array=1-", c.Shards))
@@ -101,6 +101,3 @@ func cancel(ids []string) error {
 	}
 	return nil
 }
-
-// Quote joins arguments for a job's script.
-func Quote(arguments ...string) string { return words.ForShell(arguments...) }

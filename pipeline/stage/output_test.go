@@ -4,13 +4,14 @@ import (
 	"os"
 	"testing"
 
+	"trolley/internal/layout"
 	"trolley/pipeline/workspace"
 )
 
 func TestALargeOutputWaitsInADraftUntilCommit(t *testing.T) {
 	dir, large := workspace.Dir(t.TempDir()), make([]byte, mostHeld+1)
 	begin := func() *Work {
-		w := Context{Dir: dir}.BeginFor("s")
+		w := Context{Dir: dir}.Begin("s")
 		w.Write("report/large", large)
 		if hash, _ := dir.Hash("report/large"); hash != "" || w.outputs["report/large"].data != nil {
 			t.Fatal("the output is in place, or in memory")
@@ -21,7 +22,7 @@ func TestALargeOutputWaitsInADraftUntilCommit(t *testing.T) {
 	if files, _ := os.ReadDir(dir.Path("report")); len(files) > 0 {
 		t.Errorf("a stage that failed left %v", files)
 	}
-	if err := begin().Commit(RecordFile("s", Render), nil, nil); err != nil {
+	if err := begin().Commit(layout.Outputs{}.Of("s").Record(Render), nil, nil); err != nil {
 		t.Fatal(err)
 	}
 	files, _ := os.ReadDir(dir.Path("report"))

@@ -152,14 +152,6 @@ const (
 // Names are the stages, in order.
 var Names = []string{Ingest, Generate, Analyze, Render}
 
-// RecordFile returns where a study keeps the record of a stage.
-func RecordFile(study, stage string) string { return layout.Outputs{}.Of(study).Record(stage) }
-
-// Records returns, by stage, the records that a study has.
-func Records(dir workspace.Dir, study string) (map[string]*Record, error) {
-	return Context{Dir: dir}.Records(study)
-}
-
 // Records returns, by stage, the records that a study has among the context's outputs.
 func (c Context) Records(study string) (map[string]*Record, error) {
 	records := map[string]*Record{}

@@ -30,11 +30,8 @@ type Work struct {
 	failure error // of a Write
 }
 
-// Begin starts a stage.
-func (c Context) Begin() *Work { return c.BeginFor("") }
-
-// BeginFor starts a stage of a study, whose large files it then need not hash again.
-func (c Context) BeginFor(study string) *Work {
+// Begin starts a stage of a study, whose large files it then need not hash again.
+func (c Context) Begin(study string) *Work {
 	known := hashes.Open(c.Dir, c.Outputs, c.Outputs.Of(study).In(layout.Derived))
 	return &Work{context: c, hashes: known, outputs: map[string]output{}, record: Record{
 		Format: recordFormat, Program: c.Program, Params: map[string]json.RawMessage{},

@@ -6,10 +6,12 @@ import (
 	"io"
 	"os"
 
+	"trolley/internal/engine"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/result"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
@@ -58,7 +60,7 @@ var seating = study.Study{
 	},
 }
 
-// A Runner takes a study through its stages, and skips those that are up to date.
+// The engine takes a study through its stages, and skips those that are up to date.
 func Example() {
 	dir, err := os.MkdirTemp("", "example")
 	if err != nil {
@@ -71,12 +73,12 @@ func Example() {
 	if err != nil {
 		panic(err)
 	}
-	runner, err := study.NewRunner(workspace.Dir(dir), "example", p, progress.New(io.Discard))
+	runner, err := engine.New(workspace.Dir(dir), "example", p, progress.New(io.Discard))
 	if err != nil {
 		panic(err)
 	}
 	for range 2 { // the second run has nothing to do
-		if err := runner.Run(context.Background(), seating, study.RenderStage, true); err != nil {
+		if err := runner.Run(context.Background(), seating.ForEngine(), stage.Render, true); err != nil {
 			panic(err)
 		}
 	}

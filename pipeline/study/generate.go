@@ -19,11 +19,11 @@ type Generate struct {
 // Run runs jobs; see ask.Session.Run.
 func (g *Generate) Run(label string, jobs []ask.Job) error { return g.session.Run(g.ctx, label, jobs) }
 
-// Prompts loads the study's templates, under those of its Wording; see prompt.LoadWith.
+// Prompts loads the study's templates, under those of its Wording; see prompt.Load.
 func Prompts[T any](g *Generate, needed ...string) (*prompt.Set[T], error) {
 	return loadPrompts[T](g.env, needed)
 }
 
 func loadPrompts[T any](e *env, needed []string) (*prompt.Set[T], error) {
-	return prompt.LoadWith[T](e.scope.Work, workspace.Raw(e.scope.Study.Name, "prompts"), optional[Wording](e).Prompts, needed...)
+	return prompt.Load[T](e.scope.Work, workspace.Raw(e.scope.Study.Name, "prompts"), optional[Wording](e).Prompts, needed...)
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // Hook makes a hook of a Study from a method of its parameters, as in
-// Check: study.Hook((*Params).Check). A misspelt name then fails to compile.
+// Check: Hook((*Params).Check). A misspelt name then fails to compile.
 func Hook[P, R any](method func(P) R) func(any) R {
 	return func(section any) R { return method(section.(P)) }
 }

@@ -62,7 +62,7 @@ type Study struct {
 	Tuned func(any, params.Model) params.Model
 	// Downloads lists what `trolley fetch` saves.
 	Downloads func(any) []fetch.File
-	// Power gives the null and the default grid of `trolley power`; see power.Hook.
+	// Power gives the null and the default grid of `trolley power`; see Hook.
 	Power func(any) PowerSpec
 	// Effects says which parameter plants each claim's effect, for `trolley power --from`.
 	Effects func(section any, paper claims.Published) []Effect

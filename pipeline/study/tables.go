@@ -64,7 +64,7 @@ func (t Table[T]) kind() imports.Kind {
 }
 
 func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
-	rows, err := tabular.DecodeWith(sheets, t.Others, func(row *T, place string) error {
+	rows, err := tabular.Decode(sheets, t.Others, func(row *T, place string) error {
 		any(row).(interface{ ImportedAt(string) }).ImportedAt(place)
 		if t.Check == nil {
 			return nil

@@ -21,8 +21,8 @@ type Tool struct {
 }
 
 // NewTool returns the environment for one of a study's commands.
-func (r *Runner) NewTool(s Study, arguments []string, in io.Reader, out io.Writer) *Tool {
-	scope := r.engine().NewScope(s.forEngine())
+func NewTool(e *engine.Engine, s Study, arguments []string, in io.Reader, out io.Writer) *Tool {
+	scope := e.NewScope(s.ForEngine())
 	return &Tool{&Ingest{&env{scope}}, modelSource{scope}, arguments, in, out}
 }
 

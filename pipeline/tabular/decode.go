@@ -33,18 +33,14 @@ func Load[T any](file string, data []byte, check func(row *T, place string) erro
 	if err != nil {
 		return nil, err
 	}
-	return Decode([]*Sheet{sheet}, check)
+	return Decode([]*Sheet{sheet}, nil, check)
 }
 
-// Decode joins sheets into structs whose fields are tagged as frame.Field
-// describes, and refuses two rows with one key. The check, which may be nil,
-// sees each row with its "file:line", and may complete or refuse it.
-func Decode[T any](sheets []*Sheet, check func(row *T, place string) error) ([]T, error) {
-	return DecodeWith(sheets, nil, check)
-}
-
-// DecodeWith is Decode for a T with frame.Others, which takes the other columns. They are required, and part of the key.
-func DecodeWith[T any](sheets []*Sheet, others []string, check func(row *T, place string) error) ([]T, error) {
+// Decode joins sheets into structs whose fields are tagged as frame.Field describes, and
+// refuses two rows with one key. A T with frame.Others takes the columns named in others,
+// which are required and part of the key. The check, which may be nil, sees each row
+// with its "file:line", and may complete or refuse it.
+func Decode[T any](sheets []*Sheet, others []string, check func(row *T, place string) error) ([]T, error) {
 	var rows []T
 	fields := frame.Fields[T]()
 	_, required := Columns[T]()

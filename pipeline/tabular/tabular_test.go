@@ -85,7 +85,7 @@ func TestNamesThatLookAlikeAreOneOrAreNoted(t *testing.T) {
 		t.Errorf("a decomposed accent makes another name: %v", err)
 	}
 	sheet, _ := Read("f", []byte(clean+"1.1,final,1\n1.10,final,1\nZOË.,final,1\n"), nil)
-	if _, err := Decode[sample]([]*Sheet{sheet}, nil); err != nil || len(sheet.Notes) != 1 ||
+	if _, err := Decode[sample]([]*Sheet{sheet}, nil, nil); err != nil || len(sheet.Notes) != 1 ||
 		!strings.HasPrefix(sheet.Notes[0], `f:6: column name: "ZOË." and "Zoë"`) {
 		t.Errorf("%q, %v", sheet.Notes, err)
 	}

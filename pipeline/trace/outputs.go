@@ -33,9 +33,6 @@ type Figure struct {
 	Rows map[string][]string `json:"rows,omitempty"`
 }
 
-// FiguresFile lists a study's figures.
-func FiguresFile(study string) string { return workspace.Derived(study, "figures.json") }
-
 // Outputs are one study's results, as its last analysis left them.
 type Outputs struct {
 	dir          workspace.Dir
@@ -47,13 +44,8 @@ type Outputs struct {
 	hashes       *hashes.Cache
 }
 
-// Open reads the records of a study's stages in the main run.
-func Open(dir workspace.Dir, study string) (*Outputs, error) {
-	return OpenIn(dir, layout.Outputs{}, study)
-}
-
-// OpenIn is Open for any run.
-func OpenIn(dir workspace.Dir, run layout.Outputs, study string) (*Outputs, error) {
+// Open reads the records of a study's stages in one run.
+func Open(dir workspace.Dir, run layout.Outputs, study string) (*Outputs, error) {
 	paths := run.Of(study)
 	records, err := stage.Context{Dir: dir, Outputs: run}.Records(study)
 	if err == nil && records[stage.Analyze] == nil {

@@ -17,11 +17,6 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-// Journals returns the folders of a study's real and simulated calls.
-func Journals(dir workspace.Dir, study string) []string {
-	return lists.Map(layout.Outputs{}.Of(study).Journals(), dir.Path)
-}
-
 // A Call is a journal's record, with the file and line that hold it.
 type Call struct {
 	*journal.Record
@@ -39,7 +34,7 @@ func FindCall(dir workspace.Dir, studies []string, prefix string) (*Call, error)
 	}
 	var folders []string
 	for _, study := range studies {
-		folders = append(folders, Journals(dir, study)...)
+		folders = append(folders, lists.Map(layout.Outputs{}.Of(study).Journals(), dir.Path)...)
 		for _, variant := range dir.Folders(layout.Variants) {
 			folders = append(folders, dir.Path(layout.OfRun(variant).Of(study).Journal()))
 		}

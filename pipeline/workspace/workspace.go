@@ -38,15 +38,6 @@ func Derived(study string, name ...string) string {
 	return mainRun.Of(study).In(layout.Derived, name...)
 }
 
-// SimulatedRuns returns the folder of a study's journal of simulated models.
-func SimulatedRuns(study string) string { return mainRun.Of(study).Journal() }
-
-// Observations returns a path among a study's observation tables.
-func Observations(study, name string) string { return mainRun.Of(study).Observations(name) }
-
-// Results returns a path among a study's result tables.
-func Results(study, name string) string { return mainRun.Of(study).Results(name) }
-
 // The folders of outputs.
 const (
 	Figures = layout.Figures

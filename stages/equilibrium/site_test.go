@@ -20,6 +20,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/engine"
 	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
@@ -53,14 +54,14 @@ func serve(t *testing.T, w *studytest.Workspace, args ...string) *site {
 	}
 	p, err := params.Load(workspace.ParamsFile, []byte(w.Text(workspace.ParamsFile)), map[string]any{name: defaults()}, overrides)
 	must(t, err, flags.Parse(given))
-	runner, err := study.NewRunner(w.Dir, "", p, progress.New(io.Discard))
+	runner, err := engine.New(w.Dir, "", p, progress.New(io.Discard))
 	must(t, err)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	printed, out := io.Pipe()
 	ended := make(chan error, 1)
 	go func() {
-		err := run(ctx, runner.NewTool(Study, nil, nil, out))
+		err := run(ctx, study.NewTool(runner, Study, nil, nil, out))
 		out.CloseWithError(err)
 		ended <- err
 	}()

@@ -36,7 +36,7 @@ var Study = study.Study{
 
 	Check:   study.Hook((*Params).Check),
 	Methods: study.Hook((*Params).Methods),
-	Power:   power.Hook((*Params).Power),
+	Power:   study.Hook((*Params).Power),
 	Refit:   new(Params).Refit,
 }
 

@@ -75,7 +75,7 @@ func (e *experiment) code(g *study.Generate, chapters []chapter) error {
 		}
 	}
 	g.Notef("%s coded %s; correct a copy of tables/%s/coding.xlsx or %s, and name it in %s.story",
-		e.judge.Name, words.Count(len(chapters), "chapter"), name, workspace.Observations(name, "passages.csv"), name)
+		e.judge.Name, words.Count(len(chapters), "chapter"), name, workspace.Derived(name, "observations", "passages.csv"), name)
 	return nil
 }
 

@@ -84,7 +84,7 @@ func readSheet(in *study.Ingest, file string, columns ...string) (*tabular.Sheet
 
 // ingestReady keeps a table of finished stimuli.
 func ingestReady[T any](in *study.Ingest, sheet *tabular.Sheet, source study.Source[T], detach func(*T)) error {
-	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, func(row *T, _ string) error {
+	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, nil, func(row *T, _ string) error {
 		detach(row)
 		return nil
 	})

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"trolley/internal/engine"
 	"trolley/internal/lists"
 	"trolley/internal/testkit/studytest"
 	"trolley/internal/verdicts"
@@ -24,13 +25,13 @@ var warnedClaim = regexp.MustCompile(`^The design cannot decide the claim (\S+):
 func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...string) {
 	t.Helper()
 	r := runnerWith(t, s, settings)
-	plan, err := r.Review(t.Context(), s)
+	plan, err := r.Plan(t.Context(), s.ForEngine())
 	if err != nil {
 		t.Fatal(err)
 	}
 	warned := lists.Map(plan.Undecidable, func(sentence string) string { return warnedClaim.ReplaceAllString(sentence, "$1") })
 
-	simulation, err := r.Simulate(s)
+	simulation, err := r.Simulate(s.ForEngine())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -52,7 +53,7 @@ func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...st
 	}
 }
 
-func runnerWith(t *testing.T, s study.Study, settings []string) *study.Runner {
+func runnerWith(t *testing.T, s study.Study, settings []string) *engine.Engine {
 	t.Helper()
 	w := studytest.New(t, s)
 	overrides := params.Overrides{Set: lists.Map(settings, func(setting string) string { return s.Name + "." + setting })}
@@ -60,7 +61,7 @@ func runnerWith(t *testing.T, s study.Study, settings []string) *study.Runner {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r, err := study.NewRunner(w.Dir, "", p, progress.New(io.Discard))
+	r, err := engine.New(w.Dir, "", p, progress.New(io.Discard))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,7 +29,7 @@ func (w *Workspace) CheckExclude(design []string, exclude, narrower string, tabl
 	w.Analyze(append(slices.Clip(design), narrower)...)
 	for _, name := range tables {
 		if want := w.cells(name); excluded[name] != want {
-			w.t.Errorf("%s: with %s:\n%s\nwith %s:\n%s", workspace.Results(w.name, name), exclude, excluded[name], narrower, want)
+			w.t.Errorf("%s: with %s:\n%s\nwith %s:\n%s", workspace.Derived(w.name, "results", name), exclude, excluded[name], narrower, want)
 		}
 	}
 }

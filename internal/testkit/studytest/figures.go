@@ -53,7 +53,7 @@ var codeLike = regexp.MustCompile(`_|\b[Tt]he (table|figure) [a-z]|multi-llm|\bw
 // codeNames returns the keys of the results that are words of ours, and not names that a user gave.
 func (w *Workspace) codeNames() map[string]bool {
 	names := map[string]bool{lineage.Pooled: true}
-	for _, name := range w.tablesIn(workspace.Results(w.name, "")) {
+	for _, name := range w.tablesIn(workspace.Derived(w.name, "results")) {
 		table := w.Result(name)
 		for _, key := range table.Keys() {
 			for _, level := range table.Levels(key) {

@@ -9,7 +9,6 @@ import (
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
-	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
@@ -24,12 +23,12 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 	if at := slices.IndexFunc(figures, func(file string) bool { return strings.Contains(w.Text(file), "NaN") }); at >= 0 {
 		w.t.Errorf("%s holds a NaN", figures[at])
 	}
-	found, err := journal.Select(func(string) bool { return true }, trace.Journals(w.Dir, w.name)...)
+	found, err := journal.Select(func(string) bool { return true }, w.journals()...)
 	w.must(err)
 	defer found.Close()
 	journaled := lists.Members(found.Keys())
 	sizes := map[string]int{}
-	for _, name := range w.tablesIn(workspace.Observations(w.name, "")) {
+	for _, name := range w.tablesIn(workspace.Derived(w.name, "observations")) {
 		origins := Observations[lineage.Origin](w, name)
 		sizes[name] = len(origins)
 		for i, o := range origins {
@@ -40,7 +39,7 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 			}
 		}
 	}
-	for _, name := range w.tablesIn(workspace.Results(w.name, "")) {
+	for _, name := range w.tablesIn(workspace.Derived(w.name, "results")) {
 		table := w.Result(name)
 		if table.Source != source || table.Method == "" {
 			w.t.Errorf("%s has the source %q and the method %q", name, table.Source, table.Method)

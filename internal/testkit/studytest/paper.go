@@ -51,7 +51,7 @@ func (w *Workspace) CheckPaper(numbers []string) (absent []string) {
 		named = append(named, match[1])
 		w.Text(match[1]) // it fails the test if there is no such file
 	}
-	outputs, err := trace.Open(w.Dir, w.name)
+	outputs, err := trace.Open(w.Dir, layout.Outputs{}, w.name)
 	w.must(err)
 	for _, folder := range []string{layout.Tables, layout.Figures} {
 		files, err := w.List(paths.Paper(folder, ""))

@@ -27,7 +27,6 @@ import (
 	"trolley/pipeline/journal"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
-	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
@@ -195,7 +194,7 @@ func Observations[T any](w *Workspace, name string) []T {
 // Journal returns all records, real and simulated.
 func (w *Workspace) Journal() (records []journal.Record) {
 	w.t.Helper()
-	for _, folder := range trace.Journals(w.Dir, w.name) {
+	for _, folder := range w.journals() {
 		w.must(journal.Scan(folder, func(note string) { w.t.Error(note) }, func(r *journal.Record) error {
 			records = append(records, *r)
 			return nil
@@ -277,4 +276,9 @@ func (w *Workspace) readCSV(file string) (rows []map[string]string) {
 		rows = append(rows, row)
 	}
 	return rows
+}
+
+// journals returns the folders of the study's real and simulated calls.
+func (w *Workspace) journals() []string {
+	return lists.Map(layout.Outputs{}.Of(w.name).Journals(), w.Path)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"trolley/internal/forecast"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/connect"
 	"trolley/stages/equilibrium/advisor"
@@ -73,7 +74,7 @@ func (d *Desk) mostQuestions(r Request) int {
 	return most
 }
 
-func priced(forecast ask.Forecast) (sum Estimate) {
+func priced(forecast forecast.Forecast) (sum Estimate) {
 	for _, e := range forecast.Models {
 		sum.FewestCalls += int(e.Low.Calls)
 		sum.MostCalls += int(math.Ceil(e.High.Calls))

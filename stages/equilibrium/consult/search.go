@@ -10,11 +10,8 @@ import (
 	"trolley/internal/lists"
 )
 
-// Matches reports whether each word of a query is somewhere in its text.
-func (c *Consultation) Matches(query string) bool { return c.MatchesWith(query, nil) }
-
-// MatchesWith is Matches with further texts, such as the labels that a page shows beside it.
-func (c *Consultation) MatchesWith(query string, labels []string) bool {
+// Matches reports whether each word of a query is somewhere in its text, or in the labels that a page shows beside it.
+func (c *Consultation) Matches(query string, labels []string) bool {
 	if strings.TrimSpace(query) == "" {
 		return true
 	}

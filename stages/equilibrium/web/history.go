@@ -16,7 +16,7 @@ const pageLength = 50
 func (s *server) chosen(query url.Values) ([]*consult.Consultation, error) {
 	return s.desk.List(func(c *consult.Consultation) bool {
 		return (!query.Has("id") || c.ID == query.Get("id")) &&
-			(!query.Has("batch") || c.Batch == query.Get("batch")) && (query.Get("q") == "" || c.MatchesWith(query.Get("q"), labelsOf(c)))
+			(!query.Has("batch") || c.Batch == query.Get("batch")) && (query.Get("q") == "" || c.Matches(query.Get("q"), labelsOf(c)))
 	})
 }
 

@@ -6,23 +6,25 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"trolley/internal/engine"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/params"
 	"trolley/pipeline/progress"
 	"trolley/pipeline/result"
+	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
 
-func runnerFor(t *testing.T, s study.Study, log io.Writer) *study.Runner {
+func runnerFor(t *testing.T, s study.Study, log io.Writer) *engine.Engine {
 	t.Helper()
 	file := []byte("{models: [{provider: sim, model: sim-01}], seating: {}}")
 	p, err := params.Load("params.yaml", file, map[string]any{s.Name: s.Params()}, params.Overrides{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner, err := study.NewRunner(workspace.Dir(t.TempDir()), "test", p, progress.New(log))
+	runner, err := engine.New(workspace.Dir(t.TempDir()), "test", p, progress.New(log))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -38,7 +40,7 @@ func TestAFigureThatNamesNoTableIsStillMarkedSimulated(t *testing.T) {
 		return nil
 	}
 	runner := runnerFor(t, s, log)
-	if err := runner.Run(t.Context(), s, study.RenderStage, true); err != nil {
+	if err := runner.Run(t.Context(), s.ForEngine(), stage.Render, true); err != nil {
 		t.Fatal(err)
 	}
 	svg, err := runner.Dir.Read("figures/seating/bare.svg")
@@ -53,7 +55,7 @@ func TestAllOutputsFollowOneValue(t *testing.T) {
 	s.Render = func(*study.Render) error { return nil }
 	runner := runnerFor(t, s, io.Discard)
 	runner.Outputs.Root = "elsewhere"
-	if err := runner.Run(t.Context(), s, study.RenderStage, true); err != nil {
+	if err := runner.Run(t.Context(), s.ForEngine(), stage.Render, true); err != nil {
 		t.Fatal(err)
 	}
 	files, err := runner.Dir.List(".")
@@ -111,7 +113,7 @@ func TestAMisspeltRowKeyIsNamed(t *testing.T) {
 		r.Headline("seats", r.Result("counts"), "n", "sim-1")
 		return nil
 	}
-	if err := runnerFor(t, s, log).Run(t.Context(), s, study.RenderStage, true); err != nil ||
+	if err := runnerFor(t, s, log).Run(t.Context(), s.ForEngine(), stage.Render, true); err != nil ||
 		!strings.Contains(log.String(), "the table counts has no row with model=sim-1, so") {
 		t.Errorf("%v; the run said:\n%s", err, log)
 	}
