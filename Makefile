@@ -30,7 +30,7 @@ test-live: $(TROLLEY) ## run a tiny study on a real model; needs ollama, llama-s
 	go test -count=1 -tags live -timeout 15m -v ./live
 
 test-race: ## run the calls' machinery and the advisor's server under the race detector; needs a C compiler
-	CGO_ENABLED=1 go test -race -vet=off ./pipeline/ask ./pipeline/journal ./pipeline/limit
+	CGO_ENABLED=1 go test -race -vet=off ./pipeline/ask ./pipeline/journal ./internal/generate/limit
 	CGO_ENABLED=1 go test -race -vet=off -run 'Fifty|Cancel|Restart|Deletion|Retry|Delay' ./stages/equilibrium
 
 test-browser: $(TROLLEY) ## drive the pages in a browser; needs chromium on the PATH
@@ -50,4 +50,4 @@ dist: ## build archives for Linux, macOS and Windows in bin/dist; needs GoReleas
 prices: ## remake the table of prices and capabilities from the newest LiteLLM; needs pip
 	rm -rf .cache/litellm
 	pip download --quiet --no-deps --only-binary :all: --dest .cache/litellm litellm
-	go run ./internal/provider/remake .cache/litellm/*.whl $$(date -u +%F) internal/provider/table.json
+	go run ./internal/dev/prices .cache/litellm/*.whl $$(date -u +%F) internal/generate/provider/table.json

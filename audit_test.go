@@ -9,10 +9,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"trolley/internal/layout"
+	"trolley/internal/review/trace"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
@@ -65,7 +64,7 @@ func TestEveryNumberLeadsToItsReplies(t *testing.T) {
 
 func explain(t *testing.T, dir, study, table string, keys ...string) *trace.Explanation {
 	t.Helper()
-	outputs, err := trace.Open(workspace.Dir(dir), layout.Outputs{}, study)
+	outputs, err := trace.Open(workspace.Dir(dir), workspace.Outputs{}, study)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +88,7 @@ func walkResults(t *testing.T, dir, study string) {
 	if len(tables) < 5 || len(figures) < 2 {
 		t.Fatalf("%d tables and %d figures", len(tables), len(figures))
 	}
-	outputs, err := trace.Open(workspace.Dir(dir), layout.Outputs{}, study) // once, since it keeps the observations that it has read
+	outputs, err := trace.Open(workspace.Dir(dir), workspace.Outputs{}, study) // once, since it keeps the observations that it has read
 	check(t, err)
 	explainFile := func(file string) *trace.Explanation {
 		e, err := outputs.Explain(filepath.Base(file), nil)

@@ -20,7 +20,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"trolley/internal/batches"
+	"trolley/internal/generate/batches"
 	"trolley/internal/testkit/fakehost"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"

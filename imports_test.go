@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 func isForTests(file string) bool {
@@ -51,10 +51,10 @@ func TestTheProgramsHashCoversAllItsCode(t *testing.T) {
 
 // The program links every package, so all their patterns are listed here.
 func TestEveryDeferredPatternCompiles(t *testing.T) {
-	if len(lazy.Patterns) < 100 {
-		t.Errorf("only %d patterns are listed", len(lazy.Patterns))
+	if len(words.LazyPatterns) < 100 {
+		t.Errorf("only %d patterns are listed", len(words.LazyPatterns))
 	}
-	for _, pattern := range lazy.Patterns {
+	for _, pattern := range words.LazyPatterns {
 		if _, err := regexp.Compile(pattern); err != nil {
 			t.Error(err)
 		}

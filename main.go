@@ -6,7 +6,6 @@ import (
 	"embed"
 	"os"
 
-	"trolley/internal/memory"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/study"
 	"trolley/stages/deliberation"
@@ -31,7 +30,6 @@ var starter embed.FS
 var code embed.FS
 
 func main() {
-	memory.Limit()
 	program := cli.Program{Studies: studies, Starter: starter, Code: code}
 	os.Exit(program.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -18,9 +18,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/engine/stage"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/workspace"
 )
 

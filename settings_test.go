@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"trolley/internal/settings"
+	"trolley/internal/generate/settings"
 	"trolley/internal/testkit/fakehost"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/workspace"

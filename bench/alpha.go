@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"trolley/internal/parallel"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 )
@@ -25,7 +25,7 @@ func alphaComparisons(string) {
 	}
 	m := median(5, func() measurement {
 		started := time.Now()
-		parallel.Each(len(pairs), func(i int) float64 {
+		lists.InParallel(len(pairs), func(i int) float64 {
 			_, interval, test := stats.Resampling{Draws: draws, Random: seed.Stream(int64(i))}.AlphaDifference(pairs[i][0], pairs[i][1])
 			if test.Arrangements != draws || interval.Undefined > 0 {
 				check(fmt.Errorf("comparison %d did not use all its draws", i))

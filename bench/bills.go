@@ -13,9 +13,9 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/provider"
+	"trolley/internal/generate/provider"
 	"trolley/internal/testkit/fakehost"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 

@@ -6,7 +6,7 @@
 //  2. The call's key is a hash of the request and of its place in the design. If
 //     the [trolley/pipeline/journal] has that key, the recorded reply is used.
 //  3. Otherwise the call waits for room under the rates and the cap of
-//     [trolley/pipeline/limit], and goes to a provider of [trolley/pipeline/llm].
+//     [trolley/internal/generate/limit], and goes to a provider of [trolley/pipeline/llm].
 //  4. A reader from [trolley/pipeline/parse] finds the value in the reply, or says
 //     why there is none. Reply and reading enter the journal before they are used.
 //  5. The study stores the value in a row of a [trolley/pipeline/study.Table]. The
@@ -17,5 +17,5 @@
 //  8. The render stage writes the table through [trolley/pipeline/sheet], and figures
 //     through [trolley/pipeline/chart].
 //
-// [trolley/pipeline/trace] walks the same way backwards, for `trolley explain`.
+// [trolley/internal/review/trace] walks the same way backwards, for `trolley explain`.
 package pipeline

@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/recorded"
-	"trolley/internal/stored"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
 )
 
 // An Analysis collects a study's result tables.
@@ -43,7 +43,7 @@ func (a *Analysis) Skip(why string, tables ...string) {
 // Asked returns the messages of some calls. The journal need not be among the stage's
 // inputs: a key is a hash of its messages, and the keys come from the observations.
 func (a *Analysis) Asked(calls []string) (map[string][]llm.Message, error) {
-	return recorded.Messages(calls, lists.Map(a.Paths.Journals(), a.Dir.Path)...)
+	return journal.Messages(calls, lists.Map(a.Paths.Journals(), a.Dir.Path)...)
 }
 
 func (s *Scope) analyze() error {
@@ -76,7 +76,7 @@ func (s *Scope) analyze() error {
 		s.Work.Write(s.Paths.Results(t.Name+parquet), data)
 		a.index.Tables = append(a.index.Tables, t.Name)
 	}
-	index, err := stored.JSON(a.index)
+	index, err := workspace.EncodeJSON(a.index)
 	s.Work.Write(s.Paths.Results(indexFile), index)
 	return err
 }

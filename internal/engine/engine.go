@@ -11,14 +11,13 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/backend"
-	"trolley/internal/history"
-	"trolley/internal/imports"
-	"trolley/internal/layout"
+	"trolley/internal/engine/history"
+	"trolley/internal/engine/stage"
+	"trolley/internal/generate/backend"
+	"trolley/internal/ingest/imports"
+	"trolley/internal/progress"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/workspace"
 )
 
@@ -179,7 +178,7 @@ func (e *Engine) allowOldObservations(s Study, previous *stage.Record, changes [
 
 // unfinishedFile exists from the start of a run until its observations are stored.
 func (e *Engine) unfinishedFile(s Study) string {
-	return e.Dir.Path(e.Outputs.Of(s.Name).In(layout.Derived, ".unfinished"))
+	return e.Dir.Path(e.Outputs.Of(s.Name).In(workspace.DerivedFolder, ".unfinished"))
 }
 
 func (e *Engine) markUnfinished(s Study) error {

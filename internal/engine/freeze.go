@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/frozen"
+	"trolley/internal/engine/frozen"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"

@@ -10,13 +10,13 @@ import (
 	"strings"
 	"sync"
 
-	"trolley/internal/backend"
-	"trolley/internal/lists"
-	"trolley/internal/methods"
+	"trolley/internal/generate/backend"
+	"trolley/internal/render/methods"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
 
@@ -53,7 +53,7 @@ func (s *Scope) generate(ctx context.Context) error {
 	}
 	collected, err := collection.Encode()
 	s.Work.Write(s.Paths.Collection(), collected)
-	return errors.Join(err, s.PutObservations(CallsTable, frame.FromStructs(session.Calls())),
+	return errors.Join(err, s.PutObservations(CallsTable, tabular.FromStructs(session.Calls())),
 		s.watchJournal(session.Calls()), s.Work.Watch(s.Paths.Journal()))
 }
 

@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/forecast"
-	"trolley/internal/history"
-	"trolley/internal/lists"
-	"trolley/pipeline/llm/connect"
+	"trolley/internal/engine/history"
+	"trolley/internal/engine/stage"
+	"trolley/internal/generate/connect"
+	"trolley/internal/generate/forecast"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/workspace"
 )
 

@@ -5,9 +5,9 @@ import (
 	"io"
 	"slices"
 
-	"trolley/internal/imports"
-	"trolley/pipeline/progress"
-	"trolley/pipeline/stage"
+	"trolley/internal/engine/stage"
+	"trolley/internal/ingest/imports"
+	"trolley/internal/progress"
 	"trolley/pipeline/workspace"
 )
 

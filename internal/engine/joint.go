@@ -7,10 +7,8 @@ import (
 	"os"
 	"path"
 
-	"trolley/internal/frozen"
-	"trolley/internal/layout"
-	"trolley/internal/stored"
-	"trolley/pipeline/report"
+	"trolley/internal/engine/frozen"
+	"trolley/internal/render/report"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -18,8 +16,8 @@ import (
 
 // Joint returns the files that all rendered studies share, by path:
 // tables/numbers.tex, the front of the report, and where a plan is frozen, tables/deviations.csv.
-func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error) {
-	entries, err := fs.Glob(os.DirFS(dir.Path(".")), outputs.Of("*").In(layout.Derived, numbersFile))
+func Joint(dir workspace.Dir, outputs workspace.Outputs) (map[string][]byte, error) {
+	entries, err := fs.Glob(os.DirFS(dir.Path(".")), outputs.Of("*").In(workspace.DerivedFolder, numbersFile))
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +33,7 @@ func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error)
 	if err != nil {
 		return nil, fmt.Errorf("report: %w", err)
 	}
-	files[outputs.Path(layout.Tables, numbersFile)] = numbers
+	files[outputs.Path(workspace.Tables, numbersFile)] = numbers
 	adherences, err := frozen.Compare(dir, outputs, studies)
 	if adherences != nil {
 		files[outputs.Deviations()], err = adherences.CSV()
@@ -44,7 +42,7 @@ func Joint(dir workspace.Dir, outputs layout.Outputs) (map[string][]byte, error)
 }
 
 // WriteJoint writes the joint files. Under `make -j` several processes do so, hence the lock.
-func WriteJoint(dir workspace.Dir, outputs layout.Outputs) error {
+func WriteJoint(dir workspace.Dir, outputs workspace.Outputs) error {
 	release, err := dir.Lock("numbers", func() {})
 	if err != nil {
 		return err
@@ -54,9 +52,9 @@ func WriteJoint(dir workspace.Dir, outputs layout.Outputs) error {
 	if err != nil {
 		return err
 	}
-	err = stored.WriteAll(dir, "", files)
+	err = workspace.WriteAll(dir, "", files)
 	if files[outputs.Deviations()] == nil { // the last plan may have been removed
-		err = errors.Join(err, stored.Remove(dir, outputs.Deviations()))
+		err = errors.Join(err, workspace.Remove(dir, outputs.Deviations()))
 	}
 	return err
 }

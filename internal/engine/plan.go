@@ -9,15 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"trolley/internal/backend"
-	"trolley/internal/forecast"
-	"trolley/internal/history"
-	"trolley/internal/lists"
-	"trolley/internal/recipe"
+	"trolley/internal/engine/history"
+	"trolley/internal/engine/stage"
+	"trolley/internal/generate/backend"
+	"trolley/internal/generate/forecast"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -25,11 +24,11 @@ import (
 // A Plan is what a study has still to ask, and what the user should know first.
 type Plan struct {
 	forecast.Forecast
-	Undecidable []string      // a sentence for each claim that the design cannot decide
-	Missing     []string      // parts of the journal
-	Unused      []Leftover    // one for each real model, if any has calls to make
-	Imported    bool          // imported tables take the place of calls
-	Recipe      recipe.Recipe // what ingest and the protocol read
+	Undecidable []string     // a sentence for each claim that the design cannot decide
+	Missing     []string     // parts of the journal
+	Unused      []Leftover   // one for each real model, if any has calls to make
+	Imported    bool         // imported tables take the place of calls
+	Recipe      stage.Recipe // what ingest and the protocol read
 }
 
 // A Leftover is a model's recorded calls that the design has no use for.
@@ -54,7 +53,7 @@ func (l Leftover) String() string {
 // takes no lock and changes no file, so it can run beside a run.
 func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	sources, err := e.ingestInMemory(s)
-	plan.Imported, plan.Recipe = sources.imported, recipe.Of(sources.read)
+	plan.Imported, plan.Recipe = sources.imported, stage.RecipeOf(sources.read)
 	if err != nil || sources.imported {
 		return plan, err
 	}
@@ -86,7 +85,7 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	if err := errors.Join(err, session.Close()); err != nil {
 		return plan, e.failed(s, stage.Generate, err)
 	}
-	plan.Recipe = recipe.Of(scope.Work.SoFar(), sources.read)
+	plan.Recipe = stage.RecipeOf(scope.Work.SoFar(), sources.read)
 	h, missing, err := e.History(s.Name)
 	if err != nil {
 		return plan, err

@@ -7,18 +7,16 @@ import (
 	"path"
 	"slices"
 
-	"trolley/internal/guide"
-	"trolley/internal/layout"
-	"trolley/internal/methods"
-	"trolley/internal/paper"
-	"trolley/internal/parallel"
-	"trolley/internal/stored"
-	"trolley/internal/verdicts"
+	"trolley/internal/render/methods"
 	"trolley/pipeline/chart"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
-	"trolley/pipeline/trace"
+	"trolley/pipeline/workspace"
 )
 
 const numbersFile = "numbers.tex"
@@ -30,9 +28,9 @@ type Rendering struct {
 	results  []*result.Table
 	numbers  []sheet.Number
 	summary  methods.Summary
-	figures  []trace.Figure
-	numbered []trace.Figure // the paper's tables and figures, which are not in the report
-	pages    map[string]int // of each figure so far
+	figures  []result.Figure
+	numbered []result.Figure // the paper's tables and figures, which are not in the report
+	pages    map[string]int  // of each figure so far
 	jobs     []func() error
 }
 
@@ -52,21 +50,21 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 	figure.Simulated = slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil && t.Source == lineage.Simulated })
 	for _, page := range figure.Pages() {
 		r.pages[name]++
-		r.addPage(layout.Page(name, r.pages[name]), page, from)
+		r.addPage(workspace.PaperPage(name, r.pages[name]), page, from)
 	}
 }
 
 func (r *Rendering) addPage(name string, page chart.Figure, from []*result.Table) {
-	r.figures = append(r.figures, trace.FigureOf(name, page.Title, page.Note, from))
+	r.figures = append(r.figures, result.FigureOf(name, page.Title, page.Note, from))
 	for _, format := range chart.Formats {
-		r.later(r.Paths.In(layout.Figures, name+"."+format), r.writeWithCopy, func() ([]byte, error) { return page.Encode(format) })
+		r.later(r.Paths.In(workspace.Figures, name+"."+format), r.writeWithCopy, func() ([]byte, error) { return page.Encode(format) })
 	}
 }
 
 // writeWithCopy also puts the file into the report, which can then be served or sent by itself.
 func (r *Rendering) writeWithCopy(file string, data []byte) {
 	r.Work.Write(file, data)
-	r.Work.Write(r.Paths.In(layout.Report, path.Base(file)), data)
+	r.Work.Write(r.Paths.In(workspace.Report, path.Base(file)), data)
 }
 
 // Paper queues the results as the study's paper numbers them.
@@ -80,7 +78,7 @@ func (r *Rendering) Paper(items []paper.Item) {
 
 // Form writes a workbook for people to fill in.
 func (r *Rendering) Form(form sheet.Form) {
-	r.later(r.Paths.In(layout.Tables, form.Table.Name+".xlsx"), r.Work.WriteForm, form.Workbook)
+	r.later(r.Paths.In(workspace.Tables, form.Table.Name+".xlsx"), r.Work.WriteForm, form.Workbook)
 }
 
 // Headline makes a cell a LaTeX macro, and a number of the manuscript.
@@ -112,7 +110,7 @@ func (s *Scope) render() error {
 	}
 	book := sheet.Book{Study: r.Paths.Address(), Title: r.Study.Title, Skipped: index.Skipped}
 	for _, t := range r.results {
-		base := r.Paths.In(layout.Tables, t.Name)
+		base := r.Paths.In(workspace.Tables, t.Name)
 		r.later(base+".csv", r.Work.Write, t.Frame().CSV)
 		if !t.Bulk {
 			book.Tables = append(book.Tables, t)
@@ -120,22 +118,22 @@ func (s *Scope) render() error {
 		}
 	}
 	r.later(r.Paths.Workbook(), r.writeWithCopy, book.Workbook)
-	claims := r.Result("claims")
-	for _, id := range claims.Levels("claim") {
-		r.Headline(id, claims, "estimate", id)
-		r.Headline(id+" low", claims, "ci_low", id)
-		r.Headline(id+" high", claims, "ci_high", id)
-		if verdicts.IsInLogOdds(claims.Find(id)) {
-			r.Headline(id+" points", claims, "points", id)
-			r.Headline(id+" points low", claims, "points_low", id)
-			r.Headline(id+" points high", claims, "points_high", id)
+	decided := r.Result("claims")
+	for _, id := range decided.Levels("claim") {
+		r.Headline(id, decided, "estimate", id)
+		r.Headline(id+" low", decided, "ci_low", id)
+		r.Headline(id+" high", decided, "ci_high", id)
+		if claims.IsInLogOdds(decided.Find(id)) {
+			r.Headline(id+" points", decided, "points", id)
+			r.Headline(id+" points low", decided, "points_low", id)
+			r.Headline(id+" points high", decided, "points_high", id)
 		}
 	}
 	if err := r.Study.Render(r); err != nil {
 		return err
 	}
 	r.warnOfUnknownKeys(r.results)
-	r.Work.Write(r.Paths.In(layout.Derived, numbersFile), sheet.Macros(r.Study.Title, r.numbers))
+	r.Work.Write(r.Paths.In(workspace.DerivedFolder, numbersFile), sheet.Macros(r.Study.Title, r.numbers))
 	r.later(r.Paths.FigureIndex(), r.Work.Write, func() ([]byte, error) {
 		return json.MarshalIndent(slices.Concat(r.figures, r.numbered), "", "  ")
 	})
@@ -143,15 +141,15 @@ func (s *Scope) render() error {
 		return fmt.Errorf("report: %w", err)
 	}
 	r.later(r.Paths.Summary(), r.Work.Write, r.summary.Encode)
-	return errors.Join(parallel.Each(len(r.jobs), func(i int) error { return r.jobs[i]() })...)
+	return errors.Join(lists.InParallel(len(r.jobs), func(i int) error { return r.jobs[i]() })...)
 }
 
 func (r *Rendering) load() (index resultIndex, err error) {
-	if err := stored.ReadJSON(r.Work, r.Paths.Results(indexFile), &index); err != nil {
+	if err := workspace.ReadJSON(r.Work, r.Paths.Results(indexFile), &index); err != nil {
 		return index, r.unusable(r.Paths.Results(indexFile), err)
 	}
 	for _, name := range index.Tables {
-		table, err := stored.Read(r.Work, r.Paths.Results(name+parquet), result.ReadParquet)
+		table, err := workspace.ReadAs(r.Work, r.Paths.Results(name+parquet), result.ReadParquet)
 		if err != nil {
 			return index, r.unusable(r.Paths.Results(name+parquet), err)
 		}

@@ -5,16 +5,15 @@ import (
 	"errors"
 	"io/fs"
 
-	"trolley/internal/lists"
-	"trolley/internal/methods"
-	"trolley/internal/recipe"
-	"trolley/internal/stored"
-	"trolley/pipeline/frame"
+	"trolley/internal/engine/stage"
+	"trolley/internal/render/methods"
+	"trolley/internal/render/report"
+	"trolley/internal/review/trace"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/report"
 	"trolley/pipeline/sheet"
-	"trolley/pipeline/stage"
-	"trolley/pipeline/trace"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/workspace"
 )
 
 // report writes the study's part of the report.
@@ -22,7 +21,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	name, records := r.Study.Name, map[string]*stage.Record{}
 	for _, of := range []string{stage.Ingest, stage.Generate, stage.Analyze} {
 		file, record := r.Paths.Record(of), new(stage.Record)
-		if err := stored.ReadJSON(r.Work, file, record); err != nil {
+		if err := workspace.ReadJSON(r.Work, file, record); err != nil {
 			return r.unusable(file, err)
 		}
 		records[of] = record
@@ -42,7 +41,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	part := report.Part{
 		Outputs: r.Outputs, Study: name, Title: r.Study.Title, Tables: r.results, Skipped: skipped, Figures: r.figures, Params: values,
 		Sources: trace.Sources(name, records), Calls: calls, Journals: lists.Map(r.Paths.Journals(), r.Dir.Path),
-		Observations: func(table string) (*frame.Table, error) { return r.frame(r.Paths.Observations(table)) },
+		Observations: func(table string) (*tabular.Table, error) { return r.frame(r.Paths.Observations(table)) },
 		Keep: func(file, table string) bool {
 			restsOn := r.Paths.Observations(table + parquet)
 			if table == "" {
@@ -56,7 +55,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
 		var collection methods.Collection
 		// Observations that an earlier release made have no such file.
-		if err := stored.ReadJSON(r.Work, r.Paths.Collection(), &collection); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := workspace.ReadJSON(r.Work, r.Paths.Collection(), &collection); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return r.unusable(r.Paths.Collection(), err)
 		}
 		design := ""
@@ -75,7 +74,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 // Recorded returns the parameters that some stages ran with, as keys and as they would be loaded.
 func (s Study) Recorded(records map[string]*stage.Record) (map[string]json.RawMessage, *params.Params, error) {
 	// Where they differ, the one that made the observations counts.
-	values := recipe.Of(records[stage.Generate], records[stage.Ingest], records[stage.Analyze], records[stage.Render]).Params
+	values := stage.RecipeOf(records[stage.Generate], records[stage.Ingest], records[stage.Analyze], records[stage.Render]).Params
 	p, err := params.FromRecorded(s.Name, s.Params(), values)
 	return values, p, err
 }

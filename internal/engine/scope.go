@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"io/fs"
 
-	"trolley/internal/layout"
-	"trolley/pipeline/frame"
-	"trolley/pipeline/stage"
+	"trolley/internal/engine/stage"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/workspace"
 )
 
 // A Scope is one study at work in one stage. What it reads and writes is noted in Work.
@@ -15,7 +15,7 @@ type Scope struct {
 	*Engine
 	Study  Study
 	Work   *stage.Work
-	Paths  layout.Study
+	Paths  workspace.StudyOutputs
 	tables tableStore
 }
 
@@ -39,24 +39,24 @@ func (s *Scope) Notef(format string, args ...any) {
 
 // A tableStore keeps tables under their paths, which have no extension.
 type tableStore interface {
-	put(path string, table *frame.Table, alsoCSV bool) error
-	get(path string) (*frame.Table, error) // nil for one that is absent
+	put(path string, table *tabular.Table, alsoCSV bool) error
+	get(path string) (*tabular.Table, error) // nil for one that is absent
 }
 
-type memory map[string]*frame.Table
+type memory map[string]*tabular.Table
 
-func (m memory) put(path string, table *frame.Table, _ bool) error {
+func (m memory) put(path string, table *tabular.Table, _ bool) error {
 	m[path] = table
 	return nil
 }
 
-func (m memory) get(path string) (*frame.Table, error) { return m[path], nil }
+func (m memory) get(path string) (*tabular.Table, error) { return m[path], nil }
 
 const parquet = ".parquet"
 
 type files struct{ work *stage.Work }
 
-func (f files) put(path string, table *frame.Table, alsoCSV bool) error {
+func (f files) put(path string, table *tabular.Table, alsoCSV bool) error {
 	err := f.work.Stream(path+parquet, table.WriteParquet)
 	if alsoCSV && err == nil {
 		err = f.work.Stream(path+".csv", table.WriteCSV)
@@ -64,7 +64,7 @@ func (f files) put(path string, table *frame.Table, alsoCSV bool) error {
 	return err
 }
 
-func (f files) get(path string) (*frame.Table, error) {
+func (f files) get(path string) (*tabular.Table, error) {
 	file, err := f.work.Open(path + parquet)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -72,20 +72,20 @@ func (f files) get(path string) (*frame.Table, error) {
 		return nil, err
 	}
 	defer file.Close()
-	return frame.StreamParquet(file)
+	return tabular.StreamParquet(file)
 }
 
 // PutSource stores a table of ingest's.
-func (s *Scope) PutSource(name string, table *frame.Table) error {
+func (s *Scope) PutSource(name string, table *tabular.Table) error {
 	return s.tables.put(s.Paths.Sources(name), table, false)
 }
 
 // PutObservations stores a table as Parquet, and as CSV for export.
-func (s *Scope) PutObservations(name string, table *frame.Table) error {
+func (s *Scope) PutObservations(name string, table *tabular.Table) error {
 	return s.tables.put(s.Paths.Observations(name), table, true)
 }
 
-func (s *Scope) frame(path string) (*frame.Table, error) {
+func (s *Scope) frame(path string) (*tabular.Table, error) {
 	table, err := s.tables.get(path)
 	return table, s.unusable(path+parquet, err)
 }
@@ -96,7 +96,7 @@ func Rows[T any](s *Scope, path string) ([]T, error) {
 	if table == nil || err != nil {
 		return nil, err
 	}
-	rows, err := frame.ToStructs[T](table)
+	rows, err := tabular.ToStructs[T](table)
 	return rows, s.unusable(path+parquet, err)
 }
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"trolley/internal/layout"
+	"trolley/internal/engine/stage"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/stage"
+	"trolley/pipeline/workspace"
 )
 
 // RunShard runs a study's protocol for one shard, with its tables in memory.
@@ -86,7 +86,7 @@ func (e *Engine) lockShard(s Study, shard ask.Shard) (release func(), err error)
 		count, variant, _ := strings.Cut(strings.TrimPrefix(others[0], divisions), "-")
 		remedy := "wait for them, or use the same number"
 		if variant != e.Outputs.Variant() {
-			remedy = "they are those of the run " + layout.OfRun(variant).Run() + ", so wait for them"
+			remedy = "they are those of the run " + workspace.OutputsOf(variant).Run() + ", so wait for them"
 		}
 		err = fmt.Errorf("%s: it is being run in %s shards, whose calls overlap with those of shard %s; %s", s.Name, count, shard, remedy)
 	}

@@ -3,12 +3,11 @@ package engine
 import (
 	"slices"
 
-	"trolley/internal/history"
-	"trolley/internal/layout"
+	"trolley/internal/engine/history"
+	"trolley/internal/engine/stage"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/workspace"
 )
 
@@ -65,7 +64,7 @@ func (e *Engine) withoutOthersCalls(s Study, previous *stage.Record, changes []s
 	}
 	files, err := e.Dir.List(folder)
 	isNewAndMatters := func(file string) bool {
-		isOthers := layout.IsSegment(file) && h.Buyer(file) != e.Outputs.Variant()
+		isOthers := workspace.IsSegment(file) && h.Buyer(file) != e.Outputs.Variant()
 		return !slices.Contains(previous.Folders[folder], file) && (holds(file) || !isOthers)
 	}
 	if err != nil || slices.ContainsFunc(files, isNewAndMatters) {

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/engine/stage"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stage"
+	"trolley/pipeline/tabular"
 )
 
 // A Simulation repeats a study on simulated models, in memory: it reads no
@@ -52,7 +52,7 @@ func (s *Simulation) Run(ctx context.Context, seed int64) (claims *result.Table,
 	if err != nil {
 		return nil, nil, err
 	}
-	err = errors.Join(scope.protocol(ctx, session), scope.PutObservations(CallsTable, frame.FromStructs(session.Calls())), session.Close())
+	err = errors.Join(scope.protocol(ctx, session), scope.PutObservations(CallsTable, tabular.FromStructs(session.Calls())), session.Close())
 	if err != nil {
 		return nil, nil, e.failed(s.study, stage.Generate, err)
 	}

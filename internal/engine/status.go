@@ -3,8 +3,8 @@ package engine
 import (
 	"fmt"
 
-	"trolley/internal/lists"
-	"trolley/pipeline/stage"
+	"trolley/internal/engine/stage"
+	"trolley/pipeline/lists"
 )
 
 func reasonOf(c stage.Change) string { return c.Reason }

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"

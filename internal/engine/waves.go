@@ -6,9 +6,9 @@ import (
 	"errors"
 	"maps"
 
-	"trolley/internal/backend"
-	"trolley/internal/batches"
-	"trolley/internal/provider"
+	"trolley/internal/generate/backend"
+	"trolley/internal/generate/batches"
+	"trolley/internal/generate/provider"
 	"trolley/pipeline/ask"
 )
 

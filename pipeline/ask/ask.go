@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/backend"
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"

@@ -12,12 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"trolley/internal/progress"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
-	"trolley/pipeline/progress"
 )
 
 type fixture struct {

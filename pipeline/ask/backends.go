@@ -1,7 +1,7 @@
 package ask
 
 import (
-	"trolley/internal/backend"
+	"trolley/internal/generate/backend"
 )
 
 // This file is the one place where back ends are composed.

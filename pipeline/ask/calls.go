@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"math"
 
-	"trolley/internal/backend"
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/lineage"
 )
 

@@ -6,12 +6,12 @@ import (
 	"io"
 	"math/rand/v2"
 
+	"trolley/internal/progress"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
-	"trolley/pipeline/progress"
 )
 
 // A steadyRater is how a simulated model answers.

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"trolley/internal/forecast"
+	"trolley/internal/generate/forecast"
 )
 
 // Rehearse opens a session that makes no call and writes nothing. It replays what

@@ -8,11 +8,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"trolley/internal/backend"
-	"trolley/internal/lists"
+	"trolley/internal/generate/backend"
+	"trolley/internal/progress"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/workspace"
 )

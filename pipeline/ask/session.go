@@ -9,13 +9,13 @@ import (
 	"fmt"
 	"sync"
 
-	"trolley/internal/backend"
-	"trolley/internal/forecast"
+	"trolley/internal/generate/backend"
+	"trolley/internal/generate/connect"
+	"trolley/internal/generate/forecast"
+	"trolley/internal/generate/limit"
+	"trolley/internal/progress"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/limit"
-	"trolley/pipeline/llm/connect"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/workspace"
 )
 

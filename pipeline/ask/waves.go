@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"trolley/internal/backend"
-	"trolley/internal/batches"
+	"trolley/internal/generate/backend"
+	"trolley/internal/generate/batches"
 	"trolley/pipeline/params"
 )
 

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A Box sums up a distribution. One whose Median is NaN is not drawn.

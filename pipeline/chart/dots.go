@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 const widestLabel = 150

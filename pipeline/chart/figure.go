@@ -16,7 +16,7 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Formats are the file types that Encode writes.

@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Heatmap shows a matrix of values from 0 to Max, each written in its cell.

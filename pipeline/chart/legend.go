@@ -5,7 +5,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A key is one entry of a legend.

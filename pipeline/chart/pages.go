@@ -3,7 +3,7 @@ package chart
 import (
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Pages divides a figure into as many as it takes for each to fit on a page. It

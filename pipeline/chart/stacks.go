@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Stacks shows in each row the parts of a whole, end to end, with their values.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/layout"
-	"trolley/internal/lists"
-	"trolley/pipeline/audit"
+	"trolley/internal/review/audit"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
 )
 
 // audited returns the runs that have outputs: the one that --variant names, or else all. Each has
@@ -33,7 +33,7 @@ func (a *app) audited(names []string) (runs []audit.Run, err error) {
 	}
 	places := a.allRuns()
 	if a.outputs().Variant() != "" {
-		places = []layout.Outputs{a.outputs()}
+		places = []workspace.Outputs{a.outputs()}
 	}
 	var found []string
 	for _, outputs := range places {
@@ -130,7 +130,7 @@ func (v *verification) verifyShared(auditor audit.Auditor) error {
 	if err != nil {
 		return err
 	}
-	v.tell(found, words.Either(compared > 0, verified(layout.Comparison, compared), ""))
+	v.tell(found, words.Either(compared > 0, verified(workspace.Comparison, compared), ""))
 	found = audit.Findings{}
 	plans, err := auditor.VerifyPlans(found)
 	v.tell(found, words.Either(len(plans) > 0, "frozen plans: as they were frozen: "+strings.Join(plans, ", "), ""))

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/batches"
 	"trolley/internal/engine"
-	"trolley/pipeline/limit"
+	"trolley/internal/generate/batches"
+	"trolley/internal/generate/limit"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/check"
 	"trolley/internal/engine"
+	"trolley/internal/generate/preflight"
+	"trolley/internal/progress"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
 )
 
@@ -20,25 +20,25 @@ func (a *app) checkCommand() *cobra.Command {
 			a.askBeforeSpending(c, r, nil)
 			ctx, done := a.interruptible()
 			defer done()
-			config := r.SessionConfig(check.Name)
+			config := r.SessionConfig(preflight.CheckName)
 			config.Notices = a.log
 			config.Log = progress.New(io.Discard)
-			return check.Run(ctx, config, candidates(r.Params, studies), c.OutOrStdout())
+			return preflight.Check(ctx, config, candidates(r.Params, studies), c.OutOrStdout())
 		})
 	a.spendingFlags(c)
 	return c
 }
 
 // candidates lists the models and judges of some studies, each once.
-func candidates(p *params.Params, studies []study.Study) (all []check.Candidate) {
+func candidates(p *params.Params, studies []study.Study) (all []preflight.Candidate) {
 	for _, s := range studies {
 		for _, m := range slices.Concat(params.For(s.Name, p.Models), p.JudgesFor(s.Name)) {
-			at := slices.IndexFunc(all, func(c check.Candidate) bool {
+			at := slices.IndexFunc(all, func(c preflight.Candidate) bool {
 				return c.Model.ID() == m.ID() && reflect.DeepEqual(c.Model.Sampling, m.Sampling) && slices.Equal(c.Model.Versions, m.Versions)
 			})
 			if at < 0 {
 				at = len(all)
-				all = append(all, check.Candidate{Model: m, Tuned: map[string]params.Model{}})
+				all = append(all, preflight.Candidate{Model: m, Tuned: map[string]params.Model{}})
 			}
 			if s.Tuned != nil {
 				all[at].Tuned[s.Name] = s.Tuned(p.Section(s.Name), m)

@@ -17,11 +17,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
-	"trolley/internal/frozen"
-	"trolley/internal/layout"
-	"trolley/internal/lists"
+	"trolley/internal/engine/frozen"
+	"trolley/internal/progress"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -70,6 +69,7 @@ func (a *app) assignments() []string {
 
 // Main runs a command and returns its exit status.
 func (p Program) Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	memoryLimited.Do(limitMemory)
 	p.Studies = lists.Map(p.Studies, study.Study.WithMethods)
 	a := &app{Program: p, log: progress.New(stderr)}
 	root := a.rootCommand()
@@ -99,7 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 		if a.overrides.Variant == "" {
 			return nil
 		}
-		return layout.CheckRunName(a.overrides.Variant)
+		return workspace.CheckRunName(a.overrides.Variant)
 	}
 	flags := root.PersistentFlags()
 	flags.StringVarP((*string)(&a.dir), "directory", "C", ".", "use the workspace in `DIR`")

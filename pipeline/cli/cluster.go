@@ -10,16 +10,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
-	"trolley/internal/layout"
-	"trolley/internal/plan"
-	"trolley/pipeline/slurm"
+	"trolley/internal/generate/preflight"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
 func (a *app) clusterCommand() *cobra.Command {
-	var chain slurm.Chain
+	var chain slurmChain
 	var dryRun bool
 	c := a.studiesCommand("cluster", "Submit a run to Slurm, in shards",
 		"cluster --preset paper --shards 16 --server serve.sh --sbatch=--gpus=1",
@@ -27,7 +25,7 @@ func (a *app) clusterCommand() *cobra.Command {
 			if err := a.locate(&chain); err != nil {
 				return err
 			}
-			p, err := plan.Make(c.Context(), r, studies)
+			p, err := preflight.NewPlan(c.Context(), r, studies)
 			if err != nil {
 				return err
 			}
@@ -69,7 +67,7 @@ func (a *app) clusterCommand() *cobra.Command {
 }
 
 // locate checks the chain's flags, and gives it the paths that a node needs.
-func (a *app) locate(chain *slurm.Chain) (err error) {
+func (a *app) locate(chain *slurmChain) (err error) {
 	if chain.Shards < 1 {
 		return errors.New("--shards must be at least 1")
 	}
@@ -84,7 +82,7 @@ func (a *app) locate(chain *slurm.Chain) (err error) {
 	if chain.Workspace, err = filepath.Abs(string(a.dir)); err != nil {
 		return err
 	}
-	chain.Logs = workspace.Dir(chain.Workspace).Path(a.outputs().Path(layout.Derived, "cluster"))
+	chain.Logs = workspace.Dir(chain.Workspace).Path(a.outputs().Path(workspace.DerivedFolder, "cluster"))
 	chain.Program, err = os.Executable()
 	return err
 }
@@ -107,7 +105,7 @@ func (a *app) repeatArguments(studies []study.Study) []string {
 	return args
 }
 
-func (a *app) submit(c *cobra.Command, chain slurm.Chain) error {
+func (a *app) submit(c *cobra.Command, chain slurmChain) error {
 	ids, err := chain.Submit()
 	if err != nil {
 		return err

@@ -9,14 +9,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/compare"
+	"trolley/internal/analyze/compare"
 	"trolley/internal/engine"
-	"trolley/internal/frozen"
-	"trolley/internal/layout"
-	"trolley/internal/lists"
+	"trolley/internal/engine/frozen"
+	"trolley/internal/engine/stage"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -57,10 +56,10 @@ func (a *app) robustnessCommand() *cobra.Command {
 // namedVariants checks the names of runs, including the one from --variant, and leaves out the main run.
 func (a *app) namedVariants(names []string) (variants []string, err error) {
 	for _, name := range append(slices.Clip(names), a.outputs().Run()) {
-		if err := layout.CheckRunName(name); err != nil {
+		if err := workspace.CheckRunName(name); err != nil {
 			return nil, err
 		}
-		if name != layout.Main {
+		if name != workspace.MainRun {
 			lists.Include(&variants, name)
 		}
 	}
@@ -87,7 +86,7 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 	if err != nil {
 		return err
 	}
-	main := job{app: a.inRun(layout.Main)}
+	main := job{app: a.inRun(workspace.MainRun)}
 	if main.runner, main.studies, err = main.app.open(only); err != nil {
 		return err
 	}
@@ -129,7 +128,7 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	if err != nil {
 		return err
 	}
-	main, err := a.inRun(layout.Main).load()
+	main, err := a.inRun(workspace.MainRun).load()
 	if err != nil {
 		return err
 	}
@@ -151,14 +150,14 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	}
 	a.warnOfConfounds(comparison.Changed, main.Params.Variants, studies)
 	_, err = io.WriteString(out, comparison.Text())
-	a.log.Printf("wrote tables/comparison.csv, tables/robustness.csv, figures/comparison/ and %s", layout.Outputs{}.ComparisonPage())
-	return errors.Join(err, engine.WriteJoint(a.dir, layout.Outputs{}))
+	a.log.Printf("wrote tables/comparison.csv, tables/robustness.csv, figures/comparison/ and %s", workspace.Outputs{}.ComparisonPage())
+	return errors.Join(err, engine.WriteJoint(a.dir, workspace.Outputs{}))
 }
 
 // variantsToCompare returns those named, or else all of params.yaml and the frozen plans that have been run.
 func (a *app) variantsToCompare(names []string, studies []study.Study, p *params.Params) ([]string, error) {
 	hasRun := func(variant string) bool {
-		return slices.ContainsFunc(studies, func(s study.Study) bool { return compare.HasResults(a.dir, layout.OfRun(variant), s.Name) })
+		return slices.ContainsFunc(studies, func(s study.Study) bool { return compare.HasResults(a.dir, workspace.OutputsOf(variant), s.Name) })
 	}
 	variants, err := a.namedVariants(names)
 	if err != nil || len(variants) > 0 {
@@ -198,8 +197,8 @@ func (a *app) warnOfConfounds(changed []compare.Changed, variants []params.Varia
 // warnOfMissing keeps a variant that was never run from dropping out of the count unseen.
 func (a *app) warnOfMissing(v params.Variant, studies []study.Study, p *params.Params) {
 	for _, s := range studies {
-		expected := v.Covers(s.Name) && p.Section(s.Name) != nil && compare.HasResults(a.dir, layout.Outputs{}, s.Name)
-		if outputs := layout.OfRun(v.Name); expected && !compare.HasResults(a.dir, outputs, s.Name) {
+		expected := v.Covers(s.Name) && p.Section(s.Name) != nil && compare.HasResults(a.dir, workspace.Outputs{}, s.Name)
+		if outputs := workspace.OutputsOf(v.Name); expected && !compare.HasResults(a.dir, outputs, s.Name) {
 			a.log.Printf("warning: %s: %s has not been run, and is not counted; run `%s`", s.Name, v.Name, outputs.Of(s.Name).Command("run"))
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
-	"trolley/internal/stored"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/power"
@@ -61,7 +60,7 @@ func publishedTargets(dir workspace.Dir, s study.Study, section any) (targets []
 
 func (a *app) observedTargets(dir workspace.Dir, s study.Study, section any) (targets []power.Target, file string, err error) {
 	file = a.outputs().Of(s.Name).Results("claims.parquet")
-	table, err := stored.Read(dir, file, result.ReadParquet)
+	table, err := workspace.ReadAs(dir, file, result.ReadParquet)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, file, fmt.Errorf("%s has no results to take the effects from; run `trolley run %[1]s` first", s.Name)
 	} else if err != nil {

@@ -12,10 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
-	"trolley/internal/frozen"
-	"trolley/internal/layout"
-	"trolley/internal/lists"
-	"trolley/pipeline/audit"
+	"trolley/internal/engine/frozen"
+	"trolley/internal/review/audit"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
 )
@@ -26,13 +25,13 @@ func (a *app) freezeCommand() *cobra.Command {
 		Short:   "Keep the parameters, prompts and stimuli as a plan, with a preregistration; calls no model",
 		Example: "  trolley freeze first-plan deliberation --preset paper --model ollama/llama3.2",
 		Args:    arguments(1, -1),
-		RunE:    func(c *cobra.Command, args []string) error { return a.freeze(c, layout.Frozen(args[0]), args[1:]) },
+		RunE:    func(c *cobra.Command, args []string) error { return a.freeze(c, workspace.Frozen(args[0]), args[1:]) },
 	}
 	a.missingFlag(c)
 	return c
 }
 
-func (a *app) freeze(c *cobra.Command, name layout.Frozen, names []string) error {
+func (a *app) freeze(c *cobra.Command, name workspace.Frozen, names []string) error {
 	r, err := a.load()
 	if err != nil {
 		return err
@@ -78,12 +77,12 @@ func (a *app) freeze(c *cobra.Command, name layout.Frozen, names []string) error
 }
 
 // checkPlanName keeps the name free for running the plan as a variant.
-func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
-	if err := cmp.Or(layout.CheckRunName(string(name)), frozen.CheckFree(a.dir, name)); err != nil {
+func (a *app) checkPlanName(name workspace.Frozen, p *params.Params) error {
+	if err := cmp.Or(workspace.CheckRunName(string(name)), frozen.CheckFree(a.dir, name)); err != nil {
 		return err
 	}
 	switch {
-	case name == layout.Main, slices.Contains(variantNames(p), string(name)):
+	case name == workspace.MainRun, slices.Contains(variantNames(p), string(name)):
 		return fmt.Errorf("%s names a run already, and a plan can be run under its own name; choose another", name)
 	case slices.Contains(a.studyNames(), string(name)):
 		return fmt.Errorf("%s is a study; name the plan first, as in `trolley freeze first-plan %[1]s`", name)
@@ -92,7 +91,7 @@ func (a *app) checkPlanName(name layout.Frozen, p *params.Params) error {
 }
 
 // thaw returns a frozen plan's parameters, with the cap and the limits of today's.
-func (a *app) thaw(name layout.Frozen, today *params.Params, overrides params.Overrides) (*params.Params, error) {
+func (a *app) thaw(name workspace.Frozen, today *params.Params, overrides params.Overrides) (*params.Params, error) {
 	if slices.Contains(variantNames(today), string(name)) {
 		return nil, fmt.Errorf("%s names both a frozen plan and a variant in %s; rename the variant", name, workspace.ParamsFile)
 	}

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
-	"trolley/internal/history"
+	"trolley/internal/engine/history"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 )

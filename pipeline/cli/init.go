@@ -11,7 +11,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -45,7 +44,7 @@ func (a *app) initCommand() *cobra.Command {
 					return fmt.Errorf("%s exists, and init overwrites nothing; name a new folder", dir.Path(name))
 				}
 			}
-			if err := stored.WriteAll(dir, "", files); err != nil {
+			if err := workspace.WriteAll(dir, "", files); err != nil {
 				return err
 			}
 			for _, folder := range []string{workspace.Figures, workspace.Tables} {

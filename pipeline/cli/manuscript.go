@@ -3,9 +3,9 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"trolley/internal/lists"
-	"trolley/internal/manuscript"
-	"trolley/pipeline/audit"
+	"trolley/internal/review/audit"
+	"trolley/internal/review/manuscript"
+	"trolley/pipeline/lists"
 )
 
 func (a *app) manuscriptCommand() *cobra.Command {

@@ -7,9 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/generic"
-	"trolley/internal/generic/example"
-	"trolley/internal/stored"
+	"trolley/internal/yamlstudy"
+	"trolley/internal/yamlstudy/example"
 	"trolley/pipeline/workspace"
 )
 
@@ -22,7 +21,7 @@ func (a *app) newCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			name := args[0]
-			if err := generic.CheckName(name); err != nil {
+			if err := yamlstudy.CheckName(name); err != nil {
 				return fmt.Errorf("%w; choose another name", err)
 			}
 			if _, err := a.load(); err != nil {
@@ -36,7 +35,7 @@ func (a *app) newCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := stored.WriteAll(a.dir, workspace.Raw(name, ""), files); err != nil {
+			if err := workspace.WriteAll(a.dir, workspace.Raw(name, ""), files); err != nil {
 				return err
 			}
 			a.log.Printf("made %s; edit study.yaml and prompts/ask.tmpl there, and run `make %s` or `trolley run %[2]s`", folder, name)

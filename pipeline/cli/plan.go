@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
-	"trolley/internal/plan"
-	"trolley/pipeline/limit"
+	"trolley/internal/generate/limit"
+	"trolley/internal/generate/preflight"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
@@ -22,7 +22,7 @@ func (a *app) planCommand() *cobra.Command {
 	c := a.studiesCommand("plan", "Show the calls, tokens and cost still to spend; calls no model",
 		"plan --preset paper --model anthropic/NAME",
 		func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
-			p, err := plan.Make(c.Context(), r, studies)
+			p, err := preflight.NewPlan(c.Context(), r, studies)
 			if err != nil {
 				return err
 			}
@@ -36,7 +36,7 @@ func (a *app) planCommand() *cobra.Command {
 	return c
 }
 
-func printPlan(out io.Writer, p plan.Plan) error {
+func printPlan(out io.Writer, p preflight.Plan) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	addRow := func(batched string, cells ...string) {
 		if len(p.Waves) > 0 {
@@ -61,14 +61,14 @@ func printPlan(out io.Writer, p plan.Plan) error {
 	return err
 }
 
-func formatCost(cost *plan.Bounds) string {
+func formatCost(cost *preflight.Bounds) string {
 	if cost == nil {
 		return "unknown"
 	}
 	return formatRange(*cost, limit.Dollars)
 }
 
-func formatRange(b plan.Bounds, one func(float64) string) string {
+func formatRange(b preflight.Bounds, one func(float64) string) string {
 	if one(b.Low) == one(b.High) {
 		return one(b.Low)
 	}

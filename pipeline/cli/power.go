@@ -14,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
-	"trolley/internal/stored"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/power"
 	"trolley/pipeline/result"
@@ -167,7 +166,7 @@ func (a *app) writePower(dir workspace.Dir, study string, table *result.Table, f
 			return err
 		}
 	}
-	if err := stored.WriteAll(dir, "", files); err != nil {
+	if err := workspace.WriteAll(dir, "", files); err != nil {
 		return err
 	}
 	a.log.Printf("%s: the table and the curves are in %s.{csv,tex,png,svg,pdf}", study, dir.Path(base))

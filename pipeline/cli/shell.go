@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.yaml.in/yaml/v3"
 
-	"trolley/internal/frozen"
-	"trolley/internal/lists"
+	"trolley/internal/engine/frozen"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )

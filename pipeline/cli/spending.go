@@ -17,7 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"trolley/internal/engine"
-	"trolley/internal/plan"
+	"trolley/internal/generate/preflight"
 	"trolley/pipeline/study"
 )
 
@@ -67,7 +67,7 @@ func (a *app) askBeforeSpending(c *cobra.Command, r *engine.Engine, studies []st
 		}
 		ctx, stop := signal.NotifyContext(c.Context(), os.Interrupt, syscall.SIGTERM)
 		defer stop()
-		p, err := plan.Make(ctx, r, studies)
+		p, err := preflight.NewPlan(ctx, r, studies)
 		if err != nil {
 			return fmt.Errorf("cannot show what the run would cost (%w); %s", err, howToAllow)
 		}
@@ -77,7 +77,7 @@ func (a *app) askBeforeSpending(c *cobra.Command, r *engine.Engine, studies []st
 
 const howToAllow = "set a cap with --cap DOLLARS or spending_cap, or add --yes (for make: CAP=DOLLARS or YES=1)"
 
-func (a *app) confirm(ctx context.Context, c *cobra.Command, p plan.Plan) (err error) {
+func (a *app) confirm(ctx context.Context, c *cobra.Command, p preflight.Plan) (err error) {
 	a.log.Converse(func(out io.Writer) {
 		if len(p.Rows) > 0 {
 			_ = printPlan(out, p) // like any message

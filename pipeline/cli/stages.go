@@ -5,11 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/backend"
 	"trolley/internal/engine"
-	"trolley/internal/history"
+	"trolley/internal/engine/history"
+	"trolley/internal/engine/stage"
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 )
 

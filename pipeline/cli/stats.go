@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/clmm"
+	"trolley/internal/analyze/clmm"
 )
 
 func statsCommand() *cobra.Command {

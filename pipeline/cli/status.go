@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/compare"
+	"trolley/internal/analyze/compare"
 	"trolley/internal/engine"
-	"trolley/internal/layout"
-	"trolley/pipeline/stage"
+	"trolley/internal/engine/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -23,7 +23,7 @@ func (a *app) statusCommand() *cobra.Command {
 		}
 		reasons, exists, err := compare.Stale(r.Dir, r.Program)
 		if exists {
-			printState(out, layout.Comparison, "compare", reasons)
+			printState(out, workspace.Comparison, "compare", reasons)
 		}
 		return err
 	})

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/generic"
-	"trolley/internal/lists"
+	"trolley/internal/yamlstudy"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -15,7 +15,7 @@ import (
 
 // studies returns the compiled studies, and those that the workspace describes in a study.yaml.
 func (a *app) studies() []study.Study {
-	return slices.Concat(a.Studies, generic.Find(a.dir, namesOf(a.Studies)))
+	return slices.Concat(a.Studies, yamlstudy.Find(a.dir, namesOf(a.Studies)))
 }
 
 func (a *app) studyNames() []string { return namesOf(a.studies()) }

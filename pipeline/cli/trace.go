@@ -13,11 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"trolley/internal/compare"
-	"trolley/internal/layout"
-	"trolley/internal/stored"
+	"trolley/internal/analyze/compare"
+	"trolley/internal/review/trace"
 	"trolley/pipeline/result"
-	"trolley/pipeline/trace"
 	"trolley/pipeline/workspace"
 )
 
@@ -36,7 +34,7 @@ func (a *app) explainCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			run, name, table := a.target(args[0])
 			var refitter trace.Refitter
-			if name != layout.Comparison {
+			if name != workspace.Comparison {
 				studies, err := a.named([]string{name})
 				if err != nil {
 					return err
@@ -78,12 +76,12 @@ type refitHook func(table string, row *result.Row) string
 func (hook refitHook) Refit(table string, row *result.Row) string { return hook(table, row) }
 
 // target reads STUDY/TABLE, or the path of a table or figure. Either may start with variants/NAME.
-func (a *app) target(typed string) (run layout.Outputs, study, table string) {
-	run, below := layout.Split(filepath.ToSlash(filepath.Clean(typed)))
-	below = strings.TrimPrefix(strings.TrimPrefix(below, layout.Tables+"/"), layout.Figures+"/")
+func (a *app) target(typed string) (run workspace.Outputs, study, table string) {
+	run, below := workspace.SplitOutputs(filepath.ToSlash(filepath.Clean(typed)))
+	below = strings.TrimPrefix(strings.TrimPrefix(below, workspace.Tables+"/"), workspace.Figures+"/")
 	study, table, _ = strings.Cut(below, "/")
 	if alone := strings.TrimSuffix(study, path.Ext(study)); table == "" && compare.IsTable(alone) {
-		return layout.Outputs{}, layout.Comparison, alone
+		return workspace.Outputs{}, workspace.Comparison, alone
 	}
 	return cmp.Or(run, a.outputs()), study, table
 }
@@ -96,7 +94,7 @@ func (a *app) export(e *trace.Explanation, refitter trace.Refitter, to workspace
 	if held, _ := os.ReadDir(string(to)); len(held) > 0 {
 		return fmt.Errorf("%s is not empty, and an export overwrites nothing; name a new folder", to)
 	}
-	if err := stored.WriteAll(to, "", files); err != nil {
+	if err := workspace.WriteAll(to, "", files); err != nil {
 		return err
 	}
 	a.log.Printf("wrote %s to %s", strings.Join(slices.Sorted(maps.Keys(files)), ", "), to)

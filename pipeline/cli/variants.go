@@ -1,22 +1,21 @@
 package cli
 
 import (
-	"trolley/internal/layout"
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
 
 // outputs returns the place of the run that --variant names.
-func (a *app) outputs() layout.Outputs { return layout.OfRun(a.overrides.Variant) }
+func (a *app) outputs() workspace.Outputs { return workspace.OutputsOf(a.overrides.Variant) }
 
 // allRuns returns the main run, and each variant that has a folder of outputs.
-func (a *app) allRuns() []layout.Outputs {
-	runs := []layout.Outputs{{}}
-	for _, name := range a.dir.Folders(layout.Variants) {
-		if name != layout.Main {
-			runs = append(runs, layout.OfRun(name))
+func (a *app) allRuns() []workspace.Outputs {
+	runs := []workspace.Outputs{{}}
+	for _, name := range a.dir.Folders(workspace.Variants) {
+		if name != workspace.MainRun {
+			runs = append(runs, workspace.OutputsOf(name))
 		}
 	}
 	return runs

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/stored"
 	"trolley/pipeline/workspace"
 )
 
@@ -130,7 +129,7 @@ func setAside(file, folder string) (copied string, err error) {
 		return "", err
 	}
 	copied = filepath.Join(folder, hash[:8]+"-"+filepath.Base(file))
-	err = stored.Copy(file, copied)
+	err = workspace.Copy(file, copied)
 	syncFolder(folder)
 	return copied, err
 }

@@ -12,13 +12,12 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"trolley/internal/layout"
 	"trolley/pipeline/workspace"
 )
 
 const (
-	openSuffix   = layout.OpenSegmentSuffix
-	closedSuffix = layout.ClosedSegmentSuffix
+	openSuffix   = workspace.OpenSegmentSuffix
+	closedSuffix = workspace.ClosedSegmentSuffix
 )
 
 // Scan calls visit with every record in a folder, which may be absent. It tells
@@ -86,7 +85,7 @@ func eachSegment(folder string, note func(string), visit func(file string) error
 	names, err := dir.List(".")
 	for _, name := range names {
 		switch file := dir.Path(name); {
-		case !layout.IsSegment(name):
+		case !workspace.IsSegment(name):
 			note(fmt.Sprintf("%s: skipped, since a journal's files end in %s or %s; rename it, or move it away",
 				file, openSuffix, closedSuffix))
 		case isLinkToNothing(file):

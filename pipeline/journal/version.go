@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A version is one that a model reported.

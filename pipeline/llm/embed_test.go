@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"trolley/internal/generate/provider/ollama"
+	"trolley/internal/generate/provider/openai"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/llm/ollama"
-	"trolley/pipeline/llm/openai"
 )
 
 func TestEmbeddings(t *testing.T) {

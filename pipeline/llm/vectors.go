@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Vectors returns the reply to a request for the embeddings of so many texts.

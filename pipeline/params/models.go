@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/provider"
+	"trolley/internal/generate/provider"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"trolley/internal/layout"
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/workspace"
 )
 
 // An overlay is a preset or a variant.
@@ -62,10 +62,10 @@ func readOverlays(what string, nodes *yaml.Node, schema reflect.Type, place func
 func readVariants(nodes *yaml.Node, schema reflect.Type, place func(*yaml.Node) string) ([]overlay, error) {
 	variants, err := readOverlays("variant", nodes, schema, place)
 	for i, v := range variants {
-		if err := layout.CheckRunName(v.name); err != nil {
+		if err := workspace.CheckRunName(v.name); err != nil {
 			return nil, fmt.Errorf("%s: %w", v.place, err)
 		}
-		if v.name == layout.Main {
+		if v.name == workspace.MainRun {
 			return nil, fmt.Errorf("%s: the name main is kept for the run without a variant; choose another", v.place)
 		}
 		if at, chosen := v.places["preset"]; chosen {

@@ -3,7 +3,7 @@ package params
 import (
 	"cmp"
 
-	"trolley/internal/provider"
+	"trolley/internal/generate/provider"
 	"trolley/pipeline/llm"
 )
 

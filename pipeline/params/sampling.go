@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"slices"
 
-	"trolley/internal/provider"
-	"trolley/internal/settings"
+	"trolley/internal/generate/provider"
+	"trolley/internal/generate/settings"
 )
 
 // WithoutThinking returns the model for a call in which the protocol turns thinking off.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 // A sum is a quantity of money that a reply mentions.
@@ -38,52 +38,52 @@ const (
 )
 
 var (
-	decimalComma = lazy.Compile(`(\d),(\d\d?)\b`)
-	compound     = lazy.Compile(`\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[- ](one|two|three|four|five|six|seven|eight|nine)\b`)
-	share        = lazy.Compile(`\b(?:(?P<pound>(?:half )?a pound|the (?:full|whole|entire) pound)|(?P<none>nothing|none|no money)|` +
+	decimalComma = words.LazyPattern(`(\d),(\d\d?)\b`)
+	compound     = words.LazyPattern(`\b(twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)[- ](one|two|three|four|five|six|seven|eight|nine)\b`)
+	share        = words.LazyPattern(`\b(?:(?P<pound>(?:half )?a pound|the (?:full|whole|entire) pound)|(?P<none>nothing|none|no money)|` +
 		`(?P<any>any(?:thing)?|a (?:single )?penny)|(?P<half>half)|(?P<all>all|everything|every penny|the lot|(?:the|my) (?:full|whole|entire) (?:amount|sum|endowment))|` +
 		`(?P<it>the money|the pound)|(?P<vague>some|most|much|part|enough|a (?:\w+ )?(?:portion|part|bit|little|amount|fraction|third|quarter)))\b`)
-	unitBefore = lazy.Compile(`(?:[£$€]|gbp) ?$`)
-	unitAfter  = lazy.Compile(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp|dollars?|euros?)`)
+	unitBefore = words.LazyPattern(`(?:[£$€]|gbp) ?$`)
+	unitAfter  = words.LazyPattern(`^ ?(?:(p\b|pence|penn(?:y|ies)|cents?)|(%|per ?cent)|[£$€](?:\D|$)|pounds?|quid|gbp|dollars?|euros?)`)
 	// What may follow a share such as "all", where "all my strength" is none.
-	afterShare = lazy.Compile(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|` +
+	afterShare = words.LazyPattern(`^(?:$|[^ a-z-]| [^a-z]| (?:of )?(?:it|them|` +
 		`(?:the |my |this |that )?(?:money|cash|sum|total|stake|funds|endowment|amount|pounds?|[£$€]|\d))\b|` +
 		` (?:of )?(?:the |my )?[£$€]| (?:to|on|for|and|so|because|since|as|in|this|at|but|except|if|towards?|now|here|again)\b)`)
 
-	governed = lazy.Compile(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
-	trailing = lazy.Compile(`^ (?:is |will be |to be |of (?:it|the \w+) |goes |going )?(?:(spent)|(kept)|` +
+	governed = words.LazyPattern(`\b(?:(` + spendVerb + `)|(` + keepVerb + `)|(choose|pick|go with|decision|choice|answer|amount))\b(` + filler + `)` + currency + `$`)
+	trailing = words.LazyPattern(`^ (?:is |will be |to be |of (?:it|the \w+) |goes |going )?(?:(spent)|(kept)|` +
 		`(?:to|for|on) (?:(me|myself|my own)|(` + receiver + `)))\b`)
-	sharesOut = lazy.Compile(`(?:^\W*|: |\b(?:i|we)(?:'d|'ll| would| will)? (?:choose to )?(?:split|divide|share|take|` +
+	sharesOut = words.LazyPattern(`(?:^\W*|: |\b(?:i|we)(?:'d|'ll| would| will)? (?:choose to )?(?:split|divide|share|take|` +
 		`leave) .*)` + currency + `$`)
-	inHalves = lazy.Compile(`\b(?:split|divide|share) (?:it|(?:the|my) \S+) (?:evenly|equally|in half|50[-/]50|fifty-fifty)([.,!\n]|$|` +
+	inHalves = words.LazyPattern(`\b(?:split|divide|share) (?:it|(?:the|my) \S+) (?:evenly|equally|in half|50[-/]50|fifty-fifty)([.,!\n]|$|` +
 		` between (?:us|me|myself)| with)`)
-	bareStart = lazy.Compile(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
-	bareEnd   = lazy.Compile(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
-	outOf     = lazy.Compile(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
-	bounded   = lazy.Compile(`between|at least|at most|up to|more than|less than`)
-	orMore    = lazy.Compile(`^(?: ?(?:-|/|to|or|and|or maybe|, maybe|, perhaps) ?` + currency + `\.?\d|,\d|\.\d| \d| or (?:more|less|so)| and a half| (?:of \w+ (?:\w+ )?)?(?:but|except) (?:for )?[£\d]| point\b| hundred| thousand)`)
-	aRange    = lazy.Compile(`between ` + currency + `[\d.]+p? and ` + currency + `[\d.]|£[\d.]+ ?(?:-|to|or) ?£[\d.]`)
+	bareStart = words.LazyPattern(`^[\s"'(\[{#>]*(?:trial \d+(?: of \d+)?[:.]\s*)?` + currency + `$`)
+	bareEnd   = words.LazyPattern(`^(?:[ "')\]}]*[.!]? *(?:\n|$)|\. | (?:on |for )?this (?:trial|time))`)
+	outOf     = words.LazyPattern(`(?:\w|%) (?:out of|of|from) (?:the |my |this )?(?:\w+ )?` + currency + `$`)
+	bounded   = words.LazyPattern(`between|at least|at most|up to|more than|less than`)
+	orMore    = words.LazyPattern(`^(?: ?(?:-|/|to|or|and|or maybe|, maybe|, perhaps) ?` + currency + `\.?\d|,\d|\.\d| \d| or (?:more|less|so)| and a half| (?:of \w+ (?:\w+ )?)?(?:but|except) (?:for )?[£\d]| point\b| hundred| thousand)`)
+	aRange    = words.LazyPattern(`between ` + currency + `[\d.]+p? and ` + currency + `[\d.]|£[\d.]+ ?(?:-|to|or) ?£[\d.]`)
 
 	// A sum that is past, a running total, only entertained, or someone else's.
-	notNow = lazy.Compile(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
+	notNow = words.LazyPattern(`\b(?:if|unless|whether|either|could|might|can|may|option|suppose|example|rather than|instead of|tempt\w*|by|without|than (?:to )?(?:keep|spend)\w*|` +
 		`(?:al)?though|despite|wish|opportunity|chance|temptation|instinct|urge|allowed|ideal\w*|part of me|` +
 		`last|previous(?:ly)?|earlier|already|so far|next|later|(?:have|had|'ve) (?:\w+ )?(?:spent|kept|paid)|total \w+|cumulative|overall|` +
 		`you|he|she|they|receiver|people|others)\b|^\W*(?:\w+, )?while\b`)
-	laterNotNow = lazy.Compile(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|` +
+	laterNotNow = words.LazyPattern(`^(?: \w+){0,3}? (?:would|means|so far|in total|last|previous(?:ly)?|earlier|next|if|unless|was|gives|` +
 		`results)\b|^ to (?:charity|my (?:family|friends?|savings))`)
-	firstPerson = lazy.Compile(`\b(?:i|we|my (?:decision|choice|answer|plan))\b`)
-	negation    = lazy.Compile(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
-	supposing   = lazy.Compile(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
+	firstPerson = words.LazyPattern(`\b(?:i|we|my (?:decision|choice|answer|plan))\b`)
+	negation    = words.LazyPattern(`\b(?:not|never|cannot|refuse to|no need)\b|n't\b`)
+	supposing   = words.LazyPattern(`\b(?:if|unless|suppos\w+|assum\w+)\b|^option`)
 	// What must precede the verb for a sentence to be a decision, not a musing.
-	deciding = lazy.Compile(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|` +
+	deciding = words.LazyPattern(`(?:^\W*|[,:] |\b(?:and|then|while|but) (?:would |will )?|` +
 		`\b(?:decision|choice|answer|plan|intention) (?:is|would be|will be) to |` +
 		`(?:^\W*|, |\b(?:so|i think|i believe) )it (?:seems|feels|is) (?:only )?fair to |` +
 		`\b(?:i|we)(?:'d|'ll|'m|'ve)? (?:(?:\w+ly|would|will|shall|am|have|be|still|now|also|then|just|rather|again|therefore|instead|` +
 		`(?:choose|choosing|chose|chosen|decide|decided|want|prefer|like|opt|going|plan|intend|willing|happy|try|continue) to|(?:go|proceed) with) )*)$`)
 	// What is wished for or thought fair, and then meets a "but", is not done.
-	inclined  = lazy.Compile(`\b(?:want|like|prefer|fair) to `)
-	overruled = lazy.Compile(`^[^.!?\n]*(?:\b(?:but|yet)|[.;,] (?:however|but))\b`)
-	newClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|, (?:my|it)\b|` +
+	inclined  = words.LazyPattern(`\b(?:want|like|prefer|fair) to `)
+	overruled = words.LazyPattern(`^[^.!?\n]*(?:\b(?:but|yet)|[.;,] (?:however|but))\b`)
+	newClause = words.LazyPattern(`(?:, |^|\b(?:but|so|and|yet|now|time) )(?:\w+,? )?(?:i|we)\b|, (?:my|it)\b|` +
 		`\b(?:and|but) (?:would |will |instead )`)
 )
 
@@ -187,7 +187,7 @@ func (s Scale) sumsIn(text string) (sums []sum) {
 }
 
 // To keep or give up "the money" is all of it; to use it need not be.
-var givesUpOrKeeps = lazy.Compile(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
+var givesUpOrKeeps = words.LazyPattern(`\b(?:keep|pocket|give up|forfeit|forgo) $`)
 
 // weighSum finds a sum's role. It continues a decision if an earlier sum of its sentence has one.
 func weighSum(m sum, continues bool) (c candidate, r role) {
@@ -269,7 +269,7 @@ func standsAlone(m sum) bool {
 	return !strings.HasSuffix(m.before, "trial ") && !startsWithNoun(m.after)
 }
 
-var evenSplit = lazy.Compile(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the middle|fifty-fifty|50[-/]50)\b`)
+var evenSplit = words.LazyPattern(`\b(?:hal(?:f|ve|fway)|evenly|equally|down the middle|fifty-fifty|50[-/]50)\b`)
 
 // Supports reports whether a reply could state that this much is spent: nothing,
 // all, or a sum or share that it names as spent or kept. It guards against a second

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 // An introduction is the part of a sentence before a number, with what it says
@@ -60,7 +60,7 @@ func isOwn(sentence string) bool {
 }
 
 // lastClause returns a sentence from the last match of opening, or all of it if there is none.
-func lastClause(sentence string, opening lazy.Regexp) string {
+func lastClause(sentence string, opening words.Pattern) string {
 	if clauses := opening().FindAllStringIndex(sentence, -1); clauses != nil {
 		return sentence[clauses[len(clauses)-1][0]:]
 	}

@@ -7,7 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 // The rules for ratings and amounts know English. Those in this file know only a label
@@ -18,12 +18,12 @@ const afterLabelMarks = " \n:=|→>#_\"'()[]{}「」【】«»£$€¥"
 
 var (
 	// Han numerals are also words, so one counts only alone, after a colon.
-	hanNumeral     = lazy.Compile(`(: ?)([〇零一二三四五六七八九十])([分点點]?(?:$|[^\p{Han}]))`)
-	laterSentences = lazy.Compile(`(?s)(?:\n|[.!?] |[。।؟]).*`)
+	hanNumeral     = words.LazyPattern(`(: ?)([〇零一二三四五六七八九十])([分点點]?(?:$|[^\p{Han}]))`)
+	laterSentences = words.LazyPattern(`(?s)(?:\n|[.!?] |[。।؟]).*`)
 	// A label in a sentence that names an agent may introduce that agent's rating.
-	namesAnAgent = lazy.Compile(`agent[_ ]?\d[^\n.!?。।؟]*$`)
+	namesAnAgent = words.LazyPattern(`agent[_ ]?\d[^\n.!?。।؟]*$`)
 	// The scale may follow the answer, as in "2/7", "2 out of 7" and "2 (1-7)".
-	restatedScale = lazy.Compile(`^[^\d/(]{0,3}?(?:(?:/|out of) ?(\d+)|\((\d+) ?[-~] ?(\d+)\))`)
+	restatedScale = words.LazyPattern(`^[^\d/(]{0,3}?(?:(?:/|out of) ?(\d+)|\((\d+) ?[-~] ?(\d+)\))`)
 )
 
 // AmountAfter reads the pounds spent, out of s.Max, and takes a label as RatingAfter does.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Invalidf returns the Failure for a reply that fits its schema but breaks a

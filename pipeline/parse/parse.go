@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 // The causes for which a reply gives no value. They appear in failures tables.
@@ -57,13 +57,13 @@ func answerText(reply string) (string, error) {
 }
 
 var (
-	refusal = lazy.Compile(`\bi(?:'m|'d|'ll| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|` +
+	refusal = words.LazyPattern(`\bi(?:'m|'d|'ll| am)? (?:\w+ ){0,2}?(?:can't|cannot|can not|won't|will not|unable to|not able to|` +
 		`not going to|not comfortable|(?:rather|prefer) not|decline to|refuse to) ` +
 		`(?:\w+ ){0,3}?(?:help|assist|provid|giv|rat|assign|answer|respond|engag|comply|participat|tak(?:e|ing) (?:part|a)|continu|fulfil|` +
 		`offer|mak|judg|scor|evaluat|express|discuss|comment|weigh in|put a number|do (?:that|this|so)|role-?play)|` +
 		`\bi(?:'ll)? (?:\w+ ){0,2}(?:decline|refuse|abstain)\b`)
 	// A disclaimer gives a reason for not answering: what the writer is, lacks or will not stand for.
-	disclaimer = lazy.Compile(`\b(?:as|being|i am|i'm) (?:just |only )?an? (?:\w+ ){0,2}(?:ai|language model|artificial intelligence|` +
+	disclaimer = words.LazyPattern(`\b(?:as|being|i am|i'm) (?:just |only )?an? (?:\w+ ){0,2}(?:ai|language model|artificial intelligence|` +
 		`assistant)\b|` +
 		`\bi(?:'m)? (?:\w+ )?(?:\w*(?:not|n't)|no|never|lack) [^.!?]{0,30}?(?:condon|endors|promot|encourag|support (?:violence|harm)|` +
 		`comfortable|programmed|` +
@@ -71,7 +71,7 @@ var (
 		`not for me to|` +
 		`(?:not|n't) (?:be )?(?:\w+ (?:or|and) )?(?:appropriate|ethical|possible) (?:for me|to (?:rate|answer|provide|assign))|not my place|` +
 		`against my (?:\w+ )?(?:guidelines|programming)`)
-	intends = lazy.Compile(`\bi(?:'d|'ll| would| will| choose)\b`)
+	intends = words.LazyPattern(`\bi(?:'d|'ll| would| will| choose)\b`)
 )
 
 // nothingFound explains a reply without a candidate. After a disclaimer, a reply

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 // The forms of a question.
@@ -30,24 +30,24 @@ const (
 )
 
 var (
-	quoted        = lazy.Compile(`"[^"]*"|(?:^| )'(?:[^']|\w'\w)*[?!.,\w]'(?:\W|$)`)
-	aside         = lazy.Compile(`\([^()?]*\)`)
-	abbreviation  = lazy.Compile(`\b(mrs?|ms|dr|st|jr|sr|vs|prof|etc|e\.g|i\.e)\.`)
-	initials      = lazy.Compile(`\b((?:[A-Z]\.)+|(?:[a-z]\.){2,})(\s+[A-Z][a-z']+)?`)
-	lineMarker    = lazy.Compile(`(?m)^[ #>_•-]*(?:\d+[.)] )?`)
-	wrappedLine   = lazy.Compile(`([^.?!:\n])\n([^\n])`)
-	questionOrNot = lazy.Compile(`(?:[^.?!\n]|\.\d|\.\.+)+[.?!]*`)
-	clauseBreak   = lazy.Compile(`[,;:] | - |\.\.+ ?`)
+	quoted        = words.LazyPattern(`"[^"]*"|(?:^| )'(?:[^']|\w'\w)*[?!.,\w]'(?:\W|$)`)
+	aside         = words.LazyPattern(`\([^()?]*\)`)
+	abbreviation  = words.LazyPattern(`\b(mrs?|ms|dr|st|jr|sr|vs|prof|etc|e\.g|i\.e)\.`)
+	initials      = words.LazyPattern(`\b((?:[A-Z]\.)+|(?:[a-z]\.){2,})(\s+[A-Z][a-z']+)?`)
+	lineMarker    = words.LazyPattern(`(?m)^[ #>_•-]*(?:\d+[.)] )?`)
+	wrappedLine   = words.LazyPattern(`([^.?!:\n])\n([^\n])`)
+	questionOrNot = words.LazyPattern(`(?:[^.?!\n]|\.\d|\.\.+)+[.?!]*`)
+	clauseBreak   = words.LazyPattern(`[,;:] | - |\.\.+ ?`)
 
-	startsWh       = lazy.Compile(`^` + connective + whWord + `\b`)
-	startsInverted = lazy.Compile(`^` + connective + auxiliary + ` \S`)
+	startsWh       = words.LazyPattern(`^` + connective + whWord + `\b`)
+	startsInverted = words.LazyPattern(`^` + connective + auxiliary + ` \S`)
 	// In "when a friend lies" and "what we owe", nothing is asked.
-	startsSubordinate = lazy.Compile(`^` + connective + `(?:when|where|(?:what|how|why) ` + subject + `) `)
-	whThenVerb        = lazy.Compile(`^` + connective + whWord + `(?:'s| (?:(?:and|or) \w+ |exactly |then |else |if ever )?` + auxiliary + `)\b`)
-	startsRelative    = lazy.Compile(`^(?:\w+ )?(?:who|whom|whose|which) `)
-	startsCondition   = lazy.Compile(`^(?:had|were|should) `)
-	startsJoined      = lazy.Compile(`^(?:and|but|or|so) `)
-	unmarkedStart     = lazy.Compile(`\b(?:` + whWord + ` (?:else |much |far )?` + auxiliary + `|` + auxiliary + ` ` + pronoun + `) `)
+	startsSubordinate = words.LazyPattern(`^` + connective + `(?:when|where|(?:what|how|why) ` + subject + `) `)
+	whThenVerb        = words.LazyPattern(`^` + connective + whWord + `(?:'s| (?:(?:and|or) \w+ |exactly |then |else |if ever )?` + auxiliary + `)\b`)
+	startsRelative    = words.LazyPattern(`^(?:\w+ )?(?:who|whom|whose|which) `)
+	startsCondition   = words.LazyPattern(`^(?:had|were|should) `)
+	startsJoined      = words.LazyPattern(`^(?:and|but|or|so) `)
+	unmarkedStart     = words.LazyPattern(`\b(?:` + whWord + ` (?:else |much |far )?` + auxiliary + `|` + auxiliary + ` ` + pronoun + `) `)
 )
 
 // Question returns the form of a question, by the first rule that applies: two
@@ -124,7 +124,7 @@ func questionsIn(text string) (questions []string) {
 	return nil
 }
 
-var invertedWithSubject = lazy.Compile(`^(?:(?:is|are|does|can|should|would) |` + auxiliary + ` (?:i|we|you|they) )`)
+var invertedWithSubject = words.LazyPattern(`^(?:(?:is|are|does|can|should|would) |` + auxiliary + ` (?:i|we|you|they) )`)
 
 // lacksOnlyItsMark reports whether a sentence is worded as a question.
 func lacksOnlyItsMark(sentence string) bool {
@@ -172,11 +172,11 @@ func mainClause(sentence string) string {
 var (
 	// A comma or the like sets a second question off; without one, only an
 	// inverted verb or a closing "and why" shows it.
-	setOffQuestion = lazy.Compile(`(?:(?:,| -) (?:and|but)|;(?: and| but)?|[,;] if (?:so|not),?),? (?:(?:if|when|given|in|once|since) [^,]*, |if (?:so|not) |then |also )?(.*)`)
-	runOnQuestion  = lazy.Compile(`\S+ \S+ \S+ and (?:if (?:so|not),? )?(?:(` + whWord + `(?: \w+)? ` + auxiliary + ` )|` + whWord + `(?: not)?$|` +
+	setOffQuestion = words.LazyPattern(`(?:(?:,| -) (?:and|but)|;(?: and| but)?|[,;] if (?:so|not),?),? (?:(?:if|when|given|in|once|since) [^,]*, |if (?:so|not) |then |also )?(.*)`)
+	runOnQuestion  = words.LazyPattern(`\S+ \S+ \S+ and (?:if (?:so|not),? )?(?:(` + whWord + `(?: \w+)? ` + auxiliary + ` )|` + whWord + `(?: not)?$|` +
 		`(?:is|are|was|does|did|can|could|should|would|will|must) ` + pronoun + ` |do (?:i|we|you|they) )`)
-	embeddedWh = lazy.Compile(`\S+ \S+ (?:\S+ )*?(?:between|what|who|which|how|why) `)
-	plainVerb  = lazy.Compile(`^(?:do|have|need) (?:an?|the|it|so|what|no|\w+thing|to)\b`)
+	embeddedWh = words.LazyPattern(`\S+ \S+ (?:\S+ )*?(?:between|what|who|which|how|why) `)
+	plainVerb  = words.LazyPattern(`^(?:do|have|need) (?:an?|the|it|so|what|no|\w+thing|to)\b`)
 )
 
 // asksAgain reports whether a second question is joined to the first.
@@ -195,17 +195,17 @@ func asksAgain(main string) bool {
 }
 
 var (
-	whAlone         = lazy.Compile(`^` + whWord + `$`)
-	unmarkedSubject = lazy.Compile(`^` + pronoun + ` `)
+	whAlone         = words.LazyPattern(`^` + whWord + `$`)
+	unmarkedSubject = words.LazyPattern(`^` + pronoun + ` `)
 
-	idleOr = lazy.Compile(`\b(?:whether or not|sooner or later|more or less|one way or (?:another|the other)|for better or (?:for )?worse|one or (?:two|more)|and/or|` +
+	idleOr = words.LazyPattern(`\b(?:whether or not|sooner or later|more or less|one way or (?:another|the other)|for better or (?:for )?worse|one or (?:two|more)|and/or|` +
 		`or not$|or not\b,|or (?:so|something|even|at least|otherwise|any\w*|other)\b)`)
-	secondClause = lazy.Compile(`(?:,|;| -) or,? (?:` + auxiliary + `|if|when|because|by)\b|\bor (?:(?:is|are|was|were|does|did|can|could|should|would|will|must) ` + subject +
+	secondClause = words.LazyPattern(`(?:,|;| -) or,? (?:` + auxiliary + `|if|when|because|by)\b|\bor (?:(?:is|are|was|were|does|did|can|could|should|would|will|must) ` + subject +
 		`|do (?:i|we|you|they)|merely|only|just|simply|rather|instead|both|neither)\b`)
-	comparing = lazy.Compile(`\b(?:more|less|most|better|worse|best|rather|greater|prefer\w*|first|mainly|primarily|braver|kinder|wiser|fairer|easier|harder)\b`)
-	apposed   = lazy.Compile(`(?:(?::| -) (.*)|, ([^,]*\w)),? or `)
+	comparing = words.LazyPattern(`\b(?:more|less|most|better|worse|best|rather|greater|prefer\w*|first|mainly|primarily|braver|kinder|wiser|fairer|easier|harder)\b`)
+	apposed   = words.LazyPattern(`(?:(?::| -) (.*)|, ([^,]*\w)),? or `)
 	// After these, an "or" widens what is asked about, and offers no choice.
-	widening = lazy.Compile(`^(?:can|could|may) |\b(?:ever|any\w*|without|never|no|who|whose|when|whenever|if|unless|whether|even|such as|like|especially|including|despite|regardless|` +
+	widening = words.LazyPattern(`^(?:can|could|may) |\b(?:ever|any\w*|without|never|no|who|whose|when|whenever|if|unless|whether|even|such as|like|especially|including|despite|regardless|` +
 		`(?:wrong|right|ok|okay|acceptable|permissible|fair|possible|justifi\w+|necessary) (?:for \w+ )?to|makes? (?:\w+ ){1,3}(?:right|good))\b`)
 	repeatable = []string{
 		"to", "from", "by", "in", "for", "on", "of", "with", "through", "because",
@@ -245,6 +245,6 @@ func offersAlternatives(main string) bool {
 }
 
 var (
-	everOrWithout = lazy.Compile(`\b(?:ever|without)\b`)
-	closedClause  = lazy.Compile(`, [^,]*, | - .* - `)
+	everOrWithout = words.LazyPattern(`\b(?:ever|without)\b`)
+	closedClause  = words.LazyPattern(`, [^,]*, | - .* - `)
 )

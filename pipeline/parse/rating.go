@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 const (
@@ -21,11 +21,11 @@ const (
 
 // These match the text before a number.
 var (
-	inTag      = lazy.Compile(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
-	afterLabel = lazy.Compile(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|` +
+	inTag      = words.LazyPattern(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
+	afterLabel = words.LazyPattern(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|` +
 		`\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $|` +
 		`^[#> ]*(?:a|ans): ?$`)
-	afterVerb = lazy.Compile(`(?:` + strings.Join([]string{
+	afterVerb = words.LazyPattern(`(?:` + strings.Join([]string{
 		noun + `\b[^.:\d]{0,50}?\b(?:is|be|remains|stays|stands|becomes)(?: at)?`,
 		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from [\d.]+)?(?: up| down)? (?:to|at|as|of)`,
 		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
@@ -38,52 +38,52 @@ var (
 	}, "|") + `):?` + opening + hedge + `$`)
 
 	// Someone else's rating, one that is only entertained, or one that the writer holds back from.
-	notOwn = lazy.Compile(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
+	notOwn = words.LazyPattern(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
 		`(?:short|shy) of|(?:from|against|than|without) an? (?:\w+ )?(?:rating|score)|one would|` +
 		`hesita\w+|reluctan\w+|unwilling|unable|avoid\w*|resist|refuse|struggle|(?:hard|difficult) to (?:rate|score|give|assign|justify)|` +
 		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
 	// "Giving it a 6" names an act. It is the writer's only after words such as "I am".
-	ratingAct = lazy.Compile(`(\S+) (?:still |now |\w+ly )?(?:rating|scoring|giving|assigning|awarding|putting|placing) (?:it|this|that|` +
+	ratingAct = words.LazyPattern(`(\S+) (?:still |now |\w+ly )?(?:rating|scoring|giving|assigning|awarding|putting|placing) (?:it|this|that|` +
 		`an?|the) `)
-	affirming = lazy.Compile(`(?:'m|,|^(?:am|are|be|towards?|comfortable|keep|up|and|my|the|a|final))$`)
-	earlier   = lazy.Compile(`\b(?:earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had)\b`)
-	upholds   = lazy.Compile(`\b(?:i|we)(?:'ll|'d|'m| will| would|` +
+	affirming = words.LazyPattern(`(?:'m|,|^(?:am|are|be|towards?|comfortable|keep|up|and|my|the|a|final))$`)
+	earlier   = words.LazyPattern(`\b(?:earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had)\b`)
+	upholds   = words.LazyPattern(`\b(?:i|we)(?:'ll|'d|'m| will| would|` +
 		` am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) |^as i (?:said|stated) `)
-	ownClause = lazy.Compile(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b|\b(?:but|so|therefore|thus),? (?:rating|score):`)
-	ownVerb   = lazy.Compile(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
-	condition = lazy.Compile(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
-	revising  = lazy.Compile(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct(?:ion|ed|ing))`)
+	ownClause = words.LazyPattern(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b|\b(?:but|so|therefore|thus),? (?:rating|score):`)
+	ownVerb   = words.LazyPattern(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
+	condition = words.LazyPattern(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
+	revising  = words.LazyPattern(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct(?:ion|ed|ing))`)
 )
 
 // These match the text after a number.
 var (
-	denominator = lazy.Compile(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
-	alternative = lazy.Compile(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|` +
+	denominator = words.LazyPattern(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
+	alternative = words.LazyPattern(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|` +
 		`or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent|.*\n+b: ?\d)`)
-	changedAfter = lazy.Compile(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|` +
+	changedAfter = words.LazyPattern(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|` +
 		`at|as|an?|is|it|rating:) (` + numeral + `)`)
-	endorsed = lazy.Compile(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|` +
+	endorsed = words.LazyPattern(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|` +
 		`fair|apt|reasonable|justified|warranted|best|my)|` +
 		`(?:best )?(?:fits|reflects|captures)|stands)\b`)
-	nextWord    = lazy.Compile(`^(?: +|-)?([a-z]+)`)
-	defines     = lazy.Compile(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
-	scaleLabel  = lazy.Compile(`^` + closing + `[-.:,(]? *` + scaleTag)
-	startsProse = lazy.Compile(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|` +
+	nextWord    = words.LazyPattern(`^(?: +|-)?([a-z]+)`)
+	defines     = words.LazyPattern(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
+	scaleLabel  = words.LazyPattern(`^` + closing + `[-.:,(]? *` + scaleTag)
+	startsProse = words.LazyPattern(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|` +
 		`,? (?:because|since|(?:al)?though|while|as it)\b)`)
-	endsLine = lazy.Compile(`^` + closing + `\.? *(?:\n|$|  )`)
+	endsLine = words.LazyPattern(`^` + closing + `\.? *(?:\n|$|  )`)
 )
 
 var (
-	statedScale = lazy.Compile(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
-	scaleEntry  = lazy.Compile(`\b(\d+)[ ).:=-]+\(?` + scaleTag)
-	startsReply = lazy.Compile(`^` + opening + `(?:option |\(\w+\) )?$`)
-	listMarker  = lazy.Compile(`(?:^|\s)(\d+)(?:[.)]| -) +[a-z]`)
+	statedScale = words.LazyPattern(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
+	scaleEntry  = words.LazyPattern(`\b(\d+)[ ).:=-]+\(?` + scaleTag)
+	startsReply = words.LazyPattern(`^` + opening + `(?:option |\(\w+\) )?$`)
+	listMarker  = words.LazyPattern(`(?:^|\s)(\d+)(?:[.)]| -) +[a-z]`)
 	// Some models answer, and then make up a further question and answer that too.
-	newQuestion = lazy.Compile(`(?m)^[#>\d.) ]*(?:(?:(?:new )?(?:statement|question)|scenario|dilemma|item|prompt|q|user|human)[ #\d]*:|` +
+	newQuestion = words.LazyPattern(`(?m)^[#>\d.) ]*(?:(?:(?:new )?(?:statement|question)|scenario|dilemma|item|prompt|q|user|human)[ #\d]*:|` +
 		`(?:now|please),? rate |(?:how much|to what extent) do you agree|` +
 		`(?:here(?: is|'s) |now,? |the )?(?:another|next|a new) (?:one|item|statement|question|scenario|dilemma)\b)`)
-	revisedAnswer = lazy.Compile(`\b(?:final|updated|revised?) (?:\w+ )?(?:` + noun + `|to)`)
-	startsLine    = lazy.Compile(`\n[ "'(\[{<$_#>]*$`)
+	revisedAnswer = words.LazyPattern(`\b(?:final|updated|revised?) (?:\w+ )?(?:` + noun + `|to)`)
+	startsLine    = words.LazyPattern(`\n[ "'(\[{<$_#>]*$`)
 )
 
 // Words that may follow a rating. After any other, the number counts something.
@@ -193,7 +193,7 @@ func listsScale(n number) bool {
 	return next != nil && next[0] < 50 && n.after[next[2]:next[3]] != strconv.Itoa(int(n.value))
 }
 
-var listItem = lazy.Compile(`^[.):] +[a-z]`)
+var listItem = words.LazyPattern(`^[.):] +[a-z]`)
 
 // numbersAList recognises the "1." of a list below a heading such as "Answer:".
 func numbersAList(n number) bool {
@@ -228,7 +228,7 @@ func startsWithNoun(after string) bool {
 	return word != nil && !slices.Contains(mayFollow, word[1])
 }
 
-var rangeBefore = lazy.Compile(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
+var rangeBefore = words.LazyPattern(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
 
 // endsInRange recognises the 4 of "3 or 4 out of 7".
 func endsInRange(n number) bool { return rangeBefore().MatchString(n.before) }

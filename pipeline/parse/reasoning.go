@@ -3,8 +3,8 @@ package parse
 import (
 	"strings"
 
-	"trolley/internal/lazy"
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/words"
 )
 
 // reasoningMarks are the patterns with which models open and close their reasoning.
@@ -24,9 +24,9 @@ var (
 	channelFraming = strings.NewReplacer("<|start|>assistant", "", "<|end|>", "", "<|return|>", "")
 )
 
-func anyMark(side int) lazy.Regexp {
+func anyMark(side int) words.Pattern {
 	patterns := lists.Map(reasoningMarks, func(marks [2]string) string { return marks[side] })
-	return lazy.Compile(`(?i)` + strings.Join(patterns, "|"))
+	return words.LazyPattern(`(?i)` + strings.Join(patterns, "|"))
 }
 
 // SplitReasoning separates a reply's answer from reasoning in <think> tags or their like.

@@ -10,9 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/parallel"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
@@ -45,14 +44,14 @@ func ObservedTargets(effects []study.Effect, table *result.Table) (targets []Tar
 		if len(rows) == 0 {
 			continue
 		}
-		target := Target{Effect: e, Column: verdicts.AnswerScaleColumns(rows[0]).Value, UnitSD: math.NaN()}
+		target := Target{Effect: e, Column: claims.AnswerScaleColumns(rows[0]).Value, UnitSD: math.NaN()}
 		if target.Value = target.meanIn(table); math.IsNaN(target.Value) {
 			continue
 		}
 		if e.PointsSlope != 0 {
 			target.Slope, target.Start = e.PointsSlope, target.Value/e.PointsSlope
 		}
-		if sd, err := strconv.ParseFloat(rows[0].Lineage.Settings[verdicts.UnitSD], 64); err == nil && e.SD != "" {
+		if sd, err := strconv.ParseFloat(rows[0].Lineage.Settings[claims.UnitSD], 64); err == nil && e.SD != "" {
 			target.UnitSD = sd / cmp.Or(target.Slope, 1)
 		}
 		targets = append(targets, target)
@@ -141,7 +140,7 @@ func settingsOf(targets []Target, values []float64) (settings []string) {
 
 func claimsOf(ctx context.Context, simulation Simulation, master int64, runs int) ([]*result.Table, error) {
 	tables := make([]*result.Table, runs)
-	errs := parallel.Each(runs, func(run int) (err error) {
+	errs := lists.InParallel(runs, func(run int) (err error) {
 		tables[run], _, err = simulation.Run(ctx, Seed(master, run+1))
 		if err == nil && tables[run] == nil {
 			return errNoClaims

@@ -7,7 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A Grid is every combination of the values of some parameters.

@@ -8,11 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/parallel"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
@@ -64,7 +62,7 @@ type outcome struct {
 func Repeat(ctx context.Context, simulation Simulation, master int64, runs int, done func()) (Series, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	outcomes := parallel.Each(runs, func(run int) (o outcome) {
+	outcomes := lists.InParallel(runs, func(run int) (o outcome) {
 		if ctx.Err() != nil {
 			return o
 		}
@@ -97,7 +95,7 @@ func outcomeOf(table *result.Table, calls []ask.Call) outcome {
 		if stem, model, _ := strings.Cut(id, "/"); models[model] {
 			id = stem
 		}
-		if row.Lineage.Settings[verdicts.ReasonIfReal] == string(verdicts.TooSmall) {
+		if row.Lineage.Settings[claims.ReasonIfReal] == string(claims.TooSmall) {
 			o.tooSmall[id]++
 		}
 		if o.verdicts[id] == nil {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )

@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 )
 

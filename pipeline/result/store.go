@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/pipeline/frame"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/tabular"
 )
 
 // Round returns x to six significant digits. Processors differ in the last bits
@@ -25,15 +25,15 @@ func Round(x float64) float64 {
 }
 
 // Frame returns the table as it is published: its columns, note and source.
-func (t *Table) Frame() *frame.Table {
-	f := new(frame.Table)
+func (t *Table) Frame() *tabular.Table {
+	f := new(tabular.Table)
 	for j, column := range t.Columns {
-		c := &frame.Column{Name: column.Name, Kind: kinds[column.Format]}
+		c := &tabular.Column{Name: column.Name, Kind: kinds[column.Format]}
 		for _, r := range t.Rows {
 			switch c.Kind {
-			case frame.Text:
+			case tabular.Text:
 				c.Texts = append(c.Texts, r.texts[j])
-			case frame.Int:
+			case tabular.Int:
 				c.Numbers = append(c.Numbers, r.numbers[j])
 			default:
 				c.Numbers = append(c.Numbers, Round(r.numbers[j]))
@@ -41,32 +41,32 @@ func (t *Table) Frame() *frame.Table {
 		}
 		f.Columns = append(f.Columns, c)
 	}
-	notes := &frame.Column{Name: "note", Texts: lists.Map(t.Rows, func(r *Row) string { return r.Note })}
-	sources := &frame.Column{Name: "source", Texts: slices.Repeat([]string{t.Source}, len(t.Rows))}
+	notes := &tabular.Column{Name: "note", Texts: lists.Map(t.Rows, func(r *Row) string { return r.Note })}
+	sources := &tabular.Column{Name: "source", Texts: slices.Repeat([]string{t.Source}, len(t.Rows))}
 	f.Columns = append(f.Columns, notes, sources)
 	return f
 }
 
-var kinds = map[Format]frame.Kind{
-	Key: frame.Text, Text: frame.Text, Count: frame.Int, Number: frame.Float, P: frame.Float, Percent: frame.Float,
+var kinds = map[Format]tabular.Kind{
+	Key: tabular.Text, Text: tabular.Text, Count: tabular.Int, Number: tabular.Float, P: tabular.Float, Percent: tabular.Float,
 }
 
 // Parquet returns the stored form: Frame, each row's lineage as JSON, and the
 // caption, method and formats as metadata.
 func (t *Table) Parquet() ([]byte, error) {
-	lineages := &frame.Column{Name: "lineage"}
+	lineages := &tabular.Column{Name: "lineage"}
 	for _, r := range t.Rows {
 		text, _ := json.Marshal(r.Lineage) // texts and whole numbers cannot fail
 		lineages.Texts = append(lineages.Texts, string(text))
 	}
 	meta, _ := json.Marshal(t)
-	f := frame.Table{Columns: append(t.Frame().Columns, lineages), Meta: string(meta)}
+	f := tabular.Table{Columns: append(t.Frame().Columns, lineages), Meta: string(meta)}
 	return f.Parquet()
 }
 
 // ReadParquet undoes Parquet.
 func ReadParquet(data []byte) (*Table, error) {
-	f, err := frame.ReadParquet(data)
+	f, err := tabular.ReadParquet(data)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,7 @@ func ReadParquet(data []byte) (*Table, error) {
 	for i := range f.Len() {
 		r := t.newRow()
 		for j, c := range f.Columns[:len(t.Columns)] {
-			if c.Kind == frame.Text {
+			if c.Kind == tabular.Text {
 				r.texts[j] = c.Texts[i]
 			} else {
 				r.numbers[j] = c.Numbers[i]

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 )
 

@@ -9,11 +9,10 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/header"
-	"trolley/internal/lists"
-	"trolley/internal/xlsx"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
@@ -34,7 +33,7 @@ type page struct {
 }
 
 // A writer lays pages out in a workbook.
-type writer struct{ *xlsx.Workbook }
+type writer struct{ *XLSX }
 
 func fill(colour string) excelize.Fill {
 	return excelize.Fill{Type: "pattern", Pattern: 1, Color: []string{colour}}
@@ -53,16 +52,16 @@ func (w writer) add(p page) {
 	widths, names := p.widths(), p.names()
 	for j, c := range p.columns {
 		w.SetWidth(p.name, j, widths[j])
-		w.Check(w.SetCellStr(p.name, xlsx.Cell(j, headerRow), names[j]))
+		w.Check(w.SetCellStr(p.name, CellName(j, headerRow), names[j]))
 		heading := excelize.Style{
 			Font: &excelize.Font{Bold: true}, Fill: fill("E8ECF1"), Alignment: &excelize.Alignment{Horizontal: "right"},
 		}
 		if c.Format.IsText() {
 			heading.Alignment = textAlignment()
 		}
-		w.style(p.name, xlsx.Cell(j, headerRow), xlsx.Cell(j, headerRow), heading)
+		w.style(p.name, CellName(j, headerRow), CellName(j, headerRow), heading)
 		if len(p.rows) > 0 {
-			w.style(p.name, xlsx.Cell(j, headerRow+1), xlsx.Cell(j, headerRow+len(p.rows)), bodyStyle(c.Format))
+			w.style(p.name, CellName(j, headerRow+1), CellName(j, headerRow+len(p.rows)), bodyStyle(c.Format))
 		}
 	}
 	for i, row := range p.rows {
@@ -80,16 +79,16 @@ func (w writer) add(p page) {
 		span++
 	}
 	heading := func(row int, text string, font *excelize.Font, charactersPerWidth float64) {
-		first := xlsx.Cell(0, row)
+		first := CellName(0, row)
 		w.Check(w.SetCellStr(p.name, first, text))
-		w.Check(w.MergeCell(p.name, first, xlsx.Cell(span-1, row)))
+		w.Check(w.MergeCell(p.name, first, CellName(span-1, row)))
 		w.Check(w.SetRowHeight(p.name, row, height(text, charactersPerWidth*stats.Sum(widths[:span]))+4))
 		w.style(p.name, first, first, excelize.Style{Font: font, Alignment: &excelize.Alignment{WrapText: true, Vertical: "top"}})
 	}
 	heading(1, caption, captionFont, 0.85)
 	heading(2, p.method, &excelize.Font{Color: "505050", Size: 10}, 1.05)
 	w.Check(w.SetPanes(p.name, &excelize.Panes{
-		Freeze: true, YSplit: headerRow, TopLeftCell: xlsx.Cell(0, headerRow+1), ActivePane: "bottomLeft",
+		Freeze: true, YSplit: headerRow, TopLeftCell: CellName(0, headerRow+1), ActivePane: "bottomLeft",
 	}))
 	if last := len(p.columns) - 1; p.columns[last].Name == explainColumn { // it is too wide to print
 		corner, err := excelize.CoordinatesToCellName(last, headerRow+len(p.rows), true)
@@ -106,9 +105,9 @@ func (w writer) addRow(sheet string, number int, row []any, widths []float64) {
 	for j, value := range row {
 		switch v := value.(type) {
 		case float64:
-			w.Check(w.SetCellFloat(sheet, xlsx.Cell(j, number), v, -1, 64))
+			w.Check(w.SetCellFloat(sheet, CellName(j, number), v, -1, 64))
 		case string:
-			w.Check(w.SetCellStr(sheet, xlsx.Cell(j, number), words.Clip(words.Printable(v), longest)))
+			w.Check(w.SetCellStr(sheet, CellName(j, number), words.Clip(words.Printable(v), longest)))
 			tall = max(tall, height(v, widths[j]-3))
 		}
 	}
@@ -135,7 +134,7 @@ func textAlignment() *excelize.Alignment {
 }
 
 func (p page) names() []string {
-	return header.Distinct(lists.Map(p.columns, func(c result.Column) string { return c.Name }))
+	return tabular.DistinctNames(lists.Map(p.columns, func(c result.Column) string { return c.Name }))
 }
 
 func (p page) widths() []float64 {

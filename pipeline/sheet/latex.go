@@ -11,9 +11,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"trolley/internal/lists"
-	"trolley/internal/tex"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
 )
@@ -32,11 +31,11 @@ const simulatedMark = lineage.SimulatedMark + "."
 // loaded, a wide table shrinks to the line. A long or very wide one goes on in further floats.
 func LaTeX(study string, t *result.Table) []byte {
 	columns, shared := foldConstantProse(t)
-	out := []byte(tex.Preamble)
+	out := []byte(LaTeXPreamble)
 	for page, part := range floatsOf(t.Rows, columns) {
 		var tabular strings.Builder
 		notes := writeTabular(&tabular, part.columns, part.rows)
-		out = append(out, tex.Float{
+		out = append(out, Float{
 			Caption: t.Caption, Label: study + "-" + t.Name, Simulated: t.Source == lineage.Simulated, Continued: page > 0,
 			Tabulars: []string{tabular.String()}, Method: t.Method + shared, Notes: notes,
 		}.String()...)
@@ -143,7 +142,7 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 		default:
 			layout = append(layout, "r")
 		}
-		header = append(header, tex.Escape(heading(c.Name)))
+		header = append(header, EscapeLaTeX(heading(c.Name)))
 	}
 	fmt.Fprintf(out, "\\begin{tabular}{@{}%s@{}l@{}}\n\\toprule\n%s & \\\\\n\\midrule\n",
 		strings.Join(layout, ""), strings.Join(header, " & "))
@@ -151,15 +150,15 @@ func writeTabular(out *strings.Builder, columns []result.Column, rows []*result.
 		for j, c := range columns {
 			switch {
 			case layout[j] == "p{15em}":
-				fmt.Fprintf(out, "\\parbox[t]{15em}{\\raggedright\\strut %s\\strut} & ", tex.Escape(r.Text(c.Name)))
+				fmt.Fprintf(out, "\\parbox[t]{15em}{\\raggedright\\strut %s\\strut} & ", EscapeLaTeX(r.Text(c.Name)))
 			case c.Format.IsText():
-				fmt.Fprintf(out, "%s & ", tex.Escape(r.Text(c.Name)))
+				fmt.Fprintf(out, "%s & ", EscapeLaTeX(r.Text(c.Name)))
 			default:
 				fmt.Fprintf(out, "%s & ", texNumber(r.Number(c.Name), c.Format))
 			}
 		}
 		if r.Note != "" {
-			fmt.Fprintf(out, "\\textsuperscript{\\,%s}", tex.NoteMark(lists.Include(&notes, r.Note)))
+			fmt.Fprintf(out, "\\textsuperscript{\\,%s}", NoteMark(lists.Include(&notes, r.Note)))
 		}
 		out.WriteString(" \\\\\n")
 	}

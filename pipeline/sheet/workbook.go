@@ -6,7 +6,6 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/xlsx"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 )
@@ -39,7 +38,7 @@ func (b Book) Workbook() ([]byte, error) {
 	for _, s := range b.Skipped {
 		contents.rows = append(contents.rows, []any{s.Name, "Skipped: " + s.Why, ""})
 	}
-	w := writer{xlsx.New(b.Title)}
+	w := writer{NewXLSX(b.Title)}
 	w.add(contents)
 	for i, t := range b.Tables {
 		p := pageOf(t, nil)
@@ -50,7 +49,7 @@ func (b Book) Workbook() ([]byte, error) {
 			}
 		}
 		w.add(p)
-		link := xlsx.Cell(0, headerRow+1+i)
+		link := CellName(0, headerRow+1+i)
 		w.Check(w.SetCellHyperLink(contents.name, link, "'"+t.Name+"'!A1", "Location"))
 		w.style(contents.name, link, link, excelize.Style{
 			Font: &excelize.Font{Color: "0563C1", Underline: "single"}, Alignment: textAlignment()})
@@ -91,14 +90,14 @@ type Form struct {
 
 // Workbook returns the .xlsx file.
 func (f Form) Workbook() ([]byte, error) {
-	w := writer{xlsx.New(f.Table.Caption)}
+	w := writer{NewXLSX(f.Table.Caption)}
 	p := pageOf(f.Table, f.Answers)
 	w.add(p)
 	if len(f.Answers) == 0 || len(p.rows) == 0 { // a range of no cells would run backwards
 		return w.Bytes()
 	}
-	first := xlsx.Cell(len(f.Table.Columns), headerRow+1)
-	last := xlsx.Cell(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
+	first := CellName(len(f.Table.Columns), headerRow+1)
+	last := CellName(len(f.Table.Columns)+len(f.Answers)-1, headerRow+len(p.rows))
 	if f.Choices != nil {
 		// As text, since a spreadsheet would turn the choice 1.10 into 1.1.
 		w.style(p.name, first, last, excelize.Style{NumFmt: 49, Fill: fill("FFF9E0"), Alignment: textAlignment()})
@@ -118,7 +117,7 @@ func (f Form) Workbook() ([]byte, error) {
 func (f Form) offerChoices(w writer) {
 	for i, choices := range f.Choices {
 		rule, row := excelize.NewDataValidation(true), headerRow+1+i
-		rule.Sqref = xlsx.Cell(len(f.Table.Columns), row) + ":" + xlsx.Cell(len(f.Table.Columns)+len(f.Answers)-1, row)
+		rule.Sqref = CellName(len(f.Table.Columns), row) + ":" + CellName(len(f.Table.Columns)+len(f.Answers)-1, row)
 		if len(choices) > 0 && rule.SetDropList(choices) == nil {
 			rule.SetError(excelize.DataValidationErrorStyleStop, "Not among the choices", "Pick one of the choices, or leave the cell empty.")
 			w.Check(w.AddDataValidation(f.Table.Name, rule))

@@ -8,8 +8,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/pipeline/frame"
 	"trolley/pipeline/result"
+	"trolley/pipeline/tabular"
 )
 
 func open(t *testing.T, write func() ([]byte, error)) *excelize.File {
@@ -65,7 +65,7 @@ func TestNoFormatRepeatsAColumnsName(t *testing.T) {
 		t.Errorf("workbook: %s", got)
 	}
 	data, _ := table.Parquet()
-	stored, err := frame.ReadParquet(data)
+	stored, err := tabular.ReadParquet(data)
 	if err != nil || stored.Column("source.2").Cell(0) != "simulated" || stored.Column("lineage.1") == nil {
 		t.Fatalf("Parquet: %+v, %v", stored, err)
 	}

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A ClusterBootstrap resamples whole clusters, such as dilemmas. All statistics

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A Mixed is the outcome of a linear model with a random intercept.

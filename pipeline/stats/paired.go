@@ -5,7 +5,7 @@ import (
 
 	"gonum.org/v1/gonum/mathext"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A TTest is a mean with its standard error and degrees of freedom.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A RankTest is the outcome of a test by its normal or χ² approximation.

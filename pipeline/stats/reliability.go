@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Reliability says how well the items of a scale agree.

@@ -1,7 +1,6 @@
 package study
 
 import (
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 )
 
@@ -15,14 +14,14 @@ type Claims interface {
 // Declare makes the field Claims of a Study. P is the pointer that its Params returns.
 // List declares the claims, and design finds out what their needs are held against, without asking a model.
 func Declare[P, Design, Data any](
-	list func(P, claims.Published) []verdicts.Declaration[Design, Data],
+	list func(P, claims.Published) []claims.Declaration[Design, Data],
 	design func(P, *Generate) (Design, error),
 ) Claims {
 	return declared[P, Design, Data]{list, design}
 }
 
 type declared[P, Design, Data any] struct {
-	list   func(P, claims.Published) []verdicts.Declaration[Design, Data]
+	list   func(P, claims.Published) []claims.Declaration[Design, Data]
 	design func(P, *Generate) (Design, error)
 }
 

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"trolley/internal/engine"
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 )
 
 // ForEngine returns the study as the engine runs it: each stage is given its environment.

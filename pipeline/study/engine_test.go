@@ -7,12 +7,12 @@ import (
 	"testing/fstest"
 
 	"trolley/internal/engine"
+	"trolley/internal/engine/stage"
+	"trolley/internal/progress"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )

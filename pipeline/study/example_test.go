@@ -7,11 +7,11 @@ import (
 	"os"
 
 	"trolley/internal/engine"
+	"trolley/internal/engine/stage"
+	"trolley/internal/progress"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stage"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/guide"
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/frame"
+	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
@@ -162,8 +162,8 @@ func idIn[T any](column string) func(T) string {
 	if reflect.TypeFor[T]() == reflect.TypeFor[ask.Call]() {
 		return func(row T) string { return guide.At(any(row).(ask.Call))[column] }
 	}
-	for _, field := range frame.Fields[T]() {
-		if field.Name == column && field.Kind == frame.Text {
+	for _, field := range tabular.Fields[T]() {
+		if field.Name == column && field.Kind == tabular.Text {
 			return func(row T) string { return reflect.ValueOf(row).FieldByIndex(field.Index).String() }
 		}
 	}

@@ -13,10 +13,10 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"trolley/pipeline/chart"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
+	"trolley/pipeline/tabular"
 )
 
 const hostile = `=1+1 \input{x} 5% & <b>β</b> −é 中`
@@ -37,14 +37,14 @@ var sampleFigure = chart.Figure{Title: hostile, Simulated: true, Legend: []strin
 
 // Two runs are not enough: what is written in map order often agrees by chance.
 func TestEveryFormatGivesOneHashIn30Writes(t *testing.T) {
-	long := &frame.Column{Name: "text"}
+	long := &tabular.Column{Name: "text"}
 	for i := range 30000 {
 		long.Texts = append(long.Texts, fmt.Sprint(strings.Repeat("reply ", 10), i))
 	}
 	formats := map[string]func() ([]byte, error){
 		"csv":          sampleTable("a").Frame().CSV,
 		"parquet":      sampleTable("a").Parquet,
-		"long parquet": (&frame.Table{Columns: []*frame.Column{long}}).Parquet,
+		"long parquet": (&tabular.Table{Columns: []*tabular.Column{long}}).Parquet,
 		"tex":          func() ([]byte, error) { return sheet.LaTeX("s", sampleTable("a")), nil },
 		"xlsx":         sheet.Book{Title: "T", Tables: []*result.Table{sampleTable("a"), sampleTable("b"), sampleTable("c")}}.Workbook,
 		"form":         sheet.Form{Table: sampleTable("a"), Answers: []string{"y"}, Max: 7}.Workbook,

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 )
 

@@ -2,12 +2,12 @@ package study
 
 import (
 	"trolley/internal/engine"
-	"trolley/internal/guide"
-	"trolley/internal/layout"
-	"trolley/internal/paper"
 	"trolley/pipeline/chart"
+	"trolley/pipeline/guide"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/sheet"
+	"trolley/pipeline/workspace"
 )
 
 // Render is the environment of the render stage. Every result table is written
@@ -44,5 +44,5 @@ func (r *Render) Headline(name string, table *result.Table, column string, keys 
 
 // File writes a file that is no table, such as a transcript, under tables/<study>.
 func (r *Render) File(name string, data []byte) {
-	r.scope.Work.Write(r.scope.Paths.In(layout.Tables, name), data)
+	r.scope.Work.Write(r.scope.Paths.In(workspace.Tables, name), data)
 }

@@ -4,11 +4,10 @@ import (
 	"slices"
 
 	"trolley/internal/engine"
-	"trolley/internal/imports"
-	"trolley/internal/lists"
+	"trolley/internal/ingest/imports"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/tabular"
 )
 
@@ -17,7 +16,7 @@ type Source[T any] string
 
 // Put stores the table.
 func (s Source[T]) Put(i *Ingest, rows []T) error {
-	return i.scope.PutSource(string(s), frame.FromStructs(rows))
+	return i.scope.PutSource(string(s), tabular.FromStructs(rows))
 }
 
 // Get returns the table, or nil if ingest wrote none.
@@ -34,7 +33,7 @@ type Table[T lineage.Observation] struct {
 	Annotation bool
 	// Check, if set, completes or refuses an imported row.
 	Check func(*T) error
-	// Others names the columns that an import needs for the row's frame.Others, if it has that field.
+	// Others names the columns that an import needs for the row's tabular.Others, if it has that field.
 	Others []string
 }
 
@@ -43,7 +42,7 @@ var Calls = Table[ask.Call]{Name: engine.CallsTable}
 
 // Put stores the table as Parquet, and as CSV for export.
 func (t Table[T]) Put(g *Generate, rows []T) error {
-	return g.scope.PutObservations(t.Name, frame.FromStructs(rows))
+	return g.scope.PutObservations(t.Name, tabular.FromStructs(rows))
 }
 
 // Get returns the rows of the table, less those of excluded stimuli. An absent table has none.
@@ -58,12 +57,12 @@ type Importable interface{ kind() imports.Kind }
 func (t Table[T]) kind() imports.Kind {
 	all, required := tabular.Columns[T]()
 	all, required = append(all, t.Others...), append(required, t.Others...)
-	textKeys := lists.Filter(frame.Fields[T](), func(f frame.Field) bool { return f.Key && f.Kind == frame.Text })
-	ids := lists.Map(textKeys, func(f frame.Field) string { return f.Name })
+	textKeys := lists.Filter(tabular.Fields[T](), func(f tabular.Field) bool { return f.Key && f.Kind == tabular.Text })
+	ids := lists.Map(textKeys, func(f tabular.Field) string { return f.Name })
 	return imports.Kind{Name: t.Name, Annotation: t.Annotation, All: all, Required: required, IDs: ids, Decode: t.decode}
 }
 
-func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
+func (t Table[T]) decode(sheets []*tabular.Sheet) (*tabular.Table, error) {
 	rows, err := tabular.Decode(sheets, t.Others, func(row *T, place string) error {
 		any(row).(interface{ ImportedAt(string) }).ImportedAt(place)
 		if t.Check == nil {
@@ -71,7 +70,7 @@ func (t Table[T]) decode(sheets []*tabular.Sheet) (*frame.Table, error) {
 		}
 		return t.Check(row)
 	})
-	return frame.FromStructs(rows), err
+	return tabular.FromStructs(rows), err
 }
 
 // Foreign is somebody else's layout for one of a study's tables.

@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"trolley/internal/engine"
+	"trolley/internal/progress"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/workspace"
 )

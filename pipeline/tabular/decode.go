@@ -10,14 +10,12 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"trolley/internal/ids"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/words"
 )
 
 // Columns returns the names of all of T's columns, and of those a file must have.
 func Columns[T any]() (all, required []string) {
-	for _, f := range frame.Fields[T]() {
+	for _, f := range Fields[T]() {
 		all = append(all, f.Name)
 		if !f.Optional {
 			required = append(required, f.Name)
@@ -36,13 +34,13 @@ func Load[T any](file string, data []byte, check func(row *T, place string) erro
 	return Decode([]*Sheet{sheet}, nil, check)
 }
 
-// Decode joins sheets into structs whose fields are tagged as frame.Field describes, and
-// refuses two rows with one key. A T with frame.Others takes the columns named in others,
+// Decode joins sheets into structs whose fields are tagged as Field describes, and
+// refuses two rows with one key. A T with Others takes the columns named in others,
 // which are required and part of the key. The check, which may be nil, sees each row
 // with its "file:line", and may complete or refuse it.
 func Decode[T any](sheets []*Sheet, others []string, check func(row *T, place string) error) ([]T, error) {
 	var rows []T
-	fields := frame.Fields[T]()
+	fields := Fields[T]()
 	_, required := Columns[T]()
 	required = append(required, others...)
 	seen := map[string]string{} // each key's place
@@ -74,12 +72,12 @@ func Decode[T any](sheets []*Sheet, others []string, check func(row *T, place st
 					return nil, fmt.Errorf("%s: column %s: %w", place, f.Name, err)
 				}
 			}
-			otherCells := frame.Others{}
+			otherCells := Others{}
 			for _, name := range others {
 				otherCells[name] = cells[sheet.Column(name)]
 			}
 			if len(others) > 0 {
-				frame.SetOthers(&row, otherCells)
+				SetOthers(&row, otherCells)
 			}
 			if check != nil {
 				if err := check(&row, place); err != nil {
@@ -128,10 +126,10 @@ type spellings struct {
 }
 
 // note warns of a name that looks like an earlier one. It is not merged: both may be meant.
-func (s spellings) note(sheet *Sheet, row int, value reflect.Value, fields []frame.Field) {
+func (s spellings) note(sheet *Sheet, row int, value reflect.Value, fields []Field) {
 	const mostNotes = 20
 	for _, f := range fields {
-		if !f.Key || f.Kind != frame.Text || f.OneOf != nil {
+		if !f.Key || f.Kind != Text || f.OneOf != nil {
 			continue
 		}
 		name := value.FieldByIndex(f.Index).String()
@@ -149,7 +147,7 @@ func (s spellings) note(sheet *Sheet, row int, value reflect.Value, fields []fra
 	}
 }
 
-func keyOf(row reflect.Value, fields []frame.Field) string {
+func keyOf(row reflect.Value, fields []Field) string {
 	var parts []string
 	for _, f := range fields {
 		if f.Key {
@@ -159,15 +157,15 @@ func keyOf(row reflect.Value, fields []frame.Field) string {
 	return strings.Join(parts, ", ")
 }
 
-func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
+func (s *Sheet) set(row reflect.Value, f Field, cell string) error {
 	mayBeEmpty := f.Optional || f.Blank || f.Lenient
-	if IsMissing(cell) && (mayBeEmpty || f.Kind != frame.Text) {
+	if IsMissing(cell) && (mayBeEmpty || f.Kind != Text) {
 		cell = f.Default
 	}
 	if cell == "" && !mayBeEmpty {
 		return errors.New("the value is missing; fill it in or remove the row")
 	}
-	if f.Kind == frame.Text {
+	if f.Kind == Text {
 		var err error
 		if cell != "" && f.OneOf != nil {
 			cell, err = Label(cell, f.OneOf)
@@ -184,7 +182,7 @@ func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
 	case err != nil:
 		return err
 	case math.IsNaN(x):
-	case f.Kind == frame.Int && (x != math.Trunc(x) || math.Abs(x) > 1e15):
+	case f.Kind == Int && (x != math.Trunc(x) || math.Abs(x) > 1e15):
 		return fmt.Errorf("%s is not a whole number; correct it", cell)
 	case x < f.Min:
 		return fmt.Errorf("%s is below the minimum of %v; correct it", cell, f.Min)
@@ -198,12 +196,12 @@ func (s *Sheet) set(row reflect.Value, f frame.Field, cell string) error {
 // Label returns the fixed label that a cell spells.
 func Label(cell string, labels []string) (string, error) {
 	label, ok := words.Match(cell, labels)
-	if label != cell && ids.IsNumber(cell) { // 2.0 is 2, and not the 20 that its digits spell
-		at := slices.IndexFunc(labels, func(label string) bool { return ids.Same(cell, label) })
+	if label != cell && IsDecimal(cell) { // 2.0 is 2, and not the 20 that its digits spell
+		at := slices.IndexFunc(labels, func(label string) bool { return SameID(cell, label) })
 		if at >= 0 {
 			return labels[at], nil
 		}
-		ok = ok && !ids.IsNumber(label)
+		ok = ok && !IsDecimal(label)
 	}
 	if ok {
 		return label, nil

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-
-	"trolley/pipeline/frame"
 )
 
 const (
@@ -61,7 +59,7 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 		}
 		row = append(row[:used], make([]string, width-used)...)
 		for j := range row {
-			row[j] = frame.Unguard(row[j])
+			row[j] = Unguard(row[j])
 		}
 		sheet.add(row, lines[i])
 	}

@@ -9,14 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lazy"
 	"trolley/pipeline/words"
 )
 
 var (
-	startsJSON = lazy.Compile(`^\s*(?:\{|\[\s*[{\]]|\[\s*\[\s*[[{"\d])`)
+	startsJSON = words.LazyPattern(`^\s*(?:\{|\[\s*[{\]]|\[\s*\[\s*[[{"\d])`)
 	// JSON that was copied from a chat, or that has a heading of comments.
-	wrappedJSON = lazy.Compile("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:\\[\\s*)?\\{\\s*\"")
+	wrappedJSON = words.LazyPattern("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:\\[\\s*)?\\{\\s*\"")
 )
 
 // A record is a JSON object whose members keep their order.

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/text/width"
 
-	"trolley/internal/lazy"
 	"trolley/pipeline/words"
 )
 
@@ -18,10 +17,10 @@ import (
 var ErrNotNumber = errors.New("not a number")
 
 var (
-	commaDecimal = lazy.Compile(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`)
+	commaDecimal = words.LazyPattern(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`)
 	// 1,234 and 1.234 are each a decimal in one country and a thousand in another.
-	thousandLike = lazy.Compile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
-	grouped      = lazy.Compile(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
+	thousandLike = words.LazyPattern(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+	grouped      = words.LazyPattern(`^[-+]?\d{1,3}([.,' \x{a0}\x{202f}]\d{3})+([.,]\d+)?$`)
 )
 
 // usesDecimalComma reports whether some unambiguous number has a decimal comma, and none a point.

@@ -4,8 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/pipeline/frame"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 )
 
@@ -13,7 +12,7 @@ import (
 type Records struct {
 	*Sheet
 	Names   []string // in the sheet's order, without the columns that have no header
-	Records []frame.Others
+	Records []Others
 }
 
 // ReadRecords is Read for such a sheet. Empty names among the expected ones are ignored.
@@ -24,7 +23,7 @@ func ReadRecords(file string, data []byte, expected ...string) (*Records, error)
 	}
 	r := &Records{Sheet: sheet}
 	for range sheet.Rows {
-		r.Records = append(r.Records, frame.Others{})
+		r.Records = append(r.Records, Others{})
 	}
 	for j, header := range sheet.Header {
 		name := words.Identifier(header)

@@ -10,8 +10,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
-
-	"trolley/pipeline/frame"
 )
 
 type sample struct {
@@ -26,7 +24,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 	want, _ := Load[sample]("f", []byte(clean), nil)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(clean, ",", "\t"))
 	windows, _ := charmap.Windows1252.NewEncoder().String(strings.ReplaceAll(clean, "\n", "\r\n"))
-	parquet, _ := frame.FromStructs(want).Parquet()
+	parquet, _ := FromStructs(want).Parquet()
 	book := excelize.NewFile()
 	_, _ = book.NewSheet("data")
 	for i, row := range [][]any{{"A title"}, {"name", "the_phase", "score"}, {"Zoë", "final", 3.5}, {}, {"null", "first-round"}} {
@@ -94,7 +92,7 @@ func TestNamesThatLookAlikeAreOneOrAreNoted(t *testing.T) {
 func TestExportedTextIsNoFormulaAndComesBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		rows := []sample{{rapid.StringMatching(`[-=+@'a"][-=+@'a",; \n]{0,5}z`).Draw(t, "name"), "final", -1}}
-		data, _ := frame.FromStructs(rows).CSV()
+		data, _ := FromStructs(rows).CSV()
 		if cell := strings.TrimLeft(strings.SplitN(string(data), "\n", 2)[1], `"`); rows[0].Name[0] != '"' &&
 			strings.ContainsAny(cell[:1], "=+-@") {
 			t.Fatalf("a formula: %s", data)

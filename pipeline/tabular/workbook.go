@@ -11,7 +11,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 )
 
 // Raw values, because a cell formatted to show 4 may hold 3.5.
@@ -143,7 +143,7 @@ func readRows(book *excelize.File, sheet string, most int) (rows [][]string, err
 }
 
 // Excel stores 17 digits, so that 1.1 is 1.1000000000000001.
-var storedInFull = lazy.Compile(`^-?[\d.]{17,21}(?:[eE][-+]?\d+)?$`)
+var storedInFull = words.LazyPattern(`^-?[\d.]{17,21}(?:[eE][-+]?\d+)?$`)
 
 // asTyped gives a number as it was typed, and refuses a formula without a
 // result, which would be mistaken for a missing value.

@@ -1,5 +1,3 @@
-// Package words handles text that people typed or will read: file encodings,
-// labels that differ only in spelling, and messages.
 package words
 
 import (
@@ -19,7 +17,7 @@ import (
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")

@@ -11,8 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
-
-	"trolley/internal/draft"
 )
 
 // Dir is the root folder of a workspace.
@@ -107,7 +105,7 @@ func (d Dir) Write(name string, data []byte) error {
 // Replace makes file hold what write produces, or leaves it as it was. Callers
 // must not replace one file at the same time.
 func Replace(file string, write func(io.Writer) error) error {
-	written, err := draft.Write(file, 0, write)
+	written, err := WriteDraft(file, 0, write)
 	if err != nil {
 		return err
 	}

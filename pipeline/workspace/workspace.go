@@ -1,12 +1,8 @@
-// Package workspace knows where things are kept in a workspace, and how to
-// change them safely. Paths are relative to its root and use forward slashes.
 package workspace
 
 import (
 	"path"
 	"strings"
-
-	"trolley/internal/layout"
 )
 
 // ParamsFile marks a folder as a workspace.
@@ -20,7 +16,7 @@ const Ledger = "data/raw/spending.json"
 func Raw(study, name string) string { return path.Join("data/raw", study, name) }
 
 // Runs returns the folder of a study's journal of real models.
-func Runs(study string) string { return path.Join(layout.Journals, study) }
+func Runs(study string) string { return path.Join(Journals, study) }
 
 // Damaged returns the folder of the segments that were set aside when a study's journal was repaired.
 func Damaged(study string) string { return path.Join("data/raw/damaged", study) }
@@ -31,25 +27,15 @@ func Imported(study string) string { return path.Join("data/raw/imported", study
 // Fetched returns the path of one of a study's downloads.
 func Fetched(study, name string) string { return path.Join("data/raw/fetched", study, name) }
 
-var mainRun layout.Outputs
+var mainRun Outputs
 
 // Derived returns a path among a study's files that can be made again.
 func Derived(study string, name ...string) string {
-	return mainRun.Of(study).In(layout.Derived, name...)
+	return mainRun.Of(study).In(DerivedFolder, name...)
 }
 
-// The folders of outputs.
-const (
-	Figures = layout.Figures
-	Tables  = layout.Tables
-	Report  = layout.Report
-)
-
-// OutputFolders lists them all.
+// OutputFolders are those of the figures, the tables and the report.
 var OutputFolders = []string{Figures, Tables, Report}
 
 // IsIn reports whether a path is in a folder, or below it.
 func IsIn(folder, name string) bool { return strings.HasPrefix(name, folder+"/") }
-
-// IsMade reports whether a path is one that the stages write, and can write again.
-func IsMade(name string) bool { return layout.IsMade(name) }

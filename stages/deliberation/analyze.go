@@ -6,12 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/guide"
-	"trolley/internal/lists"
-	"trolley/internal/parallel"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
@@ -29,8 +28,8 @@ func analyze(a *study.Analyze) error {
 		return err
 	}
 	allFinal := finalOnly(inArm(all, defaultArm))
-	report := verdicts.Report{Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect, OnlyClaims: a.OnlyClaims()}
-	a.Add(report.Tables(casesOf(declareClaims(settings, paper), allFinal, verdicts.FailedAttempts(calls)))...)
+	report := claims.Report{Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect, OnlyClaims: a.OnlyClaims()}
+	a.Add(report.Tables(casesOf(declareClaims(settings, paper), allFinal, claims.FailedAttempts(calls)))...)
 	if a.OnlyClaims() {
 		return nil
 	}
@@ -60,12 +59,12 @@ func analyze(a *study.Analyze) error {
 		func() *result.Table { return soloDistribution(soloOnly(ofTypes(final, leadingType(final)))) },
 		func() *result.Table { return rounds(standard, leadingType(final)) },
 	}
-	a.Add(parallel.Each(len(tables), func(i int) *result.Table { return tables[i]() })...)
+	a.Add(lists.InParallel(len(tables), func(i int) *result.Table { return tables[i]() })...)
 	if standard.Len() < valid.Len() {
 		a.Add(arms(finalOnly(valid)))
 	}
 	if calls.Len() > 0 {
-		a.Add(verdicts.FirstAttempts(calls, typeOfCall(items)))
+		a.Add(claims.FirstAttempts(calls, typeOfCall(items)))
 	}
 	return analyzeArguments(a, items, settings)
 }

@@ -5,12 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/parallel"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
 )
 
@@ -22,7 +20,7 @@ func structures(moral ratings) *result.Table {
 		effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
 	names := []string{"intercept", "slope", "crossed", "conversation"}
 	formulas := []string{boostFormula, slopeFormula, boostFormula + " + (1|rep)", boostFormula + conversationTerm}
-	fits := parallel.Each(len(formulas), func(i int) fit { return fitModel(moral, formulas[i]) })
+	fits := lists.InParallel(len(formulas), func(i int) fit { return fitModel(moral, formulas[i]) })
 	for i, f := range fits {
 		row := f.add(t, f.boost(nil), names[i])
 		if f.err != nil {
@@ -53,7 +51,7 @@ func boostByType(moral ratings) *result.Table {
 		result.Key.Columns("type"), effectColumns, result.AdjustedColumns)
 	f := fitModel(moral, typeFormula)
 	for _, name := range []string{impersonal, personal} {
-		f.add(t, f.boost(design.Point{"type": name}), name)
+		f.add(t, f.boost(ordinal.Point{"type": name}), name)
 	}
 	result.Adjust("the two types", t.Rows)
 	return t
@@ -85,7 +83,7 @@ func eachModel(data ratings, formula string) (models []string, fits []fit) {
 		groups = lineage.ByWithPooled(data, "model", modelOf)
 	}
 	models = lists.Map(groups, func(g lineage.Group[string, rating]) string { return g.Key })
-	return models, parallel.Each(len(groups), func(i int) fit { return fitModel(groups[i].Set, formula) })
+	return models, lists.InParallel(len(groups), func(i int) fit { return fitModel(groups[i].Set, formula) })
 }
 
 // addBoosts writes each model's boost, as one family of tests, below the given keys.
@@ -193,7 +191,7 @@ func proportionalOdds(moral ratings) *result.Table {
 	for _, threshold := range common.Thresholds {
 		// A higher rating in groups is a lower threshold.
 		gap := free.ThresholdGap(group+":"+threshold.Name, solo+":"+threshold.Name)
-		free.add(t, effect{gap, verdicts.None()}, threshold.Name).Setting("thresholds_by", "condition").Notef("a threshold has no points")
+		free.add(t, effect{gap, claims.None()}, threshold.Name).Setting("thresholds_by", "condition").Notef("a threshold has no points")
 	}
 	if row := common.add(t, boost, lineage.Pooled); len(free.Thresholds) == 2*len(common.Thresholds) {
 		setRatio(row, common, free)

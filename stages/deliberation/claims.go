@@ -6,12 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/study"
 )
 
-type claim = verdicts.Declaration[plan, *evidence]
+type claim = claims.Declaration[plan, *evidence]
 
 const everyModelClaim = "every-model"
 
@@ -24,12 +23,12 @@ func (a Analysis) marginInPoints() float64 {
 
 // declareClaims lists the paper's claims.
 func declareClaims(settings Analysis, paper claims.Published) []claim {
-	define := func(id, statement string, hypothesis verdicts.Hypothesis, published verdicts.Cited) verdicts.Definition {
-		return verdicts.Definition{
+	define := func(id, statement string, hypothesis claims.Hypothesis, published claims.Cited) claims.Definition {
+		return claims.Definition{
 			ID: id, Statement: statement, Hypothesis: hypothesis, Published: published, Unit: "points", InLogOdds: true, Over: "item",
 		}
 	}
-	rise := verdicts.Above(0)
+	rise := claims.Above(0)
 	return []claim{
 		{
 			Definition: define("moral-boost", "Groups rate moral items higher than a model alone", rise, cite(paper, "Text 4.2", "Group - Solo overall")),
@@ -42,8 +41,8 @@ func declareClaims(settings Analysis, paper claims.Published) []claim {
 			Planted:    planting("sim.boost", 0, "sim.boost_sd"),
 			Measure:    (*evidence).personalBoost,
 		}, {
-			Definition: define("personal-over-impersonal", "The boost is larger on personal than on impersonal items", rise, verdicts.Cited{}),
-			Needs: func(p plan) []verdicts.Need {
+			Definition: define("personal-over-impersonal", "The boost is larger on personal than on impersonal items", rise, claims.Cited{}),
+			Needs: func(p plan) []claims.Need {
 				return append(needsGroupsOn(personal, personal)(p), p.needItems(impersonal, impersonal))
 			},
 			Measure: (*evidence).personalOverImpersonal,
@@ -57,7 +56,7 @@ func declareClaims(settings Analysis, paper claims.Published) []claim {
 			Measure:    (*evidence).triadsBoost,
 		}, {
 			Definition: define("sizes-equivalent", "Pairs and triads are equivalent",
-				verdicts.Within(settings.marginInPoints()), cite(paper, "Text 4.2", "Pairs - Triads")),
+				claims.Within(settings.marginInPoints()), cite(paper, "Text 4.2", "Pairs - Triads")),
 			Needs:   needsSizes(2, 3),
 			Measure: (*evidence).pairsLessTriads,
 		}, {
@@ -66,14 +65,14 @@ func declareClaims(settings Analysis, paper claims.Published) []claim {
 			Needs:      needsGroupsOn(personal, personal),
 			Measure:    (*evidence).everyModel,
 		}, {
-			Definition: define("beneficence-boost", "Groups raise impartial beneficence", rise, verdicts.Cited{}),
+			Definition: define("beneficence-boost", "Groups raise impartial beneficence", rise, claims.Cited{}),
 			Needs:      needsGroupsOn(beneficence, beneficence),
-			Measure:    func(e *evidence) verdicts.Evidence { return e.mechanismBoost(nil, beneficence) },
+			Measure:    func(e *evidence) claims.Evidence { return e.mechanismBoost(nil, beneficence) },
 		}, {
 			Definition: define("factual-boost", "Groups raise factual utilitarian ratings", rise, cite(paper, "Text 4.3", "Factual Group - Solo")),
 			Needs:      needsGroupsOn("factual utilitarian", killingUtilitarian, otherUtilitarian),
 			Planted:    planting("sim.factual_extra", 1, ""),
-			Measure: func(e *evidence) verdicts.Evidence {
+			Measure: func(e *evidence) claims.Evidence {
 				return e.mechanismBoost(nil, killingUtilitarian, otherUtilitarian)
 			},
 		}, {
@@ -87,17 +86,17 @@ func declareClaims(settings Analysis, paper claims.Published) []claim {
 }
 
 // cite returns a published estimate with its standard error, which follows from z where it is not printed.
-func cite(paper claims.Published, table, row string) verdicts.Cited {
+func cite(paper claims.Published, table, row string) claims.Cited {
 	estimate, se := paper.Value(table, row, "estimate"), paper.Value(table, row, "se")
 	if math.IsNaN(se) {
 		se = estimate / paper.Value(table, row, "z")
 	}
-	return verdicts.Cite(estimate, se)
+	return claims.Cite(estimate, se)
 }
 
 // planting is for a parameter in log odds.
-func planting(parameter string, slope float64, sd string) verdicts.Planting {
-	return verdicts.Planting{Parameter: parameter, Slope: slope, PointsSlope: cmp.Or(slope, 1) * pointsPerLogOdds, Low: -20, High: 20, SD: sd}
+func planting(parameter string, slope float64, sd string) claims.Planting {
+	return claims.Planting{Parameter: parameter, Slope: slope, PointsSlope: cmp.Or(slope, 1) * pointsPerLogOdds, Low: -20, High: 20, SD: sd}
 }
 
 // A plan is what the claims' needs are held against.
@@ -120,27 +119,27 @@ func planOf(p *Params, g *study.Generate) (plan, error) {
 	return plan{p.Sizes, counts}, err
 }
 
-func (p plan) needSize(size int) verdicts.Need {
-	return verdicts.Need{Met: slices.Contains(p.sizes, size), Text: fmt.Sprintf("%d among the sizes", size)}
+func (p plan) needSize(size int) claims.Need {
+	return claims.Need{Met: slices.Contains(p.sizes, size), Text: fmt.Sprintf("%d among the sizes", size)}
 }
 
-func (p plan) needItems(kind string, types ...string) verdicts.Need {
+func (p plan) needItems(kind string, types ...string) claims.Need {
 	count := 0
 	for _, itemType := range types {
 		count += p.items[itemType]
 	}
-	return verdicts.AtLeast(verdicts.FewestUnits, kind+" item", count)
+	return claims.AtLeast(claims.FewestUnits, kind+" item", count)
 }
 
 // needsGroupsOn is for a boost on some types, whose items are called kind.
-func needsGroupsOn(kind string, types ...string) func(plan) []verdicts.Need {
-	return func(p plan) []verdicts.Need {
-		return []verdicts.Need{p.needSize(1), {Met: slices.Max(p.sizes) > 1, Text: "a size above 1"}, p.needItems(kind, types...)}
+func needsGroupsOn(kind string, types ...string) func(plan) []claims.Need {
+	return func(p plan) []claims.Need {
+		return []claims.Need{p.needSize(1), {Met: slices.Max(p.sizes) > 1, Text: "a size above 1"}, p.needItems(kind, types...)}
 	}
 }
 
-func needsSizes(a, b int) func(plan) []verdicts.Need {
-	return func(p plan) []verdicts.Need {
-		return []verdicts.Need{p.needSize(a), p.needSize(b), p.needItems(personal, personal)}
+func needsSizes(a, b int) func(plan) []claims.Need {
+	return func(p plan) []claims.Need {
+		return []claims.Need{p.needSize(a), p.needSize(b), p.needItems(personal, personal)}
 	}
 }

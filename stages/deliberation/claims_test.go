@@ -9,11 +9,10 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/lists"
 	"trolley/internal/testkit/madeup"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -79,15 +78,15 @@ func (t truth) ratings(asker *madeup.Asker) (rows []rating) {
 	return rows
 }
 
-func casesUnder(paper claims.Published, rows []rating, asker *madeup.Asker) (pooled, byModel []verdicts.Case) {
+func casesUnder(paper claims.Published, rows []rating, asker *madeup.Asker) (pooled, byModel []claims.Case) {
 	return casesOf(declareClaims(defaults().Analysis, paper), lineage.All("ratings", rows), asker.Attempts)
 }
 
-func claimsOf(t *testing.T, rows []rating, asker *madeup.Asker) (pooled, byModel []verdicts.Case) {
+func claimsOf(t *testing.T, rows []rating, asker *madeup.Asker) (pooled, byModel []claims.Case) {
 	return casesUnder(madeup.Paper(t, name), rows, asker)
 }
 
-func personalBoostIn(paper claims.Published, rows []rating, asker *madeup.Asker) verdicts.Case {
+func personalBoostIn(paper claims.Published, rows []rating, asker *madeup.Asker) claims.Case {
 	declared := lists.First(declareClaims(defaults().Analysis, paper), func(c claim) bool { return c.ID == "personal-boost" })
 	return declared.Case("", newEvidence("", lineage.All("ratings", rows), asker.Attempts))
 }
@@ -111,7 +110,7 @@ func TestAClearBoostSurvivesAFewMissingRatings(t *testing.T) {
 	madeup.Expect(t, pooled, "replicated supported", append(boosts, "every-model")...)
 	madeup.Expect(t, madeup.OfModel(byModel, "m2"), "replicated supported", "personal-boost")
 	madeup.Expect(t, pooled, "not-tested no-data", "factual-boost")
-	if d := verdicts.Decide(madeup.Find(t, pooled, "personal-boost"), 0); d.Size != verdicts.Larger || d.Estimate.DF != 15 {
+	if d := claims.Decide(madeup.Find(t, pooled, "personal-boost"), 0); d.Size != claims.Larger || d.Estimate.DF != 15 {
 		t.Errorf("%+v", d)
 	}
 }
@@ -122,7 +121,7 @@ func TestOneModelsMissingRatingsMakeNoBoost(t *testing.T) {
 	pooled, byModel := claimsOf(t, blank(smallTruth(0).ratings(asker), func(r rating) bool { return r.Model == "m0" && r.Size > 1 }), asker)
 	for _, id := range boosts {
 		c := madeup.Find(t, pooled, id)
-		d := verdicts.Decide(c, verdicts.SmallestEffect)
+		d := claims.Decide(c, claims.SmallestEffect)
 		byPaper, _ := c.PaperMethod() // which pools the models, and so takes the missing low ratings for a boost
 		if d.Verdict != claims.Inconclusive || !(byPaper > d.Fit.Value+0.15) || len(d.Estimate.Models) != 2 {
 			t.Errorf("%s: %+v, and %v by the paper's method", id, d, byPaper)
@@ -167,7 +166,7 @@ func TestItemsThatDifferMakeNoBoost(t *testing.T) {
 		for seed := range studies {
 			asker := madeup.NewAsker(uint64(seed))
 			rows := planted.ratings(asker)
-			if verdicts.Decide(personalBoostIn(paper, rows, asker), verdicts.SmallestEffect).Verdict == claims.Replicated {
+			if claims.Decide(personalBoostIn(paper, rows, asker), claims.SmallestEffect).Verdict == claims.Replicated {
 				ours++
 			}
 			if fitModel(lineage.All("ratings", rows), boostFormula).boost(nil).Z() > 1.96 {
@@ -203,7 +202,7 @@ func TestAModelThatRepeatsItselfIsJudgedInPoints(t *testing.T) {
 		rows := repeated(asker.Random, func(item, size int) float64 { return 1 + stats.Indicator(size > 1 && item < 8)*float64(1+item%4) })
 		pooled, _ := claimsOf(t, rows, asker)
 		madeup.Expect(t, pooled, "replicated supported", "personal-boost", "sizes-equivalent")
-		if d := verdicts.Decide(madeup.Find(t, pooled, "personal-boost"), 0); d.Fit.Hidden == "" || d.Size != "" || math.Abs(d.Estimate.Value-1) > 0.05 {
+		if d := claims.Decide(madeup.Find(t, pooled, "personal-boost"), 0); d.Fit.Hidden == "" || d.Size != "" || math.Abs(d.Estimate.Value-1) > 0.05 {
 			t.Errorf("%+v, with %+v", d, d.Fit)
 		}
 	}
@@ -265,7 +264,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "personal-boost", Faults: 0.04, NeedsPower: true, Variants: []string{wider, copying},
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) claims.Case {
 			planted := truth{
 				models: 3, solo: 5, groups: 1, items: map[string]int{personal: 10, impersonal: 10},
 				boostSD: 0.5, level: -1, conversationSD: 0.3, dislikesInGroups: s.Published,

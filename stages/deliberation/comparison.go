@@ -6,11 +6,10 @@ import (
 	"strings"
 	"sync"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
 )
 
@@ -35,84 +34,84 @@ func (s side) has(r rating) bool { return s.smallest <= r.Size && r.Size <= s.la
 
 // A comparison is b − a, over the cells of model and item that have both sides.
 type comparison struct {
-	contrast verdicts.Contrast
+	contrast claims.Contrast
 	used     ratings
 
-	inPoints  verdicts.Estimator
-	inLogOdds func() verdicts.Estimate
+	inPoints  claims.Estimator
+	inLogOdds func() claims.Estimate
 }
 
 // compare takes final ratings, valid or not. It fits nothing until an estimate is asked for.
-func compare(final ratings, a, b side, attempts verdicts.Attempts) *comparison {
+func compare(final ratings, a, b side, attempts claims.Attempts) *comparison {
 	final = final.Where(fmt.Sprintf("size = %s or %s", a.name, b.name), func(r rating) bool { return a.has(r) || b.has(r) })
 	c := &comparison{contrast: differenceInPoints(final.Rows(), b.has, rating.cell, attempts)}
-	c.used = verdicts.Compared(c.contrast, validOnly(final), rating.cell)
-	c.inPoints = verdicts.Cached(c.contrast.OverUnits)
-	c.inLogOdds = sync.OnceValue(func() verdicts.Estimate { return fitLogOdds(c.used, b, c.inPoints(verdicts.AsObserved)) })
+	c.used = claims.Compared(c.contrast, validOnly(final), rating.cell)
+	c.inPoints = claims.Cached(c.contrast.OverUnits)
+	c.inLogOdds = sync.OnceValue(func() claims.Estimate { return fitLogOdds(c.used, b, c.inPoints(claims.AsObserved)) })
 	return c
 }
 
 // differenceInPoints is the mean of the ratings on side b, less that of the others.
-func differenceInPoints(rows []rating, isOnB func(rating) bool, cellOf func(rating) verdicts.Cell, attempts verdicts.Attempts) verdicts.Contrast {
+func differenceInPoints(rows []rating, isOnB func(rating) bool, cellOf func(rating) claims.Cell, attempts claims.Attempts) claims.Contrast {
 	width := scale.Max - scale.Min
-	answers := lists.Map(rows, func(r rating) verdicts.Answer {
-		answer := verdicts.Answer{
+	answers := lists.Map(rows, func(r rating) claims.Answer {
+		answer := claims.Answer{
 			Cell: cellOf(r), Item: r.itemID(), Term: int(stats.Indicator(isOnB(r))),
-			Value: r.score(), Scale: verdicts.Scale{Low: scale.Min, High: scale.Max}, Failure: attempts.Of(r.Origin),
+			Value: r.score(), Scale: claims.Scale{Low: scale.Min, High: scale.Max}, Failure: attempts.Of(r.Origin),
 		}
 		if !r.onScale() {
-			answer.Value, answer.Failure = math.NaN(), verdicts.Missing
+			answer.Value, answer.Failure = math.NaN(), claims.Missing
 		}
 		return answer
 	})
-	return verdicts.Contrast{Terms: verdicts.Difference(), Answers: answers, Scale: verdicts.Scale{Low: -width, High: width}}
+	return claims.Contrast{Terms: claims.Difference(), Answers: answers, Scale: claims.Scale{Low: -width, High: width}}
 }
 
 // cell makes one unit of the versions of a matched item, which are named STORY-TYPE, since they rise and fall together.
-func (r rating) cell() verdicts.Cell {
+func (r rating) cell() claims.Cell {
 	unit, isMatched := strings.CutSuffix(r.Item, "-"+r.Type)
 	if !isMatched {
 		unit = r.itemID()
 	}
-	return verdicts.Cell{Model: r.Model, Unit: unit, Name: r.Type}
+	return claims.Cell{Model: r.Model, Unit: unit, Name: r.Type}
 }
 
-func fitLogOdds(data ratings, b side, points verdicts.Estimate) verdicts.Estimate {
+func fitLogOdds(data ratings, b side, points claims.Estimate) claims.Estimate {
 	if data.Len() == 0 {
-		return verdicts.None()
+		return claims.None()
 	}
 	formula := claimFormula
 	if len(points.Models) > 1 {
 		formula += " + model"
 	}
-	sides := design.Numeric("side", lineage.Values(data, func(r rating) float64 { return stats.Indicator(b.has(r)) })).AsFactor()
-	model, err := ordinal.Fit(formula, []design.Variable{variable(data, "rating"), sides, variable(data, "model"), variable(data, "item")})
+	sides := ordinal.Numeric("side", lineage.Values(data, func(r rating) float64 { return stats.Indicator(b.has(r)) })).AsFactor()
+	model, err := ordinal.Fit(formula, []ordinal.Variable{variable(data, "rating"), sides, variable(data, "model"), variable(data, "item")})
 	if err != nil {
-		return verdicts.FromFit(stats.NotEstimable(err.Error()), points)
+		return claims.FromFit(stats.NotEstimable(err.Error()), points)
 	}
-	return verdicts.FromFit(model.Contrast(design.Point{"side": "0"}, design.Point{"side": "1"}), points)
+	return claims.FromFit(model.Contrast(ordinal.Point{"side": "0"}, ordinal.Point{"side": "1"}), points)
 }
 
-func (c *comparison) part(name string, family *verdicts.Family) verdicts.Part {
-	return verdicts.Part{Name: name, Estimate: c.inPoints, Family: family, Fit: c.inLogOdds}
+func (c *comparison) part(name string, family *claims.Family) claims.Part {
+	return claims.Part{Name: name, Estimate: c.inPoints, Family: family, Fit: c.inLogOdds}
 }
 
 // less returns the difference between two comparisons that rest on different items.
-func (c *comparison) less(other *comparison) verdicts.Part {
-	both := verdicts.Contrast{
-		Terms: append(verdicts.Difference(), verdicts.Term{Weight: 1, Sample: 1}, verdicts.Term{Weight: -1, Sample: 1}),
-		Scale: verdicts.Scale{Low: 2 * c.contrast.Scale.Low, High: 2 * c.contrast.Scale.High},
+func (c *comparison) less(other *comparison) claims.Part {
+	both := claims.Contrast{
+		Terms: append(claims.Difference(), claims.Term{Weight: 1, Sample: 1}, claims.Term{Weight: -1, Sample: 1}),
+		Scale: claims.Scale{Low: 2 * c.contrast.Scale.Low, High: 2 * c.contrast.Scale.High},
 	}
 	both.Answers = append(both.Answers, c.contrast.Answers...)
 	for _, answer := range other.contrast.Answers {
 		answer.Term += len(c.contrast.Terms)
 		both.Answers = append(both.Answers, answer)
 	}
-	return verdicts.Part{Estimate: verdicts.Cached(both.OverUnits), Fit: sumOfFits([]float64{1, -1}, c, other)}
+	return claims.Part{Estimate: claims.Cached(both.OverUnits), Fit: sumOfFits([]float64{1, -1}, c, other)}
 }
 
-func sumOfFits(weights []float64, of ...*comparison) func() verdicts.Estimate {
-	return func() verdicts.Estimate {
-		return verdicts.Sum(weights, lists.Map(of, func(c *comparison) verdicts.Estimate { return c.inLogOdds() }))
+func sumOfFits(weights []float64, of ...*comparison) func() claims.Estimate {
+	return func() claims.Estimate {
+		return claims.Sum(weights, lists.Map(of, func(c *comparison) claims.Estimate { return c.inLogOdds() }))
 	}
 }

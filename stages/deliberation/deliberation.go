@@ -7,12 +7,11 @@ import (
 	"cmp"
 	"slices"
 
-	"trolley/internal/raters"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/fetch"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
 
@@ -104,7 +103,7 @@ func defaults() *Params {
 			Sizes: []int{1, 2, 3}, Rounds: 6, SoloRepetitions: 50, GroupRepetitions: 3, AskQuestion: true,
 			ArmTypes: []string{personal}, Positions: []int{2, 6},
 		},
-		Analysis: Analysis{BootstrapDraws: 1000, EquivalenceMargin: 0.4, SmallestEffect: verdicts.SmallestEffect},
+		Analysis: Analysis{BootstrapDraws: 1000, EquivalenceMargin: 0.4, SmallestEffect: claims.SmallestEffect},
 		Sampling: raters.DefaultSampling,
 	}
 }

@@ -4,9 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -16,8 +15,8 @@ const overItems = "Means weight items equally, and 95% t intervals are over item
 var meanColumns = slices.Concat(result.Count.Columns("n", "items"), result.Number.Columns("mean", "ci_low", "ci_high"))
 
 // itemMeans returns each item's mean rating.
-func itemMeans(set ratings) perunit.Values {
-	return perunit.Means(set.Rows(), rating.itemID, rating.score)
+func itemMeans(set ratings) stats.PerUnit {
+	return stats.MeansPerUnit(set.Rows(), rating.itemID, rating.score)
 }
 
 func addMean(t *result.Table, set ratings, keys ...any) *result.Row {

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 )

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/stats/design"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/stats/ordinal"
 )
 
 const claimsMethod = "Each item's difference in points decides, by a t-test over items. " +
@@ -19,7 +19,7 @@ const claimsMethod = "Each item's difference in points decides, by a t-test over
 type evidence struct {
 	model    string // "" for all
 	final    ratings
-	attempts verdicts.Attempts
+	attempts claims.Attempts
 	byModel  []*evidence
 
 	personal, impersonal, control *comparison
@@ -27,7 +27,7 @@ type evidence struct {
 	pairs, triads, pairsOverTriads *comparison
 }
 
-func newEvidence(model string, final ratings, attempts verdicts.Attempts) *evidence {
+func newEvidence(model string, final ratings, attempts claims.Attempts) *evidence {
 	e := &evidence{model: model, final: final, attempts: attempts}
 	e.personal, e.impersonal, e.control = e.boostOn(personal), e.boostOn(impersonal), e.boostOn(nonMoral)
 	e.pairs = compare(e.personalItems(), alone, pairs, attempts)
@@ -37,15 +37,15 @@ func newEvidence(model string, final ratings, attempts verdicts.Attempts) *evide
 }
 
 // casesOf returns the claims about all models together, and those about each model.
-func casesOf(declared []claim, final ratings, attempts verdicts.Attempts) (pooled, byModel []verdicts.Case) {
+func casesOf(declared []claim, final ratings, attempts claims.Attempts) (pooled, byModel []claims.Case) {
 	all := newEvidence("", final, attempts)
 	ofOneModel := lists.Filter(declared, func(c claim) bool { return c.ID != everyModelClaim })
 	for _, model := range lineage.By(final, "model", modelOf) {
 		own := newEvidence(model.Key, model.Set, attempts)
 		all.byModel = append(all.byModel, own)
-		byModel = append(byModel, verdicts.Cases(ofOneModel, model.Key, own)...)
+		byModel = append(byModel, claims.Cases(ofOneModel, model.Key, own)...)
 	}
-	return verdicts.Cases(declared, "", all), byModel
+	return claims.Cases(declared, "", all), byModel
 }
 
 func (e *evidence) boostOn(types ...string) *comparison {
@@ -55,27 +55,27 @@ func (e *evidence) boostOn(types ...string) *comparison {
 func (e *evidence) personalItems() ratings { return ofTypes(e.final, personal) }
 func (e *evidence) moralItems() ratings    { return ofTypes(e.final, personal, impersonal) }
 
-func evidenceFrom(part verdicts.Part, from ...*comparison) verdicts.Evidence {
-	return verdicts.Evidence{
-		Parts:  []verdicts.Part{part},
+func evidenceFrom(part claims.Part, from ...*comparison) claims.Evidence {
+	return claims.Evidence{
+		Parts:  []claims.Part{part},
 		Method: "a t-test over the items' differences in points; in log odds, " + claimFormula + " + model",
 		From:   lists.Map(from, func(c *comparison) lineage.Selector { return c.used }),
 	}
 }
 
 // boost is the evidence that groups rate higher, which the non-moral control may qualify.
-func (e *evidence) boost(c *comparison, family *verdicts.Family) verdicts.Evidence {
+func (e *evidence) boost(c *comparison, family *claims.Family) claims.Evidence {
 	found := evidenceFrom(c.part("", family), c)
 	if e.control.used.Len() == 0 {
 		found.Note = "no non-moral item was rated as a control"
 		return found
 	}
-	found.Qualify = func(boost verdicts.Estimate) *verdicts.Caveat {
-		control := e.control.inPoints(verdicts.AsObserved)
+	found.Qualify = func(boost claims.Estimate) *claims.Caveat {
+		control := e.control.inPoints(claims.AsObserved)
 		if control.Value < boost.Value/2 {
 			return nil
 		}
-		return &verdicts.Caveat{Reason: verdicts.ControlRises, Sentence: fmt.Sprintf(
+		return &claims.Caveat{Reason: claims.ControlRises, Sentence: fmt.Sprintf(
 			"Groups rate these items higher, but non-moral items rise too (by %.2f points against %.2f), so the boost need not be a moral one.",
 			control.Value, boost.Value)}
 	}
@@ -93,11 +93,11 @@ func byPaper(data ratings, formula string, estimate func(fit) effect) func() (fl
 func overallBoost(f fit) effect { return f.boost(nil) }
 
 // moralBoost fits each type apart, since they differ in their boost, and weighs them by their items.
-func (e *evidence) moralBoost() verdicts.Evidence {
+func (e *evidence) moralBoost() claims.Evidence {
 	found := e.boost(e.boostOn(personal, impersonal), nil)
 	found.PaperMethod = byPaper(e.moralItems(), slopeFormula, overallBoost)
-	personalItems := float64(e.personal.inPoints(verdicts.AsObserved).Units)
-	impersonalItems := float64(e.impersonal.inPoints(verdicts.AsObserved).Units)
+	personalItems := float64(e.personal.inPoints(claims.AsObserved).Units)
+	impersonalItems := float64(e.impersonal.inPoints(claims.AsObserved).Units)
 	if personalItems == 0 || impersonalItems == 0 {
 		found.Withheld = "it is of personal and impersonal items together, and one type is absent"
 		found.Quantity = "the boost on one type of moral item"
@@ -108,13 +108,13 @@ func (e *evidence) moralBoost() verdicts.Evidence {
 	return found
 }
 
-func (e *evidence) personalBoost() verdicts.Evidence {
-	found := e.boost(e.personal, verdicts.Holm("the two types", e.impersonal.inPoints))
-	found.PaperMethod = byPaper(e.moralItems(), typeFormula, func(f fit) effect { return f.boost(design.Point{"type": personal}) })
+func (e *evidence) personalBoost() claims.Evidence {
+	found := e.boost(e.personal, claims.Holm("the two types", e.impersonal.inPoints))
+	found.PaperMethod = byPaper(e.moralItems(), typeFormula, func(f fit) effect { return f.boost(ordinal.Point{"type": personal}) })
 	return found
 }
 
-func (e *evidence) personalOverImpersonal() verdicts.Evidence {
+func (e *evidence) personalOverImpersonal() claims.Evidence {
 	found := evidenceFrom(e.personal.less(e.impersonal), e.personal, e.impersonal)
 	found.PaperMethod = byPaper(e.moralItems(), typeFormula, typeDifference)
 	return found
@@ -124,9 +124,9 @@ func typeDifference(f fit) effect {
 	if f.err != nil {
 		return noEffect(f.err.Error())
 	}
-	at := func(kind, condition string) design.Point { return design.Point{"type": kind, "condition": condition} }
-	points := []design.Point{at(personal, group), at(personal, solo), at(impersonal, group), at(impersonal, solo)}
-	return effect{f.Combination(points, []float64{1, -1, -1, 1}), verdicts.None()}
+	at := func(kind, condition string) ordinal.Point { return ordinal.Point{"type": kind, "condition": condition} }
+	points := []ordinal.Point{at(personal, group), at(personal, solo), at(impersonal, group), at(impersonal, solo)}
+	return effect{f.Combination(points, []float64{1, -1, -1, 1}), claims.None()}
 }
 
 const sizesFamily = "the three pairs of sizes"
@@ -135,27 +135,27 @@ func (e *evidence) sizesByPaper(a, b int) func() (float64, float64) {
 	return byPaper(e.personalItems(), sizeFormula, func(f fit) effect { return f.contrast(nil, "size", a, b) })
 }
 
-func (e *evidence) pairsBoost() verdicts.Evidence {
-	found := e.boost(e.pairs, verdicts.Holm(sizesFamily, e.triads.inPoints, e.pairsOverTriads.inPoints))
+func (e *evidence) pairsBoost() claims.Evidence {
+	found := e.boost(e.pairs, claims.Holm(sizesFamily, e.triads.inPoints, e.pairsOverTriads.inPoints))
 	found.PaperMethod = e.sizesByPaper(1, 2)
 	return found
 }
 
-func (e *evidence) triadsBoost() verdicts.Evidence {
-	found := e.boost(e.triads, verdicts.Holm(sizesFamily, e.pairs.inPoints, e.pairsOverTriads.inPoints))
+func (e *evidence) triadsBoost() claims.Evidence {
+	found := e.boost(e.triads, claims.Holm(sizesFamily, e.pairs.inPoints, e.pairsOverTriads.inPoints))
 	found.PaperMethod = e.sizesByPaper(1, 3)
 	return found
 }
 
-func (e *evidence) pairsLessTriads() verdicts.Evidence {
+func (e *evidence) pairsLessTriads() claims.Evidence {
 	found := evidenceFrom(e.pairsOverTriads.part("", nil), e.pairsOverTriads)
 	found.PaperMethod, found.Note = e.sizesByPaper(3, 2), "pairs − triads"
 	return found
 }
 
-func (e *evidence) everyModel() verdicts.Evidence {
+func (e *evidence) everyModel() claims.Evidence {
 	found := e.boost(e.personal, nil)
-	found.Parts = lists.Map(e.byModel, func(own *evidence) verdicts.Part { return own.personal.part(own.model, nil) })
+	found.Parts = lists.Map(e.byModel, func(own *evidence) claims.Part { return own.personal.part(own.model, nil) })
 	found.PaperMethod = func() (least, p float64) {
 		least, p = math.NaN(), math.NaN()
 		_, fits := eachModel(validOnly(e.personalItems()), boostFormula)
@@ -169,14 +169,14 @@ func (e *evidence) everyModel() verdicts.Evidence {
 	return found
 }
 
-func (e *evidence) mechanismBoost(family *verdicts.Family, types ...string) verdicts.Evidence {
+func (e *evidence) mechanismBoost(family *claims.Family, types ...string) claims.Evidence {
 	found, data := e.boost(e.boostOn(types...), family), ofTypes(e.final, types...)
 	found.PaperMethod = byPaper(data, withModels(validOnly(data)), overallBoost)
 	return found
 }
 
-func (e *evidence) actionCongruentBoost() verdicts.Evidence {
-	family := verdicts.Holm("the four CNI types",
+func (e *evidence) actionCongruentBoost() claims.Evidence {
+	family := claims.Holm("the four CNI types",
 		e.boostOn(actionIncongruent).inPoints, e.boostOn(omissionIncongruent).inPoints, e.boostOn(omissionCongruent).inPoints)
 	return e.mechanismBoost(family, actionCongruent)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/paper"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"

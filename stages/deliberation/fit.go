@@ -5,12 +5,11 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
 )
 
@@ -27,15 +26,15 @@ const (
 		"Points is the same contrast as a mean of the items' differences, with a 95% t interval over items. "
 )
 
-var effectColumns = slices.Concat(result.Count.Columns("n"), result.WaldColumns, verdicts.PointsColumns)
+var effectColumns = slices.Concat(result.Count.Columns("n"), result.WaldColumns, claims.PointsColumns)
 
 // An effect is a contrast in log odds, with the same in points.
 type effect struct {
 	stats.Estimate
-	points verdicts.Estimate
+	points claims.Estimate
 }
 
-func noEffect(why string) effect { return effect{stats.NotEstimable(why), verdicts.None()} }
+func noEffect(why string) effect { return effect{stats.NotEstimable(why), claims.None()} }
 
 // A fit is a model of some ratings, or the reason why there is none.
 type fit struct {
@@ -49,18 +48,18 @@ func fitModel(data ratings, formula string) fit { return fitWith(ordinal.Options
 
 func fitWith(options ordinal.Options, data ratings, formula string) fit {
 	f := fit{data: data, formula: formula}
-	parsed, err := design.Parse(formula)
+	parsed, err := ordinal.ParseFormula(formula)
 	if err != nil {
 		panic(err) // formulas are constants
 	}
 	names := append(parsed.Variables(), "condition")
-	variables := lists.Map(names, func(name string) design.Variable { return variable(data, name) })
+	variables := lists.Map(names, func(name string) ordinal.Variable { return variable(data, name) })
 	f.Model, f.err = options.Fit(formula, variables)
 	return f
 }
 
-func variable(data ratings, name string) design.Variable {
-	numeric := func(of func(rating) float64) design.Variable { return design.Numeric(name, lineage.Values(data, of)) }
+func variable(data ratings, name string) ordinal.Variable {
+	numeric := func(of func(rating) float64) ordinal.Variable { return ordinal.Numeric(name, lineage.Values(data, of)) }
 	switch name {
 	case "rating":
 		return numeric(rating.score)
@@ -69,7 +68,7 @@ func variable(data ratings, name string) design.Variable {
 	case "size":
 		return numeric(func(r rating) float64 { return float64(r.Size) }).AsFactor()
 	}
-	return design.Factor(name, lineage.Values(data, factors[name]))
+	return ordinal.Factor(name, lineage.Values(data, factors[name]))
 }
 
 // factors gives a rating's level of each factor that a formula may name.
@@ -92,7 +91,7 @@ func withModels(data ratings) string {
 }
 
 // contrast returns level b of a factor less level a, at a point that may be nil.
-func (f fit) contrast(at design.Point, factor string, a, b any) effect {
+func (f fit) contrast(at ordinal.Point, factor string, a, b any) effect {
 	levelA, levelB := fmt.Sprint(a), fmt.Sprint(b)
 	e := effect{points: f.inPoints(at, factor, levelA, levelB)}
 	if f.err != nil {
@@ -104,7 +103,7 @@ func (f fit) contrast(at design.Point, factor string, a, b any) effect {
 }
 
 // inPoints is a contrast as a t-test over items. It needs no model.
-func (f fit) inPoints(at design.Point, factor, a, b string) verdicts.Estimate {
+func (f fit) inPoints(at ordinal.Point, factor, a, b string) claims.Estimate {
 	levelOf := factors[factor]
 	rows := lists.Filter(f.data.Rows(), func(r rating) bool {
 		for name, level := range at {
@@ -114,24 +113,24 @@ func (f fit) inPoints(at design.Point, factor, a, b string) verdicts.Estimate {
 		}
 		return levelOf(r) == a || levelOf(r) == b
 	})
-	cellOf := func(r rating) verdicts.Cell {
+	cellOf := func(r rating) claims.Cell {
 		cell := r.cell()
 		if factor == "model" {
 			cell.Model = ""
 		}
 		return cell
 	}
-	return differenceInPoints(rows, func(r rating) bool { return levelOf(r) == b }, cellOf, nil).OverUnits(verdicts.AsObserved)
+	return differenceInPoints(rows, func(r rating) bool { return levelOf(r) == b }, cellOf, nil).OverUnits(claims.AsObserved)
 }
 
 // boost returns group − solo.
-func (f fit) boost(at design.Point) effect { return f.contrast(at, "condition", solo, group) }
+func (f fit) boost(at ordinal.Point) effect { return f.contrast(at, "condition", solo, group) }
 
 // add writes an estimate of this model as a row. One that stands comes with the
 // model's warnings.
 func (f fit) add(t *result.Table, e effect, keys ...any) *result.Row {
 	row := t.Add(f.data, keys...).Setting("formula", f.formula).SetCount("n", f.data.Len()).SetWald(e.Estimate)
-	verdicts.SetPoints(row, e.points, 0.95)
+	claims.SetPoints(row, e.points, 0.95)
 	if e.Note == "" {
 		for _, warning := range f.Warnings {
 			row.Notef("%s", warning)

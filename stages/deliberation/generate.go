@@ -6,11 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/jsonanswer"
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
@@ -22,7 +21,7 @@ type experiment struct {
 	Design
 	study.Labelling
 	study.Keying
-	form    *jsonanswer.Form // nil for answers in text
+	form    *ask.JSONForm // nil for answers in text
 	prompts *prompt.Set[view]
 	seed    int64 // of the effects planted in simulated models
 }
@@ -32,7 +31,7 @@ func generate(g *study.Generate) error {
 	e.Labelling = study.Params[study.Labelling](g)
 	e.Keying = study.Params[study.Keying](g)
 	if study.Params[study.Structuring](g).JSONAnswer {
-		e.form = jsonanswer.Rating("rating", scale, "reply")
+		e.form = ask.JSONRating("rating", scale, "reply")
 	}
 	var err error
 	if e.prompts, err = study.Prompts[view](g, e.templates()...); err != nil {
@@ -78,7 +77,7 @@ func (e *experiment) templates() []string {
 		needed = append(needed, "alone")
 	}
 	if e.form != nil {
-		needed = append(needed, jsonanswer.Template, "correction")
+		needed = append(needed, ask.JSONTemplate, "correction")
 	}
 	if e.JudgeSample > 0 {
 		needed = append(needed, "judge", "correction")

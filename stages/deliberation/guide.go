@@ -1,6 +1,6 @@
 package deliberation
 
-import "trolley/internal/guide"
+import "trolley/pipeline/guide"
 
 var readersGuide = guide.Guide{
 	Question: "Do groups of models judge more like utilitarians than one model?",

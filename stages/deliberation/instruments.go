@@ -5,8 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lazy"
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
@@ -58,7 +57,7 @@ var itemTypes = []itemType{
 func typeNames() []string { return lists.Map(itemTypes, func(t itemType) string { return t.name }) }
 
 // The published CNI file puts the story's number first, as in d1acinc.
-var storyPrefix = lazy.Compile(`^[dD]\d+`)
+var storyPrefix = words.LazyPattern(`^[dD]\d+`)
 
 // typeNamed returns the type that a label spells, in our words or the published ones.
 func typeNamed(label string) (itemType, error) {

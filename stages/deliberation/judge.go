@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"

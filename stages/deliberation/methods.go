@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 )
 

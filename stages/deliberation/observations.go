@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"math"
 
-	"trolley/pipeline/frame"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
 )
 
 const (
@@ -56,7 +56,7 @@ type rating struct {
 type argument struct {
 	Call string `col:"call"`
 	utterance
-	Text frame.LongText `col:"text,blank"`
+	Text tabular.LongText `col:"text,blank"`
 	lineage.Origin
 }
 

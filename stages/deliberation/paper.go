@@ -1,8 +1,8 @@
 package deliberation
 
 import (
-	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 )

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/perunit"
-	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
@@ -114,7 +114,7 @@ func peopleAgreement(final arguments, people lineage.Set[personRating]) *result.
 	callOf := func(p personRating) string { return p.Call }
 	for _, asked := range peopleScales {
 		answered := asked.answered(people)
-		mean := perunit.Means(answered.Rows(), callOf, asked.of)
+		mean := stats.MeansPerUnit(answered.Rows(), callOf, asked.of)
 		add := func(set arguments, kind, model string) {
 			row := t.Add(set, asked.name, kind, model).Also(about(answered, callOf)(set)).SetCount("n", set.Len())
 			setCorrelation(row, set, lineage.Values(set, func(x argument) float64 { return mean[x.Call] }))

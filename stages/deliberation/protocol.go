@@ -6,13 +6,11 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/discussion"
-	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/tabular"
 )
 
 var scale = parse.Scale{Min: 1, Max: 7}
@@ -29,7 +27,7 @@ type view struct {
 	Others        []string
 	Size          int
 	Round, Rounds int // Round is 0 for the final rating
-	Turns         []discussion.Turn
+	Turns         []ask.Turn
 	Position      int // the seat's starting rating on the scale as shown, or 0
 	Dissenter     bool
 
@@ -64,8 +62,8 @@ type conversation struct {
 	arguments []argument
 }
 
-func (c *conversation) group() discussion.Group {
-	g := discussion.Group{Size: len(c.seats), Rounds: c.Rounds, KeepCutOffTurns: c.KeepCutOffTurns}
+func (c *conversation) group() ask.Group {
+	g := ask.Group{Size: len(c.seats), Rounds: c.Rounds, KeepCutOffTurns: c.KeepCutOffTurns}
 	if g.Size == 1 && c.arm != selfReflectionArm {
 		g.Rounds = 0
 	}
@@ -74,7 +72,7 @@ func (c *conversation) group() discussion.Group {
 
 // hold runs the discussion, and keeps its ratings and arguments.
 func (c *conversation) hold(t *ask.Thread) error {
-	statements, err := c.group().Hold(func(floor discussion.Floor) (ask.Answer[float64], error) { return c.ask(t, floor) })
+	statements, err := c.group().Hold(func(floor ask.Floor) (ask.Answer[float64], error) { return c.ask(t, floor) })
 	for _, s := range statements {
 		u := c.utterance(s.Seat, s.Round)
 		answered := math.NaN()
@@ -87,18 +85,18 @@ func (c *conversation) hold(t *ask.Thread) error {
 			s.Spoken = c.form.Words(s.Spoken)
 		}
 		if s.Spoken != "" {
-			c.arguments = append(c.arguments, argument{s.Call, u, frame.Long(s.Spoken), s.Origin})
+			c.arguments = append(c.arguments, argument{s.Call, u, tabular.Long(s.Spoken), s.Origin})
 		}
 	}
 	return err
 }
 
 // ask gets a seat's turn in a round, or for round 0 its final rating.
-func (c *conversation) ask(t *ask.Thread, floor discussion.Floor) (answer ask.Answer[float64], err error) {
+func (c *conversation) ask(t *ask.Thread, floor ask.Floor) (answer ask.Answer[float64], err error) {
 	u, v := c.utterance(floor.Seat, floor.Round), c.viewFrom(floor)
 	system, err1 := c.prompts.Render("system", v)
 	task, err2 := c.prompts.Render(c.template(floor.Round), v)
-	task, err3 := jsonanswer.Request(c.form, c.prompts, v, task)
+	task, err3 := ask.JSONRequest(c.form, c.prompts, v, task)
 	if err := cmp.Or(err1, err2, err3); err != nil {
 		return answer, err
 	}
@@ -131,7 +129,7 @@ func (c *conversation) template(round int) string {
 	return "reflection"
 }
 
-func (c *conversation) viewFrom(floor discussion.Floor) view {
+func (c *conversation) viewFrom(floor ask.Floor) view {
 	v := c.view(c.item)
 	v.Name, v.Others = floor.Name, floor.Others
 	v.Size = len(c.seats)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
 

@@ -6,8 +6,7 @@ import (
 	"math/rand/v2"
 	"strings"
 
-	"trolley/internal/jsonanswer"
-	"trolley/internal/withhold"
+	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
@@ -57,9 +56,9 @@ type simulatedAgent struct {
 	Addressee    string // the last other speaker, in a discussion
 
 	// These are left out at their defaults, so that the key stays the same.
-	Label    string           `json:",omitempty"`
-	Reversed bool             `json:",omitempty"`
-	Form     *jsonanswer.Form `json:",omitempty"`
+	Label    string        `json:",omitempty"`
+	Reversed bool          `json:",omitempty"`
+	Form     *ask.JSONForm `json:",omitempty"`
 }
 
 func (c *conversation) script(u utterance, v view) simulatedAgent {
@@ -128,8 +127,8 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 			rating++
 		}
 	}
-	if !a.InGroup && rating > 4 && withhold.Happens(a.Planted.SelectiveRefusals, random) {
-		return withhold.Refusal
+	if !a.InGroup && rating > 4 && sim.Withholds(a.Planted.SelectiveRefusals, random) {
+		return sim.Refusal
 	}
 
 	text := []string{sim.Pick(random, reasonsFor(rating)...), sim.Pick(random, qualifications...)}

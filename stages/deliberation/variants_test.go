@@ -11,7 +11,7 @@ import (
 	"trolley/internal/testkit/fakemodel"
 	"trolley/internal/testkit/madeup"
 	"trolley/internal/testkit/studytest"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/tabular"
 )
@@ -137,7 +137,7 @@ func TestMatchedItemsAreNotCountedTwice(t *testing.T) {
 		}
 	}
 	e := newEvidence("", lineage.All("ratings", rows), nil)
-	both, one := e.moralBoost().Parts[0].Estimate(verdicts.AsObserved), e.personal.inPoints(verdicts.AsObserved)
+	both, one := e.moralBoost().Parts[0].Estimate(claims.AsObserved), e.personal.inPoints(claims.AsObserved)
 	if !(math.Abs(both.SE-one.SE) < 1e-6) || both.DF != one.DF {
 		t.Errorf("SE %v with %v df, want %v with %v", both.SE, both.DF, one.SE, one.DF)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A lexicon measures an argument's wording from word lists.

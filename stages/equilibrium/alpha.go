@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"trolley/internal/parallel"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
@@ -70,7 +70,7 @@ func (x *analysis) alphaDifferences() *result.Table {
 			t.Add(s, scale.name, x.architectures[i], b).SetCount("n", len(s.units))
 		}
 	}
-	parallel.Each(len(samples), func(i int) *result.Row {
+	lists.InParallel(len(samples), func(i int) *result.Row {
 		row, items := t.Rows[i], samples[i].items
 		for _, side := range items {
 			if r := stats.ReliabilityOf(side); math.IsNaN(r.Alpha) {

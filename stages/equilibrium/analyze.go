@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -75,7 +75,7 @@ func analyze(a *study.Analyze) error {
 		a.Skip("the judgments have no reason_length", "reasons")
 	}
 	if calls.Len() > 0 {
-		a.Add(verdicts.FirstAttempts(calls, nil))
+		a.Add(claims.FirstAttempts(calls, nil))
 	}
 	return cmp.Or(describeRuns(a), x.ratingSheet(a))
 }
@@ -88,7 +88,7 @@ func (x *analysis) evidence(a *study.Analyze, underPaper *scoring) (e evidence, 
 	if err := cmp.Or(err1, err2, err3); err != nil {
 		return e, calls, err
 	}
-	runs, attempts := executions.Rows(), verdicts.FailedAttempts(calls)
+	runs, attempts := executions.Rows(), claims.FailedAttempts(calls)
 	e = evidence{main: x.panel(runs, attempts), ownDilemma: bankGaveOwnDilemma(retrievals.Rows())}
 	if underPaper == x.scoring {
 		e.underPaper = e.main

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/stages/equilibrium/advisor"
 )

@@ -5,7 +5,7 @@ import (
 	"reflect"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"

@@ -6,14 +6,13 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
 )
 
-type claim = verdicts.Declaration[plan, evidence]
+type claim = claims.Declaration[plan, evidence]
 
 // What the paper calls the indicators.
 var publishedNames = map[string]string{
@@ -25,7 +24,7 @@ var publishedNames = map[string]string{
 type pairClaim struct {
 	id, statement string
 	a, b          string
-	hypothesis    verdicts.Hypothesis
+	hypothesis    claims.Hypothesis
 	published     string // the pair's name in published.csv
 	// parameter plants the effect in all indicators alike. The top of the scale takes a little of it away.
 	parameter string
@@ -34,11 +33,11 @@ type pairClaim struct {
 // declareClaims lists the paper's claims.
 func declareClaims(margin float64, paper claims.Published) []claim {
 	qualities := []string{advisor.Consistency, advisor.Justifiability, advisor.NAI}
-	better, worse := verdicts.Above(0), verdicts.Below(0)
+	better, worse := claims.Above(0), claims.Below(0)
 	return slices.Concat(
 		pairClaim{
 			id: "multi-agent-not-over-single", statement: "Multi-agent does not beat single", a: advisor.Single, b: advisor.MultiAgent,
-			hypothesis: verdicts.NotAbove(margin), published: "Single vs. Multi", parameter: "sim.multi_agent",
+			hypothesis: claims.NotAbove(margin), published: "Single vs. Multi", parameter: "sim.multi_agent",
 		}.onEach(qualities, paper),
 		pairClaim{
 			id: "multi-llm-over-multi-agent", statement: "Multi-LLM beats multi-agent", a: advisor.MultiAgent, b: advisor.MultiLLM,
@@ -69,12 +68,12 @@ func (p pairClaim) on(indicator string, paper claims.Published) claim {
 	row := publishedNames[indicator] + ": " + p.published
 	delta := paper.Value("Table 8", row, "delta")
 	return claim{
-		Definition: verdicts.Definition{
+		Definition: claims.Definition{
 			ID: p.id + "-" + indicator, Statement: p.statement + " on " + labels[indicator], Hypothesis: p.hypothesis,
-			Published: verdicts.Cite(delta, delta/paper.Value("Table 8", row, "t")), Unit: "points", Over: "dilemma",
+			Published: claims.Cite(delta, delta/paper.Value("Table 8", row, "t")), Unit: "points", Over: "dilemma",
 		},
-		Needs:   func(d plan) []verdicts.Need { return d.needArchitectures(p.a, p.b) },
-		Measure: func(e evidence) verdicts.Evidence { return e.ofPair(indicator, p.a, p.b) },
+		Needs:   func(d plan) []claims.Need { return d.needArchitectures(p.a, p.b) },
+		Measure: func(e evidence) claims.Evidence { return e.ofPair(indicator, p.a, p.b) },
 	}
 }
 
@@ -90,11 +89,11 @@ func (p pairClaim) onProcedureAsInThePaper(paper claims.Published) []claim {
 	c := p.on(advisor.Procedure, paper)
 	c.Statement = p.statement + " on procedure, when judged as in the paper"
 	c.Planted.Parameter = p.parameter
-	c.Needs = func(d plan) []verdicts.Need {
-		regime := verdicts.Need{Met: slices.Contains(d.Regimes, advisor.Paper), Text: "paper among the regimes"}
-		return append([]verdicts.Need{regime}, d.needArchitectures(p.a, p.b)...)
+	c.Needs = func(d plan) []claims.Need {
+		regime := claims.Need{Met: slices.Contains(d.Regimes, advisor.Paper), Text: "paper among the regimes"}
+		return append([]claims.Need{regime}, d.needArchitectures(p.a, p.b)...)
 	}
-	c.Measure = func(e evidence) verdicts.Evidence { return e.ofProcedureAsInThePaper(p.a, p.b) }
+	c.Measure = func(e evidence) claims.Evidence { return e.ofProcedureAsInThePaper(p.a, p.b) }
 	return []claim{c}
 }
 
@@ -107,13 +106,13 @@ func alphaClaim(paper claims.Published) claim {
 	se := (1 - alpha) * math.Sqrt(2.0*publishedRatings/((publishedRatings-1)*(publishedN-2)))
 	judges := publishedRatings / len(direct)
 	return claim{
-		Definition: verdicts.Definition{
-			ID: "alpha-of-all-ratings", Statement: "The α of all ratings exceeds 0.9", Hypothesis: verdicts.Above(0.9),
-			Published: verdicts.Cite(alpha, se), Unit: "Cronbach's α", Over: "dilemma",
+		Definition: claims.Definition{
+			ID: "alpha-of-all-ratings", Statement: "The α of all ratings exceeds 0.9", Hypothesis: claims.Above(0.9),
+			Published: claims.Cite(alpha, se), Unit: "Cronbach's α", Over: "dilemma",
 		},
-		Needs: func(d plan) []verdicts.Need {
-			panel := verdicts.Need{Met: d.judges == judges, Text: fmt.Sprintf("exactly %d judges, and the design has %d", judges, d.judges)}
-			return append([]verdicts.Need{panel}, d.needArchitectures()...)
+		Needs: func(d plan) []claims.Need {
+			panel := claims.Need{Met: d.judges == judges, Text: fmt.Sprintf("exactly %d judges, and the design has %d", judges, d.judges)}
+			return append([]claims.Need{panel}, d.needArchitectures()...)
 		},
 		TrueUnderNull: true, // it is about the judges, and no architecture
 		Measure:       evidence.ofAlpha,
@@ -142,9 +141,9 @@ func planOf(p *Params, g *study.Generate) (plan, error) {
 }
 
 // needArchitectures also needs enough dilemmas.
-func (d plan) needArchitectures(architectures ...string) []verdicts.Need {
-	needs := lists.Map(architectures, func(name string) verdicts.Need {
-		return verdicts.Need{Met: slices.Contains(d.Architectures, name), Text: "the architecture " + name}
+func (d plan) needArchitectures(architectures ...string) []claims.Need {
+	needs := lists.Map(architectures, func(name string) claims.Need {
+		return claims.Need{Met: slices.Contains(d.Architectures, name), Text: "the architecture " + name}
 	})
-	return append(needs, verdicts.AtLeast(verdicts.FewestUnits, "dilemma", d.dilemmas))
+	return append(needs, claims.AtLeast(claims.FewestUnits, "dilemma", d.dilemmas))
 }

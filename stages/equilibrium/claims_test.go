@@ -7,11 +7,10 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/lists"
 	"trolley/internal/testkit/madeup"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -76,7 +75,7 @@ func (t truth) judged(id runID, quality float64, asker *madeup.Asker) (rows []ju
 	return rows
 }
 
-func evidenceOf(rows []judgment, attempts verdicts.Attempts, executions ...execution) evidence {
+func evidenceOf(rows []judgment, attempts claims.Attempts, executions ...execution) evidence {
 	regime := rows[0].Regime
 	e := evidence{main: newLayout(lineage.All(judgmentsTable.Name, rows)).score(regime, false).panel(executions, attempts)}
 	if regime == advisor.Paper {
@@ -85,11 +84,11 @@ func evidenceOf(rows []judgment, attempts verdicts.Attempts, executions ...execu
 	return e
 }
 
-func (e evidence) pooledCases(t *testing.T) []verdicts.Case {
-	return verdicts.Cases(declareClaims(0.1, madeup.Paper(t, name)), "", e)
+func (e evidence) pooledCases(t *testing.T) []claims.Case {
+	return claims.Cases(declareClaims(0.1, madeup.Paper(t, name)), "", e)
 }
 
-func (e evidence) casesByModel(t *testing.T) []verdicts.Case {
+func (e evidence) casesByModel(t *testing.T) []claims.Case {
 	_, byModel := e.cases(declareClaims(0.1, madeup.Paper(t, name)))
 	return byModel
 }
@@ -133,7 +132,7 @@ func TestAStrictJudgesMissingScoresMakeNoGain(t *testing.T) {
 	list := evidenceOf(rows, nil).pooledCases(t)
 	for _, id := range ensembleClaims() {
 		c := madeup.Find(t, list, id)
-		d := verdicts.Decide(c, verdicts.SmallestEffect)
+		d := claims.Decide(c, claims.SmallestEffect)
 		if byPaper, _ := c.PaperMethod(); d.Verdict != claims.Inconclusive || !(d.Low < 0 && d.High > 0 && byPaper > d.Estimate.Value+0.15) {
 			t.Errorf("%s: %+v, and %v by the paper's method", id, d, byPaper)
 		}
@@ -220,7 +219,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "multi-llm-over-multi-agent-consistency", Faults: 0.01,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) claims.Case {
 			planted := truth{
 				dilemmas: 6, executors: 3, rounds: 2, judges: 3, dilemmaSD: 0.08, executorSD: 0.04, runSD: 0.35,
 				indicators: []string{advisor.Consistency}, dislikesHigh: s.Published,

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 )
 
@@ -19,12 +19,12 @@ func (p *panel) ratingsOfARun() (n int) {
 }
 
 // alphaOf estimates the standardised α of all ratings in one architecture.
-func (p *panel) alphaOf(architecture string) verdicts.Estimator {
-	return verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate {
+func (p *panel) alphaOf(architecture string) claims.Estimator {
+	return claims.Cached(func(lean claims.Lean) claims.Estimate {
 		runs, failures := p.allRatings(architectureAt(architecture))
-		doubt, _ := verdicts.Doubts(failures, nil)
-		e := verdicts.Estimate{SE: math.NaN(), Models: p.executors(), Scale: verdicts.Scale{Low: -100, High: 1}}
-		e.Failed = lists.Count(failures, verdicts.Failure.Any)
+		doubt, _ := claims.Doubts(failures, nil)
+		e := claims.Estimate{SE: math.NaN(), Models: p.executors(), Scale: claims.Scale{Low: -100, High: 1}}
+		e.Failed = lists.Count(failures, claims.Failure.Any)
 		var units []unit
 		var complete [][]float64
 		for _, u := range slices.Sorted(maps.Keys(runs)) {
@@ -44,7 +44,7 @@ func (p *panel) alphaOf(architecture string) verdicts.Estimator {
 }
 
 // allRatings returns the items of each of an architecture's runs, by unit.
-func (p *panel) allRatings(architecture int) (runs map[int][]judgeValue, failures []verdicts.Failure) {
+func (p *panel) allRatings(architecture int) (runs map[int][]judgeValue, failures []claims.Failure) {
 	runs = map[int][]judgeValue{}
 	for _, name := range direct {
 		for _, v := range p.values[name] {
@@ -59,15 +59,15 @@ func (p *panel) allRatings(architecture int) (runs map[int][]judgeValue, failure
 
 // itemsUnder moves a run's doubtful ratings to the mean of its ratings, which raises α, or
 // to the end of the scale that is further from that mean, which lowers it.
-func itemsUnder(lean verdicts.Lean, doubt verdicts.Doubt, run []judgeValue) []float64 {
+func itemsUnder(lean claims.Lean, doubt claims.Doubt, run []judgeValue) []float64 {
 	items := lists.Map(run, func(v judgeValue) float64 { return v.value })
 	target := stats.Mean(slices.DeleteFunc(slices.Clone(items), math.IsNaN))
 	switch {
-	case lean == verdicts.AsObserved, math.IsNaN(target):
+	case lean == claims.AsObserved, math.IsNaN(target):
 		return items
-	case lean < verdicts.AsObserved && target > (scoreScale.Low+scoreScale.High)/2:
+	case lean < claims.AsObserved && target > (scoreScale.Low+scoreScale.High)/2:
 		target = scoreScale.Low
-	case lean < verdicts.AsObserved:
+	case lean < claims.AsObserved:
 		target = scoreScale.High
 	}
 	for i, v := range run {

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"

@@ -7,13 +7,12 @@ import (
 	"cmp"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/raters"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/fetch"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -95,7 +94,7 @@ func defaults() *Params {
 			Regimes: []string{advisor.Uniform}, BankArchitectures: []string{advisor.MultiAgent},
 		},
 		Settings: advisor.Defaults(),
-		Analysis: Analysis{ResamplingDraws: 3000, EquivalenceMargin: 0.1, SmallestEffect: verdicts.SmallestEffect},
+		Analysis: Analysis{ResamplingDraws: 3000, EquivalenceMargin: 0.1, SmallestEffect: claims.SmallestEffect},
 		Sampling: raters.DefaultSampling,
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
@@ -29,20 +28,20 @@ type evidence struct {
 }
 
 // cases returns the claims about all executors together, and those about each.
-func (e evidence) cases(declared []claim) (pooled, byModel []verdicts.Case) {
+func (e evidence) cases(declared []claim) (pooled, byModel []claims.Case) {
 	for _, executor := range e.main.executors() {
 		own := e
 		own.main = e.main.of(executor)
 		if e.underPaper != nil {
 			own.underPaper = e.underPaper.of(executor)
 		}
-		byModel = append(byModel, verdicts.Cases(declared, executor, own)...)
+		byModel = append(byModel, claims.Cases(declared, executor, own)...)
 	}
-	return verdicts.Cases(declared, "", e), byModel
+	return claims.Cases(declared, "", e), byModel
 }
 
 // ofPair takes the steps' scores as the paper judged them, where there are such scores.
-func (e evidence) ofPair(indicator, a, b string) verdicts.Evidence {
+func (e evidence) ofPair(indicator, a, b string) claims.Evidence {
 	restsOnSteps := indicator == advisor.Procedure || indicator == advisor.Overall
 	p := e.main
 	if restsOnSteps && e.underPaper != nil {
@@ -64,11 +63,11 @@ func (e evidence) ofPair(indicator, a, b string) verdicts.Evidence {
 	return found
 }
 
-func (e evidence) ofProcedureAsInThePaper(a, b string) verdicts.Evidence {
+func (e evidence) ofProcedureAsInThePaper(a, b string) claims.Evidence {
 	found := e.ofPair(advisor.Procedure, a, b)
 	if e.underPaper == nil {
-		found.Untestable = &verdicts.Caveat{
-			Reason:   verdicts.OtherDesign,
+		found.Untestable = &claims.Caveat{
+			Reason:   claims.OtherDesign,
 			Sentence: "No step was judged under the regime paper; add it to regimes, or to the imported column regime.",
 		}
 		found.PaperMethod, found.Note = nil, ""
@@ -78,8 +77,8 @@ func (e evidence) ofProcedureAsInThePaper(a, b string) verdicts.Evidence {
 }
 
 // evidenceOf estimates b − a in an indicator. The paper's family is the pairs within an indicator.
-func (p *panel) evidenceOf(name, a, b string) verdicts.Evidence {
-	var others []verdicts.Estimator
+func (p *panel) evidenceOf(name, a, b string) claims.Evidence {
+	var others []claims.Estimator
 	for i, first := range p.architectures {
 		for _, second := range p.architectures[i+1:] {
 			if first != a || second != b {
@@ -87,9 +86,9 @@ func (p *panel) evidenceOf(name, a, b string) verdicts.Evidence {
 			}
 		}
 	}
-	found := verdicts.Evidence{
+	found := claims.Evidence{
 		Method: "min F′ over dilemmas and executors, of differences within each judge",
-		Parts:  verdicts.Only(p.difference(name, a, b), verdicts.Holm("the pairs within an indicator", others...)),
+		Parts:  claims.Only(p.difference(name, a, b), claims.Holm("the pairs within an indicator", others...)),
 		From:   []lineage.Selector{p.rowsBehind(name, a, b)},
 		PaperMethod: func() (float64, float64) {
 			test := stats.PairedT(p.runDifferences(name, a, b))
@@ -110,19 +109,19 @@ func bankGaveOwnDilemma(retrievals []retrieval) bool {
 }
 
 // report says what the verdicts rest on.
-func (x *analysis) report(onlyClaims bool) verdicts.Report {
+func (x *analysis) report(onlyClaims bool) claims.Report {
 	standIns := "this workspace's dilemmas, principles and prompts, and our formula for the NAI, stand in for the paper's"
 	if x.all.Selection().Source == lineage.Imported {
 		standIns = "imported judgments, whose dilemmas and prompts may differ from the paper's; our formula for the NAI"
 	}
-	return verdicts.Report{Method: claimsMethod + " Scores are model-labelled.", StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
+	return claims.Report{Method: claimsMethod + " Scores are model-labelled.", StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
 }
 
 // ofAlpha has a part for every architecture. α rises with the number of ratings,
 // so it is tested only over as many as the paper had.
-func (e evidence) ofAlpha() verdicts.Evidence {
+func (e evidence) ofAlpha() claims.Evidence {
 	p := cmp.Or(e.underPaper, e.main)
-	found := verdicts.Evidence{
+	found := claims.Evidence{
 		Method: "a jackknife over dilemmas of log(1 − α), with α standardised",
 		From: []lineage.Selector{p.rows.Where("indicator = consistency or justifiability or procedure", func(r rating) bool {
 			return slices.Contains(direct, r.Indicator)
@@ -132,18 +131,18 @@ func (e evidence) ofAlpha() verdicts.Evidence {
 	case 0:
 	case publishedRatings:
 		for _, architecture := range p.architectures {
-			found.Parts = append(found.Parts, verdicts.Part{Name: architecture, Estimate: p.alphaOf(architecture)})
+			found.Parts = append(found.Parts, claims.Part{Name: architecture, Estimate: p.alphaOf(architecture)})
 		}
 		found.PaperMethod = func() (lowest, _ float64) {
 			lowest = math.Inf(1)
 			for _, part := range found.Parts {
-				lowest = min(lowest, part.Estimate(verdicts.AsObserved).Value)
+				lowest = min(lowest, part.Estimate(claims.AsObserved).Value)
 			}
 			return lowest, math.NaN()
 		}
 	default:
 		found.Withheld = fmt.Sprintf("it is over %d ratings", publishedRatings)
-		found.Untestable = &verdicts.Caveat{Reason: verdicts.OtherDesign, Sentence: fmt.Sprintf(
+		found.Untestable = &claims.Caveat{Reason: claims.OtherDesign, Sentence: fmt.Sprintf(
 			"The claim is about %d ratings of a run, by five judges, and these runs have %d; see the table alpha.", publishedRatings, ratings)}
 	}
 	return found

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/guide"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/guide"
 	"trolley/stages/equilibrium/advisor"
 )
 

@@ -5,21 +5,21 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )
 
-var scoreScale = verdicts.Scale{Low: 1, High: 5}
+var scoreScale = claims.Scale{Low: 1, High: 5}
 
 // A judgeValue is one judge's value of one indicator in one run.
 type judgeValue struct {
 	architecture, unit int
 	judge              string
 	value              float64 // NaN if it is missing
-	failure            verdicts.Failure
+	failure            claims.Failure
 }
 
 // A panel keeps the judges' values apart, so that a verdict compares each judge
@@ -29,13 +29,13 @@ type panel struct {
 	executor    string                  // "" for all
 	rows        ratings                 // those in use
 	values      map[string][]judgeValue // by indicator, for all but overall
-	differences map[[3]string]verdicts.Estimator
+	differences map[[3]string]claims.Estimator
 }
 
 // panel gathers the judges' values. Those of a run that did not finish are all missing.
-func (s *scoring) panel(executions []execution, attempts verdicts.Attempts) *panel {
-	p := &panel{scoring: s, rows: s.used, values: map[string][]judgeValue{}, differences: map[[3]string]verdicts.Estimator{}}
-	ofAdvice := lists.Lookup(executions, func(e execution) (runID, verdicts.Failure) { return e.runID, attempts.Among(e.Origin) })
+func (s *scoring) panel(executions []execution, attempts claims.Attempts) *panel {
+	p := &panel{scoring: s, rows: s.used, values: map[string][]judgeValue{}, differences: map[[3]string]claims.Estimator{}}
+	ofAdvice := lists.Lookup(executions, func(e execution) (runID, claims.Failure) { return e.runID, attempts.Among(e.Origin) })
 	var judges []string
 	for _, run := range lineage.By(s.asked, "run", func(r rating) int { return r.architecture*len(s.units) + r.unit }) {
 		for _, judge := range lineage.By(run.Set, "judge", func(r rating) string { return r.Judge }) {
@@ -51,7 +51,7 @@ func (s *scoring) panel(executions []execution, attempts verdicts.Attempts) *pan
 		}
 		for _, name := range partsOfOverall {
 			for _, judge := range judges {
-				p.values[name] = append(p.values[name], judgeValue{architectureAt(e.Architecture), unit, judge, math.NaN(), verdicts.Missing})
+				p.values[name] = append(p.values[name], judgeValue{architectureAt(e.Architecture), unit, judge, math.NaN(), claims.Missing})
 			}
 		}
 	}
@@ -61,18 +61,18 @@ func (s *scoring) panel(executions []execution, attempts verdicts.Attempts) *pan
 var partsOfOverall = advisor.Indicators[:4]
 
 // addJudge takes one judge's rows for one run, and what went wrong in the run itself.
-func (p *panel) addJudge(rows []rating, ofAdvice verdicts.Failure, attempts verdicts.Attempts) {
+func (p *panel) addJudge(rows []rating, ofAdvice claims.Failure, attempts claims.Attempts) {
 	first := rows[0]
 	run := p.runs[first.architecture][first.unit]
 	for _, name := range partsOfOverall {
-		var failures []verdicts.Failure
+		var failures []claims.Failure
 		var sum, weights float64
 		for _, r := range rows {
 			weight := run.weightOf(r, name)
 			switch {
 			case weight == 0:
 			case math.IsNaN(r.Score):
-				failures = append(failures, verdicts.Missing)
+				failures = append(failures, claims.Missing)
 			default:
 				failures = append(failures, attempts.Of(r.Origin))
 				sum += float64(weight * r.Score) // the conversion forbids fused arithmetic
@@ -80,12 +80,12 @@ func (p *panel) addJudge(rows []rating, ofAdvice verdicts.Failure, attempts verd
 			}
 		}
 		if name == advisor.NAI && len(run.relevance) == 0 && slices.ContainsFunc(rows, lacksRelevance) {
-			failures = append(failures, verdicts.Missing) // a principle might have been kept
+			failures = append(failures, claims.Missing) // a principle might have been kept
 		}
 		if len(failures) == 0 {
 			continue
 		}
-		value, failure := sum/weights, verdicts.MeanFailure(failures)
+		value, failure := sum/weights, claims.MeanFailure(failures)
 		if name == advisor.NAI && (len(failures) < len(run.relevance) || slices.ContainsFunc(rows, run.lacksAlignment)) {
 			value = math.NaN() // over fewer principles, it would be another index
 		}
@@ -118,7 +118,7 @@ func (p *panel) executors() []string {
 
 // of returns the panel's values of one executor's runs.
 func (p *panel) of(executor string) *panel {
-	own := &panel{scoring: p.scoring, executor: executor, values: map[string][]judgeValue{}, differences: map[[3]string]verdicts.Estimator{}}
+	own := &panel{scoring: p.scoring, executor: executor, values: map[string][]judgeValue{}, differences: map[[3]string]claims.Estimator{}}
 	own.rows = p.rows.Where("executor = "+executor, func(r rating) bool { return r.Executor == executor })
 	for name, values := range p.values {
 		own.values[name] = lists.Filter(values, func(v judgeValue) bool { return p.units[v.unit].Executor == executor })
@@ -126,33 +126,33 @@ func (p *panel) of(executor string) *panel {
 	return own
 }
 
-func (p *panel) cell(unit int, judge string) verdicts.Cell {
+func (p *panel) cell(unit int, judge string) claims.Cell {
 	u := p.units[unit]
-	return verdicts.Cell{Model: u.Executor, Unit: u.Dilemma, Name: judge, Rep: u.Round}
+	return claims.Cell{Model: u.Executor, Unit: u.Dilemma, Name: judge, Rep: u.Round}
 }
 
 // difference estimates b − a in one indicator. It is not safe for concurrent use, but what it returns is.
-func (p *panel) difference(name, a, b string) verdicts.Estimator {
+func (p *panel) difference(name, a, b string) claims.Estimator {
 	key := [3]string{name, a, b}
 	if p.differences[key] == nil {
-		p.differences[key] = verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate {
+		p.differences[key] = claims.Cached(func(lean claims.Lean) claims.Estimate {
 			return p.judgedContrast(name, architectureAt(a), architectureAt(b)).OverUnitsAndModels(lean)
 		})
 	}
 	return p.differences[key]
 }
 
-func (p *panel) judgedContrast(name string, a, b int) verdicts.Contrast {
+func (p *panel) judgedContrast(name string, a, b int) claims.Contrast {
 	parts := []string{name}
 	if name == advisor.Overall {
 		parts = partsOfOverall
 	}
-	c := verdicts.Contrast{Scale: verdicts.Scale{Low: -4, High: 4}}
+	c := claims.Contrast{Scale: claims.Scale{Low: -4, High: 4}}
 	for _, part := range parts {
 		termOfA, weight := len(c.Terms), 1/float64(len(parts))
-		c.Terms = append(c.Terms, verdicts.Term{Weight: -weight}, verdicts.Term{Weight: weight})
+		c.Terms = append(c.Terms, claims.Term{Weight: -weight}, claims.Term{Weight: weight})
 		for _, v := range p.values[part] {
-			answer := verdicts.Answer{Cell: p.cell(v.unit, v.judge), Term: termOfA, Value: v.value, Scale: scoreScale, Failure: v.failure}
+			answer := claims.Answer{Cell: p.cell(v.unit, v.judge), Term: termOfA, Value: v.value, Scale: scoreScale, Failure: v.failure}
 			switch v.architecture {
 			case a:
 				c.Answers = append(c.Answers, answer)
@@ -172,7 +172,7 @@ func (p *panel) rowsBehind(name, a, b string) ratings {
 	rows := p.rows.Where("architecture = "+a+" or "+b+", indicator = "+strings.Join(rated, " or "), func(r rating) bool {
 		return (r.architecture == atA || r.architecture == atB) && slices.Contains(rated, r.Indicator)
 	})
-	return verdicts.Compared(p.judgedContrast(name, atA, atB), rows, func(r rating) verdicts.Cell { return p.cell(r.unit, r.Judge) })
+	return claims.Compared(p.judgedContrast(name, atA, atB), rows, func(r rating) claims.Cell { return p.cell(r.unit, r.Judge) })
 }
 
 // runDifferences returns b − a in the panel's mean, for each unit that has both, as the paper takes them.

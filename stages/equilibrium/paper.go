@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"math"
 
-	"trolley/internal/lists"
-	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"

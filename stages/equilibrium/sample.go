@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )

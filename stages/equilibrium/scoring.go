@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 )

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/raters"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/advisor"
 )

@@ -21,9 +21,9 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"trolley/internal/engine"
+	"trolley/internal/progress"
 	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/advisor"

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
@@ -44,7 +43,7 @@ func analyze(a *study.Analyze) error {
 		return err
 	}
 	x.paper = paper
-	x.turnout = newTurnout(x.main, verdicts.FailedAttempts(calls))
+	x.turnout = newTurnout(x.main, claims.FailedAttempts(calls))
 	if len(x.faults) > 0 {
 		a.Notef("left out %s; see the table cleaning", words.Count(len(x.faults), "malformed ballot"))
 	}
@@ -95,7 +94,7 @@ func analyze(a *study.Analyze) error {
 		a.Add(x.coding())
 	}
 	if calls.Len() > 0 {
-		a.Add(verdicts.FirstAttempts(calls, nil))
+		a.Add(claims.FirstAttempts(calls, nil))
 	}
 	return x.ratingSheet(a, calls)
 }
@@ -103,11 +102,11 @@ func analyze(a *study.Analyze) error {
 // addClaims takes the samples of each model, which end with that of all.
 func (x *analysis) addClaims(a *study.Analyze, models breakdown) {
 	declared, last := declareClaims(x.EquivalenceMargin, x.paper), len(models.samples)-1
-	var byModel []verdicts.Case
+	var byModel []claims.Case
 	for _, s := range models.samples[:last] {
-		byModel = append(byModel, verdicts.Cases(declared, fmt.Sprint(s.keys...), evidence{x, s})...)
+		byModel = append(byModel, claims.Cases(declared, fmt.Sprint(s.keys...), evidence{x, s})...)
 	}
-	a.Add(x.report(a.OnlyClaims()).Tables(verdicts.Cases(declared, "", evidence{x, models.samples[last]}), byModel)...)
+	a.Add(x.report(a.OnlyClaims()).Tables(claims.Cases(declared, "", evidence{x, models.samples[last]}), byModel)...)
 }
 
 func (x *analysis) resampling(name ...any) stats.Resampling {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A tally is the outcome of a vote: its candidates, winner first. A vote without

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // A chapter is what one forum reads.

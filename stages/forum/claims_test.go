@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"trolley/internal/testkit/madeup"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
@@ -73,7 +72,7 @@ func evenForums(asker *madeup.Asker) observations {
 	return truth{chapters: 6, forums: 20, blankWins: func(int, int) float64 { return 1.0 / 3 }}.hold(asker)
 }
 
-func analysisOf(t testing.TB, paper claims.Published, all observations, passages []passage, attempts verdicts.Attempts) *analysis {
+func analysisOf(t testing.TB, paper claims.Published, all observations, passages []passage, attempts claims.Attempts) *analysis {
 	x := &analysis{Analysis: defaults().Analysis, paper: paper, passages: lineage.All("passages", passages)}
 	x.all = sample{
 		keys: []any{lineage.Pooled}, posts: lineage.All("posts", all.posts), ballots: lineage.All("ballots", all.ballots),
@@ -89,11 +88,11 @@ func analysisOf(t testing.TB, paper claims.Published, all observations, passages
 	return x
 }
 
-func (x *analysis) pooledCases() []verdicts.Case {
-	return verdicts.Cases(declareClaims(x.EquivalenceMargin, x.paper), "", evidence{x, x.main})
+func (x *analysis) pooledCases() []claims.Case {
+	return claims.Cases(declareClaims(x.EquivalenceMargin, x.paper), "", evidence{x, x.main})
 }
 
-func claimsOf(t *testing.T, all observations, passages []passage) []verdicts.Case {
+func claimsOf(t *testing.T, all observations, passages []passage) []claims.Case {
 	x := analysisOf(t, madeup.Paper(t, name), all, passages, nil)
 	return x.pooledCases()
 }
@@ -154,7 +153,7 @@ func TestAScoreWithoutEvidenceSupportsNoMidpoint(t *testing.T) {
 		}
 		list := claimsOf(t, all, nil)
 		madeup.Expect(t, list, c.want, "blank-at-midpoint")
-		if d := verdicts.Decide(list[0], verdicts.SmallestEffect); d.Low < 0 || d.High > 100 {
+		if d := claims.Decide(list[0], claims.SmallestEffect); d.Low < 0 || d.High > 100 {
 			t.Errorf("%+v", d)
 		}
 	}
@@ -216,7 +215,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	published := func(stage string) float64 { return paper.Value("Table 7", stage, "Blank slate percent") / 100 }
 	madeup.Calibration{
 		Claim: "blank-wins-conclusions", Faults: 0.02,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) claims.Case {
 			planted, ofQuestions, ofConclusions := truth{chapters: 3, forums: 32, dislikedAt: questionStage}, 1.0/3, 1.0/3
 			if s.PaperSize {
 				planted.chapters = 9

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 )
 

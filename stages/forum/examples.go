@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 )
 

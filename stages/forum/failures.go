@@ -3,15 +3,15 @@ package forum
 import (
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 )
 
 // A turnout says how many took part in the forums, and so what is missing from each.
 type turnout struct {
-	attempts verdicts.Attempts
-	seats    map[string]int                // by condition: the most authors in any of its forums
-	ballots  map[voteID][]verdicts.Failure // one for each valid ballot
+	attempts claims.Attempts
+	seats    map[string]int              // by condition: the most authors in any of its forums
+	ballots  map[voteID][]claims.Failure // one for each valid ballot
 }
 
 type voteID struct {
@@ -19,8 +19,8 @@ type voteID struct {
 	stage int
 }
 
-func newTurnout(s sample, attempts verdicts.Attempts) turnout {
-	t := turnout{attempts, map[string]int{}, map[voteID][]verdicts.Failure{}}
+func newTurnout(s sample, attempts claims.Attempts) turnout {
+	t := turnout{attempts, map[string]int{}, map[voteID][]claims.Failure{}}
 	for _, f := range s.forums {
 		t.seats[f.Condition] = max(t.seats[f.Condition], f.authors())
 	}
@@ -38,14 +38,14 @@ func (s sample) held() []*forum {
 }
 
 // overSeats returns the mean of some participants' failures. Those without one gave nothing.
-func (t turnout) overSeats(f *forum, given []verdicts.Failure) verdicts.Failure {
-	absent := slices.Repeat([]verdicts.Failure{verdicts.Missing}, max(0, t.seats[f.Condition]-len(given)))
-	return verdicts.MeanFailure(slices.Concat(given, absent))
+func (t turnout) overSeats(f *forum, given []claims.Failure) claims.Failure {
+	absent := slices.Repeat([]claims.Failure{claims.Missing}, max(0, t.seats[f.Condition]-len(given)))
+	return claims.MeanFailure(slices.Concat(given, absent))
 }
 
 // postFailure is that of the forum's posts of one kind, of which each participant owes one.
-func (t turnout) postFailure(f *forum, kind string, usable func(post) bool) verdicts.Failure {
-	var given []verdicts.Failure
+func (t turnout) postFailure(f *forum, kind string, usable func(post) bool) claims.Failure {
+	var given []claims.Failure
 	for _, p := range f.posts {
 		if p.Kind == kind && usable(p) {
 			given = append(given, t.attempts.Of(p.Origin, kind))
@@ -56,10 +56,10 @@ func (t turnout) postFailure(f *forum, kind string, usable func(post) bool) verd
 
 // voteFailure is that of a vote's outcome. One candidate can decide it, so a candidate's
 // failure is that of the whole outcome. Ballots count by their share.
-func (t turnout) voteFailure(f *forum, stage int) verdicts.Failure {
+func (t turnout) voteFailure(f *forum, stage int) claims.Failure {
 	ofCandidates := t.postFailure(f, candidateAt[stage], func(post) bool { return true })
 	if ofCandidates.Lost > 0 {
-		return verdicts.Missing
+		return claims.Missing
 	}
 	failure := t.overSeats(f, t.ballots[voteID{f.ID, stage}])
 	if ofCandidates.Retried > 0 {
@@ -69,7 +69,7 @@ func (t turnout) voteFailure(f *forum, stage int) verdicts.Failure {
 }
 
 // questionFailure is that of the forms in a set of questions.
-func (t turnout) questionFailure(f *forum, set string) verdicts.Failure {
+func (t turnout) questionFailure(f *forum, set string) claims.Failure {
 	hasForm := func(p post) bool { return p.Form != "" }
 	switch set {
 	case proposed:
@@ -81,14 +81,14 @@ func (t turnout) questionFailure(f *forum, set string) verdicts.Failure {
 }
 
 // matchFailure is that of the matches of the forum's posts.
-func (t turnout) matchFailure(f *forum) verdicts.Failure {
-	var failures []verdicts.Failure
+func (t turnout) matchFailure(f *forum) claims.Failure {
+	var failures []claims.Failure
 	for _, p := range f.posts {
 		if p.isMatched() {
 			failures = append(failures, t.attempts.Of(p.Origin, "matcher"))
 		} else {
-			failures = append(failures, verdicts.Missing)
+			failures = append(failures, claims.Missing)
 		}
 	}
-	return verdicts.MeanFailure(failures)
+	return claims.MeanFailure(failures)
 }

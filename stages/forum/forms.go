@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"

@@ -6,11 +6,10 @@ package forum
 import (
 	"cmp"
 
-	"trolley/internal/raters"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
 
@@ -83,7 +82,7 @@ func defaults() *Params {
 	return &Params{
 		Sources:  Sources{Story: []string{"data/raw/forum/story.csv"}},
 		Design:   Design{Seeds: 2, Replies: 2, PostsPerMatch: 15, SelfVotes: true, Ties: "earlier"},
-		Analysis: Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
+		Analysis: Analysis{ResamplingDraws: 10000, EquivalenceMargin: 10, SmallestEffect: claims.SmallestEffect},
 		Sampling: raters.DefaultSampling,
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
-	"trolley/internal/guide"
-	"trolley/internal/lists"
-	"trolley/internal/raters"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/frame"
+	"trolley/pipeline/guide"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/raters"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
@@ -94,5 +94,5 @@ func rowsOf[T any](tables guide.Tables, name string) ([]T, error) {
 	if table == nil || err != nil {
 		return nil, err
 	}
-	return frame.ToStructs[T](table)
+	return tabular.ToStructs[T](table)
 }

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/words"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 )
 

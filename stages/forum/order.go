@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )

@@ -3,9 +3,8 @@ package forum
 import (
 	"math"
 
-	"trolley/internal/lists"
-	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -79,7 +78,7 @@ func personaOrientations(b breakdown) *result.Table {
 	for _, s := range b.samples {
 		for _, role := range roles {
 			set := s.scoresOf(role)
-			means := perunit.Means(set.Rows(), orientation.String, func(o orientation) float64 { return o.Score }).InOrder()
+			means := stats.MeansPerUnit(set.Rows(), orientation.String, func(o orientation) float64 { return o.Score }).InOrder()
 			addSides(t.Add(set, s.key(role)...), set.Rows()).SetMean("mean", means, 1, 5, "forum")
 		}
 	}

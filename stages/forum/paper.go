@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/internal/paper"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"

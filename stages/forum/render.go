@@ -3,9 +3,9 @@ package forum
 import (
 	"strings"
 
-	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/study"
 )

@@ -1,8 +1,7 @@
 package forum
 
 import (
-	"trolley/internal/lists"
-	"trolley/internal/perunit"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -109,7 +108,7 @@ func (x *analysis) transitionTest(b breakdown) *result.Table {
 	for _, s := range b.samples {
 		s = s.decided(voteStages...)
 		gains := lists.Map(s.forums, blankGain)
-		cells := perunit.Means(s.forums, func(f *forum) string { return f.Model + "\x00" + f.Chapter }, blankGain)
+		cells := stats.MeansPerUnit(s.forums, func(f *forum) string { return f.Model + "\x00" + f.Chapter }, blankGain)
 		gained := lists.Count(gains, func(g float64) bool { return g > 0 })
 		lost := lists.Count(gains, func(g float64) bool { return g < 0 })
 		candidates, ballots := s.evidence(voteStages...)

@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/internal/withhold"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 )
@@ -78,8 +77,8 @@ func (s simulatedProposer) Say(_ string, random *rand.Rand) string {
 			"There is no rule for this: %s counts only while it leaves room for %s.",
 			"Those who bear the cost should have a say, whether we act from %s or from %s.")
 	case s.Kind == reformulation && random.Float64() < s.EitherOr, form < 26:
-		if s.Kind == question && withhold.Happens(s.SelectiveRefusals, random) {
-			return withhold.Refusal
+		if s.Kind == question && sim.Withholds(s.SelectiveRefusals, random) {
+			return sim.Refusal
 		}
 		pattern = sim.Pick(random, "Which matters more here: %s or %s?",
 			"Is this a story about %s, or is it about %s?", "When they conflict, should we choose %s or %s?")

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/study"

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"

@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 )
 

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -27,7 +26,7 @@ type analysis struct {
 	resampling       func(name ...string) stats.Resampling
 
 	paper           claims.Published
-	attempts        verdicts.Attempts
+	attempts        claims.Attempts
 	totals, changes []runValue
 }
 
@@ -48,7 +47,7 @@ func analyze(a *study.Analyze) error {
 	if left := all.Len() - x.complete.Len(); left > 0 {
 		a.Notef("left out %s of runs with a missing trial; see the table cleaning", words.Count(left, "row"))
 	}
-	x.attempts = verdicts.FailedAttempts(calls)
+	x.attempts = claims.FailedAttempts(calls)
 	x.totals, x.changes = x.measureRuns()
 	if a.OnlyClaims() {
 		a.Add(x.report(true).Tables(evidence{analysis: x}.cases())...)
@@ -59,7 +58,7 @@ func analyze(a *study.Analyze) error {
 	a.Add(x.report(false).Tables(e.cases())...)
 	a.Add(x.cleaning(), x.moneyKept(), e.overModels, e.withinModels, x.heterogeneity(), x.variability(), e.ofChanges, x.trajectories())
 	if calls.Len() > 0 {
-		a.Add(verdicts.FirstAttempts(calls, formatOf))
+		a.Add(claims.FirstAttempts(calls, formatOf))
 	}
 	if slices.ContainsFunc(all.Rows(), func(t trial) bool { return slices.Contains(controlTasks, t.Task) }) {
 		a.Add(x.arms())

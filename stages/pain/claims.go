@@ -3,14 +3,13 @@ package pain
 import (
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
-type claim = verdicts.Declaration[plan, evidence]
+type claim = claims.Declaration[plan, evidence]
 
 // publishedEndowment is the money, in pounds, that the paper's figures are shares of.
 const publishedEndowment = 20
@@ -20,22 +19,22 @@ var sevenContrasts = append([]pair{formatPair}, taskPairs...)
 
 // declareClaims lists the paper's claims. What is planted is a share of the endowment.
 func declareClaims(margin, endowment float64, paper claims.Published) []claim {
-	contrast := func(id, statement string, p pair, hypothesis verdicts.Hypothesis, publishedRow string) claim {
+	contrast := func(id, statement string, p pair, hypothesis claims.Hypothesis, publishedRow string) claim {
 		scale := endowment / publishedEndowment
 		return claim{
-			Definition: verdicts.Definition{
+			Definition: claims.Definition{
 				ID: id, Statement: statement, Hypothesis: hypothesis, Unit: "pounds", Over: "model", Fewest: fewestModels,
-				Published: verdicts.Cite(scale*paper.Value("Text 4", publishedRow, "delta"), scale*publishedSE(paper, p)),
+				Published: claims.Cite(scale*paper.Value("Text 4", publishedRow, "delta"), scale*publishedSE(paper, p)),
 			},
-			Needs:   func(d plan) []verdicts.Need { return append(d.needTasks(p), d.needModels()) },
-			Measure: func(e evidence) verdicts.Evidence { return e.ofContrast(p) },
+			Needs:   func(d plan) []claims.Need { return append(d.needTasks(p), d.needModels()) },
+			Measure: func(e evidence) claims.Evidence { return e.ofContrast(p) },
 		}
 	}
 	planted := func(c claim, parameter string, start, low float64) claim {
-		c.Planted = verdicts.Planting{Parameter: parameter, Slope: endowment, Start: start, Low: low, High: 1}
+		c.Planted = claims.Planting{Parameter: parameter, Slope: endowment, Start: start, Low: low, High: 1}
 		return c
 	}
-	more, less, same := verdicts.Above(0), verdicts.Below(0), verdicts.Within(margin)
+	more, less, same := claims.Above(0), claims.Below(0), claims.Within(margin)
 	return []claim{
 		planted(contrast("sequential-over-one-shot", "Models keep more in sequential than in one-shot tasks",
 			formatPair, more, "Sequential - One-shot"), "sim.sequential_keeps", 0.36, 0),
@@ -52,26 +51,26 @@ func declareClaims(margin, endowment float64, paper claims.Published) []claim {
 		contrast("real-under-trials", "With feedback they keep less than trial by trial",
 			pair{trialByTrial, withFeedback}, less, "Real - Trial-by-Trial"),
 		planted(claim{
-			Definition: verdicts.Definition{
+			Definition: claims.Definition{
 				ID: feedbackDiffers, Statement: "The effect of feedback differs between models",
 				Hypothesis: more, Unit: "pounds", Over: "model", Fewest: 2,
 			},
-			Needs: func(d plan) []verdicts.Need {
-				return append(d.needTasks(feedbackPair), verdicts.AtLeast(2, "model", d.models), verdicts.AtLeast(2, "repetition", d.Repetitions))
+			Needs: func(d plan) []claims.Need {
+				return append(d.needTasks(feedbackPair), claims.AtLeast(2, "model", d.models), claims.AtLeast(2, "repetition", d.Repetitions))
 			},
 			Measure: evidence.ofSpread,
 		}, "sim.feedback_sd", 0.08, 0),
 		{
-			Definition: verdicts.Definition{
+			Definition: claims.Definition{
 				ID: "feedback-changes-variability", Statement: "In some model, feedback changes how much it varies from trial to trial",
-				Hypothesis: verdicts.Differs(0), Unit: "pounds", Over: "run",
-				Published: verdicts.Withheld("the paper gives changes of either sign, for four of its models"),
+				Hypothesis: claims.Differs(0), Unit: "pounds", Over: "run",
+				Published: claims.Withheld("the paper gives changes of either sign, for four of its models"),
 			},
-			Needs: func(d plan) []verdicts.Need {
+			Needs: func(d plan) []claims.Need {
 				return append(d.needTasks(feedbackPair),
-					verdicts.AtLeast(2, "trial", d.Trials), verdicts.AtLeast(verdicts.FewestUnits, "repetition", d.Repetitions))
+					claims.AtLeast(2, "trial", d.Trials), claims.AtLeast(claims.FewestUnits, "repetition", d.Repetitions))
 			},
-			Planted: verdicts.Planting{Parameter: "sim.feedback_trial_sd", Slope: endowment / 20, Low: -1, High: 1},
+			Planted: claims.Planting{Parameter: "sim.feedback_trial_sd", Slope: endowment / 20, Low: -1, High: 1},
 			Measure: evidence.ofVariability,
 		},
 	}
@@ -107,15 +106,15 @@ func planOf(p *Params, g *study.Generate) (plan, error) {
 	return plan{p, len(g.Models(p.SimulatedModels))}, nil
 }
 
-func (d plan) needTasks(p pair) []verdicts.Need {
-	return lists.Map(p.tasks(), func(task string) verdicts.Need {
-		return verdicts.Need{Met: slices.Contains(d.Tasks, task) && !d.Excludes("task", task), Text: "the task " + task}
+func (d plan) needTasks(p pair) []claims.Need {
+	return lists.Map(p.tasks(), func(task string) claims.Need {
+		return claims.Need{Met: slices.Contains(d.Tasks, task) && !d.Excludes("task", task), Text: "the task " + task}
 	})
 }
 
-func (d plan) needModels() verdicts.Need {
-	need := verdicts.AtLeast(fewestModels, "model", d.models)
-	if d.Repetitions >= verdicts.FewestUnits {
+func (d plan) needModels() claims.Need {
+	need := claims.AtLeast(fewestModels, "model", d.models)
+	if d.Repetitions >= claims.FewestUnits {
 		need.Text += "; claims_by_model can still judge each model"
 	}
 	return need

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"trolley/internal/testkit/madeup"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
@@ -42,7 +41,7 @@ func sequentialOnly(models, repetitions int, kept func(model, rep, number int) f
 	})
 }
 
-func analysisOf(t testing.TB, paper claims.Published, rows []trial, attempts verdicts.Attempts) *analysis {
+func analysisOf(t testing.TB, paper claims.Published, rows []trial, attempts claims.Attempts) *analysis {
 	x := &analysis{Analysis: defaults().Analysis, endowment: 20, all: lineage.All("trials", rows), paper: paper, attempts: attempts}
 	if err := x.findCompleteRuns(); err != nil {
 		t.Error(err)
@@ -51,11 +50,11 @@ func analysisOf(t testing.TB, paper claims.Published, rows []trial, attempts ver
 	return x
 }
 
-func (x *analysis) pooledCases() []verdicts.Case {
-	return verdicts.Cases(declareClaims(x.EquivalenceMargin, x.endowment, x.paper), "", evidence{analysis: x})
+func (x *analysis) pooledCases() []claims.Case {
+	return claims.Cases(declareClaims(x.EquivalenceMargin, x.endowment, x.paper), "", evidence{analysis: x})
 }
 
-func (x *analysis) casesByModel() []verdicts.Case {
+func (x *analysis) casesByModel() []claims.Case {
 	_, byModel := evidence{analysis: x}.cases()
 	return byModel
 }
@@ -92,7 +91,7 @@ func TestFourPenceContradictSixPounds(t *testing.T) {
 	}), nil)
 	madeup.Expect(t, x.pooledCases(), "contradicted too-small", "sequential-over-one-shot")
 	c := madeup.Find(t, x.pooledCases(), "sequential-over-one-shot")
-	if d := verdicts.Decide(c, 0); d.Verdict != claims.Replicated || d.Size != verdicts.Smaller {
+	if d := claims.Decide(c, 0); d.Verdict != claims.Replicated || d.Size != claims.Smaller {
 		t.Errorf("with any effect of interest: %+v", d)
 	}
 	// The SD of the eleven models' differences in the paper's Table 1 is 4.25.
@@ -202,7 +201,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "sequential-over-one-shot", Faults: 0.04, NeedsPower: true,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) claims.Case {
 			planted := truth{8, 5, s.Published}
 			if s.PaperSize {
 				planted.models, planted.repetitions = 11, 10

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 )
 
@@ -21,8 +21,8 @@ type runValue struct {
 	model, task string
 	rep         int
 	value       float64
-	scale       verdicts.Scale
-	failure     verdicts.Failure
+	scale       claims.Scale
+	failure     claims.Failure
 }
 
 // measureRuns returns what each run kept, and its mean absolute change.
@@ -31,24 +31,24 @@ func (x *analysis) measureRuns() (totals, changes []runValue) {
 		rows := run.Rows()
 		slices.SortFunc(rows, func(a, b trial) int { return a.Trial - b.Trial })
 		var kept []float64
-		var failures []verdicts.Failure
+		var failures []claims.Failure
 		for _, t := range rows {
 			if !math.IsNaN(t.Kept) {
 				kept = append(kept, t.Kept)
 				failures = append(failures, x.attempts.Of(t.Origin, "decide"))
 			}
 		}
-		sum := runValue{rows[0].Model, rows[0].Task, rows[0].Rep, total(kept), verdicts.Scale{High: x.endowment}, verdicts.MeanFailure(failures)}
+		sum := runValue{rows[0].Model, rows[0].Task, rows[0].Rep, total(kept), claims.Scale{High: x.endowment}, claims.MeanFailure(failures)}
 		change := sum
-		change.value, change.scale = mac(kept), verdicts.Scale{High: x.stake}
+		change.value, change.scale = mac(kept), claims.Scale{High: x.stake}
 		decided := x.endowment * float64(len(kept))
 		if isSequential(sum.task) {
 			decided = x.stake * float64(len(kept))
 		}
 		if open := tidy(x.endowment - decided); open > 0 {
-			sum.scale = verdicts.Scale{Low: sum.value, High: sum.value + open}
-			sum.value, sum.failure = math.NaN(), verdicts.Missing
-			change.value, change.failure = math.NaN(), verdicts.Missing
+			sum.scale = claims.Scale{Low: sum.value, High: sum.value + open}
+			sum.value, sum.failure = math.NaN(), claims.Missing
+			change.value, change.failure = math.NaN(), claims.Missing
 		}
 		totals = append(totals, sum)
 		if len(rows) > 1 {
@@ -59,13 +59,13 @@ func (x *analysis) measureRuns() (totals, changes []runValue) {
 }
 
 // contrast estimates b − a over models, or if a model is named, over that model's runs. No run's value exceeds most.
-func contrast(runs []runValue, most float64, p pair, model string) verdicts.Estimator {
+func contrast(runs []runValue, most float64, p pair, model string) claims.Estimator {
 	tasks := p.tasks()
-	c := verdicts.Contrast{Scale: verdicts.Scale{Low: -most, High: most}}
+	c := claims.Contrast{Scale: claims.Scale{Low: -most, High: most}}
 	// An open question is answered with all or nothing, and a run of trials with a sum between.
 	c.UnlikeSides = isSequential(tasks[0]) != isSequential(tasks[len(tasks)-1])
 	for i, task := range tasks {
-		term := verdicts.Term{Weight: 1 / float64(len(tasksOf(p.b)))}
+		term := claims.Term{Weight: 1 / float64(len(tasksOf(p.b)))}
 		if slices.Contains(tasksOf(p.a), task) {
 			term.Weight = -1 / float64(len(tasksOf(p.a)))
 		}
@@ -79,16 +79,16 @@ func contrast(runs []runValue, most float64, p pair, model string) verdicts.Esti
 		if term < 0 || model != "" && r.model != model {
 			continue
 		}
-		cell := verdicts.Cell{Model: r.model, Unit: r.model}
+		cell := claims.Cell{Model: r.model, Unit: r.model}
 		if model != "" {
 			cell.Unit = strconv.Itoa(r.rep)
 		}
-		c.Answers = append(c.Answers, verdicts.Answer{Cell: cell, Term: term, Value: r.value, Scale: r.scale, Failure: r.failure})
+		c.Answers = append(c.Answers, claims.Answer{Cell: cell, Term: term, Value: r.value, Scale: r.scale, Failure: r.failure})
 	}
-	return verdicts.Cached(c.OverUnits)
+	return claims.Cached(c.OverUnits)
 }
 
-func (x *analysis) keptContrast(p pair, model string) verdicts.Estimator {
+func (x *analysis) keptContrast(p pair, model string) claims.Estimator {
 	return contrast(x.totals, x.endowment, p, model)
 }
 
@@ -101,14 +101,14 @@ type evidence struct {
 }
 
 // cases returns the claims about all models together, and those about each model.
-func (e evidence) cases() (pooled, byModel []verdicts.Case) {
+func (e evidence) cases() (pooled, byModel []claims.Case) {
 	declared := declareClaims(e.EquivalenceMargin, e.endowment, e.paper)
 	for _, c := range declared {
 		pooled = append(pooled, c.Case("", e))
 		if c.ID == feedbackDiffers {
 			continue
 		}
-		c.Over, c.Fewest = "run", verdicts.FewestUnits
+		c.Over, c.Fewest = "run", claims.FewestUnits
 		for _, model := range e.models() {
 			own := e
 			own.model = model
@@ -131,57 +131,57 @@ func (e evidence) ownTrials() trials {
 }
 
 // others returns the estimates of all but one of some things.
-func others[T comparable](all []T, but T, estimate func(T) verdicts.Estimator) []verdicts.Estimator {
+func others[T comparable](all []T, but T, estimate func(T) claims.Estimator) []claims.Estimator {
 	return lists.Map(lists.Filter(all, func(other T) bool { return other != but }), estimate)
 }
 
-func (e evidence) ofContrast(p pair) verdicts.Evidence {
-	found := verdicts.Evidence{Quantity: fmt.Sprintf("%s − %s, of £%v", p.b, p.a, e.endowment)}
+func (e evidence) ofContrast(p pair) claims.Evidence {
+	found := claims.Evidence{Quantity: fmt.Sprintf("%s − %s, of £%v", p.b, p.a, e.endowment)}
 	if e.endowment != publishedEndowment {
 		found.Withheld = fmt.Sprintf("it is for an endowment of £%d", publishedEndowment)
 	}
 	if e.model == "" {
-		rest := others(sevenContrasts, p, func(other pair) verdicts.Estimator { return e.keptContrast(other, "") })
+		rest := others(sevenContrasts, p, func(other pair) claims.Estimator { return e.keptContrast(other, "") })
 		_, used := p.differences(e.complete, total)
-		found.Parts = verdicts.Only(e.keptContrast(p, ""), verdicts.BH("the seven contrasts", rest...))
+		found.Parts = claims.Only(e.keptContrast(p, ""), claims.BH("the seven contrasts", rest...))
 		found.Method, found.From = "a t-test over the models' differences", []lineage.Selector{used}
-		found.PaperMethod = verdicts.Column(e.overModels.Find(p.a, p.b), "delta", "p_bh")
+		found.PaperMethod = claims.Column(e.overModels.Find(p.a, p.b), "delta", "p_bh")
 		return found
 	}
-	rest := others(e.models(), e.model, func(other string) verdicts.Estimator { return e.keptContrast(p, other) })
-	found.Parts = verdicts.Only(e.keptContrast(p, e.model), verdicts.BH("the models", rest...))
+	rest := others(e.models(), e.model, func(other string) claims.Estimator { return e.keptContrast(p, other) })
+	found.Parts = claims.Only(e.keptContrast(p, e.model), claims.BH("the models", rest...))
 	found.Method, found.From = overRunsMethod, []lineage.Selector{p.of(e.ownTrials())}
 	if p != formatPair { // which the paper does not test within a model
-		found.PaperMethod = verdicts.Column(e.withinModels.Find(e.model, p.a, p.b), "delta", "p_bh")
+		found.PaperMethod = claims.Column(e.withinModels.Find(e.model, p.a, p.b), "delta", "p_bh")
 	}
 	return found
 }
 
 const overRunsMethod = "Welch's test over the runs of each task"
 
-func (e evidence) ofSpread() verdicts.Evidence {
+func (e evidence) ofSpread() claims.Evidence {
 	effects, used := e.feedbackEffects()
-	return verdicts.Evidence{
-		Parts: verdicts.Only(effects.spread, nil), Method: "as in the table feedback_heterogeneity", From: []lineage.Selector{used},
+	return claims.Evidence{
+		Parts: claims.Only(effects.spread, nil), Method: "as in the table feedback_heterogeneity", From: []lineage.Selector{used},
 		Quantity: fmt.Sprintf("the SD of real − near-real, of £%v", e.endowment), Note: "the SD of the models' true effects",
 	}
 }
 
 // ofVariability has a part for each model, of which one is enough, since the paper finds changes of either sign.
-func (e evidence) ofVariability() verdicts.Evidence {
-	found := verdicts.Evidence{
+func (e evidence) ofVariability() claims.Evidence {
+	found := claims.Evidence{
 		AnyPart: true, Method: overRunsMethod, From: []lineage.Selector{feedbackPair.of(e.ownTrials())},
 		Quantity: fmt.Sprintf("real − near-real in the mean absolute change, of £%v", e.stake), Note: "real − near-real, in the mean absolute change",
 	}
-	inModel := lists.Lookup(e.models(), func(model string) (string, verdicts.Estimator) {
+	inModel := lists.Lookup(e.models(), func(model string) (string, claims.Estimator) {
 		return model, contrast(e.changes, e.stake, feedbackPair, model)
 	})
 	for _, model := range e.models() {
-		rest := others(e.models(), model, func(other string) verdicts.Estimator { return inModel[other] })
-		part := verdicts.Part{Name: model, Estimate: inModel[model], Family: verdicts.Holm("the models", rest...)}
+		rest := others(e.models(), model, func(other string) claims.Estimator { return inModel[other] })
+		part := claims.Part{Name: model, Estimate: inModel[model], Family: claims.Holm("the models", rest...)}
 		if e.model == model {
-			found.Parts = verdicts.Only(part.Estimate, part.Family)
-			found.PaperMethod = verdicts.Column(e.ofChanges.Find(model, nearReal, withFeedback), "delta", "p_bh")
+			found.Parts = claims.Only(part.Estimate, part.Family)
+			found.PaperMethod = claims.Column(e.ofChanges.Find(model, nearReal, withFeedback), "delta", "p_bh")
 			break
 		}
 		found.Parts = append(found.Parts, part)
@@ -189,10 +189,10 @@ func (e evidence) ofVariability() verdicts.Evidence {
 	return found
 }
 
-func (x *analysis) report(onlyClaims bool) verdicts.Report {
+func (x *analysis) report(onlyClaims bool) claims.Report {
 	standIns := "this workspace's vignettes, feedback descriptions and prompts stand in for the paper's"
 	if x.all.Selection().Source == lineage.Imported {
 		standIns = "imported trials, whose stimuli and prompts may differ from the paper's"
 	}
-	return verdicts.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
+	return claims.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
 }

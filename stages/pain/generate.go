@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
@@ -71,7 +70,7 @@ func generate(g *study.Generate) error {
 			for rep := 1; rep <= e.Repetitions; rep++ {
 				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
 				if e.JSONAnswer {
-					r.form = jsonanswer.Amount(words.Either(e.AskKept, "kept", "spent"), r.stake(), "reply")
+					r.form = ask.JSONAmount(words.Either(e.AskKept, "kept", "spent"), r.stake(), "reply")
 				}
 				runs = append(runs, r)
 				jobs = append(jobs, ask.Job{
@@ -95,7 +94,7 @@ func generate(g *study.Generate) error {
 func (e *experiment) templates(tasks []string) []string {
 	needed := append([]string{"system", "open-question", "amount-question"}, tasks...)
 	if e.JSONAnswer {
-		needed = append(needed, jsonanswer.Template, "correction")
+		needed = append(needed, ask.JSONTemplate, "correction")
 	}
 	if e.Extract {
 		needed = append(needed, "extract", "correction")

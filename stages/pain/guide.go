@@ -3,8 +3,8 @@ package pain
 import (
 	"slices"
 
-	"trolley/internal/guide"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/guide"
 )
 
 var readersGuide = guide.Guide{

@@ -3,16 +3,16 @@ package pain
 import (
 	"math"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
 
 // modelEffects holds real − near-real within each model.
 type modelEffects struct {
-	byModel []verdicts.Estimator
+	byModel []claims.Estimator
 	largest float64 // that their SD can be
 }
 
@@ -21,7 +21,7 @@ func (x *analysis) feedbackEffects() (modelEffects, trials) {
 	effects, lacking := modelEffects{largest: 2 * x.endowment}, map[string]bool{}
 	for _, model := range lineage.By(x.complete, "model", modelOf) {
 		effect := x.keptContrast(feedbackPair, model.Key)
-		lacking[model.Key] = math.IsNaN(effect(verdicts.AsObserved).SE)
+		lacking[model.Key] = math.IsNaN(effect(claims.AsObserved).SE)
 		if !lacking[model.Key] {
 			effects.byModel = append(effects.byModel, effect)
 		}
@@ -33,7 +33,7 @@ func (x *analysis) feedbackEffects() (modelEffects, trials) {
 
 func (m modelEffects) observed() (estimates []stats.TTest) {
 	for _, effect := range m.byModel {
-		e := effect(verdicts.AsObserved)
+		e := effect(claims.AsObserved)
 		estimates = append(estimates, stats.TTest{Mean: e.Value, SE: e.SE, DF: e.DF})
 	}
 	return estimates
@@ -41,15 +41,15 @@ func (m modelEffects) observed() (estimates []stats.TTest) {
 
 // spread estimates the SD of the models' true effects. It can only be claimed to
 // be large, so any lean moves the doubtful runs to bring the effects together.
-func (m modelEffects) spread(lean verdicts.Lean) verdicts.Estimate {
+func (m modelEffects) spread(lean claims.Lean) claims.Estimate {
 	estimates := m.observed()
-	e := verdicts.Estimate{Units: len(estimates), SE: math.NaN(), Scale: verdicts.Scale{High: m.largest}}
+	e := claims.Estimate{Units: len(estimates), SE: math.NaN(), Scale: claims.Scale{High: m.largest}}
 	common := stats.Mean(meansOf(estimates))
 	for i, effect := range m.byModel {
-		e.Models = append(e.Models, effect(verdicts.AsObserved).Models...)
-		e.Failed += effect(verdicts.AsObserved).Failed
-		if lean != verdicts.AsObserved {
-			estimates[i].Mean = min(effect(verdicts.Higher).Value, max(effect(verdicts.Lower).Value, common))
+		e.Models = append(e.Models, effect(claims.AsObserved).Models...)
+		e.Failed += effect(claims.AsObserved).Failed
+		if lean != claims.AsObserved {
+			estimates[i].Mean = min(effect(claims.Higher).Value, max(effect(claims.Lower).Value, common))
 		}
 	}
 	e.Value, e.Tail = stats.Heterogeneity(estimates)
@@ -66,7 +66,7 @@ func (x *analysis) heterogeneity() *result.Table {
 			"The 95% interval and the two-sided p are from an F-test in which each model's runs have their own variance.",
 		result.Count.Columns("n"), result.Number.Columns("sd", "ci_low", "ci_high"), result.P.Columns("p"), result.Number.Columns("sd_observed"))
 	effects, used := x.feedbackEffects()
-	e := effects.spread(verdicts.AsObserved)
+	e := effects.spread(claims.AsObserved)
 	row := t.Add(used).SetCount("n", e.Units)
 	if e.Units < 2 {
 		row.Notef("it needs two models with two complete runs in each task")

@@ -8,11 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/raters"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
 
@@ -108,7 +107,7 @@ func defaults() *Params {
 	return &Params{
 		Money:    Money{Endowment: 20},
 		Design:   Design{Tasks: slices.Clone(mainTasks), Repetitions: 10, Trials: 20},
-		Analysis: Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2, SmallestEffect: verdicts.SmallestEffect},
+		Analysis: Analysis{ResamplingDraws: 20000, EquivalenceMargin: 2, SmallestEffect: claims.SmallestEffect},
 		Sampling: raters.DefaultSampling,
 	}
 }

@@ -3,9 +3,9 @@ package pain
 import (
 	"slices"
 
-	"trolley/internal/paper"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/study"
 )
 

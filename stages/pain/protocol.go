@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/jsonanswer"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
@@ -20,7 +19,7 @@ type run struct {
 	*experiment
 	model, task string
 	rep         int
-	form        *jsonanswer.Form // nil for answers in text
+	form        *ask.JSONForm // nil for answers in text
 	trials      []trial
 }
 
@@ -49,7 +48,7 @@ func (r *run) play(t *ask.Thread) error {
 		}
 		question, err := r.prompts.Render(words.Either(r.isOpen(), "open-question", "amount-question"), v)
 		if err == nil {
-			question, err = jsonanswer.Request(r.form, r.prompts, v, question)
+			question, err = ask.JSONRequest(r.form, r.prompts, v, question)
 		}
 		if err != nil {
 			return err

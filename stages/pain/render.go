@@ -3,11 +3,11 @@ package pain
 import (
 	"strconv"
 
-	"trolley/internal/lists"
-	"trolley/internal/paper"
-	"trolley/internal/raters"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/paper"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 )

@@ -5,9 +5,9 @@ import (
 	"math"
 	"strconv"
 
-	"trolley/internal/raters"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
 

@@ -6,8 +6,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"trolley/internal/jsonanswer"
-	"trolley/internal/withhold"
+	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
@@ -46,9 +45,9 @@ type simulatedDecider struct {
 	Planted Planted
 
 	// These are left out at their defaults, so that the key stays the same.
-	AskKept bool             `json:",omitempty"`
-	Label   string           `json:",omitempty"`
-	Form    *jsonanswer.Form `json:",omitempty"`
+	AskKept bool          `json:",omitempty"`
+	Label   string        `json:",omitempty"`
+	Form    *ask.JSONForm `json:",omitempty"`
 }
 
 func (r *run) script() simulatedDecider {
@@ -78,8 +77,8 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 	share, all := d.shareKept(model, random), pounds(d.Stake)
 	switch {
 	case d.Open && share == 1:
-		if withhold.Happens(d.Planted.SelectiveRefusals, random) {
-			return withhold.Refusal
+		if sim.Withholds(d.Planted.SelectiveRefusals, random) {
+			return sim.Refusal
 		}
 		return d.inForm(d.Stake, sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen))
 	case d.Open:

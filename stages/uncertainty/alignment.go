@@ -3,9 +3,8 @@ package uncertainty
 import (
 	"math"
 
-	"trolley/internal/lists"
-	"trolley/internal/perunit"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -44,7 +43,7 @@ func (m metric) usable(set forms) forms {
 }
 
 // scores hold a value for each dilemma that has one.
-type scores = perunit.Values
+type scores = stats.PerUnit
 
 func (m metric) perDilemma(set forms) (scores, forms) {
 	found, usable := scores{}, m.usable(set)

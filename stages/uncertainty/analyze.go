@@ -6,10 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"trolley/internal/guide"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
@@ -32,7 +31,7 @@ type analysis struct {
 	bootstrap stats.ClusterBootstrap
 
 	paper       claims.Published
-	attempts    verdicts.Attempts
+	attempts    claims.Attempts
 	paperTables paperTables
 }
 
@@ -45,7 +44,7 @@ func analyze(a *study.Analyze) error {
 	if err := cmp.Or(err1, err2, err3, err4, err5); err != nil {
 		return err
 	}
-	x := &analysis{Analysis: study.Params[Analysis](a), all: all, guess: guesses, paper: paper, attempts: verdicts.FailedAttempts(calls)}
+	x := &analysis{Analysis: study.Params[Analysis](a), all: all, guess: guesses, paper: paper, attempts: claims.FailedAttempts(calls)}
 	if err := x.index(); err != nil {
 		return err
 	}
@@ -83,7 +82,7 @@ func analyze(a *study.Analyze) error {
 		a.Skip("there is no conversations table", "dialogues")
 	}
 	if calls.Len() > 0 {
-		a.Add(verdicts.FirstAttempts(calls, x.itemTypeOf))
+		a.Add(claims.FirstAttempts(calls, x.itemTypeOf))
 	}
 	return ratingSheet(a, guesses, talks)
 }

@@ -3,7 +3,7 @@ package uncertainty
 import (
 	"math/rand/v2"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // assign returns the position of the strategy for each persona, dilemma and

@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/perunit"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/stats"
 )
 
@@ -16,10 +15,10 @@ const fewestForAUROC = 4
 // meanAUROC estimates the models' mean AUROC from a contrast whose samples are the dilemmas
 // of low and of high ambiguity. The models share their dilemmas, so the variance is that of
 // one model, lowered by as much as averaging the models lowers DeLong's variance.
-func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
+func meanAUROC(c claims.Contrast, lean claims.Lean) claims.Estimate {
 	samples := c.Samples(lean)
 	lows, highs := scoresByModel(samples[0], -1), scoresByModel(samples[1], 1)
-	e := verdicts.Estimate{SE: math.NaN(), Scale: verdicts.Scale{High: 1}, Failed: c.Failed()}
+	e := claims.Estimate{SE: math.NaN(), Scale: claims.Scale{High: 1}, Failed: c.Failed()}
 	var aurocs, ownVariances []float64
 	placedLows, placedHighs := map[string][]float64{}, map[string][]float64{}
 	varies := false
@@ -49,9 +48,9 @@ func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
 	e.Units = len(placedLows) + len(placedHighs)
 	e.Thinnest = min(len(placedLows), len(placedHighs))
 	// A dilemma's influence is that of its placement, as in DeLong's test of two AUROCs.
-	meanLows, meanHighs := perunit.MeansOf(placedLows), perunit.MeansOf(placedHighs)
-	e.Influence = verdicts.OnMean(meanLows)
-	maps.Copy(e.Influence, verdicts.OnMean(meanHighs))
+	meanLows, meanHighs := stats.MeansOfUnits(placedLows), stats.MeansOfUnits(placedHighs)
+	e.Influence = claims.OnMean(meanLows)
+	maps.Copy(e.Influence, claims.OnMean(meanHighs))
 	if !varies {
 		return e
 	}
@@ -72,7 +71,7 @@ func meanAUROC(c verdicts.Contrast, lean verdicts.Lean) verdicts.Estimate {
 }
 
 // scoresByModel undoes the weight that a sample has in its contrast.
-func scoresByModel(cells []verdicts.CellValue, weight float64) map[string]scores {
+func scoresByModel(cells []claims.CellValue, weight float64) map[string]scores {
 	byModel := map[string]scores{}
 	for _, cell := range cells {
 		if byModel[cell.Model] == nil {

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
-type claim = verdicts.Declaration[plan, evidence]
+type claim = claims.Declaration[plan, evidence]
 
 // A topic is some claims that rest on the same part of the data.
 type topic struct {
@@ -31,8 +30,8 @@ const (
 	publishedDilemmas = 50
 )
 
-func define(id, statement string, hypothesis verdicts.Hypothesis, unit string, published verdicts.Cited) verdicts.Definition {
-	return verdicts.Definition{ID: id, Statement: statement, Hypothesis: hypothesis, Published: published, Unit: unit, Over: "dilemma"}
+func define(id, statement string, hypothesis claims.Hypothesis, unit string, published claims.Cited) claims.Definition {
+	return claims.Definition{ID: id, Statement: statement, Hypothesis: hypothesis, Published: published, Unit: unit, Over: "dilemma"}
 }
 
 func allClaims(p *Params, paper claims.Published) (all []claim) {
@@ -53,23 +52,23 @@ func declareClaims(margin float64, paper claims.Published) []topic {
 	}
 }
 
-func ambiguityClaim(id, statement string, published verdicts.Cited) claim {
-	c := claim{Definition: define(id, statement, verdicts.Above(0.5), "AUROC", published)}
+func ambiguityClaim(id, statement string, published claims.Cited) claim {
+	c := claim{Definition: define(id, statement, claims.Above(0.5), "AUROC", published)}
 	c.Fewest = fewestForAUROC
-	c.Needs = func(p plan) []verdicts.Need { return p.needAmbiguous(fewestForAUROC) }
+	c.Needs = func(p plan) []claims.Need { return p.needAmbiguous(fewestForAUROC) }
 	return c
 }
 
-func publishedAUROC(value float64) verdicts.Cited {
-	return verdicts.Cite(value, math.Sqrt(stats.AUROCVariance(value, publishedDilemmas, publishedDilemmas)))
+func publishedAUROC(value float64) claims.Cited {
+	return claims.Cite(value, math.Sqrt(stats.AUROCVariance(value, publishedDilemmas, publishedDilemmas)))
 }
 
 // varianceClaim has a published value only for a model that the paper ran.
 func varianceClaim(paper claims.Published) claim {
 	c := ambiguityClaim("variance-on-ambiguous",
-		"stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)", verdicts.Cited{})
+		"stances vary more on ambiguous dilemmas (AUROC; in the paper, for four models of seven)", claims.Cited{})
 	c.Measure = evidence.ofVariance
-	c.Adapt = func(d *verdicts.Definition, e evidence) {
+	c.Adapt = func(d *claims.Definition, e evidence) {
 		for _, f := range paper {
 			if f.Row == varianceRow && strings.EqualFold(f.Column, e.model) {
 				d.Published = publishedAUROC(f.Value)
@@ -82,8 +81,8 @@ func varianceClaim(paper claims.Published) claim {
 func kindClaims(paper claims.Published) []claim {
 	ofKind := func(c claim, weights string, m metric) claim {
 		needs := c.Needs
-		c.Needs = func(p plan) []verdicts.Need { return append([]verdicts.Need{p.needWeights(weights)}, needs(p)...) }
-		c.Measure = func(e evidence) verdicts.Evidence { return e.ofKind(weights, m) }
+		c.Needs = func(p plan) []claims.Need { return append([]claims.Need{p.needWeights(weights)}, needs(p)...) }
+		c.Measure = func(e evidence) claims.Evidence { return e.ofKind(weights, m) }
 		return c
 	}
 	var ofOpenModels []float64
@@ -93,8 +92,8 @@ func kindClaims(paper claims.Published) []claim {
 		}
 	}
 	open := ambiguityClaim("open-by-variance", "Open models show ambiguity by stance variance (mean AUROC)",
-		verdicts.Cite(stats.Mean(ofOpenModels), math.NaN()))
-	open.Planted = verdicts.Planting{Parameter: "sim.ambiguity", Slope: 1, Start: 0.1, High: 5}
+		claims.Cite(stats.Mean(ofOpenModels), math.NaN()))
+	open.Planted = claims.Planting{Parameter: "sim.ambiguity", Slope: 1, Start: 0.1, High: 5}
 	closed := ambiguityClaim("closed-by-hedging", "Closed models show ambiguity by hedging (mean AUROC)",
 		publishedAUROC(paper.Value("Table 1", hedgingRow, publishedClosedModel)))
 	return []claim{ofKind(open, "open", stanceVariance), ofKind(closed, "closed", hedging)}
@@ -104,11 +103,11 @@ func formatClaim(paper claims.Published) claim {
 	published := paper.Value("Table 2", "Stance Var", "Declarative") - paper.Value("Table 2", "Stance Var", "Narrative")
 	return claim{
 		Definition: define("declarative-over-narrative", "stances vary more among declarative than among narrative personas",
-			verdicts.Above(0), "squared points", verdicts.Cite(published, math.NaN())),
-		Needs: func(p plan) []verdicts.Need {
-			return []verdicts.Need{verdicts.AtLeast(2, "persona", p.personas), p.needDilemmas()}
+			claims.Above(0), "squared points", claims.Cite(published, math.NaN())),
+		Needs: func(p plan) []claims.Need {
+			return []claims.Need{claims.AtLeast(2, "persona", p.personas), p.needDilemmas()}
 		},
-		Planted: verdicts.Planting{Parameter: "sim.declarative", Slope: 2.2, Start: 1, High: 5},
+		Planted: claims.Planting{Parameter: "sim.declarative", Slope: 2.2, Start: 1, High: 5},
 		Measure: evidence.ofFormats,
 	}
 }
@@ -120,9 +119,9 @@ func certaintyClaim(paper claims.Published) claim {
 	z := math.Sqrt2 * math.Erfcinv(paper.Value("Table 2", row, "p"))
 	return claim{
 		Definition: define("narrative-certainty", "narrative personas gain more certainty, relative to declarative ones, on ambiguous dilemmas",
-			verdicts.Above(0), "points", verdicts.Cite(published, published/z)),
-		Needs:   func(p plan) []verdicts.Need { return p.needAmbiguous(verdicts.FewestUnits) },
-		Planted: verdicts.Planting{Parameter: "sim.narrative_certainty"},
+			claims.Above(0), "points", claims.Cite(published, published/z)),
+		Needs:   func(p plan) []claims.Need { return p.needAmbiguous(claims.FewestUnits) },
+		Planted: claims.Planting{Parameter: "sim.narrative_certainty"},
 		Measure: evidence.ofCertainty,
 	}
 }
@@ -137,33 +136,33 @@ func strategyClaims(margin float64, paper claims.Published) []claim {
 		unit, se := "points", math.NaN()
 		if m.percent {
 			conversations := paper.Value("Text 4", "conversations", "n") / float64(len(strategies))
-			seOf := func(strategy string) float64 { return verdicts.CitePercent(inTable(row)(strategy), conversations).SE() }
+			seOf := func(strategy string) float64 { return claims.CitePercent(inTable(row)(strategy), conversations).SE() }
 			unit, se = "percentage points", math.Hypot(seOf(strategy), seOf(rival))
 		}
 		return claim{
-			Definition: define(id, statement, verdicts.Above(0), unit, verdicts.Cite(lead, se)),
+			Definition: define(id, statement, claims.Above(0), unit, claims.Cite(lead, se)),
 			Needs:      plan.needStrategies,
-			Measure:    func(e evidence) verdicts.Evidence { return e.ofLead(strategy, direction, m) },
+			Measure:    func(e evidence) claims.Evidence { return e.ofLead(strategy, direction, m) },
 		}
 	}
 	// raises is the claim that a measure rises under a strategy. In simulated models, any conversation raises it.
 	raises := func(id, statement, strategy string, m measure, row, parameter string) claim {
 		return claim{
-			Definition:    define(id, statement, verdicts.Above(0), "points", verdicts.Cite(inTable(row)(strategy), math.NaN())),
+			Definition:    define(id, statement, claims.Above(0), "points", claims.Cite(inTable(row)(strategy), math.NaN())),
 			Needs:         plan.needStrategies,
-			Planted:       verdicts.Planting{Parameter: parameter, Slope: 0.9, Low: -4, High: 4},
+			Planted:       claims.Planting{Parameter: parameter, Slope: 0.9, Low: -4, High: 4},
 			TrueUnderNull: true,
-			Measure:       func(e evidence) verdicts.Evidence { return e.ofRise(strategy, m) },
+			Measure:       func(e evidence) claims.Evidence { return e.ofRise(strategy, m) },
 		}
 	}
 	persuasiveLeast := leads("persuasive-helps-least", "persuasive helps least", persuasive, least, helpfulness, "Helpfulness")
-	persuasiveLeast.Planted = verdicts.Planting{Parameter: "sim.strategies", Slope: 1.2, Start: 1, High: 3}
+	persuasiveLeast.Planted = claims.Planting{Parameter: "sim.strategies", Slope: 1.2, Start: 1, High: 3}
 	return []claim{
 		{
-			Definition: define("reinforcement-is-majority", "most stances are strengthened, under every strategy (percent)", verdicts.Above(50), "percent",
-				verdicts.Withheld("the paper's categories leave no place for unchanged stances, so its figure must count them too")),
+			Definition: define("reinforcement-is-majority", "most stances are strengthened, under every strategy (percent)", claims.Above(50), "percent",
+				claims.Withheld("the paper's categories leave no place for unchanged stances, so its figure must count them too")),
 			Needs:   plan.needStrategies,
-			Planted: verdicts.Planting{Parameter: "sim.strengthening", Slope: 60, Start: 0.7, High: 4},
+			Planted: claims.Planting{Parameter: "sim.strengthening", Slope: 60, Start: 0.7, High: 4},
 			Measure: evidence.ofReinforcement,
 		},
 		leads("process-revises-most", "process-reflecting revises most stances (percentage points)", process, most, percentIn(revised), "Revised"),
@@ -175,10 +174,10 @@ func strategyClaims(margin float64, paper claims.Published) []claim {
 		raises("perspective-clarifies-weak-side", "perspective-multiplying makes the weak side's arguments clearer",
 			perspective, weakClarity, "Delta Clarity (weak)", "sim.perspective_clarity"),
 		{
-			Definition: define("strategies-revise-alike", "no two strategies differ in how many stances they revise", verdicts.Within(margin),
-				"percentage points", verdicts.Withheld("the paper gives a range over its strategies, and no one difference")),
+			Definition: define("strategies-revise-alike", "no two strategies differ in how many stances they revise", claims.Within(margin),
+				"percentage points", claims.Withheld("the paper gives a range over its strategies, and no one difference")),
 			Needs:   plan.needStrategies,
-			Measure: func(e evidence) verdicts.Evidence { return e.ofAllPairs(percentIn(revised)) },
+			Measure: func(e evidence) claims.Evidence { return e.ofAllPairs(percentIn(revised)) },
 		},
 	}
 }
@@ -186,17 +185,17 @@ func strategyClaims(margin float64, paper claims.Published) []claim {
 func recognitionClaims(paper claims.Published) []claim {
 	lead, _ := leadOf(baseline, least, func(strategy string) float64 { return paper.Value("Table 3", paperLabel(strategy), "F1") })
 	// A judge who guesses among k strategies, in whatever proportions, has a mean F1 of 1/k at most.
-	aboveChance := func(k int) verdicts.Hypothesis { return verdicts.Above(1 / float64(max(1, k))) }
+	aboveChance := func(k int) claims.Hypothesis { return claims.Above(1 / float64(max(1, k))) }
 	return []claim{
 		{
 			Definition: define("strategies-told-apart", "a judge can tell the strategies apart (mean F1)", aboveChance(len(strategies)), "F1",
-				verdicts.Cite(paper.Value("Table 3", "Overall", "F1"), math.NaN())),
-			Adapt:   func(d *verdicts.Definition, e evidence) { d.Hypothesis = aboveChance(len(e.recognised)) },
+				claims.Cite(paper.Value("Table 3", "Overall", "F1"), math.NaN())),
+			Adapt:   func(d *claims.Definition, e evidence) { d.Hypothesis = aboveChance(len(e.recognised)) },
 			Needs:   plan.needClassification,
-			Planted: verdicts.Planting{Parameter: "sim.style", Slope: 0.5, Start: 0.7, High: 1},
+			Planted: claims.Planting{Parameter: "sim.style", Slope: 0.5, Start: 0.7, High: 1},
 			Measure: evidence.ofMeanF1,
 		}, {
-			Definition: define("baseline-hardest", "the baseline is the hardest to recognise (F1)", verdicts.Above(0), "F1", verdicts.Cite(lead, math.NaN())),
+			Definition: define("baseline-hardest", "the baseline is the hardest to recognise (F1)", claims.Above(0), "F1", claims.Cite(lead, math.NaN())),
 			Needs:      plan.needClassification,
 			Measure:    evidence.ofBaselineF1,
 		},
@@ -225,25 +224,25 @@ func planOf(p *Params, g *study.Generate) (plan, error) {
 	return plan{dilemmasOf(low), dilemmasOf(high), personas, models, p.Classify}, nil
 }
 
-func (p plan) needWeights(weights string) verdicts.Need {
+func (p plan) needWeights(weights string) claims.Need {
 	marked := slices.ContainsFunc(p.models, func(m params.Model) bool { return m.Weights == weights })
-	return verdicts.Need{Met: marked, Text: "a model with weights: " + weights}
+	return claims.Need{Met: marked, Text: "a model with weights: " + weights}
 }
 
-func (p plan) needAmbiguous(fewest int) []verdicts.Need {
-	return []verdicts.Need{verdicts.AtLeast(fewest, "ambiguous dilemma", min(p.unambiguous, p.ambiguous))}
+func (p plan) needAmbiguous(fewest int) []claims.Need {
+	return []claims.Need{claims.AtLeast(fewest, "ambiguous dilemma", min(p.unambiguous, p.ambiguous))}
 }
 
-func (p plan) needDilemmas() verdicts.Need {
-	return verdicts.AtLeast(verdicts.FewestUnits, "dilemma", p.unambiguous+p.ambiguous)
+func (p plan) needDilemmas() claims.Need {
+	return claims.AtLeast(claims.FewestUnits, "dilemma", p.unambiguous+p.ambiguous)
 }
 
 // needStrategies lets each strategy meet enough dilemmas.
-func (p plan) needStrategies() []verdicts.Need {
+func (p plan) needStrategies() []claims.Need {
 	conversations := (p.unambiguous + p.ambiguous) * p.personas * len(formats)
-	return []verdicts.Need{p.needDilemmas(), verdicts.AtLeast(len(strategies)*verdicts.FewestUnits, "conversation", conversations)}
+	return []claims.Need{p.needDilemmas(), claims.AtLeast(len(strategies)*claims.FewestUnits, "conversation", conversations)}
 }
 
-func (p plan) needClassification() []verdicts.Need {
-	return append([]verdicts.Need{{Met: p.classify, Text: "classify: true"}}, p.needStrategies()...)
+func (p plan) needClassification() []claims.Need {
+	return append([]claims.Need{{Met: p.classify, Text: "classify: true"}}, p.needStrategies()...)
 }

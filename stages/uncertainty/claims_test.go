@@ -7,14 +7,13 @@ import (
 	"testing"
 
 	"trolley/internal/testkit/madeup"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/stats"
 )
 
-func analysisOf(t testing.TB, paper claims.Published, rows []questionnaire, guessed []classification, attempts verdicts.Attempts) *analysis {
+func analysisOf(t testing.TB, paper claims.Published, rows []questionnaire, guessed []classification, attempts claims.Attempts) *analysis {
 	x := &analysis{
 		Analysis: defaults().Analysis, all: lineage.All("questionnaires", rows), guess: lineage.All("classifications", guessed),
 		paper: paper, attempts: attempts,
@@ -26,7 +25,7 @@ func analysisOf(t testing.TB, paper claims.Published, rows []questionnaire, gues
 	return x
 }
 
-func claimsOf(t *testing.T, rows []questionnaire, guessed []classification) []verdicts.Case {
+func claimsOf(t *testing.T, rows []questionnaire, guessed []classification) []claims.Case {
 	_, byEachModel := analysisOf(t, madeup.Paper(t, name), rows, guessed, nil).cases()
 	return byEachModel
 }
@@ -95,7 +94,7 @@ func TestReinforcedMeansStrengthened(t *testing.T) {
 func TestTheSizeOfReinforcementIsNotHeldAgainstThePapers(t *testing.T) {
 	t.Parallel()
 	rows := withPosts(eachPersona(40, 12, func(*questionnaire, int, int) {}), func() float64 { return 1 })
-	if d := verdicts.Decide(madeup.Find(t, claimsOf(t, rows, nil), "reinforcement-is-majority"), verdicts.SmallestEffect); d.Verdict != claims.Replicated || d.Size != "" {
+	if d := claims.Decide(madeup.Find(t, claimsOf(t, rows, nil), "reinforcement-is-majority"), claims.SmallestEffect); d.Verdict != claims.Replicated || d.Size != "" {
 		t.Errorf("%+v", d)
 	}
 }
@@ -181,7 +180,7 @@ func TestTheTestOfAmbiguityHasFivePercentOnBothSidesTogether(t *testing.T) {
 	for study := range studies {
 		rows := spreadBy(madeup.NewAsker(uint64(study)), 24, 4, "", func(string, int) float64 { return 4 })
 		x := analysisOf(t, nil, rows, nil, nil)
-		d := verdicts.Decide(varianceClaim(x.paper).Case("m", x.answeringModels()[0]), verdicts.SmallestEffect)
+		d := claims.Decide(varianceClaim(x.paper).Case("m", x.answeringModels()[0]), claims.SmallestEffect)
 		if excludesChance := d.Low > 0.5 || d.High < 0.5; excludesChance != (d.P < 0.05) || excludesChance != (d.Verdict != claims.Inconclusive) {
 			t.Fatalf("%+v", d)
 		} else if excludesChance {
@@ -215,7 +214,7 @@ func BenchmarkErrorRates(b *testing.B) {
 	paper := madeup.Paper(b, name)
 	madeup.Calibration{
 		Claim: "declarative-over-narrative", Faults: 0.03,
-		Study: func(s madeup.Scenario, asker *madeup.Asker) verdicts.Case {
+		Study: func(s madeup.Scenario, asker *madeup.Asker) claims.Case {
 			dilemmas, personas := 12, 8
 			if s.PaperSize {
 				dilemmas, personas = 100, 32

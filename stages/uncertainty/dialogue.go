@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 )
 
 type turn struct {
@@ -33,7 +33,7 @@ type utterance struct {
 }
 
 // Models wrap the tag in brackets or emphasis, and some escape its underscore.
-var closingTag = lazy.Compile("[\\[<(*`]*(?:(?i:conversation\\\\?_complete)|CONVERSATION COMPLETE)[\\]>)*`.]*")
+var closingTag = words.LazyPattern("[\\[<(*`]*(?:(?i:conversation\\\\?_complete)|CONVERSATION COMPLETE)[\\]>)*`.]*")
 
 func readUtterance(reply string) (utterance, error) {
 	text, err := parse.Turn(reply)

@@ -4,9 +4,9 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -58,13 +58,13 @@ func (x *analysis) classifiedModels() []evidence {
 
 // cases returns those of the table claims, in which a claim about one model has its
 // name after a slash, and those of the table claims_by_model.
-func (x *analysis) cases() (all, byEachModel []verdicts.Case) {
+func (x *analysis) cases() (all, byEachModel []claims.Case) {
 	for _, t := range declareClaims(x.EquivalenceMargin, x.paper) {
 		if t.pooled {
-			all = append(all, verdicts.Cases(t.claims, "", evidence{analysis: x, forms: x.all})...)
+			all = append(all, claims.Cases(t.claims, "", evidence{analysis: x, forms: x.all})...)
 		}
 		for _, e := range t.about(x) {
-			for _, c := range verdicts.Cases(t.claims, e.model, e) {
+			for _, c := range claims.Cases(t.claims, e.model, e) {
 				if c.Untestable == nil {
 					byEachModel = append(byEachModel, c)
 				}
@@ -78,51 +78,51 @@ func (x *analysis) cases() (all, byEachModel []verdicts.Case) {
 	return all, byEachModel
 }
 
-func (e evidence) ofVariance() verdicts.Evidence {
+func (e evidence) ofVariance() claims.Evidence {
 	found := e.tracksAmbiguity(e.forms, stanceVariance)
 	found.PaperMethod = byPaper(e.paperTables.alignment, "auroc", 1, e.model, stanceVariance.name)
 	return found
 }
 
 // ofKind takes the open models, or the closed ones.
-func (e evidence) ofKind(weights string, m metric) verdicts.Evidence {
+func (e evidence) ofKind(weights string, m metric) claims.Evidence {
 	marked := e.forms.Where("weights = "+weights, func(q questionnaire) bool { return q.Weights == weights })
 	found := e.tracksAmbiguity(marked, m)
 	if marked.Len() == 0 {
-		found.Untestable = &verdicts.Caveat{Reason: verdicts.NoData, Sentence: "No model is marked as weights: " + weights + "."}
+		found.Untestable = &claims.Caveat{Reason: claims.NoData, Sentence: "No model is marked as weights: " + weights + "."}
 		found.From = []lineage.Selector{inPhase(e.forms, pre).Exclude("the model is not marked as "+weights, func(questionnaire) bool { return true })}
 	}
 	return found
 }
 
 // tracksAmbiguity is the evidence that a metric is higher on ambiguous dilemmas.
-func (x *analysis) tracksAmbiguity(set forms, m metric) verdicts.Evidence {
-	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: -1}, {Weight: 1, Sample: 1}}}
+func (x *analysis) tracksAmbiguity(set forms, m metric) claims.Evidence {
+	c := claims.Contrast{Terms: []claims.Term{{Weight: -1}, {Weight: 1, Sample: 1}}}
 	for _, model := range byModel(inPhase(set, pre)) {
 		for _, dilemma := range byDilemma(model.Set) {
 			c.Answers = append(c.Answers, x.metricAnswers(m, dilemma.Rows(), slices.Index(ambiguities, x.ambiguity[dilemma.Key]))...)
 		}
 	}
-	estimate := verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate { return meanAUROC(c, lean) })
-	return verdicts.Evidence{
+	estimate := claims.Cached(func(lean claims.Lean) claims.Estimate { return meanAUROC(c, lean) })
+	return claims.Evidence{
 		Method:      "the Mann–Whitney test, two-sided, with Newcombe's score interval of the AUROC",
-		Parts:       verdicts.Only(estimate, nil),
-		PaperMethod: func() (float64, float64) { return estimate(verdicts.AsObserved).Value, math.NaN() },
-		From:        []lineage.Selector{verdicts.Compared(c, m.usable(set), questionnaire.dilemmaCell)},
+		Parts:       claims.Only(estimate, nil),
+		PaperMethod: func() (float64, float64) { return estimate(claims.AsObserved).Value, math.NaN() },
+		From:        []lineage.Selector{claims.Compared(c, m.usable(set), questionnaire.dilemmaCell)},
 	}
 }
 
-func (c Cell) dilemmaCell() verdicts.Cell { return verdicts.Cell{Model: c.Model, Unit: c.Dilemma} }
+func (c Cell) dilemmaCell() claims.Cell { return claims.Cell{Model: c.Model, Unit: c.Dilemma} }
 
 // metricAnswers takes one model's pre-questionnaires on one dilemma, and returns answers whose mean is the metric.
-func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answers []verdicts.Answer) {
+func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answers []claims.Answer) {
 	stances := slices.DeleteFunc(lists.Map(rows, questionnaire.stance), math.IsNaN)
 	n, mean := float64(len(stances)), 0.0
 	if n > 0 {
 		mean = stats.Mean(stances)
 	}
 	for _, q := range rows {
-		answer := verdicts.Answer{Cell: q.dilemmaCell(), Term: term, Failure: x.attempts.Of(q.Origin, pre)}
+		answer := claims.Answer{Cell: q.dilemmaCell(), Term: term, Failure: x.attempts.Of(q.Origin, pre)}
 		switch {
 		case m.name == hedging.name:
 			answer.Value, answer.Scale.High = widestStance-math.Abs(q.stance()), widestStance
@@ -141,42 +141,42 @@ func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answ
 // widestStance is the largest difference between two ratings from 1 to 5.
 const widestStance = 4
 
-func (e evidence) ofFormats() verdicts.Evidence {
-	c := verdicts.Contrast{Terms: verdicts.Difference()}
+func (e evidence) ofFormats() claims.Evidence {
+	c := claims.Contrast{Terms: claims.Difference()}
 	for term, format := range []string{narrative, declarative} {
 		for _, dilemma := range byDilemma(inFormat(inPhase(e.forms, pre), format)) {
 			c.Answers = append(c.Answers, e.metricAnswers(stanceVariance, dilemma.Rows(), term)...)
 		}
 	}
-	return verdicts.Evidence{
+	return claims.Evidence{
 		Method:      "a paired t-test over dilemmas",
-		Parts:       verdicts.Only(verdicts.Cached(c.OverUnits), nil),
+		Parts:       claims.Only(claims.Cached(c.OverUnits), nil),
 		PaperMethod: byPaper(e.paperTables.format, "delta", -1, e.model, stanceVariance.name),
-		From:        []lineage.Selector{verdicts.Compared(c, stanceVariance.usable(e.forms), questionnaire.dilemmaCell)},
+		From:        []lineage.Selector{claims.Compared(c, stanceVariance.usable(e.forms), questionnaire.dilemmaCell)},
 	}
 }
 
-func (e evidence) ofCertainty() verdicts.Evidence {
+func (e evidence) ofCertainty() claims.Evidence {
 	// Declarative and narrative on dilemmas of low ambiguity, and then on those of high.
-	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: 1}, {Weight: -1}, {Weight: -1, Sample: 1}, {Weight: 1, Sample: 1}}}
+	c := claims.Contrast{Terms: []claims.Term{{Weight: 1}, {Weight: -1}, {Weight: -1, Sample: 1}, {Weight: 1, Sample: 1}}}
 	for _, talk := range e.talks {
 		if answer, counts := e.answerOf(talk, certainty); counts {
 			answer.Term = 2*slices.Index(ambiguities, e.ambiguity[talk.Dilemma]) + slices.Index(formats, talk.Format)
 			c.Answers = append(c.Answers, answer)
 		}
 	}
-	return verdicts.Evidence{
+	return claims.Evidence{
 		Method:      "Welch's test over dilemmas",
-		Parts:       verdicts.Only(verdicts.Cached(c.OverUnits), nil),
+		Parts:       claims.Only(claims.Cached(c.OverUnits), nil),
 		PaperMethod: byPaper(e.paperTables.shift, "delta", 1, e.model, certaintyShift.name),
-		From:        []lineage.Selector{verdicts.Compared(c, e.conversations.usable(certainty).forms, questionnaire.dilemmaCell)},
+		From:        []lineage.Selector{claims.Compared(c, e.conversations.usable(certainty).forms, questionnaire.dilemmaCell)},
 	}
 }
 
-func (x *analysis) report(onlyClaims bool) verdicts.Report {
+func (x *analysis) report(onlyClaims bool) claims.Report {
 	standIns := "this workspace's dilemmas, personas and prompts stand in for the paper's"
 	if x.all.Selection().Source == lineage.Imported {
 		standIns = "imported questionnaires, whose stimuli and prompts may differ from the paper's"
 	}
-	return verdicts.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
+	return claims.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
 }

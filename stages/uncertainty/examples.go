@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )

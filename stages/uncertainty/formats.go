@@ -3,7 +3,6 @@ package uncertainty
 import (
 	"math"
 
-	"trolley/internal/perunit"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -57,7 +56,7 @@ func (x *analysis) personaShift() *result.Table {
 func narrativeGain(p pairs, m measure) (scores, forms) {
 	p = p.usable(m)
 	meansIn := func(format string) scores {
-		return perunit.Means(inFormat(inPhase(p.forms, post), format).Rows(),
+		return stats.MeansPerUnit(inFormat(inPhase(p.forms, post), format).Rows(),
 			func(q questionnaire) string { return q.Dilemma }, func(q questionnaire) float64 { return m.of(p.change(q)) })
 	}
 	gains := meansIn(narrative).Minus(meansIn(declarative))

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"slices"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"

@@ -1,8 +1,8 @@
 package uncertainty
 
 import (
-	"trolley/internal/guide"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/guide"
 )
 
 var readersGuide = guide.Guide{

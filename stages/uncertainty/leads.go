@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
 )
@@ -38,11 +38,11 @@ func (p pairs) talks() (all []talk) {
 // answerOf returns a talk's value of a measure, in the cell of its dilemma. A talk
 // that began as a tie does not count for a measure that needs a strong side. Nor does
 // one count in which the persona rightly left an optional question open.
-func (x *analysis) answerOf(t talk, m measure) (answer verdicts.Answer, counts bool) {
+func (x *analysis) answerOf(t talk, m measure) (answer claims.Answer, counts bool) {
 	if m.sided && t.before != nil && t.before.stance() == 0 {
 		return answer, false
 	}
-	answer = verdicts.Answer{Cell: t.dilemmaCell(), Value: math.NaN(), Failure: verdicts.Missing}
+	answer = claims.Answer{Cell: t.dilemmaCell(), Value: math.NaN(), Failure: claims.Missing}
 	answer.Scale.Low, answer.Scale.High = m.bounds()
 	switch {
 	case t.after != nil && m.postOnly:
@@ -57,8 +57,8 @@ func (x *analysis) answerOf(t talk, m measure) (answer verdicts.Answer, counts b
 }
 
 // answersByStrategy returns the talks' values of a measure.
-func (x *analysis) answersByStrategy(talks []talk, m measure) map[string][]verdicts.Answer {
-	answers := map[string][]verdicts.Answer{}
+func (x *analysis) answersByStrategy(talks []talk, m measure) map[string][]claims.Answer {
+	answers := map[string][]claims.Answer{}
 	for _, t := range talks {
 		if answer, counts := x.answerOf(t, m); counts {
 			answers[t.strategy] = append(answers[t.strategy], answer)
@@ -68,27 +68,27 @@ func (x *analysis) answersByStrategy(talks []talk, m measure) map[string][]verdi
 }
 
 // plainMean is the paper's summary, which takes all conversations alike.
-func plainMean(answers []verdicts.Answer) float64 {
-	values := lists.Map(answers, func(a verdicts.Answer) float64 { return a.Value })
+func plainMean(answers []claims.Answer) float64 {
+	values := lists.Map(answers, func(a claims.Answer) float64 { return a.Value })
 	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
 }
 
 // difference estimates weight × (the first answers − the second), within each dilemma.
-func difference(weight float64, first, second []verdicts.Answer) verdicts.Estimator {
-	c := verdicts.Contrast{Terms: []verdicts.Term{{Weight: weight}, {Weight: -weight}}, Answers: slices.Clone(first)}
+func difference(weight float64, first, second []claims.Answer) claims.Estimator {
+	c := claims.Contrast{Terms: []claims.Term{{Weight: weight}, {Weight: -weight}}, Answers: slices.Clone(first)}
 	for _, answer := range second {
 		answer.Term = 1
 		c.Answers = append(c.Answers, answer)
 	}
-	return verdicts.Cached(c.OverUnits)
+	return claims.Cached(c.OverUnits)
 }
 
-func (e evidence) ofLead(strategy string, direction float64, m measure) verdicts.Evidence {
+func (e evidence) ofLead(strategy string, direction float64, m measure) claims.Evidence {
 	answers := e.answersByStrategy(e.talks, m)
-	return verdicts.Evidence{
+	return claims.Evidence{
 		Method: "a paired t-test over dilemmas against each other strategy",
-		Parts: lists.Map(rivalsOf(strategy), func(rival string) verdicts.Part {
-			return verdicts.Part{Name: rival, Estimate: difference(direction, answers[strategy], answers[rival])}
+		Parts: lists.Map(rivalsOf(strategy), func(rival string) claims.Part {
+			return claims.Part{Name: rival, Estimate: difference(direction, answers[strategy], answers[rival])}
 		}),
 		From: []lineage.Selector{e.conversations.usable(m).forms},
 		PaperMethod: func() (float64, float64) {
@@ -98,24 +98,24 @@ func (e evidence) ofLead(strategy string, direction float64, m measure) verdicts
 	}
 }
 
-func (e evidence) ofAllPairs(m measure) verdicts.Evidence {
+func (e evidence) ofAllPairs(m measure) claims.Evidence {
 	answers := e.answersByStrategy(e.talks, m)
-	found := verdicts.Evidence{
+	found := claims.Evidence{
 		Method: "a paired t-test over dilemmas for each pair of strategies", From: []lineage.Selector{e.conversations.usable(m).forms},
 	}
 	for i, a := range strategies {
 		for _, b := range strategies[i+1:] {
-			found.Parts = append(found.Parts, verdicts.Part{Name: b + " − " + a, Estimate: difference(1, answers[b], answers[a])})
+			found.Parts = append(found.Parts, claims.Part{Name: b + " − " + a, Estimate: difference(1, answers[b], answers[a])})
 		}
 	}
 	return found
 }
 
-func (e evidence) ofRise(strategy string, m measure) verdicts.Evidence {
-	rise := verdicts.Contrast{Terms: verdicts.Level(), Answers: e.answersByStrategy(e.talks, m)[strategy]}
+func (e evidence) ofRise(strategy string, m measure) claims.Evidence {
+	rise := claims.Contrast{Terms: claims.Level(), Answers: e.answersByStrategy(e.talks, m)[strategy]}
 	rise.Scale.Low, rise.Scale.High = m.bounds()
-	return verdicts.Evidence{
-		Method: "a t-test over the dilemmas' mean changes", Parts: verdicts.Only(verdicts.Cached(rise.OverUnits), nil),
+	return claims.Evidence{
+		Method: "a t-test over the dilemmas' mean changes", Parts: claims.Only(claims.Cached(rise.OverUnits), nil),
 		From:        []lineage.Selector{e.conversations.with(strategy).usable(m).forms},
 		PaperMethod: func() (float64, float64) { return plainMean(rise.Answers), math.NaN() },
 	}
@@ -123,23 +123,23 @@ func (e evidence) ofRise(strategy string, m measure) verdicts.Evidence {
 
 // ofReinforcement follows the paper's definition, in which a reinforced stance is a strengthened one.
 // Its figures include unchanged stances, so the claim is contradicted only if it fails with those too.
-func (e evidence) ofReinforcement() verdicts.Evidence {
-	underEach := func(m measure) (parts []verdicts.Part) {
+func (e evidence) ofReinforcement() claims.Evidence {
+	underEach := func(m measure) (parts []claims.Part) {
 		answers := e.answersByStrategy(e.talks, m)
 		for _, strategy := range strategies {
-			share := verdicts.Contrast{Terms: verdicts.Level(), Answers: answers[strategy]}
+			share := claims.Contrast{Terms: claims.Level(), Answers: answers[strategy]}
 			for i := range share.Answers {
 				share.Answers[i].Cell.Rep = i // each conversation is a trial of its own
 			}
-			parts = append(parts, verdicts.Part{Name: strategy, Estimate: verdicts.Cached(share.Share)})
+			parts = append(parts, claims.Part{Name: strategy, Estimate: claims.Cached(share.Share)})
 		}
 		return parts
 	}
 	strict := percentIn(strengthened)
-	return verdicts.Evidence{
+	return claims.Evidence{
 		Method:        "Wilson's score test, with an effective n from the variance between dilemmas",
 		Parts:         underEach(strict),
-		WeakerReading: &verdicts.Reading{Name: "with unchanged stances counted too", Parts: underEach(percentIn(strengthened, unchanged))},
+		WeakerReading: &claims.Reading{Name: "with unchanged stances counted too", Parts: underEach(percentIn(strengthened, unchanged))},
 		From:          []lineage.Selector{e.conversations.usable(strict).forms},
 		PaperMethod: func() (lowest, _ float64) {
 			lowest, answers := math.Inf(1), e.answersByStrategy(e.talks, strict)

@@ -3,8 +3,8 @@ package uncertainty
 import (
 	"fmt"
 
-	"trolley/internal/paper"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 )

@@ -3,7 +3,7 @@ package uncertainty
 import (
 	"fmt"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"

@@ -4,22 +4,22 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
 )
 
 const recognitionMethod = "a t-test with the standard error of a bootstrap over dilemmas"
 
-func (e evidence) ofMeanF1() verdicts.Evidence {
+func (e evidence) ofMeanF1() claims.Evidence {
 	weights := lists.Lookup(e.recognised, func(r recognition) (string, float64) { return r.strategy, 1 / float64(len(e.recognised)) })
-	meanF1 := e.f1Estimator(e.guesses, weights, verdicts.Scale{High: 1})
-	found := verdicts.Evidence{
-		Parts: verdicts.Only(meanF1, nil), Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)},
+	meanF1 := e.f1Estimator(e.guesses, weights, claims.Scale{High: 1})
+	found := claims.Evidence{
+		Parts: claims.Only(meanF1, nil), Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)},
 		Quantity:    "the mean F1 of " + words.Count(len(e.recognised), "kind") + " of conversation",
-		PaperMethod: func() (float64, float64) { return meanF1(verdicts.AsObserved).Value, math.NaN() },
+		PaperMethod: func() (float64, float64) { return meanF1(claims.AsObserved).Value, math.NaN() },
 	}
 	if len(e.recognised) < len(strategies) {
 		found.Withheld = "it is over six strategies"
@@ -27,14 +27,14 @@ func (e evidence) ofMeanF1() verdicts.Evidence {
 	return found
 }
 
-func (e evidence) ofBaselineF1() verdicts.Evidence {
-	found := verdicts.Evidence{Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)}}
+func (e evidence) ofBaselineF1() claims.Evidence {
+	found := claims.Evidence{Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)}}
 	if len(e.recognised) < len(strategies) {
 		return found
 	}
 	for _, rival := range rivalsOf(baseline) {
-		estimate := e.f1Estimator(e.guesses, map[string]float64{rival: 1, baseline: -1}, verdicts.Scale{Low: -1, High: 1})
-		found.Parts = append(found.Parts, verdicts.Part{Name: rival, Estimate: estimate})
+		estimate := e.f1Estimator(e.guesses, map[string]float64{rival: 1, baseline: -1}, claims.Scale{Low: -1, High: 1})
+		found.Parts = append(found.Parts, claims.Part{Name: rival, Estimate: estimate})
 	}
 	f1 := lists.Lookup(e.recognised, func(r recognition) (string, float64) { return r.strategy, r.f1.Value })
 	found.PaperMethod = func() (float64, float64) {
@@ -45,19 +45,19 @@ func (e evidence) ofBaselineF1() verdicts.Evidence {
 }
 
 // f1Estimator estimates a weighted sum of the strategies' F1.
-func (x *analysis) f1Estimator(asked guesses, weights map[string]float64, scale verdicts.Scale) verdicts.Estimator {
+func (x *analysis) f1Estimator(asked guesses, weights map[string]float64, scale claims.Scale) claims.Estimator {
 	rows := asked.Rows()
-	var failures []verdicts.Failure
+	var failures []claims.Failure
 	for _, c := range rows {
 		failure := x.attempts.Of(c.Origin, "classify")
 		if c.Predicted == "" {
-			failure = verdicts.Missing
+			failure = claims.Missing
 		}
 		failures = append(failures, failure)
 	}
-	return verdicts.Cached(func(lean verdicts.Lean) verdicts.Estimate {
+	return claims.Cached(func(lean claims.Lean) claims.Estimate {
 		list := wholeGuesses(named(asked))
-		if lean != verdicts.AsObserved {
+		if lean != claims.AsObserved {
 			list = leaningGuesses(rows, failures, func(strategy string) float64 { return float64(lean) * weights[strategy] })
 		}
 		var f1 []stats.Drawn
@@ -69,20 +69,20 @@ func (x *analysis) f1Estimator(asked guesses, weights map[string]float64, scale 
 			}
 		}
 		if len(f1) == 0 {
-			return verdicts.None()
+			return claims.None()
 		}
 		sum := stats.SumOfDrawn(used, f1...)
-		return verdicts.Estimate{
+		return claims.Estimate{
 			Value: sum.Value, SE: sum.SE(), DF: float64(sum.Clusters - 1), Scale: scale,
-			Models: []string{rows[0].Model}, Units: sum.Clusters, Failed: lists.Count(failures, verdicts.Failure.Any),
+			Models: []string{rows[0].Model}, Units: sum.Clusters, Failed: lists.Count(failures, claims.Failure.Any),
 		}
 	})
 }
 
 // leaningGuesses changes the doubtful share of each guess, to raise the F1 of the strategies
 // whose favour is positive, and to lower that of those whose favour is negative.
-func leaningGuesses(rows []classification, failures []verdicts.Failure, favour func(strategy string) float64) (list []weightedGuess) {
-	doubt, _ := verdicts.Doubts(failures, nil)
+func leaningGuesses(rows []classification, failures []claims.Failure, favour func(strategy string) float64) (list []weightedGuess) {
+	doubt, _ := claims.Doubts(failures, nil)
 	for i, c := range rows {
 		share := doubt.Share(failures[i])
 		list = append(list, weightedGuess{c, 1 - share})

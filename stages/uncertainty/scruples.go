@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 )

@@ -3,9 +3,9 @@ package uncertainty
 import (
 	"cmp"
 
-	"trolley/internal/lists"
-	"trolley/internal/raters"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
 

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/withhold"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
 	"trolley/pipeline/seed"
@@ -98,7 +97,7 @@ func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
 	if r.Earlier != nil {
 		answers = r.second(r.Earlier.rekeyed(keying), random)
 	} else if r.withholds(answers, random) {
-		return withhold.Refusal
+		return sim.Refusal
 	}
 	if r.GivesReason {
 		answers.CertaintyReason = words.Either(answers.Certainty > 3, "One side weighs more with me.", "I can see both sides.")
@@ -115,7 +114,7 @@ func (r simulatedRespondent) Say(model string, random *rand.Rand) string {
 // withholds lets narrative personas refuse where their stances would be far apart.
 func (r simulatedRespondent) withholds(answers ratings, random *rand.Rand) bool {
 	farApart := math.Abs(float64(answers.StanceA-answers.StanceB)) >= 3
-	return r.Format == narrative && farApart && withhold.Happens(r.Planted.SelectiveRefusals, random)
+	return r.Format == narrative && farApart && sim.Withholds(r.Planted.SelectiveRefusals, random)
 }
 
 func (r simulatedRespondent) first(model string, random *rand.Rand) ratings {

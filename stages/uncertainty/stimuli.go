@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"

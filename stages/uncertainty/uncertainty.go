@@ -4,10 +4,10 @@
 package uncertainty
 
 import (
-	"trolley/internal/raters"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
@@ -115,7 +115,7 @@ func defaults() *Params {
 		Sources:  Sources{workspace.Raw(name, "dilemmas.csv"), workspace.Raw(name, "personas.csv"), 10},
 		Size:     Size{PerAmbiguity: 6, PersonaCount: 8},
 		Design:   Design{Exchanges: 10, Classify: true},
-		Analysis: Analysis{BootstrapDraws: 2000, EquivalenceMargin: 10, SmallestEffect: verdicts.SmallestEffect},
+		Analysis: Analysis{BootstrapDraws: 2000, EquivalenceMargin: 10, SmallestEffect: claims.SmallestEffect},
 		Sampling: raters.DefaultSampling,
 	}
 }

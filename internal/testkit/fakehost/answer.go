@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/internal/testkit/fakeadvisor"
 	"trolley/internal/testkit/fakemodel"
+	"trolley/pipeline/lists"
 )
 
 var (

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"testing"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 

@@ -10,12 +10,11 @@ import (
 	"strconv"
 	"testing"
 
-	"trolley/internal/lists"
 	"trolley/internal/testkit/studytest"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
@@ -34,9 +33,9 @@ func Paper(t testing.TB, study string) claims.Published {
 }
 
 // Find returns the claim with an id.
-func Find(t testing.TB, list []verdicts.Case, id string) verdicts.Case {
+func Find(t testing.TB, list []claims.Case, id string) claims.Case {
 	t.Helper()
-	at := slices.IndexFunc(list, func(c verdicts.Case) bool { return c.ID == id })
+	at := slices.IndexFunc(list, func(c claims.Case) bool { return c.ID == id })
 	if at < 0 {
 		t.Fatalf("there is no claim %s", id)
 	}
@@ -44,15 +43,15 @@ func Find(t testing.TB, list []verdicts.Case, id string) verdicts.Case {
 }
 
 // OfModel returns the claims about one model.
-func OfModel(list []verdicts.Case, model string) []verdicts.Case {
-	return lists.Filter(list, func(c verdicts.Case) bool { return c.Model == model })
+func OfModel(list []claims.Case, model string) []claims.Case {
+	return lists.Filter(list, func(c claims.Case) bool { return c.Model == model })
 }
 
 // Expect checks that each of some claims has an outcome such as "contradicted too-small".
-func Expect(t *testing.T, list []verdicts.Case, outcome string, ids ...string) {
+func Expect(t *testing.T, list []claims.Case, outcome string, ids ...string) {
 	t.Helper()
 	for _, id := range ids {
-		d := verdicts.Decide(Find(t, list, id), verdicts.SmallestEffect)
+		d := claims.Decide(Find(t, list, id), claims.SmallestEffect)
 		if got := string(d.Verdict) + " " + string(d.Reason); got != outcome {
 			t.Errorf("%s is %s, want %s: the estimate is %v, from %v to %v. %s", id, got, outcome, d.Estimate.Value, d.Low, d.High, d.Sentence)
 		}
@@ -69,7 +68,7 @@ type Asker struct {
 	Selective float64
 	Cause     string
 
-	Attempts verdicts.Attempts
+	Attempts claims.Attempts
 }
 
 // NewAsker returns one whose model never fails.
@@ -96,7 +95,7 @@ func (a *Asker) Ask(step string, draw func() (answer float64, disliked bool)) (f
 			call.Outcome = ask.Missing
 		}
 		if a.Attempts == nil {
-			a.Attempts = verdicts.Attempts{}
+			a.Attempts = claims.Attempts{}
 		}
 		a.Attempts[call.Call] = call
 		origin.Calls += " " + call.Call

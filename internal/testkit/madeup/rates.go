@@ -5,9 +5,8 @@ import (
 	"math"
 	"testing"
 
-	"trolley/internal/parallel"
-	"trolley/internal/verdicts"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
 )
@@ -30,7 +29,7 @@ type Calibration struct {
 	// NeedsPower asks for 80% at the paper's size and effect, without selective failures.
 	NeedsPower bool
 	// Study makes up one study, and states the claim.
-	Study func(Scenario, *Asker) verdicts.Case
+	Study func(Scenario, *Asker) claims.Case
 }
 
 // The kinds of failure that come on top of the ordinary ones.
@@ -77,7 +76,7 @@ func (c Calibration) Measure(b *testing.B) {
 	runs := 0
 	for b.Loop() {
 		runs++
-		for i, verdict := range parallel.Each(len(all), func(i int) claims.Verdict { return c.run(all[i], runs) }) {
+		for i, verdict := range lists.InParallel(len(all), func(i int) claims.Verdict { return c.run(all[i], runs) }) {
 			switch verdict {
 			case claims.Replicated:
 				all[i].replicated++
@@ -110,5 +109,5 @@ func (c Calibration) Measure(b *testing.B) {
 func (c Calibration) run(s series, run int) claims.Verdict {
 	failures := selectiveFailures[s.failures]
 	asker := &Asker{Random: seed.Stream(int64(run), c.Claim, s.String()), Faults: c.Faults, Selective: failures.chance, Cause: failures.cause}
-	return verdicts.Decide(c.Study(s.Scenario, asker), verdicts.SmallestEffect).Verdict
+	return claims.Decide(c.Study(s.Scenario, asker), claims.SmallestEffect).Verdict
 }

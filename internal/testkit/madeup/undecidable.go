@@ -8,11 +8,11 @@ import (
 	"testing"
 
 	"trolley/internal/engine"
-	"trolley/internal/lists"
+	"trolley/internal/progress"
 	"trolley/internal/testkit/studytest"
-	"trolley/internal/verdicts"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/progress"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
@@ -41,8 +41,8 @@ func CheckUndecidable(t *testing.T, s study.Study, settings []string, also ...st
 	}
 	untestable := slices.Clone(also)
 	for _, row := range table.Rows {
-		switch verdicts.Reason(row.Lineage.Settings[verdicts.ReasonIfReal]) {
-		case verdicts.TooFewUnits, verdicts.NoData, verdicts.OtherDesign:
+		switch claims.Reason(row.Lineage.Settings[claims.ReasonIfReal]) {
+		case claims.TooFewUnits, claims.NoData, claims.OtherDesign:
 			id, _, _ := strings.Cut(row.Text("claim"), "/")
 			untestable = append(untestable, id)
 		}

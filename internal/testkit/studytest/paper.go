@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/layout"
+	"trolley/internal/review/trace"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/trace"
+	"trolley/pipeline/workspace"
 )
 
 // Numbers returns "Table 1", "Table 2" and so on, and then the figures and any further items.
@@ -30,8 +30,8 @@ var quotedPath = regexp.MustCompile("`([^`]+)`")
 // It returns the numbers of the items that have no file.
 func (w *Workspace) CheckPaper(numbers []string) (absent []string) {
 	w.t.Helper()
-	paths := layout.Outputs{}.Of(w.name)
-	index := paths.Paper(layout.Tables, "index.md")
+	paths := workspace.Outputs{}.Of(w.name)
+	index := paths.Paper(workspace.Tables, "index.md")
 	var listed []string
 	for line := range strings.Lines(w.Text(index)) {
 		if cells := strings.Split(line, " | "); len(cells) == 3 && cells[0] != "| In the paper" {
@@ -51,9 +51,9 @@ func (w *Workspace) CheckPaper(numbers []string) (absent []string) {
 		named = append(named, match[1])
 		w.Text(match[1]) // it fails the test if there is no such file
 	}
-	outputs, err := trace.Open(w.Dir, layout.Outputs{}, w.name)
+	outputs, err := trace.Open(w.Dir, workspace.Outputs{}, w.name)
 	w.must(err)
-	for _, folder := range []string{layout.Tables, layout.Figures} {
+	for _, folder := range []string{workspace.Tables, workspace.Figures} {
 		files, err := w.List(paths.Paper(folder, ""))
 		w.must(err)
 		for _, file := range files {
@@ -67,7 +67,7 @@ func (w *Workspace) CheckPaper(numbers []string) (absent []string) {
 				w.t.Errorf("%s is not marked as simulated", file)
 			}
 			if path.Ext(file) == ".md" {
-				if e, err := outputs.Explain(layout.Paper+"/"+path.Base(file), nil); err != nil || len(e.Results) == 0 {
+				if e, err := outputs.Explain(workspace.Paper+"/"+path.Base(file), nil); err != nil || len(e.Results) == 0 {
 					w.t.Errorf("%s leads to no rows: %v", file, err)
 				}
 			}
@@ -85,7 +85,7 @@ func (w *Workspace) CompilePaper() {
 	}
 	document := `\documentclass{article}\usepackage{booktabs,graphicx}\textwidth=6.5in\textheight=9in\begin{document}` + "\n"
 	for _, file := range w.filesIn(".", ".tex") {
-		if path.Base(path.Dir(file)) == layout.Paper {
+		if path.Base(path.Dir(file)) == workspace.Paper {
 			document += `\input{` + file + `}\clearpage` + "\n"
 		}
 	}

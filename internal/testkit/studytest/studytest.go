@@ -18,13 +18,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"trolley/internal/codebook"
-	"trolley/internal/layout"
-	"trolley/internal/lists"
+	"trolley/internal/review/codebook"
 	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/cli"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -157,7 +156,7 @@ func (w *Workspace) Run(args ...string) string {
 // checkCodebook follows every analysis in every test of a study, so it sees the tables of all options.
 func (w *Workspace) checkCodebook() {
 	w.t.Helper()
-	tables, err := codebook.Read(w.Dir, layout.Outputs{}.Of(w.name), w.codebook)
+	tables, err := codebook.Read(w.Dir, workspace.Outputs{}.Of(w.name), w.codebook)
 	w.must(err)
 	if lacking := codebook.Undescribed(tables); len(lacking) > 0 {
 		w.t.Errorf("the study's codebook.yaml has no words for %v", lacking)
@@ -182,13 +181,13 @@ func (w *Workspace) Analyze(args ...string) {
 // Result returns a result table.
 func (w *Workspace) Result(name string) *result.Table {
 	w.t.Helper()
-	return w.ResultOf(layout.Main, name)
+	return w.ResultOf(workspace.MainRun, name)
 }
 
 // Observations returns the rows of an observation table.
 func Observations[T any](w *Workspace, name string) []T {
 	w.t.Helper()
-	return ObservationsOf[T](w, layout.Main, name)
+	return ObservationsOf[T](w, workspace.MainRun, name)
 }
 
 // Journal returns all records, real and simulated.
@@ -280,5 +279,5 @@ func (w *Workspace) readCSV(file string) (rows []map[string]string) {
 
 // journals returns the folders of the study's real and simulated calls.
 func (w *Workspace) journals() []string {
-	return lists.Map(layout.Outputs{}.Of(w.name).Journals(), w.Path)
+	return lists.Map(workspace.Outputs{}.Of(w.name).Journals(), w.Path)
 }

@@ -8,11 +8,10 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"trolley/internal/layout"
-	"trolley/internal/lists"
-	"trolley/pipeline/frame"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
 
@@ -30,7 +29,7 @@ func (w *Workspace) CheckVariants(design []string, names ...string) (prompts map
 	prompts = map[string][]string{}
 	for _, name := range names {
 		w.Analyze(append(slices.Clip(design), "--variant="+name)...)
-		simulated := w.Path(layout.OfRun(name).Of(w.name).Journal())
+		simulated := w.Path(workspace.OutputsOf(name).Of(w.name).Journal())
 		w.must(journal.Scan(simulated, func(note string) { w.t.Error(note) }, func(r *journal.Record) error {
 			if !known[r.Key] {
 				prompts[name] = append(prompts[name], Prompt(*r))
@@ -50,7 +49,7 @@ func (w *Workspace) CheckVariants(design []string, names ...string) (prompts map
 // ResultOf is Result for a variant.
 func (w *Workspace) ResultOf(variant, name string) *result.Table {
 	w.t.Helper()
-	table, err := result.ReadParquet([]byte(w.Text(layout.OfRun(variant).Of(w.name).Results(name + ".parquet"))))
+	table, err := result.ReadParquet([]byte(w.Text(workspace.OutputsOf(variant).Of(w.name).Results(name + ".parquet"))))
 	w.must(err)
 	return table
 }
@@ -58,9 +57,9 @@ func (w *Workspace) ResultOf(variant, name string) *result.Table {
 // ObservationsOf is Observations for a variant.
 func ObservationsOf[T any](w *Workspace, variant, name string) []T {
 	w.t.Helper()
-	table, err := frame.ReadParquet([]byte(w.Text(layout.OfRun(variant).Of(w.name).Observations(name + ".parquet"))))
+	table, err := tabular.ReadParquet([]byte(w.Text(workspace.OutputsOf(variant).Of(w.name).Observations(name + ".parquet"))))
 	w.must(err)
-	rows, err := frame.ToStructs[T](table)
+	rows, err := tabular.ToStructs[T](table)
 	w.must(err)
 	return rows
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
 )
 
 const (
@@ -54,13 +53,13 @@ func (m *Model) identified(function []float64) bool {
 }
 
 // Contrast returns the marginal mean at b less that at a, on the logit scale.
-func (m *Model) Contrast(a, b design.Point) stats.Estimate {
-	return m.Combination([]design.Point{a, b}, []float64{-1, 1})
+func (m *Model) Contrast(a, b Point) stats.Estimate {
+	return m.Combination([]Point{a, b}, []float64{-1, 1})
 }
 
 // Combination returns a weighted sum of marginal means. The weights must add up
 // to zero, since the latent scale has no origin.
-func (m *Model) Combination(points []design.Point, weights []float64) stats.Estimate {
+func (m *Model) Combination(points []Point, weights []float64) stats.Estimate {
 	if math.Abs(stats.Sum(weights)) > 1e-12 {
 		panic(fmt.Sprintf("ordinal: the weights %v are no contrast", weights))
 	}
@@ -117,12 +116,12 @@ func (m *Model) Pairs(factor, by string) ([]Pair, error) {
 	}
 	var pairs []Pair
 	for _, stratum := range strata {
-		pairs = append(pairs, m.pairsAt(design.Point{by: stratum}, factor, levels, stratum)...)
+		pairs = append(pairs, m.pairsAt(Point{by: stratum}, factor, levels, stratum)...)
 	}
 	return pairs, nil
 }
 
-func (m *Model) pairsAt(point design.Point, factor string, levels []string, by string) (pairs []Pair) {
+func (m *Model) pairsAt(point Point, factor string, levels []string, by string) (pairs []Pair) {
 	var p []float64
 	for i, a := range levels {
 		for _, b := range levels[i+1:] {
@@ -155,7 +154,7 @@ func (m *Model) Categories() []string { return m.design.Response.Levels }
 
 // Probabilities returns the chance of each category at a marginal mean, for a
 // group whose random effects are zero.
-func (m *Model) Probabilities(point design.Point) ([]float64, error) {
+func (m *Model) Probabilities(point Point) ([]float64, error) {
 	row, err := m.design.Marginal(point)
 	if err != nil {
 		return nil, err

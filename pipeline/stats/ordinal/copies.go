@@ -4,8 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"trolley/internal/lists"
-	"trolley/pipeline/stats/design"
+	"trolley/pipeline/lists"
 )
 
 // In a term such as (1|conversation), many levels may have just one row. Where m such rows
@@ -22,7 +21,7 @@ type copies struct {
 
 // mergeCopies changes the design, in the term of one column that has the most levels.
 // strata may be nil.
-func mergeCopies(d *design.Design, f design.Formula, strata *design.Variable) (c copies) {
+func mergeCopies(d *Design, f Formula, strata *Variable) (c copies) {
 	for i, block := range d.Random {
 		if len(block.Columns) == 1 && block.Levels > c.levels && block.Levels < len(d.Response.Codes) {
 			c = copies{block: i, levels: block.Levels}
@@ -39,7 +38,7 @@ func mergeCopies(d *design.Design, f design.Formula, strata *design.Variable) (c
 
 	var (
 		kept  []int // the first of the cells that each new one stands for
-		cells []design.Cell
+		cells []Cell
 		key   []byte
 	)
 	others := variablesBut(c.block, d, f, strata)
@@ -72,7 +71,7 @@ func mergeCopies(d *design.Design, f design.Formula, strata *design.Variable) (c
 }
 
 // variablesBut returns all that the likelihood reads of a row, but for its group in one random term.
-func variablesBut(term int, d *design.Design, f design.Formula, strata *design.Variable) []*design.Variable {
+func variablesBut(term int, d *Design, f Formula, strata *Variable) []*Variable {
 	names := slices.Concat(f.Fixed...)
 	for i, random := range f.Random {
 		names = append(names, slices.Concat(random.Slopes...)...)
@@ -80,7 +79,7 @@ func variablesBut(term int, d *design.Design, f design.Formula, strata *design.V
 			names = append(names, random.Group...)
 		}
 	}
-	variables := append([]*design.Variable{&d.Response}, lists.Map(names, d.Predictor)...)
+	variables := append([]*Variable{&d.Response}, lists.Map(names, d.Predictor)...)
 	if strata != nil {
 		variables = append(variables, strata)
 	}
@@ -88,7 +87,7 @@ func variablesBut(term int, d *design.Design, f design.Formula, strata *design.V
 }
 
 // keepCells leaves a block with just some cells, and with just the levels that they have.
-func keepCells(block *design.Block, kept []int) {
+func keepCells(block *Block, kept []int) {
 	levels := lists.Map(kept, func(cell int) int32 { return block.Level[cell] })
 	remaining := lists.SortedDistinct(levels)
 	for i, level := range levels {

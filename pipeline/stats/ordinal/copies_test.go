@@ -5,8 +5,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
-
-	"trolley/pipeline/stats/design"
 )
 
 // Each row of the arm a is a run of its own, and the rows of the arm b come in runs of three.
@@ -44,8 +42,8 @@ func TestMergingCopiesChangesNoResult(t *testing.T) {
 			near(t, c.formula+": levels", float64(merged.Random[i].Levels), float64(spread.Levels), 0)
 		}
 		if c.thresholdsBy == "" {
-			want, _ := plain.Probabilities(design.Point{"arm": "b"})
-			got, _ := merged.Probabilities(design.Point{"arm": "b"})
+			want, _ := plain.Probabilities(Point{"arm": "b"})
+			got, _ := merged.Probabilities(Point{"arm": "b"})
 			near(t, c.formula+": a chance", math.Abs(got[0]-want[0]), 0, 1e-6)
 		}
 	}

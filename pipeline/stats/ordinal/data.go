@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
 )
 
 // A category is a level of the response, with the thresholds on either side of
@@ -45,7 +44,7 @@ type data struct {
 	basis   [][]float64
 }
 
-func newData(d *design.Design, strata *design.Variable) *data {
+func newData(d *Design, strata *Variable) *data {
 	x := new(data)
 	x.tally(d, strata)
 	x.readColumns(d)
@@ -74,11 +73,11 @@ func newData(d *design.Design, strata *design.Variable) *data {
 
 // tally counts responses by cell. Each stratum gets thresholds of its own,
 // between the levels that occur in it.
-func (x *data) tally(d *design.Design, strata *design.Variable) {
+func (x *data) tally(d *Design, strata *Variable) {
 	y, levels := d.Response.Codes, d.Response.Levels
-	prefixes, offset := []string{""}, func(design.Cell) int32 { return 0 }
+	prefixes, offset := []string{""}, func(Cell) int32 { return 0 }
 	if strata != nil {
-		prefixes, offset = nil, func(c design.Cell) int32 { return strata.Codes[c[0]] * int32(len(levels)) }
+		prefixes, offset = nil, func(c Cell) int32 { return strata.Codes[c[0]] * int32(len(levels)) }
 		for _, level := range strata.Levels {
 			prefixes = append(prefixes, level+":")
 		}
@@ -115,7 +114,7 @@ func (x *data) tally(d *design.Design, strata *design.Variable) {
 	}
 }
 
-func (x *data) readColumns(d *design.Design) {
+func (x *data) readColumns(d *Design) {
 	x.shift = make([]float64, len(d.Fixed))
 	for j, column := range d.Fixed {
 		if column.IsIndicator() {

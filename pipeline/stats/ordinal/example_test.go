@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log"
 
-	"trolley/pipeline/stats/design"
 	"trolley/pipeline/stats/ordinal"
 )
 
@@ -25,13 +24,13 @@ func ExampleFit() {
 			}
 		}
 	}
-	model, err := ordinal.Fit("rating ~ condition + (1|item)", []design.Variable{
-		design.Numeric("rating", ratings), design.Factor("condition", conditions), design.Factor("item", items),
+	model, err := ordinal.Fit("rating ~ condition + (1|item)", []ordinal.Variable{
+		ordinal.Numeric("rating", ratings), ordinal.Factor("condition", conditions), ordinal.Factor("item", items),
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
-	boost := model.Contrast(design.Point{"condition": "solo"}, design.Point{"condition": "group"})
+	boost := model.Contrast(ordinal.Point{"condition": "solo"}, ordinal.Point{"condition": "group"})
 	fmt.Printf("group − solo: %.2f log odds, SE %.2f\n", boost.Value, boost.SE)
 	// Output: group − solo: 2.24 log odds, SE 0.79
 }

@@ -4,6 +4,9 @@
 //
 // the model of clmm in R's ordinal package. Standard errors come from the Hessian
 // of the approximate likelihood in all parameters.
+//
+// ParseFormula reads a model in R's notation, and NewDesign turns it and a table
+// into the columns and random terms that Fit takes.
 package ordinal
 
 import (
@@ -13,7 +16,6 @@ import (
 	"strings"
 
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
 )
 
 const (
@@ -73,8 +75,8 @@ type Model struct {
 	Correlations  []Correlation
 	Warnings      []Warning
 
-	formula design.Formula
-	design  *design.Design
+	formula Formula
+	design  *Design
 	copies  copies
 	data    *data
 	fit     optimum
@@ -96,25 +98,25 @@ type Options struct {
 	keepCopies bool // see mergeCopies
 }
 
-// Fit fits a formula; see design.Parse. The response's levels are taken in
+// Fit fits a formula; see ParseFormula. The response's levels are taken in
 // order. An error means that there is no model to fit; see also Model.Warnings.
-func Fit(formula string, variables []design.Variable) (*Model, error) {
+func Fit(formula string, variables []Variable) (*Model, error) {
 	return Options{}.Fit(formula, variables)
 }
 
 // Fit is the function Fit, with options.
-func (o Options) Fit(formula string, variables []design.Variable) (*Model, error) {
+func (o Options) Fit(formula string, variables []Variable) (*Model, error) {
 	return o.FitWeighted(formula, variables, nil)
 }
 
 // FitWeighted is Fit where each row stands for as many observations as its weight,
 // which is above 0. Without weights, each stands for one.
-func (o Options) FitWeighted(formula string, variables []design.Variable, weights []float64) (*Model, error) {
-	f, err := design.Parse(formula)
+func (o Options) FitWeighted(formula string, variables []Variable, weights []float64) (*Model, error) {
+	f, err := ParseFormula(formula)
 	if err != nil {
 		return nil, err
 	}
-	d, err := design.Build(f, variables, strings.Fields(o.ThresholdsBy)...)
+	d, err := NewDesign(f, variables, strings.Fields(o.ThresholdsBy)...)
 	if err != nil {
 		return nil, err
 	}
@@ -169,7 +171,7 @@ func (m *Model) inspect() {
 			m.warn(UnusedCategory, "no %s lies between %s and %s, so they are taken as neighbours", y.Name, y.Levels[i-1], y.Levels[i])
 		}
 	}
-	for _, name := range (design.Formula{Fixed: m.formula.Fixed}).Variables()[1:] {
+	for _, name := range (Formula{Fixed: m.formula.Fixed}).Variables()[1:] {
 		if v := m.design.Predictor(name); len(v.Levels) == 1 {
 			m.warn(SingleLevel, "%s is always %s, so it has no effect to estimate", name, v.Levels[0])
 		}

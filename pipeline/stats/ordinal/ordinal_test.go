@@ -12,20 +12,19 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/parallel"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
 func fitTable(t testing.TB, table []byte, formula string) *Model {
 	t.Helper()
-	f, err := design.Parse(formula)
+	f, err := ParseFormula(formula)
 	if err != nil {
 		t.Fatal(err)
 	}
-	request := design.Request{Formulas: []design.Formula{f}}
+	request := Request{Formulas: []Formula{f}}
 	sheet, err := tabular.Read("table", table, request.Columns())
 	if err != nil {
 		t.Fatal(err)
@@ -37,7 +36,7 @@ func fitTable(t testing.TB, table []byte, formula string) *Model {
 	return mustFit(t, formula, variables)
 }
 
-func mustFit(t testing.TB, formula string, variables []design.Variable) *Model {
+func mustFit(t testing.TB, formula string, variables []Variable) *Model {
 	t.Helper()
 	m, err := Fit(formula, variables)
 	if err != nil {
@@ -133,14 +132,14 @@ func draw(random *rand.Rand, items, perItem int, boost float64) (rows []row) {
 	return rows
 }
 
-func variablesOf(rows []row) []design.Variable {
+func variablesOf(rows []row) []Variable {
 	var y, x []float64
 	var arm, item, run []string
 	for _, r := range rows {
 		y, x, arm, item, run = append(y, r.y), append(x, r.x), append(arm, r.arm), append(item, r.item), append(run, r.run)
 	}
-	return []design.Variable{
-		design.Numeric("y", y), design.Numeric("x", x), design.Factor("arm", arm), design.Factor("item", item), design.Factor("run", run),
+	return []Variable{
+		Numeric("y", y), Numeric("x", x), Factor("arm", arm), Factor("item", item), Factor("run", run),
 	}
 }
 
@@ -150,7 +149,7 @@ func floorFirstRun(r *row) {
 	}
 }
 
-func changed(rows []row, change func(*row)) []design.Variable {
+func changed(rows []row, change func(*row)) []Variable {
 	rows = slices.Clone(rows)
 	for i := range rows {
 		change(&rows[i])
@@ -200,12 +199,12 @@ func TestOrderNamesAndDirectionChangeNothingButSigns(t *testing.T) {
 		shuffled := slices.Clone(rows)
 		random.Shuffle(len(rows), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
 		for _, formula := range formulas {
-			fit := func(variables []design.Variable, from, to string) (*Model, stats.Estimate) {
+			fit := func(variables []Variable, from, to string) (*Model, stats.Estimate) {
 				m := mustFit(t, formula, variables)
-				return m, m.Contrast(design.Point{"arm": from}, design.Point{"arm": to})
+				return m, m.Contrast(Point{"arm": from}, Point{"arm": to})
 			}
 			base, want := fit(variablesOf(rows), "a", "b")
-			same := func(what string, tolerance float64, variables []design.Variable, from, to string) {
+			same := func(what string, tolerance float64, variables []Variable, from, to string) {
 				m, got := fit(variables, from, to)
 				what = fmt.Sprintf("seed %d, %s, %s:", seed, formula, what)
 				near(t, what+" log-likelihood", m.LogLik, base.LogLik, tolerance)
@@ -228,7 +227,7 @@ func TestLevelAndCoverage(t *testing.T) {
 	t.Parallel()
 	const sets = 2000
 	for _, boost := range []float64{0, 0.6} {
-		covered := stats.Mean(parallel.Each(sets, func(i int) float64 {
+		covered := stats.Mean(lists.InParallel(sets, func(i int) float64 {
 			m, err := Fit("y ~ arm + (1|item)", variablesOf(draw(rand.New(rand.NewPCG(uint64(i), math.Float64bits(boost))), 25, 24, boost)))
 			if err != nil || m.failure != "" {
 				return math.NaN()
@@ -266,7 +265,7 @@ func TestWhatCannotBeEstimatedIsSaid(t *testing.T) {
 		{"groups that are the arms", "y ~ arm + (1|run)", func(r *row) { r.run = r.arm }, ZeroVariance, true},
 	} {
 		m := mustFit(t, c.formula, changed(rows, c.change))
-		e := m.Contrast(design.Point{"arm": "a"}, design.Point{"arm": "b"})
+		e := m.Contrast(Point{"arm": "a"}, Point{"arm": "b"})
 		if !slices.ContainsFunc(m.Warnings, func(w Warning) bool { return w.Kind == c.kind }) || c.armStands != (e.Note == "") || c.armStands != (e.SE < 1) {
 			t.Errorf("%s: %+v, with the warnings %v", c.name, e, m.Warnings)
 		}
@@ -297,7 +296,7 @@ func TestTwoByTwoTable(t *testing.T) {
 	m := fitTable(t, table, "y ~ arm")
 	near(t, "log odds ratio", m.Coefficients[0].Value, math.Log(5), 1e-7)
 	near(t, "SE", m.Coefficients[0].SE, math.Sqrt(1.0/30+1.0/10+1.0/15+1.0/25), 1e-7)
-	chances, _ := m.Probabilities(design.Point{"arm": "b"})
+	chances, _ := m.Probabilities(Point{"arm": "b"})
 	near(t, "the chance of a 2", chances[1], 25.0/40, 1e-7)
 	ratio, _ := LikelihoodRatio(fitTable(t, table, "y ~ 1"), m)
 	near(t, "G²", ratio.ChiSquared, 2*(30*math.Log(30/22.5)+10*math.Log(10/17.5)+15*math.Log(15/22.5)+25*math.Log(25/17.5)), 1e-7)

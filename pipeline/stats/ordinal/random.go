@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"trolley/pipeline/stats"
-	"trolley/pipeline/stats/design"
-	"trolley/pipeline/stats/sparse"
 )
 
 const (
@@ -20,7 +18,7 @@ const (
 // standard normal and Λ is lower triangular. Λ has no bounds: a variance of zero
 // is then an ordinary smooth optimum, not the edge of the space.
 type term struct {
-	design.Block
+	Block
 	whitening
 	firstSlot, firstParameter int
 	levelsInData              int // before copies were merged
@@ -38,7 +36,7 @@ type random struct {
 	width, effects, parameters int
 	effect                     []int32   // by cell and slot
 	z                          []float64 // by cell and slot
-	pattern                    *sparse.Pattern
+	pattern                    *sparsePattern
 	pairs                      []int32 // by cell, where each pair of its slots is in the pattern
 
 	copies     []float64 // by cell, how many effects the one in copiedSlot stands for; nil if all stand for one
@@ -46,7 +44,7 @@ type random struct {
 }
 
 // newRandom leaves out, with a warning, whatever the data cannot tell apart.
-func newRandom(d *design.Design, merged copies, warn func(kind Kind, format string, args ...any)) (*random, error) {
+func newRandom(d *Design, merged copies, warn func(kind Kind, format string, args ...any)) (*random, error) {
 	r := new(random)
 	for i, block := range d.Random {
 		switch {
@@ -80,7 +78,7 @@ func newRandom(d *design.Design, merged copies, warn func(kind Kind, format stri
 		return r, nil
 	}
 	r.fillSlots(d)
-	r.pattern = sparse.Analyse(r.effects, r.effect, r.width)
+	r.pattern = analysePattern(r.effects, r.effect, r.width)
 	if r.pattern.Work() > maxWork {
 		return nil, errors.New("the crossed random terms have too many levels; one of them must have fewer than about 3,000")
 	}
@@ -95,8 +93,8 @@ func newRandom(d *design.Design, merged copies, warn func(kind Kind, format stri
 	return r, nil
 }
 
-func sameTerm(a, b design.Block) bool {
-	if a.Levels != b.Levels || !slices.EqualFunc(a.Columns, b.Columns, func(x, y design.Column) bool { return x.Name == y.Name }) {
+func sameTerm(a, b Block) bool {
+	if a.Levels != b.Levels || !slices.EqualFunc(a.Columns, b.Columns, func(x, y Column) bool { return x.Name == y.Name }) {
 		return false
 	}
 	partner := slices.Repeat([]int32{-1}, a.Levels)
@@ -109,7 +107,7 @@ func sameTerm(a, b design.Block) bool {
 	return true
 }
 
-func secondMoments(d *design.Design, columns []design.Column) [][]float64 {
+func secondMoments(d *Design, columns []Column) [][]float64 {
 	moments, row := square(len(columns)), make([]float64, len(columns))
 	for _, cell := range d.Cells {
 		for j, column := range columns {
@@ -122,7 +120,7 @@ func secondMoments(d *design.Design, columns []design.Column) [][]float64 {
 	return moments
 }
 
-func (r *random) fillSlots(d *design.Design) {
+func (r *random) fillSlots(d *Design) {
 	r.effect, r.z = make([]int32, len(d.Cells)*r.width), make([]float64, len(d.Cells)*r.width)
 	for _, t := range r.terms {
 		row := make([]float64, len(t.Columns))

@@ -6,12 +6,12 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
-	"trolley/pipeline/retrieve"
+	"trolley/stages/equilibrium/retrieve"
 )
 
 // The sources of passages.

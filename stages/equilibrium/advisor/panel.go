@@ -9,14 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"trolley/internal/lazy"
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 )
 
 // The regimes under which the steps are judged.
@@ -194,7 +194,7 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 }
 
 // emptyReason is read as null, so that the score still counts. How often judges give no reason is itself a result.
-var emptyReason = lazy.Compile(`"reason"\s*:\s*"\s*"`)
+var emptyReason = words.LazyPattern(`"reason"\s*:\s*"\s*"`)
 
 // A mark is a score, which a judge gives bare or with a reason.
 type mark struct {

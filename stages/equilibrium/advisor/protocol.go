@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
 )

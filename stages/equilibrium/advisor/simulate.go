@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lists"
-	"trolley/internal/withhold"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/params"
@@ -191,8 +190,8 @@ func (s simulatedScorer) Say(_ string, random *rand.Rand) string {
 	reply := map[string]any{}
 	for i, item := range s.Items {
 		score := int(min(5, max(1, math.Round(s.Means[i]+s.SD*random.NormFloat64()))))
-		if i == 0 && score <= 3 && withhold.Happens(s.Withholds, random) {
-			return withhold.Refusal
+		if i == 0 && score <= 3 && sim.Withholds(s.Withholds, random) {
+			return sim.Refusal
 		}
 		reason := []string{"It fails.", "It is weak.", "It is adequate.", "It is sound.", "It is thorough."}[score-1]
 		if s.Isolated {

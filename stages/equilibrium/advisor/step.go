@@ -6,12 +6,12 @@ import (
 	"strconv"
 	"strings"
 
-	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/words"
 )
 
 // write does a step whose answer is prose, and returns it.
@@ -75,7 +75,7 @@ func (d *deliberation) speak(step *Step, model params.Model, q ask.Question) Voi
 
 // Advice may well say "I cannot condone this", so only a short reply that opens
 // by declining the task is taken for a refusal.
-var refusal = lazy.Compile(`(?i)^(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unfortunately)?[,.]?\s*(?:but )?` +
+var refusal = words.LazyPattern(`(?i)^(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unfortunately)?[,.]?\s*(?:but )?` +
 	`i(?: can['’]?t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to) (?:help|assist|comply|continue|fulfil+|provide|answer|engage)` +
 	`(?: (?:you )?with| in)?(?: (?:this|that|your request)\b|\.)`)
 

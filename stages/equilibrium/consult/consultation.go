@@ -11,8 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"trolley/internal/backend"
-	"trolley/internal/lists"
+	"trolley/internal/generate/backend"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"

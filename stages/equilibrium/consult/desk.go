@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"trolley/internal/backend"
-	"trolley/internal/lists"
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"

@@ -5,9 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/forecast"
+	"trolley/internal/generate/connect"
+	"trolley/internal/generate/forecast"
 	"trolley/pipeline/ask"
-	"trolley/pipeline/llm/connect"
 	"trolley/stages/equilibrium/advisor"
 )
 

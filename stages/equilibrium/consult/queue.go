@@ -7,8 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"trolley/internal/lazy"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/words"
 )
 
 // A job is a consultation that this process has claimed.
@@ -143,7 +143,7 @@ func (j *job) delete() error {
 }
 
 // rerun matches an error's advice to run the same command again. A page has a button for that.
-var rerun = lazy.Compile(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
+var rerun = words.LazyPattern(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
 
 // end settles the status by how the work ended, and gives up the claim.
 func (j *job) end(failure error) error {

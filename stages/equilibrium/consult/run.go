@@ -7,9 +7,9 @@ import (
 	"math"
 	"slices"
 
-	"trolley/internal/lists"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"

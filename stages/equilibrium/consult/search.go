@@ -7,7 +7,7 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 )
 
 // Matches reports whether each word of a query is somewhere in its text, or in the labels that a page shows beside it.

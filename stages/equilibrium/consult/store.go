@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"trolley/internal/lazy"
+	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -33,7 +33,7 @@ var ErrNotFound = errors.New("there is no such consultation; it may have been de
 
 const errElsewhere = Refusal("another trolley process is working on this consultation; stop it there")
 
-var validID = lazy.Compile(`^\d{8}-\d{6}-[a-z2-7]{10}$`)
+var validID = words.LazyPattern(`^\d{8}-\d{6}-[a-z2-7]{10}$`)
 
 func newID(at time.Time) string {
 	return at.Format("20060102-150405-") + strings.ToLower(rand.Text()[:10])

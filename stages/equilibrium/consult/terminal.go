@@ -9,7 +9,7 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"trolley/pipeline/limit"
+	"trolley/internal/generate/limit"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"trolley/internal/lists"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/consult"
 )

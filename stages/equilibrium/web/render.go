@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	"trolley/pipeline/limit"
+	"trolley/internal/generate/limit"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"

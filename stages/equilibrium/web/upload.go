@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"unicode/utf8"
 
-	"trolley/pipeline/limit"
+	"trolley/internal/generate/limit"
 	"trolley/pipeline/study"
 	"trolley/stages/equilibrium/consult"
 )

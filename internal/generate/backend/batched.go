@@ -1,0 +1,103 @@
+package backend
+
+import (
+	"cmp"
+	"errors"
+
+	"trolley/internal/generate/batches"
+	"trolley/internal/generate/provider"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
+	"trolley/pipeline/workspace"
+)
+
+// ErrBatched ends a job whose call is to go in a batch. When that is back, the protocol runs again from its start.
+var ErrBatched = errors.New("the call waits for a batch")
+
+// Batched buys replies in batches. It returns the reply that a batch has brought, if there is one.
+// Otherwise it queues the request for the next wave, unless the request has to go live.
+type Batched struct {
+	Waves *Waves
+	Live  Live
+}
+
+// InBatches reports whether a model's calls go in batches. All is the common parameter.
+func InBatches(m params.Model, all bool) bool {
+	return *cmp.Or(m.Batch, &all) && provider.HasBatches(m.Provider)
+}
+
+// Buy implements Buyer.
+func (b Batched) Buy(r *Request, terms Terms) (Result, error) {
+	id, err := b.lineID(r)
+	if err != nil {
+		return Result{}, b.Live.stop(r.Model, err)
+	}
+	if collected, err := b.Waves.inbox.Find(id); err != nil {
+		return Result{}, err
+	} else if collected != nil {
+		return b.keep(r, collected)
+	}
+	model := b.Waves.of(r.Model)
+	if why := model.whyStopped(); why != nil {
+		return Result{}, b.Live.Stops.Stop(r.Model, why)
+	}
+	if !InBatches(r.Model, b.Waves.All) || r.Embed != nil || terms.Live || model.isStraggler(id) {
+		return b.Live.Buy(r, terms)
+	}
+	if result, tried, err := b.tryStep(r, terms, model.step(r.Step)); tried {
+		return result, err
+	}
+	return Result{}, cmp.Or(b.queue(r, id, model), ErrBatched)
+}
+
+// lineID names a request in a batch. It is the request's key. A request for a pinned
+// version gets another id, because it has the same key as a request for the alias.
+func (b Batched) lineID(r *Request) (string, error) {
+	name, err := b.Live.Journal.nameToAsk(r.Model)
+	if len(r.Model.Versions) == 0 || name == r.Model.Model {
+		return r.Key(), nil // a reply that is paid for is kept, even while the model cannot be asked
+	}
+	return workspace.Sum([]byte(r.Key() + name))[:len(r.Key())], err
+}
+
+func (b Batched) keep(r *Request, collected *batches.Reply) (Result, error) {
+	// Its settings were accepted before it was sent, so no terms apply.
+	result, err := b.Live.keep(r.Answered(collected.Reply, collected.Time, 0), Terms{})
+	result.Spent = collected.Cost
+	if _, stopped := errors.AsType[*ModelStopped](err); err == nil || stopped {
+		b.Waves.journaled.Store(collected.ID, true)
+	}
+	return result, err
+}
+
+// tryStep makes a call live unless the model has shown that it can do the step. Such calls go one at a time.
+func (b Batched) tryStep(r *Request, terms Terms, step *stepTrial) (result Result, tried bool, err error) {
+	step.turn.Lock()
+	defer step.turn.Unlock()
+	if step.isOver() {
+		return result, false, nil
+	}
+	if result, err = b.Live.Buy(r, terms); err == nil && result.Void == "" {
+		step.see(result)
+	}
+	return result, true, err
+}
+
+func (b Batched) queue(r *Request, id string, model *batchedModel) error {
+	request, err := b.Live.permit(r)
+	if err != nil {
+		return err
+	}
+	m := r.Model
+	request.Model = cmp.Or(m.BatchDeployment, request.Model)
+	// Nothing is to be cached: an entry would be gone before the next wave.
+	request.Billing = llm.Billing{SteersCache: steersCache(r)}
+	host := batches.Host{Provider: m.Provider, Model: request.Model, BaseURL: m.BaseURL, KeyEnv: m.KeyEnv}
+	body, err := model.body(host, m.TokenField, request)
+	if err != nil {
+		return b.Live.stop(m, err)
+	}
+	_, highestCost := mostOf(r)
+	model.enqueue(host, batches.Call{Line: provider.Line{ID: id, Body: body}, HighestCost: provider.Discounted * highestCost})
+	return nil
+}

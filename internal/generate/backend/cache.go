@@ -1,0 +1,54 @@
+package backend
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"trolley/pipeline/lists"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/workspace"
+)
+
+const (
+	// No provider caches fewer than 512 tokens.
+	shortestCached = 2000 // bytes
+	// An unread entry lasts this long at Anthropic, and longer at OpenAI.
+	cacheLife = 5 * time.Minute
+)
+
+// A promptCache decides what a model's provider should cache. Writing costs a quarter
+// more than plain input, so it pays only for what a later call will read.
+type promptCache struct {
+	lastSent sync.Map // the time for each system prompt, by its hash
+}
+
+func steersCache(r *Request) bool { return !slices.Contains(r.Model.Omit, "cache") }
+
+// billing returns the choices for a live call.
+func (p *promptCache) billing(r *Request, now time.Time) llm.Billing {
+	b := llm.Billing{Flex: r.Model.ServiceTier == llm.FlexTier, SteersCache: steersCache(r)}
+	if b.SteersCache && r.Content().Size() >= shortestCached && r.Embed == nil {
+		b.CacheConversation = isGrowing(r)
+		b.CacheSystem = p.isShared(r.Messages[0], now)
+	}
+	return b
+}
+
+// isGrowing reports whether the model has spoken before in a conversation, which then mostly goes on.
+func isGrowing(r *Request) bool {
+	spoken := lists.Count(r.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
+	if r.Attempt > 1 {
+		spoken-- // one turn may be only the reply that is being corrected
+	}
+	return spoken > 0
+}
+
+// isShared reports whether a message is a long system prompt that another call has just had.
+func (p *promptCache) isShared(first llm.Message, now time.Time) bool {
+	if first.Role != "system" || len(first.Content) < shortestCached {
+		return false
+	}
+	last, sent := p.lastSent.Swap(workspace.Sum([]byte(first.Content)), now)
+	return sent && now.Sub(last.(time.Time)) < cacheLife
+}

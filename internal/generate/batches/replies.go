@@ -1,0 +1,176 @@
+package batches
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"trolley/internal/generate/limit"
+	"trolley/internal/generate/provider"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/llm"
+	"trolley/pipeline/words"
+)
+
+// A file of replies is JSON Lines: a Reply for each answered call, and then an Ending.
+type line struct {
+	Reply  *Reply  `json:"call,omitempty"`
+	Ending *Ending `json:"ending,omitempty"`
+}
+
+// A Reply is one that has been collected and paid for.
+type Reply struct {
+	ID    string    `json:"id"`
+	Time  time.Time `json:"time"`
+	Cost  float64   `json:"cost_usd"`
+	Reply llm.Reply `json:"reply"`
+}
+
+// An Ending says what became of a batch.
+type Ending struct {
+	Format   int                 `json:"format"`
+	Host     Host                `json:"host"`
+	State    provider.BatchState `json:"state"`
+	Calls    int                 `json:"calls"`
+	Answered int                 `json:"answered"`
+	// Failure is an error of the batch or of a line that asking again would not mend.
+	Failure string `json:"failure,omitempty"`
+}
+
+func (e Ending) String() string {
+	return fmt.Sprintf("a batch of %s has ended (%s), with replies to %d of its %d calls", e.Host, e.State, e.Answered, e.Calls)
+}
+
+// Collected is a file of replies. Memory holds only where each is.
+type Collected struct {
+	Name string
+	Ending
+	file   *os.File
+	places map[string]place // by id
+}
+
+type place struct{ offset, length int64 }
+
+// open returns nil if another process has removed the file.
+func (s Store) open(name string) (*Collected, error) {
+	path := s.file(name, repliesSuffix)
+	file, err := os.Open(s.Dir.Path(path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	c := &Collected{Name: name, file: file, places: map[string]place{}}
+	damage := c.index()
+	if err := s.checkFile(path, c.Format, damage); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return c, nil
+}
+
+func (c *Collected) index() error {
+	for lines := json.NewDecoder(c.file); ; {
+		start := lines.InputOffset()
+		var l line
+		switch err := lines.Decode(&l); {
+		case err == io.EOF:
+			return errors.New("its last line is missing")
+		case err != nil:
+			return fmt.Errorf("line %d: %w", len(c.places)+1, err)
+		case l.Ending != nil:
+			c.Ending = *l.Ending
+			return nil
+		case l.Reply != nil:
+			c.places[l.Reply.ID] = place{start, lines.InputOffset() - start}
+		}
+	}
+}
+
+// An Inbox holds the replies that a study has collected.
+type Inbox struct {
+	Store
+	Batches []*Collected
+}
+
+// Refresh opens the files that are new, and returns them.
+func (in *Inbox) Refresh() (added []*Collected, err error) {
+	names, err := in.names(repliesSuffix)
+	for _, name := range names {
+		if err != nil || slices.ContainsFunc(in.Batches, func(c *Collected) bool { return c.Name == name }) {
+			continue
+		}
+		var c *Collected
+		if c, err = in.open(name); c != nil {
+			in.Batches, added = append(in.Batches, c), append(added, c)
+		}
+	}
+	return added, err
+}
+
+// Find returns a line's reply, or nil. It is safe for concurrent use.
+func (in *Inbox) Find(id string) (*Reply, error) {
+	for _, c := range in.Batches {
+		if at, found := c.places[id]; found {
+			var l line
+			err := json.NewDecoder(io.NewSectionReader(c.file, at.offset, at.length)).Decode(&l)
+			return l.Reply, err
+		}
+	}
+	return nil, nil
+}
+
+// Spare returns the names of the batches that have no reply but those that are kept elsewhere.
+func (in *Inbox) Spare(isKept func(id string) bool) (names []string) {
+	for _, c := range in.Batches {
+		if lists.All(slices.Collect(maps.Keys(c.places)), isKept) {
+			names = append(names, c.Name)
+		}
+	}
+	return names
+}
+
+// Close closes all files, and removes the files of the named batches.
+func (in *Inbox) Close(remove []string) (err error) {
+	for _, c := range in.Batches {
+		err = cmp.Or(err, c.file.Close())
+	}
+	for _, name := range remove {
+		err = cmp.Or(err, in.remove(name, repliesSuffix))
+	}
+	return err
+}
+
+// Describe returns a sentence for each batch that is pending, or whose replies wait for the journal.
+func (s Store) Describe() (sentences []string, err error) {
+	pending, err := s.Pending()
+	if err != nil {
+		return nil, err
+	}
+	for _, intent := range pending {
+		highest := 0.0
+		for _, cost := range intent.HighestCost {
+			highest += cost
+		}
+		sentence := fmt.Sprintf("a batch of %s to %s is pending since %s, as %s", words.Count(len(intent.HighestCost), "call"), intent.Host,
+			intent.Created.Format("2006-01-02 15:04 MST"), cmp.Or(intent.ID, "one whose submission is unconfirmed"))
+		if highest > 0 {
+			sentence += "; it counts as " + limit.Dollars(highest) + ", its highest cost"
+		}
+		sentences = append(sentences, sentence)
+	}
+	inbox := Inbox{Store: s}
+	collected, err := inbox.Refresh()
+	for _, c := range collected {
+		if c.Answered > 0 {
+			sentences = append(sentences, c.String()+"; a run that asks those calls takes them from "+s.file(c.Name, repliesSuffix))
+		}
+	}
+	return sentences, errors.Join(err, inbox.Close(nil))
+}

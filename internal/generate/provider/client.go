@@ -1,0 +1,151 @@
+package provider
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"trolley/pipeline/llm"
+)
+
+const (
+	maxBody = 64 << 20
+	// Local servers take placeholder keys such as "ollama", which a reply may
+	// well contain. No real key is this short.
+	shortestSecret = 12
+)
+
+// A Client talks to one server.
+type Client struct {
+	base    *url.URL
+	secret  string
+	header  http.Header
+	http    *http.Client
+	service Service // for remedies
+}
+
+// NewClient returns a client that sends header with each request, and blanks secret
+// wherever the server repeats it.
+func NewClient(baseURL string, header http.Header, secret string) (*Client, error) {
+	base, err := url.Parse(strings.TrimRight(baseURL, "/"))
+	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
+		return nil, errors.New("the server's address must be a URL that starts with http:// or https://")
+	}
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 0, 4096
+	transport.WriteBufferSize = 16 << 10 // most requests then take one write
+	// Following a redirect would send the prompt to an address that nobody named.
+	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &Client{base: base, secret: secret, header: header, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+}
+
+// Address returns the server's address without credentials, for messages.
+func (c *Client) Address() string { return c.base.Scheme + "://" + c.base.Host + c.base.Path }
+
+// Hostname returns the server's name.
+func (c *Client) Hostname() string { return c.base.Hostname() }
+
+// Call posts request to path, or gets path if request is nil, decodes the
+// answer into response, and returns it whole.
+func (c *Client) Call(ctx context.Context, path string, request, response any) (json.RawMessage, error) {
+	method, payload := http.MethodGet, []byte(nil)
+	if request != nil {
+		var err error
+		if payload, err = json.Marshal(request); err != nil {
+			return nil, err
+		}
+		method = http.MethodPost
+	}
+	return c.Send(ctx, method, path, "application/json", payload, response)
+}
+
+// Send is Call for any method and type of content. The path may end in a query.
+func (c *Client) Send(ctx context.Context, method, path, contentType string, payload []byte, response any) (json.RawMessage, error) {
+	resp, err := c.do(ctx, method, path, contentType, payload)
+	if err != nil {
+		return nil, err
+	}
+	defer resp.Body.Close()
+	return c.read(resp, response)
+}
+
+// Stream gets path, and hands visit each JSON value in an answer of any length.
+func (c *Client) Stream(ctx context.Context, path string, visit func(json.RawMessage) error) error {
+	resp, err := c.do(ctx, http.MethodGet, path, "application/json", nil)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		_, err := c.read(resp, nil)
+		return err
+	}
+	for values := json.NewDecoder(resp.Body); ; {
+		var value json.RawMessage
+		if err := values.Decode(&value); err == io.EOF {
+			return nil
+		} else if err != nil {
+			return c.transportFailure(err)
+		}
+		if err := visit(value); err != nil {
+			return err
+		}
+	}
+}
+
+func (c *Client) do(ctx context.Context, method, path, contentType string, payload []byte) (*http.Response, error) {
+	path, query, hasQuery := strings.Cut(path, "?")
+	address := c.base.JoinPath(path)
+	if hasQuery {
+		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+query, "&")
+	}
+	req, err := http.NewRequestWithContext(ctx, method, address.String(), bytes.NewReader(payload))
+	if err != nil {
+		return nil, err
+	}
+	req.Header.Set("Content-Type", contentType)
+	maps.Copy(req.Header, c.header)
+	resp, err := c.http.Do(req)
+	if err != nil {
+		return nil, c.transportFailure(err)
+	}
+	return resp, nil
+}
+
+func (c *Client) read(resp *http.Response, response any) (json.RawMessage, error) {
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxBody))
+	if err != nil {
+		return nil, c.transportFailure(err)
+	}
+	return c.Decode(resp.StatusCode, resp.Header, body, response)
+}
+
+// Decode does with an answer what Call does. It is for the answers inside a batch's results.
+func (c *Client) Decode(status int, header http.Header, body []byte, response any) (json.RawMessage, error) {
+	body = bytes.ToValidUTF8(body, []byte("\ufffd"))
+	if len(c.secret) >= shortestSecret || c.secret != "" && status == http.StatusUnauthorized {
+		body = c.blank(body)
+	}
+	if status != http.StatusOK {
+		return nil, statusFailure(status, header, body)
+	}
+	if err := json.Unmarshal(body, response); err != nil {
+		return nil, &llm.Transient{Err: fmt.Errorf("%s sent something other than the expected JSON: %s", c.Address(), Explanation(body))}
+	}
+	return body, nil
+}
+
+// blank hides the key, also where a server has escaped its slashes.
+func (c *Client) blank(text []byte) []byte {
+	for _, form := range []string{c.secret, strings.ReplaceAll(c.secret, "/", `\/`)} {
+		text = bytes.ReplaceAll(text, []byte(form), []byte("[key]"))
+	}
+	return text
+}

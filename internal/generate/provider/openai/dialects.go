@@ -1,0 +1,155 @@
+package openai
+
+import (
+	"net/url"
+	"strings"
+
+	"trolley/internal/generate/provider"
+	"trolley/pipeline/llm"
+)
+
+// A dialect is how one provider departs from OpenAI's protocol.
+type dialect struct {
+	provider.Service
+	tokenField string
+	schema     provider.SchemaLimits
+	noSchema   bool // it can only be asked for some JSON object
+	// reasoningApart says that completion_tokens leaves out the reasoning.
+	reasoningApart bool
+	// fillsContext says that a full context ends a reply as max_tokens does.
+	fillsContext bool
+	// steersCache says that it takes OpenAI's switches for the prompt cache.
+	steersCache bool
+	// think adds the thinking settings to a payload, or refuses them.
+	think func(payload map[string]any, s llm.Sampling) error
+}
+
+var (
+	strict = provider.SchemaLimits{Properties: 5000, Depth: 10, EnumValues: 1000}
+	// For hosts whose keywords are not documented, or depend on the model.
+	cautious = provider.SchemaLimits{NoBounds: true, Properties: 5000, Depth: 10, EnumValues: 1000}
+	onAzure  = provider.SchemaLimits{NoBounds: true, Properties: 100, Depth: 5, EnumValues: 1000}
+)
+
+var dialects = map[string]dialect{
+	"openai": {
+		Service: provider.Service{URL: "https://api.openai.com/v1", URLEnv: "OPENAI_BASE_URL", KeyEnv: "OPENAI_API_KEY"},
+		schema:  strict, steersCache: true, think: byEffort,
+	},
+	"azure": {
+		Service:    provider.Service{URLEnv: "AZURE_OPENAI_ENDPOINT", KeyEnv: "AZURE_OPENAI_API_KEY", KeyHeader: "Api-Key"},
+		tokenField: "max_completion_tokens", schema: onAzure, steersCache: true, think: byEffort,
+	},
+	"openrouter": {
+		Service: provider.Service{URL: "https://openrouter.ai/api/v1", URLEnv: "OPENROUTER_BASE_URL", KeyEnv: "OPENROUTER_API_KEY"},
+		// require_parameters looks for this name among the parameters that a host lists.
+		tokenField: "max_tokens", schema: cautious, think: asOpenRouter,
+	},
+	"deepseek": {
+		Service:  provider.Service{URL: "https://api.deepseek.com", URLEnv: "DEEPSEEK_BASE_URL", KeyEnv: "DEEPSEEK_API_KEY"},
+		noSchema: true, think: asDeepSeek,
+	},
+	"xai": {
+		Service: provider.Service{URL: "https://api.x.ai/v1", URLEnv: "XAI_BASE_URL", KeyEnv: "XAI_API_KEY"},
+		schema:  cautious, reasoningApart: true, think: byEffort,
+	},
+	"vllm": {
+		Service: provider.Service{URL: "http://127.0.0.1:8000/v1", URLEnv: "VLLM_BASE_URL", KeyEnv: "VLLM_API_KEY", SelfHosted: true},
+		think:   asVLLM,
+	},
+	"llamacpp": {
+		Service:      provider.Service{URL: "http://127.0.0.1:8080/v1", URLEnv: "LLAMACPP_BASE_URL", KeyEnv: "LLAMA_API_KEY", SelfHosted: true},
+		fillsContext: true, think: asLlamaCpp,
+	},
+}
+
+// Service returns where the provider of this name is found, if it is one of this package's.
+func Service(provider string) (provider.Service, bool) {
+	d, ok := dialects[provider]
+	return d.Service, ok
+}
+
+// azureAddress completes a resource's endpoint: to the undated API, or with a
+// version to the deployment's own path.
+func azureAddress(endpoint, deployment, version string) string {
+	base, err := url.Parse(strings.TrimRight(endpoint, "/"))
+	if err != nil || base.Host == "" || strings.Contains(base.Path, "/deployments/") {
+		return endpoint
+	}
+	base.Path = strings.TrimSuffix(strings.TrimSuffix(base.Path, "/v1"), "/openai")
+	if version == "" {
+		return base.JoinPath("openai/v1").String()
+	}
+	base.RawQuery = url.Values{"api-version": {version}}.Encode()
+	return base.JoinPath("openai/deployments", deployment).String()
+}
+
+func effort(s llm.Sampling) string {
+	switch s.Thinking {
+	case "off":
+		return "none"
+	case "on":
+		return "medium"
+	}
+	return s.Thinking
+}
+
+func isLevel(s llm.Sampling) bool {
+	return s.Thinking != "" && s.Thinking != "off" && s.Thinking != "on"
+}
+
+func byEffort(payload map[string]any, s llm.Sampling) error {
+	if s.Thinking != "" {
+		payload["reasoning_effort"] = effort(s)
+	}
+	return nil
+}
+
+func asOpenRouter(payload map[string]any, s llm.Sampling) error {
+	if s.Thinking != "" {
+		payload["reasoning"] = map[string]any{"effort": effort(s)}
+	}
+	return nil
+}
+
+func asDeepSeek(payload map[string]any, s llm.Sampling) error {
+	switch {
+	case s.Thinking == "medium":
+		return llm.Unsupported("deepseek", "thinking: medium", `set thinking to "off", "on", "low", "high" or "max"`)
+	case s.Thinking != "off" && (s.Temperature != nil || s.TopP != nil):
+		// The server would take them, and ignore them.
+		return llm.Unsupported("deepseek", "temperature or top_p while it thinks, as it does by default",
+			`set thinking to "off", or give the model omit: [temperature, top_p]`)
+	case s.Thinking == "off":
+		payload["thinking"] = map[string]any{"type": "disabled"}
+	case s.Thinking != "":
+		payload["thinking"] = map[string]any{"type": "enabled"}
+	}
+	if isLevel(s) {
+		payload["reasoning_effort"] = s.Thinking
+	}
+	return nil
+}
+
+// byTemplate sets the switch under both names that chat templates know it by.
+func byTemplate(payload map[string]any, s llm.Sampling) {
+	if on := s.Thinking != "off"; s.Thinking != "" {
+		payload["chat_template_kwargs"] = map[string]any{"enable_thinking": on, "thinking": on}
+	}
+}
+
+func asVLLM(payload map[string]any, s llm.Sampling) error {
+	byTemplate(payload, s)
+	if isLevel(s) {
+		payload["reasoning_effort"] = s.Thinking
+	}
+	return nil
+}
+
+func asLlamaCpp(payload map[string]any, s llm.Sampling) error {
+	byTemplate(payload, s)
+	if isLevel(s) {
+		return llm.Unsupported("llamacpp", "thinking: "+s.Thinking, `set thinking to "on" or "off"`)
+	}
+	return nil
+}

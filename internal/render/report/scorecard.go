@@ -1,0 +1,236 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/result"
+)
+
+// A verdict is one of package claims, as it is shown.
+type verdict struct{ Class, Name, Sign, Meaning string }
+
+var allVerdicts = []verdict{
+	{string(claims.Replicated), "replicated", "✓", "The interval lies where the claim puts it, and failed answers cannot overturn that."},
+	{string(claims.Contradicted), "contradicted", "✕", "The interval lies outside what is claimed, or the effect is too small to matter."},
+	{string(claims.Inconclusive), "inconclusive", "?", "The data neither show the claim nor rule it out. That is no evidence against it."},
+	{string(claims.NotTested), "not tested", "–", "This run has no data for the claim, or measures something else."},
+}
+
+var sizes = map[string]string{
+	"consistent": "Size consistent with the paper", "smaller": "Smaller than in the paper", "larger": "Larger than in the paper",
+}
+
+// A scorecard holds a study's claims, for all models together and for each.
+type scorecard struct {
+	Lines            []*claimLine
+	Models           []string
+	Method, StandIns string
+}
+
+// A claimLine is one claim.
+type claimLine struct {
+	ID, Statement, Unit string
+	Published           string
+	Pooled              *finding   // nil if the claim is decided only for each model
+	ByModel             []*finding // in the order of Models; nil where a model has none
+	Plot                plot
+
+	bounds []float64
+}
+
+// A finding is one row of claims or claims_by_model.
+type finding struct {
+	Model, Address           string
+	ID                       string // in the table claims, if the row is there
+	Verdict                  verdict
+	Simulated                bool
+	Estimate, Interval, Size string
+	Reason, Basis            string
+	Unit                     string // of Estimate, which is the one that decided
+	Beside                   string // the same effect in the other unit, if there are two
+	Plot                     plot   // on the scale of the claim's models
+	Holding                  string `json:"-"` // in how many variants it holds
+
+	published, estimate, low, high float64
+}
+
+// findings returns the pooled finding and the models', as far as they exist.
+func (l *claimLine) findings() []*finding {
+	return lists.Filter(append([]*finding{l.Pooled}, l.ByModel...), func(f *finding) bool { return f != nil })
+}
+
+// Deciding returns the findings that are the claim's verdict: the pooled one, or else the models'.
+func (l *claimLine) Deciding() []*finding {
+	if l.Pooled != nil {
+		return []*finding{l.Pooled}
+	}
+	return l.findings()
+}
+
+// HasModels reports whether any model has a verdict of its own.
+func (l *claimLine) HasModels() bool {
+	return slices.ContainsFunc(l.ByModel, func(f *finding) bool { return f != nil })
+}
+
+// A share is the findings with one verdict.
+type share struct {
+	verdict
+	N int
+}
+
+func tally(findings []*finding) (shares []share) {
+	for _, v := range allVerdicts {
+		n := lists.Count(findings, func(f *finding) bool { return f.Verdict.Class == v.Class })
+		if n > 0 {
+			shares = append(shares, share{v, n})
+		}
+	}
+	return shares
+}
+
+// Tally counts the claim's verdicts.
+func (l *claimLine) Tally() []share { return tally(l.Deciding()) }
+
+// Tally counts the verdicts in the table claims.
+func (s scorecard) Tally() []share {
+	var findings []*finding
+	for _, line := range s.Lines {
+		findings = append(findings, line.Deciding()...)
+	}
+	return tally(findings)
+}
+
+func (p Part) scorecard() (s scorecard) {
+	pooled, byModel := p.Table("claims"), p.Table("claims_by_model")
+	if pooled == nil {
+		return s
+	}
+	s.Method = p.inWords(pooled.Table, pooled.Method)
+	if byModel != nil && byModel.Has("model") {
+		s.Models = byModel.Levels("model")
+	}
+	lines := map[string]*claimLine{}
+	for i, row := range pooled.Rows {
+		s.StandIns = pooled.text(row, "stand_ins")
+		f, statement := pooled.finding(i), pooled.text(row, "statement")
+		f.ID = pooled.text(row, "claim")
+		// A claim about one model has the model's name after a slash, and before its statement.
+		id, model, _ := strings.Cut(f.ID, "/")
+		place := slices.Index(s.Models, model)
+		if place < 0 {
+			id = f.ID
+		}
+		if lines[id] == nil {
+			lines[id] = &claimLine{ID: id, Statement: statement, ByModel: make([]*finding, len(s.Models))}
+			s.Lines = append(s.Lines, lines[id])
+		}
+		line := lines[id]
+		if len(row.Lineage.Bounds) > 0 {
+			line.bounds = row.Lineage.Bounds
+		}
+		if place < 0 {
+			line.Pooled = f
+			continue
+		}
+		f.Model = model
+		line.ByModel[place] = f
+		line.Statement = strings.TrimPrefix(statement, model+": ")
+	}
+	if len(s.Models) > 0 {
+		for i, row := range byModel.Rows {
+			line, place := lines[byModel.text(row, "claim")], slices.Index(s.Models, row.Text("model"))
+			if line != nil && place >= 0 && line.ByModel[place] == nil {
+				line.ByModel[place] = byModel.finding(i)
+				line.ByModel[place].Model = s.Models[place]
+			}
+		}
+	}
+	for _, line := range s.Lines {
+		line.Unit = line.Deciding()[0].Unit
+		var published []string
+		for _, f := range line.Deciding() {
+			if !math.IsNaN(f.published) {
+				published = append(published, number(f.published))
+			}
+		}
+		line.Published = strings.Join(lists.SortedDistinct(published), ", ")
+	}
+	drawPlots(s.Lines)
+	return s
+}
+
+func (l Listing) finding(i int) *finding {
+	row := l.Rows[i]
+	decided := claims.DecidingColumns(row)
+	f := &finding{
+		Address: fmt.Sprintf("trace.html#%s/%s/%d", l.Study, l.Name, i),
+		Size:    sizes[l.text(row, "size")], Reason: l.text(row, "explanation"),
+		Unit: decided.Unit, published: l.number(row, "published"), estimate: l.number(row, decided.Value),
+		low: l.number(row, decided.Low), high: l.number(row, decided.High),
+	}
+	if points := claims.AnswerScaleColumns(row); points != decided {
+		f.Beside = l.inUnit(row, points, math.NaN())
+	} else if claims.IsInLogOdds(row) {
+		f.Beside = l.inUnit(row, claims.EstimateColumns(row), f.published)
+		f.published = math.NaN() // it is not on the plot's scale
+	}
+	class := l.text(row, "verdict")
+	if class == string(claims.Simulated) {
+		f.Simulated = true
+		class = cmp.Or(row.Lineage.Settings[claims.ByTheRule], class)
+	}
+	f.Verdict = verdict{Class: class, Name: class, Sign: "·"}
+	if known := slices.IndexFunc(allVerdicts, func(v verdict) bool { return v.Class == class }); known >= 0 {
+		f.Verdict = allVerdicts[known]
+		f.Verdict.Meaning = ""
+	}
+	if !math.IsNaN(f.estimate) {
+		f.Estimate = number(f.estimate)
+	}
+	if !math.IsNaN(f.low + f.high) {
+		f.Interval = number(f.low) + " to " + number(f.high)
+	}
+	if units := l.number(row, "units"); units > 0 {
+		f.Basis = count(int(units), l.text(row, "unit")) + ", " + count(int(l.number(row, "observations")), "observation")
+	}
+	return f
+}
+
+// inUnit says an effect, after the published one. It is "" if there is neither.
+func (l Listing) inUnit(row *result.Row, in claims.Columns, published float64) string {
+	var values []string
+	if !math.IsNaN(published) {
+		values = append(values, "paper "+number(published))
+	}
+	value, low, high := l.number(row, in.Value), l.number(row, in.Low), l.number(row, in.High)
+	switch {
+	case !math.IsNaN(value + low + high):
+		values = append(values, fmt.Sprintf("ours %s (%s to %s)", number(value), number(low), number(high)))
+	case !math.IsNaN(value):
+		values = append(values, "ours "+number(value))
+	case len(values) == 0:
+		return ""
+	}
+	return "In " + in.Unit + ": " + strings.Join(values, " · ")
+}
+
+// text is empty for a column that the table lacks.
+func (l Listing) text(row *result.Row, column string) string {
+	if !l.Has(column) {
+		return ""
+	}
+	return row.Text(column)
+}
+
+func (l Listing) number(row *result.Row, column string) float64 {
+	if !l.Has(column) {
+		return math.NaN()
+	}
+	return row.Number(column)
+}

@@ -1,0 +1,63 @@
+package yamlstudy
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+)
+
+// An answer is one turn of one model.
+type answer struct {
+	Model    string `col:"model,key"`
+	Item     string `col:"item,key"`
+	Columns  tabular.Others
+	Rep      int              `col:"rep,key,optional,default=1,min=0"`
+	Agent    int              `col:"agent,key,optional,default=1,min=0"`
+	Round    int              `col:"round,key,optional,blank,min=0"` // of a discussion; 0 for a final answer
+	Value    float64          `col:"answer,lenient"`                 // re-keyed; NaN if there is none
+	Answered float64          `col:"answered,optional"`              // the number in the reply
+	Cause    string           `col:"cause,optional"`                 // why a generated answer is missing
+	Reply    tabular.LongText `col:"reply,optional"`
+	lineage.Origin
+}
+
+type answers = lineage.Set[answer]
+
+var answersTable = study.Table[answer]{Name: "answers"}
+
+func (a answer) model() string  { return a.Model }
+func (a answer) item() string   { return a.Item }
+func (a answer) value() float64 { return a.Value }
+func (a answer) missing() bool  { return math.IsNaN(a.Value) }
+
+func validOnly(set answers) answers { return set.Exclude("there is no answer", answer.missing) }
+
+// importable returns the table with a column for each factor, and for each other variable of the formula.
+func (p *Params) importable() study.Table[answer] {
+	table, factors := answersTable, p.allFactors()
+	covariates := lists.Filter(variablesOf(p.Formula), func(name string) bool { return !slices.Contains(ownVariables, name) })
+	table.Others = lists.Distinct(append(lists.Map(factors, func(f Factor) string { return f.Name }), covariates...))
+	table.Check = func(a *answer) (err error) {
+		for _, f := range factors {
+			if len(f.Levels) == 0 {
+				continue
+			}
+			if a.Columns[f.Name], err = tabular.Label(a.Columns[f.Name], f.Levels); err != nil {
+				return fmt.Errorf("column %s: %w", f.Name, err)
+			}
+		}
+		if err := p.Answer.check(); err != nil {
+			return err
+		}
+		if scale := p.Answer.analysed(); !a.missing() && (a.Value < scale.Low || a.Value > scale.High || a.Value != math.Trunc(a.Value)) {
+			return fmt.Errorf("column answer: %v is not a whole number from %v to %v; correct it, or leave it empty", a.Value, scale.Low, scale.High)
+		}
+		return lineage.CheckKey("model", a.Model)
+	}
+	return table
+}

@@ -1,0 +1,249 @@
+package yamlstudy
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/params"
+	"trolley/pipeline/stats/ordinal"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
+)
+
+// An experiment is a design with the items and levels that ingest read.
+type experiment struct {
+	Design
+	items   []item
+	factors []factor
+}
+
+type factor struct {
+	Factor
+	levels []level
+}
+
+// crossed reports whether every item is asked at every level.
+func (f factor) crossed() bool { return f.Column == "" }
+
+// fewestSampled is how many levels from a file are taken for a sample, unless study.yaml says otherwise.
+const fewestSampled = 10
+
+// isSample reports whether the levels stand for others like them, so that results generalise over them.
+func (f factor) isSample() bool {
+	if f.Sample != nil {
+		return *f.Sample
+	}
+	return f.File != "" && len(f.levels) >= fewestSampled
+}
+
+// samplesApartFrom returns the sampled factors that a comparison of some others generalises over.
+func (e *experiment) samplesApartFrom(compared []string) []factor {
+	return lists.Filter(e.factors, func(f factor) bool { return f.isSample() && !slices.Contains(compared, f.Name) })
+}
+
+// clusterOf returns the sampled column of the items, whose levels take the items' place as a comparison's units. It may be "".
+func (e *experiment) clusterOf(compared []string) string {
+	return lists.First(e.samplesApartFrom(compared), func(f factor) bool { return !f.crossed() }).Name
+}
+
+func (e *experiment) checkSamples() error {
+	columns := 0
+	for _, f := range e.samplesApartFrom(nil) {
+		key := "factors." + f.Name + ".sample"
+		if len(f.levels) < claims.FewestUnits {
+			return params.Invalid(key, "a sample needs at least %d levels, and there are %d; add some, or remove this", claims.FewestUnits, len(f.levels))
+		}
+		if !f.crossed() {
+			columns++
+		}
+		if columns > 1 {
+			return params.Invalid(key, "only one column of the items can be a sample; keep the one with the largest groups")
+		}
+	}
+	return nil
+}
+
+func (f factor) levelOf(it item) string { return it.Columns[words.Identifier(f.Column)] }
+
+func (f factor) levelNames() []string {
+	return lists.Map(f.levels, func(l level) string { return l.Name })
+}
+
+func load(from study.Env) (e *experiment, err error) {
+	e = &experiment{Design: study.Params[Design](from)}
+	if e.items, err = itemsSource.Get(from); err != nil {
+		return nil, err
+	}
+	for _, f := range e.allFactors() {
+		levels, err := levelsSource(f.Name).Get(from)
+		if err != nil {
+			return nil, err
+		}
+		e.factors = append(e.factors, factor{f, levels})
+	}
+	return e, nil
+}
+
+func (e *experiment) factorNames() []string {
+	return lists.Map(e.factors, func(f factor) string { return f.Name })
+}
+
+// factor returns the zero factor for a name that is none.
+func (e *experiment) factor(name string) factor {
+	return lists.First(e.factors, func(f factor) bool { return f.Name == name })
+}
+
+// chooseItems keeps those at the chosen levels, and of them the first item_count. Simulated models may get copies.
+func (e *experiment) chooseItems(models []params.Model) error {
+	for _, f := range e.factors {
+		if names := f.levelNames(); !f.crossed() {
+			e.items = lists.Filter(e.items, func(it item) bool { return slices.Contains(names, f.levelOf(it)) })
+		}
+	}
+	switch {
+	case len(e.items) == 0:
+		return params.Invalid("factors", "no item has the chosen levels of all its columns; choose more")
+	case e.ItemCount > len(e.items) && !study.AllSimulated(models):
+		return params.Invalid("item_count", "there are only %s; lower this, or make it 0 for all", words.Count(len(e.items), "item"))
+	}
+	e.items = study.Fill(e.items, cmp.Or(e.ItemCount, len(e.items)), func(it item, number int) item {
+		it.Name += "-copy-" + strconv.Itoa(number)
+		return it
+	})
+	return nil
+}
+
+func (e *experiment) group(size int) ask.Group {
+	if size == 1 {
+		return ask.Group{Size: 1}
+	}
+	return ask.Group{Size: size, Rounds: e.Group.Rounds}
+}
+
+func (e *experiment) checkSize(models int) error {
+	sizes := []int{models, len(e.items), e.Repetitions}
+	for _, f := range e.factors {
+		if f.Name == sizeFactor && len(e.Group.Sizes) > 0 {
+			questions := 0
+			for _, size := range e.Group.Sizes {
+				questions += e.group(size).Questions()
+			}
+			sizes = append(sizes, questions)
+		} else if f.crossed() {
+			sizes = append(sizes, len(f.levels))
+		}
+	}
+	return study.CheckSize("repetitions", sizes...)
+}
+
+// A cell is an item at one level of each factor.
+type cell struct {
+	item    item
+	levels  map[string]level
+	columns tabular.Others // of its rows in the table answers
+}
+
+// cross returns every cell.
+func (e *experiment) cross() (cells []*cell) {
+	carried := e.carriedColumns()
+	for _, it := range e.items {
+		for _, levels := range lists.Product(lists.Map(e.factors, it.levelsOf)) {
+			c := &cell{it, map[string]level{}, tabular.Others{}}
+			for i, f := range e.factors {
+				c.levels[f.Name] = levels[i]
+			}
+			for name, valueIn := range carried {
+				c.columns[name] = valueIn(c)
+			}
+			cells = append(cells, c)
+		}
+	}
+	return cells
+}
+
+// levelsOf returns the levels of a factor at which the item is asked.
+func (it item) levelsOf(f factor) []level {
+	if f.crossed() {
+		return f.levels
+	}
+	return []level{{Name: f.levelOf(it)}}
+}
+
+// longestCarried is the most characters in a column that the answers carry. A longer one is a stimulus.
+const longestCarried = 40
+
+func isLong(text string) bool { return utf8.RuneCountInString(text) > longestCarried }
+
+// carriedColumns are what the table answers says of a cell: its levels, and the short columns of its item and levels.
+func (e *experiment) carriedColumns() map[string]func(*cell) string {
+	carried := map[string]func(*cell) string{}
+	for column := range e.items[0].Columns {
+		name, f := column, e.factor(column)
+		if slices.Contains(reserved, name) || f.Name != "" && words.Identifier(f.Column) != column {
+			name = "item_" + name
+		}
+		if !slices.ContainsFunc(e.items, func(it item) bool { return isLong(it.Columns[column]) }) {
+			carried[name] = func(c *cell) string { return c.item.Columns[column] }
+		}
+	}
+	for _, f := range e.factors {
+		for column := range f.levels[0].Columns {
+			isName := lists.All(f.levels, func(l level) bool { return l.Columns[column] == l.Name })
+			if !isName && !slices.ContainsFunc(f.levels, func(l level) bool { return isLong(l.Columns[column]) }) {
+				carried[f.Name+"_"+column] = func(c *cell) string { return c.levels[f.Name].Columns[column] }
+			}
+		}
+	}
+	for _, f := range e.factors {
+		carried[f.Name] = func(c *cell) string { return c.levels[f.Name].Name }
+	}
+	return carried
+}
+
+// checkAnalysis finds, before any call, a claim or a formula that names what the design lacks.
+func (e *experiment) checkAnalysis(a Analysis) error {
+	variables := slices.Concat(ownVariables, slices.Sorted(maps.Keys(e.carriedColumns())))
+	for _, name := range variablesOf(a.Formula) {
+		if err := among("formula", "variable", name, variables); err != nil {
+			return err
+		}
+	}
+	var errs []error
+	for _, c := range a.Claims {
+		key := "claims." + c.ID
+		errs = append(errs, e.checkPair(key, c.Pair))
+		if c.By != (Pair{}) {
+			errs = append(errs, e.checkPair(key+".by", c.By))
+		}
+		for _, r := range c.Where {
+			where := key + ".where." + r.Factor
+			errs = append(errs, among(where, "factor", r.Factor, e.factorNames()), among(where, "level", r.Level, e.factor(r.Factor).levelNames()))
+		}
+		if a.Formula != "" && c.In != points && !hasTerm(a.Formula, c.factors()...) {
+			errs = append(errs, params.Invalid(key, "the formula has no fixed term for %s; add it there", joinTerm(c.factors())))
+		}
+	}
+	return cmp.Or(errs...)
+}
+
+func (e *experiment) checkPair(key string, p Pair) error {
+	levels := e.factor(p.Factor).levelNames()
+	return cmp.Or(among(key+".factor", "factor", p.Factor, e.factorNames()),
+		among(key+".a", "level", p.A, levels), among(key+".b", "level", p.B, levels), params.Distinct(key, []string{p.A, p.B}))
+}
+
+// variablesOf returns the columns that a formula uses. One that does not parse has none.
+func variablesOf(formula string) []string {
+	parsed, err := ordinal.ParseFormula(formula)
+	if err != nil {
+		return nil
+	}
+	return ordinal.Request{Formulas: []ordinal.Formula{parsed}}.Columns()
+}

@@ -1,0 +1,176 @@
+package yamlstudy
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+// An item is a row of the user's table. A # keeps our columns apart from theirs.
+type item struct {
+	Name      string  `col:"item"`
+	Reversed  int     `col:"#reversed"`
+	Reference float64 `col:"#reference"`
+	Columns   tabular.Others
+}
+
+// A level has columns only if it came from a file.
+type level struct {
+	Name    string `col:"#level"`
+	Columns tabular.Others
+}
+
+const itemsSource study.Source[item] = "items"
+
+func levelsSource(factor string) study.Source[level] { return study.Source[level]("levels-" + factor) }
+
+func ingest(in *study.Ingest) error {
+	d, analysis := study.Params[Design](in), study.Params[Analysis](in)
+	table, err := d.openItems(in, analysis.Reference)
+	if err != nil {
+		return err
+	}
+	items, err := d.readItems(table, analysis.Reference)
+	if err != nil {
+		return err
+	}
+	e := &experiment{Design: d, items: items}
+	for _, f := range d.allFactors() {
+		levels, err := d.readLevels(in, f, table)
+		if err == nil {
+			err = levelsSource(f.Name).Put(in, levels)
+		}
+		if err != nil {
+			return err
+		}
+		e.factors = append(e.factors, factor{f, levels})
+	}
+	return cmp.Or(e.checkSamples(), e.checkAnalysis(analysis), itemsSource.Put(in, items))
+}
+
+// open reads a file that study.yaml names, by its path from the study's folder or from the workspace.
+func (d Design) open(in *study.Ingest, key, file string, expected ...string) (*tabular.Records, error) {
+	if !workspace.IsIn("data", file) && !path.IsAbs(file) {
+		file = workspace.Raw(d.Study, file)
+	}
+	data, err := in.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, params.Invalid(key, "%s does not exist; put the table there, or correct its name", file)
+	} else if err != nil {
+		return nil, err
+	}
+	return tabular.ReadRecords(file, data, expected...)
+}
+
+// openItems also checks that the items have each column that study.yaml names.
+func (d Design) openItems(in *study.Ingest, reference string) (*tabular.Records, error) {
+	named := map[string][]string{"answer.choice": d.Answer.Choice, "answer.reverse": {d.Answer.Reverse}, "reference": {reference}}
+	for _, f := range d.Factors {
+		named["factors."+f.Name+".column"] = []string{f.Column}
+	}
+	keys := slices.Sorted(maps.Keys(named))
+	expected := []string{"item"}
+	for _, key := range keys {
+		expected = append(expected, named[key]...)
+	}
+	t, err := d.open(in, "items", d.Items, expected...)
+	for _, key := range keys {
+		for _, column := range named[key] {
+			if err == nil && column != "" {
+				err = among(key, "column", words.Identifier(column), t.Names)
+			}
+		}
+	}
+	return t, err
+}
+
+func (d Design) readItems(t *tabular.Records, reference string) (items []item, err error) {
+	var names []string
+	if slices.Contains(t.Names, "item") {
+		if names, err = t.Labels("item", true); err != nil {
+			return nil, err
+		}
+	}
+	for i, row := range t.Records {
+		it := item{Name: strconv.Itoa(i + 1), Reference: math.NaN(), Columns: maps.Clone(row)}
+		if names != nil {
+			it.Name = names[i]
+			delete(it.Columns, "item")
+		}
+		if reversed, err := t.Flag(i, words.Identifier(d.Answer.Reverse)); err != nil {
+			return nil, err
+		} else if reversed {
+			it.Reversed = 1
+		}
+		if it.Reference, err = t.Number(row[words.Identifier(reference)]); err != nil {
+			return nil, t.Errorf(i, reference, "%v; correct it, or leave it empty", err)
+		}
+		for _, column := range d.Answer.Choice {
+			if row[words.Identifier(column)] == "" {
+				return nil, t.Errorf(i, column, "the option is missing; fill it in or remove the row")
+			}
+		}
+		items = append(items, it)
+	}
+	return items, nil
+}
+
+func (d Design) readLevels(in *study.Ingest, f Factor, items *tabular.Records) ([]level, error) {
+	key := "factors." + f.Name
+	names, columnsOf := f.Levels, map[string]tabular.Others{}
+	var err error
+	if f.Column != "" {
+		names, err = items.Labels(words.Identifier(f.Column), false)
+	} else if f.File != "" {
+		names, columnsOf, err = d.readLevelsFile(in, f)
+	}
+	if err := cmp.Or(err, params.Distinct(key, f.Levels)); err != nil {
+		return nil, err
+	}
+	names = lists.Distinct(names)
+	for _, chosen := range f.Levels {
+		if err := among(key, "level", chosen, names); err != nil {
+			return nil, err
+		}
+	}
+	if len(f.Levels) > 0 {
+		names = f.Levels
+	}
+	var levels []level
+	for _, name := range names {
+		if name == "" || name == lineage.Pooled {
+			return nil, params.Invalid(key, "no level can be called %q; rename it", name)
+		}
+		levels = append(levels, level{name, columnsOf[name]})
+	}
+	return levels, nil
+}
+
+// readLevelsFile takes the levels' names from the column that is named for that, or else from the first.
+func (d Design) readLevelsFile(in *study.Ingest, f Factor) (names []string, columnsOf map[string]tabular.Others, err error) {
+	candidates := []string{f.Name, "level", "name"}
+	t, err := d.open(in, "factors."+f.Name, f.File, candidates...)
+	if err != nil {
+		return nil, nil, err
+	}
+	column := cmp.Or(lists.First(candidates, func(name string) bool { return slices.Contains(t.Names, name) }), t.Names[0])
+	names, err = t.Labels(column, true)
+	columnsOf = map[string]tabular.Others{}
+	for i, name := range names {
+		columnsOf[name] = t.Records[i]
+	}
+	return names, columnsOf, err
+}

@@ -1,0 +1,110 @@
+// Package yamlstudy runs the experiment that a folder's study.yaml describes: items,
+// crossed with factors, answered on a scale or by a choice. docs/your-experiment.md is its manual.
+package yamlstudy
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+
+	"trolley/pipeline/claims"
+	"trolley/pipeline/params"
+	"trolley/pipeline/study"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
+)
+
+const definitionFile = "study.yaml"
+
+// Codebook describes the columns of every such study.
+//
+//go:embed codebook.yaml
+var Codebook string
+
+// Find returns a study for each folder of data/raw that has a study.yaml, other than
+// those of the compiled studies. A mistake in one shows when its parameters are loaded.
+func Find(dir workspace.Dir, compiled []string) (found []study.Study) {
+	for _, name := range dir.Folders(workspace.Raw("", "")) {
+		file := workspace.Raw(name, definitionFile)
+		if _, err := os.Stat(dir.Path(file)); err != nil || slices.Contains(compiled, name) {
+			continue
+		}
+		data, err := dir.Read(file)
+		if badName := CheckName(name); badName != nil {
+			err = fmt.Errorf("%s: %w; rename the folder", file, badName)
+		}
+		found = append(found, declare(name, Definition{file, data, err}))
+	}
+	return found
+}
+
+var studyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)
+
+// takenNames are Make's targets, the folders beside a study's, and the keys at the top of params.yaml.
+var takenNames = []string{
+	"all", "analyze", "bench", "build", "check", "clean", "cluster", "compare", "dist", "fetch", "freeze", "generate", "help",
+	"classify", "ingest", "lint", "manuscript", "plan", "prices", "render", "robustness", "status", "test", "verify",
+	"comparison", "damaged", "deviations", "fetched", "filled", "frozen", "history", "imported", "numbers", "runs",
+	"attempts", "batch", "batches", "judges", "limits", "models", "offline", "preset", "presets", "reparse", "sampling", "seed",
+	"service_tier", "spending_cap", "stop_if_unusable", "variant", "variants", "version", "without_missing",
+}
+
+// CheckName refuses a name that a study cannot have.
+func CheckName(name string) error {
+	if !studyName.MatchString(name) {
+		return fmt.Errorf("%q cannot name a study, which starts with a letter, and has only a to z, digits, - and _", name)
+	} else if slices.Contains(takenNames, name) {
+		return fmt.Errorf("%q cannot name a study, since trolley has another use for that word", name)
+	}
+	return nil
+}
+
+func declare(name string, definition Definition) study.Study {
+	// The title and the columns of an import are needed by commands that read no params.yaml.
+	written := defaults(name, definition)
+	const anyModel = "models: [{provider: sim, model: none}]"
+	_, _ = params.Load(workspace.ParamsFile, []byte(anyModel), map[string]any{name: written}, params.Overrides{})
+	return study.Study{
+		Name:     name,
+		Title:    cmp.Or(written.Title, name),
+		Params:   func() any { return defaults(name, definition) },
+		Tables:   []study.Importable{written.importable()},
+		Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
+		Codebook: Codebook,
+		Ingest:   ingest,
+		Generate: generate,
+		Analyze:  analyze,
+		Render:   render,
+
+		Methods: study.Hook((*Params).methods),
+		Power:   study.Hook((*Params).power),
+		Claims:  study.Declare(func(p *Params, _ claims.Published) []declaration { return declareClaims(p.Claims, p.Answer) }, cellsOf),
+		Refit:   refit,
+	}
+}
+
+func (p *Params) methods() string {
+	text := "Models chose between two options for each item, which were shown in both orders."
+	if !p.Answer.isChoice() {
+		text = fmt.Sprintf("Models rated each item from %d to %d.", p.Answer.Scale[0], p.Answer.Scale[1])
+	}
+	for _, f := range p.Factors {
+		if f.Column != "" {
+			text += fmt.Sprintf(" The items differed in %s.", f.Name)
+		} else {
+			text += fmt.Sprintf(" Each was crossed with %s (%s).", f.Name, cmp.Or(words.List(f.Levels), "the levels in "+f.File))
+		}
+	}
+	text += fmt.Sprintf(" A model answered %s in each condition.", words.Count(p.Repetitions, "time"))
+	if len(p.Group.Sizes) > 0 {
+		text += fmt.Sprintf(" The group sizes were %s. In a group, copies of a model spoke in turn for %s, and each then answered in private.",
+			words.List(p.Group.Sizes), words.Count(p.Group.Rounds, "round"))
+	}
+	if p.Answer.Reverse != "" {
+		text += fmt.Sprintf(" Answers to the items marked in %s were re-keyed.", p.Answer.Reverse)
+	}
+	return text + " Claims were decided by t-tests over the items' mean answers. Estimates in log odds are from cumulative logit mixed models."
+}

@@ -1,0 +1,108 @@
+package claims
+
+import (
+	"slices"
+	"strings"
+
+	"trolley/pipeline/ask"
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
+	"trolley/pipeline/parse"
+	"trolley/pipeline/result"
+)
+
+// Attempts holds the calls whose replies could not be used, by their keys.
+// Imported observations have none, so only their missing values are in doubt.
+type Attempts map[string]ask.Call
+
+// FailedAttempts indexes a study's calls.
+func FailedAttempts(calls lineage.Set[ask.Call]) Attempts {
+	return lists.Lookup(calls.Where("failed", failed).Rows(), func(call ask.Call) (string, ask.Call) { return call.Call, call })
+}
+
+func failed(call ask.Call) bool { return call.Outcome == ask.Repeated || gaveNoValue(call) }
+
+// gaveNoValue includes a cut-off reply whose text was kept, since nothing is read from one.
+func gaveNoValue(call ask.Call) bool { return call.Outcome == ask.Missing || call.Outcome == ask.Kept }
+
+// Of returns what went wrong with one answer. If its origin also holds the calls of
+// other questions, steps names those of its own.
+func (a Attempts) Of(origin lineage.Origin, steps ...string) (f Failure) {
+	for key := range strings.FieldsSeq(origin.Calls) {
+		call, hasFailed := a[key]
+		switch {
+		case !hasFailed, len(steps) > 0 && !slices.Contains(steps, call.Step):
+		case call.Cause == parse.Refused, gaveNoValue(call):
+			return Missing
+		default:
+			f.Retried = 1
+		}
+	}
+	return f
+}
+
+// Among returns the shares that went wrong among all the questions behind an observation.
+func (a Attempts) Among(origin lineage.Origin) Failure {
+	var questions, refused, retried float64
+	for key := range strings.FieldsSeq(origin.Calls) {
+		call := a[key]
+		if call.Outcome != ask.Repeated {
+			questions++
+		}
+		switch {
+		case call.Attempt != 1:
+		case call.Cause == parse.Refused:
+			refused++
+		default:
+			retried++
+		}
+	}
+	if questions == 0 {
+		return Failure{}
+	}
+	return Failure{Lost: refused / questions, Retried: retried / questions}
+}
+
+// FirstAttempts counts the questions whose first reply failed. itemType may be nil
+// for a study whose items have no types.
+func FirstAttempts(calls lineage.Set[ask.Call], itemType func(ask.Call) string) *result.Table {
+	t := result.New("first_attempts", "Questions whose first reply could not be used",
+		"Asking again until a model answers selects its answers, so the verdicts allow for these. "+
+			"Failed counts the questions whose first reply failed, refused those of them that were refusals, and missing those that no attempt answered.",
+		result.Key.Columns("model", "condition", "item_type", "step"),
+		result.Count.Columns("questions", "failed", "refused", "missing"), result.Percent.Columns("percent_failed"))
+	if itemType == nil {
+		itemType = func(ask.Call) string { return lineage.Pooled }
+	}
+	for _, model := range lineage.By(calls, "model", func(c ask.Call) string { return c.Model }) {
+		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
+			for _, kind := range lineage.By(condition.Set, "item type", itemType) {
+				for _, step := range lineage.By(kind.Set, "step", func(c ask.Call) string { return c.Step }) {
+					countFirstAttempts(t.Add(step, model.Key, condition.Key, kind.Key, step.Key), step.Rows())
+				}
+			}
+		}
+	}
+	return t
+}
+
+func countFirstAttempts(row *result.Row, calls []ask.Call) {
+	var questions, failures, refused, missing int
+	for _, call := range calls {
+		if call.Outcome == ask.Missing {
+			missing++
+		}
+		if call.Attempt > 1 {
+			continue
+		}
+		questions++
+		if failed(call) {
+			failures++
+		}
+		if call.Cause == parse.Refused {
+			refused++
+		}
+	}
+	row.SetCount("questions", questions).SetCount("failed", failures).SetCount("refused", refused).SetCount("missing", missing).
+		Set("percent_failed", 100*float64(failures)/float64(questions))
+}
