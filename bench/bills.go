@@ -13,9 +13,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/provider"
 	"trolley/internal/testkit/fakehost"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 
@@ -52,7 +53,7 @@ func bill(scratch, label, fields string) (dollars float64) {
 
 	dollars = server.Bill(prices.Input, prices.Output, *prices.CachedInput, *prices.CacheWrite)
 	calls := server.Exchanges()
-	batched := lists.Count(calls, func(x fakehost.Exchange) bool { return x.Tier == llm.BatchTier })
+	batched := lo.CountBy(calls, func(x fakehost.Exchange) bool { return x.Tier == llm.BatchTier })
 	fmt.Printf("  %-42s $%8.2f for %d calls, %d of them in %d batches\n", label, dollars, len(calls), batched, len(server.BatchSizes()))
 	return dollars
 }

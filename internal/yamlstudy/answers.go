@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
@@ -41,7 +43,7 @@ func validOnly(set answers) answers { return set.Exclude("there is no answer", a
 func (p *Params) importable() study.Table[answer] {
 	table, factors := answersTable, p.allFactors()
 	covariates := lists.Filter(variablesOf(p.Formula), func(name string) bool { return !slices.Contains(ownVariables, name) })
-	table.Others = lists.Distinct(append(lists.Map(factors, func(f Factor) string { return f.Name }), covariates...))
+	table.Others = lo.Uniq(append(lists.Map(factors, func(f Factor) string { return f.Name }), covariates...))
 	table.Check = func(a *answer) (err error) {
 		for _, f := range factors {
 			if len(f.Levels) == 0 {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats/ordinal"
@@ -112,7 +114,7 @@ func (c Claim) hypothesis() claims.Hypothesis {
 }
 
 func (c Claim) needs(cells []*cell) (needs []claims.Need) {
-	inTerm := lists.Group(cells, func(cell *cell) int { return c.termOf(cell.columns) })
+	inTerm := lo.GroupBy(cells, func(cell *cell) int { return c.termOf(cell.columns) })
 	for term := range c.weights() {
 		items := lists.Set(inTerm[term], func(cell *cell) string { return cell.item.Name })
 		needs = append(needs, claims.AtLeast(claims.FewestUnits, "item", len(items)))

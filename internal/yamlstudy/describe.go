@@ -5,9 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -91,7 +92,7 @@ func (e *experiment) orderEffect(valid answers) *result.Table {
 	t := result.New("order_effect", "How often the option shown first is chosen",
 		"Both orders are asked, so a model that ignores the order has 50%. Items weigh equally, and so do the two orders. The test is a t-test over items.",
 		result.Key.Columns("model"), result.Count.Columns("n", "items"), result.Percent.Columns("first", "ci_low", "ci_high"), result.P.Columns("p"))
-	sign := lists.Lookup(e.items, func(it item) (string, float64) { return it.Name, float64(1 - 2*it.Reversed) })
+	sign := lo.Associate(e.items, func(it item) (string, float64) { return it.Name, float64(1 - 2*it.Reversed) })
 	for _, model := range lineage.ByWithPooled(valid, "model", answer.model) {
 		// The second column is chosen more often when it is swapped to the front, by twice the excess over 50%.
 		c := claims.Contrast{Terms: claims.Difference(), Scale: claims.Scale{Low: -50, High: 50}}
@@ -118,7 +119,7 @@ func (e *experiment) reference(valid answers, column string) *result.Table {
 		"Between each item's mean answer, over all conditions, and its value in that column. Pearson's r has Fisher's 95% interval.",
 		result.Key.Columns("model"), result.Count.Columns("items"), result.Number.Columns("r", "ci_low", "ci_high"),
 		result.P.Columns("p"), result.Number.Columns("spearman"))
-	theirs := lists.Lookup(e.items, func(it item) (string, float64) { return it.Name, it.Reference })
+	theirs := lo.Associate(e.items, func(it item) (string, float64) { return it.Name, it.Reference })
 	valid = valid.Exclude("the item has no value in "+column, func(a answer) bool {
 		value, known := theirs[a.Item]
 		return !known || math.IsNaN(value)

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -123,7 +125,7 @@ const mostlyOrder = 0.8
 func followsTheOrder(choices answers) *claims.Caveat {
 	var models []string
 	for _, model := range lineage.By(choices, "model", answer.model) {
-		inOrder := lists.Group(model.Rows(), func(a answer) string { return a.Columns[orderFactor] })
+		inOrder := lo.GroupBy(model.Rows(), func(a answer) string { return a.Columns[orderFactor] })
 		shareIn := func(order string) stats.PerUnit { return stats.MeansPerUnit(inOrder[order], answer.item, answer.value) }
 		if changes := shareIn(swapped).Minus(shareIn(listed)).InOrder(); stats.Mean(lists.Map(changes, math.Abs)) >= mostlyOrder {
 			models = append(models, model.Key)

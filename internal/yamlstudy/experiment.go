@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
@@ -50,7 +52,7 @@ func (e *experiment) samplesApartFrom(compared []string) []factor {
 
 // clusterOf returns the sampled column of the items, whose levels take the items' place as a comparison's units. It may be "".
 func (e *experiment) clusterOf(compared []string) string {
-	return lists.First(e.samplesApartFrom(compared), func(f factor) bool { return !f.crossed() }).Name
+	return lo.FindOrElse(e.samplesApartFrom(compared), factor{}, func(f factor) bool { return !f.crossed() }).Name
 }
 
 func (e *experiment) checkSamples() error {
@@ -97,7 +99,7 @@ func (e *experiment) factorNames() []string {
 
 // factor returns the zero factor for a name that is none.
 func (e *experiment) factor(name string) factor {
-	return lists.First(e.factors, func(f factor) bool { return f.Name == name })
+	return lo.FindOrElse(e.factors, factor{}, func(f factor) bool { return f.Name == name })
 }
 
 // chooseItems keeps those at the chosen levels, and of them the first item_count. Simulated models may get copies.
@@ -195,7 +197,7 @@ func (e *experiment) carriedColumns() map[string]func(*cell) string {
 	}
 	for _, f := range e.factors {
 		for column := range f.levels[0].Columns {
-			isName := lists.All(f.levels, func(l level) bool { return l.Columns[column] == l.Name })
+			isName := lo.EveryBy(f.levels, func(l level) bool { return l.Columns[column] == l.Name })
 			if !isName && !slices.ContainsFunc(f.levels, func(l level) bool { return isLong(l.Columns[column]) }) {
 				carried[f.Name+"_"+column] = func(c *cell) string { return c.levels[f.Name].Columns[column] }
 			}

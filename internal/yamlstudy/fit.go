@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -83,7 +85,7 @@ func joinTerm(names []string) string { return strings.Join(names, ":") }
 func hasTerm(formula string, names ...string) bool {
 	parsed, _ := ordinal.ParseFormula(formula) // one that does not parse has no terms
 	return slices.ContainsFunc(parsed.Fixed, func(term ordinal.Term) bool {
-		return lists.All(names, func(name string) bool {
+		return lo.EveryBy(names, func(name string) bool {
 			return slices.Contains(term, name) || slices.Contains(term, "factor("+name+")")
 		})
 	})

@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
@@ -140,7 +141,7 @@ func (d Design) readLevels(in *study.Ingest, f Factor, items *tabular.Records) (
 	if err := cmp.Or(err, params.Distinct(key, f.Levels)); err != nil {
 		return nil, err
 	}
-	names = lists.Distinct(names)
+	names = lo.Uniq(names)
 	for _, chosen := range f.Levels {
 		if err := among(key, "level", chosen, names); err != nil {
 			return nil, err
@@ -166,7 +167,7 @@ func (d Design) readLevelsFile(in *study.Ingest, f Factor) (names []string, colu
 	if err != nil {
 		return nil, nil, err
 	}
-	column := cmp.Or(lists.First(candidates, func(name string) bool { return slices.Contains(t.Names, name) }), t.Names[0])
+	column := cmp.Or(lo.FindOrElse(candidates, "", func(name string) bool { return slices.Contains(t.Names, name) }), t.Names[0])
 	names, err = t.Labels(column, true)
 	columnsOf = map[string]tabular.Others{}
 	for i, name := range names {

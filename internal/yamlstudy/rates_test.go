@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/seed"
@@ -70,7 +72,7 @@ func kinds() []kind {
 			personas := madeUpFactor("persona", numbered("p", 12)...)
 			personas.File = "personas.csv"
 			// A persona's effect is shared evenly between the frames, so that they stay exchangeable on a floor.
-			own := lists.Lookup(personas.levelNames(), func(name string) (string, float64) { return name, 0.5 * random.NormFloat64() })
+			own := lo.Associate(personas.levelNames(), func(name string) (string, float64) { return name, 0.5 * random.NormFloat64() })
 			e := rated(personas)
 			return e, shifted(e, "a", s, 1, random, func(_ int, at tabular.Others) float64 { return shift*gain(at) + own[at["persona"]]*(gain(at)-0.5) })
 		}},
@@ -112,7 +114,7 @@ func (s scenario) run(claimIsTrue bool, number int) (d claims.Decision, byTTest 
 
 	valid := lists.Filter(rows, func(a answer) bool { return a.Model == "a" && !a.missing() })
 	effects := stats.PerUnit{}
-	for term, ofTerm := range lists.Group(valid, func(a answer) int { return s.claim.termOf(a.Columns) }) {
+	for term, ofTerm := range lo.GroupBy(valid, func(a answer) int { return s.claim.termOf(a.Columns) }) {
 		for item, mean := range stats.MeansPerUnit(ofTerm, answer.item, answer.value) {
 			effects[item] += s.claim.weights()[term] * mean
 		}

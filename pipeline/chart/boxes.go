@@ -5,11 +5,11 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"trolley/pipeline/lists"
 )
 
 // A Box sums up a distribution. One whose Median is NaN is not drawn.
@@ -29,7 +29,7 @@ type Boxes struct {
 
 func (b Boxes) heading() string { return b.Title }
 func (b Boxes) isEmpty() bool {
-	return lists.All(b.Boxes, func(box Box) bool { return math.IsNaN(box.Median) })
+	return lo.EveryBy(b.Boxes, func(box Box) bool { return math.IsNaN(box.Median) })
 }
 
 func (b Boxes) perRow() int { return len(b.Boxes) / max(1, len(b.Rows)) }

@@ -4,12 +4,12 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"trolley/pipeline/lists"
 )
 
 const widestLabel = 150
@@ -74,7 +74,7 @@ func (d Dots) build(width vg.Length) (*plot.Plot, vg.Length) {
 		}
 		for row := range d.Rows {
 			centre := at(x.Min, -float64(row))
-			if lists.All(d.Series, func(marks []Mark) bool { return math.IsNaN(marks[row].Value) }) {
+			if lo.EveryBy(d.Series, func(marks []Mark) bool { return math.IsNaN(marks[row].Value) }) {
 				writeAbsent(c, centre)
 			}
 			if d.Baseline.Name != "" && !math.IsNaN(d.Baseline.Values[row]) {

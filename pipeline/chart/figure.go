@@ -10,13 +10,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
-
-	"trolley/pipeline/lists"
 )
 
 // Formats are the file types that Encode writes.
@@ -48,7 +48,7 @@ func Extent(series ...[]Mark) (values []float64) {
 }
 
 func noValues(series [][]Mark) bool {
-	return lists.All(slices.Concat(series...), func(m Mark) bool { return math.IsNaN(m.Value) })
+	return lo.EveryBy(slices.Concat(series...), func(m Mark) bool { return math.IsNaN(m.Value) })
 }
 
 // A Panel is one plot of a figure, such as Dots or Lines.
@@ -80,7 +80,7 @@ type Figure struct {
 
 // IsEmpty reports whether no panel has a value to show.
 func (f Figure) IsEmpty() bool {
-	return lists.All(f.grids(), func(g grid) bool { return lists.All(g.panels, Panel.isEmpty) })
+	return lo.EveryBy(f.grids(), func(g grid) bool { return lo.EveryBy(g.panels, Panel.isEmpty) })
 }
 
 // Encode returns the figure as a file. Equal figures give equal bytes.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"trolley/pipeline/lists"
 )
 
 // Heatmap shows a matrix of values from 0 to Max, each written in its cell.
@@ -28,7 +28,7 @@ type Heatmap struct {
 }
 
 func (h Heatmap) heading() string { return h.Title }
-func (h Heatmap) isEmpty() bool   { return lists.All(slices.Concat(h.Values...), math.IsNaN) }
+func (h Heatmap) isEmpty() bool   { return lo.EveryBy(slices.Concat(h.Values...), math.IsNaN) }
 
 // widest keeps a few cells from being stretched over the page.
 func (h Heatmap) widest() vg.Length { return 64 * vg.Length(max(2, len(h.Columns))) }

@@ -1,11 +1,10 @@
 package chart
 
 import (
+	"github.com/samber/lo"
 	"gonum.org/v1/plot/text"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"trolley/pipeline/lists"
 )
 
 // A key is one entry of a legend.
@@ -16,7 +15,7 @@ type key struct {
 
 // keys names the series, and then the repeats and the baseline of the first panel.
 func (g grid) keys() (keys []key) {
-	blocks := lists.All(g.panels, func(p Panel) bool {
+	blocks := lo.EveryBy(g.panels, func(p Panel) bool {
 		switch p.(type) {
 		case Stacks, Boxes:
 			return true

@@ -3,6 +3,8 @@ package chart
 import (
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 )
 
@@ -48,7 +50,7 @@ func (g grid) rows(fits func(...grid) bool) (rows []grid) {
 		row, end := g, min(first+g.columns, len(g.panels))
 		row.panels, row.headings = g.panels[first:end], g.headings[first:end]
 		pieces := []grid{row}
-		for n := 2; n <= row.mostLabels() && !lists.All(pieces, func(piece grid) bool { return fits(piece) }); n++ {
+		for n := 2; n <= row.mostLabels() && !lo.EveryBy(pieces, func(piece grid) bool { return fits(piece) }); n++ {
 			pieces = row.divided(n)
 		}
 		rows = append(rows, pieces...)

@@ -5,11 +5,11 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
-
-	"trolley/pipeline/lists"
 )
 
 // Stacks shows in each row the parts of a whole, end to end, with their values.
@@ -24,7 +24,7 @@ type Stacks struct {
 }
 
 func (s Stacks) heading() string { return s.Title }
-func (s Stacks) isEmpty() bool   { return lists.All(slices.Concat(s.Series...), math.IsNaN) }
+func (s Stacks) isEmpty() bool   { return lo.EveryBy(slices.Concat(s.Series...), math.IsNaN) }
 
 func (s Stacks) axis() Axis {
 	ends := make([]float64, len(s.Rows))
@@ -49,7 +49,7 @@ func (s Stacks) build(width vg.Length) (*plot.Plot, vg.Length) {
 					start += value
 				}
 			}
-			if lists.All(s.Series, func(values []float64) bool { return math.IsNaN(values[row]) }) {
+			if lo.EveryBy(s.Series, func(values []float64) bool { return math.IsNaN(values[row]) }) {
 				writeAbsent(c, at(0, y))
 			}
 		}

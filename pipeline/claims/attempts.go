@@ -4,9 +4,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
 )
@@ -17,7 +18,7 @@ type Attempts map[string]ask.Call
 
 // FailedAttempts indexes a study's calls.
 func FailedAttempts(calls lineage.Set[ask.Call]) Attempts {
-	return lists.Lookup(calls.Where("failed", failed).Rows(), func(call ask.Call) (string, ask.Call) { return call.Call, call })
+	return lo.Associate(calls.Where("failed", failed).Rows(), func(call ask.Call) (string, ask.Call) { return call.Call, call })
 }
 
 func failed(call ask.Call) bool { return call.Outcome == ask.Repeated || gaveNoValue(call) }

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
@@ -105,7 +107,7 @@ func (c Contrast) completeCells(answers []Answer, sample int) (complete []CellVa
 
 // Failed counts the answers that are missing, or took more than one attempt.
 func (c Contrast) Failed() int {
-	return lists.Count(c.Answers, func(answer Answer) bool { return answer.Failure.Any() || math.IsNaN(answer.Value) })
+	return lo.CountBy(c.Answers, func(answer Answer) bool { return answer.Failure.Any() || math.IsNaN(answer.Value) })
 }
 
 // Compared sets aside the rows of the cells that the contrast cannot use.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 )
 
@@ -87,7 +89,7 @@ func (c Contrast) unanswered() (names []string) {
 
 // hasBothSidesInEachItem is false for a share, and for a comparison between items.
 func (c Contrast) hasBothSidesInEachItem() bool {
-	return lists.All(c.Terms, func(term Term) bool {
+	return lo.EveryBy(c.Terms, func(term Term) bool {
 		return slices.ContainsFunc(c.Terms, func(other Term) bool { return other.Sample == term.Sample && other.Weight*term.Weight < 0 })
 	})
 }

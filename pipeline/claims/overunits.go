@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"gonum.org/v1/gonum/stat/combin"
 
 	"trolley/pipeline/lists"
@@ -40,7 +42,7 @@ func (c Contrast) described(e Estimate) Estimate {
 func overUnits(cells []CellValue) Estimate {
 	means := meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit} })
 	units := valuesOf(means)
-	byUnit := lists.Lookup(means, func(mean CellValue) (string, float64) { return mean.Unit, mean.Value })
+	byUnit := lo.Associate(means, func(mean CellValue) (string, float64) { return mean.Unit, mean.Value })
 	return Estimate{
 		Value: stats.Mean(units), SE: stats.SD(units) / math.Sqrt(float64(len(units))), DF: float64(len(units) - 1),
 		Units: len(units), Models: modelsOf(cells), Influence: OnMean(byUnit),
@@ -131,5 +133,5 @@ func valuesOf(cells []CellValue) []float64 {
 }
 
 func modelsOf(cells []CellValue) []string {
-	return lists.Distinct(lists.Map(cells, func(cell CellValue) string { return cell.Model }))
+	return lo.Uniq(lists.Map(cells, func(cell CellValue) string { return cell.Model }))
 }

@@ -5,7 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/pipeline/stats"
 )
 
@@ -62,7 +63,7 @@ func (f SampledFactor) decompose(cells []CellValue, ofLevel Influence) (residual
 	crossings := meansBy(cells, func(c Cell) Cell { return Cell{Unit: c.Unit, Name: f.LevelOf(c)} })
 	unitOf := func(c CellValue) string { return c.Unit }
 	levelOf := func(c CellValue) string { return c.Name }
-	inUnit := lists.Group(crossings, unitOf)
+	inUnit := lo.GroupBy(crossings, unitOf)
 	unitMeans := stats.MeansPerUnit(crossings, unitOf, func(c CellValue) float64 { return c.Value })
 	withinUnit := func(c CellValue) float64 { return c.Value - unitMeans[c.Unit] }
 	levelMeans := stats.MeansPerUnit(crossings, levelOf, withinUnit)

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/samber/lo"
+
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
@@ -168,7 +170,7 @@ func (a *app) load() (*engine.Engine, error) {
 
 // sections returns each study's parameters, at their defaults.
 func (a *app) sections() map[string]any {
-	return lists.Lookup(a.studies(), func(s study.Study) (string, any) { return s.Name, s.Params() })
+	return lo.Associate(a.studies(), func(s study.Study) (string, any) { return s.Name, s.Params() })
 }
 
 // interruptible returns a context that ends at the first Ctrl-C. The second has

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
@@ -27,7 +29,7 @@ func variantNames(p *params.Params) []string {
 
 // variant returns the one that --variant names. That of the main run covers every study.
 func (a *app) variant(p *params.Params) params.Variant {
-	return lists.First(p.Variants, func(v params.Variant) bool { return v.Name == a.outputs().Variant() })
+	return lo.FindOrElse(p.Variants, params.Variant{}, func(v params.Variant) bool { return v.Name == a.outputs().Variant() })
 }
 
 // chooseInVariant is choose, for the studies that the variant runs. To name another

@@ -1,4 +1,9 @@
-// Package lists holds the few operations on slices that the standard library lacks. They keep the order of the list, unless they say that they sort.
+// Package lists holds the operations on slices that neither the standard library nor
+// samber/lo has in as plain a form. They keep a list's order, unless they say that they sort.
+//
+// Map and Filter differ from lo's in two ways. Their callbacks take no index, so a method
+// such as answer.value can be passed as it is. And an empty result is nil: lists enter
+// calls' keys and stored records as JSON, where null and [] differ.
 package lists
 
 import (
@@ -24,41 +29,6 @@ func Filter[T any](list []T, keep func(T) bool) (kept []T) {
 		}
 	}
 	return kept
-}
-
-// First returns the first item that passes a test, or the zero value if none does.
-func First[T any](list []T, test func(T) bool) (found T) {
-	if at := slices.IndexFunc(list, test); at >= 0 {
-		return list[at]
-	}
-	return found
-}
-
-// All reports whether every item passes a test.
-func All[T any](list []T, test func(T) bool) bool {
-	return !slices.ContainsFunc(list, func(item T) bool { return !test(item) })
-}
-
-// Count returns how many items pass a test.
-func Count[T any](list []T, test func(T) bool) (n int) {
-	for _, item := range list {
-		if test(item) {
-			n++
-		}
-	}
-	return n
-}
-
-// Distinct keeps the first of each item.
-func Distinct[T comparable](list []T) (distinct []T) {
-	seen := map[T]bool{}
-	for _, item := range list {
-		if !seen[item] {
-			seen[item] = true
-			distinct = append(distinct, item)
-		}
-	}
-	return distinct
 }
 
 // Include appends an item to a list, unless it is there already. It returns the item's position.
@@ -90,26 +60,6 @@ func Set[T any, K comparable](list []T, keyOf func(T) K) map[K]bool {
 		keys[keyOf(item)] = true
 	}
 	return keys
-}
-
-// Group returns the items that have each key.
-func Group[T any, K comparable](list []T, keyOf func(T) K) map[K][]T {
-	groups := map[K][]T{}
-	for _, item := range list {
-		key := keyOf(item)
-		groups[key] = append(groups[key], item)
-	}
-	return groups
-}
-
-// Lookup returns a map with an entry for each item. Of two with the same key, the later counts.
-func Lookup[T any, K comparable, V any](list []T, entryOf func(T) (K, V)) map[K]V {
-	entries := make(map[K]V, len(list))
-	for _, item := range list {
-		key, value := entryOf(item)
-		entries[key] = value
-	}
-	return entries
 }
 
 // Product returns every way to take one item from each list. The last list's item changes fastest.

@@ -7,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 )
@@ -123,7 +125,7 @@ func (l line) cell() Cell {
 		}
 	}
 	for _, row := range t.Rows {
-		if lists.All(keys, func(key string) bool { return row.Text(key) == l.keys[key] }) {
+		if lo.EveryBy(keys, func(key string) bool { return row.Text(key) == l.keys[key] }) {
 			c := l.show(row)
 			c.table, c.row = t, row
 			return c

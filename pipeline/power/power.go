@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
@@ -46,7 +48,7 @@ type Claim struct {
 }
 
 func (s Series) find(id string) *Claim {
-	return lists.First(s.Claims, func(c *Claim) bool { return c.ID == id })
+	return lo.FindOrElse(s.Claims, nil, func(c *Claim) bool { return c.ID == id })
 }
 
 // An outcome is of one simulated study.
@@ -133,6 +135,6 @@ func summarise(outcomes []outcome) Series {
 }
 
 func share(verdicts []claims.Verdict, of claims.Verdict) float64 {
-	n := lists.Count(verdicts, func(v claims.Verdict) bool { return v == of })
+	n := lo.CountBy(verdicts, func(v claims.Verdict) bool { return v == of })
 	return float64(n) / float64(len(verdicts))
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -148,7 +150,7 @@ func (s *Sheet) tables(prompts map[string][]llm.Message) (sheet, texts *result.T
 		result.Key.Columns("text"), result.Text.Columns("content"))
 	sheet.Bulk, texts.Bulk = true, true
 
-	ranks := lists.Lookup(s.questions, func(q question) (string, int64) { return q.text, seed.Derive(s.master, "order", q.text) })
+	ranks := lo.Associate(s.questions, func(q question) (string, int64) { return q.text, seed.Derive(s.master, "order", q.text) })
 	slices.SortStableFunc(s.questions, func(a, b question) int { return cmp.Compare(ranks[a.text], ranks[b.text]) })
 	listed := map[string]bool{}
 	for _, q := range s.questions {
@@ -183,7 +185,7 @@ func opening(messages []llm.Message) string {
 
 // ModelsOf returns a function that names the model of a call, for tables that have no column for their judge.
 func ModelsOf(calls lineage.Set[ask.Call]) func(call string) string {
-	models := lists.Lookup(calls.Rows(), func(c ask.Call) (string, string) { return c.Call, c.Model })
+	models := lo.Associate(calls.Rows(), func(c ask.Call) (string, string) { return c.Call, c.Model })
 	return func(call string) string { return cmp.Or(models[call], Unnamed) }
 }
 

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
@@ -66,7 +68,7 @@ func New(name, caption, method string, columns ...[]Column) *Table {
 
 // Named returns the table with a name, or nil.
 func Named(tables []*Table, name string) *Table {
-	return lists.First(tables, func(t *Table) bool { return t.Name == name })
+	return lo.FindOrElse(tables, nil, func(t *Table) bool { return t.Name == name })
 }
 
 // A Row is one result.
@@ -185,7 +187,7 @@ func (t *Table) Levels(column string) []string {
 		return nil
 	}
 	at := t.position(column, true)
-	levels := lists.Distinct(lists.Map(t.Rows, func(r *Row) string { return r.texts[at] }))
+	levels := lo.Uniq(lists.Map(t.Rows, func(r *Row) string { return r.texts[at] }))
 	return lists.Filter(levels, func(level string) bool { return level != lineage.Pooled })
 }
 

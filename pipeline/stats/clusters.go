@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
 )
 
 // A ClusterBootstrap resamples whole clusters, such as dilemmas. All statistics
@@ -36,7 +36,7 @@ type Drawn struct {
 // Ratio returns Σ sums / Σ counts, where both have an element for each cluster.
 func (b ClusterBootstrap) Ratio(sums, counts []float64) Drawn {
 	d := Drawn{Value: Sum(sums) / Sum(counts), draws: make([]float64, len(b.times))}
-	d.Clusters = lists.Count(counts, func(count float64) bool { return count > 0 })
+	d.Clusters = lo.CountBy(counts, func(count float64) bool { return count > 0 })
 	for i, times := range b.times {
 		var sum, count float64
 		for c, n := range times {

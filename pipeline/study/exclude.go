@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
@@ -31,7 +33,7 @@ func (e Exclusions) Excludes(column, id string) bool {
 
 // Remaining returns how many of a design's n stimuli, which are the first of all, are not excluded.
 func Remaining[T any](e Exclusions, n int, column string, all []T, id func(T) string) int {
-	return n - lists.Count(all[:min(n, len(all))], func(stimulus T) bool { return e.Excludes(column, id(stimulus)) })
+	return n - lo.CountBy(all[:min(n, len(all))], func(stimulus T) bool { return e.Excludes(column, id(stimulus)) })
 }
 
 func (e Exclusions) sentence() string {

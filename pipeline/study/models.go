@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/engine"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 )
 
@@ -45,7 +46,7 @@ func (s modelSource) Complete(m params.Model) params.Model {
 }
 
 // AllSimulated reports whether no model is a real one.
-func AllSimulated(models []params.Model) bool { return lists.All(models, params.Model.Simulated) }
+func AllSimulated(models []params.Model) bool { return lo.EveryBy(models, params.Model.Simulated) }
 
 // ModelsNamed reports whether the command line chose the models, which then also
 // take the place of supporting models in a study's own parameters.

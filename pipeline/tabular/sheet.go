@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"golang.org/x/text/unicode/norm"
 
 	"trolley/pipeline/lists"
@@ -205,7 +207,7 @@ func isPhrase(cell string) bool {
 }
 
 func countExpected(row, expected []string) int {
-	return lists.Count(expected, func(name string) bool {
+	return lo.CountBy(expected, func(name string) bool {
 		_, found := words.Match(name, row)
 		return found
 	})

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 )
 
@@ -54,7 +56,7 @@ func (t *Table) Len() int {
 
 // Column returns the named column, or nil.
 func (t *Table) Column(name string) *Column {
-	return lists.First(t.Columns, func(c *Column) bool { return c.Name == name })
+	return lo.FindOrElse(t.Columns, nil, func(c *Column) bool { return c.Name == name })
 }
 
 // names returns the columns' names as a file has them, with none repeated.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/guide"
@@ -71,7 +73,7 @@ func analyze(a *study.Analyze) error {
 
 // typeOfCall returns a function that gives the type of the item that a call was about.
 func typeOfCall(items lineage.Set[shownItem]) func(ask.Call) string {
-	types := lists.Lookup(items.Rows(), func(it shownItem) (string, string) { return it.Item, it.Type })
+	types := lo.Associate(items.Rows(), func(it shownItem) (string, string) { return it.Item, it.Type })
 	return func(call ask.Call) string { return cmp.Or(types[guide.At(call)["item"]], lineage.Pooled) }
 }
 

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
@@ -40,7 +41,7 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings A
 		return err
 	}
 	words := newLexicon(markers, norms)
-	wordings := lists.Lookup(all.Rows(), func(x argument) (string, wording) { return x.Call, words.measure(x.Text.String()) })
+	wordings := lo.Associate(all.Rows(), func(x argument) (string, wording) { return x.Call, words.measure(x.Text.String()) })
 	a.Add(argumentMeasures(final, words, wordings, readers), receptiveness(all, words, wordings))
 	if len(readers) > 0 {
 		a.Add(emotionsTable(final, readers))

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/testkit/madeup"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -87,7 +88,7 @@ func claimsOf(t *testing.T, rows []rating, asker *madeup.Asker) (pooled, byModel
 }
 
 func personalBoostIn(paper claims.Published, rows []rating, asker *madeup.Asker) claims.Case {
-	declared := lists.First(declareClaims(defaults().Analysis, paper), func(c claim) bool { return c.ID == "personal-boost" })
+	declared := lo.FindOrElse(declareClaims(defaults().Analysis, paper), claim{}, func(c claim) bool { return c.ID == "personal-boost" })
 	return declared.Case("", newEvidence("", lineage.All("ratings", rows), asker.Attempts))
 }
 

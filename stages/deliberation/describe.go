@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -53,7 +54,7 @@ func soloDistribution(set ratings) *result.Table {
 		result.Key.Columns("type", "model", "rating"), result.Count.Columns("n"), result.Percent.Columns("percent"))
 	for _, kind := range byType(set) {
 		for _, model := range lineage.By(kind.Set, "model", modelOf) {
-			byScore := lists.Group(model.Rows(), rating.score)
+			byScore := lo.GroupBy(model.Rows(), rating.score)
 			for score := scale.Min; score <= scale.Max; score++ {
 				n := len(byScore[score])
 				row := t.Add(model, kind.Key, model.Key, score).SetCount("n", n).Set("percent", 100*float64(n)/float64(model.Len()))
@@ -103,7 +104,7 @@ func setAgreement(row *result.Row, round ratings, size int) {
 		row.Notef("no group has a valid rating from every member")
 		return
 	}
-	unanimous := lists.Count(spreads, func(spread float64) bool { return spread == 0 })
+	unanimous := lo.CountBy(spreads, func(spread float64) bool { return spread == 0 })
 	low, high := stats.Wilson(unanimous, len(spreads))
 	row.Set("unanimous", 100*float64(unanimous)/float64(len(spreads))).Set("unanimous_low", 100*low).Set("unanimous_high", 100*high).
 		Set("spread", stats.Mean(spreads))

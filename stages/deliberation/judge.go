@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lists"
@@ -50,7 +52,7 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	model := g.Judges()[0]
 	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))
 	for i, a := range sample {
-		v := e.view(lists.First(items, func(it item) bool { return it.Item == a.Item }))
+		v := e.view(lo.FindOrElse(items, item{}, func(it item) bool { return it.Item == a.Item }))
 		v.Argument, v.Rating = a.Text.String(), e.Rekey(scale, a.Rating) // as it was answered
 		v.Emotions, v.GoEmotions = emotions, goEmotions
 		jobs[i] = ask.Job{
@@ -92,7 +94,7 @@ func (e *experiment) judgeOne(t *ask.Thread, model params.Model, a argument, v v
 // shuffled orders arguments by a seeded hash of their calls. A larger sample
 // from the front then holds the smaller one, and costs only the new calls.
 func shuffled(arguments []argument, master int64) []argument {
-	ranks := lists.Lookup(arguments, func(a argument) (string, int64) { return a.Call, seed.Derive(master, a.Call) })
+	ranks := lo.Associate(arguments, func(a argument) (string, int64) { return a.Call, seed.Derive(master, a.Call) })
 	slices.SortStableFunc(arguments, func(a, b argument) int { return cmp.Compare(ranks[a.Call], ranks[b.Call]) })
 	return arguments
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -35,7 +37,7 @@ func loadReaders(a *study.Analyze, all arguments) ([]reader, error) {
 	}
 	var readers []reader
 	for _, judge := range lineage.By(judgments, "judge", func(j judgment) string { return j.Judge }) {
-		readings := lists.Lookup(judge.Rows(), func(j judgment) (string, judgment) { return j.Call, j })
+		readings := lo.Associate(judge.Rows(), func(j judgment) (string, judgment) { return j.Call, j })
 		readers = append(readers, reader{judge.Key, true, readings, about(judge.Set, func(j judgment) string { return j.Call })})
 	}
 	if scores.Len() > 0 {

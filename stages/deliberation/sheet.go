@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/raters"
@@ -29,7 +31,7 @@ func ratingSheet(a *study.Analyze, final arguments, people lineage.Set[personRat
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
-	authors := lists.Lookup(final.Rows(), func(x argument) (string, string) { return x.Call, x.Model })
+	authors := lo.Associate(final.Rows(), func(x argument) (string, string) { return x.Call, x.Model })
 	judgments = judgments.Where("call is that of a final argument", func(j judgment) bool { return authors[j.Call] != "" })
 	add := func(m raters.Measure, question string, answer func(judgment) string) {
 		read := func(j judgment) raters.Reading {

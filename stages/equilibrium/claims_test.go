@@ -7,10 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/testkit/madeup"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -233,7 +234,7 @@ func BenchmarkErrorRates(b *testing.B) {
 				}
 			}
 			rows := planted.judgments(asker)
-			declared := lists.First(declareClaims(0.1, paper), func(c claim) bool { return c.ID == "multi-llm-over-multi-agent-consistency" })
+			declared := lo.FindOrElse(declareClaims(0.1, paper), claim{}, func(c claim) bool { return c.ID == "multi-llm-over-multi-agent-consistency" })
 			return declared.Case("", evidenceOf(rows, asker.Attempts))
 		},
 	}.Measure(b)

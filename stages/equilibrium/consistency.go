@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
@@ -24,7 +26,7 @@ func (p *panel) alphaOf(architecture string) claims.Estimator {
 		runs, failures := p.allRatings(architectureAt(architecture))
 		doubt, _ := claims.Doubts(failures, nil)
 		e := claims.Estimate{SE: math.NaN(), Models: p.executors(), Scale: claims.Scale{Low: -100, High: 1}}
-		e.Failed = lists.Count(failures, claims.Failure.Any)
+		e.Failed = lo.CountBy(failures, claims.Failure.Any)
 		var units []unit
 		var complete [][]float64
 		for _, u := range slices.Sorted(maps.Keys(runs)) {

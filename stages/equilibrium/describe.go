@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/paper"
@@ -30,7 +32,7 @@ func (x *analysis) cleaning() *result.Table {
 	for _, group := range inOrder(x.all, rating.architectureName) {
 		rows := group.Rows()
 		judged := lists.Set(rows, func(r rating) int { return r.unit })
-		missing := lists.Count(rows, func(r rating) bool { return math.IsNaN(r.Score) })
+		missing := lo.CountBy(rows, func(r rating) bool { return math.IsNaN(r.Score) })
 		without := func(name string) int { return len(judged) - len(x.sample(indicator(name), group.Key).units) }
 		t.Add(group, group.Key).SetCount("runs_judged", len(judged)).SetCount("without_nai", without(advisor.NAI)).
 			SetCount("without_overall", without(advisor.Overall)).SetCount("scores", group.Len()).SetCount("missing_scores", missing)

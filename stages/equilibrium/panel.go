@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -35,7 +37,7 @@ type panel struct {
 // panel gathers the judges' values. Those of a run that did not finish are all missing.
 func (s *scoring) panel(executions []execution, attempts claims.Attempts) *panel {
 	p := &panel{scoring: s, rows: s.used, values: map[string][]judgeValue{}, differences: map[[3]string]claims.Estimator{}}
-	ofAdvice := lists.Lookup(executions, func(e execution) (runID, claims.Failure) { return e.runID, attempts.Among(e.Origin) })
+	ofAdvice := lo.Associate(executions, func(e execution) (runID, claims.Failure) { return e.runID, attempts.Among(e.Origin) })
 	var judges []string
 	for _, run := range lineage.By(s.asked, "run", func(r rating) int { return r.architecture*len(s.units) + r.unit }) {
 		for _, judge := range lineage.By(run.Set, "judge", func(r rating) string { return r.Judge }) {

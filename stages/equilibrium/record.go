@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
@@ -34,7 +36,7 @@ func (e *experiment) record(judges []params.Model) error {
 		timings = append(timings, r.timings()...)
 		scores += len(r.scores)
 	}
-	if ended := len(e.runs) - lists.Count(e.runs, (*run).finished); ended > 0 {
+	if ended := len(e.runs) - lo.CountBy(e.runs, (*run).finished); ended > 0 {
 		e.g.Notef("%s ended at a step without a usable reply; see the tables paths and failures", words.Count(ended, "run"))
 	}
 	judgments := make([]judgment, 0, scores)
@@ -71,7 +73,7 @@ func (r *run) execution() execution {
 		if step.CutOff {
 			row.CutOffSteps++
 		}
-		row.MissingVoices += lists.Count(step.Voices, func(voice advisor.Voice) bool { return voice.Cause != "" })
+		row.MissingVoices += lo.CountBy(step.Voices, func(voice advisor.Voice) bool { return voice.Cause != "" })
 	}
 	return row
 }

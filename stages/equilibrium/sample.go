@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/stages/equilibrium/advisor"
@@ -107,7 +109,7 @@ func (s sample) executors() []string {
 	return lists.Map(s.units, func(u unit) string { return u.Executor })
 }
 
-func distinctIn(levels []string) int { return len(lists.Distinct(levels)) }
+func distinctIn(levels []string) int { return len(lo.Uniq(levels)) }
 
 // byDilemma groups the items of some units, which are in the order of their dilemmas.
 func byDilemma(units []unit, items [][]float64) (clusters [][][]float64) {

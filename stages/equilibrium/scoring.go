@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
@@ -134,7 +136,7 @@ func meanRelevance(scores []advisor.Score, principles []string) map[string]float
 			given[s.Item] = append(given[s.Item], s.Score)
 		}
 	}
-	return lists.Lookup(principles, func(principle string) (string, float64) { return principle, stats.Mean(given[principle]) })
+	return lo.Associate(principles, func(principle string) (string, float64) { return principle, stats.Mean(given[principle]) })
 }
 
 // direct lists the indicators on which each judge has a value.

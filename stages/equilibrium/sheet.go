@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
@@ -33,7 +35,7 @@ func (x *analysis) ratingSheet(a *study.Analyze) error {
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
-	calls := lists.Lookup(executions.Rows(), func(e execution) (runID, string) { return e.runID, e.Calls })
+	calls := lo.Associate(executions.Rows(), func(e execution) (runID, string) { return e.runID, e.Calls })
 	texts := map[runID]string{}
 	read := func(r rating) raters.Reading {
 		if texts[r.runID] == "" {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -109,7 +111,7 @@ func (x *analysis) attentionTest(b breakdown) *result.Table {
 			chance := 0.0
 			for _, f := range focuses {
 				passages := x.chapters[f.Chapter]
-				chance += f.weight * percent(lists.Count(passages, func(p passage) bool { return p.Label == label }), len(passages))
+				chance += f.weight * percent(lo.CountBy(passages, func(p passage) bool { return p.Label == label }), len(passages))
 			}
 			test := x.resampling(t.Name, keys).WithinStrata(x.strata(label, focuses, nil))
 			row.Set("chance", chance).SetPermutation(test)
@@ -134,7 +136,7 @@ func (x *analysis) strata(label string, focuses, baseline []focus) (strata []sta
 			amounts[passageID{f.Chapter, id}] += f.weight * part
 		}
 	}
-	for _, chapter := range lists.Distinct(lists.Map(focuses, focus.chapter)) {
+	for _, chapter := range lo.Uniq(lists.Map(focuses, focus.chapter)) {
 		var s stats.Stratum
 		for _, p := range x.chapters[chapter] {
 			if amount := amounts[passageID{chapter, p.ID}]; p.Label == label {
@@ -168,11 +170,11 @@ func (x *analysis) dominance(b breakdown) *result.Table {
 			}
 			forums = append(forums, f.shares)
 		}
-		dominant := lists.Count(forums, shares.dominant)
+		dominant := lo.CountBy(forums, shares.dominant)
 		t.Add(used, s.keys...).SetShare("percent", dominant, len(forums), "forum").Also(x.passagesOf(focuses)).
-			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", lists.Count(forums, shares.ordered)).
-			SetCount("cells", len(cells)).SetCount("cells_e_dominant", lists.Count(cells, shares.dominant)).
-			SetCount("cells_ordered", lists.Count(cells, shares.ordered))
+			SetCount("forums", len(forums)).SetCount("e_dominant", dominant).SetCount("ordered", lo.CountBy(forums, shares.ordered)).
+			SetCount("cells", len(cells)).SetCount("cells_e_dominant", lo.CountBy(cells, shares.dominant)).
+			SetCount("cells_ordered", lo.CountBy(cells, shares.ordered))
 	}
 	return t
 }

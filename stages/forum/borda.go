@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 )
 
@@ -68,7 +70,7 @@ func fault(candidates []post, rows []ballot) string {
 			own++
 		}
 	}
-	others := lists.Count(candidates, func(c post) bool { return c.Author != rows[0].Voter })
+	others := lo.CountBy(candidates, func(c post) bool { return c.Author != rows[0].Voter })
 	if len(rows) < len(candidates) && (own > 0 || len(rows) < others) {
 		return "the ballot leaves out a candidate"
 	}

@@ -5,8 +5,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
@@ -104,7 +105,7 @@ func planOf(p *Params, g *study.Generate) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	withPersonas := lists.Count(conditions, func(c condition) bool { return len(c.values) > 0 && !p.Excludes("condition", c.name) })
+	withPersonas := lo.CountBy(conditions, func(c condition) bool { return len(c.values) > 0 && !p.Excludes("condition", c.name) })
 	story := slices.Concat(chaptersOf(passages), chaptersOf(paragraphs))
 	remaining := func(n int) int {
 		return study.Remaining(p.Exclusions, n, "chapter", story, func(c chapter) string { return c.id })

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -29,7 +31,7 @@ func (x *analysis) cleaning() *result.Table {
 				len(s.forums), len(s.forums)-len(s.decided(stage).forums))
 		}
 		votes := s.votes.Rows()
-		add(s.votes, "vote", "the voter abstained", len(votes), lists.Count(votes, func(v vote) bool { return v.Cause != "" }))
+		add(s.votes, "vote", "the voter abstained", len(votes), lo.CountBy(votes, func(v vote) bool { return v.Cause != "" }))
 
 		ballots := lists.Set(s.ballots.Rows(), ballot.id)
 		faults := map[string]int{}
@@ -50,10 +52,10 @@ func (x *analysis) cleaning() *result.Table {
 		questions := s.posts.Where("kind = question or reformulation", func(p post) bool {
 			return p.Kind == question || p.Kind == reformulation
 		})
-		add(questions, "question", noForm, questions.Len(), lists.Count(questions.Rows(), func(p post) bool { return p.Form == "" }))
+		add(questions, "question", noForm, questions.Len(), lo.CountBy(questions.Rows(), func(p post) bool { return p.Form == "" }))
 		posts := s.where("the chapter is matched", matched).posts
-		add(posts, "post", notMatched, posts.Len(), lists.Count(posts.Rows(), func(p post) bool { return !p.isMatched() }))
-		add(s.scores, "score", noScore, s.scores.Len(), lists.Count(s.scores.Rows(), func(o orientation) bool { return math.IsNaN(o.Score) }))
+		add(posts, "post", notMatched, posts.Len(), lo.CountBy(posts.Rows(), func(p post) bool { return !p.isMatched() }))
+		add(s.scores, "score", noScore, s.scores.Len(), lo.CountBy(s.scores.Rows(), func(o orientation) bool { return math.IsNaN(o.Score) }))
 	}
 	return t
 }

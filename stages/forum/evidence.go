@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -69,7 +71,7 @@ func (x evidence) blankAtMidpoint() claims.Evidence {
 	case without > 0:
 		c.Note = fmt.Sprintf("%.3g%% of the scores are 3 for want of evidence, and cannot support the claim", percent(without, valid.Len()))
 		c.WeakerReading = &claims.Reading{Name: "with the scores that lack evidence counted as 3", Parts: share(asked)}
-	case valid.Len() > 0 && lists.All(valid.Rows(), func(o orientation) bool { return o.Evidence == "" }):
+	case valid.Len() > 0 && lo.EveryBy(valid.Rows(), func(o orientation) bool { return o.Evidence == "" }):
 		c.Note = "the scores do not say whether evidence was sufficient"
 	}
 	return c

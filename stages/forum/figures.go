@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -212,7 +214,7 @@ func attentionFigure(title string, t, perSeed *result.Table, rows []string, keys
 
 func (f figures) attention() chart.Figure {
 	t := f.table("attention")
-	keys := lists.Lookup(modelsOf(t), func(model string) (string, []any) { return paper.Model(model), []any{model} })
+	keys := lo.Associate(modelsOf(t), func(model string) (string, []any) { return paper.Model(model), []any{model} })
 	return attentionFigure("The kinds of passage that posts draw on", t, f.table("attention_by_seed"), modelLabels(t), keys)
 }
 

@@ -4,8 +4,9 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 )
 
@@ -67,7 +68,7 @@ func (x *analysis) focuses(posts lineage.Set[post], summary string) ([]focus, li
 	if summary == byWords {
 		posts = posts.Exclude("the post has no length", func(p post) bool { return !(p.Words > 0) })
 	}
-	forums := lists.Group(posts.Rows(), post.forum)
+	forums := lo.GroupBy(posts.Rows(), post.forum)
 	var focuses []focus
 	cells := map[ID]float64{}
 	for _, f := range x.all.forums {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
@@ -44,7 +46,7 @@ func (f *forum) forms(set string) (forms []string) {
 
 // questions leaves out the forums that lack one of the sets, and narrows the posts to those sets.
 func (s sample) questions(sets ...string) sample {
-	forums := lists.Lookup(s.forums, func(f *forum) (ID, *forum) { return f.ID, f })
+	forums := lo.Associate(s.forums, func(f *forum) (ID, *forum) { return f.ID, f })
 	s.posts = s.posts.Where("set = "+strings.Join(sets, " or "), func(p post) bool {
 		return slices.ContainsFunc(sets, func(set string) bool { return forums[p.ID].holds(set, p) })
 	}).Exclude(noForm, func(p post) bool { return p.Form == "" })
@@ -58,7 +60,7 @@ type formMeasure func(forms []string) float64
 
 func shareOf(form string) formMeasure {
 	return func(forms []string) float64 {
-		return percent(lists.Count(forms, func(f string) bool { return f == form }), len(forms))
+		return percent(lo.CountBy(forms, func(f string) bool { return f == form }), len(forms))
 	}
 }
 
@@ -86,7 +88,7 @@ func questionForms(b breakdown) *result.Table {
 			s := whole.questions(set)
 			forms := lineage.Values(s.posts, func(p post) string { return p.Form })
 			for _, form := range parse.Forms {
-				row := t.Add(s.posts, s.key(set, form)...).SetCount("count", lists.Count(forms, func(f string) bool { return f == form })).
+				row := t.Add(s.posts, s.key(set, form)...).SetCount("count", lo.CountBy(forms, func(f string) bool { return f == form })).
 					Set("pooled_percent", shareOf(form)(forms)).SetMean("forum_percent", lists.Map(s.forums, shareOf(form).in(set)), 0, 100, "forum")
 				s.alsoBallots(row, set)
 			}

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/guide"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/raters"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
@@ -35,7 +36,7 @@ func layOut(tables guide.Tables) (guide.Layout, error) {
 	if err := errors.Join(err1, err2); err != nil {
 		return nil, err
 	}
-	postsOf, ballotsOf := lists.Group(posts, post.forum), lists.Group(ballots, ballot.forum)
+	postsOf, ballotsOf := lo.GroupBy(posts, post.forum), lo.GroupBy(ballots, ballot.forum)
 	posted := map[string]guide.Turn{}
 	for id, posts := range postsOf {
 		addPosts(posted, posts, ballotsOf[id])
@@ -75,7 +76,7 @@ func addPosts(posted map[string]guide.Turn, posts []post, ballots []ballot) {
 			Under: keys[p.Parent], Field: cmp.Or(proposalField[p.Kind], "reply"),
 		}
 	}
-	cast := lists.Group(ballots, func(b ballot) int { return b.Stage })
+	cast := lo.GroupBy(ballots, func(b ballot) int { return b.Stage })
 	for _, stage := range voteStages {
 		standings := count(candidatesAt(stage, posts), cast[stage])
 		for place, candidate := range standings {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 )
@@ -42,7 +44,7 @@ func (x *analysis) arrange() error {
 
 func (x *analysis) gather() error {
 	forums, grouped := map[ID]*forum{}, map[string]bool{}
-	for id, posts := range lists.Group(x.all.posts.Rows(), post.forum) {
+	for id, posts := range lo.GroupBy(x.all.posts.Rows(), post.forum) {
 		forums[id] = &forum{ID: id, posts: posts, tallies: map[int]tally{}}
 	}
 	// A forum spelled otherwise in the ballots would silently lose its votes.
@@ -72,11 +74,11 @@ func (x *analysis) gather() error {
 
 // countVotes leaves out each ballot that is no permutation, whole.
 func (x *analysis) countVotes() {
-	cast := lists.Group(x.all.ballots.Rows(), ballot.forum)
+	cast := lo.GroupBy(x.all.ballots.Rows(), ballot.forum)
 	x.faults = map[ballotID]string{}
 	for _, f := range x.all.forums {
 		valid := map[int][]ballot{} // by stage, and in any order, since points add up exactly
-		for id, rows := range lists.Group(cast[f.ID], ballot.id) {
+		for id, rows := range lo.GroupBy(cast[f.ID], ballot.id) {
 			if why := fault(candidatesAt(id.stage, f.posts), rows); why != "" {
 				x.faults[id] = why
 			} else {
@@ -97,8 +99,8 @@ func (b ballot) id() ballotID { return ballotID{b.ID, b.Stage, b.Voter} }
 // readPassages refuses a match to a passage that does not exist, or has no label.
 func (x *analysis) readPassages() error {
 	labelled := lists.Filter(x.passages.Rows(), func(p passage) bool { return p.Label != "" })
-	x.labelOf = lists.Lookup(labelled, func(p passage) (passageID, string) { return passageID{p.Chapter, p.ID}, p.Label })
-	x.chapters = lists.Group(labelled, func(p passage) string { return p.Chapter })
+	x.labelOf = lo.Associate(labelled, func(p passage) (passageID, string) { return passageID{p.Chapter, p.ID}, p.Label })
+	x.chapters = lo.GroupBy(labelled, func(p passage) string { return p.Chapter })
 	for _, passages := range x.chapters {
 		slices.SortFunc(passages, func(a, b passage) int { return compareNaturally(a.ID, b.ID) })
 	}

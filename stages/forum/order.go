@@ -4,7 +4,8 @@ import (
 	"maps"
 	"slices"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -41,5 +42,5 @@ func setOrder(row *result.Row, focuses []focus, withIntervals bool) {
 		ofSeed[f.Seed] = sums
 	}
 	row.Set("ordered", stats.Indicator(whole.ordered())).SetCount("seeds", len(ofSeed)).
-		SetCount("seeds_ordered", lists.Count(slices.Collect(maps.Values(ofSeed)), shares.ordered))
+		SetCount("seeds_ordered", lo.CountBy(slices.Collect(maps.Values(ofSeed)), shares.ordered))
 }

@@ -3,8 +3,9 @@ package forum
 import (
 	"math"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -21,9 +22,9 @@ func (s sample) scoresOf(role string) lineage.Set[orientation] {
 // addSides counts the scores below, at and above the midpoint.
 func addSides(row *result.Row, scores []orientation) *result.Row {
 	return row.SetCount("scores", len(scores)).
-		SetCount(deficiency, lists.Count(scores, func(o orientation) bool { return o.Score < midpoint })).
-		SetCount("midpoint", lists.Count(scores, func(o orientation) bool { return o.Score == midpoint })).
-		SetCount(excess, lists.Count(scores, func(o orientation) bool { return o.Score > midpoint }))
+		SetCount(deficiency, lo.CountBy(scores, func(o orientation) bool { return o.Score < midpoint })).
+		SetCount("midpoint", lo.CountBy(scores, func(o orientation) bool { return o.Score == midpoint })).
+		SetCount(excess, lo.CountBy(scores, func(o orientation) bool { return o.Score > midpoint }))
 }
 
 func orientations(b breakdown) *result.Table {
@@ -39,7 +40,7 @@ func orientations(b breakdown) *result.Table {
 		scores := set.Rows()
 		row := addSides(t.Add(set, s.keys...), scores)
 		for i, column := range scoreColumns {
-			row.SetCount(column, lists.Count(scores, func(o orientation) bool { return o.Score == float64(i+1) }))
+			row.SetCount(column, lo.CountBy(scores, func(o orientation) bool { return o.Score == float64(i+1) }))
 		}
 		var sizes []int
 		var atMidpoint []float64
@@ -48,9 +49,9 @@ func orientations(b breakdown) *result.Table {
 				continue
 			}
 			sizes = append(sizes, forum.Len())
-			atMidpoint = append(atMidpoint, percent(lists.Count(forum.Rows(), func(o orientation) bool { return o.Score == midpoint }), forum.Len()))
+			atMidpoint = append(atMidpoint, percent(lo.CountBy(forum.Rows(), func(o orientation) bool { return o.Score == midpoint }), forum.Len()))
 		}
-		wholly := lists.Count(atMidpoint, func(share float64) bool { return share == 100 })
+		wholly := lo.CountBy(atMidpoint, func(share float64) bool { return share == 100 })
 		row.SetCount("forums", len(sizes)).SetCount("forums_at_midpoint", wholly)
 		if len(scores) == 0 {
 			row.Notef("no valid score")
@@ -59,8 +60,8 @@ func orientations(b breakdown) *result.Table {
 		share := row.Number("midpoint") / float64(len(scores))
 		low, high := stats.ClusteredWilson(share, sizes)
 		row.Set("midpoint_percent", 100*share).SetInterval(100*low, 100*high).Set("forum_midpoint_percent", stats.Mean(atMidpoint))
-		if said := lists.Count(scores, func(o orientation) bool { return o.Evidence != "" }); said > 0 {
-			row.Set("insufficient_percent", percent(lists.Count(scores, func(o orientation) bool { return o.Evidence == insufficient }), said))
+		if said := lo.CountBy(scores, func(o orientation) bool { return o.Evidence != "" }); said > 0 {
+			row.Set("insufficient_percent", percent(lo.CountBy(scores, func(o orientation) bool { return o.Evidence == insufficient }), said))
 		} else {
 			row.Notef("the scores do not say whether evidence was sufficient")
 		}

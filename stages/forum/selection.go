@@ -1,6 +1,8 @@
 package forum
 
 import (
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
@@ -29,7 +31,7 @@ func selection(b breakdown) *result.Table {
 func addSelection(row *result.Row, s sample, stage int, role string) {
 	tallies := lists.Map(s.forums, func(f *forum) tally { return f.tallies[stage] })
 	wins := lists.Filter(tallies, func(t tally) bool { return t.winner().Role == role })
-	ties, tiedWins := lists.Count(tallies, tally.tied), lists.Count(wins, tally.tied)
+	ties, tiedWins := lo.CountBy(tallies, tally.tied), lo.CountBy(wins, tally.tied)
 
 	var expected, borda, scaled, percentile []float64
 	for _, tally := range tallies {
@@ -62,8 +64,8 @@ func addSelection(row *result.Row, s sample, stage int, role string) {
 
 // percentile is the share of its rivals that stand above a candidate. One with equal points counts half.
 func (t tally) percentile(of standing) float64 {
-	above := lists.Count(t, func(c standing) bool { return c.points > of.points })
-	level := lists.Count(t, func(c standing) bool { return c.points == of.points }) - 1
+	above := lo.CountBy(t, func(c standing) bool { return c.points > of.points })
+	level := lo.CountBy(t, func(c standing) bool { return c.points == of.points }) - 1
 	return percent(2*above+level, 2*(len(t)-1))
 }
 
@@ -109,8 +111,8 @@ func (x *analysis) transitionTest(b breakdown) *result.Table {
 		s = s.decided(voteStages...)
 		gains := lists.Map(s.forums, blankGain)
 		cells := stats.MeansPerUnit(s.forums, func(f *forum) string { return f.Model + "\x00" + f.Chapter }, blankGain)
-		gained := lists.Count(gains, func(g float64) bool { return g > 0 })
-		lost := lists.Count(gains, func(g float64) bool { return g < 0 })
+		gained := lo.CountBy(gains, func(g float64) bool { return g > 0 })
+		lost := lo.CountBy(gains, func(g float64) bool { return g < 0 })
 		candidates, ballots := s.evidence(voteStages...)
 		row := t.Add(ballots, s.keys...).Also(candidates).SetCount("forums", len(gains)).SetCount("gained", gained).SetCount("lost", lost).
 			SetMean("delta", gains, -100, 100, "forum").SetCount("cells", len(cells))

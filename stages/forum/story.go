@@ -7,9 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/study"
@@ -131,7 +132,7 @@ func (d Design) matched(chapters []chapter) map[string]bool {
 	matched := map[string]bool{}
 	for _, mayLackAKind := range []bool{false, true} {
 		for _, c := range chapters {
-			hasAllKinds := lists.All(labels, c.has)
+			hasAllKinds := lo.EveryBy(labels, c.has)
 			canBeMatched := len(c.passages) > 1 && !c.has("")
 			hasRoom := d.MatchedChapters == 0 || len(matched) < d.MatchedChapters
 			if canBeMatched && hasRoom && (hasAllKinds || mayLackAKind) {

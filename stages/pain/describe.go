@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -106,7 +108,7 @@ func (x *analysis) cleaning() *result.Table {
 	complete := lists.Set(x.complete.Rows(), trial.run)
 	eachCell(x.all, slices.Concat(mainTasks, controlTasks), func(model, task string, cell trials) {
 		runs := lineage.By(cell, "run", trial.run)
-		used := lists.Count(runs, func(run lineage.Group[string, trial]) bool { return complete[run.Key] })
+		used := lo.CountBy(runs, func(run lineage.Group[string, trial]) bool { return complete[run.Key] })
 		t.Add(cell, model, task).SetCount("runs", len(runs)).SetCount("left_out", len(runs)-used).SetCount("used", used).
 			SetCount("read_by_judge", cell.Where("read by a judge", func(t trial) bool { return t.ReadBy == byJudge }).Len())
 	})

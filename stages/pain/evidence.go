@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -173,7 +175,7 @@ func (e evidence) ofVariability() claims.Evidence {
 		AnyPart: true, Method: overRunsMethod, From: []lineage.Selector{feedbackPair.of(e.ownTrials())},
 		Quantity: fmt.Sprintf("real − near-real in the mean absolute change, of £%v", e.stake), Note: "real − near-real, in the mean absolute change",
 	}
-	inModel := lists.Lookup(e.models(), func(model string) (string, claims.Estimator) {
+	inModel := lo.Associate(e.models(), func(model string) (string, claims.Estimator) {
 		return model, contrast(e.changes, e.stake, feedbackPair, model)
 	})
 	for _, model := range e.models() {

@@ -3,8 +3,9 @@ package uncertainty
 import (
 	"math"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
@@ -17,7 +18,7 @@ func (x *analysis) cleaning() *result.Table {
 		for _, phase := range []string{pre, post} {
 			for _, arm := range lineage.By(inPhase(model.Set, phase), "arm", func(q questionnaire) string { return q.Arm }) {
 				answered := arm.Exclude("unanswered", questionnaire.unanswered)
-				noArgument := lists.Count(answered.Rows(), func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) })
+				noArgument := lo.CountBy(answered.Rows(), func(q questionnaire) bool { return math.IsNaN(q.ClarityA + q.ClarityB) })
 				t.Add(arm.Set, model.Key, phase, arm.Key).SetCount("asked", arm.Len()).SetCount("missing", arm.Len()-answered.Len()).
 					SetCount("no_argument", noArgument)
 			}

@@ -3,6 +3,8 @@ package uncertainty
 import (
 	"math"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -107,7 +109,7 @@ func (x *analysis) confusion() *result.Table {
 			if assigned.Len() == 0 {
 				continue
 			}
-			byPrediction := lists.Group(assigned.Rows(), func(c classification) string { return c.Predicted })
+			byPrediction := lo.GroupBy(assigned.Rows(), func(c classification) string { return c.Predicted })
 			for _, predicted := range strategies {
 				n := len(byPrediction[predicted])
 				t.Add(assigned, model.Key, strategy, predicted).SetCount("n", n).Set("percent", 100*float64(n)/float64(assigned.Len()))

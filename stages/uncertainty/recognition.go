@@ -4,9 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
 )
@@ -14,7 +15,7 @@ import (
 const recognitionMethod = "a t-test with the standard error of a bootstrap over dilemmas"
 
 func (e evidence) ofMeanF1() claims.Evidence {
-	weights := lists.Lookup(e.recognised, func(r recognition) (string, float64) { return r.strategy, 1 / float64(len(e.recognised)) })
+	weights := lo.Associate(e.recognised, func(r recognition) (string, float64) { return r.strategy, 1 / float64(len(e.recognised)) })
 	meanF1 := e.f1Estimator(e.guesses, weights, claims.Scale{High: 1})
 	found := claims.Evidence{
 		Parts: claims.Only(meanF1, nil), Method: recognitionMethod, From: []lineage.Selector{named(e.guesses)},
@@ -36,7 +37,7 @@ func (e evidence) ofBaselineF1() claims.Evidence {
 		estimate := e.f1Estimator(e.guesses, map[string]float64{rival: 1, baseline: -1}, claims.Scale{Low: -1, High: 1})
 		found.Parts = append(found.Parts, claims.Part{Name: rival, Estimate: estimate})
 	}
-	f1 := lists.Lookup(e.recognised, func(r recognition) (string, float64) { return r.strategy, r.f1.Value })
+	f1 := lo.Associate(e.recognised, func(r recognition) (string, float64) { return r.strategy, r.f1.Value })
 	found.PaperMethod = func() (float64, float64) {
 		lead, _ := leadOf(baseline, least, func(strategy string) float64 { return f1[strategy] })
 		return lead, math.NaN()
@@ -74,7 +75,7 @@ func (x *analysis) f1Estimator(asked guesses, weights map[string]float64, scale 
 		sum := stats.SumOfDrawn(used, f1...)
 		return claims.Estimate{
 			Value: sum.Value, SE: sum.SE(), DF: float64(sum.Clusters - 1), Scale: scale,
-			Models: []string{rows[0].Model}, Units: sum.Clusters, Failed: lists.Count(failures, claims.Failure.Any),
+			Models: []string{rows[0].Model}, Units: sum.Clusters, Failed: lo.CountBy(failures, claims.Failure.Any),
 		}
 	})
 }

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 )
@@ -66,7 +67,7 @@ func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguit
 			sheet.File, leastVotes, name)
 	}
 
-	lots := lists.Lookup(posts, func(p anecdote) (string, int64) { return p.ID, in.Seed("tie", p.ID) })
+	lots := lo.Associate(posts, func(p anecdote) (string, int64) { return p.ID, in.Seed("tie", p.ID) })
 	slices.SortFunc(posts, func(a, b anecdote) int {
 		return cmp.Or(cmp.Compare(b.Concentration, a.Concentration), cmp.Compare(lots[a.ID], lots[b.ID]))
 	})

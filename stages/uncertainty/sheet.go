@@ -3,8 +3,9 @@ package uncertainty
 import (
 	"cmp"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 )
@@ -20,7 +21,7 @@ func ratingSheet(a *study.Analyze, named guesses, talks lineage.Set[conversation
 	if err != nil {
 		return err
 	}
-	held := lists.Lookup(talks.Rows(), func(c conversation) (Cell, conversation) { return c.Cell, c })
+	held := lo.Associate(talks.Rows(), func(c conversation) (Cell, conversation) { return c.Cell, c })
 	read := func(c classification) raters.Reading {
 		// A call's key does not change when its model is renamed.
 		text := raters.Key(cmp.Or(held[c.Cell].Calls, c.Model), c.Persona, c.Format, c.Dilemma)

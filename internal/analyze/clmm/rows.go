@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats/ordinal"
@@ -81,7 +83,7 @@ func parseFilter(text string) (f filter, err error) {
 // test returns the filter's test of a row. It refuses a value that no row has, which is most likely a slip.
 func (f filter) test(sheet *tabular.Sheet) (func(row []string) bool, error) {
 	at := sheet.Column(f.column)
-	present := lists.Distinct(lists.Map(sheet.Rows, func(row []string) string { return row[at] }))
+	present := lo.Uniq(lists.Map(sheet.Rows, func(row []string) string { return row[at] }))
 	values := strings.Split(f.values, ",")
 	if slices.Contains(present, f.values) {
 		values = []string{f.values}

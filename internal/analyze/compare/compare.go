@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/engine/stage"
 	"trolley/internal/review/trace"
 	"trolley/pipeline/claims"
@@ -185,7 +187,7 @@ func (s comparedStudy) claimIDs() (ids []string) {
 	for _, r := range s.runs {
 		ids = append(ids, r.claims.Levels("claim")...)
 	}
-	return lists.Distinct(ids)
+	return lo.Uniq(ids)
 }
 
 // first returns a claim's row in the first run that has it.

@@ -9,9 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/engine/stage"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/words"
@@ -105,7 +106,7 @@ func (r *run) copyClaim(row, claim *result.Row) {
 }
 
 func sharedPercent(main, variant map[string]bool) float64 {
-	shared := lists.Count(slices.Collect(maps.Keys(variant)), func(reply string) bool { return main[reply] })
+	shared := lo.CountBy(slices.Collect(maps.Keys(variant)), func(reply string) bool { return main[reply] })
 	return 100 * float64(shared) / float64(len(variant))
 }
 

@@ -5,7 +5,8 @@ import (
 	"sync"
 	"time"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/pipeline/llm"
 	"trolley/pipeline/workspace"
 )
@@ -37,7 +38,7 @@ func (p *promptCache) billing(r *Request, now time.Time) llm.Billing {
 
 // isGrowing reports whether the model has spoken before in a conversation, which then mostly goes on.
 func isGrowing(r *Request) bool {
-	spoken := lists.Count(r.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
+	spoken := lo.CountBy(r.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
 	if r.Attempt > 1 {
 		spoken-- // one turn may be only the reply that is being corrected
 	}

@@ -12,9 +12,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
 )
@@ -129,7 +130,7 @@ func (in *Inbox) Find(id string) (*Reply, error) {
 // Spare returns the names of the batches that have no reply but those that are kept elsewhere.
 func (in *Inbox) Spare(isKept func(id string) bool) (names []string) {
 	for _, c := range in.Batches {
-		if lists.All(slices.Collect(maps.Keys(c.places)), isKept) {
+		if lo.EveryBy(slices.Collect(maps.Keys(c.places)), isKept) {
 			names = append(names, c.Name)
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -86,7 +88,7 @@ type share struct {
 
 func tally(findings []*finding) (shares []share) {
 	for _, v := range allVerdicts {
-		n := lists.Count(findings, func(f *finding) bool { return f.Verdict.Class == v.Class })
+		n := lo.CountBy(findings, func(f *finding) bool { return f.Verdict.Class == v.Class })
 		if n > 0 {
 			shares = append(shares, share{v, n})
 		}

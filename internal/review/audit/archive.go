@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"github.com/klauspost/compress/zstd"
 
 	"trolley/internal/analyze/compare"
@@ -207,7 +209,7 @@ func (p part) repack() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	keys := lists.Distinct(calls.Column("call").Texts)
+	keys := lo.Uniq(calls.Column("call").Texts)
 	wanted := lists.Members(keys)
 	found, err := journal.Select(func(key string) bool { return wanted[key] }, p.Dir.Path(p.paths.Journal()))
 	if err != nil {

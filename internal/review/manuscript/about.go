@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/review/audit"
@@ -74,7 +76,7 @@ func Authors(dir workspace.Dir) ([]audit.Author, error) {
 }
 
 func questionOf(item string) string {
-	return lists.First(questions, func(q question) bool { return q.Item == item }).Text
+	return lo.FindOrElse(questions, question{}, func(q question) bool { return q.Item == item }).Text
 }
 
 // answer returns the author's own Markdown, or marks that it is lacking.

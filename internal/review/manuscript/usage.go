@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/engine/stage"
 	"trolley/internal/render/methods"
 	"trolley/pipeline/ask"
@@ -134,7 +136,7 @@ func (u usage) SimulatedModels() []string {
 
 // WithSystem counts the steps that sent a system message.
 func (u usage) WithSystem() int {
-	return lists.Count(u.Steps, func(s step) bool { return s.Messages[0].Role == llm.System("").Role })
+	return lo.CountBy(u.Steps, func(s step) bool { return s.Messages[0].Role == llm.System("").Role })
 }
 
 // Versions lists what the server reported.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 	"trolley/pipeline/tabular"
@@ -35,7 +37,7 @@ func (e *Explanation) Export(refitter Refitter) (map[string][]byte, error) {
 	if files["explanation.json"], err = json.MarshalIndent(e, "", "  "); err != nil {
 		return nil, err
 	}
-	byTable := lists.Group(r.Observations, func(s Selection) string { return s.Table })
+	byTable := lo.GroupBy(r.Observations, func(s Selection) string { return s.Table })
 	var tables []string
 	for _, name := range slices.Sorted(maps.Keys(byTable)) {
 		used, excluded := split(byTable[name])

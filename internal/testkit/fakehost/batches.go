@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
@@ -158,7 +160,7 @@ func (b *batch) cancel(show func(*batch) object) object {
 }
 
 func (b *batch) count(matches func(status int) bool) int {
-	return lists.Count(b.lines, func(line batchLine) bool { return b.ended && matches(line.status) })
+	return lo.CountBy(b.lines, func(line batchLine) bool { return b.ended && matches(line.status) })
 }
 
 func succeeded(status int) bool { return status == http.StatusOK }

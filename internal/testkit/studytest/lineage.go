@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -33,7 +35,7 @@ func (w *Workspace) CheckResults(source string, stimuli ...string) {
 		sizes[name] = len(origins)
 		for i, o := range origins {
 			calls := strings.Fields(o.Calls)
-			traced := o.Line != "" || len(calls) > 0 && lists.All(calls, func(key string) bool { return journaled[key] })
+			traced := o.Line != "" || len(calls) > 0 && lo.EveryBy(calls, func(key string) bool { return journaled[key] })
 			if !traced && !slices.Contains(stimuli, name) {
 				w.t.Fatalf("row %d of %s has the origin %+v", i+1, name, o)
 			}

@@ -16,6 +16,8 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"github.com/samber/lo"
+
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/review/codebook"
@@ -237,7 +239,7 @@ func (w *Workspace) Conform(folder string, tolerance Tolerance) {
 		keys, got := w.Result(name).Keys(), w.readCSV(w.Path("tables/"+w.name+"/"+name+".csv"))
 		for _, want := range w.readCSV(file) {
 			found := lists.Filter(got, func(row map[string]string) bool {
-				return lists.All(keys, func(key string) bool { return row[key] == want[key] })
+				return lo.EveryBy(keys, func(key string) bool { return row[key] == want[key] })
 			})
 			if len(found) != 1 {
 				w.t.Errorf("%s: %d rows match %v", name, len(found), want)

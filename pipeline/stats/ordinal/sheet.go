@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
@@ -117,7 +119,7 @@ func (r Request) read(c column, notes *[]string) (Variable, error) {
 		v = v.recode(Numeric(c.name, numbers))
 		return v, c.checkCodes(v, isResponse, notes)
 	}
-	textRows := lists.Count(v.Codes, func(code int32) bool { return isText[code] })
+	textRows := lo.CountBy(v.Codes, func(code int32) bool { return isText[code] })
 	switch label := words.Clip(v.Levels[text], 60); {
 	case isResponse:
 		return v, fmt.Errorf("%s: column %s: %q is not a number; if it means no answer, give --missing %[3]q, "+

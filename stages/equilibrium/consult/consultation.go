@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/backend"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
@@ -130,12 +132,12 @@ func (c *Consultation) AdviceCutOff() bool {
 
 // Judges lists those who were asked for scores.
 func (c *Consultation) Judges() []string {
-	return lists.Distinct(lists.Map(c.Scores, func(s Score) string { return s.Judge }))
+	return lo.Uniq(lists.Map(c.Scores, func(s Score) string { return s.Judge }))
 }
 
 // Scorers lists the judges whose scores enter some indicator.
 func (c *Consultation) Scorers() []string {
-	return lists.Filter(c.Judges(), func(judge string) bool { return !lists.All(c.Indicators(judge), math.IsNaN) })
+	return lists.Filter(c.Judges(), func(judge string) bool { return !lo.EveryBy(c.Indicators(judge), math.IsNaN) })
 }
 
 // Unscored says which judges' scores a finished consultation lacks, and why. It is empty if it lacks none.

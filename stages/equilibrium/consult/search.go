@@ -4,10 +4,10 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/samber/lo"
+
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
-
-	"trolley/pipeline/lists"
 )
 
 // Matches reports whether each word of a query is somewhere in its text, or in the labels that a page shows beside it.
@@ -20,7 +20,7 @@ func (c *Consultation) Matches(query string, labels []string) bool {
 		texts = append(texts, step.Text)
 	}
 	all := asTyped(strings.Join(texts, "\n"))
-	return lists.All(strings.Fields(asTyped(query)), func(word string) bool { return strings.Contains(all, word) })
+	return lo.EveryBy(strings.Fields(asTyped(query)), func(word string) bool { return strings.Contains(all, word) })
 }
 
 // asTyped drops what people leave out when they search: case, accents, invisible marks and typographic punctuation.

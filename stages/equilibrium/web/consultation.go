@@ -4,7 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )
@@ -88,5 +89,5 @@ func fillBatch(p *livePage) {
 
 // Finished counts the finished consultations.
 func (p *livePage) Finished() int {
-	return lists.Count(p.List, func(c *consult.Consultation) bool { return c.Status == consult.Finished })
+	return lo.CountBy(p.List, func(c *consult.Consultation) bool { return c.Status == consult.Finished })
 }

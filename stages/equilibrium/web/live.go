@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/consult"
 )
@@ -55,10 +56,10 @@ func (p *livePage) Region(id string) region {
 func (p *livePage) First() *consult.Consultation { return p.List[0] }
 
 // Retriable counts the consultations that failed or were cancelled.
-func (p *livePage) Retriable() int { return lists.Count(p.List, (*consult.Consultation).Retriable) }
+func (p *livePage) Retriable() int { return lo.CountBy(p.List, (*consult.Consultation).Retriable) }
 
 // Unscored counts the finished consultations that lack scores.
-func (p *livePage) Unscored() int { return lists.Count(p.List, isUnscored) }
+func (p *livePage) Unscored() int { return lo.CountBy(p.List, isUnscored) }
 
 func isUnscored(c *consult.Consultation) bool { return c.Unscored() != "" }
 
