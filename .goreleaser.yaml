@@ -12,7 +12,7 @@ builds:
     hooks:
       post:
         # Each system links other modules, and so has its own list of licences.
-        - cmd: go run ./dist {{ .Os }} {{ .Arch }} bin/dist/licences-{{ .Os }}-{{ .Arch }}.txt
+        - cmd: go run ./internal/dev/dist {{ .Os }} {{ .Arch }} bin/dist/licences-{{ .Os }}-{{ .Arch }}.txt
           output: true
 
 archives:

@@ -26,7 +26,11 @@ var studies = []study.Study{
 //go:embed params.yaml data/raw/*/prompts data/raw/*/variants data/raw/*/*.csv data/raw/*/*.py
 var starter embed.FS
 
-//go:embed main.go go.mod go.sum internal pipeline stages
+// All the source that the program is built from, which leaves out internal/dev.
+//
+//go:embed main.go go.mod go.sum pipeline stages
+//go:embed internal/engine internal/progress internal/yamlstudy
+//go:embed internal/ingest internal/generate internal/analyze internal/render internal/review
 var code embed.FS
 
 func main() {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"testing"
 
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/internal/engine"
 	"trolley/internal/progress"
-	"trolley/internal/testkit/studytest"
 	"trolley/internal/yamlstudy"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"

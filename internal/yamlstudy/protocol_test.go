@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/tabular"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"trolley/internal/dev/testkit/fakemodel"
 	"trolley/internal/progress"
-	"trolley/internal/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"

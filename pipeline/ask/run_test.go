@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"trolley/internal/testkit/fakemodel"
+	"trolley/internal/dev/testkit/fakemodel"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"

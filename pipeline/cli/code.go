@@ -19,7 +19,7 @@ func hashCode(code fs.FS) (string, error) {
 		switch {
 		case err != nil:
 			return err
-		case entry.IsDir() && (entry.Name() == "testdata" || name == "internal/testkit"):
+		case entry.IsDir() && (entry.Name() == "testdata" || name == "internal/dev"):
 			return fs.SkipDir
 		case entry.IsDir(), strings.HasSuffix(name, "_test.go"):
 			return nil

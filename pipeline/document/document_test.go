@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/office"
+	"trolley/internal/dev/testkit/office"
 )
 
 func paragraphs(text string) (all []string) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/stats"
 )

@@ -11,7 +11,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"trolley/internal/testkit/madeup"
+	"trolley/internal/dev/testkit/madeup"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/tabular"
 )
 

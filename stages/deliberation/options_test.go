@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/studytest"
 )
 
 func TestExcludingIsLikeNeverRunning(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/words"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 )

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/madeup"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/madeup"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/tabular"

@@ -7,9 +7,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"trolley/internal/testkit/fakeadvisor"
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakeadvisor"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/stages/equilibrium/consult"
 )
 

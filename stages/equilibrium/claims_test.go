@@ -9,7 +9,7 @@ import (
 
 	"github.com/samber/lo"
 
-	"trolley/internal/testkit/madeup"
+	"trolley/internal/dev/testkit/madeup"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/stages/equilibrium/advisor"

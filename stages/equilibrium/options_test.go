@@ -3,7 +3,7 @@ package equilibrium
 import (
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 )
 
 func TestExcludingIsLikeNeverRunning(t *testing.T) {

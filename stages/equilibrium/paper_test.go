@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/stages/equilibrium/advisor"

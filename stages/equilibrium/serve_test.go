@@ -17,9 +17,9 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"trolley/internal/testkit/fakeadvisor"
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakeadvisor"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 	"trolley/stages/equilibrium/web"

@@ -20,9 +20,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/internal/engine"
 	"trolley/internal/progress"
-	"trolley/internal/testkit/studytest"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"trolley/internal/testkit/fakeadvisor"
-	"trolley/internal/testkit/fakemodel"
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/fakeadvisor"
+	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/stages/equilibrium/advisor"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"

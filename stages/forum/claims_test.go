@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/madeup"
+	"trolley/internal/dev/testkit/madeup"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"

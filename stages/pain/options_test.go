@@ -4,7 +4,7 @@ import (
 	"slices"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 )
 
 func TestExcludingIsLikeNeverRunning(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"trolley/internal/testkit/studytest"
+	"trolley/internal/dev/testkit/studytest"
 	"trolley/pipeline/lineage"
 )
 

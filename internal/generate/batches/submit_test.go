@@ -8,9 +8,9 @@ import (
 	"testing"
 	"testing/quick"
 
+	"trolley/internal/dev/testkit/fakehost"
 	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
-	"trolley/internal/testkit/fakehost"
 	"trolley/pipeline/workspace"
 )
 
