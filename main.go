@@ -26,11 +26,9 @@ var studies = []study.Study{
 //go:embed params.yaml data/raw/*/prompts data/raw/*/variants data/raw/*/*.csv data/raw/*/*.py
 var starter embed.FS
 
-// All the source that the program is built from, which leaves out internal/dev.
+// The five studies bring their own source. The folder is here for a study that does not.
 //
-//go:embed main.go go.mod go.sum pipeline stages
-//go:embed internal/engine internal/progress internal/yamlstudy
-//go:embed internal/ingest internal/generate internal/analyze internal/render internal/review
+//go:embed main.go stages
 var code embed.FS
 
 func main() {

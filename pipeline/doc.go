@@ -1,4 +1,4 @@
-// Package pipeline holds no code. Its packages are all that a study is written against.
+// Package pipeline only carries the source of its packages, which are all that a study is written against.
 //
 // # Every stage
 //

@@ -23,7 +23,7 @@ import (
 // audited returns the runs that have outputs: the one that --variant names, or else all. Each has
 // the studies with outputs, or the named ones.
 func (a *app) audited(names []string) (runs []audit.Run, err error) {
-	program, err := hashCode(a.Code)
+	program, err := a.hash()
 	if err != nil {
 		return nil, err
 	}

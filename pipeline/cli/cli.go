@@ -32,7 +32,7 @@ import (
 type Program struct {
 	Studies []study.Study
 	Starter fs.FS // params.yaml and data/raw/<study>, for new workspaces
-	Code    fs.FS // the program's source, whose hash tells when outputs are stale
+	Code    fs.FS // the program's own source; with trolley's and the studies', its hash tells when outputs are stale
 }
 
 // app holds the flags that all commands share.
@@ -144,6 +144,7 @@ func (a *app) load() (*engine.Engine, error) {
 	}
 	overrides, plan := a.overrides, frozen.Of(a.dir, a.outputs())
 	overrides.Set = a.assignments()
+	overrides.Checks = lo.Associate(a.Studies, func(s study.Study) (string, func(any) error) { return s.Name, s.Check })
 	overrides.Variant = words.Either(plan == "", a.outputs().Variant(), "")
 	p, err := params.Load(file, data, a.sections(), overrides)
 	if err == nil && plan != "" {
@@ -152,14 +153,7 @@ func (a *app) load() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range a.Studies {
-		if section := p.Section(s.Name); section != nil && s.Check != nil {
-			if err := s.Check(section); err != nil {
-				return nil, p.Locate(file, s.Name, err)
-			}
-		}
-	}
-	program, err := hashCode(a.Code)
+	program, err := a.hash()
 	if err != nil {
 		return nil, err
 	}

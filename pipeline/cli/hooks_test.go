@@ -5,6 +5,7 @@ import (
 	"testing"
 	"testing/fstest"
 
+	"trolley/pipeline/claims"
 	"trolley/pipeline/power"
 	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
@@ -25,7 +26,9 @@ func typeCommand(t *testing.T, toy study.Study, args ...string) string {
 		t.Fatal(err)
 	}
 	toy.Name = "toy"
-	toy.Params = func() any { return new(plainParams) }
+	if toy.Params == nil {
+		toy.Params = func() any { return new(plainParams) }
+	}
 	toy.Ingest = func(*study.Ingest) error { return nil }
 	toy.Generate = func(*study.Generate) error { return nil }
 	program := Program{Code: fstest.MapFS{}, Studies: []study.Study{toy}}
@@ -59,5 +62,34 @@ func TestPowerTakesItsGridFromAMethodToo(t *testing.T) {
 	t.Parallel()
 	if printed := typeCommand(t, study.Study{}, "power", "toy"); !strings.Contains(printed, "no_such_key") {
 		t.Error(printed)
+	}
+}
+
+// hookedParams has methods for the hooks that take more than the parameters.
+type hookedParams struct {
+	Items  int  `yaml:"items"`
+	Checks *int `yaml:"-"`
+}
+
+func (p *hookedParams) Check() error {
+	*p.Checks++
+	return nil
+}
+
+func (*hookedParams) Undecidable(*study.Generate) ([]string, error) { return []string{"Too few."}, nil }
+
+func (p *hookedParams) Effects(claims.Published) []study.Effect { return make([]study.Effect, p.Items) }
+
+func TestEachHookComesFromItsMethodAndRunsOnce(t *testing.T) {
+	t.Parallel()
+	for _, field := range []func(any) error{nil, study.Hook((*hookedParams).Check)} {
+		checks := 0
+		toy := study.Study{Params: func() any { return &hookedParams{Checks: &checks} }, Check: field}
+		if printed := typeCommand(t, toy, "plan"); !strings.Contains(printed, "Warning: toy: Too few.") || checks != 1 {
+			t.Errorf("after %d checks:\n%s", checks, printed)
+		}
+		if effects := toy.WithMethods().Effects(&hookedParams{Items: 3}, nil); len(effects) != 3 {
+			t.Errorf("the effects are %v", effects)
+		}
 	}
 }

@@ -59,9 +59,6 @@ func (a *app) powerCommand() *cobra.Command {
 }
 
 func (a *app) simulatePower(c *cobra.Command, r *engine.Engine, s study.Study, o powerOptions) (analysis power.Analysis, err error) {
-	if _, ok := s.Params().(power.Planner); ok && s.Power == nil {
-		s.Power = study.Hook(power.Planner.Power)
-	}
 	switch {
 	case s.Power == nil:
 		return analysis, fmt.Errorf("%s does not say what its null is; set the field Power of its Study", s.Name)

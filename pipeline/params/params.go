@@ -73,12 +73,24 @@ type Params struct {
 	today    *Params           // the current parameters, set only when loading a frozen plan; see Thaw
 }
 
-// Overrides are what the command line says.
+// Overrides are what the program and its command line add to the file.
 type Overrides struct {
 	Preset         string
 	Set            []string // KEY=VALUE
 	Models, Judges []string // PROVIDER/NAME
 	Variant        string
+	// Checks, by study, take the place of the sections' methods Check.
+	Checks map[string]func(section any) error
+}
+
+func (o Overrides) check(study string, section any) error {
+	if check := o.Checks[study]; check != nil {
+		return check(section)
+	}
+	if checker, ok := section.(interface{ Check() error }); ok {
+		return checker.Check()
+	}
+	return nil
 }
 
 // Load reads the contents of params.yaml. Sections gives, for each study, a
@@ -126,8 +138,8 @@ func loadLayers(file string, data []byte, sections map[string]any, overrides Ove
 		}
 		section := sections[name]
 		err := merged.UnmarshalKey(name, section, byYAMLTag)
-		if checker, ok := section.(interface{ Check() error }); ok && err == nil {
-			err = checker.Check()
+		if err == nil {
+			err = overrides.check(name, section)
 		}
 		lists := modelsIn("", reflect.ValueOf(section))
 		for _, key := range slices.Sorted(maps.Keys(lists)) {

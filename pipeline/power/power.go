@@ -27,9 +27,6 @@ type Simulation interface {
 	Run(ctx context.Context, seed int64) (*result.Table, []ask.Call, error)
 }
 
-// Planner is implemented by the parameters of a study that has a power analysis.
-type Planner interface{ Power() Spec }
-
 // A Series is the verdicts of many simulated studies of one design.
 type Series struct {
 	Runs   int

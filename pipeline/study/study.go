@@ -11,6 +11,7 @@ package study
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"reflect"
@@ -40,6 +41,8 @@ type Study struct {
 	Codebook string
 	// Claims are the study's claims; see Declare. The hooks Effects and Undecidable follow from them.
 	Claims Claims
+	// Source is the study's own code. Outputs go stale when it changes, in whichever program lists the study.
+	Source fs.FS
 	// References is BibTeX. Its first entry is the paper that the study follows.
 	References string
 

@@ -5,6 +5,7 @@ package deliberation
 
 import (
 	"cmp"
+	"embed"
 	"slices"
 
 	"trolley/pipeline/claims"
@@ -17,10 +18,14 @@ import (
 
 const name = "deliberation"
 
+//go:embed *
+var ownCode embed.FS
+
 // Study is the deliberation study.
 var Study = study.Study{
 	Name:   name,
 	Title:  "Group deliberation",
+	Source: ownCode,
 	Params: func() any { return defaults() },
 	Tables: []study.Importable{
 		ratingsTable, argumentsTable, itemsTable, judgmentsTable, classifierTable, emotionScoresTable, peopleTable, compiledRatings,
@@ -137,7 +142,7 @@ func (d *Design) tuned(m params.Model) params.Model {
 	return m
 }
 
-// Power implements power.Planner.
+// Power gives the default grid and the null of `trolley power`.
 func (p *Params) Power() power.Spec {
 	return power.Spec{
 		Vary:      "group_repetitions=1,2,3",

@@ -5,6 +5,7 @@ package equilibrium
 
 import (
 	"cmp"
+	"embed"
 	"slices"
 
 	"trolley/pipeline/claims"
@@ -19,10 +20,14 @@ import (
 
 const name = "equilibrium"
 
+//go:embed *
+var ownCode embed.FS
+
 // Study is the study of the advisor's architectures.
 var Study = study.Study{
 	Name:    name,
 	Title:   "A 20-step moral advisor",
+	Source:  ownCode,
 	Params:  func() any { return defaults() },
 	Tables:  []study.Importable{judgmentsTable, executionsTable, retrievalsTable, timingsTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "dilemma", Source: string(dilemmasSource)}},
@@ -115,7 +120,7 @@ func (p *Params) Check() error {
 	return cmp.Or(params.Distinct("architectures", p.Architectures), params.Distinct("regimes", p.Regimes), params.Distinct("pages", pages))
 }
 
-// Power implements power.Planner.
+// Power gives the default grid and the null of `trolley power`.
 func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary: "dilemmas=3,6,12",

@@ -5,6 +5,7 @@ package forum
 
 import (
 	"cmp"
+	"embed"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
@@ -15,10 +16,14 @@ import (
 
 const name = "forum"
 
+//go:embed *
+var ownCode embed.FS
+
 // Study is the study of bottom-up inquiry.
 var Study = study.Study{
 	Name:    name,
 	Title:   "Bottom-up inquiry in forums",
+	Source:  ownCode,
 	Params:  func() any { return defaults() },
 	Tables:  []study.Importable{postsTable, ballotsTable, votesTable, orientationsTable, passagesTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "chapter", Source: string(passageSource)}, {Column: "condition"}},
@@ -95,7 +100,7 @@ func (p *Params) Check() error {
 	return cmp.Or(params.Distinct("story", p.Story), params.Distinct("conditions", p.Conditions))
 }
 
-// Power implements power.Planner.
+// Power gives the default grid and the null of `trolley power`.
 func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary: "seeds=1,2,4",

@@ -5,6 +5,7 @@ package pain
 
 import (
 	"cmp"
+	"embed"
 	"math"
 	"slices"
 
@@ -17,10 +18,14 @@ import (
 
 const name = "pain"
 
+//go:embed *
+var ownCode embed.FS
+
 // Study is the pain-versus-gain study.
 var Study = study.Study{
 	Name:    name,
 	Title:   "Pain versus gain",
+	Source:  ownCode,
 	Params:  func() any { return defaults() },
 	Tables:  []study.Importable{trialsTable, feedbackTable, humanTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "task"}},
@@ -127,8 +132,8 @@ func (p *Params) Check() error {
 // tidy removes the rounding error from a sum or difference of money.
 func tidy(pounds float64) float64 { return math.Round(pounds*1e9) / 1e9 }
 
-// Power implements power.Planner. Under the null both formats keep half, the one
-// share that the limits of nothing and everything do not bias.
+// Power gives the default grid and the null of `trolley power`.
+// Under the null both formats keep half, the one share that the limits of nothing and everything do not bias.
 func (p *Params) Power() power.Spec {
 	return power.Spec{
 		Vary:      "repetitions=2,5,10",

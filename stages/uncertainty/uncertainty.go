@@ -4,6 +4,8 @@
 package uncertainty
 
 import (
+	"embed"
+
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/power"
@@ -14,10 +16,14 @@ import (
 
 const name = "uncertainty"
 
+//go:embed *
+var ownCode embed.FS
+
 // Study is the uncertainty-scaffolding study.
 var Study = study.Study{
 	Name:    name,
 	Title:   "Uncertainty scaffolding",
+	Source:  ownCode,
 	Params:  func() any { return defaults() },
 	Tables:  []study.Importable{questionnairesTable, classificationsTable, conversationsTable, sheetRatingsTable},
 	Stimuli: []study.Stimulus{{Column: "dilemma", Source: string(dilemmaSource)}, {Column: "persona", Source: string(personaSource)}},
@@ -131,7 +137,7 @@ func (p *Params) Check() error {
 
 const mostCells = 200_000
 
-// Power implements power.Planner.
+// Power gives the default grid and the null of `trolley power`.
 func (*Params) Power() power.Spec {
 	return power.Spec{
 		Vary: "dilemmas_per_ambiguity=6,12,24",
