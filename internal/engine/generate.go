@@ -84,6 +84,7 @@ func (s *Scope) openSession(ctx context.Context, shard ask.Shard, observe backen
 			_ = noteSegment()
 		}
 	}
+	s.migrate()
 	if err := s.noteSegments(); err != nil {
 		return nil, err
 	}

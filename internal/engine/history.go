@@ -11,6 +11,7 @@ import (
 
 	"trolley/internal/engine/history"
 	"trolley/internal/engine/stage"
+	"trolley/internal/generate/batches"
 	"trolley/internal/generate/connect"
 	"trolley/internal/generate/forecast"
 	"trolley/pipeline/lists"
@@ -27,8 +28,11 @@ func (e *Engine) History(study string) (h *history.History, missing []string, er
 	if err := e.catchUp(study, h); err != nil {
 		return nil, nil, err
 	}
-	missing, err = h.Survey(e.Dir, study)
-	return h, missing, err
+	if missing, err = h.Survey(e.Dir, study); err != nil {
+		return h, nil, err
+	}
+	unsynced, err := batches.Store{Dir: e.Dir, Study: study}.Missing()
+	return h, append(missing, unsynced...), err
 }
 
 // catchUp adds the journal's files that the last finished run saw. The history may
@@ -98,7 +102,7 @@ func (s *Scope) beforeFirstCall(ctx context.Context) error {
 			return nil
 		}
 		s.Notef("going on without what is missing: %s", strings.Join(missing, "; "))
-		return h.Excuse(s.Dir, name)
+		return errors.Join(h.Excuse(s.Dir, name), batches.Store{Dir: s.Dir, Study: name}.GiveUpMissing())
 	})
 }
 

@@ -12,7 +12,6 @@ import (
 	"trolley/internal/generate/batches"
 	"trolley/internal/generate/limit"
 	"trolley/pipeline/study"
-	"trolley/pipeline/workspace"
 )
 
 func (a *app) cancelCommand() *cobra.Command {
@@ -20,7 +19,7 @@ func (a *app) cancelCommand() *cobra.Command {
 		func(_ *cobra.Command, r *engine.Engine, s study.Study) error {
 			desk := batches.Desk{
 				Store:  batches.Store{Dir: r.Dir, Study: s.Name},
-				Ledger: limit.NewLedger(r.Dir.Path(workspace.Ledger), nil),
+				Ledger: limit.NewLedger(r.Dir, nil),
 				Poll:   time.Duration(r.Params.Batches.PollSeconds * float64(time.Second)),
 				Notef:  func(format string, args ...any) { a.log.Printf("%s: %s", s.Name, fmt.Sprintf(format, args...)) },
 			}

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"io"
-	"os"
 	"path/filepath"
 
 	"trolley/pipeline/workspace"
@@ -34,7 +33,7 @@ func writeClosed(file string, fill func(*packer) error) error {
 		}
 		return p.finish()
 	})
-	syncFolder(filepath.Dir(file))
+	workspace.SyncFolder(filepath.Dir(file))
 	return err
 }
 
@@ -74,11 +73,4 @@ func (p *packer) finish() error {
 		_, err = p.to.Write(last)
 	}
 	return err
-}
-
-// syncFolder makes a new name durable, on the systems that allow it.
-func syncFolder(folder string) {
-	if f, err := os.Open(folder); err == nil {
-		_, _ = f.Sync(), f.Close()
-	}
 }

@@ -130,6 +130,6 @@ func setAside(file, folder string) (copied string, err error) {
 	}
 	copied = filepath.Join(folder, hash[:8]+"-"+filepath.Base(file))
 	err = workspace.Copy(file, copied)
-	syncFolder(folder)
+	workspace.SyncFolder(folder)
 	return copied, err
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"trolley/pipeline/workspace"
 )
 
 const (
@@ -52,7 +54,7 @@ func newSegment(folder string) (*segment, error) {
 		release()
 		return nil, err
 	}
-	syncFolder(folder)
+	workspace.SyncFolder(folder)
 	s := &segment{file: file, release: release, stop: make(chan struct{}), stopped: make(chan struct{})}
 	go s.keepSynced()
 	return s, nil

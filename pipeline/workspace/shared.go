@@ -70,12 +70,3 @@ func (s *Shared[T]) rewrite(f *os.File, change func(*T) bool) error {
 	_, err = f.WriteAt(append(after, '\n'), 0)
 	return err
 }
-
-// Sync makes the value survive the loss of the machine.
-func (s *Shared[T]) Sync() error {
-	f, err := os.OpenFile(s.File, os.O_RDWR, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
-}

@@ -8,10 +8,6 @@ import (
 // ParamsFile marks a folder as a workspace.
 const ParamsFile = "params.yaml"
 
-// Ledger counts what the workspace has spent. It is outside the journals' folder,
-// so that journals copied in from elsewhere do not replace it.
-const Ledger = "data/raw/spending.json"
-
 // Raw returns a path among a study's stimuli and prompts.
 func Raw(study, name string) string { return path.Join("data/raw", study, name) }
 

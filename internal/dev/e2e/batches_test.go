@@ -58,7 +58,7 @@ func (b batchRun) run(t *testing.T, verb string, more ...string) string {
 }
 
 func (b batchRun) spent(t *testing.T) float64 {
-	return fromJSON(t, read(t, filepath.Join(b.dir, workspace.Ledger))).(map[string]any)["spent_usd"].(float64)
+	return spentIn(t, b.dir)
 }
 
 // checkBooks returns the calls of each tier. Each billed call must be in the journal once, and in the ledger at its price.
@@ -230,20 +230,20 @@ func TestFilesThatAKillLeftAreTakenUpOnceEvenWithoutTheFlag(t *testing.T) {
 	if said := b.leavePending(t, func(run *exec.Cmd) { check(t, run.Process.Signal(os.Interrupt)) }); !strings.Contains(said, "the same command collects them") {
 		t.Error(said)
 	}
-	only := func() (file, text string) {
-		files, err := filepath.Glob(filepath.Join(b.dir, batches.Folder("pain"), "*"))
+	only := func(pattern string) (file, text string) {
+		files, err := filepath.Glob(filepath.Join(b.dir, batches.Folder("pain"), pattern))
 		if err != nil || len(files) != 1 {
 			t.Fatal(files, err)
 		}
 		return files[0], read(t, files[0])
 	}
-	intentFile, intent := only()
+	intentFile, intent := only("*.json")
 	write(t, intentFile, intent[:len(intent)/2])
 	mustFail(t, b.command("generate"), intentFile+": the file is damaged")
 	write(t, intentFile, intent)
 	b.run(t, "cancel")
 
-	repliesFile, replies := only()
+	repliesFile, replies := only("*")
 	write(t, repliesFile, replies[:strings.LastIndex(replies, `{"ending"`)])
 	mustFail(t, b.command("generate"), "its last line is missing")
 	write(t, repliesFile, replies)

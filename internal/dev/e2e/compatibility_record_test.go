@@ -16,7 +16,6 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -151,7 +150,6 @@ func TestRecordARelease(t *testing.T) {
 	r.run([]string{"manuscript"}, made.Paper.Studies, made.Design)
 	r.addTo("manuscript/manuscript.qmd", "\n"+made.Paper.Sentence+"\n")
 	made.Batch = r.leaveABatchPending()
-	r.markLedgerIdle()
 	made.Spent = r.spent()
 
 	text, err := json.MarshalIndent(made, "", "  ")
@@ -213,13 +211,6 @@ func (r recorder) leaveABatchPending() pendingBatch {
 	b.Answers = columnsOf(t, os.DirFS(r.dir), workspace.Derived(b.Study, "observations", "answers.csv"))
 	b.Spent = r.spent()
 	return b
-}
-
-// markLedgerIdle clears the time until which the ledger expects calls in flight.
-// A run at the cap waits for that time, so a test would hang on a machine whose clock is behind.
-func (r recorder) markLedgerIdle() {
-	ledger := read(r.t, filepath.Join(r.dir, workspace.Ledger))
-	r.write(workspace.Ledger, regexp.MustCompile(`"busy_until_ms":\d+`).ReplaceAllString(ledger, `"busy_until_ms":0`))
 }
 
 // The starts of replies that name no label, so that a parser must guess their value.

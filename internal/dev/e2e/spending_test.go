@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"trolley/internal/dev/testkit/fakemodel"
+	"trolley/internal/generate/limit"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/workspace"
 )
@@ -45,6 +46,13 @@ func (s *till) dollars() float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return (100*s.input + 400*s.output) / 1e6
+}
+
+func spentIn(t *testing.T, dir string) float64 {
+	t.Helper()
+	spent, err := limit.NewLedger(workspace.Dir(dir), nil).Spent()
+	check(t, err)
+	return spent
 }
 
 type bounds struct{ Low, High float64 }

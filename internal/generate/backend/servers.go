@@ -30,7 +30,7 @@ type Servers struct {
 // NewServers contacts no server. A nil cap means no cap.
 func NewServers(dir workspace.Dir, cap *float64) *Servers {
 	return &Servers{
-		Ledger: limit.NewLedger(dir.Path(workspace.Ledger), cap), dir: dir, endpoints: map[endpointID]*endpoint{},
+		Ledger: limit.NewLedger(dir, cap), dir: dir, endpoints: map[endpointID]*endpoint{},
 		settingsAtStart: sync.OnceValues(func() (settings.List, error) { return settings.Read(dir) }),
 	}
 }
@@ -63,7 +63,7 @@ func (s *Servers) connect(m params.Model) (*endpoint, llm.Provider, error) {
 	defer s.mu.Unlock()
 	id := idOf(m)
 	if s.endpoints[id] == nil {
-		rates := s.dir.Path(workspace.Derived(".rates", workspace.Sum(fmt.Append(nil, id))[:16]+".json"))
+		rates := s.dir.Path(workspace.Local("rates", workspace.Sum(fmt.Append(nil, id))[:16]+".json"))
 		s.endpoints[id] = &endpoint{
 			providers: map[string]llm.Provider{},
 			gate:      limit.NewGate(m.Limits.Concurrency),

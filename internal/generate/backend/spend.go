@@ -61,7 +61,7 @@ func (l Live) admit(ctx context.Context, e *endpoint, r *Request) (book func(llm
 	}
 	settle := func(float64) error { return nil }
 	if highestCost > 0 && l.Budget.Counted {
-		if settle, err = l.Servers.Ledger.Reserve(ctx, highestCost); err != nil {
+		if settle, err = l.Servers.Ledger.Reserve(ctx, highestCost, l.Notef); err != nil {
 			return nil, errors.Join(err, correct(0))
 		}
 		l.Servers.Paid.Store(true)

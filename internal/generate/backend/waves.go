@@ -63,10 +63,10 @@ func (w *Waves) Finish(recorded *Journal, closeSession func() error) error {
 		_, found, _ := recorded.FindAnswer(id) // an error only keeps the file
 		return taken || found
 	})
-	if err := closeSession(); err != nil {
-		return errors.Join(err, w.inbox.Close(nil))
+	if err := errors.Join(closeSession(), w.inbox.Close()); err != nil {
+		return err
 	}
-	return w.inbox.Close(spare)
+	return w.desk.Finish(spare)
 }
 
 // Observe counts replayed calls towards a step's trial, so that a run that goes on does not repeat it.
@@ -165,5 +165,5 @@ func (w *Waves) collect(ctx context.Context) error {
 			m.learnFrom(lists.Filter(added, func(c *batches.Collected) bool { return slices.Contains(m.submitted, c.Name) }))
 		}
 	}
-	return err
+	return cmp.Or(err, w.desk.Book(added))
 }

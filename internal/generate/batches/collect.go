@@ -7,8 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
 
+	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
@@ -36,6 +39,7 @@ type watch struct {
 
 func (d Desk) await(ctx context.Context, cancel bool) error {
 	watches := map[string]*watch{}
+	defer d.Ledger.LeaveBatches()
 	for wait := d.Poll / 16; ; wait = min(2*wait, d.Poll) {
 		pending, err := d.Pending()
 		if err != nil {
@@ -55,7 +59,7 @@ func (d Desk) await(ctx context.Context, cancel bool) error {
 				d.explainWait(w, fmt.Sprintf("still waiting for a batch of %s: %v", intent.Host, err))
 				waiting = true
 			case err != nil:
-				failures = append(failures, fmt.Errorf("cannot collect a batch of %s: %w\nIf it is gone for good, delete %s; its calls are then bought again",
+				failures = append(failures, fmt.Errorf("cannot collect a batch of %s: %w\nIf it is gone for good, delete %s; --without-missing then buys its calls again",
 					intent.Host, err, d.Dir.Path(d.file(intent.Name, intentSuffix))))
 			case !done:
 				d.explainWait(w, fmt.Sprintf("waiting for a batch of %s, which may take a day. Stopping trolley loses nothing", intent.Host))
@@ -91,8 +95,16 @@ func (d Desk) look(ctx context.Context, name string, w *watch) (done bool, err e
 	switch {
 	case err != nil || intent == nil:
 		return true, err
-	case len(intent.HighestCost) == 0: // its process died before submitting it
+	case len(intent.HighestCost) == 0: // in format 1, its process died before submitting it
 		return true, d.abandon(intent)
+	}
+	if collected, err := d.wasCollected(name); err != nil {
+		return false, err
+	} else if collected {
+		return true, d.removeIntent(name)
+	}
+	if err := d.hold(intent); err != nil {
+		return false, err
 	}
 	api, err := intent.Host.Connect("")
 	if err != nil {
@@ -106,7 +118,7 @@ func (d Desk) look(ctx context.Context, name string, w *watch) (done bool, err e
 		} else if intent.ID == "" {
 			return d.missed(intent, w)
 		}
-		if err := d.write(intent); err != nil {
+		if err := errors.Join(d.writeID(intent), d.hold(intent)); err != nil {
 			return false, err
 		}
 	}
@@ -121,6 +133,17 @@ func (d Desk) look(ctx context.Context, name string, w *watch) (done bool, err e
 		w.toCancel = err != nil
 	}
 	return false, err
+}
+
+// wasCollected reports whether an intent is one that a kill has left, or that an older copy has brought back.
+// The provider may have deleted such a batch by now.
+func (d Desk) wasCollected(name string) (bool, error) {
+	booked, err := d.Ledger.Batches()
+	if stage := booked[name].Stage; err != nil || stage != limit.Collected {
+		return stage == limit.Finished, err
+	}
+	stems, err := d.stems(repliesSuffix)
+	return slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(stem, name) }), err
 }
 
 // missed gives a provider one whole interval to list a batch that it has just taken.
@@ -139,9 +162,9 @@ func (d Desk) collect(ctx context.Context, api provider.Batches, intent *Intent,
 	if status.State == provider.Failed {
 		ending.Failure = provider.Explanation([]byte(cmp.Or(status.Reason, "the provider gives no reason")))
 	}
-	total, seen := 0.0, map[string]bool{}
+	seen := map[string]bool{}
 	var downloading error
-	err := workspace.Replace(d.Dir.Path(d.file(intent.Name, repliesSuffix)), func(out io.Writer) error {
+	err := workspace.Replace(d.Dir.Path(d.file(intent.Name+"."+randomName(8), repliesSuffix)), func(out io.Writer) error {
 		lines := json.NewEncoder(out)
 		lines.SetEscapeHTML(false)
 		downloading = api.Results(ctx, intent.ID, func(r provider.Result) error {
@@ -150,7 +173,7 @@ func (d Desk) collect(ctx context.Context, api provider.Batches, intent *Intent,
 			}
 			seen[r.ID] = true
 			cost := intent.costOf(r)
-			total += cost
+			ending.Cost += cost
 			if r.Err != nil {
 				if _, passing := errors.AsType[*llm.Transient](r.Err); !passing {
 					ending.Failure = r.Err.Error()
@@ -169,11 +192,11 @@ func (d Desk) collect(ctx context.Context, api provider.Batches, intent *Intent,
 	if err != nil {
 		return cmp.Or(downloading, err)
 	}
-	if err := d.Ledger.Release(intent.Name, total); err != nil {
+	if err := d.book(intent.Name, limit.Collected, ending.Cost); err != nil {
 		return err
 	}
 	d.Notef("%s", ending)
-	return d.remove(intent.Name, intentSuffix)
+	return d.removeIntent(intent.Name)
 }
 
 // costOf follows the rules for a live call, at the batches' price.

@@ -3,6 +3,9 @@
 // A batch has an intent, which is written before it is submitted, and removed once its
 // replies are in a file beside it. That file stays until the journal has them all. Every
 // step can be taken again, so a process may be killed between any two.
+//
+// No file is ever rewritten, so the folders of two clones merge. The ledger has each batch's
+// stage, by which a file that has not arrived is told from one that is no longer needed.
 package batches
 
 import (
@@ -14,15 +17,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/connect"
 	"trolley/internal/generate/provider"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
 )
 
 const (
-	format        = 1
+	format        = 2 // in format 1, the intent had the provider's id
 	intentSuffix  = ".json"
+	idSuffix      = ".id"
 	repliesSuffix = ".replies.jsonl"
 )
 
@@ -33,13 +40,16 @@ func Folder(study string) string { return path.Join("data/raw/batches", study) }
 type Intent struct {
 	Format  int            `json:"format"`
 	Name    string         `json:"name"`
-	ID      string         `json:"id,omitempty"` // the provider's, once that is known
+	ID      string         `json:"id,omitempty"` // the provider's, once that is known; it has a file of its own
 	Created time.Time      `json:"created"`
 	Host    Host           `json:"host"`
 	Prices  *params.Prices `json:"prices,omitempty"`
 	// HighestCost has each call, by the id of its line.
 	HighestCost map[string]float64 `json:"highest_cost_usd"`
 }
+
+// highestCost is that of all calls together.
+func (i *Intent) highestCost() float64 { return lo.Sum(lists.SortedByKey(i.HighestCost)) }
 
 // A Host says how to reach a model's batches, whatever becomes of its entry in params.yaml.
 type Host struct {
@@ -72,15 +82,25 @@ type Store struct {
 
 func (s Store) file(name, suffix string) string { return path.Join(Folder(s.Study), name+suffix) }
 
-// names returns the names of the batches that have a file with the suffix.
-func (s Store) names(suffix string) (names []string, err error) {
+// parseName returns the batch that a file belongs to, and the file's suffix.
+// Between the two, a file of replies has a part that sets it apart from another clone's.
+func parseName(base string) (batch, suffix string) {
+	batch, _, _ = strings.Cut(base, ".")
+	if strings.HasSuffix(base, repliesSuffix) {
+		return batch, repliesSuffix
+	}
+	return batch, base[len(batch):]
+}
+
+// stems returns the names of the files with a suffix, without that.
+func (s Store) stems(suffix string) (stems []string, err error) {
 	files, err := s.Dir.List(Folder(s.Study))
 	for _, file := range files {
-		if name, found := strings.CutSuffix(path.Base(file), suffix); found {
-			names = append(names, name)
+		if stem, found := strings.CutSuffix(path.Base(file), suffix); found {
+			stems = append(stems, stem)
 		}
 	}
-	return names, err
+	return stems, err
 }
 
 // IsEmpty reports whether no batch is pending, and no reply waits for the journal.
@@ -91,7 +111,7 @@ func (s Store) IsEmpty() (bool, error) {
 
 // Pending returns the intents.
 func (s Store) Pending() (all []*Intent, err error) {
-	names, err := s.names(intentSuffix)
+	names, err := s.stems(intentSuffix)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +140,16 @@ func (s Store) intent(name string) (*Intent, error) {
 	if err == nil && intent.Name != name {
 		err = fmt.Errorf("it is that of the batch %q", intent.Name)
 	}
-	return intent, s.checkFile(file, intent.Format, err)
+	if err := s.checkFile(file, intent.Format, err); err != nil {
+		return nil, err
+	}
+	intent.HighestCost = lo.MapKeys(intent.HighestCost, func(_ float64, id string) string { return strings.TrimPrefix(id, name+" ") })
+	id, err := s.Dir.Read(s.file(name, idSuffix))
+	if errors.Is(err, fs.ErrNotExist) {
+		return intent, nil
+	}
+	intent.ID = strings.TrimSpace(string(id))
+	return intent, err
 }
 
 func (s Store) checkFile(file string, itsFormat int, damage error) error {
@@ -128,14 +157,29 @@ func (s Store) checkFile(file string, itsFormat int, damage error) error {
 	case itsFormat > format:
 		return fmt.Errorf("%s: %w", s.Dir.Path(file), workspace.ErrNewer)
 	case damage != nil:
-		return fmt.Errorf("%s: the file is damaged (%w); restore it, or let the folder finish syncing. If you delete it, its calls are bought again",
+		return fmt.Errorf("%s: the file is damaged (%w); restore it, or let the folder finish syncing. If you delete it, --without-missing buys its calls again",
 			s.Dir.Path(file), damage)
 	}
 	return nil
 }
 
-func (s Store) write(intent *Intent) error {
+// write puts the batch's name before each call's id. Otherwise Git would take an intent that
+// repeats an earlier one's calls for that file renamed, which is a conflict if two clones have removed it.
+func (s Store) write(intent Intent) error {
+	intent.HighestCost = lo.MapKeys(intent.HighestCost, func(_ float64, id string) string { return intent.Name + " " + id })
 	return workspace.WriteJSON(s.Dir, s.file(intent.Name, intentSuffix), intent)
+}
+
+func (s Store) writeID(intent *Intent) error {
+	return s.Dir.Write(s.file(intent.Name, idSuffix), []byte(intent.ID+"\n"))
+}
+
+// removeIntent leaves no intent without its id, wherever it is killed.
+func (s Store) removeIntent(name string) error {
+	if err := s.remove(name, intentSuffix); err != nil {
+		return err
+	}
+	return s.remove(name, idSuffix)
 }
 
 // remove accepts a file that another process has removed.

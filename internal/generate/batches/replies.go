@@ -16,6 +16,7 @@ import (
 
 	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
 )
@@ -41,6 +42,7 @@ type Ending struct {
 	State    provider.BatchState `json:"state"`
 	Calls    int                 `json:"calls"`
 	Answered int                 `json:"answered"`
+	Cost     float64             `json:"cost_usd"` // format 1 lacks it
 	// Failure is an error of the batch or of a line that asking again would not mend.
 	Failure string `json:"failure,omitempty"`
 }
@@ -51,8 +53,9 @@ func (e Ending) String() string {
 
 // Collected is a file of replies. Memory holds only where each is.
 type Collected struct {
-	Name string
+	Name string // of the batch
 	Ending
+	stem   string // of the file
 	file   *os.File
 	places map[string]place // by id
 }
@@ -60,15 +63,16 @@ type Collected struct {
 type place struct{ offset, length int64 }
 
 // open returns nil if another process has removed the file.
-func (s Store) open(name string) (*Collected, error) {
-	path := s.file(name, repliesSuffix)
+func (s Store) open(stem string) (*Collected, error) {
+	path := s.file(stem, repliesSuffix)
 	file, err := os.Open(s.Dir.Path(path))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	c := &Collected{Name: name, file: file, places: map[string]place{}}
+	name, _ := parseName(stem)
+	c := &Collected{Name: name, stem: stem, file: file, places: map[string]place{}}
 	damage := c.index()
 	if err := s.checkFile(path, c.Format, damage); err != nil {
 		return nil, errors.Join(err, file.Close())
@@ -102,13 +106,13 @@ type Inbox struct {
 
 // Refresh opens the files that are new, and returns them.
 func (in *Inbox) Refresh() (added []*Collected, err error) {
-	names, err := in.names(repliesSuffix)
-	for _, name := range names {
-		if err != nil || slices.ContainsFunc(in.Batches, func(c *Collected) bool { return c.Name == name }) {
+	stems, err := in.stems(repliesSuffix)
+	for _, stem := range stems {
+		if err != nil || slices.ContainsFunc(in.Batches, func(c *Collected) bool { return c.stem == stem }) {
 			continue
 		}
 		var c *Collected
-		if c, err = in.open(name); c != nil {
+		if c, err = in.open(stem); c != nil {
 			in.Batches, added = append(in.Batches, c), append(added, c)
 		}
 	}
@@ -127,25 +131,40 @@ func (in *Inbox) Find(id string) (*Reply, error) {
 	return nil, nil
 }
 
-// Spare returns the names of the batches that have no reply but those that are kept elsewhere.
-func (in *Inbox) Spare(isKept func(id string) bool) (names []string) {
-	for _, c := range in.Batches {
-		if lo.EveryBy(slices.Collect(maps.Keys(c.places)), isKept) {
-			names = append(names, c.Name)
-		}
-	}
-	return names
+// Spare returns the batches that have no reply but those that are kept elsewhere.
+func (in *Inbox) Spare(isKept func(id string) bool) []*Collected {
+	return lists.Filter(in.Batches, func(c *Collected) bool { return lo.EveryBy(slices.Collect(maps.Keys(c.places)), isKept) })
 }
 
-// Close closes all files, and removes the files of the named batches.
-func (in *Inbox) Close(remove []string) (err error) {
+// Close closes all files.
+func (in *Inbox) Close() (err error) {
 	for _, c := range in.Batches {
 		err = cmp.Or(err, c.file.Close())
 	}
-	for _, name := range remove {
-		err = cmp.Or(err, in.remove(name, repliesSuffix))
-	}
 	return err
+}
+
+// Book has the ledger count collected batches, which may have come from another copy of the workspace.
+func (d Desk) Book(collected []*Collected) error {
+	for _, c := range collected {
+		if err := d.book(c.Name, limit.Collected, c.Cost); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish removes files of replies that are no longer needed. They must be closed.
+func (d Desk) Finish(spare []*Collected) error {
+	for _, c := range spare {
+		if err := d.book(c.Name, limit.Finished, c.Cost); err != nil {
+			return err
+		}
+		if err := d.remove(c.stem, repliesSuffix); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Describe returns a sentence for each batch that is pending, or whose replies wait for the journal.
@@ -155,13 +174,9 @@ func (s Store) Describe() (sentences []string, err error) {
 		return nil, err
 	}
 	for _, intent := range pending {
-		highest := 0.0
-		for _, cost := range intent.HighestCost {
-			highest += cost
-		}
 		sentence := fmt.Sprintf("a batch of %s to %s is pending since %s, as %s", words.Count(len(intent.HighestCost), "call"), intent.Host,
 			intent.Created.Format("2006-01-02 15:04 MST"), cmp.Or(intent.ID, "one whose submission is unconfirmed"))
-		if highest > 0 {
+		if highest := intent.highestCost(); highest > 0 {
 			sentence += "; it counts as " + limit.Dollars(highest) + ", its highest cost"
 		}
 		sentences = append(sentences, sentence)
@@ -170,8 +185,8 @@ func (s Store) Describe() (sentences []string, err error) {
 	collected, err := inbox.Refresh()
 	for _, c := range collected {
 		if c.Answered > 0 {
-			sentences = append(sentences, c.String()+"; a run that asks those calls takes them from "+s.file(c.Name, repliesSuffix))
+			sentences = append(sentences, c.String()+"; a run that asks those calls takes them from "+s.file(c.stem, repliesSuffix))
 		}
 	}
-	return sentences, errors.Join(err, inbox.Close(nil))
+	return sentences, errors.Join(err, inbox.Close())
 }

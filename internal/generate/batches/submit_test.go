@@ -43,7 +43,7 @@ func TestAWavePastTheLimitGoesInSeveralBatches(t *testing.T) {
 	server := fakehost.Start(t, "gemini")
 	_, address, _ := strings.Cut(server.Env[0], "=")
 	dir := workspace.Dir(t.TempDir())
-	desk := Desk{Store: Store{dir, "toy"}, Ledger: limit.NewLedger(dir.Path(workspace.Ledger), nil), Notef: t.Logf}
+	desk := Desk{Store: Store{dir, "toy"}, Ledger: limit.NewLedger(dir, nil), Notef: t.Logf}
 	server.Batches.Fate = func(int, int) fakehost.Fate { return fakehost.Fails } // which spares it the answers
 	var calls []Call
 	for i := range 5001 {

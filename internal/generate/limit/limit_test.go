@@ -6,12 +6,13 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"trolley/pipeline/workspace"
 )
 
 func must(t *testing.T, err error) {
@@ -72,16 +73,16 @@ func TestPauseReachesAnotherProcess(t *testing.T) {
 }
 
 func TestCapCountsCallsInFlightAndIsUsedUp(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "spending.json")
+	dir := workspace.Dir(t.TempDir())
 	synctest.Test(t, func(t *testing.T) {
 		const most, cap = 5, 40
 		var exposed, billed atomic.Int64
 		var callers sync.WaitGroup
-		ledgers := []*Ledger{NewLedger(file, new(float64(cap))), NewLedger(file, new(float64(cap)))}
+		ledgers := []*Ledger{NewLedger(dir, new(float64(cap))), NewLedger(dir, new(float64(cap)))}
 		for i, ledger := range slices.Repeat(ledgers, 10) {
 			callers.Go(func() {
 				for random := rand.New(rand.NewPCG(uint64(i), 0)); ; {
-					settle, err := ledger.Reserve(t.Context(), most)
+					settle, err := ledger.Reserve(t.Context(), most, t.Logf)
 					if reached, ok := errors.AsType[*CapReached](err); err != nil {
 						if !ok || reached.Spent <= cap-most || reached.Spent != float64(billed.Load()) {
 							t.Errorf("stopped with %d billed: %v", billed.Load(), err)
@@ -102,16 +103,6 @@ func TestCapCountsCallsInFlightAndIsUsedUp(t *testing.T) {
 		callers.Wait()
 		must(t, errors.Join(ledgers[0].Close(), ledgers[1].Close()))
 	})
-}
-
-func TestLedgerThatCannotBeReadAllowsNothing(t *testing.T) {
-	for text, want := range map[string]string{`{"spent_usd": 1`: "damaged", `{"format": 3}`: "newer release"} {
-		file := filepath.Join(t.TempDir(), "spending.json")
-		must(t, os.WriteFile(file, []byte(text), 0o666))
-		if _, err := NewLedger(file, new(10.0)).Reserve(t.Context(), 1); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: %v", text, err)
-		}
-	}
 }
 
 func TestGateNarrowsToWhatAServerTakesAndWidensAgain(t *testing.T) {
@@ -146,11 +137,4 @@ func TestGateNarrowsToWhatAServerTakesAndWidensAgain(t *testing.T) {
 			t.Error("the gate stayed narrow")
 		}
 	})
-}
-
-func TestABatchOfNoCallsHoldsNothing(t *testing.T) {
-	ledger := NewLedger(filepath.Join(t.TempDir(), "spending.json"), nil)
-	if calls, err := ledger.Hold("empty", nil); calls != 0 || err != nil {
-		t.Errorf("%d calls, %v", calls, err)
-	}
 }

@@ -19,7 +19,6 @@ import (
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
-	"trolley/pipeline/workspace"
 )
 
 // A Plan is what is still to spend. Its JSON form is what `plan --json` prints.
@@ -114,7 +113,7 @@ func NewPlan(ctx context.Context, r *engine.Engine, studies []study.Study) (p Pl
 			p.Warnings = append(p.Warnings, s.Name+": "+strings.TrimSuffix(sentence, "."))
 		}
 	}
-	p.Spent, err = limit.NewLedger(r.Dir.Path(workspace.Ledger), nil).Spent()
+	p.Spent, err = limit.NewLedger(r.Dir, nil).Spent()
 	return p, err
 }
 

@@ -11,7 +11,6 @@ import (
 	"trolley/internal/generate/limit"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
-	"trolley/pipeline/workspace"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )
@@ -92,7 +91,7 @@ func (s *server) form(w http.ResponseWriter, batch bool, r consult.Request, fail
 
 func (s *server) spending() string {
 	config := s.desk.Session.Config
-	spent, err := limit.NewLedger(config.Workspace.Path(workspace.Ledger), nil).Spent()
+	spent, err := limit.NewLedger(config.Workspace, nil).Spent()
 	switch {
 	case err != nil:
 		return sentence(err.Error())
