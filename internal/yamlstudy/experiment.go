@@ -2,7 +2,6 @@ package yamlstudy
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strconv"
 	"unicode/utf8"
@@ -13,7 +12,6 @@ import (
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/stats/ordinal"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
@@ -188,7 +186,7 @@ func (e *experiment) carriedColumns() map[string]func(*cell) string {
 	carried := map[string]func(*cell) string{}
 	for column := range e.items[0].Columns {
 		name, f := column, e.factor(column)
-		if slices.Contains(reserved, name) || f.Name != "" && words.Identifier(f.Column) != column {
+		if e.reserves(name) || f.Name != "" && words.Identifier(f.Column) != column {
 			name = "item_" + name
 		}
 		if !slices.ContainsFunc(e.items, func(it item) bool { return isLong(it.Columns[column]) }) {
@@ -207,45 +205,4 @@ func (e *experiment) carriedColumns() map[string]func(*cell) string {
 		carried[f.Name] = func(c *cell) string { return c.levels[f.Name].Name }
 	}
 	return carried
-}
-
-// checkAnalysis finds, before any call, a claim or a formula that names what the design lacks.
-func (e *experiment) checkAnalysis(a Analysis) error {
-	variables := slices.Concat(ownVariables, slices.Sorted(maps.Keys(e.carriedColumns())))
-	for _, name := range variablesOf(a.Formula) {
-		if err := among("formula", "variable", name, variables); err != nil {
-			return err
-		}
-	}
-	var errs []error
-	for _, c := range a.Claims {
-		key := "claims." + c.ID
-		errs = append(errs, e.checkPair(key, c.Pair))
-		if c.By != (Pair{}) {
-			errs = append(errs, e.checkPair(key+".by", c.By))
-		}
-		for _, r := range c.Where {
-			where := key + ".where." + r.Factor
-			errs = append(errs, among(where, "factor", r.Factor, e.factorNames()), among(where, "level", r.Level, e.factor(r.Factor).levelNames()))
-		}
-		if a.Formula != "" && c.In != points && !hasTerm(a.Formula, c.factors()...) {
-			errs = append(errs, params.Invalid(key, "the formula has no fixed term for %s; add it there", joinTerm(c.factors())))
-		}
-	}
-	return cmp.Or(errs...)
-}
-
-func (e *experiment) checkPair(key string, p Pair) error {
-	levels := e.factor(p.Factor).levelNames()
-	return cmp.Or(among(key+".factor", "factor", p.Factor, e.factorNames()),
-		among(key+".a", "level", p.A, levels), among(key+".b", "level", p.B, levels), params.Distinct(key, []string{p.A, p.B}))
-}
-
-// variablesOf returns the columns that a formula uses. One that does not parse has none.
-func variablesOf(formula string) []string {
-	parsed, err := ordinal.ParseFormula(formula)
-	if err != nil {
-		return nil
-	}
-	return ordinal.Request{Formulas: []ordinal.Formula{parsed}}.Columns()
 }
