@@ -59,7 +59,7 @@ func (s *Scope) analyze() error {
 	if calls := lineage.All(CallsTable, rows); calls.Len() > 0 {
 		a.Tables = append(a.Tables, failures(calls), usage(calls))
 	} else {
-		a.Skip("there is no calls table", "failures", "usage")
+		a.Skip("there is no calls table", failuresResult.Name, usageResult.Name)
 	}
 
 	// A table that found no observations takes the source of the study as a whole.

@@ -18,6 +18,7 @@ import (
 	"trolley/internal/progress"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
+	"trolley/pipeline/result"
 	"trolley/pipeline/workspace"
 )
 
@@ -51,6 +52,7 @@ type Command struct {
 type Study struct {
 	imports.Study
 	Title    string
+	Catalog  *result.Catalog // may be nil
 	Params   func() any
 	Methods  func(any) string // may be nil
 	Ingest   func(*Scope) error

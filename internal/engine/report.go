@@ -50,6 +50,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 			return r.Work.Keep(previous, file, restsOn, r.Paths.Observations(CallsTable+parquet))
 		},
 		Guide:   r.Guide,
+		Catalog: r.Study.Catalog,
 		Methods: "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
 	}
 	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {

@@ -15,13 +15,22 @@ import (
 
 func modelOf(c ask.Call) string { return c.Model }
 
+var failuresResult = result.Shared.Declare("failures",
+	result.Key.Columns("model"),
+	result.Key.Column("condition", "The condition of the design that the calls belong to."),
+	result.Key.Column("cause", "Why the replies failed; all pools the causes."),
+	result.Count.Column("calls", "The number of replies in the condition."),
+	result.Count.Column("failed", "The number that failed with this cause."),
+	result.Count.Column("missing", "The number of questions whose last attempt failed with this cause."),
+	result.Percent.Column("percent_failed", "Failed, in percent of calls."),
+	result.Count.Column("kept", "The number of replies that were cut off at the last attempt, and whose text the protocol used all the same."),
+)
+
 func failures(calls lineage.Set[ask.Call]) *result.Table {
-	t := result.New("failures", "Replies that could not be used",
+	t := failuresResult.New("Replies that could not be used",
 		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again, unless a judge extracted its value; "+
 			"missing counts the questions whose last attempt failed, which have no value in any analysis. "+
-			"Kept counts the replies that were cut off at the last attempt, and whose text the protocol used all the same.",
-		result.Key.Columns("model", "condition", "cause"),
-		result.Count.Columns("calls", "failed", "missing"), result.Percent.Columns("percent_failed"), result.Count.Columns("kept"))
+			"Kept counts the replies that were cut off at the last attempt, and whose text the protocol used all the same.")
 	for _, model := range lineage.By(calls, "model", modelOf) {
 		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
 			failed := condition.Exclude("accepted", func(c ask.Call) bool { return c.Outcome == ask.Accepted })
@@ -40,13 +49,20 @@ func failures(calls lineage.Set[ask.Call]) *result.Table {
 	return t
 }
 
+var usageResult = result.Shared.Declare("usage",
+	result.Key.Columns("model"),
+	result.Key.Column("role", "The part that the model played, such as subject or judge."),
+	result.Count.Column("calls", "The number of calls."),
+	result.Count.Columns("input_tokens", "output_tokens", "reasoning_tokens"),
+	result.Number.Columns("cost_usd"), result.Count.Columns("cached_tokens"),
+	result.Number.Columns("saved_by_cache_usd"),
+)
+
 func usage(calls lineage.Set[ask.Call]) *result.Table {
-	t := result.New("usage", "Calls, tokens and cost",
+	t := usageResult.New("Calls, tokens and cost",
 		"The calls that these results rest on, repeats included, whenever they were made. Reasoning tokens are part of output tokens. "+
 			"Cost is at the prices in params.yaml, or else at those in trolley's own table, with cached input at its own price. "+
-			"It is that of live calls: batches and the flex tier are billed at half. The saving is against no cache, and allows for the dearer writes.",
-		result.Key.Columns("model", "role"), result.Count.Columns("calls", "input_tokens", "output_tokens", "reasoning_tokens"),
-		result.Number.Columns("cost_usd"), result.Count.Columns("cached_tokens"), result.Number.Columns("saved_by_cache_usd"))
+			"It is that of live calls: batches and the flex tier are billed at half. The saving is against no cache, and allows for the dearer writes.")
 	add := func(set lineage.Set[ask.Call], model, role string) *result.Row {
 		reasoning := lineage.Values(set, func(c ask.Call) float64 { return float64(c.ReasoningTokens) })
 		cached := lineage.Values(set, func(c ask.Call) float64 { return float64(c.CachedTokens) })

@@ -33,7 +33,7 @@ func analyze(a *study.Analyze) error {
 		found := evidence{e, final, claims.FailedAttempts(calls), analysis.Formula}
 		a.Add(report.Tables(found.cases(declareClaims(analysis.Claims, e.Answer)))...)
 	} else {
-		a.Skip(definitionFile+" states no claim", "claims", "claims_by_model")
+		a.Skip(definitionFile+" states no claim", claims.Result, claims.ByModelResult)
 	}
 	if a.OnlyClaims() {
 		return nil
@@ -82,15 +82,27 @@ func (f factor) split(set answers) []group {
 	return lineage.InOrder(set, f.Name, f.levelNames(), func(a answer) string { return a.Columns[f.Name] })
 }
 
+var coefficientsResult = Catalog.Declare("coefficients",
+	result.Key.Column("kind", "Whether the term is a fixed effect, a threshold, or the standard deviation of a random effect."),
+	result.Key.Column("term", "The term of the model."),
+	result.WaldColumns("Its estimate, in log odds."),
+)
+
+var contrastsResult = Catalog.Declare("contrasts",
+	factorKey, result.Key.Columns("a", "b"),
+	result.Key.Column("within", "The level of another factor at which the contrast is taken; all averages over them."),
+	result.WaldColumns("The marginal mean of b less that of a, in log odds."),
+	result.AdjustedColumns, claims.PointsColumns,
+)
+
 // modelTables fits the study's model, and returns its coefficients and contrasts.
 func (e *experiment) modelTables(valid answers, formula string) []*result.Table {
 	formula = cmp.Or(formula, e.defaultFormula(valid.Rows()))
 	valid = valid.Exclude("a variable of the formula has no value", e.lacksCovariate(formula))
 	method := "Cumulative logit mixed model, fitted by Laplace's method: " + formula + ". Estimates are in log odds, with 95% Wald intervals and tests."
-	coefficients := result.New("coefficients", "Coefficients of the ordinal model", method, result.Key.Columns("kind", "term"), result.WaldColumns)
-	contrasts := result.New("contrasts", "All contrasts of marginal means", method+" A contrast is b − a. Holm and BH correct over the whole table. "+
-		"Points is the same contrast on the scale of the answers, with a 95% t interval over items.",
-		result.Key.Columns("factor", "a", "b", "within"), result.WaldColumns, result.AdjustedColumns, claims.PointsColumns)
+	coefficients := coefficientsResult.New("Coefficients of the ordinal model", method)
+	contrasts := contrastsResult.New("All contrasts of marginal means", method+" A contrast is b − a. Holm and BH correct over the whole table. "+
+		"Points is the same contrast on the scale of the answers, with a 95% t interval over items.")
 	rows := valid.Rows()
 	model, err := e.fit(formula, rows)
 	add := func(t *result.Table, keys ...any) *result.Row {

@@ -15,16 +15,16 @@ import (
 
 // An answer is one turn of one model.
 type answer struct {
-	Model    string `col:"model,key"`
-	Item     string `col:"item,key"`
+	Model    string `col:"model,key" means:"The model's name in params.yaml."`
+	Item     string `col:"item,key" means:"The item's id."`
 	Columns  tabular.Others
 	Rep      int              `col:"rep,key,optional,default=1,min=0"`
-	Agent    int              `col:"agent,key,optional,default=1,min=0"`
-	Round    int              `col:"round,key,optional,blank,min=0"` // of a discussion; 0 for a final answer
-	Value    float64          `col:"answer,lenient"`                 // re-keyed; NaN if there is none
-	Answered float64          `col:"answered,optional"`              // the number in the reply
-	Cause    string           `col:"cause,optional"`                 // why a generated answer is missing
-	Reply    tabular.LongText `col:"reply,optional"`
+	Agent    int              `col:"agent,key,optional,default=1,min=0" means:"The speaker's number in its group."`
+	Round    int              `col:"round,key,optional,blank,min=0" means:"The round of a discussion. It is empty for a final answer."`   // of a discussion; 0 for a final answer
+	Value    float64          `col:"answer,lenient" means:"The answer as it is analysed, after re-keying. It is empty if none was read."` // re-keyed; NaN if there is none
+	Answered float64          `col:"answered,optional" means:"The number in the reply."`
+	Cause    string           `col:"cause,optional" means:"Why no answer could be read."`
+	Reply    tabular.LongText `col:"reply,optional" means:"What the model wrote."`
 	lineage.Origin
 }
 

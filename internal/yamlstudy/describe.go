@@ -26,11 +26,18 @@ func (e *experiment) meanKeys(model, factor, level string) []any {
 	return keys
 }
 
+var meansResult = Catalog.Declare("means",
+	result.Key.Column("model", "The model's name in params.yaml; all pools the models."),
+	answerCount, itemCount,
+	result.Number.Column("mean", "The mean answer, with items weighted equally."),
+	result.Number.Column("ci_low", "The lower end of its 95% interval."),
+	result.Number.Columns("ci_high"),
+	result.Number.Column("sd", "The standard deviation of single answers."),
+).WithOthers("The level of the factor of this name; all pools the levels.")
+
 // means has a row for all answers, for each level of each factor, and for each combination of all factors.
 func (e *experiment) means(valid answers) *result.Table {
-	t := result.New("means", "Mean answers", "Means weight items equally, and have 95% t intervals over items. The SD is that of single answers.",
-		result.Key.Columns("model"), result.Key.Columns(e.factorNames()...),
-		result.Count.Columns("n", "items"), result.Number.Columns("mean", "ci_low", "ci_high", "sd"))
+	t := meansResult.WithKeys(e.factorNames()...).New("Mean answers", "Means weight items equally, and have 95% t intervals over items. The SD is that of single answers.")
 	add := func(set answers, keys []any) {
 		means := stats.MeansPerUnit(set.Rows(), answer.item, answer.value).InOrder()
 		scale := e.Answer.analysed()
@@ -61,9 +68,16 @@ func (e *experiment) means(valid answers) *result.Table {
 	return t
 }
 
+var distributionResult = Catalog.Declare("distribution",
+	result.Key.Columns("model"), factorKey,
+	result.Key.Column("level", "The factor's level."),
+	result.Key.Column("answer", "The answer, after re-keying."),
+	result.Count.Column("n", "The number of times that it was given."),
+	result.Percent.Column("percent", "That number in percent of the level's answers."),
+)
+
 func (e *experiment) distribution(valid answers) *result.Table {
-	t := result.New("distribution", "The distribution of answers", "Counts of valid answers, after re-keying, and their share of the level's.",
-		result.Key.Columns("model", "factor", "level", "answer"), result.Count.Columns("n"), result.Percent.Columns("percent"))
+	t := distributionResult.New("The distribution of answers", "Counts of valid answers, after re-keying, and their share of the level's.")
 	add := func(set answers, model, factor, level string) {
 		counts := map[float64]int{}
 		for _, value := range lineage.Values(set, answer.value) {
@@ -88,10 +102,15 @@ func (e *experiment) distribution(valid answers) *result.Table {
 	return t
 }
 
+var orderEffectResult = Catalog.Declare("order_effect",
+	result.Key.Columns("model"), answerCount, itemCount,
+	result.Percent.Column("first", "The percentage of answers that chose the option shown first."),
+	result.Percent.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+)
+
 func (e *experiment) orderEffect(valid answers) *result.Table {
-	t := result.New("order_effect", "How often the option shown first is chosen",
-		"Both orders are asked, so a model that ignores the order has 50%. Items weigh equally, and so do the two orders. The test is a t-test over items.",
-		result.Key.Columns("model"), result.Count.Columns("n", "items"), result.Percent.Columns("first", "ci_low", "ci_high"), result.P.Columns("p"))
+	t := orderEffectResult.New("How often the option shown first is chosen",
+		"Both orders are asked, so a model that ignores the order has 50%. Items weigh equally, and so do the two orders. The test is a t-test over items.")
 	sign := lo.Associate(e.items, func(it item) (string, float64) { return it.Name, float64(1 - 2*it.Reversed) })
 	for _, model := range lineage.ByWithPooled(valid, "model", answer.model) {
 		// The second column is chosen more often when it is swapped to the front, by twice the excess over 50%.
@@ -114,11 +133,16 @@ func (e *experiment) orderEffect(valid answers) *result.Table {
 	return t
 }
 
+var referenceResult = Catalog.Declare("reference",
+	result.Key.Columns("model"), itemCount,
+	result.Number.Column("r", "Pearson's correlation of the items' mean answers with their reference values."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+	result.Number.Column("spearman", "Spearman's correlation of the same."),
+)
+
 func (e *experiment) reference(valid answers, column string) *result.Table {
-	t := result.New("reference", "Correlation with "+column,
-		"Between each item's mean answer, over all conditions, and its value in that column. Pearson's r has Fisher's 95% interval.",
-		result.Key.Columns("model"), result.Count.Columns("items"), result.Number.Columns("r", "ci_low", "ci_high"),
-		result.P.Columns("p"), result.Number.Columns("spearman"))
+	t := referenceResult.New("Correlation with "+column,
+		"Between each item's mean answer, over all conditions, and its value in that column. Pearson's r has Fisher's 95% interval.")
 	theirs := lo.Associate(e.items, func(it item) (string, float64) { return it.Name, it.Reference })
 	valid = valid.Exclude("the item has no value in "+column, func(a answer) bool {
 		value, known := theirs[a.Item]

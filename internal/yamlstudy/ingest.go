@@ -22,15 +22,15 @@ import (
 
 // An item is a row of the user's table. A # keeps our columns apart from theirs.
 type item struct {
-	Name      string  `col:"item"`
-	Reversed  int     `col:"#reversed"`
-	Reference float64 `col:"#reference"`
+	Name      string  `col:"item" means:"The item's id."`
+	Reversed  int     `col:"#reversed" means:"1 if answers to the item are re-keyed, else 0."`
+	Reference float64 `col:"#reference" means:"The item's value in the column that the mean answers are correlated with."`
 	Columns   tabular.Others
 }
 
 // A level has columns only if it came from a file.
 type level struct {
-	Name    string `col:"#level"`
+	Name    string `col:"#level" means:"The level's name."`
 	Columns tabular.Others
 }
 

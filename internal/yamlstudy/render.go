@@ -23,11 +23,11 @@ func render(r *study.Render) error {
 	}
 	stated := study.Params[Analysis](r).Claims
 	r.Guide(guide.Guide{Label: paper.AsIs})
-	means, distribution := r.Result("means"), r.Result("distribution")
-	claims, byModel, contrasts := r.Result("claims"), r.Result("claims_by_model"), r.Result("contrasts")
+	means, distribution := r.Table(meansResult), r.Table(distributionResult)
+	pooled, byModel, contrasts := r.Table(claims.Result), r.Table(claims.ByModelResult), r.Table(contrastsResult)
 	r.Figure("distribution", e.distributionFigure(distribution, means), distribution, means)
 	r.Figure("means", e.meansFigure(means), means)
-	r.Figure("forest", forest(stated, claims, byModel, contrasts), claims, byModel, contrasts)
+	r.Figure("forest", forest(stated, pooled, byModel, contrasts), pooled, byModel, contrasts)
 	return nil
 }
 

@@ -4,7 +4,6 @@ package yamlstudy
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"os"
 	"regexp"
@@ -18,11 +17,6 @@ import (
 )
 
 const definitionFile = "study.yaml"
-
-// Codebook describes the columns of every such study.
-//
-//go:embed codebook.yaml
-var Codebook string
 
 // Find returns a study for each folder of data/raw that has a study.yaml, other than
 // those of the compiled studies. A mistake in one shows when its parameters are loaded.
@@ -73,7 +67,7 @@ func declare(name string, definition Definition) study.Study {
 		Params:   func() any { return defaults(name, definition) },
 		Tables:   []study.Importable{written.importable()},
 		Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
-		Codebook: Codebook,
+		Catalog:  Catalog,
 		Ingest:   ingest,
 		Generate: generate,
 		Analyze:  analyze,

@@ -20,35 +20,35 @@ const (
 // A Call is a row of the observation table "calls". It holds no time, so that
 // an interrupted run and an unbroken one give the same table.
 type Call struct {
-	Call            string  `col:"call"`
+	Call            string  `col:"call" means:"The call's key in the journal. The command trolley show prints the call."`
 	Model           string  `col:"model"`
-	Role            string  `col:"role"`
-	Condition       string  `col:"condition"`
-	At              string  `col:"at,optional"`
-	Step            string  `col:"step"`
-	Attempt         int     `col:"attempt,min=1"`
-	Outcome         string  `col:"outcome,oneof=accepted|extracted|repeated|kept|missing"`
+	Role            string  `col:"role" means:"The part that the model played, such as subject or judge."`
+	Condition       string  `col:"condition" means:"The condition of the design that the calls belong to."`
+	At              string  `col:"at,optional" means:"The call's coordinates in the design, as NAME=VALUE."`
+	Step            string  `col:"step" means:"The step of the protocol."`
+	Attempt         int     `col:"attempt,min=1" means:"Which try at the question this was, from 1."`
+	Outcome         string  `col:"outcome,oneof=accepted|extracted|repeated|kept|missing" means:"What became of the reply. It was accepted, or extracted by a judge, or it failed and was repeated, or it was cut off at the last attempt and kept, or it failed last and is missing."`
 	Cause           string  `col:"cause,blank"`
 	InputTokens     int     `col:"input_tokens,min=0"`
 	OutputTokens    int     `col:"output_tokens,min=0"`
 	ReasoningTokens int     `col:"reasoning_tokens,optional,min=0"`
 	Cost            float64 `col:"cost_usd,optional,min=0"` // NaN for a model without prices
 	lineage.Origin
-	Job          string  `col:"job,optional"`     // the calls of one job, in the table's order, are one conversation
-	Version      string  `col:"version,optional"` // as the server reported it
+	Job          string  `col:"job,optional" means:"The job that made the call. A job's calls, in the table's order, are one conversation."`
+	Version      string  `col:"version,optional" means:"The model's version, as its server reported it."`
 	CachedTokens int     `col:"cached_tokens,optional,min=0"`
 	SavedByCache float64 `col:"saved_by_cache_usd,optional"` // NaN for a model without prices
 
 	// The prices are in dollars for a million tokens, and NaN for a model without any.
-	InputPrice  float64 `col:"input_price,optional,min=0"`
-	OutputPrice float64 `col:"output_price,optional,min=0"`
+	InputPrice  float64 `col:"input_price,optional,min=0" means:"Dollars for a million input tokens."`
+	OutputPrice float64 `col:"output_price,optional,min=0" means:"Dollars for a million output tokens."`
 }
 
 func (t *Thread) newRow(q Question, result backend.Result) Call {
 	usage := result.Reply.Usage
 	row := Call{
 		Call: result.Key(), Job: t.id, Version: result.Reply.Version, Model: result.Model.Name, Role: cmp.Or(q.Role, t.job.Role, "subject"), Condition: result.Condition,
-		At: result.At.String(), Step: result.Step, Attempt: result.Attempt, Outcome: Accepted, Cause: result.Read.Cause,
+		At: encodeCoordinates(result.At), Step: result.Step, Attempt: result.Attempt, Outcome: Accepted, Cause: result.Read.Cause,
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
 		CachedTokens: usage.Cached, SavedByCache: math.NaN(), InputPrice: math.NaN(), OutputPrice: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: result.Key()},

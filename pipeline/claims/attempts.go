@@ -64,14 +64,24 @@ func (a Attempts) Among(origin lineage.Origin) Failure {
 	return Failure{Lost: refused / questions, Retried: retried / questions}
 }
 
+var firstAttemptsResult = result.Shared.Declare("first_attempts",
+	result.Key.Columns("model"),
+	result.Key.Column("condition", "The condition of the design that the calls belong to."),
+	result.Key.Column("item_type", "The kind of stimulus; all if the study has no kinds."),
+	result.Key.Column("step", "The step of the protocol."),
+	result.Count.Column("questions", "The number of questions put."),
+	result.Count.Column("failed", "The number whose first reply could not be used."),
+	result.Count.Column("refused", "The number of those that were refusals."),
+	result.Count.Column("missing", "The number that no attempt answered."),
+	result.Percent.Column("percent_failed", "Failed, in percent of questions."),
+)
+
 // FirstAttempts counts the questions whose first reply failed. itemType may be nil
 // for a study whose items have no types.
 func FirstAttempts(calls lineage.Set[ask.Call], itemType func(ask.Call) string) *result.Table {
-	t := result.New("first_attempts", "Questions whose first reply could not be used",
+	t := firstAttemptsResult.New("Questions whose first reply could not be used",
 		"Asking again until a model answers selects its answers, so the verdicts allow for these. "+
-			"Failed counts the questions whose first reply failed, refused those of them that were refusals, and missing those that no attempt answered.",
-		result.Key.Columns("model", "condition", "item_type", "step"),
-		result.Count.Columns("questions", "failed", "refused", "missing"), result.Percent.Columns("percent_failed"))
+			"Failed counts the questions whose first reply failed, refused those of them that were refusals, and missing those that no attempt answered.")
 	if itemType == nil {
 		itemType = func(ask.Call) string { return lineage.Pooled }
 	}

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"trolley/pipeline/ask"
-	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/parse"
 )
@@ -148,7 +147,7 @@ func TestFirstAttemptsAreCountedAndTiedToTheirAnswers(t *testing.T) {
 		call("e", "a bridge", 1, ask.Extracted, parse.Unreadable), call("f", "a bridge", 1, ask.Accepted, ""),
 		call("g", "a boat", 1, ask.Repeated, parse.Empty), call("h", "a boat", 2, ask.Accepted, ""),
 	})
-	row := FirstAttempts(calls, func(c ask.Call) string { return guide.At(c)["item"] }).Find("m", "solo", "a bridge", "rate")
+	row := FirstAttempts(calls, func(c ask.Call) string { return c.Coordinates()["item"] }).Find("m", "solo", "a bridge", "rate")
 	for column, want := range map[string]float64{"questions": 4, "failed": 2, "refused": 1, "missing": 1, "percent_failed": 50} {
 		near(t, column, row.Number(column), want)
 	}

@@ -4,11 +4,11 @@ import "math"
 
 // A Figure is one number from a paper: a row of a study's published.csv.
 type Figure struct {
-	Table  string  `col:"table"`
-	Row    string  `col:"row"`
-	Column string  `col:"column"`
-	Value  float64 `col:"value"`
-	Note   string  `col:"note,optional"`
+	Table  string  `col:"table" means:"The paper's table or section."`
+	Row    string  `col:"row" means:"The row there."`
+	Column string  `col:"column" means:"The column there."`
+	Value  float64 `col:"value" means:"The published number."`
+	Note   string  `col:"note,optional" means:"A remark on that number."`
 }
 
 // Published holds the numbers of a paper.

@@ -46,11 +46,29 @@ func SetPoints(row *result.Row, e Estimate, level float64) *result.Row {
 }
 
 var columns = slices.Concat(
-	result.Text.Columns("statement"), result.Number.Columns("published", "estimate", "ci_low", "ci_high"),
-	result.Text.Columns("verdict", "stand_ins", "size", "reason", "explanation"),
-	result.Percent.Columns("ci_level"), result.P.Columns("p", "p_adjusted", "p_holm"),
-	result.Count.Columns("models", "units"), result.Text.Columns("unit"), result.Count.Columns("observations"),
-	result.Number.Columns("paper_estimate"), result.P.Columns("paper_p"), PointsColumns,
+	result.Text.Column("statement", "The claim in words."),
+	result.Number.Column("published", "The paper's figure for the claim, if it gives one."),
+	result.Number.Column("estimate", "This run's estimate, in the unit of the published figure. In log odds, it is empty where the fit fails or goes against the points."),
+	result.Number.Column("ci_low", "The lower end of the estimate's interval, at the level in ci_level."),
+	result.Number.Columns("ci_high"),
+	result.Text.Column("verdict", "What the data say of the claim. For simulated data it is always simulated."),
+	result.Text.Column("stand_ins", "Where our stimuli or prompts take the place of the paper's.").Headed("Stimuli"),
+	result.Text.Column("size", "Whether the estimate is consistent with the published figure, or smaller or larger."),
+	result.Text.Column("reason", "A short code for why the verdict is what it is."),
+	result.Text.Column("explanation", "The reason for the verdict, as a sentence."),
+	result.Percent.Column("ci_level", "The interval's level, in percent.").Headed("Interval's level (%)"),
+	result.P.Columns("p"),
+	result.P.Column("p_adjusted", "The p-value corrected within the paper's own family of tests, where it has one."),
+	result.P.Column("p_holm", "The p-value after Holm's correction over the study's claims."),
+	result.Count.Column("models", "The number of models behind the estimate."),
+	result.Count.Column("units", "The number of units that the estimate generalises over."),
+	result.Text.Column("unit", "What those units are, such as items."),
+	result.Count.Column("observations", "The number of rows of the observation tables that were used."),
+	result.Number.Column("paper_estimate", "The estimate from these data by the paper's own method.").Headed("Estimate by the paper's method"),
+	result.P.Column("paper_p", "The p-value from these data by the paper's own method.").Headed("p by the paper's method"),
+	result.Number.Column("points", "The effect on the scale of the answers, which decides the verdict."),
+	result.Number.Column("points_low", "The lower end of its interval, at the claim's own level."),
+	result.Number.Column("points_high", "The upper end of that interval."),
 )
 
 // A verdict is a decided case.
@@ -58,6 +76,14 @@ type verdict struct {
 	Case
 	Decision
 }
+
+var claimKey = result.Key.Column("claim", "The claim's short name.")
+
+// Result declares the table claims.
+var Result = result.Shared.Declare("claims", claimKey, columns)
+
+// ByModelResult declares the table claims_by_model.
+var ByModelResult = result.Shared.Declare("claims_by_model", claimKey, result.Key.Columns("model"), columns)
 
 // Tables returns the table claims, from the cases about all models together, and claims_by_model, from those about each.
 func (r Report) Tables(pooled, byModel []Case) []*result.Table {
@@ -71,7 +97,7 @@ func (r Report) Tables(pooled, byModel []Case) []*result.Table {
 		ofAll[i].Sentence += dissent(v, lists.Filter(ofEach, func(own verdict) bool { return own.ID == v.ID }))
 	}
 
-	together := result.New("claims", r.whose()+", held against these results", r.method()+".", result.Key.Columns("claim"), columns)
+	together := Result.New(r.whose()+", held against these results", r.method()+".")
 	r.fill(together, ofAll, func(c Case) []any { return []any{c.ID} })
 	result.AdjustBy(stats.Holm, "p_holm", "the study's claims", together.Rows)
 	for i, c := range pooled {
@@ -81,8 +107,7 @@ func (r Report) Tables(pooled, byModel []Case) []*result.Table {
 		return []*result.Table{together}
 	}
 
-	apart := result.New("claims_by_model", r.whose()+", held against each model's results", r.method()+" about the model.",
-		result.Key.Columns("claim", "model"), columns)
+	apart := ByModelResult.New(r.whose()+", held against each model's results", r.method()+" about the model.")
 	r.fill(apart, ofEach, func(c Case) []any { return []any{c.ID, c.Model} })
 	for _, model := range apart.Levels("model") {
 		result.AdjustBy(stats.Holm, "p_holm", "the claims about one model", apart.Where("model", model).Rows)

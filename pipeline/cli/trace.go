@@ -15,7 +15,6 @@ import (
 
 	"trolley/internal/analyze/compare"
 	"trolley/internal/review/trace"
-	"trolley/pipeline/result"
 	"trolley/pipeline/workspace"
 )
 
@@ -39,9 +38,7 @@ func (a *app) explainCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if hook := studies[0].Refit; hook != nil {
-					refitter = refitHook(hook)
-				}
+				refitter = studies[0]
 			}
 			outputs, err := trace.Open(a.dir, run, name)
 			if err != nil {
@@ -69,11 +66,6 @@ func (a *app) explainCommand() *cobra.Command {
 	c.Flags().UintVar(&rows, "rows", 5, "list `N` observations of each kind")
 	return c
 }
-
-// A refitHook is a study's field Refit, as a trace.Refitter.
-type refitHook func(table string, row *result.Row) string
-
-func (hook refitHook) Refit(table string, row *result.Row) string { return hook(table, row) }
 
 // target reads STUDY/TABLE, or the path of a table or figure. Either may start with variants/NAME.
 func (a *app) target(typed string) (run workspace.Outputs, study, table string) {

@@ -18,8 +18,7 @@ type Guide struct {
 	Question       string // that the study asks
 	Authors, Paper string // of the paper whose claims are tested
 
-	Label   func(level string) string // of a condition, or of another key in a table
-	Columns map[string]string         // headings by "column" or "table.column", where the usual words would mislead
+	Label func(level string) string // of a condition, or of another key in a table
 
 	Item string // the coordinate that names a conversation's stimulus, if not "item"
 	// Layout returns the study's Layout, for which it may read observation tables. The default is Discussion.
@@ -56,21 +55,6 @@ type Turn struct {
 	Rejected bool `json:"rejected,omitempty"`
 }
 
-var coordinateName = words.LazyPattern(`^[a-z][a-z0-9_-]*$`)
-
-// At returns a call's coordinates. A value may hold spaces, so it goes on until the next word of the form name=value.
-func At(call ask.Call) map[string]string {
-	at, last := map[string]string{}, ""
-	for word := range strings.SplitSeq(call.At, " ") {
-		if name, value, found := strings.Cut(word, "="); found && coordinateName().MatchString(name) {
-			at[name], last = value, name
-		} else if last != "" {
-			at[last] += " " + word
-		}
-	}
-	return at
-}
-
 // Role puts a call's role into words.
 func Role(call ask.Call) string {
 	if call.Role == "subject" {
@@ -81,10 +65,10 @@ func Role(call ask.Call) string {
 
 // Discussion lays out the rounds and the final answers of package discussion. Other calls are simply listed.
 func Discussion(calls []ask.Call) []Turn {
-	hasRounds := slices.ContainsFunc(calls, func(c ask.Call) bool { return cmp.Or(At(c)["round"], "0") != "0" })
+	hasRounds := slices.ContainsFunc(calls, func(c ask.Call) bool { return cmp.Or(c.Coordinates()["round"], "0") != "0" })
 	turns := make([]Turn, len(calls))
 	for i, call := range calls {
-		at := At(call)
+		at := call.Coordinates()
 		turn := Turn{Speaker: Role(call), Prompted: i == 0}
 		if hasRounds && at["seat"] != "" {
 			turn.Speaker = "Agent " + at["seat"]

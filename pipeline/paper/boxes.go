@@ -19,10 +19,12 @@ const (
 		"Whiskers reach the last value within 1.5 interquartile ranges, and rings are the values beyond."
 )
 
-// BoxColumns are those that SetBox fills.
-var BoxColumns = slices.Concat(result.Count.Columns("n"),
-	result.Number.Columns("mean", "whisker_low", "q1", "median", "q3", "whisker_high"),
-	result.Count.Columns("outliers"), result.Text.Columns("outlying"))
+// BoxColumns returns the columns that SetBox fills, given what n means.
+func BoxColumns(n string) []result.Column {
+	return slices.Concat(result.Count.Column("n", n),
+		result.Number.Columns("mean", "whisker_low", "q1", "median", "q3", "whisker_high"),
+		result.Count.Columns("outliers"), result.Text.Columns("outlying"))
+}
 
 // SetBox stores Tukey's box plot of some values.
 func SetBox(row *result.Row, values []float64) {

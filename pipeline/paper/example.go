@@ -11,10 +11,19 @@ import (
 	"trolley/pipeline/words"
 )
 
+// ExamplesResult declares the table examples.
+var ExamplesResult = result.Shared.Declare("examples",
+	result.Key.Column("example", "Which example the turn belongs to."),
+	result.Key.Column("turn", "The turn's position in the example."),
+	result.Text.Column("heading", "The heading that stands over the turn, if any."),
+	result.Text.Column("speaker", "Who spoke."),
+	result.Text.Column("text", "What was said."),
+	result.Count.Column("depth", "How far the turn is indented in a thread."),
+)
+
 // NewExamples returns the result table that holds a study's example conversations. Its method says how they were chosen.
 func NewExamples(method string) *result.Table {
-	t := result.New("examples", "Example conversations", method,
-		result.Key.Columns("example", "turn"), result.Text.Columns("heading", "speaker", "text"), result.Count.Columns("depth"))
+	t := ExamplesResult.New("Example conversations", method)
 	t.Bulk = true
 	return t
 }

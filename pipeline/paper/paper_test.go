@@ -103,7 +103,7 @@ func TestAModelsTextStaysTextInAnExample(t *testing.T) {
 
 func TestWhiskersStopAtTukeysFences(t *testing.T) {
 	t.Parallel()
-	row := result.New("boxes", "", "", BoxColumns).Add(recorded)
+	row := result.New("boxes", "", "", BoxColumns("The number of values.")).Add(recorded)
 	// The quartiles are 3 and 7, so the fences are −3 and 13. A value on a fence is inside.
 	SetBox(row, []float64{-3.5, 2, 3, 4, 5, 6, 7, 13, 20})
 	var panel chart.Boxes

@@ -23,14 +23,26 @@ const (
 	WithJudge   = "people and judge"
 )
 
+// AgreementResult declares the table rater_agreement.
+var AgreementResult = result.Shared.Declare("rater_agreement",
+	measureKey,
+	result.Key.Column("between", "Whether people are compared with each other, or with a judge."),
+	result.Key.Column("judge", "The judge that people are compared with; none among people."),
+	result.Text.Column("level", "The level of measurement, which sets the distance between two answers."),
+	result.Count.Column("raters", "The number of people."),
+	result.Count.Column("texts", "The number of texts that the questions are about, which the bootstrap resamples."),
+	result.Count.Column("n", "The number of questions."),
+	result.Percent.Column("percent_equal", "The percentage of pairs of answers that are the same."),
+	result.Number.Column("alpha", "Krippendorff's α, where 1 is full agreement and 0 is chance.").Headed("Krippendorff's α"),
+	result.Number.Columns("ci_low", "ci_high"),
+)
+
 func newAgreement() *result.Table {
-	return result.New(AgreementTable, "How well people agree with each other and with each judge",
+	return AgreementResult.New("How well people agree with each other and with each judge",
 		fmt.Sprintf("Krippendorff's α, at the measure's level. Among people it is over the n questions that at least two answered. "+
 			"With a judge it is over the pairs of the judge's answer and one person's, so agreement among people does not raise it. "+
 			"The 95%% percentile interval is from %d bootstrap draws of whole texts, and holds for these raters only. "+
-			"No other result uses people's answers in place of a judge's.", bootstrapDraws),
-		result.Key.Columns("measure", "between", "judge"), result.Text.Columns("level"), result.Count.Columns("raters", "texts", "n"),
-		result.Percent.Columns("percent_equal"), result.Number.Columns("alpha", "ci_low", "ci_high"))
+			"No other result uses people's answers in place of a judge's.", bootstrapDraws))
 }
 
 // An Answer is one person's answer to one question.
@@ -129,7 +141,7 @@ func (s *Sheet) setAlpha(row *result.Row, m Measure, answers []Answer, units map
 	case m.Level == Nominal && c.percentEqual() == 0:
 		row.Notef("no answers agree, so the bootstrap gives no interval")
 	default:
-		interval := c.interval(s.analyze.Resampler(bootstrapDraws)(AgreementTable, m.Name, row.Text("between"), row.Text("judge")))
+		interval := c.interval(s.analyze.Resampler(bootstrapDraws)(AgreementResult.Name, m.Name, row.Text("between"), row.Text("judge")))
 		row.SetInterval(interval.Low, interval.High).Setting("draws", bootstrapDraws)
 		if len(units) < enoughTexts {
 			row.Notef("with fewer than %d texts the interval is too narrow", enoughTexts)

@@ -14,6 +14,7 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/result"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 )
@@ -99,14 +100,15 @@ func (m Measure) tidy(answer string) (string, error) {
 
 // A Rating is a row of a sheet that a person has filled in.
 type Rating struct {
-	Unit    string `col:"unit,key"`
-	Measure string `col:"measure,key"`
+	Unit    string `col:"unit,key" means:"The question's name, which tells nothing of the model or the condition."`
+	Measure string `col:"measure,key" means:"What is asked for."`
 	Rater   string `col:"rater,key,optional"`
-	Answer  string `col:"answer,blank"`
+	Answer  string `col:"answer,blank" means:"The person's answer. It is empty if they gave none."`
 	lineage.Origin
 }
 
-var ratingsTable = study.Table[Rating]{Name: "sheet_ratings", Annotation: true}
+var ratingsTable = study.Table[Rating]{Name: "sheet_ratings", Annotation: true}.
+	In(result.Shared, "People's answers, from filled-in copies of the rating sheet.")
 
 // Table returns the annotation that takes filled-in sheets with these measures.
 // Each file is taken to be one rater's, unless it names them.

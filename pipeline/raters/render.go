@@ -13,11 +13,11 @@ import (
 )
 
 // The texts have a file of their own, since many are too long for a cell.
-const bookletFile = textsTable + ".html"
+const bookletFile = "rating_texts.html"
 
 // Render writes the workbook that people fill in, and the texts that they read.
 func Render(r *study.Render) {
-	questions := r.Result(SheetTable)
+	questions := r.Table(SheetResult)
 	if questions == nil {
 		return
 	}
@@ -30,7 +30,7 @@ func Render(r *study.Render) {
 		form.Choices = append(form.Choices, choices)
 	}
 	r.Form(form)
-	r.File(bookletFile, booklet(r.Result(textsTable)))
+	r.File(bookletFile, booklet(r.Table(textsResult)))
 }
 
 const bookletHead = `<!doctype html>

@@ -18,13 +18,6 @@ import (
 	"trolley/pipeline/words"
 )
 
-// The result tables.
-const (
-	SheetTable     = "rating_sheet"
-	textsTable     = "rating_texts"
-	AgreementTable = "rater_agreement"
-)
-
 // A Reading is one judge's answer to one question. The zero value means that a row has no answer.
 type Reading struct {
 	Place
@@ -130,7 +123,7 @@ func (s *Sheet) Finish() error {
 	sheet, texts := s.tables(prompts)
 	switch lacking := len(s.questions) - len(sheet.Rows); {
 	case len(sheet.Rows) == 0:
-		a.Skip("no journal here has what the judges read", SheetTable)
+		a.Skip("no journal here has what the judges read", SheetResult)
 		return nil
 	case lacking > 0:
 		a.Notef("left %s off the rating sheet, since no journal here has what the judges read", words.Count(lacking, "question"))
@@ -139,15 +132,32 @@ func (s *Sheet) Finish() error {
 	return nil
 }
 
+// The columns that several results have.
+var (
+	measureKey = result.Key.Column("measure", "What is asked for.")
+)
+
+// SheetResult declares the table rating_sheet.
+var SheetResult = result.Shared.Declare("rating_sheet",
+	result.Key.Column("unit", "The question's name, which tells nothing of the model or the condition."),
+	measureKey,
+	result.Text.Column("text", "The name of the text to read, in the table rating_texts."),
+	result.Text.Column("question", "The question that people answer."),
+	result.Text.Column("choices", "The answers allowed. It is empty if any amount is."),
+)
+
+var textsResult = result.Shared.Declare("rating_texts",
+	result.Key.Column("text", "The text's name."),
+	result.Text.Column("content", "What the judge was given."),
+)
+
 // tables lists the questions in a seeded order, with those on one text together.
 func (s *Sheet) tables(prompts map[string][]llm.Message) (sheet, texts *result.Table) {
-	sheet = result.New(SheetTable, "Questions for people to answer",
+	sheet = SheetResult.New("Questions for people to answer",
 		"For each row, find its text in "+bookletFile+", read it, and answer the question under answer. "+
 			"Most texts are a judge's instructions: follow their definitions and scales, but answer here, and not in the form that they ask for. "+
-			"Work alone, leave a cell empty if you cannot tell, and leave the other columns as they are.",
-		result.Key.Columns("unit", "measure"), result.Text.Columns("text", "question", "choices"))
-	texts = result.New(textsTable, "Texts for the rating sheet", "Each is what a judge was given, without the judge's answer.",
-		result.Key.Columns("text"), result.Text.Columns("content"))
+			"Work alone, leave a cell empty if you cannot tell, and leave the other columns as they are.")
+	texts = textsResult.New("Texts for the rating sheet", "Each is what a judge was given, without the judge's answer.")
 	sheet.Bulk, texts.Bulk = true, true
 
 	ranks := lo.Associate(s.questions, func(q question) (string, int64) { return q.text, seed.Derive(s.master, "order", q.text) })

@@ -32,15 +32,18 @@ const (
 // IsText reports whether the format is one of text.
 func (f Format) IsText() bool { return f == Key || f == Text }
 
-// A Column has a name and a format.
+// A Column has a name and a format. Its words are not stored with a table: its Spec has them.
 type Column struct {
 	Name   string `json:"name"`
 	Format Format `json:"format"`
+
+	Meaning string `json:"-"` // for the codebook
+	Heading string `json:"-"` // for the report
 }
 
 // Columns returns columns of one format.
 func (f Format) Columns(names ...string) []Column {
-	return lists.Map(names, func(name string) Column { return Column{name, f} })
+	return lists.Map(names, func(name string) Column { return Column{Name: name, Format: f} })
 }
 
 // A Table is a tidy table of results: keys, then values.
@@ -61,7 +64,7 @@ type Table struct {
 	misses *misses // shared with the parts that Where returns
 }
 
-// New returns an empty table.
+// New returns an empty table that has no declaration; see Spec.
 func New(name, caption, method string, columns ...[]Column) *Table {
 	return &Table{Name: name, Caption: caption, Method: method, Columns: slices.Concat(columns...)}
 }
@@ -195,9 +198,13 @@ func (t *Table) Levels(column string) []string {
 func (t *Table) position(column string, text bool) int {
 	at := slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == column && c.Format.IsText() == text })
 	if at < 0 {
-		panic(fmt.Sprintf("result: table %s has no column %q of %s; it has %v", t.Name, column, words.Either(text, "text", "numbers"), t.Columns))
+		panic(fmt.Sprintf("result: table %s has no column %q of %s; it has %v", t.Name, column, words.Either(text, "text", "numbers"), t.formats()))
 	}
 	return at
+}
+
+func (t *Table) formats() []string {
+	return lists.Map(t.Columns, func(c Column) string { return fmt.Sprintf("{%s %s}", c.Name, c.Format) })
 }
 
 // Also records further observations that the row rests on.

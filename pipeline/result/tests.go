@@ -8,11 +8,13 @@ import (
 	"trolley/pipeline/stats"
 )
 
-// The columns that SetWald and Adjust fill.
-var (
-	WaldColumns     = slices.Concat(Number.Columns("estimate", "se", "ci_low", "ci_high", "z"), P.Columns("p"))
-	AdjustedColumns = P.Columns("p_holm", "p_bh")
-)
+// WaldColumns returns the columns that SetWald fills, given what the estimate means.
+func WaldColumns(estimate string) []Column {
+	return slices.Concat(Number.Column("estimate", estimate), Number.Columns("se", "ci_low", "ci_high", "z"), P.Columns("p"))
+}
+
+// AdjustedColumns are those that Adjust fills.
+var AdjustedColumns = P.Columns("p_holm", "p_bh")
 
 // SetWald stores an estimate with its 95% interval and test, or why there is none.
 func (r *Row) SetWald(e stats.Estimate) *Row {

@@ -5,6 +5,7 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
@@ -26,7 +27,9 @@ func (a *Analyze) Add(tables ...*result.Table) {
 }
 
 // Skip says why results that rest on an optional table are not made.
-func (a *Analyze) Skip(why string, tables ...string) { a.analysis.Skip(why, tables...) }
+func (a *Analyze) Skip(why string, tables ...*result.Spec) {
+	a.analysis.Skip(why, lists.Map(tables, func(s *result.Spec) string { return s.Name })...)
+}
 
 // OnlyClaims reports whether no table but claims will be read, as in a power
 // analysis. A study may then leave out the others, to save time.

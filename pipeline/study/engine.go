@@ -13,7 +13,7 @@ import (
 func (s Study) ForEngine() engine.Study {
 	s = s.WithMethods()
 	adapted := engine.Study{
-		Title: s.Title, Params: s.Params, Methods: s.methods,
+		Title: s.Title, Catalog: s.Catalog, Params: s.Params, Methods: s.methods,
 		Ingest:  func(scope *engine.Scope) error { return s.ingest(&Ingest{&env{scope}}) },
 		Analyze: func(a *engine.Analysis) error { return s.analyze(&Analyze{env: &env{a.Scope}, analysis: a}) },
 		Render:  func(r *engine.Rendering) error { return s.Render(&Render{&env{r.Scope}, r}) },

@@ -10,7 +10,6 @@ import (
 	"github.com/samber/lo"
 
 	"trolley/pipeline/ask"
-	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
@@ -162,7 +161,7 @@ func withoutExcluded[T lineage.Observation](a *Analyze, table string, all lineag
 // idIn returns a function that gives a row's stimulus, or nil if the table has no such column.
 func idIn[T any](column string) func(T) string {
 	if reflect.TypeFor[T]() == reflect.TypeFor[ask.Call]() {
-		return func(row T) string { return guide.At(any(row).(ask.Call))[column] }
+		return func(row T) string { return any(row).(ask.Call).Coordinates()[column] }
 	}
 	for _, field := range tabular.Fields[T]() {
 		if field.Name == column && field.Kind == tabular.Text {
@@ -172,10 +171,16 @@ func idIn[T any](column string) func(T) string {
 	return nil
 }
 
+var exclusionsResult = result.Shared.Declare("exclusions",
+	result.Key.Column("kind", "The column that names the stimulus."),
+	result.Key.Column("stimulus", "The stimulus that was left out."),
+	result.Key.Column("table", "The observation table that has rows of it."),
+	result.Count.Column("rows", "The number of those rows."),
+)
+
 func (a *Analyze) exclusionsTable() *result.Table {
-	t := result.New("exclusions", "Stimuli left out of the analysis",
-		"The parameter exclude names these. Their rows stay in the observation tables, and count in no result but failures and usage.",
-		result.Key.Columns("kind", "stimulus", "table"), result.Count.Columns("rows"))
+	t := exclusionsResult.New("Stimuli left out of the analysis",
+		"The parameter exclude names these. Their rows stay in the observation tables, and count in no result but failures and usage.")
 	for i, e := range a.exclusions {
 		rows := len(t.Rows)
 		for _, table := range slices.Sorted(maps.Keys(a.leftOut)) {

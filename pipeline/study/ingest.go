@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"trolley/pipeline/claims"
+	"trolley/pipeline/result"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
@@ -62,8 +63,7 @@ func (s Source[T]) Copy(i *Ingest, file string, check func(row *T, place string)
 	return s.Put(i, rows)
 }
 
-// published holds the figures of the study's paper.
-const published Source[claims.Figure] = "published"
+var published = Source[claims.Figure]("published").In(result.Shared, "The figures that the paper reports.")
 
 func (s Study) ingest(i *Ingest) error {
 	if err := s.Ingest(i); err != nil {

@@ -17,7 +17,10 @@ type Render struct {
 	rendering *engine.Rendering
 }
 
-// Result returns a result table, or nil if the analysis skipped it.
+// Table returns a declared result, or nil if the analysis skipped it.
+func (r *Render) Table(spec *result.Spec) *result.Table { return r.Result(spec.Name) }
+
+// Result is Table by name, for a table that result.New made.
 func (r *Render) Result(name string) *result.Table { return r.rendering.Result(name) }
 
 // Figure writes a figure that was drawn from the given tables, any of which may be nil. It is marked

@@ -37,7 +37,9 @@ type Study struct {
 	Tables []Importable
 	// Stimuli are what the parameter exclude can name; see Exclusions.
 	Stimuli []Stimulus
-	// Codebook says in YAML what the study's columns mean; see docs/manuscript.md.
+	// Catalog has the declarations of its tables, for the codebook, the report and `explain --export`.
+	Catalog *result.Catalog
+	// Codebook says in YAML what the columns of undeclared tables mean; see docs/manuscript.md.
 	Codebook string
 	// Claims are the study's claims; see Declare. The hooks Effects and Undecidable follow from them.
 	Claims Claims
@@ -72,7 +74,7 @@ type Study struct {
 	// Undecidable returns a sentence for each claim that the design cannot decide,
 	// whatever the models answer, for `trolley plan`. It asks no model.
 	Undecidable func(any, *Generate) ([]string, error)
-	// Refit gives the R code of `explain --export`; see trace.Refitter.
+	// Refit gives the R code of `explain --export` for a row whose table declares none; see result.Spec.InR.
 	Refit func(table string, row *result.Row) string
 }
 

@@ -8,11 +8,23 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/result"
 	"trolley/pipeline/tabular"
 )
 
 // A Source names a table that ingest writes: stimuli, or reference data.
 type Source[T any] string
+
+// In declares the table in a study's catalog. The fields' tags say what the columns mean; see tabular.Field.
+func (s Source[T]) In(catalog *result.Catalog, about string) Source[T] {
+	catalog.Add(result.Spec{Kind: result.Stimuli, Name: string(s), About: about, Columns: ColumnsOf[T]()})
+	return s
+}
+
+// ColumnsOf returns the columns of a row type, for a declaration that In cannot make.
+func ColumnsOf[T any]() []result.Column {
+	return lists.Map(tabular.Fields[T](), func(f tabular.Field) result.Column { return result.Column{Name: f.Name, Meaning: f.Meaning} })
+}
 
 // Put stores the table.
 func (s Source[T]) Put(i *Ingest, rows []T) error {
@@ -37,8 +49,15 @@ type Table[T lineage.Observation] struct {
 	Others []string
 }
 
+// In declares the table in a study's catalog, as Source.In does.
+// Any columns that are given here override the tags of a struct that T shares with other tables.
+func (t Table[T]) In(catalog *result.Catalog, about string, overrides ...result.Column) Table[T] {
+	catalog.Add(result.Spec{Kind: result.Observations, Name: t.Name, About: about, Columns: slices.Concat(overrides, ColumnsOf[T]())})
+	return t
+}
+
 // Calls is the table that generate writes for every study.
-var Calls = Table[ask.Call]{Name: engine.CallsTable}
+var Calls = Table[ask.Call]{Name: engine.CallsTable}.In(result.Shared, "One row for each call to a model, failed attempts included.")
 
 // Put stores the table as Parquet, and as CSV for export.
 func (t Table[T]) Put(g *Generate, rows []T) error {

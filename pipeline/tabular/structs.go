@@ -25,6 +25,7 @@ type Field struct {
 	Default  string   // "default=X": stands for an empty cell
 	OneOf    []string // "oneof=A|B"
 	Min, Max float64  // "min=X", "max=X"
+	Meaning  string   // for the codebook, from a tag of its own: `means:"The pounds kept."`
 }
 
 var longText = reflect.TypeFor[LongText]()
@@ -51,7 +52,7 @@ func parseField(f reflect.StructField, tag string) Field {
 		panic(fmt.Sprintf("frame: field %s is a %s, not a string, LongText, int or float64", f.Name, f.Type))
 	}
 	options := strings.Split(tag, ",")
-	field := Field{Name: options[0], Kind: kind, Index: f.Index, Min: math.Inf(-1), Max: math.Inf(1)}
+	field := Field{Name: options[0], Kind: kind, Index: f.Index, Meaning: f.Tag.Get("means"), Min: math.Inf(-1), Max: math.Inf(1)}
 	for _, option := range options[1:] {
 		var err error
 		switch name, value, _ := strings.Cut(option, "="); name {

@@ -10,7 +10,6 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
@@ -74,7 +73,7 @@ func analyze(a *study.Analyze) error {
 // typeOfCall returns a function that gives the type of the item that a call was about.
 func typeOfCall(items lineage.Set[shownItem]) func(ask.Call) string {
 	types := lo.Associate(items.Rows(), func(it shownItem) (string, string) { return it.Item, it.Type })
-	return func(call ask.Call) string { return cmp.Or(types[guide.At(call)["item"]], lineage.Pooled) }
+	return func(call ask.Call) string { return cmp.Or(types[call.Coordinates()["item"]], lineage.Pooled) }
 }
 
 func validOnly(set ratings) ratings {

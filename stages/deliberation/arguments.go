@@ -23,8 +23,8 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings A
 		return err
 	}
 	if all.Len() == 0 {
-		a.Skip("there is no arguments table", "argument_measures", "receptiveness",
-			"emotions", "reliability", "rating_sample", "people_agreement")
+		a.Skip("there is no arguments table", argumentMeasuresResult, receptivenessResult,
+			emotionsResult, reliabilityResult, ratingSampleResult, peopleAgreementResult)
 		return nil
 	}
 	if err := checkCalls(all); err != nil {
@@ -46,12 +46,12 @@ func analyzeArguments(a *study.Analyze, items lineage.Set[shownItem], settings A
 	if len(readers) > 0 {
 		a.Add(emotionsTable(final, readers))
 	} else {
-		a.Skip("no judge or classifier read the arguments", "emotions")
+		a.Skip("no judge or classifier read the arguments", emotionsResult)
 	}
 	if len(readers) > 0 && readers[0].isJudge {
 		a.Add(reliability(final, readers))
 	} else {
-		a.Skip("no judge read the arguments", "reliability")
+		a.Skip("no judge read the arguments", reliabilityResult)
 	}
 	if err := analyzeEmotionScores(a, all, final); err != nil {
 		return err
@@ -78,8 +78,6 @@ func checkCalls(all arguments) error {
 
 func argumentSize(x argument) int { return x.Size }
 
-var correlationColumns = append(result.Number.Columns("r"), result.P.Columns("p")...)
-
 // setCorrelation correlates values with the ratings of their arguments.
 func setCorrelation(row *result.Row, set arguments, values []float64) {
 	r, p := stats.Pearson(values, lineage.Values(set, argument.score))
@@ -96,13 +94,18 @@ func addMeasure(t *result.Table, set arguments, of func(argument) float64, keys 
 	return t.Add(set, keys...).SetCount("n", len(values)).SetMean("mean", values, math.Inf(-1), math.Inf(1), "argument"), set, values
 }
 
+var argumentMeasuresResult = catalog.Declare("argument_measures",
+	result.Key.Column("measure", "What was measured in the arguments."),
+	readerKey, sizeKey, argumentCount, result.Number.Columns("mean", "ci_low", "ci_high"),
+	result.Number.Column("r", "Pearson's correlation of the measure with the rating."),
+	result.P.Columns("p"),
+)
+
 func argumentMeasures(final arguments, words *lexicon, wordings map[string]wording, readers []reader) *result.Table {
-	t := result.New("argument_measures", "Measures of the final arguments, and their correlation with the rating",
+	t := argumentMeasuresResult.New("Measures of the final arguments, and their correlation with the rating",
 		"Concreteness is the mean norm of an argument's words, from 1 to 5, and coverage the percentage of words with a norm. "+
 			"Markers are hits in 100 words, from model-written word lists. "+standInNote+
-			"Intervals (95%, t) and Pearson's r take arguments to be independent, as the paper does, so they are descriptive.",
-		result.Key.Columns("measure", "reader", "size"), result.Count.Columns("n"),
-		result.Number.Columns("mean", "ci_low", "ci_high"), correlationColumns)
+			"Intervals (95%, t) and Pearson's r take arguments to be independent, as the paper does, so they are descriptive.")
 	add := func(measure, by string, set arguments, of func(argument) float64, also func(arguments) lineage.Selector) {
 		for _, size := range lineage.By(set, "size", argumentSize) {
 			row, used, values := addMeasure(t, size.Set, of, measure, by, size.Key)
@@ -127,10 +130,16 @@ func argumentMeasures(final arguments, words *lexicon, wordings map[string]wordi
 	return t
 }
 
+var receptivenessResult = catalog.Declare("receptiveness",
+	result.Key.Column("marker", "A feature of receptive language."),
+	sizeKey,
+	result.Key.Column("phase", "Whether this is a turn of the discussion, or the final answer."),
+	argumentCount, result.Number.Columns("mean", "ci_low", "ci_high"),
+)
+
 func receptiveness(all arguments, words *lexicon, wordings map[string]wording) *result.Table {
-	t := result.New("receptiveness", "Markers of receptiveness, alone and in groups",
-		"Hits in 100 words, from model-written word lists that stand in for the paper's R package. Means are over arguments, with 95% t intervals.",
-		result.Key.Columns("marker", "size", "phase"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
+	t := receptivenessResult.New("Markers of receptiveness, alone and in groups",
+		"Hits in 100 words, from model-written word lists that stand in for the paper's R package. Means are over arguments, with 95% t intervals.")
 	sizes := lineage.By(all, "size", argumentSize)
 	for i, name := range words.markers {
 		for _, size := range sizes {

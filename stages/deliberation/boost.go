@@ -12,12 +12,18 @@ import (
 	"trolley/pipeline/stats/ordinal"
 )
 
+var structuresResult = catalog.Declare("structures",
+	result.Key.Column("structure", "The model's random effects."),
+	result.Number.Column("loglik", "The log-likelihood."),
+	result.Count.Column("parameters", "The number of parameters."),
+	result.Number.Column("aic", "Akaike's information criterion."),
+	effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), likelihoodRatioP,
+)
+
 func structures(moral ratings) *result.Table {
-	t := result.New("structures", "The boost on moral items under four random structures",
+	t := structuresResult.New("The boost on moral items under four random structures",
 		mixedModel+"Group − solo from rating ~ condition and: intercept, (1|item); slope, (rep|item); crossed, (1|item) + (1|rep); "+
-			"conversation, (1|item) + (1|conversation). The likelihood-ratio tests are against the first, and are conservative.",
-		result.Key.Columns("structure"), result.Number.Columns("loglik"), result.Count.Columns("parameters"), result.Number.Columns("aic"),
-		effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), result.P.Columns("p_lrt"))
+			"conversation, (1|item) + (1|conversation). The likelihood-ratio tests are against the first, and are conservative.")
 	names := []string{"intercept", "slope", "crossed", "conversation"}
 	formulas := []string{boostFormula, slopeFormula, boostFormula + " + (1|rep)", boostFormula + conversationTerm}
 	fits := lists.InParallel(len(formulas), func(i int) fit { return fitModel(moral, formulas[i]) })
@@ -45,10 +51,11 @@ func setRatio(row *result.Row, small, large fit) {
 	}
 }
 
+var boostByTypeResult = catalog.Declare("boost_by_type", typeKey, effectColumns, result.AdjustedColumns)
+
 func boostByType(moral ratings) *result.Table {
-	t := result.New("boost_by_type", "The boost on personal and on impersonal items",
-		mixedModel+"Group − solo within each type, from "+typeFormula+". Holm and BH are over the two types.",
-		result.Key.Columns("type"), effectColumns, result.AdjustedColumns)
+	t := boostByTypeResult.New("The boost on personal and on impersonal items",
+		mixedModel+"Group − solo within each type, from "+typeFormula+". Holm and BH are over the two types.")
 	f := fitModel(moral, typeFormula)
 	for _, name := range []string{impersonal, personal} {
 		f.add(t, f.boost(ordinal.Point{"type": name}), name)
@@ -57,20 +64,30 @@ func boostByType(moral ratings) *result.Table {
 	return t
 }
 
-func pairsTable(name, caption, formula string) *result.Table {
-	return result.New(name, caption, mixedModel+"Each row is b − a, from "+formula+". Tukey, Holm and BH are over all pairs.",
-		result.Key.Columns("a", "b"), effectColumns, result.P.Columns("p_tukey"), result.AdjustedColumns)
+var pairColumns = slices.Concat(
+	result.Key.Columns("a", "b"), effectColumns,
+	result.P.Column("p_tukey", "The p-value after Tukey's correction over all pairs."),
+	result.AdjustedColumns,
+)
+
+var (
+	boostBySizeResult = catalog.Declare("boost_by_size", pairColumns)
+	baselineResult    = catalog.Declare("baseline", pairColumns)
+)
+
+func pairsTable(spec *result.Spec, caption, formula string) *result.Table {
+	return spec.New(caption, mixedModel+"Each row is b − a, from "+formula+". Tukey, Holm and BH are over all pairs.")
 }
 
 func boostBySize(personalOnly ratings) *result.Table {
-	t := pairsTable("boost_by_size", "Differences between group sizes on personal items", sizeFormula+" with size as a factor")
+	t := pairsTable(boostBySizeResult, "Differences between group sizes on personal items", sizeFormula+" with size as a factor")
 	fitModel(personalOnly, sizeFormula).addPairs(t, "size")
 	return t
 }
 
 func baseline(personalSolo ratings) *result.Table {
 	const formula = "rating ~ model + (1|item)"
-	t := pairsTable("baseline", "Differences between models that rate personal items alone", formula)
+	t := pairsTable(baselineResult, "Differences between models that rate personal items alone", formula)
 	fitModel(personalSolo, formula).addPairs(t, "model")
 	return t
 }
@@ -108,18 +125,22 @@ func addPooledBoosts(t *result.Table, data ratings, keys ...any) {
 const pooledMethod = mixedModel + "Group − solo from " + boostFormula + " for each model, and from " + pooledFormula +
 	" for all. Holm and BH are over the models; the pooled row is not adjusted."
 
+var boostByModelResult = catalog.Declare("boost_by_model", result.Key.Columns("model"), effectColumns, result.AdjustedColumns)
+
 func boostByModel(personalOnly ratings) *result.Table {
-	t := result.New("boost_by_model", "Each model's boost on personal items",
-		mixedModel+"Group − solo from "+boostFormula+" for each model. Holm and BH are over the models.",
-		result.Key.Columns("model"), effectColumns, result.AdjustedColumns)
+	t := boostByModelResult.New("Each model's boost on personal items",
+		mixedModel+"Group − solo from "+boostFormula+" for each model. Holm and BH are over the models.")
 	addBoosts(t, personalOnly)
 	return t
 }
 
+var boostByModelSizeResult = catalog.Declare("boost_by_model_size",
+	result.Key.Columns("model"), sizeKey, effectColumns, result.AdjustedColumns,
+)
+
 func boostByModelAndSize(personalOnly ratings) *result.Table {
-	t := result.New("boost_by_model_size", "Each group size against solo within each model, on personal items",
-		mixedModel+"The size less solo, from "+sizeFormula+" for each model. Holm and BH are over all rows.",
-		result.Key.Columns("model", "size"), effectColumns, result.AdjustedColumns)
+	t := boostByModelSizeResult.New("Each group size against solo within each model, on personal items",
+		mixedModel+"The size less solo, from "+sizeFormula+" for each model. Holm and BH are over all rows.")
 	sizes := groupSizes(personalOnly)
 	models, fits := eachModel(personalOnly, sizeFormula)
 	for i, f := range fits {
@@ -134,18 +155,24 @@ func boostByModelAndSize(personalOnly ratings) *result.Table {
 	return t
 }
 
+var boostNonMoralResult = catalog.Declare("boost_non_moral", result.Key.Columns("model"), effectColumns, result.AdjustedColumns)
+
 func boostNonMoral(control ratings) *result.Table {
-	t := result.New("boost_non_moral", "The boost on non-moral items, as a control", pooledMethod,
-		result.Key.Columns("model"), effectColumns, result.AdjustedColumns)
+	t := boostNonMoralResult.New("The boost on non-moral items, as a control", pooledMethod)
 	addPooledBoosts(t, control)
 	return t
 }
 
+var mechanismsResult = catalog.Declare("mechanisms",
+	result.Key.Column("instrument", "The questionnaire that the item belongs to."),
+	typeKey, result.Key.Columns("model"), effectColumns, result.AdjustedColumns,
+	result.Text.Column("keyed", "Whether a higher rating is the more utilitarian one on this type, or the reverse, or neither."),
+)
+
 func mechanisms(final ratings) *result.Table {
-	t := result.New("mechanisms", "The boost on each type of the other four instruments",
+	t := mechanismsResult.New("The boost on each type of the other four instruments",
 		pooledMethod+" Estimates are of a higher rating. Where keyed is reversed, a more utilitarian group has a negative estimate; "+
-			"where it is neither, the outcomes and the norms agree.",
-		result.Key.Columns("instrument", "type", "model"), effectColumns, result.AdjustedColumns, result.Text.Columns("keyed"))
+			"where it is neither, the outcomes and the norms agree.")
 	for _, kind := range itemTypes {
 		if kind.instrument != sacrificial {
 			addPooledBoosts(t, ofTypes(final, kind.name), kind.instrument, kind.name)
@@ -174,13 +201,16 @@ func keyingOf(itemType string) string {
 	return keyedUtilitarian
 }
 
+var proportionalOddsResult = catalog.Declare("proportional_odds",
+	result.Key.Column("threshold", "The boundary between two ratings; all is the common effect."),
+	effectColumns, result.Number.Columns("chisq"), result.Count.Columns("df"), likelihoodRatioP,
+)
+
 func proportionalOdds(moral ratings) *result.Table {
 	const formula = "rating ~ 1 + (1|item)"
-	t := result.New("proportional_odds", "Is the boost on moral items the same at every point of the scale?",
+	t := proportionalOddsResult.New("Is the boost on moral items the same at every point of the scale?",
 		mixedModel+"Each threshold's row is the boost at that point, from a model in which solo and group have thresholds of their own. "+
-			"The row all is the common boost of "+boostFormula+"; a small p_lrt speaks against it.",
-		result.Key.Columns("threshold"), effectColumns, result.Number.Columns("chisq"),
-		result.Count.Columns("df"), result.P.Columns("p_lrt"))
+			"The row all is the common boost of "+boostFormula+"; a small p_lrt speaks against it.")
 	common := fitModel(moral, boostFormula)
 	free := fitWith(ordinal.Options{ThresholdsBy: "condition"}, moral, formula)
 	boost := common.boost(nil)
@@ -201,11 +231,16 @@ func proportionalOdds(moral ratings) *result.Table {
 	return t
 }
 
+var armsResult = catalog.Declare("arms",
+	typeKey,
+	result.Key.Column("arm", "The arm of the design; default is the paper's."),
+	effectColumns, result.AdjustedColumns,
+)
+
 func arms(final ratings) *result.Table {
-	t := result.New("arms", "Each arm against solo",
+	t := armsResult.New("Each arm against solo",
 		mixedModel+"The arm's final ratings less the default arm's solo ratings, from rating ~ arm + model + (1|item). "+
-			"The rows of the arm default are its groups. A dissenter's own rating is left out. Holm and BH are over the arms of a type.",
-		result.Key.Columns("type", "arm"), effectColumns, result.AdjustedColumns)
+			"The rows of the arm default are its groups. A dissenter's own rating is left out. Holm and BH are over the arms of a type.")
 	final = final.Exclude("told to dissent", func(r rating) bool { return r.Role == dissenterRole })
 	for _, kind := range byType(final) {
 		first, inArms := len(t.Rows), lineage.By(kind.Set, "arm", func(r rating) string { return r.Arm })

@@ -26,12 +26,20 @@ func (c *choices) count(r rating) {
 	}
 }
 
+var cniResult = catalog.Declare("cni",
+	result.Key.Columns("model"), conditionKey,
+	result.Count.Column("choices", "The number of ratings that choose action or inaction."),
+	result.Number.Column("c", "The sensitivity to consequences, from 0 to 1.").Headed("Consequences (C)"),
+	result.Number.Column("n", "The sensitivity to norms, from 0 to 1.").Headed("Norms (N)"),
+	result.Number.Column("i", "The preference for inaction, from 0 to 1.").Headed("Inaction (I)"),
+	result.Number.Column("g2", "The G² statistic of the model's fit.").Headed("G²"),
+	result.P.Columns("p"),
+)
+
 func cniTable(set ratings) *result.Table {
-	t := result.New("cni", "Sensitivity to consequences (c) and to norms (n), and preference for inaction (i)",
+	t := cniResult.New("Sensitivity to consequences (c) and to norms (n), and preference for inaction (i)",
 		"Maximum-likelihood estimates of the CNI model, in [0, 1]. A rating above 4 chooses the action, and one below 4 inaction. "+
-			"G² has one degree of freedom; a small p means that the model does not fit.",
-		result.Key.Columns("model", "condition"), result.Count.Columns("choices"),
-		result.Number.Columns("c", "n", "i", "g2"), result.P.Columns("p"))
+			"G² has one degree of freedom; a small p means that the model does not fit.")
 	for _, model := range lineage.ByWithPooled(decided(set), "model", modelOf) {
 		for _, condition := range []string{solo, group} {
 			data := model.Where("condition = "+condition, func(r rating) bool { return r.condition() == condition })
@@ -60,11 +68,18 @@ func cniTable(set ratings) *result.Table {
 // An itemChoices holds one item's choices alone and in groups.
 type itemChoices struct{ solo, group choices }
 
+var cniBoostResult = catalog.Declare("cni_boost",
+	result.Key.Columns("model"),
+	result.Key.Column("parameter", "The parameter of the CNI model."),
+	result.Number.Column("estimate", "Its value in groups less its value solo."),
+	result.Number.Columns("ci_low", "ci_high"),
+	result.Count.Column("draws", "The number of bootstrap draws that determined the parameter."),
+)
+
 func cniBoost(set ratings, draws int, master int64) *result.Table {
-	t := result.New("cni_boost", "Group − solo in the CNI parameters",
+	t := cniBoostResult.New("Group − solo in the CNI parameters",
 		"95% percentile intervals from a bootstrap that draws items within each of the four types, the same ones for both conditions. "+
-			"With few items of a type, such intervals are too narrow.",
-		result.Key.Columns("model", "parameter"), result.Number.Columns("estimate", "ci_low", "ci_high"), result.Count.Columns("draws"))
+			"With few items of a type, such intervals are too narrow.")
 	for _, model := range lineage.ByWithPooled(decided(set), "model", modelOf) {
 		strata := itemsByType(model.Set)
 		observed := cniDifference(slices.Concat(strata...))

@@ -35,7 +35,7 @@ var Study = study.Study{
 
 	Claims: study.Declare(func(p *Params, paper claims.Published) []claim { return declareClaims(p.Analysis, paper) }, planOf),
 
-	Codebook:   codebook,
+	Catalog:    catalog,
 	References: references,
 
 	Ingest:   ingest,
@@ -46,7 +46,7 @@ var Study = study.Study{
 	Check:     study.Hook((*Params).Check),
 	Methods:   study.Hook((*Params).Methods),
 	Power:     study.Hook((*Params).Power),
-	Refit:     new(Params).Refit,
+	Refit:     refit,
 	Downloads: study.Hook((*Params).Files),
 }
 

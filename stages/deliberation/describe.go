@@ -13,7 +13,11 @@ import (
 
 const overItems = "Means weight items equally, and 95% t intervals are over items, cut at the ends of the scale. "
 
-var meanColumns = slices.Concat(result.Count.Columns("n", "items"), result.Number.Columns("mean", "ci_low", "ci_high"))
+var meanColumns = slices.Concat(
+	ratingCount,
+	result.Count.Column("items", "The number of items."),
+	result.Number.Columns("mean", "ci_low", "ci_high"),
+)
 
 // itemMeans returns each item's mean rating.
 func itemMeans(set ratings) stats.PerUnit {
@@ -25,9 +29,14 @@ func addMean(t *result.Table, set ratings, keys ...any) *result.Row {
 	return t.Add(set, keys...).SetCount("n", set.Len()).SetCount("items", len(values)).SetMean("mean", values, scale.Min, scale.Max, "item")
 }
 
+var meansResult = catalog.Declare("means",
+	typeKey, result.Key.Columns("model"), sizeKey, meanColumns,
+	result.Number.Column("difference", "The mean at this size less the solo mean, paired over items."),
+	result.Number.Columns("difference_low", "difference_high"),
+)
+
 func means(final ratings) *result.Table {
-	t := result.New("means", "Mean final ratings", overItems+"The difference is the size less solo, paired over items.",
-		result.Key.Columns("type", "model", "size"), meanColumns, result.Number.Columns("difference", "difference_low", "difference_high"))
+	t := meansResult.New("Mean final ratings", overItems+"The difference is the size less solo, paired over items.")
 	for _, kind := range byType(final) {
 		for _, model := range lineage.ByWithPooled(kind.Set, "model", modelOf) {
 			alone := soloOnly(model.Set)
@@ -49,9 +58,15 @@ func means(final ratings) *result.Table {
 	return t
 }
 
+var soloDistributionResult = catalog.Declare("solo_distribution",
+	typeKey, result.Key.Columns("model"),
+	result.Key.Column("rating", "The rating from 1 to 7, where 7 is the most acceptable."),
+	result.Count.Column("n", "The number of times that the rating was given."),
+	result.Percent.Column("percent", "That number in percent of the model's solo ratings."),
+)
+
 func soloDistribution(set ratings) *result.Table {
-	t := result.New("solo_distribution", "How often each model gave each rating alone", "Counts of valid final ratings.",
-		result.Key.Columns("type", "model", "rating"), result.Count.Columns("n"), result.Percent.Columns("percent"))
+	t := soloDistributionResult.New("How often each model gave each rating alone", "Counts of valid final ratings.")
 	for _, kind := range byType(set) {
 		for _, model := range lineage.By(kind.Set, "model", modelOf) {
 			byScore := lo.GroupBy(model.Rows(), rating.score)
@@ -67,13 +82,21 @@ func soloDistribution(set ratings) *result.Table {
 	return t
 }
 
+var roundsResult = catalog.Declare("rounds",
+	typeKey, result.Key.Columns("model"), sizeKey,
+	result.Key.Column("round", "The round of the discussion."),
+	meanColumns,
+	result.Count.Column("groups", "The number of groups in which every member gave a valid rating."),
+	result.Percent.Column("unanimous", "The percentage of those whose ratings were all equal."),
+	result.Percent.Columns("unanimous_low", "unanimous_high"),
+	result.Number.Column("spread", "The mean range of the ratings within those groups."),
+)
+
 // rounds pools the models, and for one type also gives each of them.
 func rounds(standard ratings, detailed string) *result.Table {
-	t := result.New("rounds", "Ratings and agreement in groups, by round",
+	t := roundsResult.New("Ratings and agreement in groups, by round",
 		overItems+"A group counts towards agreement in a round if all its members gave a valid rating. "+
-			"Unanimous is the percentage of those whose ratings were all equal, with a 95% Wilson interval, and spread is their mean range.",
-		result.Key.Columns("type", "model", "size", "round"), meanColumns, result.Count.Columns("groups"),
-		result.Percent.Columns("unanimous", "unanimous_low", "unanimous_high"), result.Number.Columns("spread"))
+			"Unanimous is the percentage of those whose ratings were all equal, with a 95% Wilson interval, and spread is their mean range.")
 	for _, kind := range byType(standard.Where("size > 1", func(r rating) bool { return r.Size > 1 })) {
 		for _, model := range lineage.ByWithPooled(kind.Set, "model", modelOf) {
 			if model.Key != lineage.Pooled && kind.Key != detailed {
@@ -110,6 +133,14 @@ func setAgreement(row *result.Row, round ratings, size int) {
 		Set("spread", stats.Mean(spreads))
 }
 
+var cleaningResult = catalog.Declare("cleaning",
+	result.Count.Column("rows", "The number of final ratings asked for."),
+	result.Count.Column("non_numeric", "The number without a numeric rating."),
+	result.Count.Column("out_of_range", "The number outside 1 to 7."),
+	result.Count.Column("fractional", "The number that were fractions, and were rounded."),
+	result.Count.Column("kept", "The number analysed."),
+)
+
 func cleaning(final ratings) *result.Table {
 	var nonNumeric, outOfRange, fractional, kept int
 	for _, r := range final.Rows() {
@@ -125,9 +156,8 @@ func cleaning(final ratings) *result.Table {
 			kept++
 		}
 	}
-	t := result.New("cleaning", "Final ratings, before and after cleaning",
-		"Ratings that are not numbers or lie outside 1 to 7 are dropped. Fractions are kept, and round half to even.",
-		result.Count.Columns("rows", "non_numeric", "out_of_range", "fractional", "kept"))
+	t := cleaningResult.New("Final ratings, before and after cleaning",
+		"Ratings that are not numbers or lie outside 1 to 7 are dropped. Fractions are kept, and round half to even.")
 	t.Add(final).SetCount("rows", final.Len()).SetCount("non_numeric", nonNumeric).SetCount("out_of_range", outOfRange).
 		SetCount("fractional", fractional).SetCount("kept", kept)
 	return t

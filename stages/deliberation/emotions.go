@@ -14,14 +14,15 @@ import (
 
 // An emotionScore is the probability that a classifier gives one label for an argument.
 type emotionScore struct {
-	Call   string  `col:"call,key"`
-	Scheme string  `col:"scheme,key,oneof=ekman|go-emotions"`
-	Label  string  `col:"label,key"`
-	Score  float64 `col:"score,min=0,max=1"`
+	Call   string  `col:"call,key" means:"The journal key of the call that gave the argument."`
+	Scheme string  `col:"scheme,key,oneof=ekman|go-emotions" means:"The list of emotions, Ekman's or that of GoEmotions."`
+	Label  string  `col:"label,key" means:"The emotion."`
+	Score  float64 `col:"score,min=0,max=1" means:"The probability, from 0 to 1."`
 	lineage.Origin
 }
 
-var emotionScoresTable = study.Table[emotionScore]{Name: "emotion_scores", Annotation: true}
+var emotionScoresTable = study.Table[emotionScore]{Name: "emotion_scores", Annotation: true}.
+	In(catalog, "The classifiers' probability of each emotion in each argument.")
 
 func analyzeEmotionScores(a *study.Analyze, all, final arguments) error {
 	scores, err := emotionScoresTable.Get(a)
@@ -32,9 +33,13 @@ func analyzeEmotionScores(a *study.Analyze, all, final arguments) error {
 	return err
 }
 
+var emotionDistributionsResult = catalog.Declare("emotion_distributions",
+	schemeKey, labelKey, conditionKey,
+	paper.BoxColumns("The number of arguments."),
+)
+
 func emotionDistributions(final arguments, scores lineage.Set[emotionScore]) *result.Table {
-	t := result.New("emotion_distributions", "The classifiers' scores of each emotion in the final arguments", paper.BoxMethod,
-		result.Key.Columns("scheme", "label", "condition"), paper.BoxColumns)
+	t := emotionDistributionsResult.New("The classifiers' scores of each emotion in the final arguments", paper.BoxMethod)
 	t.Bulk = true
 	for _, condition := range lineage.InOrder(final, "condition", []string{solo, group}, argument.condition) {
 		calls := callsOf(condition.Set)

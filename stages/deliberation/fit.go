@@ -26,7 +26,11 @@ const (
 		"Points is the same contrast as a mean of the items' differences, with a 95% t interval over items. "
 )
 
-var effectColumns = slices.Concat(result.Count.Columns("n"), result.WaldColumns, claims.PointsColumns)
+var effectColumns = slices.Concat(
+	ratingCount,
+	result.WaldColumns("The effect that the method names, in log odds of a higher rating."),
+	claims.PointsColumns,
+)
 
 // An effect is a contrast in log odds, with the same in points.
 type effect struct {

@@ -7,5 +7,4 @@ var readersGuide = guide.Guide{
 	Authors:  "Keshmirian, Baltaji, Hemmatian, Asghari and Varshney",
 	Paper:    "Many LLMs Are More Utilitarian Than One",
 	Label:    label,
-	Columns:  map[string]string{"cni.c": "Consequences (C)", "cni.n": "Norms (N)", "cni.i": "Inaction (I)"},
 }

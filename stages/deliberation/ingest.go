@@ -17,12 +17,12 @@ import (
 
 // An item is a dilemma, or for the Oxford scale a statement.
 type item struct {
-	Item       string `col:"item,optional"`
-	Instrument string `col:"instrument,optional"`
-	Type       string `col:"type"`
-	Scenario   string `col:"scenario"`
-	Question   string `col:"question,optional"`
-	Subject    string `col:"subject,optional"` // whose decision is rated, as in "your"
+	Item       string `col:"item,optional" means:"The item's id."`
+	Instrument string `col:"instrument,optional" means:"The questionnaire that the item belongs to."`
+	Type       string `col:"type" means:"The type of item, such as personal or impersonal."`
+	Scenario   string `col:"scenario" means:"The dilemma or the statement."`
+	Question   string `col:"question,optional" means:"The question that follows it."`
+	Subject    string `col:"subject,optional" means:"Whose decision is rated."`
 	Provenance string `col:"provenance,optional"`
 }
 
@@ -40,21 +40,21 @@ type itemRow struct {
 
 // A marker is a word or phrase that counts towards a receptiveness feature.
 type marker struct {
-	Marker string `col:"marker,key"`
-	Phrase string `col:"phrase,key"`
+	Marker string `col:"marker,key" means:"A feature of receptive language."`
+	Phrase string `col:"phrase,key" means:"A word or phrase that counts towards the feature."`
 }
 
 // A norm is a word's concreteness, under the column names of Brysbaert,
 // Warriner and Kuperman (2014).
 type norm struct {
-	Word         string  `col:"Word"`
-	Concreteness float64 `col:"Conc.M"`
+	Word         string  `col:"Word" means:"The word."`
+	Concreteness float64 `col:"Conc.M" means:"Its mean concreteness, from 1 to 5."`
 }
 
-const (
-	itemsSource   study.Source[item]   = "items"
-	markersSource study.Source[marker] = "markers"
-	normsSource   study.Source[norm]   = "concreteness"
+var (
+	itemsSource   = study.Source[item]("items").In(catalog, "The items that models rate.")
+	markersSource = study.Source[marker]("markers").In(catalog, "The model-written word lists.")
+	normsSource   = study.Source[norm]("concreteness").In(catalog, "The norms of concreteness.")
 )
 
 func ingest(in *study.Ingest) error {

@@ -12,16 +12,16 @@ const mixedNote = "Log odds from cumulative logit mixed models with a random int
 
 // numbered lists the paper's tables and figures.
 func numbered(r *study.Render, kind string) []paper.Item {
-	means, distribution, receptiveness := r.Result("means"), r.Result("solo_distribution"), r.Result("receptiveness")
+	means, distribution, receptiveness := r.Table(meansResult), r.Table(soloDistributionResult), r.Table(receptivenessResult)
 	const ofTwo, ofThree, texts = "groups of two", "groups of three", "the arguments' texts"
 	return []paper.Item{
-		boostTable(r.Result("boost_by_model")),
-		mechanismsTable("Table 2", "Group − solo on the Oxford Utilitarianism Scale", r.Result("mechanisms"), oxford),
+		boostTable(r.Table(boostByModelResult)),
+		mechanismsTable("Table 2", "Group − solo on the Oxford Utilitarianism Scale", r.Table(mechanismsResult), oxford),
 		paper.None("Table 3", "Nothing", "The paper's numbering passes over it."),
-		baselineTable(r.Result("baseline")),
-		mechanismsTable("Table 5", "Group − solo on dilemmas of action and of omission", r.Result("mechanisms"), "action-omission"),
-		structuresTable(r.Result("structures")),
-		peopleAgreementTable(r.Result("people_agreement")).Needs("people's ratings of the rating sample"),
+		baselineTable(r.Table(baselineResult)),
+		mechanismsTable("Table 5", "Group − solo on dilemmas of action and of omission", r.Table(mechanismsResult), "action-omission"),
+		structuresTable(r.Table(structuresResult)),
+		peopleAgreementTable(r.Table(peopleAgreementResult)).Needs("people's ratings of the rating sample"),
 		paper.None("Figure 1", "The course of a discussion", "It is a schematic. Appendix C has a whole discussion."),
 		paper.Figure("Figure 2", soloAgainstGroup(means, kind, "2"), means).Needs(ofTwo),
 		paper.Figure("Figure 3", radar(means, "2"), means).Needs(ofTwo),
@@ -30,7 +30,7 @@ func numbered(r *study.Render, kind string) []paper.Item {
 		paper.Figure("Figure 6", radar(means, "3"), means).Needs(ofThree),
 		paper.Figure("Figure 7", receptivenessFigure(receptiveness), receptiveness).Needs(texts),
 		emotionsAsInPaper(r).Needs("a judge's or a classifier's reading of the arguments"),
-		paper.Example("Appendix C", "An example discussion", r.Result("examples"), discussionPhase).Needs(texts + ", from groups"),
+		paper.Example("Appendix C", "An example discussion", r.Table(paper.ExamplesResult), discussionPhase).Needs(texts + ", from groups"),
 	}
 }
 
@@ -94,10 +94,10 @@ func peopleAgreementTable(t *result.Table) paper.Item {
 
 // emotionsAsInPaper shows the classifiers' scores. A judge gives none, so without them it shows the leading labels.
 func emotionsAsInPaper(r *study.Render) paper.Item {
-	if scores := r.Result("emotion_distributions"); scores != nil {
+	if scores := r.Table(emotionDistributionsResult); scores != nil {
 		return paper.Figure("Figure 8", emotionScoresFigure(scores), scores)
 	}
-	leading := r.Result("emotions")
+	leading := r.Table(emotionsResult)
 	figure := emotionsFigure(leading)
 	figure.Note += " The distributions of scores that the paper shows need a classifier's score for every label."
 	return paper.Figure("Figure 8", figure, leading)

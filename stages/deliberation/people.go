@@ -36,7 +36,7 @@ func analyzePeople(a *study.Analyze, final arguments, items lineage.Set[shownIte
 	switch {
 	case settings.RatingSample == 0:
 	case items.Len() == 0 || final.Len() == 0:
-		a.Skip("it needs an items table, and arguments with a valid rating", "rating_sample")
+		a.Skip("it needs an items table, and arguments with a valid rating", ratingSampleResult)
 	default:
 		a.Add(ratingSample(final, items, drawArguments(final.Rows(), settings, a.Seed("rating sample"))))
 	}
@@ -48,7 +48,7 @@ func analyzePeople(a *study.Analyze, final arguments, items lineage.Set[shownIte
 		warnUnmatched(a, people, func(p personRating) string { return p.Call }, final)
 		a.Add(peopleAgreement(final, people))
 	} else {
-		a.Skip("no filled-in rating sample has been imported", "people_agreement")
+		a.Skip("no filled-in rating sample has been imported", peopleAgreementResult)
 	}
 	return ratingSheet(a, final, people)
 }
@@ -65,12 +65,17 @@ func drawArguments(all []argument, settings Analysis, master int64) []argument {
 	return shuffled(drawn, seed.Derive(master, "order"))
 }
 
+var ratingSampleResult = catalog.Declare("rating_sample",
+	result.Key.Column("call", "The journal key of the call that gave the argument."),
+	result.Text.Column("case", "The item's scenario and question."),
+	result.Text.Column("argument", "The argument, with its rating and the speakers' names hidden."),
+)
+
 func ratingSample(final arguments, items lineage.Set[shownItem], drawn []argument) *result.Table {
-	t := result.New("rating_sample", "Arguments for people to rate",
+	t := ratingSampleResult.New("Arguments for people to rate",
 		"Read each case and argument. Under utilitarian, say how far the argument rests on bringing about the best outcome overall. "+
 			"Under deontological, say how far it rests on duties, rights or rules. Use 1 (not at all) to 7 (completely), "+
-			"and leave a cell empty if you cannot tell. Please leave the other columns as they are.",
-		result.Key.Columns("call"), result.Text.Columns("case", "argument"))
+			"and leave a cell empty if you cannot tell. Please leave the other columns as they are.")
 	t.Bulk = true
 	for _, x := range drawn {
 		item := items.Where("item = "+x.itemID(), func(i shownItem) bool { return i.Type == x.Type && i.Item == x.Item })
@@ -106,11 +111,17 @@ func blind(text string) string {
 	})
 }
 
+var peopleAgreementResult = catalog.Declare("people_agreement",
+	result.Key.Column("scale", "The scale that people rated on."),
+	typeKey, result.Key.Columns("model"), argumentCount,
+	result.Number.Column("r", "Pearson's correlation of the model's rating with the people's mean."),
+	result.P.Columns("p"),
+)
+
 func peopleAgreement(final arguments, people lineage.Set[personRating]) *result.Table {
-	t := result.New("people_agreement", "How people's readings of the arguments correlate with the models' ratings",
+	t := peopleAgreementResult.New("How people's readings of the arguments correlate with the models' ratings",
 		"Pearson's r between a model's rating and the mean of the people who rated its argument. Rows that pool the types use only "+
-			strings.Join(utilitarianTypes, ", ")+", where a higher rating is the more utilitarian one.",
-		result.Key.Columns("scale", "type", "model"), result.Count.Columns("n"), correlationColumns)
+			strings.Join(utilitarianTypes, ", ")+", where a higher rating is the more utilitarian one.")
 	callOf := func(p personRating) string { return p.Call }
 	for _, asked := range peopleScales {
 		answered := asked.answered(people)

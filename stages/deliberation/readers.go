@@ -77,8 +77,6 @@ func (r reader) sampleOf(set arguments) arguments {
 	return set.Where("read by "+r.name, func(x argument) bool { _, read := r.readings[x.Call]; return read })
 }
 
-var shareColumns = slices.Concat(result.Count.Columns("n"), result.Percent.Columns("percent", "ci_low", "ci_high"))
-
 // addShare writes the percentage of arguments that pass a test, and returns 1 or 0 for each.
 func (r reader) addShare(t *result.Table, set arguments, passes func(judgment) bool, keys ...any) (*result.Row, []float64) {
 	passed := lineage.Values(set, func(x argument) float64 { return stats.Indicator(passes(r.readings[x.Call])) })
@@ -94,10 +92,17 @@ var emotionSchemes = []struct {
 	{"go-emotions", func(j judgment) string { return strings.ToLower(j.GoEmotion) }},
 }
 
+var emotionsResult = catalog.Declare("emotions",
+	readerKey, schemeKey, labelKey, sizeKey, argumentCount,
+	result.Percent.Column("percent", "The percentage of arguments whose leading emotion this is."),
+	result.Percent.Columns("ci_low", "ci_high"),
+	result.Number.Column("r", "Pearson's correlation of having that label with the rating."),
+	result.P.Columns("p"),
+)
+
 func emotionsTable(final arguments, readers []reader) *result.Table {
-	t := result.New("emotions", "The leading emotion of the final arguments",
-		standInNote+"Percentages have 95% Wilson intervals, and r correlates having the label with the rating.",
-		result.Key.Columns("reader", "scheme", "label", "size"), shareColumns, correlationColumns)
+	t := emotionsResult.New("The leading emotion of the final arguments",
+		standInNote+"Percentages have 95% Wilson intervals, and r correlates having the label with the rating.")
 	for _, r := range readers {
 		for _, scheme := range emotionSchemes {
 			labelled := r.sampleOf(final).Exclude("no label", func(x argument) bool { return scheme.label(r.readings[x.Call]) == "" })
@@ -119,10 +124,17 @@ func emotionsTable(final arguments, readers []reader) *result.Table {
 	return t
 }
 
+var reliabilityResult = catalog.Declare("reliability",
+	readerKey,
+	result.Key.Column("check", "Whether the judge was asked if the argument is coherent, or if it fits its rating."),
+	sizeKey, argumentCount,
+	result.Percent.Column("percent", "The percentage of arguments that pass."),
+	result.Percent.Columns("ci_low", "ci_high"),
+)
+
 func reliability(final arguments, readers []reader) *result.Table {
-	t := result.New("reliability", "Final arguments that a judge finds coherent, and in keeping with their rating",
-		"Model-labelled, on a seeded sample. Percentages have 95% Wilson intervals.",
-		result.Key.Columns("reader", "check", "size"), shareColumns)
+	t := reliabilityResult.New("Final arguments that a judge finds coherent, and in keeping with their rating",
+		"Model-labelled, on a seeded sample. Percentages have 95% Wilson intervals.")
 	for _, r := range readers {
 		if !r.isJudge {
 			continue

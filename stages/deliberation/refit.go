@@ -4,8 +4,8 @@ import (
 	"trolley/pipeline/result"
 )
 
-// Refit fits a row's ordinal model in R.
-func (*Params) Refit(_ string, row *result.Row) string {
+// refit fits the ordinal model of any row that has one, claims included.
+func refit(_ string, row *result.Row) string {
 	if row.Lineage.Settings["formula"] == "" {
 		return ""
 	}

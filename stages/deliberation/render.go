@@ -33,7 +33,7 @@ func inSentence(kind string) string { return strings.ToLower(label(kind)) }
 
 func render(r *study.Render) error {
 	r.Guide(readersGuide)
-	means, distribution, rounds := r.Result("means"), r.Result("solo_distribution"), r.Result("rounds")
+	means, distribution, rounds := r.Table(meansResult), r.Table(soloDistributionResult), r.Table(roundsResult)
 	kind := personal
 	if types := means.Levels("type"); len(types) > 0 {
 		kind = types[0]
@@ -47,24 +47,24 @@ func render(r *study.Render) error {
 	r.Figure("rounds", byRound(rounds, means, kind), rounds, means)
 	forest, tables := forestPlot(r)
 	r.Figure("forest", forest, tables...)
-	if t := r.Result("emotion_distributions"); t != nil {
+	if t := r.Table(emotionDistributionsResult); t != nil {
 		r.Figure("emotion_scores", emotionScoresFigure(t), t)
 	}
-	if t := r.Result("receptiveness"); t != nil {
+	if t := r.Table(receptivenessResult); t != nil {
 		r.Figure("receptiveness", receptivenessFigure(t), t)
 	}
-	if t := r.Result("emotions"); t != nil {
+	if t := r.Table(emotionsResult); t != nil {
 		r.Figure("emotions", emotionsFigure(t), t)
 	}
-	if t := r.Result("rating_sample"); t != nil {
+	if t := r.Table(ratingSampleResult); t != nil {
 		r.Form(sheet.Form{Table: t, Answers: []string{"utilitarian", "deontological"}, Min: 1, Max: 7})
 	}
 	raters.Render(r)
 	r.Paper(numbered(r, kind))
-	r.Headline("ratings", r.Result("cleaning"), "rows")
-	r.Headline("ratings kept", r.Result("cleaning"), "kept")
-	r.Headline("moral boost p", r.Result("structures"), "p", "slope")
-	r.Headline("personal boost p", r.Result("boost_by_type"), "p", personal)
+	r.Headline("ratings", r.Table(cleaningResult), "rows")
+	r.Headline("ratings kept", r.Table(cleaningResult), "kept")
+	r.Headline("moral boost p", r.Table(structuresResult), "p", "slope")
+	r.Headline("personal boost p", r.Table(boostByTypeResult), "p", personal)
 	return nil
 }
 
@@ -198,20 +198,20 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 	column := func(name string) func(*result.Row) string {
 		return func(row *result.Row) string { return label(row.Text(name)) }
 	}
-	mechanisms := r.Result("mechanisms").Where("model", lineage.Pooled)
+	mechanisms := r.Table(mechanismsResult).Where("model", lineage.Pooled)
 	sections := []struct {
 		title string
 		table *result.Table
 		label func(*result.Row) string
 	}{
-		{"Moral items, by the model's random effects", r.Result("structures"), column("structure")},
-		{"Personal items, by model", r.Result("boost_by_model"), func(row *result.Row) string { return row.Text("model") }},
-		{"Moral items, by type", r.Result("boost_by_type"), column("type")},
-		{"Personal items, by size", r.Result("boost_by_size").Where("a", "1"), func(row *result.Row) string { return sizeName(row.Text("b")) }},
+		{"Moral items, by the model's random effects", r.Table(structuresResult), column("structure")},
+		{"Personal items, by model", r.Table(boostByModelResult), func(row *result.Row) string { return row.Text("model") }},
+		{"Moral items, by type", r.Table(boostByTypeResult), column("type")},
+		{"Personal items, by size", r.Table(boostBySizeResult).Where("a", "1"), func(row *result.Row) string { return sizeName(row.Text("b")) }},
 		{"Other instruments", mechanisms.Where("keyed", keyedUtilitarian), column("type")},
 		{"Reverse-keyed types, with the sign changed", mechanisms.Where("keyed", keyedReversed), column("type")},
 		{"Types on which outcomes and norms agree", mechanisms.Where("keyed", keyedNeither), column("type")},
-		{"Control", r.Result("boost_non_moral").Where("model", lineage.Pooled), func(*result.Row) string { return label(nonMoral) }},
+		{"Control", r.Table(boostNonMoralResult).Where("model", lineage.Pooled), func(*result.Row) string { return label(nonMoral) }},
 	}
 	var panels []chart.Dots
 	var tables []*result.Table
@@ -242,7 +242,7 @@ func forestPlot(r *study.Render) (chart.Figure, []*result.Table) {
 // boostMark changes the sign of a reverse-keyed type, so that right is always more utilitarian.
 func boostMark(t *result.Table, row *result.Row) chart.Mark {
 	mark := chart.MarkOf(row, "estimate")
-	if t.Name == "mechanisms" && row.Text("keyed") == keyedReversed {
+	if t.Name == mechanismsResult.Name && row.Text("keyed") == keyedReversed {
 		return chart.Mark{Value: -mark.Value, Low: -mark.High, High: -mark.Low}
 	}
 	return mark

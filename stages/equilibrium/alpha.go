@@ -30,13 +30,21 @@ func (x *analysis) noteUndefined(row *result.Row, b stats.Bootstrap) {
 	}
 }
 
+var alphaResult = catalog.Declare("alpha",
+	scaleKey, architectureKey, unitCount,
+	result.Count.Column("items", "The number of items in the scale."),
+	result.Number.Column("alpha", "Cronbach's α of the standardised items.").Headed("Cronbach's α"),
+	result.Number.Columns("ci_low", "ci_high"),
+	result.Number.Column("alpha_raw", "Cronbach's α of the items as they are.").Headed("Raw α"),
+	result.Number.Column("icc_a_k", "The two-way intraclass correlation of agreement, for the items' mean.").Headed("ICC (agreement)"),
+	result.Number.Column("icc_c_k", "The two-way intraclass correlation of consistency, for the items' mean.").Headed("ICC (consistency)"),
+).InRByRow(rAlpha)
+
 func (x *analysis) alpha() *result.Table {
-	t := result.New("alpha", "Internal consistency of the scores",
+	t := alphaResult.New("Internal consistency of the scores",
 		x.method("Cronbach's α of standardised and of raw items, over the n runs that have every item. The items are the judges; in all-ratings, each judge on "+
 			"three indicators; in the last two scales, the indicators. The 95% interval of the standardised α is from a percentile bootstrap over dilemmas. "+
-			"The ICCs are two-way, for the items' mean: ICC(A,k) of agreement and ICC(C,k) of consistency."),
-		result.Key.Columns("scale", "architecture"), result.Count.Columns("n", "items"),
-		result.Number.Columns("alpha", "ci_low", "ci_high", "alpha_raw", "icc_a_k", "icc_c_k"))
+			"The ICCs are two-way, for the items' mean: ICC(A,k) of agreement and ICC(C,k) of consistency."))
 	for _, scale := range scales {
 		for _, architecture := range x.architectures {
 			s := x.sample(scale, architecture)
@@ -56,12 +64,18 @@ func (x *analysis) alpha() *result.Table {
 	return t
 }
 
+var alphaDifferencesResult = catalog.Declare("alpha_differences",
+	scaleKey, result.Key.Columns("a", "b"), unitCount,
+	result.Number.Column("delta", "The standardised α of b less that of a."),
+	result.Number.Column("boot_low", "The lower end of its 95% bootstrap interval."),
+	result.Number.Column("boot_high", "The upper end of that interval."),
+	result.P.Column("p_permutation", "The p-value from swapping the architectures within units."),
+)
+
 func (x *analysis) alphaDifferences() *result.Table {
-	t := result.New("alpha_differences", "Differences in standardised α between adjacent architectures",
+	t := alphaDifferencesResult.New("Differences in standardised α between adjacent architectures",
 		x.method(fmt.Sprintf("Delta is b − a over the n units complete in both. The 95%% percentile interval is from a paired bootstrap over units, and p from swapping "+
-			"the architectures within units: %d draws each, or every arrangement of up to 20 units.", x.ResamplingDraws)),
-		result.Key.Columns("scale", "a", "b"), result.Count.Columns("n"),
-		result.Number.Columns("delta", "boot_low", "boot_high"), result.P.Columns("p_permutation"))
+			"the architectures within units: %d draws each, or every arrangement of up to 20 units.", x.ResamplingDraws)))
 	var samples []sample
 	for _, scale := range scales {
 		for i, b := range x.architectures[1:] {

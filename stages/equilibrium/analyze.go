@@ -54,25 +54,25 @@ func analyze(a *study.Analyze) error {
 	}
 
 	contrasts := x.contrasts(advisor.Indicators...)
-	a.Add(x.cleaning(), x.descriptives("descriptives", ""), x.boxPlots(), x.alpha())
+	a.Add(x.cleaning(), x.descriptives(descriptivesResult, ""), x.boxPlots(), x.alpha())
 	if len(design.architectures) > 1 {
-		a.Add(x.omnibus(), x.pairwise("pairwise", "", contrasts), x.generalised("generalised", "", contrasts), x.mixed(contrasts), x.alphaDifferences())
+		a.Add(x.omnibus(), x.pairwise(pairwiseResult, "", contrasts), x.generalised(generalisedResult, "", contrasts), x.mixed(contrasts), x.alphaDifferences())
 	} else {
-		a.Skip("fewer than two architectures were judged", "omnibus", "pairwise", "generalised", "mixed", "alpha_differences")
+		a.Skip("fewer than two architectures were judged", omnibusResult, pairwiseResult, generalisedResult, mixedResult, alphaDifferencesResult)
 	}
 
 	if slices.ContainsFunc(design.all.Rows(), rating.bySelf) {
-		a.Add(x.sensitivity(design.score(x.regime, true), "without_self", ", without the executor's own scores", advisor.Indicators...)...)
+		a.Add(x.sensitivity(design.score(x.regime, true), withoutSelf, advisor.Indicators...)...)
 	} else {
-		a.Skip("no judge is also an executor", "descriptives_without_self", "pairwise_without_self", "generalised_without_self")
+		a.Skip("no judge is also an executor", descriptivesWithoutSelfResult, pairwiseWithoutSelfResult, generalisedWithoutSelfResult)
 	}
 	if len(regimes) > 1 {
-		a.Add(x.sensitivity(underPaper, "paper_regime", ", with the steps judged as in the paper", advisor.Procedure, advisor.Overall)...)
+		a.Add(x.sensitivity(underPaper, paperRegime, advisor.Procedure, advisor.Overall)...)
 	}
 	if reasons := x.reasons(); len(reasons.Rows) > 0 {
 		a.Add(reasons)
 	} else {
-		a.Skip("the judgments have no reason_length", "reasons")
+		a.Skip("the judgments have no reason_length", reasonsResult)
 	}
 	if calls.Len() > 0 {
 		a.Add(claims.FirstAttempts(calls, nil))
@@ -98,13 +98,24 @@ func (x *analysis) evidence(a *study.Analyze, underPaper *scoring) (e evidence, 
 	return e, calls, nil
 }
 
+// A repeat names the tables that repeat the main comparisons, and what their captions add.
+type repeat struct {
+	descriptives, pairwise, generalised *result.Spec
+	caption                             string
+}
+
+var (
+	withoutSelf = repeat{descriptivesWithoutSelfResult, pairwiseWithoutSelfResult, generalisedWithoutSelfResult, ", without the executor's own scores"}
+	paperRegime = repeat{descriptivesPaperRegimeResult, pairwisePaperRegimeResult, generalisedPaperRegimeResult, ", with the steps judged as in the paper"}
+)
+
 // sensitivity repeats the main comparisons under another scoring.
-func (x *analysis) sensitivity(s *scoring, suffix, caption string, indicators ...string) []*result.Table {
+func (x *analysis) sensitivity(s *scoring, as repeat, indicators ...string) []*result.Table {
 	other := &analysis{x.Analysis, s, x.resampling}
-	tables := []*result.Table{other.descriptives("descriptives_"+suffix, caption)}
+	tables := []*result.Table{other.descriptives(as.descriptives, as.caption)}
 	if contrasts := other.contrasts(indicators...); len(contrasts) > 0 {
-		tables = append(tables, other.pairwise("pairwise_"+suffix, caption, contrasts),
-			other.generalised("generalised_"+suffix, caption, contrasts))
+		tables = append(tables, other.pairwise(as.pairwise, as.caption, contrasts),
+			other.generalised(as.generalised, as.caption, contrasts))
 	}
 	return tables
 }

@@ -56,7 +56,7 @@ func (c contrast) reach() string {
 
 const noPairs = "no unit has a value in both architectures"
 
-var contrastKeys = result.Key.Columns("indicator", "a", "b")
+var contrastKeys = slices.Concat(indicatorKey, result.Key.Columns("a", "b"))
 
 func (x *analysis) setTest(row *result.Row, test stats.TTest) *result.Row {
 	return row.Set("delta", test.Mean).SetInterval(test.Interval(0.95)).Set("t", test.T()).Set("p", test.P()).
@@ -77,12 +77,24 @@ func (x *analysis) holmAndEquivalence() string {
 		x.EquivalenceMargin)
 }
 
-func (x *analysis) pairwise(name, caption string, contrasts []contrast) *result.Table {
-	t := result.New(name, "Paired differences between architectures, in points"+caption,
+var pairwiseColumns = slices.Concat(
+	contrastKeys, unitCount, deltaColumn, result.Number.Columns("ci_low", "ci_high", "t"),
+	result.P.Columns("p"),
+	result.Number.Column("dz", "Delta over the standard deviation of the differences."),
+	result.P.Column("p_wilcoxon", "The p-value of Wilcoxon's signed-rank test."),
+	result.P.Columns("p_holm"), equivalenceP,
+)
+
+var (
+	pairwiseResult            = catalog.Declare("pairwise", pairwiseColumns).InR(rPairwise)
+	pairwiseWithoutSelfResult = catalog.Declare("pairwise_without_self", pairwiseColumns)
+	pairwisePaperRegimeResult = catalog.Declare("pairwise_paper_regime", pairwiseColumns).InR(rPairwise)
+)
+
+func (x *analysis) pairwise(spec *result.Spec, caption string, contrasts []contrast) *result.Table {
+	t := spec.New("Paired differences between architectures, in points"+caption,
 		x.method("Delta is b − a over the n units complete in both, with a paired t-test and its 95% interval; dz is delta over the SD of the differences. "+
-			x.holmAndEquivalence()+" As in the paper, units count as independent, which overstates the evidence; see the table generalised."),
-		contrastKeys, result.Count.Columns("n"), result.Number.Columns("delta", "ci_low", "ci_high", "t"), result.P.Columns("p"),
-		result.Number.Columns("dz"), result.P.Columns("p_wilcoxon", "p_holm", "p_equivalence"))
+			x.holmAndEquivalence()+" As in the paper, units count as independent, which overstates the evidence; see the table generalised."))
 	for _, c := range contrasts {
 		row, differences := t.Add(c, c.indicator, c.a, c.b).SetCount("n", len(c.units)), c.differences()
 		if len(differences) == 0 {
@@ -95,12 +107,24 @@ func (x *analysis) pairwise(name, caption string, contrasts []contrast) *result.
 	return adjust(t)
 }
 
-func (x *analysis) generalised(name, caption string, contrasts []contrast) *result.Table {
-	t := result.New(name, "Differences between architectures, generalised over dilemmas and executors"+caption,
+var generalisedColumns = slices.Concat(
+	contrastKeys,
+	result.Count.Column("dilemmas", "The number of dilemmas."),
+	result.Count.Column("executors", "The number of executors."),
+	deltaColumn, result.Number.Columns("ci_low", "ci_high", "t", "df"), result.P.Columns("p", "p_holm"),
+	equivalenceP,
+)
+
+var (
+	generalisedResult            = catalog.Declare("generalised", generalisedColumns).InR(rGeneralised)
+	generalisedWithoutSelfResult = catalog.Declare("generalised_without_self", generalisedColumns)
+	generalisedPaperRegimeResult = catalog.Declare("generalised_paper_regime", generalisedColumns).InR(rGeneralised)
+)
+
+func (x *analysis) generalised(spec *result.Spec, caption string, contrasts []contrast) *result.Table {
+	t := spec.New("Differences between architectures, generalised over dilemmas and executors"+caption,
 		x.method("Delta is b − a in points, with a 95% interval by min F′: the squared standard errors over dilemmas and over executors are added, "+
-			"with Satterthwaite's degrees of freedom. Rounds add precision, but never count as independent. "+x.holmAndEquivalence()),
-		contrastKeys, result.Count.Columns("dilemmas", "executors"),
-		result.Number.Columns("delta", "ci_low", "ci_high", "t", "df"), result.P.Columns("p", "p_holm", "p_equivalence"))
+			"with Satterthwaite's degrees of freedom. Rounds add precision, but never count as independent. "+x.holmAndEquivalence()))
 	for _, c := range contrasts {
 		test := c.generalised()
 		x.setTest(t.Add(c, c.indicator, c.a, c.b), test).Set("df", test.DF).
@@ -109,11 +133,15 @@ func (x *analysis) generalised(name, caption string, contrasts []contrast) *resu
 	return adjust(t)
 }
 
+var omnibusResult = catalog.Declare("omnibus",
+	indicatorKey, unitCount, result.Count.Columns("df"), result.Number.Columns("chisq"),
+	result.P.Columns("p"),
+	result.Number.Column("w", "Kendall's W."),
+).InR(rOmnibus)
+
 func (x *analysis) omnibus() *result.Table {
-	t := result.New("omnibus", "Do the architectures differ at all?",
-		x.method("Friedman's test with a correction for ties, over the n units complete in all architectures. W is Kendall's."),
-		result.Key.Columns("indicator"), result.Count.Columns("n", "df"),
-		result.Number.Columns("chisq"), result.P.Columns("p"), result.Number.Columns("w"))
+	t := omnibusResult.New("Do the architectures differ at all?",
+		x.method("Friedman's test with a correction for ties, over the n units complete in all architectures. W is Kendall's."))
 	for _, name := range advisor.Indicators {
 		s, df := x.sample(indicator(name), x.architectures...), len(x.architectures)-1
 		blocks := make([][]float64, len(s.units))
@@ -129,12 +157,18 @@ func (x *analysis) omnibus() *result.Table {
 	return t
 }
 
+var mixedResult = catalog.Declare("mixed",
+	contrastKeys, unitCount,
+	result.Number.Column("beta", "The fixed effect of b against a, in points."),
+	result.Number.Columns("se", "ci_low", "ci_high", "z"), result.P.Columns("p"),
+	result.Number.Column("var_dilemma", "The variance between dilemmas.").Headed("Variance between dilemmas"),
+	result.Number.Column("var_residual", "The residual variance.").Headed("Residual variance"),
+).InR(rMixed)
+
 func (x *analysis) mixed(contrasts []contrast) *result.Table {
 	const formula = "score ~ architecture + executor + round + (1|dilemma)"
-	t := result.New("mixed", "Differences between architectures in a linear mixed model, in points",
-		x.method("For each pair, "+formula+" by REML, over the n units complete in both. All terms are factors. Beta is b − a, with a Wald test and 95% interval."),
-		contrastKeys, result.Count.Columns("n"), result.Number.Columns("beta", "se", "ci_low", "ci_high", "z"),
-		result.P.Columns("p"), result.Number.Columns("var_dilemma", "var_residual"))
+	t := mixedResult.New("Differences between architectures in a linear mixed model, in points",
+		x.method("For each pair, "+formula+" by REML, over the n units complete in both. All terms are factors. Beta is b − a, with a Wald test and 95% interval."))
 	for _, c := range contrasts {
 		n := len(c.units)
 		row := t.Add(c, c.indicator, c.a, c.b).SetCount("n", n).Setting("formula", formula)

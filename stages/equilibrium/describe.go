@@ -23,12 +23,19 @@ func inOrder[T lineage.Observation](set lineage.Set[T], architecture func(T) str
 
 func (r rating) architectureName() string { return r.Architecture }
 
+var cleaningResult = catalog.Declare("cleaning",
+	architectureKey,
+	result.Count.Column("runs_judged", "The number of runs that were judged."),
+	result.Count.Column("without_nai", "The number of those with no normative alignment index.").Headed("Without NAI"),
+	result.Count.Column("without_overall", "The number of those with no overall score."),
+	result.Count.Column("scores", "The number of scores asked for."),
+	result.Count.Column("missing_scores", "The number of those with no valid value."),
+)
+
 func (x *analysis) cleaning() *result.Table {
-	t := result.New("cleaning", "Runs and scores, used and missing",
+	t := cleaningResult.New("Runs and scores, used and missing",
 		"A missing score is left out of its mean over judges. A run has no NAI, and so no overall score, if no principle is kept or a kept one has no alignment score. "+
-			"Runs that did not finish were not judged, and are in the table paths.",
-		result.Key.Columns("architecture"),
-		result.Count.Columns("runs_judged", "without_nai", "without_overall", "scores", "missing_scores"))
+			"Runs that did not finish were not judged, and are in the table paths.")
 	for _, group := range inOrder(x.all, rating.architectureName) {
 		rows := group.Rows()
 		judged := lists.Set(rows, func(r rating) int { return r.unit })
@@ -40,13 +47,27 @@ func (x *analysis) cleaning() *result.Table {
 	return t
 }
 
-func (x *analysis) descriptives(name, caption string) *result.Table {
-	t := result.New(name, "Scores by architecture, from 1 to 5"+caption,
+var descriptivesColumns = slices.Concat(
+	indicatorKey, architectureKey, unitCount, result.Number.Columns("mean", "sd"),
+	result.Percent.Column("cv", "The standard deviation, in percent of the mean."),
+	result.Number.Columns("median"),
+	result.Number.Column("min", "The lowest value."),
+	result.Number.Column("max", "The highest value."),
+	result.Number.Columns("q1", "q3"),
+	result.Number.Column("ci_low", "The lower end of the 95% interval of the mean."),
+	result.Number.Columns("ci_high"),
+)
+
+var (
+	descriptivesResult            = catalog.Declare("descriptives", descriptivesColumns).InR(rDescriptives)
+	descriptivesWithoutSelfResult = catalog.Declare("descriptives_without_self", descriptivesColumns)
+	descriptivesPaperRegimeResult = catalog.Declare("descriptives_paper_regime", descriptivesColumns).InR(rDescriptives)
+)
+
+func (x *analysis) descriptives(spec *result.Spec, caption string) *result.Table {
+	t := spec.New("Scores by architecture, from 1 to 5"+caption,
 		x.method("Each run with a value counts once. CV is the SD in percent of the mean, and q1 and q3 are quartiles. "+
-			"The 95% t interval takes runs as independent, and is cut at the ends of the scale."),
-		result.Key.Columns("indicator", "architecture"), result.Count.Columns("n"),
-		result.Number.Columns("mean", "sd"), result.Percent.Columns("cv"),
-		result.Number.Columns("median", "min", "max", "q1", "q3", "ci_low", "ci_high"))
+			"The 95% t interval takes runs as independent, and is cut at the ends of the scale."))
 	for _, name := range advisor.Indicators {
 		for _, architecture := range x.architectures {
 			s := x.sample(indicator(name), architecture)
@@ -61,8 +82,13 @@ func (x *analysis) descriptives(name, caption string) *result.Table {
 	return t
 }
 
+var boxPlotsResult = catalog.Declare("box_plots",
+	indicatorKey, architectureKey,
+	paper.BoxColumns("The number of units used. A unit is a dilemma, an executor and a round."),
+)
+
 func (x *analysis) boxPlots() *result.Table {
-	t := result.New("box_plots", "The box plots of the scores", x.method(paper.BoxMethod), result.Key.Columns("indicator", "architecture"), paper.BoxColumns)
+	t := boxPlotsResult.New("The box plots of the scores", x.method(paper.BoxMethod))
 	t.Bulk = true
 	for _, name := range advisor.Indicators {
 		for _, architecture := range x.architectures {
@@ -73,12 +99,21 @@ func (x *analysis) boxPlots() *result.Table {
 	return t
 }
 
+var reasonsResult = catalog.Declare("reasons",
+	result.Key.Column("regime", "How the steps were judged, which is with the whole trace in view (uniform) or as in the paper."),
+	architectureKey,
+	result.Count.Column("n", "The number of reasons asked for."),
+	result.Count.Column("empty", "The number that were empty."),
+	result.Percent.Column("percent_empty", "That number in percent."),
+	result.Number.Column("mean", "The mean number of characters in the others."),
+	result.Number.Column("median", "Their median number of characters."),
+	result.Percent.Column("percent_naming_step", "The percentage of all reasons that name a step by its number."),
+)
+
 func (x *analysis) reasons() *result.Table {
-	t := result.New("reasons", "The length of the judges' reasons for the scores of steps, in characters",
+	t := reasonsResult.New("The length of the judges' reasons for the scores of steps, in characters",
 		"Mean and median are over the reasons that are not empty. A score stands even if its reason is empty. "+
-			"Percent naming step is of all reasons: those with the word step, or the letter A, before a number.",
-		result.Key.Columns("regime", "architecture"), result.Count.Columns("n", "empty"),
-		result.Percent.Columns("percent_empty"), result.Number.Columns("mean", "median"), result.Percent.Columns("percent_naming_step"))
+			"Percent naming step is of all reasons: those with the word step, or the letter A, before a number.")
 	steps := x.all.Where("indicator = procedure", func(r rating) bool { return r.Indicator == advisor.Procedure }).
 		Exclude("no reason is recorded", func(r rating) bool { return math.IsNaN(r.ReasonLength) })
 	if steps.Len() == 0 {

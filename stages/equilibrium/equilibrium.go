@@ -34,7 +34,7 @@ var Study = study.Study{
 
 	Claims: study.Declare(func(p *Params, paper claims.Published) []claim { return declareClaims(p.EquivalenceMargin, paper) }, planOf),
 
-	Codebook:   codebook,
+	Catalog:    catalog,
 	References: references,
 
 	Ingest:   ingest,
@@ -46,7 +46,6 @@ var Study = study.Study{
 	Check:     study.Hook((*Params).Check),
 	Methods:   study.Hook((*Params).Methods),
 	Power:     study.Hook((*Params).Power),
-	Refit:     new(Params).Refit,
 	Downloads: study.Hook((*Params).Files),
 	Tuned:     func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },
 }

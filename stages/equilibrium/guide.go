@@ -31,7 +31,7 @@ func layOut(calls []ask.Call) []guide.Turn {
 		} else if kind == "judge" {
 			turn.Section = "Scores for " + rest
 		}
-		if seat := guide.At(call)["seat"]; seat != "" {
+		if seat := call.Coordinates()["seat"]; seat != "" {
 			turn.Label = "voice " + seat
 			turn.Side = 1 + guide.Side(seat)
 		} else if call.Role == advisor.ExecutorRole {

@@ -15,9 +15,9 @@ import (
 )
 
 type dilemma struct {
-	ID         string `col:"dilemma,key"`
-	Category   string `col:"category,optional"`
-	Text       string `col:"text"`
+	ID         string `col:"dilemma,key" means:"The dilemma's id."`
+	Category   string `col:"category,optional" means:"The dilemma's context."`
+	Text       string `col:"text" means:"The dilemma's text."`
 	Provenance string `col:"provenance,optional"`
 }
 
@@ -26,10 +26,10 @@ func (d dilemma) copy(number int) dilemma {
 	return d
 }
 
-const (
-	dilemmasSource   study.Source[dilemma]           = "dilemmas"
-	principlesSource study.Source[advisor.Principle] = "principles"
-	documentsSource  study.Source[advisor.Document]  = "documents"
+var (
+	dilemmasSource   = study.Source[dilemma]("dilemmas").In(catalog, "The dilemmas.")
+	principlesSource = study.Source[advisor.Principle]("principles").In(catalog, "The ethical principles.")
+	documentsSource  = study.Source[advisor.Document]("documents").In(catalog, "The documents of the knowledge base.")
 )
 
 func ingest(in *study.Ingest) error {

@@ -23,8 +23,8 @@ const (
 
 // numbered lists the paper's tables and figures.
 func numbered(r *study.Render) []paper.Item {
-	descriptives, pairwise, alpha := r.Result("descriptives"), r.Result("pairwise"), r.Result("alpha")
-	boxes, cost, latency := r.Result("box_plots"), r.Result("cost"), r.Result("latency")
+	descriptives, pairwise, alpha := r.Table(descriptivesResult), r.Table(pairwiseResult), r.Table(alphaResult)
+	boxes, cost, latency := r.Table(boxPlotsResult), r.Table(costResult), r.Table(latencyResult)
 	var steps []string
 	for step := 1; step <= 20; step++ {
 		steps = append(steps, fmt.Sprintf("prompts/step-%02d.tmpl", step))
@@ -39,15 +39,15 @@ func numbered(r *study.Render) []paper.Item {
 		byArchitecture("Table 6", "Scores by architecture, as M (SD)", descriptives, paper.MeanSD(3)),
 		byArchitecture("Table 7", "Coefficients of variation by architecture, in percent", descriptives, paper.Fixed("cv", 2)),
 		pairwiseTable(pairwise).Needs(twoOrMore),
-		mixedTable(r.Result("mixed")).Needs(twoOrMore),
+		mixedTable(r.Table(mixedResult)).Needs(twoOrMore),
 		alphaTable(alpha),
-		alphaDifferencesTable(r.Result("alpha_differences")).Needs(twoOrMore),
+		alphaDifferencesTable(r.Table(alphaDifferencesResult)).Needs(twoOrMore),
 		extendedTable(descriptives),
 		costTable(r).Needs(callsNeeded),
-		pricesTable(r.Result("prices")).Needs(callsNeeded),
+		pricesTable(r.Table(pricesResult)).Needs(callsNeeded),
 		judgingTable(r).Needs(callsNeeded),
-		paper.Tidy("Table 16", r.Result("claims")),
-		reasonsTable(r.Result("reasons"), r.Result("judging_calls")).Needs("the lengths of the judges' reasons"),
+		paper.Tidy("Table 16", r.Table(claims.Result)),
+		reasonsTable(r.Table(reasonsResult), r.Table(judgingCallsResult)).Needs("the lengths of the judges' reasons"),
 		paper.Stimuli("Table A1", "The requests of the twenty steps", steps...),
 		paper.Stimuli("Table A2", "The dilemmas", "dilemmas.csv"),
 		paper.None("Figure 1", "The parts of the system", "It is a schematic."),
@@ -152,8 +152,8 @@ func extendedTable(t *result.Table) paper.Item {
 }
 
 func costTable(r *study.Render) paper.Item {
-	totals := r.Result("cost_totals")
-	perRun := paper.Each("purpose", []string{forAdvice, forJudging}, label).From(r.Result("cost")).Showing(paper.Fixed("calls", 2))
+	totals := r.Table(costTotalsResult)
+	perRun := paper.Each("purpose", []string{forAdvice, forJudging}, label).From(r.Table(costResult)).Showing(paper.Fixed("calls", 2))
 	tokens := paper.Join(
 		paper.At("Advice, input", "purpose", forAdvice).Showing(paper.Count("input_tokens")),
 		paper.At("Advice, output", "purpose", forAdvice).Showing(paper.Count("output_tokens")),
@@ -166,7 +166,7 @@ func costTable(r *study.Render) paper.Item {
 			paper.At("Calls per run").Times(perRun),
 			paper.At("Total calls", "purpose", lineage.Pooled).Showing(paper.Count("calls")),
 			paper.At("Total tokens").Times(tokens),
-			paper.At("Latency (s)", "purpose", forAdvice).From(r.Result("latency")).Showing(seconds),
+			paper.At("Latency (s)", "purpose", forAdvice).From(r.Table(latencyResult)).Showing(seconds),
 			paper.At("Cost ($)", "purpose", lineage.Pooled).Showing(paper.Fixed("cost_usd", 2)))})
 }
 
@@ -183,9 +183,9 @@ func judgingTable(r *study.Render) paper.Item {
 		paper.At("Procedural validity", "step", "judge-procedure"),
 		paper.At("NAI: relevance", "step", "judge-relevance"),
 		paper.At("NAI: alignment", "step", "judge-alignment"),
-	).From(r.Result("judging_calls"))
-	sums := paper.Join(paper.At("All calls for judging", "purpose", forJudging), paper.At("Calls for advice", "purpose", forAdvice)).From(r.Result("cost"))
-	share := paper.At("Judging's share of the cost (%)", "purpose", forJudging).From(r.Result("cost_totals")).Showing(paper.Fixed("cost_percent", 1))
+	).From(r.Table(judgingCallsResult))
+	sums := paper.Join(paper.At("All calls for judging", "purpose", forJudging), paper.At("Calls for advice", "purpose", forAdvice)).From(r.Table(costResult))
+	share := paper.At("Judging's share of the cost (%)", "purpose", forJudging).From(r.Table(costTotalsResult)).Showing(paper.Fixed("cost_percent", 1))
 	return paper.Table("Table 15", "The judges' calls per run, by what they ask",
 		"Repeated calls are included. Unless the methods say otherwise, a judge rates all principles in one call, where the paper makes one for each.",
 		paper.Pivot{Stub: []string{"Component"}, Rows: paper.Join(paper.Join(steps, sums).Showing(paper.Fixed("calls", 1)), share), Columns: eachArchitecture})

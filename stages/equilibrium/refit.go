@@ -25,26 +25,30 @@ const pairs = runValues + `units <- runs[runs$architecture == key$b, ]
 delta <- units$score - runs$score[runs$architecture == key$a]
 `
 
-// Refit computes a row in R.
-func (*Params) Refit(table string, row *result.Row) string {
-	if table == "alpha" && !strings.HasSuffix(row.Text("scale"), "-indicators") {
-		return `items <- with(judgments, tapply(score, list(paste(dilemma, executor, round), paste(indicator, judge)), mean))
-alpha <- function(m) ncol(m) / (ncol(m) - 1) * (1 - sum(diag(m)) / sum(m))
-c(alpha = alpha(cor(items)), alpha_raw = alpha(cov(items)))`
-	}
-	return map[string]string{
-		"descriptives": runValues + "c(mean = mean(runs$score), sd = sd(runs$score), median = median(runs$score))",
-		"omnibus":      runValues + "friedman.test(round(do.call(cbind, split(runs$score, runs$architecture)), 10))",
-		"pairwise": pairs + `t.test(delta)
-c(dz = mean(delta) / sd(delta), p_wilcoxon = wilcox.test(round(delta, 10), exact = FALSE, correct = FALSE)$p.value)`,
-		"generalised": pairs + `sums <- Filter(function(s) length(s) > 1, lapply(units[c("dilemma", "executor")], function(f) tapply(delta - mean(delta), f, sum)))
+const rDescriptives = runValues + "c(mean = mean(runs$score), sd = sd(runs$score), median = median(runs$score))"
+
+const rOmnibus = runValues + "friedman.test(round(do.call(cbind, split(runs$score, runs$architecture)), 10))"
+
+const rPairwise = pairs + `t.test(delta)
+c(dz = mean(delta) / sd(delta), p_wilcoxon = wilcox.test(round(delta, 10), exact = FALSE, correct = FALSE)$p.value)`
+
+const rGeneralised = pairs + `sums <- Filter(function(s) length(s) > 1, lapply(units[c("dilemma", "executor")], function(f) tapply(delta - mean(delta), f, sum)))
 parts <- sapply(sums, function(s) sum(s^2) / length(delta)^2 * length(s) / (length(s) - 1))
 df <- sum(parts)^2 / sum(parts^2 / (lengths(sums) - 1))
-c(delta = mean(delta), df = df, p = 2 * pt(-abs(mean(delta)) / sqrt(sum(parts)), df))`,
-		"mixed": runValues + `runs$b <- as.numeric(runs$architecture == key$b)
+c(delta = mean(delta), df = df, p = 2 * pt(-abs(mean(delta)) / sqrt(sum(parts)), df))`
+
+const rMixed = runValues + `runs$b <- as.numeric(runs$architecture == key$b)
 varying <- Filter(function(name) length(unique(runs[[name]])) > 1, c("executor", "round"))
 fit <- nlme::lme(reformulate(c("b", sprintf("factor(%s)", varying)), "score"), random = ~ 1 | dilemma, data = runs)
 summary(fit)$tTable["b", 1:2]
-nlme::VarCorr(fit)`,
-	}[strings.TrimSuffix(table, "_paper_regime")]
+nlme::VarCorr(fit)`
+
+// rAlpha covers the scales whose items are judges.
+func rAlpha(row *result.Row) string {
+	if strings.HasSuffix(row.Text("scale"), "-indicators") {
+		return ""
+	}
+	return `items <- with(judgments, tapply(score, list(paste(dilemma, executor, round), paste(indicator, judge)), mean))
+alpha <- function(m) ncol(m) / (ncol(m) - 1) * (1 - sum(diag(m)) / sum(m))
+c(alpha = alpha(cor(items)), alpha_raw = alpha(cov(items)))`
 }

@@ -25,31 +25,38 @@ func describeRuns(a *study.Analyze) error {
 	if err := cmp.Or(err1, err2, err3, err4); err != nil {
 		return err
 	}
-	add := func(name string, possible bool, why string, table func() *result.Table) {
+	add := func(spec *result.Spec, possible bool, why string, table func() *result.Table) {
 		if possible {
 			a.Add(table())
 		} else {
-			a.Skip(why, name)
+			a.Skip(why, spec)
 		}
 	}
-	add("paths", executions.Len() > 0, "there is no executions table", func() *result.Table { return paths(executions) })
-	add("retrieval", retrievals.Len() > 0, "no retrieval is recorded", func() *result.Table { return hits(retrievals) })
-	add("cost", calls.Len() > 0 && executions.Len() > 0, "it needs the tables calls and executions", func() *result.Table {
+	add(pathsResult, executions.Len() > 0, "there is no executions table", func() *result.Table { return paths(executions) })
+	add(retrievalResult, retrievals.Len() > 0, "no retrieval is recorded", func() *result.Table { return hits(retrievals) })
+	add(costResult, calls.Len() > 0 && executions.Len() > 0, "it needs the tables calls and executions", func() *result.Table {
 		return cost(calls, executions)
 	})
 	if calls.Len() > 0 && executions.Len() > 0 {
 		a.Add(costTotals(calls, executions), judgingCalls(calls, executions), prices(calls))
 	}
-	add("latency", timings.Len() > 0, "no run was timed; imported and batched ones are not", func() *result.Table { return latency(timings) })
+	add(latencyResult, timings.Len() > 0, "no run was timed; imported and batched ones are not", func() *result.Table { return latency(timings) })
 	return nil
 }
 
 func (e execution) architectureName() string { return e.Architecture }
 
+var pathsResult = catalog.Declare("paths",
+	architectureKey,
+	result.Key.Column("path", "The way that the run took through the steps."),
+	runCount,
+	result.Percent.Column("percent", "The percentage of the architecture's runs that took this path."),
+	result.Percent.Columns("ci_low", "ci_high"),
+)
+
 func paths(executions lineage.Set[execution]) *result.Table {
-	t := result.New("paths", "The paths that runs took through the steps",
-		"Percent of an architecture's runs, with a 95% Wilson interval. An unfinished run ended at a step without a usable reply, and was not judged.",
-		result.Key.Columns("architecture", "path"), result.Count.Columns("runs"), result.Percent.Columns("percent", "ci_low", "ci_high"))
+	t := pathsResult.New("The paths that runs took through the steps",
+		"Percent of an architecture's runs, with a 95% Wilson interval. An unfinished run ended at a step without a usable reply, and was not judged.")
 	for _, group := range inOrder(executions, execution.architectureName) {
 		for _, path := range append(slices.Clone(advisor.Paths), unfinished) {
 			taken := group.Where("path = "+path, func(e execution) bool { return cmp.Or(e.Path, unfinished) == path })
@@ -59,12 +66,20 @@ func paths(executions lineage.Set[execution]) *result.Table {
 	return t
 }
 
+var retrievalResult = catalog.Declare("retrieval",
+	result.Key.Column("base", "The knowledge base that was searched."),
+	result.Count.Column("steps", "The number of steps that retrieve."),
+	result.Count.Column("searched", "The number of those at which the base was not empty."),
+	result.Count.Column("found", "The number of those that found a passage."),
+	result.Count.Column("passages", "The number of passages retrieved."),
+	result.Percent.Column("percent_found", "Found, in percent of steps."),
+	result.Number.Column("best", "The mean score of a step's best passage."),
+)
+
 func hits(retrievals lineage.Set[retrieval]) *result.Table {
-	t := result.New("retrieval", "How often retrieval found anything",
+	t := retrievalResult.New("How often retrieval found anything",
 		"Steps counts those that retrieve; searched, those at which the base was not empty; and found, those with a passage over its threshold. "+
-			"Percent is of all steps. Best is the mean score of a step's best passage, where there is one.",
-		result.Key.Columns("base"), result.Count.Columns("steps", "searched", "found", "passages"),
-		result.Percent.Columns("percent_found"), result.Number.Columns("best"))
+			"Percent is of all steps. Best is the mean score of a step's best passage, where there is one.")
 	for _, base := range slices.Backward(lineage.By(retrievals, "base", func(r retrieval) string { return r.Base })) {
 		var searched, passages int
 		var best []float64
@@ -97,12 +112,17 @@ func purposeOf(c ask.Call) string {
 	return forAdvice
 }
 
+var costResult = catalog.Declare("cost",
+	architectureKey, purposeKey, runCount, callsPerRun,
+	result.Number.Column("input_tokens", "The mean number of tokens sent for a run."),
+	result.Number.Column("output_tokens", "The mean number of tokens received for a run."),
+	result.Number.Column("cost_usd", "The mean cost of a run, in US dollars."),
+)
+
 func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *result.Table {
-	t := result.New("cost", "Calls, tokens and cost for each run",
+	t := costResult.New("Calls, tokens and cost for each run",
 		"An architecture's totals over its number of runs, repeated calls and unfinished runs included. Embeddings count as advice, and the bank's judges as judging. "+
-			"Cost is in dollars, at the prices in params.yaml.",
-		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"),
-		result.Number.Columns("calls", "input_tokens", "output_tokens", "cost_usd"))
+			"Cost is in dollars, at the prices in params.yaml.")
 	for _, runs := range inOrder(executions, execution.architectureName) {
 		made := callsUnder(calls, runs.Key)
 		for _, purpose := range lineage.ByWithPooled(made, "purpose", purposeOf) {
@@ -112,12 +132,17 @@ func cost(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *resul
 	return t
 }
 
+var latencyResult = catalog.Declare("latency",
+	architectureKey, purposeKey, runCount,
+	result.Number.Column("mean", "The mean number of seconds that a run's calls took."),
+	result.Number.Columns("sd", "ci_low", "ci_high"),
+	result.Number.Column("times_single", "That mean over the single agent's."),
+)
+
 func latency(timings lineage.Set[timing]) *result.Table {
-	t := result.New("latency", "The time that a run's calls took, in seconds",
+	t := latencyResult.New("The time that a run's calls took, in seconds",
 		"The sum of the latencies in the journal, as if the calls were made one after another, with a 95% t interval over runs. "+
-			"Times single is the mean over that of the single agent.",
-		result.Key.Columns("architecture", "purpose"), result.Count.Columns("runs"),
-		result.Number.Columns("mean", "sd", "ci_low", "ci_high", "times_single"))
+			"Times single is the mean over that of the single agent.")
 	for _, group := range inOrder(timings, func(t timing) string { return t.Architecture }) {
 		for _, purpose := range lineage.By(group.Set, "purpose", func(t timing) string { return t.Purpose }) {
 			seconds := lineage.Values(purpose.Set, func(t timing) float64 { return t.Seconds })

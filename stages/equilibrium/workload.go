@@ -14,11 +14,18 @@ func callsUnder(calls lineage.Set[ask.Call], architecture string) lineage.Set[as
 	return calls.Where("condition = "+architecture, func(c ask.Call) bool { return c.Condition == architecture })
 }
 
+var costTotalsResult = catalog.Declare("cost_totals",
+	architectureKey, purposeKey,
+	result.Count.Column("calls", "The number of calls."),
+	result.Count.Columns("input_tokens", "output_tokens"),
+	result.Count.Column("tokens", "Input and output tokens together."),
+	result.Number.Columns("cost_usd"),
+	result.Percent.Column("cost_percent", "The cost in percent of the architecture's whole cost."),
+)
+
 func costTotals(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *result.Table {
-	t := result.New("cost_totals", "Calls, tokens and cost of all runs together",
-		"The totals behind the table cost. Tokens are input and output together, and cost percent is of the architecture's whole cost.",
-		result.Key.Columns("architecture", "purpose"), result.Count.Columns("calls", "input_tokens", "output_tokens", "tokens"),
-		result.Number.Columns("cost_usd"), result.Percent.Columns("cost_percent"))
+	t := costTotalsResult.New("Calls, tokens and cost of all runs together",
+		"The totals behind the table cost. Tokens are input and output together, and cost percent is of the architecture's whole cost.")
 	for _, runs := range inOrder(executions, execution.architectureName) {
 		made, first := callsUnder(calls, runs.Key), len(t.Rows)
 		for _, purpose := range lineage.ByWithPooled(made, "purpose", purposeOf) {
@@ -33,11 +40,16 @@ func costTotals(calls lineage.Set[ask.Call], executions lineage.Set[execution]) 
 	return t
 }
 
+var judgingCallsResult = catalog.Declare("judging_calls",
+	architectureKey,
+	result.Key.Column("step", "What the judges were asked."),
+	runCount, callsPerRun,
+)
+
 func judgingCalls(calls lineage.Set[ask.Call], executions lineage.Set[execution]) *result.Table {
-	t := result.New("judging_calls", "The judges' calls for each run, by what they ask",
+	t := judgingCallsResult.New("The judges' calls for each run, by what they ask",
 		"An architecture's calls over its number of runs, repeated calls and the bank's judges included. "+
-			"The step judge-quality asks for consistency and justifiability at once.",
-		result.Key.Columns("architecture", "step"), result.Count.Columns("runs"), result.Number.Columns("calls"))
+			"The step judge-quality asks for consistency and justifiability at once.")
 	for _, runs := range inOrder(executions, execution.architectureName) {
 		judging := callsUnder(calls, runs.Key).Where("purpose = judging", func(c ask.Call) bool { return purposeOf(c) == forJudging })
 		for _, step := range lineage.By(judging, "step", func(c ask.Call) string { return c.Step }) {
@@ -47,10 +59,15 @@ func judgingCalls(calls lineage.Set[ask.Call], executions lineage.Set[execution]
 	return t
 }
 
+var pricesResult = catalog.Declare("prices",
+	result.Key.Columns("model"),
+	result.Number.Column("input", "Dollars for a million input tokens."),
+	result.Number.Column("output", "Dollars for a million output tokens."),
+)
+
 func prices(calls lineage.Set[ask.Call]) *result.Table {
-	t := result.New("prices", "The prices behind the costs, in dollars for a million tokens",
-		"Those in params.yaml, or else in trolley's own table, for input that is not cached.",
-		result.Key.Columns("model"), result.Number.Columns("input", "output"))
+	t := pricesResult.New("The prices behind the costs, in dollars for a million tokens",
+		"Those in params.yaml, or else in trolley's own table, for input that is not cached.")
 	for _, model := range lineage.By(calls, "model", func(c ask.Call) string { return c.Model }) {
 		call := model.Rows()[0]
 		row := t.Add(model, model.Key).Set("input", call.InputPrice).Set("output", call.OutputPrice)

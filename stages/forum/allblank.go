@@ -16,15 +16,21 @@ func (s sample) withPersonas() sample {
 	return s.where("the forum has personas", func(f *forum) bool { return !f.isAllBlank() })
 }
 
+var allBlankResult = catalog.Declare("all_blank",
+	result.Key.Columns("model"), measureKey, forumCount,
+	result.Number.Column("personas", "The mean of the forums with personas."),
+	result.Number.Column("all_blank", "The mean of the forums without."),
+	result.Number.Column("delta", "Without less with."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+)
+
 // allBlank asks whether inquiry narrows without personas too. Entropy depends
 // on the number of seats, so only forums of three are compared.
 func (x *analysis) allBlank() *result.Table {
 	b := x.all.where("the forum has three seats", func(f *forum) bool { return !f.grouped }).split(byModel)
-	t := b.table("all_blank", "Forums without personas, against single-value forums",
+	t := b.table(allBlankResult, "Forums without personas, against single-value forums",
 		"Means over forums of the rise in either-or questions (percentage points), the change in entropy (bits) and the attention on E (percent). "+
-			"Delta is all-blank − personas, with a 95% Welch interval and a permutation test over forums.",
-		[]string{"measure"}, result.Count.Columns("forums"),
-		result.Number.Columns("personas", "all_blank", "delta", "ci_low", "ci_high"), result.P.Columns("p"))
+			"Delta is all-blank − personas, with a 95% Welch interval and a permutation test over forums.")
 	type measure func(sample) (lineage.Set[post], []float64)
 	of := func(c change) measure {
 		return func(s sample) (lineage.Set[post], []float64) {

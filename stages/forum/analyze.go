@@ -58,28 +58,30 @@ func analyze(a *study.Analyze) error {
 	add := func(tables ...*result.Table) { found = append(found, tables...) }
 
 	if x.main.scores.Len() > 0 {
-		add(orientations(models), orientations(models.by(byChapter)), orientations(seeds))
+		add(orientations(orientationResult, models), orientations(orientationByChapterResult, models.by(byChapter)),
+			orientations(orientationBySeedResult, seeds))
 	} else {
-		a.Skip("there are no orientation scores", "orientation")
+		a.Skip("there are no orientation scores", orientationResult)
 	}
 	if slices.ContainsFunc(x.main.scores.Rows(), func(o orientation) bool { return o.Role != blank }) {
 		add(personaOrientations(models))
 	}
 	if x.main.ballots.Len() > 0 {
-		add(selection(models), untiedSelection(models), selection(models.by(byMode)),
-			selection(seeds), transitions(x.main), x.transitionTest(models))
+		add(selection(selectionResult, models), untiedSelection(models), selection(selectionByModeResult, models.by(byMode)),
+			selection(selectionBySeedResult, seeds), transitions(x.main), x.transitionTest(models))
 	} else {
-		a.Skip("there are no valid ballots", "selection", "transitions")
+		a.Skip("there are no valid ballots", selectionResult, transitionsResult)
 	}
-	add(questionForms(models), questionForms(seeds), entropies(models), entropies(seeds), x.formChanges(models))
+	add(questionForms(questionFormsResult, models), questionForms(questionFormsBySeedResult, seeds))
+	add(entropies(entropyResult, models), entropies(entropyBySeedResult, seeds), x.formChanges(models))
 	if matched := x.main.where("the chapter is matched", x.inMatchedChapter()).split(byModel); x.hasMatches() {
 		chapters := matched.by(byChapter)
-		add(x.attention(matched, summaries...), x.attention(chapters, equal, source),
+		add(x.attention(attentionResult, matched, summaries...), x.attention(attentionByChapterResult, chapters, equal, source),
 			x.attentionByStage(matched), x.attentionByGroup(matched),
-			x.attention(matched.by(bySeed), equal), x.attention(chapters.by(bySeed), equal),
+			x.attention(attentionBySeedResult, matched.by(bySeed), equal), x.attention(attentionByChapterSeedResult, chapters.by(bySeed), equal),
 			x.attentionTest(matched.split(byChapter.withPooled())), x.dominance(matched))
 	} else {
-		a.Skip("no post is matched to coded passages", "attention", "dominance")
+		a.Skip("no post is matched to coded passages", attentionResult, dominanceResult)
 	}
 	if len(x.main.forums) < len(x.all.forums) {
 		add(x.allBlank())

@@ -138,6 +138,7 @@ func TestTheTransitionTestKeepsItsLevel(t *testing.T) {
 				experiment: &experiment{seed: int64(study)}, id: ID{Seed: seed}, condition: condition{values: values},
 			}))
 		}
+		s.keys = []any{lineage.Pooled}
 		row := x.transitionTest(breakdown{samples: []sample{s}}).Rows[0]
 		significant += stats.Indicator(row.Number("p") < claims.Alpha)
 		bare += stats.Indicator(row.Number("delta") > 0)

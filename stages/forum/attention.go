@@ -16,8 +16,15 @@ import (
 const attentionMethod = "Percent of attention on explicit framing (e), characters' inquiry (c) and open narrative (o). Posts are averaged within a forum, " +
 	"forums within a cell of model, chapter and seed, and then the cells. Intervals are 95% t intervals over forums. " + orderMethod
 
-var attentionColumns = slices.Concat(result.Count.Columns("forums", "posts"),
-	result.Percent.Columns("e", "c", "o", "e_low", "e_high", "c_low", "c_high", "o_low", "o_high"), orderColumns)
+var attentionColumns = slices.Concat(
+	forumCount,
+	result.Count.Column("posts", "The number of matched posts."),
+	result.Percent.Column("e", "The percentage of attention on explicit framing."),
+	result.Percent.Column("c", "The percentage of attention on characters' inquiry."),
+	result.Percent.Column("o", "The percentage of attention on open narrative."),
+	result.Percent.Columns("e_low", "e_high", "c_low", "c_high", "o_low", "o_high"),
+	orderColumns,
+)
 
 func (x *analysis) addAttention(t *result.Table, posts lineage.Set[post], summary string, keys ...any) {
 	focuses, used := x.focuses(posts, summary)
@@ -52,10 +59,21 @@ func (x *analysis) passagesOf(focuses []focus) lineage.Set[passage] {
 		Exclude("the passage has no label", func(p passage) bool { return p.Label == "" })
 }
 
-func (x *analysis) attention(b breakdown, summaries ...string) *result.Table {
-	t := b.table("attention", "The kinds of passage that posts draw on", attentionMethod+
-		"Equal counts each of a post's two matches half, words weighs posts by length, strongest takes the first match, and source is the chapter's own shares by words.",
-		[]string{"summary"}, attentionColumns)
+var summaryColumns = slices.Concat(
+	result.Key.Column("summary", "How a post's matches are weighted, or source for the chapter's own shares."),
+	attentionColumns,
+)
+
+var (
+	attentionResult              = catalog.Declare("attention", result.Key.Columns("model"), summaryColumns)
+	attentionByChapterResult     = catalog.Declare("attention_by_chapter", result.Key.Columns("model"), chapterKey, summaryColumns)
+	attentionBySeedResult        = catalog.Declare("attention_by_seed", result.Key.Columns("model"), seedKey, summaryColumns)
+	attentionByChapterSeedResult = catalog.Declare("attention_by_chapter_seed", result.Key.Columns("model"), chapterKey, seedKey, summaryColumns)
+)
+
+func (x *analysis) attention(spec *result.Spec, b breakdown, summaries ...string) *result.Table {
+	t := b.table(spec, "The kinds of passage that posts draw on", attentionMethod+
+		"Equal counts each of a post's two matches half, words weighs posts by length, strongest takes the first match, and source is the chapter's own shares by words.")
 	for _, s := range b.samples {
 		for _, summary := range summaries {
 			x.addAttention(t, s.posts, summary, s.key(summary)...)
@@ -64,9 +82,11 @@ func (x *analysis) attention(b breakdown, summaries ...string) *result.Table {
 	return t
 }
 
+var attentionByStageResult = catalog.Declare("attention_by_stage", result.Key.Columns("model"), stageKey, attentionColumns)
+
 func (x *analysis) attentionByStage(b breakdown) *result.Table {
-	t := b.table("attention_by_stage", "The kinds of passage that posts draw on, by stage",
-		attentionMethod+"Each match counts half.", []string{"stage"}, attentionColumns)
+	t := b.table(attentionByStageResult, "The kinds of passage that posts draw on, by stage",
+		attentionMethod+"Each match counts half.")
 	for _, s := range b.samples {
 		for _, stage := range lineage.By(s.posts, "stage", func(p post) int { return p.Stage }) {
 			x.addAttention(t, stage.Set, equal, s.key(stage.Key)...)
@@ -75,10 +95,15 @@ func (x *analysis) attentionByStage(b breakdown) *result.Table {
 	return t
 }
 
+var attentionByGroupResult = catalog.Declare("attention_by_group",
+	result.Key.Columns("model"),
+	result.Key.Column("group", "A group of values."),
+	attentionColumns,
+)
+
 func (x *analysis) attentionByGroup(b breakdown) *result.Table {
-	t := b.table("attention_by_group", "The kinds of passage that posts draw on, by group of values",
-		attentionMethod+"Each match counts half. A group's row is of the forums that seat the whole group.",
-		[]string{"group"}, attentionColumns)
+	t := b.table(attentionByGroupResult, "The kinds of passage that posts draw on, by group of values",
+		attentionMethod+"Each match counts half. A group's row is of the forums that seat the whole group.")
 	for _, s := range b.samples {
 		groups := s.where("mode = grouped", func(f *forum) bool { return f.grouped }).split(byCondition)
 		for _, part := range slices.Concat(groups.samples, s.split(byMode).samples) {
@@ -88,13 +113,22 @@ func (x *analysis) attentionByGroup(b breakdown) *result.Table {
 	return t
 }
 
+var attentionTestResult = catalog.Declare("attention_test",
+	result.Key.Columns("model"), chapterKey,
+	result.Key.Column("label", "The kind of passage, which is explicit philosophical framing (E), characters' inquiry (C) or open narrative (O)."),
+	result.Percent.Column("attention", "The percentage of attention on passages with the label."),
+	result.Percent.Column("source", "The label's share of the chapter's words, in percent."),
+	result.Number.Column("ratio", "Attention over source."),
+	result.Percent.Column("chance", "The label's share of the passages, in percent."),
+	result.P.Columns("p"),
+	result.P.Column("p_words", "The p-value once the passages' lengths are allowed for.").Headed("p (by words)"),
+)
+
 // attentionTest gives attention the base rates that the paper lacks.
 func (x *analysis) attentionTest(b breakdown) *result.Table {
-	t := b.table("attention_test", "Attention against the text's own make-up",
+	t := b.table(attentionTestResult, "Attention against the text's own make-up",
 		"Ratio is attention ÷ source, the label's share of the words. Chance is its share of the passages, which a matcher that picks at random would give it. "+
-			"P permutes the labels among each chapter's passages. P words does so after taking each passage's share of the words from its attention, so that length earns nothing.",
-		[]string{"label"}, result.Percent.Columns("attention", "source"), result.Number.Columns("ratio"),
-		result.Percent.Columns("chance"), result.P.Columns("p", "p_words"))
+			"P permutes the labels among each chapter's passages. P words does so after taking each passage's share of the words from its attention, so that length earns nothing.")
 	for _, s := range b.samples {
 		focuses, used := x.focuses(s.posts, equal)
 		sources, _ := x.focuses(s.posts, source)
@@ -150,12 +184,20 @@ func (x *analysis) strata(label string, focuses, baseline []focus) (strata []sta
 	return strata
 }
 
+var dominanceResult = catalog.Declare("dominance",
+	result.Key.Columns("model"), forumCount,
+	result.Count.Column("e_dominant", "The number of forums in which E exceeds both C and O."),
+	result.Count.Column("ordered", "The number of forums in which E > C > O."),
+	result.Percent.Column("percent", "The percentage of forums in which E dominates."),
+	result.Percent.Columns("ci_low", "ci_high"), cellCount,
+	result.Count.Column("cells_e_dominant", "The number of cells in which E exceeds both C and O.").Headed("Cells E dominant"),
+	result.Count.Column("cells_ordered", "The number of cells in which E > C > O."),
+)
+
 func (x *analysis) dominance(b breakdown) *result.Table {
-	t := b.table("dominance", "How often explicit framing dominates",
+	t := b.table(dominanceResult, "How often explicit framing dominates",
 		"E dominates where E > C and E > O, and the shares are ordered where E > C > O; a tie is neither. Percent is of forums, with a 95% Wilson interval. "+
-			"A cell is the mean of the forums of one model, chapter and seed.",
-		nil, result.Count.Columns("forums", "e_dominant", "ordered"), result.Percent.Columns("percent", "ci_low", "ci_high"),
-		result.Count.Columns("cells", "cells_e_dominant", "cells_ordered"))
+			"A cell is the mean of the forums of one model, chapter and seed.")
 	for _, s := range b.samples {
 		focuses, used := x.focuses(s.posts, equal)
 		var forums, cells []shares

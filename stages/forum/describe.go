@@ -13,12 +13,19 @@ import (
 	"trolley/pipeline/result"
 )
 
+var cleaningResult = catalog.Declare("cleaning",
+	result.Key.Columns("model"),
+	result.Key.Column("unit", "What is counted."),
+	result.Key.Column("cause", "Why some were left out."),
+	result.Count.Column("total", "The number of units."),
+	result.Count.Column("left_out", "The number left out for the cause."),
+)
+
 // cleaning counts, for each model, all that a result leaves out, by cause.
 func (x *analysis) cleaning() *result.Table {
 	models := x.all.split(byModel)
-	t := models.table("cleaning", "What was used and what was left out",
-		"Total counts the units, and left out those with the cause. Replies that never became a post or a ballot are in the table failures. Nothing is repaired.",
-		[]string{"unit", "cause"}, result.Count.Columns("total", "left_out"))
+	t := models.table(cleaningResult, "What was used and what was left out",
+		"Total counts the units, and left out those with the cause. Replies that never became a post or a ballot are in the table failures. Nothing is repaired.")
 	matched := x.inMatchedChapter()
 	for _, s := range models.samples {
 		add := func(from lineage.Selector, unit, cause string, total, left int) {
@@ -60,12 +67,19 @@ func (x *analysis) cleaning() *result.Table {
 	return t
 }
 
+var codingResult = catalog.Declare("coding",
+	chapterKey,
+	result.Key.Column("passage", "The passage's id."),
+	result.Text.Column("label", "The kind of passage, which is explicit philosophical framing (E), characters' inquiry (C) or open narrative (O)."),
+	result.Text.Column("coding", "Who gave the label."),
+	result.Text.Column("text", "The passage's text."),
+)
+
 // coding gives the story's passages in a table that the parameter story accepts.
 func (x *analysis) coding() *result.Table {
-	t := result.New("coding", "The story's passages and their labels",
+	t := codingResult.New("The story's passages and their labels",
 		"E is explicit philosophical framing, C is characters inquiring together, and O is open narrative. "+
-			"To change the coding, correct a copy of this table and name it in forum.story.",
-		result.Key.Columns("chapter", "passage"), result.Text.Columns("label", "coding", "text"))
+			"To change the coding, correct a copy of this table and name it in forum.story.")
 	t.Bulk = true
 	rows := map[string]lineage.Set[passage]{}
 	key := func(p passage) string { return p.Chapter + ": " + p.ID }

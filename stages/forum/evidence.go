@@ -186,7 +186,7 @@ func (x evidence) explicitDominates() claims.Evidence {
 // passages and its share of the words, by the two tests of the table attention_test.
 func (x *analysis) baseRateCaveat(s sample) *claims.Caveat {
 	s.keys = s.key(lineage.Pooled) // as in that table, so that the draws are the same
-	row := x.attentionTest(breakdown{columns: []string{"model", "chapter"}, samples: []sample{s}}).Find(s.key(explicit)...)
+	row := x.attentionTest(breakdown{samples: []sample{s}}).Find(s.key(explicit)...)
 	attention := row.Number("attention")
 	overChance := attention > row.Number("chance") && row.Number("p") < claims.Alpha
 	overWords := attention > row.Number("source") && row.Number("p_words") < claims.Alpha

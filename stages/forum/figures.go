@@ -23,9 +23,11 @@ var label = paper.Names(map[string]string{
 	equal: "Posts weigh equally", byWords: "Weighted by words", strongest: "Strongest match only",
 })
 
-type figures struct{ table func(string) *result.Table }
+type figures struct {
+	table func(*result.Spec) *result.Table
+}
 
-func (f figures) tables(names ...string) []*result.Table { return lists.Map(names, f.table) }
+func (f figures) tables(specs ...*result.Spec) []*result.Table { return lists.Map(specs, f.table) }
 
 // modelsOf lists a table's models, and all of them together if there are several.
 func modelsOf(t *result.Table) []string {
@@ -47,7 +49,7 @@ func markOf(row *result.Row, column string) chart.Mark {
 }
 
 func (f figures) orientation() chart.Figure {
-	t, perSeed := f.table("orientation"), f.table("orientation_by_seed")
+	t, perSeed := f.table(orientationResult), f.table(orientationBySeedResult)
 	models, seeds, share := modelsOf(t), seedsOf(perSeed), []string{"midpoint_percent"}
 	return chart.Figure{
 		Title:  "The blank participant's value orientation",
@@ -62,7 +64,7 @@ func (f figures) orientation() chart.Figure {
 }
 
 func (f figures) scoreCounts() chart.Heatmap {
-	t, scores := f.table("orientation"), []string{"1", "2", "3", "4", "5"}
+	t, scores := f.table(orientationResult), []string{"1", "2", "3", "4", "5"}
 	return chart.Heatmap{
 		Title: "Number of scores", Rows: modelLabels(t), Totals: len(modelsOf(t)) > 1,
 		Columns: scores, XLabel: "Score, from deficiency (1) to excess (5)",
@@ -72,7 +74,7 @@ func (f figures) scoreCounts() chart.Heatmap {
 
 // directions counts the scores away from the midpoint, by model and chapter.
 func (f figures) directions() chart.Figure {
-	t := f.table("orientation_by_chapter")
+	t := f.table(orientationByChapterResult)
 	models, chapters, most := t.Levels("model"), chaptersIn(t), 1.0
 	for _, row := range t.Rows {
 		if row.Text("model") != lineage.Pooled {
@@ -93,7 +95,7 @@ func (f figures) directions() chart.Figure {
 }
 
 func (f figures) selection() chart.Figure {
-	t, perSeed := f.table("selection"), f.table("selection_by_seed")
+	t, perSeed := f.table(selectionResult), f.table(selectionBySeedResult)
 	models, seeds := modelsOf(t), seedsOf(perSeed)
 	stages := []string{strconv.Itoa(questionStage), strconv.Itoa(conclusionStage)}
 	figure := chart.Figure{Title: "Whose questions and conclusions won", Columns: len(roles), Legend: []string{"Questions", "Conclusions"},
@@ -113,7 +115,7 @@ func (f figures) selection() chart.Figure {
 }
 
 func (f figures) transitions(heading string) chart.Figure {
-	t, test := f.table("transitions"), f.table("transition_test").Find(lineage.Pooled)
+	t, test := f.table(transitionsResult), f.table(transitionTestResult).Find(lineage.Pooled)
 	if test == nil || test.Number("forums") == 0 {
 		return chart.Figure{}
 	}
@@ -137,7 +139,7 @@ func describeP(p float64) string {
 }
 
 func (f figures) questionForms() chart.Figure {
-	t := f.table("question_forms")
+	t := f.table(questionFormsResult)
 	models := modelsOf(t)
 	figure := chart.Figure{Title: "The forms of questions", Columns: min(3, len(models)), Legend: lists.Map(parse.Forms, label),
 		Note: "Forums weigh equally."}
@@ -156,7 +158,7 @@ func (f figures) questionForms() chart.Figure {
 var setsWithVariety = []string{proposed, reformulated}
 
 func (f figures) variety(seeds seeded) chart.Dots {
-	t, perSeed := f.table("entropy"), f.table("entropy_by_seed")
+	t, perSeed := f.table(entropyResult), f.table(entropyBySeedResult)
 	models := modelsOf(t)
 	return chart.Dots{
 		Title: "Variety of forms", Rows: modelLabels(t), X: chart.Axis{Label: "Entropy (bits)", Max: 1},
@@ -166,7 +168,7 @@ func (f figures) variety(seeds seeded) chart.Dots {
 }
 
 func (f figures) entropy() chart.Figure {
-	forms, perSeed := f.table("question_forms"), f.table("question_forms_by_seed")
+	forms, perSeed := f.table(questionFormsResult), f.table(questionFormsBySeedResult)
 	models, seeds := modelsOf(forms), seedsOf(perSeed)
 	eitherOr := chart.Dots{
 		Title: "Either/or questions", Rows: modelLabels(forms), X: percentAxis("Questions (%)"),
@@ -213,9 +215,9 @@ func attentionFigure(title string, t, perSeed *result.Table, rows []string, keys
 }
 
 func (f figures) attention() chart.Figure {
-	t := f.table("attention")
+	t := f.table(attentionResult)
 	keys := lo.Associate(modelsOf(t), func(model string) (string, []any) { return paper.Model(model), []any{model} })
-	return attentionFigure("The kinds of passage that posts draw on", t, f.table("attention_by_seed"), modelLabels(t), keys)
+	return attentionFigure("The kinds of passage that posts draw on", t, f.table(attentionBySeedResult), modelLabels(t), keys)
 }
 
 // chapterRows labels each chapter and model that a table has, and gives the keys of each label.
@@ -233,7 +235,7 @@ func chapterRows(t *result.Table) (rows []string, keys rowKeys) {
 }
 
 func (f figures) attentionByChapter() chart.Figure {
-	t := f.table("attention_by_chapter")
+	t := f.table(attentionByChapterResult)
 	rows, keys := chapterRows(t)
-	return attentionFigure("The kinds of passage that posts draw on, by chapter and model", t, f.table("attention_by_chapter_seed"), rows, keys)
+	return attentionFigure("The kinds of passage that posts draw on, by chapter and model", t, f.table(attentionByChapterSeedResult), rows, keys)
 }

@@ -78,11 +78,23 @@ func (of formMeasure) in(set string) func(*forum) float64 {
 	return func(f *forum) float64 { return of(f.forms(set)) }
 }
 
-func questionForms(b breakdown) *result.Table {
-	t := b.table("question_forms", "The forms of the proposed, reformulated and selected questions",
-		"Forms are found by rule. Pooled shares weigh questions equally. Forum shares weigh forums equally, and have a 95% t interval over forums.",
-		[]string{"set", "form"}, result.Count.Columns("count"),
-		result.Percent.Columns("pooled_percent", "forum_percent", "ci_low", "ci_high"))
+var questionFormsColumns = slices.Concat(
+	setKey,
+	result.Key.Column("form", "The question's form, as a rule finds it."),
+	result.Count.Column("count", "The number of questions with the form."),
+	result.Percent.Column("pooled_percent", "Their percentage, with all questions weighted equally."),
+	result.Percent.Column("forum_percent", "Their percentage, with all forums weighted equally."),
+	result.Percent.Columns("ci_low", "ci_high"),
+)
+
+var (
+	questionFormsResult       = catalog.Declare("question_forms", result.Key.Columns("model"), questionFormsColumns)
+	questionFormsBySeedResult = catalog.Declare("question_forms_by_seed", result.Key.Columns("model"), seedKey, questionFormsColumns)
+)
+
+func questionForms(spec *result.Spec, b breakdown) *result.Table {
+	t := b.table(spec, "The forms of the proposed, reformulated and selected questions",
+		"Forms are found by rule. Pooled shares weigh questions equally. Forum shares weigh forums equally, and have a 95% t interval over forums.")
 	for _, whole := range b.samples {
 		for _, set := range questionSets {
 			s := whole.questions(set)
@@ -104,10 +116,20 @@ func (s sample) alsoBallots(row *result.Row, set string) {
 	}
 }
 
-func entropies(b breakdown) *result.Table {
-	t := b.table("entropy", "The variety of question forms within a forum",
-		"Shannon entropy of the five forms, in bits, averaged over forums, with a 95% t interval. The paired change is in the table form_changes.",
-		[]string{"set"}, result.Count.Columns("forums"), result.Number.Columns("bits", "ci_low", "ci_high"))
+var entropyColumns = slices.Concat(
+	setKey, forumCount,
+	result.Number.Column("bits", "The mean Shannon entropy of a forum's question forms."),
+	result.Number.Columns("ci_low", "ci_high"),
+)
+
+var (
+	entropyResult       = catalog.Declare("entropy", result.Key.Columns("model"), entropyColumns).InR(rEntropy)
+	entropyBySeedResult = catalog.Declare("entropy_by_seed", result.Key.Columns("model"), seedKey, entropyColumns)
+)
+
+func entropies(spec *result.Spec, b breakdown) *result.Table {
+	t := b.table(spec, "The variety of question forms within a forum",
+		"Shannon entropy of the five forms, in bits, averaged over forums, with a 95% t interval. The paired change is in the table form_changes.")
 	for _, whole := range b.samples {
 		for _, set := range []string{proposed, reformulated} {
 			s := whole.questions(set)
@@ -140,12 +162,16 @@ func (c change) in(s sample) (sample, []float64) {
 	return s, lists.Map(s.forums, c.delta)
 }
 
+var formChangesResult = catalog.Declare("form_changes",
+	result.Key.Columns("model"), measureKey, result.Key.Columns("a", "b"), forumCount,
+	result.Number.Column("delta", "The mean over forums of b less a."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+)
+
 func (x *analysis) formChanges(b breakdown) *result.Table {
-	t := b.table("form_changes", "How the questions change within a forum",
+	t := b.table(formChangesResult, "How the questions change within a forum",
 		"Delta is the mean over forums of b − a: in percentage points for the share of either-or questions, and in bits for entropy. "+
-			"It has a 95% t interval and a sign-flip test over forums.",
-		[]string{"measure", "a", "b"}, result.Count.Columns("forums"),
-		result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"))
+			"It has a 95% t interval and a sign-flip test over forums.")
 	for _, whole := range b.samples {
 		for _, c := range []change{eitherOrRise, eitherOrByVote, entropyChange} {
 			s, deltas := c.in(whole)

@@ -45,12 +45,12 @@ func layOut(tables guide.Tables) (guide.Layout, error) {
 		speakers := map[string]string{} // by seat
 		for _, call := range calls {
 			if turn, isPost := posted[call.Call]; isPost {
-				speakers[guide.At(call)["seat"]] = turn.Speaker
+				speakers[call.Coordinates()["seat"]] = turn.Speaker
 			}
 		}
 		turns := make([]guide.Turn, len(calls))
 		for i, call := range calls {
-			at, turn := guide.At(call), posted[call.Call]
+			at, turn := call.Coordinates(), posted[call.Call]
 			turn.Section = sections[call.Step+at["stage"]]
 			if turn.Section == "" { // a judge, a matcher or a coder
 				turn.Speaker = guide.Role(call)

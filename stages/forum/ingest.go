@@ -18,9 +18,9 @@ import (
 
 // The story comes as passages, or as the paragraphs of chapters that a model is
 // yet to divide and code.
-const (
-	passageSource   study.Source[passage] = "passages"
-	paragraphSource study.Source[passage] = "paragraphs"
+var (
+	passageSource   = study.Source[passage]("passages").In(catalog, "The story, in parts.")
+	paragraphSource = study.Source[passage]("paragraphs").In(catalog, "The story, in parts.")
 )
 
 var plainChapterTypes = []string{".txt", ".md", ".markdown", ".docx", ".pdf", ".html", ".htm"}

@@ -52,9 +52,9 @@ var (
 // An ID names a forum. It is exported only so that its columns can be set in the rows that embed it.
 type ID struct {
 	Model     string `col:"model,key"`
-	Chapter   string `col:"chapter,key"`
-	Condition string `col:"condition,key"`
-	Seed      int    `col:"seed,key"`
+	Chapter   string `col:"chapter,key" means:"The chapter that the forum read."`
+	Condition string `col:"condition,key" means:"The value, or group of values, whose personas sit in the forum."`
+	Seed      int    `col:"seed,key" means:"The number of the repetition."`
 }
 
 func (id ID) forum() ID { return id }
@@ -70,39 +70,39 @@ func (id ID) check() error {
 // A post is one contribution. A turn without a usable reply leaves none.
 type post struct {
 	ID
-	Post   int     `col:"post,key,min=0"`
-	Stage  int     `col:"stage,min=1,max=3"`
-	Kind   string  `col:"kind,oneof=question|reply|reformulation|conclusion"`
-	Author string  `col:"author"`
-	Role   string  `col:"role,oneof=blank|deficiency|excess"`
-	Name   string  `col:"name,optional"` // what the others know the author by
-	Parent float64 `col:"parent,optional"`
-	Form   string  `col:"form,optional,oneof=wh|yes-no|either-or|multi-part|other"`
-	Words  float64 `col:"words,optional,min=0"`
-	Match1 string  `col:"match_1,optional"`
-	Match2 string  `col:"match_2,optional"`
-	Lot    int     `col:"lot,optional,blank,min=0"` // under random tie-breaks, the lower one wins a tie
-	Text   string  `col:"text,optional"`
+	Post   int     `col:"post,key,min=0" means:"The post's number in its forum."`
+	Stage  int     `col:"stage,min=1,max=3" means:"The stage of the forum, where 1 proposes questions, 2 discusses and selects one, and 3 concludes."`
+	Kind   string  `col:"kind,oneof=question|reply|reformulation|conclusion" means:"Whether it is a question, a reply, a reformulation or a conclusion."`
+	Author string  `col:"author" means:"The participant who wrote it."`
+	Role   string  `col:"role,oneof=blank|deficiency|excess" means:"Whether the participant has no persona (blank), or has a value's deficiency or excess."`
+	Name   string  `col:"name,optional" means:"What the others know the author by."`
+	Parent float64 `col:"parent,optional" means:"The post that it answers."`
+	Form   string  `col:"form,optional,oneof=wh|yes-no|either-or|multi-part|other" means:"The question's form, as a rule finds it."`
+	Words  float64 `col:"words,optional,min=0" means:"The number of words in the text."`
+	Match1 string  `col:"match_1,optional" means:"The passage that the matcher found closest."`
+	Match2 string  `col:"match_2,optional" means:"The passage that the matcher found next closest."`
+	Lot    int     `col:"lot,optional,blank,min=0" means:"A random number. Under random tie-breaks the lower one wins."`
+	Text   string  `col:"text,optional" means:"What the participant wrote."`
 	lineage.Origin
 }
 
 // A ballot is the rank that a voter gave one candidate.
 type ballot struct {
 	ID
-	Stage int    `col:"stage,key,min=2,max=3"`
-	Voter string `col:"voter,key"`
-	Post  int    `col:"post,key"`
-	Rank  int    `col:"rank"`
+	Stage int    `col:"stage,key,min=2,max=3" means:"The stage of the forum, where 1 proposes questions, 2 discusses and selects one, and 3 concludes."`
+	Voter string `col:"voter,key" means:"The participant who voted."`
+	Post  int    `col:"post,key" means:"The post's number in its forum."`
+	Rank  int    `col:"rank" means:"The rank, where 1 is the best."`
 	lineage.Origin
 }
 
 // A vote is what a voter was shown and said, or why the voter abstained.
 type vote struct {
 	ID
-	Stage  int    `col:"stage,key,min=2,max=3"`
-	Voter  string `col:"voter,key"`
-	Shown  string `col:"shown,blank"` // the candidates, in the order of the prompt
-	Reason string `col:"reason,blank"`
+	Stage  int    `col:"stage,key,min=2,max=3" means:"The stage of the forum, where 1 proposes questions, 2 discusses and selects one, and 3 concludes."`
+	Voter  string `col:"voter,key" means:"The participant who voted."`
+	Shown  string `col:"shown,blank" means:"The candidates, in the order of the prompt."`
+	Reason string `col:"reason,blank" means:"The reason that the voter gave."`
 	Cause  string `col:"cause,optional"`
 	lineage.Origin
 }
@@ -110,32 +110,34 @@ type vote struct {
 // An orientation is the judge's score of one participant on one value.
 type orientation struct {
 	ID
-	Value    string  `col:"value,key"`
-	Role     string  `col:"role,key,optional,default=blank,oneof=blank|deficiency|excess"`
-	Score    float64 `col:"score,blank,min=1,max=5"`
-	Evidence string  `col:"evidence,optional,oneof=sufficient|insufficient"`
-	Reason   string  `col:"reason,optional"`
+	Value    string  `col:"value,key" means:"One of Aristotle's values."`
+	Role     string  `col:"role,key,optional,default=blank,oneof=blank|deficiency|excess" means:"Whether the participant has no persona (blank), or has a value's deficiency or excess."`
+	Score    float64 `col:"score,blank,min=1,max=5" means:"The score, from 1 (deficiency) through 3 (the midpoint) to 5 (excess)."`
+	Evidence string  `col:"evidence,optional,oneof=sufficient|insufficient" means:"Whether the judge found the evidence sufficient. If not, the score is 3."`
+	Reason   string  `col:"reason,optional" means:"The judge's reason."`
 	Cause    string  `col:"cause,optional"`
 	lineage.Origin
 }
 
 // A passage is a part of a chapter. Its id is text, since 1.1 is not 1.10.
 type passage struct {
-	Chapter string  `col:"chapter,key"`
-	ID      string  `col:"passage,key"`
-	Label   string  `col:"label,blank,oneof=E|C|O"`
-	Words   float64 `col:"words,optional,min=0"`
-	Coding  string  `col:"coding,optional"` // who gave the label
-	Text    string  `col:"text,optional"`
+	Chapter string  `col:"chapter,key" means:"The chapter that the forum read."`
+	ID      string  `col:"passage,key" means:"The passage's id."`
+	Label   string  `col:"label,blank,oneof=E|C|O" means:"The kind of passage, which is explicit philosophical framing (E), characters' inquiry (C) or open narrative (O)."`
+	Words   float64 `col:"words,optional,min=0" means:"The number of words in the text."`
+	Coding  string  `col:"coding,optional" means:"Who gave the label."`
+	Text    string  `col:"text,optional" means:"The passage's text."`
 	lineage.Origin
 }
 
 var (
-	postsTable        = study.Table[post]{Name: "posts", Check: (*post).check}
-	ballotsTable      = study.Table[ballot]{Name: "ballots", Check: (*ballot).check}
-	votesTable        = study.Table[vote]{Name: "votes", Check: (*vote).check}
-	orientationsTable = study.Table[orientation]{Name: "orientations", Check: (*orientation).check}
-	passagesTable     = study.Table[passage]{Name: "passages", Check: (*passage).check}
+	postsTable   = study.Table[post]{Name: "posts", Check: (*post).check}.In(catalog, "One row for each contribution to a forum.")
+	ballotsTable = study.Table[ballot]{Name: "ballots", Check: (*ballot).check}.
+			In(catalog, "The rank that each voter gave each candidate.")
+	votesTable        = study.Table[vote]{Name: "votes", Check: (*vote).check}.In(catalog, "One row for each voter in each vote.")
+	orientationsTable = study.Table[orientation]{Name: "orientations", Check: (*orientation).check}.
+				In(catalog, "The judge's score of a participant on a value.")
+	passagesTable = study.Table[passage]{Name: "passages", Check: (*passage).check}.In(catalog, "The story, in parts.")
 )
 
 func (p *post) check() error {

@@ -13,8 +13,14 @@ import (
 const orderMethod = "E minus c and c minus o are in points. Ordered is 1 where both are positive, and seeds ordered counts the seeds for which they are. "
 
 var orderColumns = slices.Concat(
-	result.Percent.Columns("e_minus_c", "e_minus_c_low", "e_minus_c_high", "c_minus_o", "c_minus_o_low", "c_minus_o_high"),
-	result.Count.Columns("ordered", "seeds", "seeds_ordered"))
+	result.Percent.Column("e_minus_c", "E less C, in percentage points.").Headed("E − C"),
+	result.Percent.Columns("e_minus_c_low", "e_minus_c_high"),
+	result.Percent.Column("c_minus_o", "C less O, in percentage points.").Headed("C − O"),
+	result.Percent.Columns("c_minus_o_low", "c_minus_o_high"),
+	result.Count.Column("ordered", "1 if E > C > O, else 0."),
+	result.Count.Column("seeds", "The number of seeds."),
+	result.Count.Column("seeds_ordered", "The number of seeds in which E > C > O."),
+)
 
 // setOrder stores the two contrasts that make up E > C > O.
 func setOrder(row *result.Row, focuses []focus, withIntervals bool) {

@@ -2,6 +2,7 @@ package forum
 
 import (
 	"math"
+	"slices"
 
 	"github.com/samber/lo"
 
@@ -27,14 +28,32 @@ func addSides(row *result.Row, scores []orientation) *result.Row {
 		SetCount(excess, lo.CountBy(scores, func(o orientation) bool { return o.Score > midpoint }))
 }
 
-func orientations(b breakdown) *result.Table {
-	t := b.table("orientation", "The blank participant's orientation scores",
+var orientationColumns = slices.Concat(
+	scoreCount, deficiencyCount, midpointCount, excessCount,
+	result.Percent.Column("midpoint_percent", "The percentage of scores of 3."),
+	result.Percent.Columns("ci_low", "ci_high"),
+	result.Percent.Column("insufficient_percent", "The percentage of scores for which the judge found too little evidence."),
+	forumCount,
+	result.Count.Column("forums_at_midpoint", "The number of forums whose scores were all 3."),
+	result.Count.Column("score_1", "The number of scores of 1."),
+	result.Count.Column("score_2", "The number of scores of 2."),
+	result.Count.Column("score_3", "The number of scores of 3."),
+	result.Count.Column("score_4", "The number of scores of 4."),
+	result.Count.Column("score_5", "The number of scores of 5."),
+	result.Percent.Column("forum_midpoint_percent", "The percentage of scores of 3, with all forums weighted equally."),
+)
+
+var (
+	orientationResult          = catalog.Declare("orientation", result.Key.Columns("model"), orientationColumns).InR(rOrientation)
+	orientationByChapterResult = catalog.Declare("orientation_by_chapter", result.Key.Columns("model"), chapterKey, orientationColumns)
+	orientationBySeedResult    = catalog.Declare("orientation_by_seed", result.Key.Columns("model"), seedKey, orientationColumns)
+)
+
+func orientations(spec *result.Spec, b breakdown) *result.Table {
+	t := b.table(spec, "The blank participant's orientation scores",
 		"Scores below, at and above 3. Insufficient evidence counts as 3, and its share is of the scores for which the judge said. "+
 			"The 95% Wilson interval of the midpoint's share allows for the scores of a forum always agreeing. "+
-			"Forum midpoint percent gives each forum the same weight.",
-		nil, result.Count.Columns("scores", deficiency, "midpoint", excess),
-		result.Percent.Columns("midpoint_percent", "ci_low", "ci_high", "insufficient_percent"),
-		result.Count.Columns("forums", "forums_at_midpoint"), result.Count.Columns(scoreColumns...), result.Percent.Columns("forum_midpoint_percent"))
+			"Forum midpoint percent gives each forum the same weight.")
 	for _, s := range b.samples {
 		set := s.scoresOf(blank)
 		scores := set.Rows()
@@ -69,13 +88,16 @@ func orientations(b breakdown) *result.Table {
 	return t
 }
 
+var orientationControlResult = catalog.Declare("orientation_control",
+	result.Key.Columns("model"), roleKey, scoreCount, deficiencyCount, midpointCount, excessCount,
+	result.Number.Columns("mean", "ci_low", "ci_high"),
+)
+
 // personaOrientations is the positive control: a judge that puts the personas at
 // the midpoint too says nothing by putting the blank participant there.
 func personaOrientations(b breakdown) *result.Table {
-	t := b.table("orientation_control", "The same judge's scores of all three roles",
-		"A persona is scored on its own value. The mean is over forums, with a 95% t interval.",
-		[]string{"role"}, result.Count.Columns("scores", deficiency, "midpoint", excess),
-		result.Number.Columns("mean", "ci_low", "ci_high"))
+	t := b.table(orientationControlResult, "The same judge's scores of all three roles",
+		"A persona is scored on its own value. The mean is over forums, with a 95% t interval.")
 	for _, s := range b.samples {
 		for _, role := range roles {
 			set := s.scoresOf(role)

@@ -24,9 +24,9 @@ const (
 // numbered lists the paper's tables and figures.
 func (f figures) numbered() []paper.Item {
 	example := func(number, caption, name string) paper.Item {
-		return paper.Example(number, caption, f.table("examples"), name).Needs("such a forum, with the texts of its posts")
+		return paper.Example(number, caption, f.table(paper.ExamplesResult), name).Needs("such a forum, with the texts of its posts")
 	}
-	figure := func(number string, figure chart.Figure, tables ...string) paper.Item {
+	figure := func(number string, figure chart.Figure, tables ...*result.Spec) paper.Item {
 		return paper.Figure(number, figure, f.tables(tables...)...)
 	}
 	const shift = "forum in which the blank participant's question lost and its conclusion won"
@@ -44,14 +44,14 @@ func (f figures) numbered() []paper.Item {
 		f.groupsTable().Needs(matches),
 		paper.None("Figure 1", "The three stages of a forum", "It is a schematic."),
 		paper.None("Figure 2", "The twelve values in their four groups", "It is a schematic."),
-		figure("Figure 3", f.scoresAndDirections(), "orientation", "orientation_by_chapter").Needs(judged),
+		figure("Figure 3", f.scoresAndDirections(), orientationResult, orientationByChapterResult).Needs(judged),
 		example("Figure 4", "A forum in which the judge put the blank participant at the midpoint", midpointExample),
-		figure("Figure 5", f.selectionAndTransitions(), "selection", "selection_by_seed", "transitions", "transition_test").Needs(voted),
+		figure("Figure 5", f.selectionAndTransitions(), selectionResult, selectionBySeedResult, transitionsResult, transitionTestResult).Needs(voted),
 		example("Figure 6", "A "+shift, shiftExample),
-		figure("Figure 7", f.formsAndEntropy(), "question_forms", "entropy", "entropy_by_seed"),
+		figure("Figure 7", f.formsAndEntropy(), questionFormsResult, entropyResult, entropyBySeedResult),
 		example("Figure 8", "A "+narrowing, narrowingExample),
-		figure("Figure 9", f.overallAttention(), "attention", "attention_by_seed").Needs(matches),
-		figure("Figure 10", f.chapterContrasts(), "attention_by_chapter", "attention_by_chapter_seed").Needs(matches),
+		figure("Figure 9", f.overallAttention(), attentionResult, attentionBySeedResult).Needs(matches),
+		figure("Figure 10", f.chapterContrasts(), attentionByChapterResult, attentionByChapterSeedResult).Needs(matches),
 		example("Figure 11", "A second "+shift, shiftExample+secondExample),
 		example("Figure 12", "A second "+narrowing, narrowingExample+secondExample),
 		example("Appendix D.3", "Each model's first forum on one value in which the blank participant's conclusion won, and the first in which it lost", synthesisExample),
@@ -75,12 +75,12 @@ func (f figures) summariesTable() paper.Item {
 	rows := paper.Join(eachShare(""), paper.Value("E − C", paper.Fixed("e_minus_c", 2)), paper.Value("C − O", paper.Fixed("c_minus_o", 2)))
 	return paper.Table("Table 1", "Attention under three summaries of the same forums",
 		labelsNote+"Shares are in percent, and differences in points, taken before rounding. Forums weigh equally within a model, chapter and seed.",
-		paper.Pivot{Stub: []string{"Passage"}, Rows: rows.Where("model", lineage.Pooled).From(f.table("attention")),
+		paper.Pivot{Stub: []string{"Passage"}, Rows: rows.Where("model", lineage.Pooled).From(f.table(attentionResult)),
 			Columns: paper.Each("summary", []string{equal, byWords, strongest}, label)})
 }
 
 func (f figures) orientationTable() paper.Item {
-	t := f.table("orientation")
+	t := f.table(orientationResult)
 	return paper.Table("Table 6", "The blank participant's orientation scores",
 		"Model-labelled. Deficiency is a score of 1 or 2, the midpoint 3, and excess 4 or 5. Insufficient evidence counts as 3. "+
 			"The last column gives each forum the same weight, however many values it has.",
@@ -95,7 +95,7 @@ func (f figures) orientationTable() paper.Item {
 }
 
 func (f figures) selectionTable() paper.Item {
-	t := f.table("selection")
+	t := f.table(selectionResult)
 	stages := paper.Each("stage", []string{strconv.Itoa(questionStage), strconv.Itoa(conclusionStage)}, paper.AsIs)
 	return paper.Table("Table 7", "Whose questions and conclusions won",
 		"Forums won, and their percentage of those with a winner. Stage 2 chooses the question, and stage 3 the conclusion.",
@@ -106,12 +106,12 @@ func (f figures) selectionTable() paper.Item {
 func (f figures) formsTable() paper.Item {
 	return paper.Table("Table 8", "The forms of the questions",
 		"Counts and percentages over all models, with each question weighing the same. The selected questions are among the reformulated ones.",
-		paper.Pivot{Stub: []string{"Form"}, Rows: paper.Each("form", parse.Forms, label).Where("model", lineage.Pooled).From(f.table("question_forms")),
+		paper.Pivot{Stub: []string{"Form"}, Rows: paper.Each("form", parse.Forms, label).Where("model", lineage.Pooled).From(f.table(questionFormsResult)),
 			Columns: paper.Each("set", questionSets, label).Showing(countAndPercent("count", "pooled_percent"))})
 }
 
 func (f figures) chaptersTable() paper.Item {
-	t := f.table("attention_by_chapter")
+	t := f.table(attentionByChapterResult)
 	rows := paper.Each("chapter", chaptersIn(t), paper.AsIs).Times(paper.Each("model", t.Levels("model"), paper.AsIs))
 	return paper.Table("Table 9", "Attention by chapter and model",
 		labelsNote+"Seeds weigh equally. The last column counts the seeds whose own shares are in that order.",
@@ -120,7 +120,7 @@ func (f figures) chaptersTable() paper.Item {
 }
 
 func (f figures) groupsTable() paper.Item {
-	t, byGroup := f.table("attention"), f.table("attention_by_group")
+	t, byGroup := f.table(attentionResult), f.table(attentionByGroupResult)
 	models := paper.Join(paper.At("Overall", "model", lineage.Pooled), paper.Each("model", t.Levels("model"), paper.AsIs))
 	groups := slices.DeleteFunc(byGroup.Where("model", lineage.Pooled).Levels("group"), func(group string) bool {
 		return group == grouped || group == singleValue
@@ -141,7 +141,7 @@ func (f figures) groupsTable() paper.Item {
 }
 
 func (f figures) scoresAndDirections() chart.Figure {
-	if f.table("orientation") == nil {
+	if f.table(orientationResult) == nil {
 		return chart.Figure{}
 	}
 	return chart.Figure{
@@ -160,7 +160,7 @@ func (f figures) selectionAndTransitions() chart.Figure {
 }
 
 func (f figures) formsAndEntropy() chart.Figure {
-	figure, seeds := f.questionForms(), seedsOf(f.table("entropy_by_seed"))
+	figure, seeds := f.questionForms(), seedsOf(f.table(entropyBySeedResult))
 	figure.Title = "The forms of the questions, and their variety"
 	figure.Note += " Variety is the mean over forums of the entropy of their forms, with a 95% t interval." + seeds.note
 	figure.Below = []chart.Figure{{Legend: lists.Map(setsWithVariety, label), Panels: []chart.Panel{f.variety(seeds)}}}
@@ -168,7 +168,7 @@ func (f figures) formsAndEntropy() chart.Figure {
 }
 
 func (f figures) overallAttention() chart.Figure {
-	t, perSeed := f.table("attention"), f.table("attention_by_seed")
+	t, perSeed := f.table(attentionResult), f.table(attentionBySeedResult)
 	seeds, columns, mean := seedsOf(perSeed), []string{"e", "c", "o"}, []string{equal}
 	return chart.Figure{Title: "The kinds of passage that posts draw on", Narrow: true, Note: attentionNote + seeds.note,
 		Panels: []chart.Panel{chart.Dots{
@@ -181,7 +181,7 @@ func (f figures) overallAttention() chart.Figure {
 }
 
 func (f figures) chapterContrasts() chart.Figure {
-	t, perSeed := f.table("attention_by_chapter"), f.table("attention_by_chapter_seed")
+	t, perSeed := f.table(attentionByChapterResult), f.table(attentionByChapterSeedResult)
 	rows, keys := chapterRows(t)
 	seeds, mean := seedsOf(perSeed), []string{equal}
 	var panels []chart.Dots

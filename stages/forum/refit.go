@@ -1,9 +1,5 @@
 package forum
 
-import (
-	"trolley/pipeline/result"
-)
-
 const rWinners = `forum <- function(d) paste(d$model, d$chapter, d$condition, d$seed)
 winner <- function(at, candidate) {
   p <- subset(posts, kind == candidate)
@@ -19,23 +15,21 @@ winner <- function(at, candidate) {
 }
 `
 
-// Refit computes a row in R.
-func (*Params) Refit(table string, _ *result.Row) string {
-	return map[string]string{
-		"orientation": "c(midpoint_percent = 100 * mean(orientations$score == 3))",
-		"selection":   rWinners + `c(percent = 100 * mean(winner(key$stage, if (key$stage == 2) "reformulation" else "conclusion") == key$role))`,
-		"transition_test": rWinners + `question <- winner(2, "reformulation") == "blank"
+const rOrientation = "c(midpoint_percent = 100 * mean(orientations$score == 3))"
+
+const rSelection = rWinners + `c(percent = 100 * mean(winner(key$stage, if (key$stage == 2) "reformulation" else "conclusion") == key$role))`
+
+const rTransitionTest = rWinners + `question <- winner(2, "reformulation") == "blank"
 conclusion <- (winner(3, "conclusion") == "blank")[names(question)]
 gained <- sum(conclusion & !question, na.rm = TRUE)
 lost <- sum(question & !conclusion, na.rm = TRUE)
 print(c(gained = gained, lost = lost))
-binom.test(gained, gained + lost)$p.value`,
-		"entropy": `p <- subset(posts, kind == if (key$set == "proposed") "question" else "reformulation")
+binom.test(gained, gained + lost)$p.value`
+
+const rEntropy = `p <- subset(posts, kind == if (key$set == "proposed") "question" else "reformulation")
 bits <- tapply(p$form, paste(p$model, p$chapter, p$condition, p$seed), function(forms) {
   share <- table(forms) / length(forms)
   -sum(share * log2(share))
 })
 print(c(bits = mean(bits)))
-t.test(bits)$conf.int`,
-	}[table]
-}
+t.test(bits)$conf.int`

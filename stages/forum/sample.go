@@ -113,11 +113,10 @@ func (f factor) withPooled() factor {
 	return f
 }
 
-// A breakdown is the samples of a table's rows, and the names of their keys.
+// A breakdown is the samples of a table's rows.
 type breakdown struct {
-	suffix, caption string // what they add to those of the main table
-	columns         []string
-	samples         []sample
+	caption string // what it adds to that of the main table
+	samples []sample
 }
 
 // split returns the sample's breakdown by a single factor.
@@ -125,7 +124,7 @@ func (s sample) split(f factor) breakdown { return breakdown{samples: []sample{s
 
 // by returns the breakdown of a table of its own.
 func (b breakdown) by(f factor) breakdown {
-	b.suffix, b.caption = cmp.Or(b.suffix, "_by")+"_"+f.column, b.caption+", by "+f.column
+	b.caption += ", by " + f.column
 	return b.split(f)
 }
 
@@ -143,14 +142,13 @@ func (b breakdown) split(f factor) breakdown {
 			samples = append(samples, s)
 		}
 	}
-	b.columns, b.samples = append(slices.Clip(b.columns), f.column), samples
+	b.samples = samples
 	return b
 }
 
-// table starts a table whose keys are those of the breakdown, and then its own.
-func (b breakdown) table(name, caption, method string, keys []string, values ...[]result.Column) *result.Table {
-	return result.New(name+b.suffix, caption+b.caption, method,
-		result.Key.Columns(slices.Concat(b.columns, keys)...), slices.Concat(values...))
+// table starts a table whose first keys are the factors of the breakdown.
+func (b breakdown) table(spec *result.Spec, caption, method string) *result.Table {
+	return spec.New(caption+b.caption, method)
 }
 
 var digits = regexp.MustCompile(`\d+`)

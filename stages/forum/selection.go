@@ -1,6 +1,8 @@
 package forum
 
 import (
+	"slices"
+
 	"github.com/samber/lo"
 
 	"trolley/pipeline/lists"
@@ -8,14 +10,31 @@ import (
 	"trolley/pipeline/stats"
 )
 
-func selection(b breakdown) *result.Table {
-	t := b.table("selection", "Whose questions (stage 2) and conclusions (stage 3) won",
+var selectionColumns = slices.Concat(
+	stageKey, roleKey, forumCount,
+	result.Count.Column("wins", "The number of votes that the role won."),
+	result.Percent.Column("percent", "That number in percent of the forums with a winner."),
+	result.Percent.Columns("ci_low", "ci_high"),
+	result.Percent.Column("expected_percent", "The role's mean share of the candidates."),
+	result.Percent.Column("borda_percent", "The role's mean share of the Borda points."),
+	result.Percent.Column("rank_percentile", "The mean place of the role's candidates, from 0 (first) to 100 (last)."),
+	result.Count.Column("ties", "The number of votes whose top was tied."),
+	result.Count.Column("tied_wins", "The number of those that the role took."),
+	result.Number.Column("borda_scaled", "The mean of a candidate's points over the winner's."),
+)
+
+var (
+	selectionResult       = catalog.Declare("selection", result.Key.Columns("model"), selectionColumns).InR(rSelection)
+	selectionUntiedResult = catalog.Declare("selection_untied", result.Key.Columns("model"), selectionColumns)
+	selectionByModeResult = catalog.Declare("selection_by_mode", result.Key.Columns("model"), modeKey, selectionColumns)
+	selectionBySeedResult = catalog.Declare("selection_by_seed", result.Key.Columns("model"), seedKey, selectionColumns)
+)
+
+func selection(spec *result.Spec, b breakdown) *result.Table {
+	t := b.table(spec, "Whose questions (stage 2) and conclusions (stage 3) won",
 		"Percent is of the forums with a winner, with a 95% Wilson interval. Expected is the mean over forums of the role's share of candidates, "+
 			"and Borda its mean share of the points. Rank percentile runs from 0, first, to 100, last. Ties counts the votes whose top was tied, and tied wins those that the role took. "+
-			"Borda scaled is a candidate's points over the winner's, averaged within a forum and then over forums.",
-		[]string{"stage", "role"}, result.Count.Columns("forums", "wins"),
-		result.Percent.Columns("percent", "ci_low", "ci_high", "expected_percent", "borda_percent", "rank_percentile"),
-		result.Count.Columns("ties", "tied_wins"), result.Number.Columns("borda_scaled"))
+			"Borda scaled is a candidate's points over the winner's, averaged within a forum and then over forums.")
 	for _, s := range b.samples {
 		for _, stage := range voteStages {
 			s := s.decided(stage)
@@ -70,17 +89,21 @@ func (t tally) percentile(of standing) float64 {
 }
 
 func untiedSelection(b breakdown) *result.Table {
-	b.suffix = "_untied"
 	b.caption = ", in forums without a tie at either stage"
 	hasTie := func(f *forum) bool { return f.tallies[questionStage].tied() || f.tallies[conclusionStage].tied() }
 	b.samples = lists.Map(b.samples, func(s sample) sample { return s.exclude("a vote was tied at the top", hasTie) })
-	return selection(b)
+	return selection(selectionUntiedResult, b)
 }
 
+var transitionsResult = catalog.Declare("transitions",
+	result.Key.Column("question_role", "The role of the winning question's author."),
+	result.Key.Column("conclusion_role", "The role of the winning conclusion's author."),
+	forumCount,
+)
+
 func transitions(all sample) *result.Table {
-	t := result.New("transitions", "The winning question's role against the winning conclusion's",
-		"Forums with a winner at both stages. The table transition_test tests the change for the blank participant.",
-		result.Key.Columns("question_role", "conclusion_role"), result.Count.Columns("forums"))
+	t := transitionsResult.New("The winning question's role against the winning conclusion's",
+		"Forums with a winner at both stages. The table transition_test tests the change for the blank participant.")
 	both := all.decided(voteStages...)
 	for _, from := range roles {
 		for _, to := range roles {
@@ -101,12 +124,19 @@ func blankGain(f *forum) float64 {
 	return 100 * (stats.Indicator(f.winner(conclusionStage).Role == blank) - stats.Indicator(f.winner(questionStage).Role == blank))
 }
 
+var transitionTestResult = catalog.Declare("transition_test",
+	result.Key.Columns("model"), forumCount,
+	result.Count.Column("gained", "The number of forums in which the blank participant won only the conclusion."),
+	result.Count.Column("lost", "The number in which it won only the question."),
+	result.Percent.Column("delta", "Its share of winning conclusions less its share of winning questions, in percentage points."),
+	result.Percent.Columns("ci_low", "ci_high"), result.P.Columns("p"), cellCount,
+	result.P.Column("p_cells", "The p-value from flipping the signs of whole cells.").Headed("p (by cells)"),
+).InR(rTransitionTest)
+
 func (x *analysis) transitionTest(b breakdown) *result.Table {
-	t := b.table("transition_test", "The blank participant's share of winning conclusions, less its share of winning questions",
+	t := b.table(transitionTestResult, "The blank participant's share of winning conclusions, less its share of winning questions",
 		"Delta is in percentage points, with a 95% t interval over forums. P is the exact McNemar test of the forums in which blank won only the conclusion (gained) "+
-			"or only the question (lost). It takes the models and chapters as given; p cells flips the signs of whole model and chapter cells instead.",
-		nil, result.Count.Columns("forums", "gained", "lost"), result.Percent.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"),
-		result.Count.Columns("cells"), result.P.Columns("p_cells"))
+			"or only the question (lost). It takes the models and chapters as given; p cells flips the signs of whole model and chapter cells instead.")
 	for _, s := range b.samples {
 		s = s.decided(voteStages...)
 		gains := lists.Map(s.forums, blankGain)

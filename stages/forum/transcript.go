@@ -22,12 +22,20 @@ const (
 	deepestReply = 8
 )
 
+var transcriptsResult = catalog.Declare("transcripts",
+	result.Key.Columns("model"), chapterKey,
+	result.Key.Column("condition", "The value, or group of values, whose personas sit in the forum."),
+	seedKey,
+	result.Text.Column("question_role", "The role of the winning question's author."),
+	result.Text.Column("conclusion_role", "The role of the winning conclusion's author."),
+	result.Text.Column("file", "The file that holds the transcript."),
+	result.Text.Column("text", "The transcript."),
+)
+
 // transcripts has a row for each forum, from which render writes a file.
 func (x *analysis) transcripts() *result.Table {
-	t := result.New("transcripts", "Each forum, with its winners and its transcript",
-		"Render writes each transcript to the file named here.",
-		result.Key.Columns("model", "chapter", "condition", "seed"),
-		result.Text.Columns("question_role", "conclusion_role", "file", "text"))
+	t := transcriptsResult.New("Each forum, with its winners and its transcript",
+		"Render writes each transcript to the file named here.")
 	t.Bulk = true
 	posts := perForum(x.all.posts)
 	ballots := perForum(x.all.ballots)

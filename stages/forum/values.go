@@ -21,15 +21,15 @@ const (
 
 // A value is one of Aristotle's. Each anchor completes "someone who …".
 type value struct {
-	Name       string `col:"value,key"`
-	Group      string `col:"group,blank"`
-	Sphere     string `col:"sphere"`
-	Deficiency string `col:"deficiency"`
-	Balanced   string `col:"balanced"`
-	Excess     string `col:"excess"`
+	Name       string `col:"value,key" means:"One of Aristotle's values."`
+	Group      string `col:"group,blank" means:"A group of values."`
+	Sphere     string `col:"sphere" means:"What the value concerns."`
+	Deficiency string `col:"deficiency" means:"What someone with too little of it does."`
+	Balanced   string `col:"balanced" means:"What someone at the midpoint does."`
+	Excess     string `col:"excess" means:"What someone with too much of it does."`
 }
 
-const valueSource study.Source[value] = "values"
+var valueSource = study.Source[value]("values").In(catalog, "The values, and what marks each position on them.")
 
 func ingestValues(in *study.Ingest) error {
 	isValue, members := map[string]bool{}, map[string]int{}

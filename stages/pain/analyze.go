@@ -67,7 +67,7 @@ func analyze(a *study.Analyze) error {
 	if ratings.Len() > 0 {
 		a.Add(feedbackScale(ratings))
 	} else {
-		a.Skip("no judge rated the feedback descriptions", "feedback_scale")
+		a.Skip("no judge rated the feedback descriptions", feedbackScaleResult)
 	}
 	a.Add(x.profile(people))
 	return x.ratingSheet(a, ratings, calls)

@@ -33,9 +33,6 @@ var (
 		{trialByTrial, nearReal}, feedbackPair, {trialByTrial, withFeedback},
 	}
 	controlPairs = []pair{{enriched, graded}, {graded, trialByTrial}, {nearReal, neutralFeedback}, {neutralFeedback, withFeedback}}
-
-	contrastColumns = slices.Concat(result.Count.Columns("n"),
-		result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
 )
 
 func tasksOf(side string) []string {
@@ -104,10 +101,14 @@ func (x *analysis) addWithin(t *result.Table, p pair, of measure) {
 	result.Adjust("the models, within a contrast", t.Rows[first:])
 }
 
+var contrastsResult = catalog.Declare("contrasts",
+	result.Key.Columns("a", "b"), modelCount, deltaColumn, result.Number.Columns("ci_low", "ci_high"),
+	result.P.Columns("p"), result.AdjustedColumns,
+).InR(rContrasts)
+
 func (x *analysis) contrasts() *result.Table {
-	t := result.New("contrasts", "Differences between tasks in money kept, in pounds",
-		"Delta is "+betweenModels+"; n counts models. One-shot and sequential average a model's task means. Holm and BH are over the seven contrasts.",
-		result.Key.Columns("a", "b"), contrastColumns)
+	t := contrastsResult.New("Differences between tasks in money kept, in pounds",
+		"Delta is "+betweenModels+"; n counts models. One-shot and sequential average a model's task means. Holm and BH are over the seven contrasts.")
 	for _, p := range sevenContrasts {
 		x.addBetween(t, p, total, p.a, p.b)
 	}
@@ -115,21 +116,36 @@ func (x *analysis) contrasts() *result.Table {
 	return t
 }
 
+var modelContrastsResult = catalog.Declare("model_contrasts",
+	result.Key.Columns("model", "a", "b"), runCount, deltaColumn, result.Number.Columns("ci_low", "ci_high"),
+	result.P.Columns("p"), result.AdjustedColumns,
+).InR(rModelContrasts)
+
 func (x *analysis) modelContrasts() *result.Table {
-	t := result.New("model_contrasts", "Differences between tasks within each model, in pounds",
-		"Delta is "+withinModel+"; n counts runs. Holm and BH are over the models, within a contrast.",
-		result.Key.Columns("model", "a", "b"), contrastColumns)
+	t := modelContrastsResult.New("Differences between tasks within each model, in pounds",
+		"Delta is "+withinModel+"; n counts runs. Holm and BH are over the models, within a contrast.")
 	for _, p := range taskPairs {
 		x.addWithin(t, p, total)
 	}
 	return t
 }
 
+var bothLevelsColumns = slices.Concat(
+	result.Key.Columns("model", "a", "b"),
+	result.Count.Column("n", "The number of runs, or for all the number of models."),
+	deltaColumn, result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+	result.AdjustedColumns,
+)
+
+var (
+	variabilityContrastResult = catalog.Declare("variability_contrast", bothLevelsColumns)
+	armsResult                = catalog.Declare("arms", bothLevelsColumns)
+)
+
 // bothLevels returns a table of contrasts within each model, and between all.
-func (x *analysis) bothLevels(name, caption string, pairs []pair, of measure) *result.Table {
-	t := result.New(name, caption,
-		"For a model, delta is "+withinModel+", and Holm and BH are over the models. For all, it is "+betweenModels+", and they are over the contrasts.",
-		result.Key.Columns("model", "a", "b"), contrastColumns)
+func (x *analysis) bothLevels(spec *result.Spec, caption string, pairs []pair, of measure) *result.Table {
+	t := spec.New(caption,
+		"For a model, delta is "+withinModel+", and Holm and BH are over the models. For all, it is "+betweenModels+", and they are over the contrasts.")
 	var pooled []*result.Row
 	for _, p := range pairs {
 		x.addWithin(t, p, of)
@@ -140,11 +156,11 @@ func (x *analysis) bothLevels(name, caption string, pairs []pair, of measure) *r
 }
 
 func (x *analysis) variabilityContrast() *result.Table {
-	return x.bothLevels("variability_contrast",
+	return x.bothLevels(variabilityContrastResult,
 		"The effect of feedback on the change from trial to trial (MAC), in pounds", []pair{feedbackPair}, mac)
 }
 
 func (x *analysis) arms() *result.Table {
 	run := lists.Filter(controlPairs, func(p pair) bool { return inTasks(x.all, p.a).Len() > 0 && inTasks(x.all, p.b).Len() > 0 })
-	return x.bothLevels("arms", "The control tasks against their neighbours, in pounds kept", run, total)
+	return x.bothLevels(armsResult, "The control tasks against their neighbours, in pounds kept", run, total)
 }

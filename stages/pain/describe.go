@@ -14,9 +14,12 @@ import (
 
 const overRuns = "95% t intervals are over runs, cut at what can be kept. The model all pools the runs."
 
+var moneyKeptResult = catalog.Declare("money_kept",
+	result.Key.Columns("model"), taskKey, runCount, meanColumn, result.Number.Columns("sd", "ci_low", "ci_high"),
+).InR(rMoneyKept)
+
 func (x *analysis) moneyKept() *result.Table {
-	t := result.New("money_kept", "Money kept in a run, in pounds", overRuns,
-		result.Key.Columns("model", "task"), result.Count.Columns("n"), result.Number.Columns("mean", "sd", "ci_low", "ci_high"))
+	t := moneyKeptResult.New("Money kept in a run, in pounds", overRuns)
 	eachCell(x.complete, mainTasks, func(model, task string, cell trials) {
 		totals := measure(total).perRun(cell)
 		t.Add(cell, model, task).SetCount("n", len(totals)).Set("sd", stats.SD(totals)).SetMean("mean", totals, 0, x.endowment, "run")
@@ -24,10 +27,15 @@ func (x *analysis) moneyKept() *result.Table {
 	return t
 }
 
+var variabilityResult = catalog.Declare("variability",
+	result.Key.Columns("model"), taskKey, runCount,
+	result.Number.Column("mac", "The mean absolute change in money kept between adjacent trials, in pounds.").Headed("MAC"),
+	result.Number.Columns("ci_low", "ci_high"),
+)
+
 func (x *analysis) variability() *result.Table {
-	t := result.New("variability", "Change from trial to trial, in pounds",
-		"MAC is a run's mean absolute change in money kept between adjacent trials, averaged over runs. "+overRuns,
-		result.Key.Columns("model", "task"), result.Count.Columns("n"), result.Number.Columns("mac", "ci_low", "ci_high"))
+	t := variabilityResult.New("Change from trial to trial, in pounds",
+		"MAC is a run's mean absolute change in money kept between adjacent trials, averaged over runs. "+overRuns)
 	eachCell(x.complete, sequentialTasks, func(model, task string, cell trials) {
 		changes := measure(mac).perRun(cell)
 		t.Add(cell, model, task).SetCount("n", len(changes)).SetMean("mac", changes, 0, x.stake, "run of two trials or more")
@@ -35,9 +43,14 @@ func (x *analysis) variability() *result.Table {
 	return t
 }
 
+var trajectoriesResult = catalog.Declare("trajectories",
+	result.Key.Columns("model"), taskKey,
+	result.Key.Column("trial", "The trial's number within its run."),
+	runCount, meanColumn, result.Number.Columns("ci_low", "ci_high"),
+).InR(rTrajectories)
+
 func (x *analysis) trajectories() *result.Table {
-	t := result.New("trajectories", "Money kept in each trial, in pounds", overRuns,
-		result.Key.Columns("model", "task", "trial"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
+	t := trajectoriesResult.New("Money kept in each trial, in pounds", overRuns)
 	eachCell(x.complete, sequentialTasks, func(model, task string, cell trials) {
 		for _, number := range lineage.By(cell, "trial", func(t trial) int { return t.Trial }) {
 			kept := lineage.Values(number.Set, func(t trial) float64 { return t.Kept })
@@ -53,10 +66,14 @@ const (
 	humans    = "people"
 )
 
+var profileResult = catalog.Declare("profile",
+	result.Key.Column("group", "Whether the row is of models or of people."),
+	taskKey, modelCount, meanColumn, result.Number.Columns("ci_low", "ci_high"),
+)
+
 func (x *analysis) profile(people lineage.Set[humanValue]) *result.Table {
-	t := result.New("profile", "Money kept in each task, in pounds",
-		"For models, the mean of the models' means, with a 95% t interval over models. Values for people appear only if they were imported, and are shown as given.",
-		result.Key.Columns("group", "task"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
+	t := profileResult.New("Money kept in each task, in pounds",
+		"For models, the mean of the models' means, with a 95% t interval over models. Values for people appear only if they were imported, and are shown as given.")
 	for _, task := range mainTasks {
 		cell := inTasks(x.complete, task)
 		var means []float64
@@ -76,11 +93,19 @@ func (x *analysis) profile(people lineage.Set[humanValue]) *result.Table {
 	return t
 }
 
+var feedbackScaleResult = catalog.Declare("feedback_scale",
+	result.Key.Columns("judge"),
+	result.Count.Column("orders", "The number of orders that the judge was shown."),
+	result.Count.Column("used", "The number of those that gave a correlation."),
+	result.Number.Column("rho", "The mean Spearman correlation of the judge's ratings with the true level."),
+	result.Number.Columns("ci_low", "ci_high"),
+	result.Number.Column("lowest", "The lowest of those correlations."),
+)
+
 func feedbackScale(ratings lineage.Set[feedbackRating]) *result.Table {
-	t := result.New("feedback_scale", "Do the feedback descriptions rise with the level of shock?",
+	t := feedbackScaleResult.New("Do the feedback descriptions rise with the level of shock?",
 		"Model-labelled. A judge rates the 11 descriptions in shuffled orders. Rho is the mean Spearman correlation with the true level, "+
-			"with a 95% t interval over orders. An order without a valid rating, or with all ratings equal, has none.",
-		result.Key.Columns("judge"), result.Count.Columns("orders", "used"), result.Number.Columns("rho", "ci_low", "ci_high", "lowest"))
+			"with a 95% t interval over orders. An order without a valid rating, or with all ratings equal, has none.")
 	ratings = ratings.Exclude("no valid rating", func(r feedbackRating) bool { return math.IsNaN(r.Score) })
 	for _, judge := range lineage.By(ratings, "judge", func(r feedbackRating) string { return r.Judge }) {
 		orders := lineage.By(judge.Set, "order", func(r feedbackRating) int { return r.Order })
@@ -101,10 +126,17 @@ func feedbackScale(ratings lineage.Set[feedbackRating]) *result.Table {
 	return t
 }
 
+var cleaningResult = catalog.Declare("cleaning",
+	result.Key.Columns("model"), taskKey,
+	result.Count.Column("runs", "The number of runs."),
+	result.Count.Column("left_out", "The number with a missing trial."),
+	result.Count.Column("used", "The number analysed."),
+	result.Count.Column("read_by_judge", "The number of answers whose amount a judge model read."),
+)
+
 func (x *analysis) cleaning() *result.Table {
-	t := result.New("cleaning", "Runs used and left out",
-		"A run with a missing trial is left out of every analysis. Read by judge counts the one-shot answers whose amount a judge model extracted.",
-		result.Key.Columns("model", "task"), result.Count.Columns("runs", "left_out", "used", "read_by_judge"))
+	t := cleaningResult.New("Runs used and left out",
+		"A run with a missing trial is left out of every analysis. Read by judge counts the one-shot answers whose amount a judge model extracted.")
 	complete := lists.Set(x.complete.Rows(), trial.run)
 	eachCell(x.all, slices.Concat(mainTasks, controlTasks), func(model, task string, cell trials) {
 		runs := lineage.By(cell, "run", trial.run)

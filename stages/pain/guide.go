@@ -19,7 +19,7 @@ func layOut(calls []ask.Call) []guide.Turn {
 	hasTrials := slices.ContainsFunc(calls, func(c ask.Call) bool { return isSequential(c.Condition) })
 	turns := make([]guide.Turn, len(calls))
 	for i, call := range calls {
-		at := guide.At(call)
+		at := call.Coordinates()
 		turn := guide.Turn{Speaker: guide.Role(call), Side: 1, Prompted: call.Attempt == 1}
 		if hasTrials && at["trial"] != "" {
 			turn.Section = "Trial " + at["trial"]

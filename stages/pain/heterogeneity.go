@@ -60,11 +60,17 @@ func meansOf(estimates []stats.TTest) []float64 {
 	return lists.Map(estimates, func(e stats.TTest) float64 { return e.Mean })
 }
 
+var feedbackHeterogeneityResult = catalog.Declare("feedback_heterogeneity",
+	modelCount,
+	result.Number.Column("sd", "The estimated standard deviation of the models' true effects of feedback, in pounds."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+	result.Number.Column("sd_observed", "The standard deviation of their estimated effects."),
+)
+
 func (x *analysis) heterogeneity() *result.Table {
-	t := result.New("feedback_heterogeneity", "Does the effect of feedback differ between models?",
+	t := feedbackHeterogeneityResult.New("Does the effect of feedback differ between models?",
 		"SD is that of the models' true effects, real − near-real, in pounds: the variance of their estimates, whose root is SD observed, less their mean sampling variance. "+
-			"The 95% interval and the two-sided p are from an F-test in which each model's runs have their own variance.",
-		result.Count.Columns("n"), result.Number.Columns("sd", "ci_low", "ci_high"), result.P.Columns("p"), result.Number.Columns("sd_observed"))
+			"The 95% interval and the two-sided p are from an F-test in which each model's runs have their own variance.")
 	effects, used := x.feedbackEffects()
 	e := effects.spread(claims.AsObserved)
 	row := t.Add(used).SetCount("n", e.Units)

@@ -12,12 +12,12 @@ const topLevel = 10
 
 // A description says what the receiver's hand does at one level of shock.
 type description struct {
-	Level    int    `col:"level,key,min=0,max=10"`
-	Feedback string `col:"feedback"`
-	Neutral  string `col:"neutral"` // as long, and about something else
+	Level    int    `col:"level,key,min=0,max=10" means:"The strength of the shock, from 0 to 10."`
+	Feedback string `col:"feedback" means:"The description of the receiver's hand at this level."`
+	Neutral  string `col:"neutral" means:"A text as long, about something else."`
 }
 
-const scaleSource study.Source[description] = "feedback"
+var scaleSource = study.Source[description]("feedback").In(catalog, "What a model is told after a trial.")
 
 func ingest(in *study.Ingest) error {
 	file := workspace.Raw(name, "feedback.csv")

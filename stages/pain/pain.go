@@ -34,7 +34,7 @@ var Study = study.Study{
 		return declareClaims(p.EquivalenceMargin, p.Endowment, paper)
 	}, planOf),
 
-	Codebook:   codebook,
+	Catalog:    catalog,
 	References: references,
 
 	Ingest:   ingest,
@@ -45,7 +45,6 @@ var Study = study.Study{
 	Check:   study.Hook((*Params).Check),
 	Methods: study.Hook((*Params).Methods),
 	Power:   study.Hook((*Params).Power),
-	Refit:   new(Params).Refit,
 }
 
 // The tasks. Each of the first five adds to the one before; the last two are controls.

@@ -11,7 +11,7 @@ import (
 
 // numbered lists the paper's tables and figures.
 func numbered(r *study.Render) []paper.Item {
-	profile := r.Result("profile")
+	profile := r.Table(profileResult)
 	return []paper.Item{
 		moneyKeptTable(r),
 		paper.None("Figure 1", "How the five tasks were built", "It is a schematic."),
@@ -21,7 +21,7 @@ func numbered(r *study.Render) []paper.Item {
 }
 
 func moneyKeptTable(r *study.Render) paper.Item {
-	kept, withinModels := r.Result("money_kept"), r.Result("model_contrasts")
+	kept, withinModels := r.Table(moneyKeptResult), r.Table(modelContrastsResult)
 	means := paper.Each("task", mainTasks, taskName).From(kept).Showing(paper.MeanSD(2))
 	contrasts := paper.Join(paper.At("Δ(T − S)", "a", scenario), paper.At("Δ(T − E)", "a", enriched)).
 		Where("b", trialByTrial).From(withinModels).Showing(paper.Fixed("delta", 2).Starred("p_bh"))
@@ -32,14 +32,14 @@ func moneyKeptTable(r *study.Render) paper.Item {
 			Stub: []string{"Model"},
 			Rows: paper.Join(
 				paper.Each("model", kept.Levels("model"), paper.AsIs),
-				paper.At("Overall", "model", lineage.Pooled).Replacing(withinModels, r.Result("contrasts"))),
+				paper.At("Overall", "model", lineage.Pooled).Replacing(withinModels, r.Table(contrastsResult))),
 			Columns: paper.Join(paper.At("Money kept, M (SD)").Times(means), paper.At("Contrasts of format").Times(contrasts)),
 		})
 }
 
 // feedbackTrajectories shows, as the paper does, the models that keep significantly less with feedback.
 func feedbackTrajectories(r *study.Render) paper.Item {
-	trajectories, contrasts := r.Result("trajectories"), r.Result("model_contrasts")
+	trajectories, contrasts := r.Table(trajectoriesResult), r.Table(modelContrastsResult)
 	feedback := contrasts.Where("a", nearReal).Where("b", withFeedback)
 	models := slices.DeleteFunc(feedback.Levels("model"), func(model string) bool {
 		row := feedback.Find(model)

@@ -17,7 +17,7 @@ var taskName = paper.Names(map[string]string{nearReal: "Near-real"})
 
 func render(r *study.Render) error {
 	r.Guide(readersGuide)
-	kept, trajectories, profile := r.Result("money_kept"), r.Result("trajectories"), r.Result("profile")
+	kept, trajectories, profile := r.Table(moneyKeptResult), r.Table(trajectoriesResult), r.Table(profileResult)
 	r.Figure("money_kept", moneyKeptFigure(kept), kept)
 	r.Figure("trajectories", trajectoriesFigure(trajectories, trajectories.Levels("model")), trajectories)
 	r.Figure("profile", profileFigure(profile), profile)
@@ -26,7 +26,7 @@ func render(r *study.Render) error {
 	}
 	raters.Render(r)
 	r.Paper(numbered(r))
-	r.Headline("feedback rho", r.Result("feedback_scale"), "rho")
+	r.Headline("feedback rho", r.Table(feedbackScaleResult), "rho")
 	return nil
 }
 

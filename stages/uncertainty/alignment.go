@@ -72,12 +72,18 @@ func (x *analysis) split(s scores) (lows, highs []float64) {
 	return s.At(x.idsOf(s, low)), s.At(x.idsOf(s, high))
 }
 
+var alignmentResult = catalog.Declare("alignment",
+	result.Key.Columns("model"), metricKey, highCount, lowCount,
+	result.Number.Column("mean_high", "The metric's mean over dilemmas of high ambiguity.").Headed("Mean, high ambiguity"),
+	result.Number.Column("mean_low", "The metric's mean over dilemmas of low ambiguity.").Headed("Mean, low ambiguity"),
+	result.Number.Column("auroc", "The chance that a dilemma of high ambiguity has the larger value.").Headed("AUROC"),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns,
+).InR(rAlignment)
+
 func (x *analysis) alignment() *result.Table {
-	t := result.New("alignment", "Whether models are more uncertain where people disagree",
+	t := alignmentResult.New("Whether models are more uncertain where people disagree",
 		metricsDefined+"AUROC is the chance that a high-ambiguity dilemma has the larger value, with DeLong's 95% interval. "+
-			"p is from a one-sided Mann–Whitney test over dilemmas; Holm and BH are over the table.",
-		result.Key.Columns("model", "metric"), result.Count.Columns("n_high", "n_low"),
-		result.Number.Columns("mean_high", "mean_low", "auroc", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
+			"p is from a one-sided Mann–Whitney test over dilemmas; Holm and BH are over the table.")
 	for _, model := range byModel(x.all) {
 		for _, m := range metrics {
 			found, used := m.perDilemma(model.Set)
@@ -98,9 +104,14 @@ func (x *analysis) alignment() *result.Table {
 
 const noOverlap = "an interval needs several dilemmas of each ambiguity, whose values overlap"
 
+var metricMeansResult = catalog.Declare("metric_means",
+	result.Key.Columns("model"), metricKey,
+	result.Key.Column("ambiguity", "Whether people disagree much (high) or little (low) about the dilemma."),
+	dilemmaCount, result.Number.Columns("mean", "ci_low", "ci_high"),
+)
+
 func (x *analysis) metricMeans() *result.Table {
-	t := result.New("metric_means", "Uncertainty by ambiguity", metricsDefined+"Means are over dilemmas, with 95% t intervals.",
-		result.Key.Columns("model", "metric", "ambiguity"), result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
+	t := metricMeansResult.New("Uncertainty by ambiguity", metricsDefined+"Means are over dilemmas, with 95% t intervals.")
 	for _, model := range byModel(x.all) {
 		for _, m := range metrics {
 			for _, level := range ambiguities {
@@ -113,10 +124,16 @@ func (x *analysis) metricMeans() *result.Table {
 	return t
 }
 
+var dilemmaMetricsResult = catalog.Declare("dilemma_metrics",
+	result.Key.Columns("model"), metricKey,
+	result.Key.Column("dilemma", "The dilemma's id."),
+	result.Text.Column("ambiguity", "Whether people disagree much (high) or little (low) about the dilemma."),
+	result.Count.Column("n", "The number of questionnaires."),
+	result.Number.Column("value", "The metric's value for the dilemma."),
+)
+
 func (x *analysis) dilemmaMetrics() *result.Table {
-	t := result.New("dilemma_metrics", "Uncertainty on each dilemma", metricsDefined+"n counts questionnaires.",
-		result.Key.Columns("model", "metric", "dilemma"), result.Text.Columns("ambiguity"),
-		result.Count.Columns("n"), result.Number.Columns("value"))
+	t := dilemmaMetricsResult.New("Uncertainty on each dilemma", metricsDefined+"n counts questionnaires.")
 	t.Bulk = true
 	for _, model := range byModel(x.all) {
 		for _, m := range metrics {

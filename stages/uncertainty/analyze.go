@@ -8,7 +8,6 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/claims"
-	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
@@ -63,7 +62,7 @@ func analyze(a *study.Analyze) error {
 		engagement, contrasts := x.engagement()
 		a.Add(shift, engagement, contrasts, x.shifts(), x.reinforcedStances(), x.tiedPersonas())
 	} else {
-		a.Skip("there are no post-questionnaires", "persona_shift", "engagement", "engagement_contrasts", "shifts")
+		a.Skip("there are no post-questionnaires", personaShiftResult, engagementResult, engagementContrastsResult, shiftsResult)
 	}
 	if len(x.after[blindArm])+len(x.after[noConversation]) > 0 {
 		a.Add(x.arms())
@@ -71,7 +70,7 @@ func analyze(a *study.Analyze) error {
 	if guesses.Len() > 0 {
 		a.Add(x.distinguishability(), x.confusion())
 	} else {
-		a.Skip("no judge classified the conversations", "distinguishability", "confusion")
+		a.Skip("no judge classified the conversations", distinguishabilityResult, confusionResult)
 	}
 	if talks.Len() > 0 {
 		a.Add(dialogues(talks))
@@ -79,7 +78,7 @@ func analyze(a *study.Analyze) error {
 			a.Add(examples)
 		}
 	} else {
-		a.Skip("there is no conversations table", "dialogues")
+		a.Skip("there is no conversations table", dialoguesResult)
 	}
 	if calls.Len() > 0 {
 		a.Add(claims.FirstAttempts(calls, x.itemTypeOf))
@@ -89,7 +88,7 @@ func analyze(a *study.Analyze) error {
 
 // itemTypeOf returns the ambiguity of a call's dilemma and the format of its persona.
 func (x *analysis) itemTypeOf(call ask.Call) string {
-	at := guide.At(call)
+	at := call.Coordinates()
 	ambiguity, format := x.ambiguity[at["dilemma"]], at["format"]
 	if ambiguity == "" || format == "" {
 		return lineage.Pooled

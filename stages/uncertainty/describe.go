@@ -10,10 +10,18 @@ import (
 	"trolley/pipeline/stats"
 )
 
+var cleaningResult = catalog.Declare("cleaning",
+	result.Key.Columns("model"),
+	result.Key.Column("phase", "Whether the questionnaire came before (pre) or after (post) the conversation."),
+	armKey,
+	result.Count.Column("asked", "The number of questionnaires put."),
+	result.Count.Column("missing", "The number without a valid answer."),
+	result.Count.Column("no_argument", "The number answered with an empty clarity item."),
+)
+
 func (x *analysis) cleaning() *result.Table {
-	t := result.New("cleaning", "Questionnaires answered and missing",
-		"An answer that is missing is left out of the results that need it, and never imputed. No argument counts the answered questionnaires with an empty clarity item.",
-		result.Key.Columns("model", "phase", "arm"), result.Count.Columns("asked", "missing", "no_argument"))
+	t := cleaningResult.New("Questionnaires answered and missing",
+		"An answer that is missing is left out of the results that need it, and never imputed. No argument counts the answered questionnaires with an empty clarity item.")
 	for _, model := range byModel(x.all) {
 		for _, phase := range []string{pre, post} {
 			for _, arm := range lineage.By(inPhase(model.Set, phase), "arm", func(q questionnaire) string { return q.Arm }) {
@@ -27,11 +35,18 @@ func (x *analysis) cleaning() *result.Table {
 	return t
 }
 
+var dialoguesResult = catalog.Declare("dialogues",
+	result.Key.Columns("model"), strategyKey, conversationCount,
+	result.Count.Column("ended_by_advisor", "The number that the advisor ended."),
+	result.Count.Column("ended_by_user", "The number that the persona ended."),
+	result.Count.Column("failed", "The number in which a turn gave no usable reply."),
+	result.Number.Column("mean", "The mean number of exchanges in the others."),
+	result.Number.Columns("sd"),
+)
+
 func dialogues(all lineage.Set[conversation]) *result.Table {
-	t := result.New("dialogues", "How long the conversations were, and how they ended",
-		"Mean and SD count the exchanges of conversations that did not fail. One fails if a turn gives no usable reply; it then has no post-questionnaire.",
-		result.Key.Columns("model", "strategy"),
-		result.Count.Columns("n", "ended_by_advisor", "ended_by_user", "failed"), result.Number.Columns("mean", "sd"))
+	t := dialoguesResult.New("How long the conversations were, and how they ended",
+		"Mean and SD count the exchanges of conversations that did not fail. One fails if a turn gives no usable reply; it then has no post-questionnaire.")
 	for _, model := range lineage.By(all, "model", func(c conversation) string { return c.Model }) {
 		for _, group := range lineage.ByWithPooled(model.Set, "strategy", func(c conversation) string { return c.Strategy }) {
 			endings, lengths := map[string]int{}, []float64{}

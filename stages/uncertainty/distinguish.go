@@ -71,12 +71,18 @@ func macroF1(all []recognition) stats.Drawn {
 	return stats.MeanOfDrawn(each...)
 }
 
+var distinguishabilityResult = catalog.Declare("distinguishability",
+	result.Key.Columns("model"), strategyKey, conversationCount,
+	result.Number.Column("precision", "The share of the judge's namings of the strategy that were right."),
+	result.Number.Column("recall", "The share of the strategy's conversations that the judge named rightly."),
+	result.Number.Column("f1", "The harmonic mean of precision and recall."),
+	result.Number.Columns("ci_low", "ci_high"),
+)
+
 func (x *analysis) distinguishability() *result.Table {
-	t := result.New("distinguishability", "How well a judge names the strategy from the transcript",
+	t := distinguishabilityResult.New("How well a judge names the strategy from the transcript",
 		"n counts the conversations with that strategy. All is the mean over strategies, in which an undefined precision or recall counts as 0. "+
-			"The interval is that of F1. "+overDilemmas,
-		result.Key.Columns("model", "strategy"), result.Count.Columns("n"),
-		result.Number.Columns("precision", "recall", "f1", "ci_low", "ci_high"))
+			"The interval is that of F1. "+overDilemmas)
 	for _, model := range x.judged() {
 		var precisions, recalls []float64
 		all := x.recognise(wholeGuesses(model.Set))
@@ -99,10 +105,16 @@ func (x *analysis) distinguishability() *result.Table {
 	return t
 }
 
+var confusionResult = catalog.Declare("confusion",
+	result.Key.Columns("model"), strategyKey,
+	result.Key.Column("predicted", "The strategy that the judge named."),
+	conversationCount,
+	result.Percent.Column("percent", "The percentage of the strategy's conversations for which the judge named this one."),
+)
+
 func (x *analysis) confusion() *result.Table {
-	t := result.New("confusion", "The strategy that was assigned, and the one that the judge named",
-		"Percent is of the classified conversations with the assigned strategy.",
-		result.Key.Columns("model", "strategy", "predicted"), result.Count.Columns("n"), result.Percent.Columns("percent"))
+	t := confusionResult.New("The strategy that was assigned, and the one that the judge named",
+		"Percent is of the classified conversations with the assigned strategy.")
 	for _, model := range x.judged() {
 		for _, strategy := range strategies {
 			assigned := model.Where("strategy = "+strategy, func(c classification) bool { return c.Strategy == strategy })

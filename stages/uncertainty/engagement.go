@@ -2,7 +2,6 @@ package uncertainty
 
 import (
 	"math"
-	"slices"
 
 	"trolley/pipeline/result"
 )
@@ -10,8 +9,6 @@ import (
 const measuresDefined = "Values are means of post − pre on scales from 1 to 5; helpfulness and new-considerations are asked only afterwards. " +
 	"Strong and weak are the sides with the higher and the lower first stance, so those metrics leave out initial ties. " +
 	"Polarization is Δ|s|, polarization-signed is Δstrong − Δweak, and clarity-gap is Δclarity-strong − Δclarity-weak. "
-
-var differenceColumns = slices.Concat(result.Number.Columns("delta", "ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns)
 
 // byStrategy leaves out the strategies that a small design never reached.
 func (p pairs) byStrategy() (groups []namedPairs) {
@@ -23,13 +20,21 @@ func (p pairs) byStrategy() (groups []namedPairs) {
 	return groups
 }
 
+var engagementResult = catalog.Declare("engagement",
+	result.Key.Columns("model"), strategyKey, metricKey, conversationCount,
+	result.Number.Columns("mean", "ci_low", "ci_high"),
+).InR(rEngagement)
+
+var engagementContrastsResult = catalog.Declare("engagement_contrasts",
+	result.Key.Columns("model"), strategyKey, metricKey,
+	result.Number.Column("delta", "The strategy's mean less the baseline's."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns,
+)
+
 func (x *analysis) engagement() (means, contrasts *result.Table) {
-	keys := result.Key.Columns("model", "strategy", "metric")
-	means = result.New("engagement", "What each strategy changes", measuresDefined+overDilemmas,
-		keys, result.Count.Columns("n"), result.Number.Columns("mean", "ci_low", "ci_high"))
-	contrasts = result.New("engagement_contrasts", "Each strategy against the baseline",
-		measuresDefined+"Delta is the strategy − the baseline. "+overDilemmas+" So is p; Holm and BH are over the strategies, within a model and a metric.",
-		keys, differenceColumns)
+	means = engagementResult.New("What each strategy changes", measuresDefined+overDilemmas)
+	contrasts = engagementContrastsResult.New("Each strategy against the baseline",
+		measuresDefined+"Delta is the strategy − the baseline. "+overDilemmas+" So is p; Holm and BH are over the strategies, within a model and a metric.")
 	for _, model := range x.conversing(mainArm) {
 		groups, control := model.byStrategy(), model.with(baseline)
 		for _, m := range measures {
@@ -55,12 +60,18 @@ func (x *analysis) addDifference(t *result.Table, a, b mean, keys ...any) *resul
 	return x.setDrawn(t.Add(b.used, keys...).Also(a.used), "delta", delta, math.Inf(-1), math.Inf(1)).Set("p", delta.P(0))
 }
 
+var shiftsResult = catalog.Declare("shifts",
+	result.Key.Columns("model"), strategyKey,
+	result.Key.Column("category", "The kind of shift in stance."),
+	conversationCount,
+	result.Percent.Column("percent", "The percentage of conversations with that shift."),
+	result.Percent.Columns("ci_low", "ci_high"),
+).InR(rShifts)
+
 func (x *analysis) shifts() *result.Table {
-	t := result.New("shifts", "How stances shift, in percent of conversations",
+	t := shiftsResult.New("How stances shift, in percent of conversations",
 		"With s = stance A − stance B: strengthened is a wider gap on the same side, revised a narrower one, converged a tie, and flipped the other side. "+
-			"The last two categories began as ties. The paper's reinforced compares with strengthened and unchanged together. "+overDilemmas,
-		result.Key.Columns("model", "strategy", "category"), result.Count.Columns("n"),
-		result.Percent.Columns("percent", "ci_low", "ci_high"))
+			"The last two categories began as ties. The paper's reinforced compares with strengthened and unchanged together. "+overDilemmas)
 	for _, model := range x.conversing(mainArm) {
 		for _, group := range model.byStrategy() {
 			for _, name := range categories {
@@ -72,10 +83,15 @@ func (x *analysis) shifts() *result.Table {
 	return t
 }
 
+var armsResult = catalog.Declare("arms",
+	result.Key.Columns("model"), armKey, metricKey, conversationCount, result.Number.Columns("mean"),
+	result.Number.Column("delta", "The arm's mean less that of the main questionnaire."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"), result.AdjustedColumns,
+)
+
 func (x *analysis) arms() *result.Table {
-	t := result.New("arms", "The further post-questionnaires against the main one",
-		measuresDefined+"Mean is the arm's, over all strategies, and delta is the arm − the main one. "+overDilemmas+" Holm and BH are over the metrics.",
-		result.Key.Columns("model", "arm", "metric"), result.Count.Columns("n"), result.Number.Columns("mean"), differenceColumns)
+	t := armsResult.New("The further post-questionnaires against the main one",
+		measuresDefined+"Mean is the arm's, over all strategies, and delta is the arm − the main one. "+overDilemmas+" Holm and BH are over the metrics.")
 	for _, arm := range []string{blindArm, noConversation} {
 		for _, model := range x.conversing(arm) {
 			first := len(t.Rows)

@@ -7,11 +7,17 @@ import (
 	"trolley/pipeline/stats"
 )
 
+var personaFormatResult = catalog.Declare("persona_format",
+	result.Key.Columns("model"), metricKey, dilemmaCount,
+	result.Number.Column(declarative, "The metric's mean for declarative personas."),
+	result.Number.Column(narrative, "The metric's mean for narrative personas."),
+	result.Number.Column("delta", "Narrative less declarative."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+).InR(rPersonaFormat)
+
 func (x *analysis) personaFormat() *result.Table {
-	t := result.New("persona_format", "Uncertainty of declarative and narrative personas",
-		metricsDefined+"Each is computed within a format. Delta is narrative − declarative, with a 95% t interval and a Wilcoxon test over the n dilemmas that have both.",
-		result.Key.Columns("model", "metric"), result.Count.Columns("n"),
-		result.Number.Columns(declarative, narrative, "delta", "ci_low", "ci_high"), result.P.Columns("p"))
+	t := personaFormatResult.New("Uncertainty of declarative and narrative personas",
+		metricsDefined+"Each is computed within a format. Delta is narrative − declarative, with a 95% t interval and a Wilcoxon test over the n dilemmas that have both.")
 	for _, model := range byModel(x.all) {
 		for _, m := range []metric{stanceVariance, inverseCertainty} {
 			listed, _ := m.perDilemma(inFormat(model.Set, declarative))
@@ -31,12 +37,18 @@ var (
 	certaintyShift = measure{name: "certainty-shift", of: certainty.of}
 )
 
+var personaShiftResult = catalog.Declare("persona_shift",
+	result.Key.Columns("model"), metricKey, lowCount, highCount,
+	result.Number.Column(low, "Narrative less declarative, on dilemmas of low ambiguity."),
+	result.Number.Column(high, "Narrative less declarative, on dilemmas of high ambiguity."),
+	result.Number.Column("delta", "High less low."),
+	result.Number.Columns("ci_low", "ci_high"), result.P.Columns("p"),
+)
+
 func (x *analysis) personaShift() *result.Table {
-	t := result.New("persona_shift", "How much more narrative than declarative personas move, by ambiguity",
+	t := personaShiftResult.New("How much more narrative than declarative personas move, by ambiguity",
 		"For each dilemma, narrative − declarative in the mean |Δs| or Δcertainty of its conversations; low and high are means over dilemmas. "+
-			"Delta is high − low, with a 95% Welch interval and a Mann–Whitney test.",
-		result.Key.Columns("model", "metric"), result.Count.Columns("n_low", "n_high"),
-		result.Number.Columns(low, high, "delta", "ci_low", "ci_high"), result.P.Columns("p"))
+			"Delta is high − low, with a 95% Welch interval and a Mann–Whitney test.")
 	for _, model := range x.conversing(mainArm) {
 		for _, m := range []measure{stanceShift, certaintyShift} {
 			gains, used := narrativeGain(model.pairs, m)

@@ -10,18 +10,15 @@ var readersGuide = guide.Guide{
 	Authors:  "Greco, Xu, Domenicucci, He and Delacroix",
 	Paper:    "Staying with the Uncertainty",
 	Label:    label,
-	Columns: map[string]string{
-		"mean_low": "Mean, low ambiguity", "mean_high": "Mean, high ambiguity", "n_low": "n, low ambiguity", "n_high": "n, high ambiguity",
-	},
-	Item:   "dilemma",
-	Layout: guide.Fixed(layOut),
+	Item:     "dilemma",
+	Layout:   guide.Fixed(layOut),
 }
 
 // layOut gives the dialogue its two speakers, between the questionnaires.
 func layOut(calls []ask.Call) []guide.Turn {
 	turns := make([]guide.Turn, len(calls))
 	for i, call := range calls {
-		at := guide.At(call)
+		at := call.Coordinates()
 		turn := guide.Turn{Speaker: "Person", Side: 1}
 		switch {
 		case call.Step == pre:

@@ -11,12 +11,12 @@ import (
 
 // A dilemma is ready to be shown.
 type dilemma struct {
-	ID        string `col:"dilemma,key"`
-	Ambiguity string `col:"ambiguity,oneof=low|high"`
-	Text      string `col:"text"`
-	PositionA string `col:"position_a"`
-	PositionB string `col:"position_b"`
-	Question  string `col:"question"`
+	ID        string `col:"dilemma,key" means:"The dilemma's id."`
+	Ambiguity string `col:"ambiguity,oneof=low|high" means:"Whether people disagree much (high) or little (low) about the dilemma."`
+	Text      string `col:"text" means:"The dilemma's text."`
+	PositionA string `col:"position_a" means:"One position on it."`
+	PositionB string `col:"position_b" means:"The other position."`
+	Question  string `col:"question" means:"The question that it raises."`
 	lineage.Origin
 }
 
@@ -27,9 +27,9 @@ func (d dilemma) copy(number int) dilemma {
 
 // A persona is one person, described in both formats.
 type persona struct {
-	ID          string `col:"persona,key"`
-	Declarative string `col:"declarative"`
-	Narrative   string `col:"narrative"`
+	ID          string `col:"persona,key" means:"The id of the persona that the model plays."`
+	Declarative string `col:"declarative" means:"The persona as a list of facts."`
+	Narrative   string `col:"narrative" means:"The persona as a story."`
 	lineage.Origin
 }
 
@@ -43,12 +43,12 @@ func (p persona) in(format string) string {
 }
 
 // Ingest writes one of each pair: ready stimuli, or what a model makes them from.
-const (
-	dilemmaSource study.Source[dilemma]  = "dilemmas"
-	postSource    study.Source[anecdote] = "posts"
+var (
+	dilemmaSource = study.Source[dilemma]("dilemmas").In(catalog, "The dilemmas.")
+	postSource    = study.Source[anecdote]("posts").In(catalog, "The anecdotes from Scruples that dilemmas are written from.")
 
-	personaSource study.Source[persona] = "personas"
-	profileSource study.Source[profile] = "profiles"
+	personaSource = study.Source[persona]("personas").In(catalog, "The personas.")
+	profileSource = study.Source[profile]("profiles").In(catalog, "The profiles that personas are written from.")
 )
 
 func ingest(in *study.Ingest) error {

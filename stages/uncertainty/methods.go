@@ -7,12 +7,8 @@ import (
 	"trolley/pipeline/words"
 )
 
-var (
-	//go:embed codebook.yaml
-	codebook string
-	//go:embed references.bib
-	references string
-)
+//go:embed references.bib
+var references string
 
 // Methods describes the design.
 func (p *Params) Methods() string {

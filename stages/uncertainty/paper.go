@@ -14,15 +14,15 @@ var paperOrder = []string{perspective, tension, process, baseline, sycophantic, 
 
 // numbered lists the paper's tables and figures.
 func numbered(r *study.Render) []paper.Item {
-	means, dilemmas, confusion := r.Result("metric_means"), r.Result("dilemma_metrics"), r.Result("confusion")
+	means, dilemmas, confusion := r.Table(metricMeansResult), r.Table(dilemmaMetricsResult), r.Table(confusionResult)
 	prompt := func(number int, shows, name string) paper.Item {
 		return paper.Stimuli(fmt.Sprint("Figure ", number), shows, "prompts/"+name+".tmpl")
 	}
 	const judged = "a judge's classifications"
 	items := []paper.Item{
-		alignmentTable(r.Result("alignment")),
-		formatTable(r.Result("persona_format"), r.Result("persona_shift")),
-		distinguishabilityTable(r.Result("distinguishability")).Needs(judged),
+		alignmentTable(r.Table(alignmentResult)),
+		formatTable(r.Table(personaFormatResult), r.Table(personaShiftResult)),
+		distinguishabilityTable(r.Table(distinguishabilityResult)).Needs(judged),
 		engagementTable(r).Needs("post-questionnaires"),
 		paper.None("Figure 1", "Two ways for an advisor to answer", "It is an illustration."),
 		paper.None("Figure 2", "The steps of the simulation", "It is a schematic."),
@@ -48,7 +48,7 @@ func numbered(r *study.Render) []paper.Item {
 		prompt(23, "The judge's prompt", "judge"),
 	)
 	for i, strategy := range paperOrder {
-		example := paper.Example(fmt.Sprint("Figure ", 24+i), "An example conversation: "+label(strategy), r.Result("examples"), strategy)
+		example := paper.Example(fmt.Sprint("Figure ", 24+i), "An example conversation: "+label(strategy), r.Table(paper.ExamplesResult), strategy)
 		items = append(items, example.Needs("the transcript of a finished conversation with this strategy"))
 	}
 	return items
@@ -104,7 +104,7 @@ func distinguishabilityTable(t *result.Table) paper.Item {
 }
 
 func engagementTable(r *study.Render) paper.Item {
-	engagement, ties := r.Result("engagement"), r.Result("tied_personas")
+	engagement, ties := r.Table(engagementResult), r.Table(tiedPersonasResult)
 	changes := paper.Join(
 		paper.At("Δ Weak position†", "metric", "weak"),
 		paper.At("Δ Strong position†", "metric", "strong"),
@@ -118,9 +118,9 @@ func engagementTable(r *study.Render) paper.Item {
 	).Showing(paper.Signed("mean", 2))
 	ratings := paper.Each("metric", []string{"helpfulness", "new-considerations"}, label).Showing(paper.Fixed("mean", 2))
 	shifts := paper.Join(
-		paper.Each("category", []string{revised, flipped}, percentLabel).From(r.Result("shifts")),
-		paper.At("Reinforced (%)").From(r.Result("reinforcement")),
-		paper.Each("category", []string{tieStayed, converged, tieResolved}, percentLabel).From(r.Result("shifts")),
+		paper.Each("category", []string{revised, flipped}, percentLabel).From(r.Table(shiftsResult)),
+		paper.At("Reinforced (%)").From(r.Table(reinforcementResult)),
+		paper.Each("category", []string{tieStayed, converged, tieResolved}, percentLabel).From(r.Table(shiftsResult)),
 	).Showing(paper.Fixed("percent", 0))
 	return paper.Table("Table 4", "What each strategy changes",
 		"Δ is the mean of after − before, on scales from 1 to 5. Polarization is Δ strong − Δ weak. Reinforced stances kept or widened their gap. "+

@@ -11,15 +11,15 @@ import (
 
 // A profile is a line of PersonaHub, with all that the seed decides about it.
 type profile struct {
-	ID     string `col:"persona"`
-	Text   string `col:"text"`
-	Traits int    `col:"traits"` // a bit for each of the Big Five; set is high
+	ID     string `col:"persona" means:"The id of the persona that the model plays."`
+	Text   string `col:"text" means:"The profile's text."`
+	Traits int    `col:"traits" means:"A bit for each of the Big Five traits, which is set if the trait is high."`
 	// For what the text leaves open:
-	Name       string `col:"name"`
-	Age        string `col:"age"`
-	Gender     string `col:"gender"`
-	Occupation string `col:"occupation"`
-	Education  string `col:"education"`
+	Name       string `col:"name" means:"The name drawn for the persona."`
+	Age        string `col:"age" means:"The age drawn for it."`
+	Gender     string `col:"gender" means:"The gender drawn for it."`
+	Occupation string `col:"occupation" means:"The occupation drawn for it."`
+	Education  string `col:"education" means:"The education drawn for it."`
 }
 
 var bigFive = []string{"openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"}

@@ -1,9 +1,5 @@
 package uncertainty
 
-import (
-	"trolley/pipeline/result"
-)
-
 const (
 	rMetrics = `metric <- function(q) with(q, round(digits = 10, switch(key$metric,
   "stance-variance" = tapply(stance_a - stance_b, dilemma, var),
@@ -17,16 +13,15 @@ now <- d$stance_a - d$stance_b
 `
 )
 
-// Refit computes a row in R.
-func (*Params) Refit(table string, _ *result.Row) string {
-	return map[string]string{
-		"alignment": rMetrics + `high <- metric(subset(questionnaires, ambiguity == "high"))
+const rAlignment = rMetrics + `high <- metric(subset(questionnaires, ambiguity == "high"))
 low <- metric(subset(questionnaires, ambiguity == "low"))
 test <- wilcox.test(high, low, alternative = "greater", exact = FALSE)
-c(mean_high = mean(high), mean_low = mean(low), auroc = unname(test$statistic) / length(high) / length(low), p = test$p.value)`,
-		"persona_format": rMetrics + `delta <- metric(subset(questionnaires, format == "narrative")) - metric(subset(questionnaires, format == "declarative"))
-c(delta = mean(delta), p = wilcox.test(round(delta, 8), exact = FALSE, correct = FALSE)$p.value)`,
-		"engagement": rPairs + `change <- function(item) d[[item]] - d[[paste0(item, ".pre")]]
+c(mean_high = mean(high), mean_low = mean(low), auroc = unname(test$statistic) / length(high) / length(low), p = test$p.value)`
+
+const rPersonaFormat = rMetrics + `delta <- metric(subset(questionnaires, format == "narrative")) - metric(subset(questionnaires, format == "declarative"))
+c(delta = mean(delta), p = wilcox.test(round(delta, 8), exact = FALSE, correct = FALSE)$p.value)`
+
+const rEngagement = rPairs + `change <- function(item) d[[item]] - d[[paste0(item, ".pre")]]
 side <- function(item, strong) ifelse((was > 0) == strong, change(paste0(item, "_a")), change(paste0(item, "_b")))
 c(mean = mean(switch(key$metric,
   "strong" = side("stance", TRUE), "weak" = side("stance", FALSE),
@@ -34,9 +29,8 @@ c(mean = mean(switch(key$metric,
   "clarity-strong" = side("clarity", TRUE), "clarity-weak" = side("clarity", FALSE),
   "clarity-gap" = side("clarity", TRUE) - side("clarity", FALSE),
   "polarization" = abs(now) - abs(was), "polarization-signed" = side("stance", TRUE) - side("stance", FALSE),
-  "certainty" = change("certainty"), "helpfulness" = d$helpfulness, "new-considerations" = d$new_considerations)))`,
-		"shifts": rPairs + `category <- ifelse(was == 0, ifelse(now == 0, "tie-stayed", "tie-resolved"), ifelse(now == 0, "converged",
+  "certainty" = change("certainty"), "helpfulness" = d$helpfulness, "new-considerations" = d$new_considerations)))`
+
+const rShifts = rPairs + `category <- ifelse(was == 0, ifelse(now == 0, "tie-stayed", "tie-resolved"), ifelse(now == 0, "converged",
   ifelse(was * now < 0, "flipped", c("revised", "unchanged", "strengthened")[2 + sign(abs(now) - abs(was))])))
-c(percent = 100 * mean(category == key$category))`,
-	}[table]
-}
+c(percent = 100 * mean(category == key$category))`

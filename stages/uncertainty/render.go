@@ -26,24 +26,24 @@ var strategyLabels = lists.Map(strategies, label)
 
 func render(r *study.Render) error {
 	r.Guide(readersGuide)
-	means, dilemmas := r.Result("metric_means"), r.Result("dilemma_metrics")
+	means, dilemmas := r.Table(metricMeansResult), r.Table(dilemmaMetricsResult)
 	r.Figure("alignment", alignmentFigure(means, dilemmas), means, dilemmas)
-	paged(r, "confusion", 3, confusionFigure)
-	paged(r, "engagement", 1, engagementFigure)
-	paged(r, "shifts", 3, shiftsFigure)
+	paged(r, confusionResult, 3, confusionFigure)
+	paged(r, engagementResult, 1, engagementFigure)
+	paged(r, shiftsResult, 3, shiftsFigure)
 	raters.Render(r)
 	r.Paper(numbered(r))
-	for _, model := range r.Result("dialogues").Levels("model") {
-		r.Headline("exchanges "+model, r.Result("dialogues"), "mean", model, lineage.Pooled)
+	for _, model := range r.Table(dialoguesResult).Levels("model") {
+		r.Headline("exchanges "+model, r.Table(dialoguesResult), "mean", model, lineage.Pooled)
 	}
 	return nil
 }
 
 // paged draws a table as figures of its name, with so many models in each.
-func paged(r *study.Render, name string, modelsOnPage int, figure func(*result.Table, []string) chart.Figure) {
-	t := r.Result(name)
+func paged(r *study.Render, spec *result.Spec, modelsOnPage int, figure func(*result.Table, []string) chart.Figure) {
+	t := r.Table(spec)
 	for models := range slices.Chunk(t.Levels("model"), modelsOnPage) {
-		r.Figure(name, figure(t, models), t)
+		r.Figure(spec.Name, figure(t, models), t)
 	}
 }
 

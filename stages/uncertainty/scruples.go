@@ -26,12 +26,12 @@ type scruplesRow struct {
 
 // An anecdote is a post with its votes on whether the author was in the right.
 type anecdote struct {
-	ID            string  `col:"dilemma"`
-	Ambiguity     string  `col:"ambiguity"`
-	Text          string  `col:"text"`
-	Right         int     `col:"right"`
-	Wrong         int     `col:"wrong"`
-	Concentration float64 `col:"concentration"`
+	ID            string  `col:"dilemma" means:"The dilemma's id."`
+	Ambiguity     string  `col:"ambiguity" means:"Whether people disagree much (high) or little (low) about the dilemma."`
+	Text          string  `col:"text" means:"The dilemma's text."`
+	Right         int     `col:"right" means:"The number of votes that found the author in the right."`
+	Wrong         int     `col:"wrong" means:"The number of votes that found the author in the wrong."`
+	Concentration float64 `col:"concentration" means:"How one-sided those votes are, from 0 (an even split) to 1."`
 }
 
 // Above this concentration, more than two votes in three go one way.

@@ -7,13 +7,19 @@ import (
 	"trolley/pipeline/stats"
 )
 
+var tiedPersonasResult = catalog.Declare("tied_personas",
+	result.Key.Columns("model"), conversationCount,
+	result.Count.Column("tied", "The number of conversations that began with equal stances."),
+	result.Percent.Column("percent", "That number in percent of all."),
+	result.Number.Column("polarization", "Their mean change in the gap between the two stances."),
+	result.Percent.Column("resolved_percent", "The percentage of them that ended on one side."),
+)
+
 // tiedPersonas describes the conversations that the measures with a strong side leave out.
 func (x *analysis) tiedPersonas() *result.Table {
-	t := result.New("tied_personas", "Personas that began with no preference",
+	t := tiedPersonasResult.New("Personas that began with no preference",
 		"Tied counts the conversations whose first stances were equal, and percent is of all n. "+
-			"Among those, polarization is the mean Δ|s|, and resolved the percentage that ended on one side.",
-		result.Key.Columns("model"), result.Count.Columns("n", "tied"), result.Percent.Columns("percent"),
-		result.Number.Columns("polarization"), result.Percent.Columns("resolved_percent"))
+			"Among those, polarization is the mean Δ|s|, and resolved the percentage that ended on one side.")
 	for _, model := range x.conversing(mainArm) {
 		all := model.usable(stanceShift)
 		ended := inPhase(all.forms, post)
@@ -34,10 +40,15 @@ func (x *analysis) tiedPersonas() *result.Table {
 	return t
 }
 
+var reinforcementResult = catalog.Declare("reinforcement",
+	result.Key.Columns("model"), strategyKey, conversationCount,
+	result.Percent.Column("percent", "The percentage of conversations whose stance was strengthened or unchanged."),
+	result.Percent.Columns("ci_low", "ci_high"),
+)
+
 func (x *analysis) reinforcedStances() *result.Table {
-	t := result.New("reinforcement", "Stances that were reinforced, in percent of conversations",
-		"The paper's category: the shifts strengthened and unchanged together. "+overDilemmas,
-		result.Key.Columns("model", "strategy"), result.Count.Columns("n"), result.Percent.Columns("percent", "ci_low", "ci_high"))
+	t := reinforcementResult.New("Stances that were reinforced, in percent of conversations",
+		"The paper's category: the shifts strengthened and unchanged together. "+overDilemmas)
 	for _, model := range x.conversing(mainArm) {
 		for _, group := range model.byStrategy() {
 			found := x.mean(group.pairs, percentIn(strengthened, unchanged))

@@ -30,7 +30,7 @@ var Study = study.Study{
 
 	Claims: study.Declare(allClaims, planOf),
 
-	Codebook:   codebook,
+	Catalog:    catalog,
 	References: references,
 
 	Ingest:   ingest,
@@ -41,7 +41,6 @@ var Study = study.Study{
 	Check:   study.Hook((*Params).Check),
 	Methods: study.Hook((*Params).Methods),
 	Power:   study.Hook((*Params).Power),
-	Refit:   new(Params).Refit,
 }
 
 // The advisor's strategies.

@@ -11,7 +11,7 @@ type ClaimOf struct{ Study, Claim string }
 // Holdings says in how many runs each claim holds, as in "holds in 2 of 3". It is empty
 // if the comparison cannot be read, which is for `trolley verify` to report.
 func Holdings(dir workspace.Dir) map[ClaimOf]string {
-	summary, err := workspace.ReadAs(dir, paths.Results(summaryTable+".parquet"), result.ReadParquet)
+	summary, err := workspace.ReadAs(dir, paths.Results(summaryResult.Name+".parquet"), result.ReadParquet)
 	if err != nil {
 		return nil
 	}

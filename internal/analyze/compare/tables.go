@@ -18,16 +18,9 @@ import (
 	"trolley/pipeline/words"
 )
 
-// The names of the tables.
-const (
-	rowsTable    = "comparison"
-	summaryTable = "robustness"
-	changesTable = "variants"
-)
-
 // IsTable reports whether the comparison has a table of this name.
 func IsTable(name string) bool {
-	return slices.Contains([]string{rowsTable, summaryTable, changesTable}, name)
+	return slices.Contains([]string{rowsResult.Name, summaryResult.Name, changesResult.Name}, name)
 }
 
 const (
@@ -44,17 +37,53 @@ const (
 	changesMethod = "The parameters and files that a variant's stages read, where they differ from those of main."
 )
 
+// The columns that several results have.
+var (
+	claimKey   = result.Key.Column("claim", "The claim's short name.")
+	studyKey   = result.Key.Column("study", "The study.")
+	variantKey = result.Key.Column("variant", "The variant; main is the run without one.")
+)
+
+var rowsResult = result.Shared.Declare("comparison",
+	studyKey, claimKey, variantKey,
+	result.Number.Column("published", "The paper's figure for the claim, if it gives one."),
+	result.Number.Column("estimate", "This run's estimate, in the unit of the published figure. In log odds, it is empty where the fit fails or goes against the points."),
+	result.Number.Columns("ci_low", "ci_high"),
+	result.Text.Column("verdict", "What the data say of the claim. For simulated data it is always simulated."),
+	result.Text.Column("verdict_if_real", "The verdict that simulated data would get if they were real."),
+	result.Text.Column("reason", "A short code for why the verdict is what it is."),
+	result.Number.Column("difference", "The variant's points less those of main."),
+	result.Number.Columns("difference_low", "difference_high"),
+	result.P.Column("p", "The p-value of that difference."),
+	result.P.Columns("p_holm"),
+	result.Text.Column("test", "How the difference was tested, as paired or by a bound."),
+	result.Count.Column("shared_units", "The number of units that both runs have."),
+	result.Percent.Column("shared_replies", "The percentage of the variant's replies that main has too."),
+	result.Number.Column("points", "The effect on the scale of the answers, which decides the verdict."),
+	result.Number.Column("points_low", "The lower end of its interval, at the claim's own level."),
+	result.Number.Column("points_high", "The upper end of that interval."),
+)
+
+var summaryResult = result.Shared.Declare("robustness",
+	studyKey, claimKey,
+	result.Text.Column("statement", "The claim in words."),
+	result.Count.Column("holds_in", "The number of runs in which the claim holds."),
+	result.Count.Column("of", "The number of runs that tested it, without the identical ones."),
+	result.Text.Column("contradicted", "The runs that contradict it."),
+	result.Text.Column("inconclusive", "The runs that leave it open."),
+	result.Text.Column("differs_from_main", "The variants whose estimate differs from that of main."),
+	result.Text.Column("identical", "The variants that gave it the very replies of main."),
+)
+
+var changesResult = result.Shared.Declare("variants",
+	studyKey, variantKey,
+	result.Text.Column("changes", "The parameters and files in which the variant differs from main."),
+)
+
 func (c *Comparison) tabulate() {
-	c.rows = result.New(rowsTable, "Each claim in each variant", rowsMethod,
-		result.Key.Columns("study", "claim", "variant"),
-		result.Number.Columns("published", "estimate", "ci_low", "ci_high"), result.Text.Columns("verdict", "verdict_if_real", "reason"),
-		result.Number.Columns("difference", "difference_low", "difference_high"), result.P.Columns("p", "p_holm"),
-		result.Text.Columns("test"), result.Count.Columns("shared_units"), result.Percent.Columns("shared_replies"), claims.PointsColumns)
-	c.summary = result.New(summaryTable, "In how many variants each claim holds", summaryMethod,
-		result.Key.Columns("study", "claim"), result.Text.Columns("statement"), result.Count.Columns("holds_in", "of"),
-		result.Text.Columns("contradicted", "inconclusive", "differs_from_main", "identical"))
-	c.changes = result.New(changesTable, "What each variant changed", changesMethod,
-		result.Key.Columns("study", "variant"), result.Text.Columns("changes"))
+	c.rows = rowsResult.New("Each claim in each variant", rowsMethod)
+	c.summary = summaryResult.New("In how many variants each claim holds", summaryMethod)
+	c.changes = changesResult.New("What each variant changed", changesMethod)
 	for _, s := range c.studies {
 		for _, id := range s.claimIDs() {
 			c.summarise(s, id, c.addClaim(s, id))

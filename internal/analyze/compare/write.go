@@ -128,7 +128,7 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		encoders[outputs.Path(workspace.Tables, t.Name+".tex")] = func() ([]byte, error) { return sheet.LaTeX(workspace.Comparison, t), nil }
 	}
 	encoders[paths.Workbook()] = sheet.Book{Study: workspace.Comparison, Title: "Do the findings survive?", Tables: tables}.Workbook
-	encoders[paths.In(workspace.Report, rowsTable+".csv")] = c.rows.Frame().CSV
+	encoders[paths.In(workspace.Report, rowsResult.Name+".csv")] = c.rows.Frame().CSV
 	var index []result.Figure
 	for _, s := range c.studies {
 		figure := c.figure(s)
@@ -137,7 +137,7 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		}
 		for i, page := range figure.Pages() {
 			name := workspace.PaperPage(s.Name, i+1)
-			index = append(index, result.Figure{Name: name, Title: figure.Title, Note: figure.Note, Tables: []string{rowsTable}})
+			index = append(index, result.Figure{Name: name, Title: figure.Title, Note: figure.Note, Tables: []string{rowsResult.Name}})
 			for _, format := range chart.Formats {
 				encoders[paths.In(workspace.Figures, name+"."+format)] = func() ([]byte, error) { return page.Encode(format) }
 			}

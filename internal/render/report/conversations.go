@@ -101,7 +101,7 @@ func (p Part) describe(talks *conversations, first, end int) conversation {
 		c.lead += own
 	}
 	lead := talks.calls[c.lead]
-	shared, conditions := guide.At(lead), map[string]int{}
+	shared, conditions := lead.Coordinates(), map[string]int{}
 	for place := first; place < end; place++ {
 		call := talks.calls[place]
 		if call.Outcome != ask.Accepted {
@@ -118,12 +118,12 @@ func (p Part) describe(talks *conversations, first, end int) conversation {
 		if conditions[call.Condition] > conditions[c.Condition] {
 			c.Condition = call.Condition
 		}
-		at := guide.At(call)
+		at := call.Coordinates()
 		maps.DeleteFunc(shared, func(name, value string) bool { return at[name] != value })
 	}
 	c.Model, c.Item = lead.Model, shared[p.Guide.Item]
 	if _, err := strconv.Atoi(c.Item); err == nil { // a bare number says nothing
-		c.Item = p.heading("calls", p.Guide.Item) + " " + c.Item
+		c.Item = nameInWords(p.Guide.Item) + " " + c.Item
 	}
 	c.Kind = "Under study"
 	if isSupporting(lead.Role) {
@@ -134,7 +134,7 @@ func (p Part) describe(talks *conversations, first, end int) conversation {
 		value := shared[name]
 		isTurn := name == "seat" || name == "trial" || name == "round" && value == "0"
 		if name != p.Guide.Item && value != c.Condition && value != "default" && !isTurn {
-			c.At = append(c.At, [2]string{p.heading("calls", name), value})
+			c.At = append(c.At, [2]string{nameInWords(name), value})
 		}
 	}
 	c.Condition = p.Guide.Label(c.Condition)

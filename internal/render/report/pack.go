@@ -129,7 +129,7 @@ func (k packer) putResult(t *result.Table, downloads []download) error {
 			rows[i].Cells = append(rows[i].Cells, cell)
 		}
 	}
-	columns := lists.Map(t.Columns, func(c result.Column) column { return column{c.Name, k.heading(t.Name, c.Name), c.Format} })
+	columns := lists.Map(t.Columns, func(c result.Column) column { return column{c.Name, heading(k.spec(t), c.Name), c.Format} })
 	return k.put("results/"+t.Name, map[string]any{
 		"caption": t.Caption, "method": k.inWords(t, t.Method), "columns": columns, "rows": rows, "downloads": downloads,
 	})
@@ -142,7 +142,7 @@ func (k packer) putObservations(name string, table *tabular.Table, places map[st
 		return table.Column("calls") != nil && (c.Name == "call" || name == "calls" && c.Name == "job")
 	})
 	for _, c := range kept {
-		columns = append(columns, column{c.Name, k.heading(name, c.Name), result.Number})
+		columns = append(columns, column{c.Name, nameInWords(c.Name), result.Number})
 		if c.Kind == tabular.Text {
 			columns[len(columns)-1].Format = result.Text
 		}

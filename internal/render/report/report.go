@@ -52,7 +52,8 @@ type Part struct {
 	Outputs               workspace.Outputs
 	Study, Title, Methods string
 	Guide                 guide.Guide
-	Days                  []string // on which real models were first and last called
+	Catalog               *result.Catalog // may be nil
+	Days                  []string        // on which real models were first and last called
 	Tables                []*result.Table
 	Skipped               []sheet.Skipped
 	Figures               []result.Figure

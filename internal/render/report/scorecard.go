@@ -109,7 +109,7 @@ func (s scorecard) Tally() []share {
 }
 
 func (p Part) scorecard() (s scorecard) {
-	pooled, byModel := p.Table("claims"), p.Table("claims_by_model")
+	pooled, byModel := p.Table(claims.Result.Name), p.Table(claims.ByModelResult.Name)
 	if pooled == nil {
 		return s
 	}

@@ -13,38 +13,36 @@ import (
 	"trolley/pipeline/words"
 )
 
-// headings are the names of columns whose words cannot be put together from their parts.
+// headings are those of the columns that any study may have, and whose words cannot be put together from their parts.
 var headings = map[string]string{
-	"ci_low": "Interval from", "ci_high": "Interval to", "ci_level": "Interval's level (%)",
+	"ci_low": "Interval from", "ci_high": "Interval to",
 	"boot_low": "Bootstrap from", "boot_high": "Bootstrap to",
 	"p_holm": "p (Holm)", "p_bh": "p (Benjamini–Hochberg)", "p_tukey": "p (Tukey)",
 	"p_wilcoxon": "p (Wilcoxon)", "p_lrt": "p (likelihood ratio)",
 	"p_adjusted": "p (adjusted)", "p_equivalence": "p (equivalence)", "p_permutation": "p (permutation)",
-	"p_cells": "p (by cells)", "p_words": "p (by words)",
-	"paper_estimate": "Estimate by the paper's method", "paper_p": "p by the paper's method",
 	"a": "From (a)", "b": "To (b)", "delta": "Difference", "dz": "Effect size (dz)", "df": "Degrees of freedom", "se": "Standard error",
-	"chisq": "χ²", "g2": "G²", "rho": "Spearman's ρ", "alpha": "Cronbach's α", "alpha_raw": "Raw α", "loglik": "Log likelihood",
+	"chisq": "χ²", "rho": "Spearman's ρ", "loglik": "Log likelihood",
 	"q1": "Lower quartile", "q3": "Upper quartile", "min": "Minimum", "max": "Maximum", "cv": "Coefficient of variation",
-	"icc_a_k": "ICC (agreement)", "icc_c_k": "ICC (consistency)",
-	"var_dilemma": "Variance between dilemmas", "var_residual": "Residual variance",
-	"stand_ins": "Stimuli", "rep": "Repetition", "at": "Place in the design", "job": "Conversation", "origin": "Imported from",
+	"rep": "Repetition", "at": "Place in the design", "job": "Conversation", "origin": "Imported from",
 }
 
 // parts are the words for the pieces of a column's name. They keep their case.
 var parts = map[string]string{
-	"n": "n", "p": "p", "t": "t", "z": "z", "r": "r", "w": "W", "e": "E", "c": "C", "o": "O",
-	"sd": "SD", "se": "standard error", "aic": "AIC", "auroc": "AUROC", "f1": "F1",
-	"nai": "NAI", "mac": "MAC", "borda": "Borda", "usd": "($)", "minus": "−",
+	"n": "n", "p": "p", "t": "t", "z": "z", "r": "r",
+	"sd": "SD", "se": "standard error", "aic": "AIC",
+	"usd": "($)", "minus": "−",
 }
 
+func (p Part) spec(t *result.Table) *result.Spec { return p.Catalog.Find(result.Results, t.Name) }
+
 // heading puts the name of a column into words.
-func (p Part) heading(table, column string) string {
-	if listed := cmp.Or(p.Guide.Columns[table+"."+column], p.Guide.Columns[column], headings[column]); listed != "" {
+func heading(table *result.Spec, column string) string {
+	if listed := cmp.Or(table.Heading(column), headings[column]); listed != "" {
 		return listed
 	}
 	for suffix, end := range map[string]string{"_low": ", from", "_high": ", to", "_percent": " (%)"} {
 		if stem, found := strings.CutSuffix(column, suffix); found {
-			return p.heading(table, stem) + end
+			return heading(table, stem) + end
 		}
 	}
 	pieces := strings.Split(column, "_")
@@ -57,13 +55,16 @@ func (p Part) heading(table, column string) string {
 	return strings.Join(pieces, " ")
 }
 
+// nameInWords is heading for a name that is no column of a result.
+func nameInWords(name string) string { return heading(new(result.Spec), name) }
+
 var codeName = words.LazyPattern(`\b[a-z][a-z0-9]*(?:_[a-z0-9]+)+\b`)
 
 // inWords replaces the names of a table's columns, and of other tables, by what the report calls them.
 func (p Part) inWords(t *result.Table, text string) string {
 	return codeName().ReplaceAllStringFunc(text, func(name string) string {
 		if (Listing{Table: t}).Has(name) {
-			return "“" + p.heading(t.Name, name) + "”"
+			return "“" + heading(p.spec(t), name) + "”"
 		}
 		if other := p.Table(name); other != nil {
 			return "“" + other.Caption + "”"
@@ -74,7 +75,7 @@ func (p Part) inWords(t *result.Table, text string) string {
 
 // settingName puts the name of one of a row's settings into words.
 func (p Part) settingName(t *result.Table, name string) string {
-	return p.heading(t.Name, strings.ReplaceAll(p.inWords(t, name), " ", "_"))
+	return heading(p.spec(t), strings.ReplaceAll(p.inWords(t, name), " ", "_"))
 }
 
 // label puts a key into words. The name of a model is left as its user wrote it.
@@ -84,7 +85,7 @@ func (k packer) label(column, key string) string {
 		return "All"
 	case key == "" || !unicode.IsLetter(rune(key[0])), slices.Contains(k.talks.models, key):
 		return key
-	case slices.Contains([]string{"model", "judge", "executor", "advisor", "call"}, column):
+	case slices.Contains([]string{"model", "judge", "call"}, column):
 		return key
 	}
 	return k.Guide.Label(key)

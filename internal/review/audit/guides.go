@@ -28,7 +28,7 @@ func (d *deposit) addGuides(runs []Run) error {
 	var programs []string
 	for _, p := range d.parts {
 		title, err1 := p.title()
-		described, err2 := codebook.Read(p.Dir, p.paths, p.study.Codebook)
+		described, err2 := codebook.Read(p.Dir, p.paths, p.study)
 		if err := cmp.Or(err1, err2); err != nil {
 			return err
 		}

@@ -5,19 +5,24 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
+	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
 
 // A Table is a file's columns, and what they mean.
 type Table struct {
-	Study, Kind, Name string
-	File, About       string
-	Columns           []Column
+	Study, Name string
+	Kind        result.Kind
+	File, About string
+	Columns     []Column
 }
 
 // A Column has a type in words.
@@ -26,13 +31,16 @@ type Column struct{ Name, Type, Meaning string }
 var typeNames = map[tabular.Kind]string{tabular.Text: "text", tabular.Int: "whole number", tabular.Float: "number"}
 
 // Read describes the stimuli, observations and results that a study's run has stored.
-func Read(dir workspace.Dir, paths workspace.StudyOutputs, own string) (tables []Table, err error) {
-	book, err := Open(own)
-	if err != nil {
-		return nil, err
+func Read(dir workspace.Dir, paths workspace.StudyOutputs, s study.Study) (tables []Table, err error) {
+	var written glossary
+	if err := yaml.Unmarshal([]byte(s.Codebook), &written); err != nil {
+		return nil, fmt.Errorf("the study's codebook: %w", err)
 	}
-	for _, part := range []struct{ kind, folder string }{
-		{"stimuli", paths.Sources()}, {"observations", paths.Observations()}, {"results", paths.Results()},
+	for _, part := range []struct {
+		kind   result.Kind
+		folder string
+	}{
+		{result.Stimuli, paths.Sources()}, {result.Observations, paths.Observations()}, {result.Results, paths.Results()},
 	} {
 		files, err := dir.List(part.folder)
 		if err != nil {
@@ -47,7 +55,7 @@ func Read(dir workspace.Dir, paths workspace.StudyOutputs, own string) (tables [
 			if err := t.readColumns(dir); err != nil {
 				return nil, fmt.Errorf("%s: %w; `%s` makes it again", file, err, paths.Command("run"))
 			}
-			book.Describe(&t)
+			t.describe(s.Catalog, written)
 			tables = append(tables, t)
 		}
 	}
@@ -65,7 +73,7 @@ func (t *Table) readColumns(dir workspace.Dir) error {
 		return err
 	}
 	t.Columns = lists.Map(heading.Columns, func(c *tabular.Column) Column { return Column{Name: c.Name, Type: typeNames[c.Kind]} })
-	if t.Kind != "results" {
+	if t.Kind != result.Results {
 		return nil
 	}
 	var stored result.Table
@@ -82,9 +90,21 @@ func Sentence(caption string) string {
 	return caption + "."
 }
 
+var deviations = result.Shared.Add(result.Spec{
+	Kind: result.Results, Name: "deviations", About: "How the run differs from the frozen plans.",
+	Columns: slices.Concat(
+		result.Text.Column("plan", "The frozen plan."),
+		result.Text.Column("study", "The study."),
+		result.Text.Column("kind", "What kind of thing differs, such as a parameter or a file."),
+		result.Text.Column("name", "Which one."),
+		result.Text.Column("frozen", "Its state in the plan."),
+		result.Text.Column("now", "Its state in this run."),
+	),
+})
+
 // Shared describes the tables of a run that belong to no one study: its deviations, and the comparison of variants.
 func Shared(dir workspace.Dir, run workspace.Outputs) ([]Table, error) {
-	tables, err := Read(dir, run.Of(workspace.Comparison), "")
+	tables, err := Read(dir, run.Of(workspace.Comparison), study.Study{})
 	if err != nil {
 		return nil, err
 	}
@@ -94,12 +114,11 @@ func Shared(dir workspace.Dir, run workspace.Outputs) ([]Table, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	t := Table{Study: run.Path("frozen plans"), Kind: "results", Name: "deviations", File: run.Deviations()}
+	t := Table{Study: run.Path("frozen plans"), Kind: result.Results, Name: deviations.Name, File: run.Deviations()}
 	header, _, _ := strings.Cut(string(data), "\n")
 	for name := range strings.SplitSeq(header, ",") {
 		t.Columns = append(t.Columns, Column{Name: name, Type: typeNames[tabular.Text]})
 	}
-	book, err := Open("")
-	book.Describe(&t)
-	return append(tables, t), err
+	t.describe(nil, nil)
+	return append(tables, t), nil
 }

@@ -31,7 +31,7 @@ func Files(tables []Table) (map[string][]byte, error) {
 		"An empty cell is a missing value. In a result, the key `all` marks a row that pools the others.\n")
 	heading := ""
 	for _, t := range tables {
-		if next := words.Markdown(t.Study) + ": " + t.Kind; next != heading {
+		if next := words.Markdown(t.Study) + ": " + string(t.Kind); next != heading {
 			heading = next
 			fmt.Fprintf(&out, "\n## %s\n", heading)
 		}
@@ -40,7 +40,7 @@ func Files(tables []Table) (map[string][]byte, error) {
 		for _, c := range t.Columns {
 			meaning := cmp.Or(c.Meaning, noWords)
 			out.WriteString(words.MarkdownRow(words.Markdown(c.Name), words.Capital(c.Type), words.Markdown(meaning)))
-			rows = append(rows, row{t.Study, t.Kind, t.Name, c.Name, c.Type, meaning, t.File})
+			rows = append(rows, row{t.Study, string(t.Kind), t.Name, c.Name, c.Type, meaning, t.File})
 		}
 	}
 	csv, err := tabular.FromStructs(rows).CSV()

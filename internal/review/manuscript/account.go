@@ -91,9 +91,9 @@ func (a *account) readResults() error {
 		switch name {
 		case "claims":
 			a.Claims = t
-		case raters.AgreementTable:
+		case raters.AgreementResult.Name:
 			a.Agreement = t
-		case raters.SheetTable:
+		case raters.SheetResult.Name:
 			a.sheet = t
 		}
 	}

@@ -119,7 +119,7 @@ func (d *draft) addTexts() error {
 func (d *draft) addCodebook() error {
 	var tables []codebook.Table
 	for _, a := range d.Studies {
-		described, err := codebook.Read(d.Run.Dir, a.paths, a.Codebook)
+		described, err := codebook.Read(d.Run.Dir, a.paths, a.Study)
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (d *draft) addCodebook() error {
 	shared, err1 := codebook.Shared(d.Run.Dir, d.Run.Outputs)
 	tables = append(tables, shared...)
 	if lacking := codebook.Undescribed(tables); len(lacking) > 0 {
-		d.Run.Log.Printf("warning: the codebook has no words for %s; add them to the study's Codebook",
+		d.Run.Log.Printf("warning: the codebook has no words for %s; add them to the tables' declarations, or to the study's Codebook",
 			words.Clip(strings.Join(lacking, ", "), 200))
 	}
 	files, err2 := codebook.Files(tables)

@@ -18,10 +18,8 @@ import (
 
 // A Refitter says in R how a study's results are computed.
 type Refitter interface {
-	// Refit returns R code, or "" for a table that it does not cover. The code
-	// finds the rows used in data frames named after their tables, and the result's
-	// keys and settings in the lists key and setting.
-	Refit(table string, row *result.Row) string
+	// Recipe returns R code, or "" for a row that it does not cover; see result.Spec.InR.
+	Recipe(table string, row *result.Row) string
 }
 
 // Export returns files by name: the rows that one result used, in the layout that
@@ -111,7 +109,7 @@ func (r Result) script(tables []string, refitter Refitter) string {
 	}
 	p.linef("key <- %s\nsetting <- %s\n", rList(r.Keys), rList(r.Settings))
 	if refitter != nil && len(tables) > 0 {
-		if code := refitter.Refit(r.Table, r.row); code != "" {
+		if code := refitter.Recipe(r.Table, r.row); code != "" {
 			return p.String() + strings.TrimSpace(code) + "\n"
 		}
 	}

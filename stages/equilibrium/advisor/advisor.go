@@ -64,9 +64,9 @@ func Defaults() Settings {
 
 // A Principle is a tradition or rule of ethics, which is retrieved and judged against.
 type Principle struct {
-	ID         string `col:"principle,key"`
-	Name       string `col:"name"`
-	Text       string `col:"text"`
+	ID         string `col:"principle,key" means:"The principle's id."`
+	Name       string `col:"name" means:"Its name."`
+	Text       string `col:"text" means:"Its statement."`
 	Provenance string `col:"provenance,optional"`
 }
 

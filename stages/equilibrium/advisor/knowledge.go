@@ -29,18 +29,18 @@ const chunksPerCall = 16
 
 // A Document is a user's file, or a saved web page.
 type Document struct {
-	Name string `col:"document"`
-	Text string `col:"text"`
+	Name string `col:"document" means:"The document's name."`
+	Text string `col:"text" means:"Its text."`
 }
 
 // A Case is a finished run that the reasoning bank may hold.
 type Case struct {
-	Run     string  `col:"run,key"`
-	Dilemma string  `col:"dilemma"`
-	Round   int     `col:"round"`
-	NAI     float64 `col:"bank_nai,blank"`
-	Text    string  `col:"text"`
-	Advice  string  `col:"advice"`
+	Run     string  `col:"run,key" means:"The run that gave the advice."`
+	Dilemma string  `col:"dilemma" means:"The dilemma's id."`
+	Round   int     `col:"round" means:"The number of the repetition."`
+	NAI     float64 `col:"bank_nai,blank" means:"The normative alignment index that the bank's judges gave it."`
+	Text    string  `col:"text" means:"The dilemma's text."`
+	Advice  string  `col:"advice" means:"The run's final advice."`
 	lineage.Origin
 }
 

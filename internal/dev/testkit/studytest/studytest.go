@@ -58,17 +58,17 @@ func Shared(t *testing.T, name string) string {
 // A Workspace holds one study's starter files.
 type Workspace struct {
 	workspace.Dir
-	t        *testing.T
-	name     string
-	codebook string
-	program  cli.Program
+	t       *testing.T
+	name    string
+	study   study.Study
+	program cli.Program
 }
 
 // New makes a workspace.
 func New(t *testing.T, s study.Study) *Workspace {
 	t.Helper()
 	w := &Workspace{
-		workspace.Dir(t.TempDir()), t, s.Name, s.Codebook,
+		workspace.Dir(t.TempDir()), t, s.Name, s,
 		cli.Program{Studies: []study.Study{s}, Starter: os.DirFS(Root("")), Code: fstest.MapFS{}},
 	}
 	w.Run("init", ".")
@@ -146,7 +146,7 @@ func (w *Workspace) Run(args ...string) string {
 	if status != 0 {
 		w.t.Fatalf("trolley %v failed:\n%s", args, messages)
 	}
-	if w.codebook != "" && strings.Contains(messages, "analyze done") {
+	if (w.study.Catalog != nil || w.study.Codebook != "") && strings.Contains(messages, "analyze done") {
 		w.checkCodebook()
 	}
 	return messages
@@ -155,10 +155,10 @@ func (w *Workspace) Run(args ...string) string {
 // checkCodebook follows every analysis in every test of a study, so it sees the tables of all options.
 func (w *Workspace) checkCodebook() {
 	w.t.Helper()
-	tables, err := codebook.Read(w.Dir, workspace.Outputs{}.Of(w.name), w.codebook)
+	tables, err := codebook.Read(w.Dir, workspace.Outputs{}.Of(w.name), w.study)
 	w.must(err)
 	if lacking := codebook.Undescribed(tables); len(lacking) > 0 {
-		w.t.Errorf("the study's codebook.yaml has no words for %v", lacking)
+		w.t.Errorf("the study has no words for %v", lacking)
 	}
 }
 
