@@ -95,6 +95,9 @@ func (e *Engine) Run(ctx context.Context, s Study, last string, mayCall bool) er
 	if !ran {
 		e.Log.Printf("%s: nothing to do", s.Name)
 	}
+	if err := WithdrawComparison(e.Dir); err != nil {
+		return err
+	}
 	if last == stage.Render {
 		return cmp.Or(WriteJoint(e.Dir, e.Outputs), e.noteDeviations(s))
 	}

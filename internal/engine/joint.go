@@ -4,9 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
+	"slices"
 
+	"trolley/internal/analyze/compare"
 	"trolley/internal/engine/frozen"
 	"trolley/internal/render/report"
 	"trolley/pipeline/sheet"
@@ -39,6 +42,25 @@ func Joint(dir workspace.Dir, outputs workspace.Outputs) (map[string][]byte, err
 		files[outputs.Deviations()], err = adherences.CSV()
 	}
 	return files, err
+}
+
+// WithdrawComparison takes a comparison of variants off the page if the claims have changed since.
+func WithdrawComparison(dir workspace.Dir) error {
+	if withdrawn, err := compare.Withdraw(dir); !withdrawn || err != nil {
+		return err
+	}
+	return WriteJoint(dir, workspace.Outputs{})
+}
+
+// StaleJoint returns why the joint files must be written again.
+func StaleJoint(dir workspace.Dir, outputs workspace.Outputs) (reasons []string, err error) {
+	files, err := Joint(dir, outputs)
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if now, _ := dir.Hash(file); now != workspace.Sum(files[file]) { // one that cannot be read is stale too
+			reasons = append(reasons, file+" does not follow from the studies' results")
+		}
+	}
+	return reasons, err
 }
 
 // WriteJoint writes the joint files. Under `make -j` several processes do so, hence the lock.

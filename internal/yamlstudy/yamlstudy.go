@@ -19,11 +19,11 @@ import (
 const definitionFile = "study.yaml"
 
 // Find returns a study for each folder of data/raw that has a study.yaml, other than
-// those of the compiled studies. A mistake in one shows when its parameters are loaded.
-func Find(dir workspace.Dir, compiled []string) (found []study.Study) {
+// those that are known already. A mistake in one shows when its parameters are loaded.
+func Find(dir workspace.Dir, known []string) (found []study.Study) {
 	for _, name := range dir.Folders(workspace.Raw("", "")) {
 		file := workspace.Raw(name, definitionFile)
-		if _, err := os.Stat(dir.Path(file)); err != nil || slices.Contains(compiled, name) {
+		if _, err := os.Stat(dir.Path(file)); err != nil || slices.Contains(known, name) {
 			continue
 		}
 		data, err := dir.Read(file)
@@ -33,6 +33,11 @@ func Find(dir workspace.Dir, compiled []string) (found []study.Study) {
 		found = append(found, declare(name, Definition{file, data, err}))
 	}
 	return found
+}
+
+// Described returns the study that the text of a study.yaml describes. File names that text in messages.
+func Described(name, file string, text []byte) study.Study {
+	return declare(name, Definition{file, text, nil})
 }
 
 var studyName = regexp.MustCompile(`^[a-z][a-z0-9_-]*$`)

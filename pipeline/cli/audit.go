@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/review/audit"
+	"trolley/internal/review/manuscript"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -27,18 +29,20 @@ func (a *app) audited(names []string) (runs []audit.Run, err error) {
 	if err != nil {
 		return nil, err
 	}
-	studies, err := a.named(names)
-	if err != nil {
-		return nil, err
-	}
 	places := a.allRuns()
 	if a.outputs().Variant() != "" {
 		places = []workspace.Outputs{a.outputs()}
 	}
+	studies, err := a.named(names)
+	if err := cmp.Or(err, a.refuseLeftovers(places)); err != nil {
+		return nil, err
+	}
 	var found []string
 	for _, outputs := range places {
 		auditor := audit.Auditor{Dir: a.dir, Program: program, Log: a.log, Outputs: outputs}
-		withOutputs := lists.Filter(studies, auditor.HasOutputs)
+		withOutputs := lists.Filter(a.inRun(outputs.Run()).studies(), func(s study.Study) bool {
+			return (len(names) == 0 || slices.Contains(names, s.Name)) && auditor.HasOutputs(s)
+		})
 		found = append(found, namesOf(withOutputs)...)
 		runs = append(runs, audit.Run{Auditor: auditor, Studies: withOutputs})
 	}
@@ -74,7 +78,7 @@ func (a *app) verifyCommand() *cobra.Command {
 				}
 			}
 			if len(names) == 0 && a.outputs().Variant() == "" {
-				if err := v.verifyShared(runs[0].Auditor); err != nil {
+				if err := cmp.Or(v.verifyShared(runs[0].Auditor), v.verifyManuscripts(runs)); err != nil {
 					return err
 				}
 			}
@@ -135,6 +139,19 @@ func (v *verification) verifyShared(auditor audit.Auditor) error {
 	plans, err := auditor.VerifyPlans(found)
 	v.tell(found, words.Either(len(plans) > 0, "frozen plans: as they were frozen: "+strings.Join(plans, ", "), ""))
 	return err
+}
+
+func (v *verification) verifyManuscripts(runs []audit.Run) error {
+	for _, run := range runs {
+		state, err := manuscript.StateOf(run.Dir, run.Outputs)
+		if err != nil {
+			return err
+		}
+		if state.HasRecord && len(state.Stale) > 0 {
+			v.tell(audit.Findings{state.Folder: "is of earlier results; run `trolley manuscript" + run.Outputs.Flag() + "`"}, "")
+		}
+	}
+	return nil
 }
 
 func (a *app) archiveCommand() *cobra.Command {

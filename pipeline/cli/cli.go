@@ -116,7 +116,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.toolCommands()...)
 	root.AddCommand(a.initCommand(), a.newCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
-	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.archiveCommand())
+	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.cleanCommand(), a.archiveCommand())
 	root.AddCommand(a.robustnessCommand(), a.compareCommand(), a.freezeCommand(), a.manuscriptCommand())
 	a.fitShell(root)
 	return root
@@ -138,7 +138,7 @@ func (a *app) load() (*engine.Engine, error) {
 	file := a.dir.Path(workspace.ParamsFile)
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s does not exist; make a workspace with `trolley init DIR`, and name it with -C DIR", file)
+		return nil, notAWorkspace(file)
 	} else if err != nil {
 		return nil, err
 	}
@@ -160,6 +160,10 @@ func (a *app) load() (*engine.Engine, error) {
 	runner, err := engine.New(a.dir, program, p, a.log)
 	runner.Outputs, runner.Frozen = a.outputs(), plan
 	return runner, err
+}
+
+func notAWorkspace(paramsFile string) error {
+	return fmt.Errorf("%s does not exist; make a workspace with `trolley init DIR`, and name it with -C DIR", paramsFile)
 }
 
 // sections returns each study's parameters, at their defaults.

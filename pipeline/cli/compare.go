@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,7 +16,6 @@ import (
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -29,7 +27,7 @@ func (a *app) compareCommand() *cobra.Command {
 		Example:           "  trolley compare\n  trolley compare main reversed --study deliberation",
 		ValidArgsFunction: a.completeVariants,
 		RunE: func(c *cobra.Command, names []string) error {
-			return a.compare(c.OutOrStdout(), names, only)
+			return a.compare(c, names, only)
 		},
 	}
 	c.Flags().StringArrayVar(&only, "study", nil, "compare only the study `NAME` (repeatable)")
@@ -112,6 +110,9 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 		return fmt.Errorf("%s has no variant of these studies; add one under `variants:`, or copy those of a workspace made by `trolley init DIR`", workspace.ParamsFile)
 	}
 	main.studies = lists.Filter(main.studies, func(s study.Study) bool { return slices.Contains(varied, s.Name) })
+	if err := a.removeLeftovers(); err != nil {
+		return err
+	}
 	var ran []string
 	for _, j := range append([]job{main}, jobs...) {
 		ran = append(ran, j.app.outputs().Run())
@@ -120,10 +121,10 @@ func (a *app) robustness(c *cobra.Command, names, only []string) error {
 			return fmt.Errorf("in the run %s: %w", j.app.outputs().Run(), err)
 		}
 	}
-	return a.compare(c.OutOrStdout(), ran, only)
+	return a.compare(c, ran, only)
 }
 
-func (a *app) compare(out io.Writer, names, only []string) error {
+func (a *app) compare(c *cobra.Command, names, only []string) error {
 	studies, err := a.named(only)
 	if err != nil {
 		return err
@@ -138,6 +139,9 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	if request.Variants, err = a.variantsToCompare(names, studies, main.Params); err != nil {
 		return err
 	}
+	if request.Behind, err = a.catchUp(c.Context(), main, request.Variants, studies); err != nil {
+		return err
+	}
 	comparison, err := compare.Make(a.dir, request)
 	if err != nil {
 		return err
@@ -148,10 +152,12 @@ func (a *app) compare(out io.Writer, names, only []string) error {
 	for _, warning := range comparison.Warnings {
 		a.log.Printf("warning: %s", warning)
 	}
-	a.warnOfConfounds(comparison.Changed, main.Params.Variants, studies)
-	_, err = io.WriteString(out, comparison.Text())
+	_, err = io.WriteString(c.OutOrStdout(), comparison.Text())
 	a.log.Printf("wrote tables/comparison.csv, tables/robustness.csv, figures/comparison/ and %s", workspace.Outputs{}.ComparisonPage())
-	return errors.Join(err, engine.WriteJoint(a.dir, workspace.Outputs{}))
+	if err := errors.Join(err, engine.WriteJoint(a.dir, workspace.Outputs{})); err != nil {
+		return err
+	}
+	return a.renewManuscripts(c)
 }
 
 // variantsToCompare returns those named, or else all of params.yaml and the frozen plans that have been run.
@@ -174,24 +180,6 @@ func (a *app) variantsToCompare(names []string, studies []study.Study, p *params
 	}
 	plans := lists.Filter(frozen.Names(a.dir), func(name string) bool { return hasRun(name) && !slices.Contains(variants, name) })
 	return append(variants, plans...), nil
-}
-
-// warnOfConfounds names the differences from main that a variant did not ask for, as when it ran under another preset.
-func (a *app) warnOfConfounds(changed []compare.Changed, variants []params.Variant, studies []study.Study) {
-	for _, s := range studies {
-		for _, v := range variants {
-			var keys []string
-			for _, c := range changed {
-				if c.Study == s.Name && c.Variant == v.Name && !v.Sets(c.Key) {
-					keys = append(keys, c.Key)
-				}
-			}
-			if len(keys) > 0 {
-				a.log.Printf("warning: %s: %s also differs from main in %s, which it does not set; run both with the same options, as `make robustness` does",
-					s.Name, v.Name, words.Clip(strings.Join(keys, ", "), 300))
-			}
-		}
-	}
 }
 
 // warnOfMissing keeps a variant that was never run from dropping out of the count unseen.

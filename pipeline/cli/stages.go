@@ -29,7 +29,13 @@ func (a *app) stageCommands() []*cobra.Command {
 	for _, verb := range verbs {
 		var shard ask.Shard
 		c := a.studiesCommand(verb.name, verb.short, verb.example, func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
-			return a.runStages(c, r, studies, verb.last, verb.mayCall, shard)
+			if verb.last != stage.Render || shard.Count > 0 {
+				return a.runStages(c, r, studies, verb.last, verb.mayCall, shard)
+			}
+			if err := a.removeLeftovers(); err != nil {
+				return err
+			}
+			return errors.Join(a.runStages(c, r, studies, verb.last, verb.mayCall, shard), a.renewManuscripts(c))
 		})
 		commands = append(commands, c)
 		if verb.mayCall {

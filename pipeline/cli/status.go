@@ -3,6 +3,8 @@ package cli
 import (
 	"fmt"
 	"io"
+	"os"
+	"path"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,6 +12,7 @@ import (
 	"trolley/internal/analyze/compare"
 	"trolley/internal/engine"
 	"trolley/internal/engine/stage"
+	"trolley/internal/review/manuscript"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -18,15 +21,41 @@ import (
 func (a *app) statusCommand() *cobra.Command {
 	return a.studiesCommand("status", "Say what is stale, and why", "status --preset paper", func(c *cobra.Command, r *engine.Engine, studies []study.Study) error {
 		out := c.OutOrStdout()
-		if err := each(studies, func(s study.Study) error { return a.printStatus(out, r, s) }); err != nil || a.overrides.Variant != "" {
+		if err := each(studies, func(s study.Study) error { return a.printStatus(out, r, s) }); err != nil {
 			return err
 		}
+		return a.printMadeFromResults(out, r)
+	})
+}
+
+// printMadeFromResults gives the state of what belongs to no one study.
+func (a *app) printMadeFromResults(out io.Writer, r *engine.Engine) error {
+	for _, name := range a.leftovers(r.Outputs) {
+		printState(out, name, "outputs", []string{leftoverRemedy})
+	}
+	if _, err := os.Stat(r.Dir.Path(r.Outputs.Path(workspace.Report))); err == nil {
+		reasons, err := engine.StaleJoint(r.Dir, r.Outputs)
+		if err != nil {
+			return err
+		}
+		printState(out, workspace.Report, stage.Render, reasons)
+	}
+	if r.Outputs.Variant() == "" {
 		reasons, exists, err := compare.Stale(r.Dir, r.Program)
-		if exists {
+		if err != nil {
+			return err
+		} else if exists {
 			printState(out, workspace.Comparison, "compare", reasons)
 		}
-		return err
-	})
+	}
+	state, err := manuscript.StateOf(r.Dir, r.Outputs)
+	for _, file := range state.Unmerged {
+		state.Stale = append(state.Stale, file+" has your changes, and the last results are in "+path.Base(file)+".new")
+	}
+	if state.Folder != "" {
+		printState(out, manuscript.Folder, "write", state.Stale)
+	}
+	return err
 }
 
 func (a *app) printStatus(out io.Writer, r *engine.Engine, s study.Study) error {

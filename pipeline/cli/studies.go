@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"trolley/internal/engine/frozen"
 	"trolley/internal/yamlstudy"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
@@ -14,8 +15,30 @@ import (
 )
 
 // studies returns the compiled studies, and those that the workspace describes in a study.yaml.
+// The run of a frozen plan also has the plan's experiments, whatever has become of their folders.
 func (a *app) studies() []study.Study {
-	return slices.Concat(a.Studies, yamlstudy.Find(a.dir, namesOf(a.Studies)))
+	known := slices.Concat(a.Studies, a.frozenExperiments())
+	return slices.Concat(known, yamlstudy.Find(a.dir, namesOf(known)))
+}
+
+func (a *app) frozenExperiments() (experiments []study.Study) {
+	name := frozen.Of(a.dir, a.outputs())
+	if name == "" {
+		return nil
+	}
+	// thaw reports a plan that cannot be read.
+	plan, err := frozen.Read(a.dir, name)
+	if err != nil {
+		return nil
+	}
+	data, _ := a.dir.Read(name.Params())
+	sections := params.FrozenSections(data)
+	for _, s := range plan.Studies {
+		if !slices.Contains(namesOf(a.Studies), s.Name) {
+			experiments = append(experiments, yamlstudy.Described(s.Name, name.Params(), sections[s.Name]))
+		}
+	}
+	return experiments
 }
 
 func (a *app) studyNames() []string { return namesOf(a.studies()) }

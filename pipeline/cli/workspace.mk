@@ -2,6 +2,8 @@
 
 TROLLEY ?= trolley
 STUDIES := $(sort $(patsubst data/raw/%/,%,$(dir $(wildcard data/raw/*/prompts data/raw/*/study.yaml))))
+# A frozen plan keeps its own copy of an experiment.
+STUDIES := $(sort $(STUDIES) $(notdir $(patsubst %/prompts,%,$(wildcard $(VARIANT:%=data/raw/frozen/%/files/data/raw/*/prompts)))))
 STAGES  := ingest generate analyze render
 COMMON   = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
                    $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)) \
@@ -59,9 +61,8 @@ status: ## say what is stale, and why
 
 verify: ## rebuild offline in a scratch folder, and compare
 
-clean: ## remove what can be made again; data/raw/ is never touched
-	rm -rf $(foreach root,$(if $(VARIANT),$(VARIANT:%=variants/%/),./ variants/*/),$(addprefix $(root),data/derived figures tables report))
-	@rmdir variants/*/data variants/* variants 2>/dev/null || true
+clean: $(PROGRAM) ## remove what can be made again; a sheet that was filled in moves to data/raw/filled/
+	@$(TROLLEY) clean $(VARIANT)
 
 help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-13s %s\n", $$1, $$2}'

@@ -64,7 +64,7 @@ func dropUnset(node *yaml.Node) {
 }
 
 // Thaw loads what Freeze returned, under the command line. The cap, the limits, batches, and
-// the addresses and prices of models that p also lists are taken from p.
+// the addresses, prices and versions of models that p also lists are taken from p.
 func (p *Params) Thaw(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
 	overrides.Preset, overrides.Variant = "", ""
 	return loadLayers(file, data, sections, overrides, &Params{today: p})
@@ -87,7 +87,23 @@ func (p *Params) callAs(today *Params) {
 				now := listed[at]
 				m.BaseURL, m.KeyEnv, m.Limits, m.Prices = now.BaseURL, now.KeyEnv, now.Limits, cmp.Or(now.Prices, m.Prices)
 				m.Batch, m.BatchDeployment, m.ServiceTier = now.Batch, now.BatchDeployment, now.ServiceTier
+				if len(now.Versions) > 0 { // an alias may have moved since, and only today's entry can say which version counts
+					m.Versions = now.Versions
+				}
 			}
 		}
 	}
+}
+
+// FrozenSections returns, by key, the mappings at the top of what Freeze returned. A study's is in the form of its own file.
+func FrozenSections(data []byte) map[string][]byte {
+	var top map[string]yaml.Node
+	_ = yaml.Unmarshal(data, &top) // Thaw reports a file that is damaged
+	sections := map[string][]byte{}
+	for key, node := range top {
+		if node.Kind == yaml.MappingNode {
+			sections[key], _ = yaml.Marshal(&node) // it was just read as YAML
+		}
+	}
+	return sections
 }

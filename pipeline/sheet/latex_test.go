@@ -36,3 +36,9 @@ func TestAVeryWideTableGoesOnInFurtherFloats(t *testing.T) {
 		}
 	}
 }
+
+func TestATitleOfTwoLinesStaysAComment(t *testing.T) {
+	if got := string(Macros("Gains\n\\input{x}\r\\input{y}", nil)); got != "\n% Gains \\input{x} \\input{y}\n" {
+		t.Errorf("the macros are %q", got)
+	}
+}

@@ -45,7 +45,7 @@ func NumberOf(name string, t *result.Table, row *result.Row, column string) Numb
 
 // Macros returns the LaTeX definitions of one study's numbers.
 func Macros(title string, numbers []Number) []byte {
-	out := fmt.Appendf(nil, "\n%% %s\n", title)
+	out := fmt.Appendf(nil, "\n%% %s\n", words.Printable(strings.Join(strings.Fields(title), " "))) // a comment ends with its line
 	taken := map[string]bool{}
 	for _, n := range numbers {
 		// Two models' names may differ only in what a macro cannot hold.

@@ -175,3 +175,6 @@ func (s StudyOutputs) FigureIndex() string { return s.In(DerivedFolder, "figures
 
 // Workbook holds all result tables.
 func (s StudyOutputs) Workbook() string { return s.In(Tables) + ".xlsx" }
+
+// Page is the study's page of the report.
+func (s StudyOutputs) Page() string { return s.outputs.Path(Report, "study-"+s.name+".html") }

@@ -145,8 +145,8 @@ func begin(desk *consult.Desk, r consult.Request) (id string, err error) {
 
 func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 	var options web.Options
-	flags.StringVar(&options.Address, "addr", "127.0.0.1:8420", "listen on `HOST:PORT`; any but loopback demands a token")
-	flags.Func("host", "also answer to the host `NAME`, which demands a token (repeatable)", func(host string) error {
+	flags.StringVar(&options.Address, "addr", "127.0.0.1:8420", "listen on `HOST:PORT`")
+	flags.Func("host", "also answer to the host `NAME` (repeatable)", func(host string) error {
 		options.Hosts = append(options.Hosts, host)
 		return nil
 	})

@@ -161,7 +161,9 @@ func TestATokenGuardsEveryPage(t *testing.T) {
 	w := studytest.New(t, Study)
 	w.Put("report/index.html", "The report")
 	s := serve(t, w, "-host=advisor.example")
-	_, token, _ := strings.Cut(s.link, "?token=")
+	token, plain := s.token, serve(t, studytest.New(t, Study))
+	s.token, plain.token = "", ""
+	plain.expect(plain.get("/history"), http.StatusUnauthorized, "Sign in")
 	for _, at := range []string{
 		"/", "/history", "/analysis", "/export.xlsx", "/report/", "/consultations/x/events", "/?token=wrong", "/?token=",
 	} {

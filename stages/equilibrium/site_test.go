@@ -33,6 +33,7 @@ import (
 type site struct {
 	t         *testing.T
 	url, link string
+	token     string // is sent with each request, if it is set
 	stop      func()
 }
 
@@ -69,6 +70,7 @@ func serve(t *testing.T, w *studytest.Workspace, args ...string) *site {
 	s := &site{t: t, link: strings.TrimSpace(link), stop: sync.OnceFunc(func() { cancel(); must(t, <-ended) })}
 	t.Cleanup(s.stop)
 	must(t, err)
+	_, s.token, _ = strings.Cut(s.link, "?token=")
 	s.url = s.link[:strings.LastIndexByte(s.link, '/')]
 	return s
 }
@@ -96,6 +98,9 @@ func (s *site) send(method, path string, body io.Reader, headers ...string) (p p
 	s.t.Helper()
 	request, err := http.NewRequest(method, s.url+path, body)
 	must(s.t, err)
+	if s.token != "" {
+		request.Header.Set("Authorization", "Bearer "+s.token)
+	}
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}

@@ -23,7 +23,6 @@ import (
 // A Comparison is the claims of some runs, side by side.
 type Comparison struct {
 	Warnings []string
-	Changed  []Changed
 
 	request Request
 	studies []comparedStudy
@@ -32,13 +31,19 @@ type Comparison struct {
 	rows, summary, changes *result.Table
 }
 
-// Changed is a parameter that a variant's study read with another value than main did.
-type Changed struct{ Study, Variant, Key string }
-
 // A Request says what to compare.
 type Request struct {
 	Variants []string `json:"variants"`
 	Studies  []Study  `json:"studies"`
+	// Behind lists the results that are left out, since they are older than those of main.
+	Behind []Behind `json:"behind,omitempty"`
+}
+
+// Behind names a variant's results of one study, and says why they are not compared.
+type Behind struct {
+	Study   string `json:"study"`
+	Variant string `json:"variant"`
+	Why     string `json:"why"`
 }
 
 // A Study is one whose claims are compared.
@@ -98,10 +103,20 @@ func (c *Comparison) warnf(format string, args ...any) {
 	lists.Include(&c.Warnings, fmt.Sprintf(format, args...))
 }
 
+// leavesOut reports whether a variant's results are behind, and warns of it.
+func (c *Comparison) leavesOut(study, variant string) bool {
+	behind, found := lo.Find(c.request.Behind, func(b Behind) bool { return b.Study == study && b.Variant == variant })
+	if found {
+		c.warnf("%s: %s is left out, since %s; run `%s` with the options of the main run",
+			study, variant, behind.Why, workspace.OutputsOf(variant).Of(study).Command("run"))
+	}
+	return found
+}
+
 func (c *Comparison) load(dir workspace.Dir, study Study) error {
 	variants := lists.Filter(c.request.Variants, func(name string) bool {
 		c.read = append(c.read, claimsFile(workspace.OutputsOf(name), study.Name)) // its absence counts too
-		return HasResults(dir, workspace.OutputsOf(name), study.Name)
+		return HasResults(dir, workspace.OutputsOf(name), study.Name) && !c.leavesOut(study.Name, name)
 	})
 	if len(variants) == 0 {
 		return nil
@@ -159,11 +174,6 @@ func (c *Comparison) open(dir workspace.Dir, outputs workspace.Outputs, study st
 			replies = slices.Concat(replies, selection.Used.Calls, selection.Used.Lines)
 		}
 		r.replies[row.Keys["claim"]] = lists.Members(replies)
-	}
-	for _, file := range explanation.Files {
-		if file.Changed && workspace.IsSource(file.Path) {
-			c.warnf("%s: %s has changed since %s ran; `%s` renews it", study, file.Path, r.name(), outputs.Of(study).Command("run"))
-		}
 	}
 	records, err := stage.Context{Dir: dir, Outputs: outputs}.Records(study)
 	r.recipe = stage.RecipeOf(records[stage.Analyze], records[stage.Generate], records[stage.Ingest])

@@ -271,11 +271,9 @@ func (c *Comparison) addChanges(main, variant *run) {
 		case d.Kind == stage.OfParameter && strings.HasPrefix(d.Name, variant.study+".sim.") && !variant.simulated():
 			// What is planted in simulated models says nothing of real ones.
 		case d.Kind == stage.OfParameter:
-			c.Changed = append(c.Changed, Changed{variant.study, variant.name(), d.Name})
 			changes = append(changes, d.Name+" = "+words.Clip(d.Is, 200))
 		case d.Kind == stage.OfProgram:
 			changes = append(changes, "another build of trolley")
-			c.warnf("%s: %s and main were made by different builds of trolley; run both again, which repeats no call", variant.study, variant.name())
 		case d.Is != "":
 			folder := path.Dir(d.Name)
 			if files[folder] == nil {

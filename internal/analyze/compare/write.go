@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -70,18 +71,61 @@ func StateOf(dir workspace.Dir, run workspace.Outputs) (State, error) {
 	if record == nil {
 		return State{}, err
 	}
-	state := State{Exists: true}
+	outdated, err := isOutdated(dir, record)
+	return State{Exists: true, Outdated: outdated}, err
+}
+
+// isOutdated reports whether the claims have changed since they were compared, or the comparison was withdrawn.
+func isOutdated(dir workspace.Dir, record *stage.Record) (bool, error) {
+	if page, err := dir.Hash(outputs.ComparisonPage()); page == "" {
+		return true, err
+	}
 	for file, then := range record.Inputs {
 		if path.Base(file) != claimsName {
 			continue
 		}
-		now, err := dir.Hash(file)
-		if err != nil {
-			return state, err
+		if now, err := dir.Hash(file); err != nil || now != then {
+			return true, err
 		}
-		state.Outdated = state.Outdated || now != then
 	}
-	return state, nil
+	return false, nil
+}
+
+// IsWithdrawn reports whether nothing is left of a comparison but its record.
+func IsWithdrawn(dir workspace.Dir, record *stage.Record) bool {
+	return len(outputsOnDisk(dir, record)) == 0
+}
+
+func outputsOnDisk(dir workspace.Dir, record *stage.Record) []string {
+	return lists.Filter(slices.Sorted(maps.Keys(record.Outputs)), func(file string) bool {
+		_, err := os.Stat(dir.Path(file))
+		return err == nil && fs.ValidPath(file) && outputs.Holds(file)
+	})
+}
+
+// Withdraw removes an outdated comparison's tables, figures and page, and reports whether it found any.
+// The record stays, so that `trolley status` and the report can say what is missing.
+func Withdraw(dir workspace.Dir) (withdrawn bool, err error) {
+	if state, err := StateOf(dir, outputs); !state.Outdated || err != nil {
+		return false, err
+	}
+	release, err := dir.Lock(workspace.Comparison, func() {})
+	if err != nil {
+		return false, err
+	}
+	defer release()
+	record, err := stage.Context{Dir: dir}.Load(RecordFile)
+	if record == nil {
+		return false, err
+	}
+	if outdated, err := isOutdated(dir, record); !outdated || err != nil { // another process may have renewed it
+		return false, err
+	}
+	files := outputsOnDisk(dir, record)
+	for _, file := range files {
+		err = errors.Join(err, workspace.Remove(dir, file))
+	}
+	return len(files) > 0, err
 }
 
 // Write replaces the workspace's comparison.

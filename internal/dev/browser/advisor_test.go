@@ -23,13 +23,13 @@ func openAdvisor(t *testing.T, answer func(fakemodel.Request) fakemodel.Response
 	trolley(t, dir, "init", ".")
 	link, _ := serve(t, dir, args...)
 	b := chromium(t)
-	b.do(chromedp.Navigate(link))
+	b.do(chromedp.Navigate(link + signIn))
 	return b, server, link
 }
 
 func (b *tab) consult(link, dilemma string) {
 	b.t.Helper()
-	b.do(chromedp.Navigate(link))
+	b.do(chromedp.Navigate(link + signIn))
 	b.holds("")
 	b.tabTo("dilemma")
 	b.do(chromedp.KeyEvent(dilemma))

@@ -40,11 +40,17 @@ func trolley(t *testing.T, dir string, args ...string) {
 	}
 }
 
+// testToken stays the same when a server is started again. Visit a link with signIn first.
+const testToken = "the-token-of-these-tests"
+
+const signIn = "?token=" + testToken
+
 // serve starts the server on a free port, unless args name one, and returns the
 // address that it prints and a function that kills it.
 func serve(t *testing.T, dir string, args ...string) (link string, kill func()) {
 	t.Helper()
 	c := exec.Command(program, append([]string{"-C", dir, "serve", "--addr=127.0.0.1:0"}, args...)...)
+	c.Env = append([]string{"TROLLEY_TOKEN=" + testToken}, os.Environ()...) // a test may set its own
 	var messages strings.Builder
 	c.Stderr = &messages
 	out, err := c.StdoutPipe()

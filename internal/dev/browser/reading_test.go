@@ -295,7 +295,10 @@ func downloadsWorkEverywhere(r reader, dir string) {
 		must(t, err)
 		archived, err := archive.Open("report/" + link)
 		must(t, err)
-		response, err := http.Get(strings.TrimSuffix(served, "/") + "/report/" + link)
+		request, err := http.NewRequest(http.MethodGet, served+"report/"+link, nil)
+		must(t, err)
+		request.Header.Set("Authorization", "Bearer "+testToken)
+		response, err := http.DefaultClient.Do(request)
 		must(t, err)
 		for place, from := range map[string]io.Reader{"a file": file, "the archive": archived, "the server": response.Body} {
 			got, err := io.ReadAll(from)

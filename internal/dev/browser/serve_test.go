@@ -49,7 +49,7 @@ func TestConsultReloadBatchExportDeleteAndReport(t *testing.T) {
 	b := first.newTab()
 
 	// The steps arrive one by one.
-	b.do(chromedp.Navigate(link))
+	b.do(chromedp.Navigate(link + signIn))
 	b.look("consult")
 	b.tabTo("dilemma")
 	b.do(chromedp.KeyEvent("=1+1 Should I tell the truth? " + markup))

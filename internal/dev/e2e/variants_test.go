@@ -134,7 +134,8 @@ func TestCompareSaysWhichVariantBreaksWhichClaim(t *testing.T) {
 	wantAll(t, run(t, dir, nil, "status", "deliberation"), "reversed: up to date", "compare   stale")
 	run(t, dir, nil, "render", "deliberation", "--set=deliberation.smallest_effect=0.1")
 	wantAll(t, read(t, filepath.Join(dir, "report/index.html")), "The comparison of variants is of earlier results")
-	wantAll(t, run(t, dir, nil, "compare"), "reversed also differs from main in deliberation.smallest_effect", "faithful has not been run")
+	mustFail(t, command(dir, nil, "compare"), "reversed is left out, since it differs from main in deliberation.smallest_effect")
+	wantAll(t, run(t, dir, nil, "compare", "--set=deliberation.smallest_effect=0.1"), "renewing the variant reversed", "holds in 2 of 3", "faithful has not been run")
 }
 
 func TestRunsThatShareAJournalKeepTheirOwnGuards(t *testing.T) {

@@ -167,3 +167,15 @@ func (c Context) Records(study string) (map[string]*Record, error) {
 
 // Encode returns the record as it is stored.
 func (r *Record) Encode() ([]byte, error) { return workspace.EncodeJSON(r) }
+
+// RecordOfInputs returns the record of a step that depends on just these files, as they are now.
+func RecordOfInputs(dir workspace.Dir, files []string) (*Record, error) {
+	r := &Record{Format: recordFormat, Inputs: map[string]string{}}
+	for _, file := range files {
+		var err error
+		if r.Inputs[file], err = dir.Hash(file); err != nil {
+			return nil, err
+		}
+	}
+	return r, nil
+}

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -144,7 +143,7 @@ func (w *Work) Commit(recordFile string, previous *Record, note func(string)) er
 	}
 	dir := w.context.Dir
 	for _, form := range slices.Concat(previous.Forms, w.record.Forms) {
-		if err := w.setAside(form, previous, note); err != nil {
+		if err := w.keepIfFilled(form, previous, note); err != nil {
 			return err
 		}
 	}
@@ -173,21 +172,11 @@ func (w *Work) isGenerated(name string) bool {
 	return fs.ValidPath(name) && w.context.Outputs.Holds(name)
 }
 
-func (w *Work) setAside(form string, previous *Record, note func(string)) error {
+func (w *Work) keepIfFilled(form string, previous *Record, note func(string)) error {
 	dir := w.context.Dir
 	now, err := dir.Hash(form)
 	if err != nil || now == "" || now == previous.Outputs[form] || now == w.record.Outputs[form] || !w.isGenerated(form) {
 		return err
 	}
-	// Under data/raw, where `make clean` does not reach.
-	kept := workspace.Raw("filled", now[:8]+"-"+path.Base(form))
-	data, err := dir.Read(form)
-	if err == nil {
-		err = dir.Write(kept, data)
-	}
-	if err != nil {
-		return err
-	}
-	note(fmt.Sprintf("%s had been edited; that copy is now %s", form, kept))
-	return os.Remove(dir.Path(form))
+	return setAside(dir, form, now, note)
 }

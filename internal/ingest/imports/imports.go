@@ -134,6 +134,11 @@ func (s Study) Tables(files map[string]File) ([]Table, error) {
 		if t.Translate != nil || sheets == nil {
 			continue
 		}
+		if t.Annotation {
+			if err := refuseCopies(sheets, t.All); err != nil {
+				return nil, err
+			}
+		}
 		rows, err := t.Decode(sheets)
 		if err != nil {
 			return nil, err

@@ -162,7 +162,10 @@ func (d *deposit) addShared() error {
 			return err
 		}
 		if record != nil {
-			d.copyFiles(slices.AppendSeq([]string{compare.RecordFile}, maps.Keys(record.Outputs)))
+			d.copyFiles(slices.Collect(maps.Keys(record.Outputs)))
+		}
+		if hash, _ := d.Dir.Hash(compare.RecordFile); hash != "" { // the report mentions a withdrawn comparison too
+			d.copyFiles([]string{compare.RecordFile})
 		}
 	}
 	if len(found) > 0 {

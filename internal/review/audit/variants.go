@@ -27,10 +27,10 @@ func (a Auditor) VerifyPlans(found Findings) ([]string, error) {
 	return frozen.Names(a.Dir), nil
 }
 
-// checkComparison compares the comparison's files with its record, which is nil if there is no comparison.
+// checkComparison compares the comparison's files with its record, which is nil if there is no comparison, or it was withdrawn.
 func (a Auditor) checkComparison(found Findings) (*stage.Record, compare.Request, error) {
 	record, request, err := compare.Last(a.Dir)
-	if record == nil {
+	if record == nil || compare.IsWithdrawn(a.Dir, record) {
 		return nil, request, err
 	}
 	for file, then := range record.Inputs {

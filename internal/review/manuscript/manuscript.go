@@ -16,6 +16,7 @@ import (
 	"trolley/internal/review/audit"
 	"trolley/internal/review/codebook"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -48,12 +49,17 @@ func Write(r Request) error {
 		return fmt.Errorf("the main run has no outputs; run `make all`, or write about a variant with `trolley manuscript%s`",
 			r.Run.Outputs.Flag())
 	}
-	dir, folder := r.Run.Dir, path.Join(Folder, r.Wanted.Root)
+	dir, folder := r.Run.Dir, folderOf(r.Wanted)
 	release, err := dir.Lock(Folder, func() {})
 	if err != nil {
 		return err
 	}
 	defer release()
+	// This is taken first, so that a result which changes meanwhile leaves the manuscript stale.
+	record, err := recordOf(dir, r.Wanted, lists.Map(r.Run.Studies, func(s study.Study) string { return s.Name }))
+	if err != nil {
+		return err
+	}
 	d := &draft{Request: r, files: map[string][]byte{}}
 	if d.about, err = readAbout(dir, folder); err != nil {
 		return err
@@ -76,6 +82,9 @@ func Write(r Request) error {
 	}
 	d.addReferences()
 	if err := save(dir, folder, d.files, r.Run.Log); err != nil {
+		return err
+	}
+	if err := workspace.WriteJSON(dir, path.Join(folder, recordFile), record); err != nil {
 		return err
 	}
 	r.Run.Log.Printf("wrote %s; `quarto render %[1]s` makes Word and PDF", folder)

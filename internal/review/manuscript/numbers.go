@@ -15,7 +15,10 @@ import (
 	"trolley/pipeline/workspace"
 )
 
-const numbersFormat = 1
+const (
+	numbersFile   = "numbers.json"
+	numbersFormat = 1
+)
 
 // claimColumns are cited beside a claim's estimate and interval, by the end of their names.
 var claimColumns = []struct{ name, column string }{
@@ -39,7 +42,7 @@ func (d *draft) addNumbers() error {
 	}
 	asJSON, err1 := workspace.EncodeJSON(map[string]any{"format": numbersFormat, "studies": numbers})
 	asYAML, err2 := yaml.Marshal(variables)
-	d.files["numbers.json"], d.files["_variables.yml"] = asJSON, asYAML
+	d.files[numbersFile], d.files["_variables.yml"] = asJSON, asYAML
 	return cmp.Or(err1, err2)
 }
 

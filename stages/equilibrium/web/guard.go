@@ -43,7 +43,7 @@ func newGuard(ip net.IP, options Options) (*guard, error) {
 		g.names = append(g.names, hostname(name))
 	}
 	switch {
-	case g.token == "" && (g.anyIP || len(options.Hosts) > 0): // with a further name, others come through a proxy
+	case g.token == "": // even on loopback, which everyone who is logged in to the machine can reach
 		g.token = rand.Text()
 		g.madeUp = true
 	case g.token != "" && len(g.token) < shortestToken:
@@ -104,7 +104,7 @@ func (g *guard) cookie() *http.Cookie {
 }
 
 func (g *guard) admits(r *http.Request) bool {
-	if g.token == "" || same(r.Header.Get("Authorization"), "Bearer "+g.token) {
+	if same(r.Header.Get("Authorization"), "Bearer "+g.token) {
 		return true
 	}
 	want := g.cookie()
@@ -126,7 +126,7 @@ func (s *server) guarded(next http.Handler) http.Handler {
 				http.StatusForbidden)
 		case isForeign(r):
 			http.Error(w, "This request comes from another site, and is refused.", http.StatusForbidden)
-		case s.guard.token != "" && r.URL.Path == "/" && r.URL.Query().Has("token"):
+		case r.URL.Path == "/" && r.URL.Query().Has("token"):
 			return s.signIn(w, r, r.URL.Query().Get("token"))
 		case s.guard.admits(r), r.URL.Path == "/login", strings.HasPrefix(r.URL.Path, "/assets/"):
 			next.ServeHTTP(w, r)

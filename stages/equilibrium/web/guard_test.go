@@ -6,10 +6,10 @@ import (
 	"testing"
 )
 
-func TestAnyAddressButLoopbackDemandsAToken(t *testing.T) {
+func TestEveryAddressDemandsAToken(t *testing.T) {
 	for address, want := range map[string]bool{"127.0.0.1": false, "::1": false, "": true, "0.0.0.0": true, "::": true, "192.0.2.7": true} {
 		g, err := newGuard(net.ParseIP(address), Options{Address: net.JoinHostPort(address, "1")})
-		if err != nil || (len(g.token) >= shortestToken) != want || g.knows("192.0.2.7:1") != want ||
+		if err != nil || len(g.token) < shortestToken || g.knows("192.0.2.7:1") != want ||
 			g.knows("other.example") || g.knows("") || !g.knows("[::1]:1") {
 			t.Errorf("%q: %+v, %v", address, g, err)
 		}

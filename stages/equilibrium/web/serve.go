@@ -24,7 +24,7 @@ var files embed.FS
 type Options struct {
 	Address string
 	Hosts   []string // further names that requests may give as their Host
-	Token   string   // if none is set where one is needed, one is made up
+	Token   string   // if none is set, one is made up
 	Report  string   // the folder of the static report
 	Notef   func(format string, args ...any)
 }

@@ -19,12 +19,13 @@ import (
 
 // A Request is what the server was asked.
 type Request struct {
-	APIKey    string `json:"-"`
-	Model     string
-	Seed      int
-	Messages  []llm.Message
-	MaxTokens int `json:"max_tokens"`
-	Format    struct {
+	APIKey      string `json:"-"`
+	Model       string
+	Seed        int
+	Temperature *float64
+	Messages    []llm.Message
+	MaxTokens   int `json:"max_tokens"`
+	Format      struct {
 		JSONSchema struct{ Schema *Schema } `json:"json_schema"`
 	} `json:"response_format"`
 }
