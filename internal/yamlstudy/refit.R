@@ -1,4 +1,4 @@
-text <- read.csv("answers.csv", encoding = "UTF-8", colClasses = "character", na.strings = NULL)
+text <- read_text("answers.csv")
 d <- transform(answers, answer = ordered(answer), item = factor(text$item), model = factor(text$model, sort(unique(text$model), method = "radix")))
 factors <- sub("^levels of ", "", grep("^levels of ", names(setting), value = TRUE))
 for (f in factors) d[[f]] <- droplevels(factor(text[[f]], strsplit(setting[[paste("levels of", f)]], " | ", fixed = TRUE)[[1]]))

@@ -6,11 +6,14 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
+
+	"trolley/internal/dev/testkit/fakemodel"
 )
 
 // otherRecipes are samples for the R code that samples does not reach.
@@ -27,11 +30,28 @@ var findR = sync.OnceValue(func() error {
 	return exec.Command("Rscript", "-e", `invisible(find.package(c("ordinal", "nlme")))`).Run()
 })
 
-// refitInR runs each sample's exported script, and compares every number that it shows with that number's cell.
-func refitInR(t *testing.T, dir, study string) {
+func needR(t *testing.T) {
 	if err := findR(); err != nil && os.Getenv("TROLLEY_TEST_R") == "" {
 		t.Skipf("needs Rscript with the packages ordinal and nlme (%v); with TROLLEY_TEST_R set, this is a failure", err)
 	}
+}
+
+func TestRReadsALevelThatLooksLikeAFormula(t *testing.T) {
+	t.Parallel()
+	needR(t)
+	dir := ownWorkspace(t)
+	write(t, filepath.Join(dir, "data/raw/x/study.yaml"), "items: items.csv\nfactors: {frame: [-tax, +tax]}\nanswer: {scale: [1, 5]}\nrepetitions: 1\n")
+	run(t, dir, at(fakemodel.Start(t, likesGains)), "run", "x")
+	script := exec.Command("Rscript", "-e", `source("refit.R"); stopifnot(nrow(answers) == 8, answers$frame == "-tax", is.numeric(answers$answer))`)
+	script.Dir = export(t, dir, "x", "means", []string{"model=all", "frame=-tax"})
+	if out, err := script.CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, out)
+	}
+}
+
+// refitInR runs each sample's exported script, and compares every number that it shows with that number's cell.
+func refitInR(t *testing.T, dir, study string) {
+	needR(t)
 	list := slices.Concat(samples[study], otherRecipes[study])
 	var folders []string
 	for _, sample := range list {

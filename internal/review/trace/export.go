@@ -93,6 +93,15 @@ func subset(data *tabular.Table, rows []int) *tabular.Table {
 	return part
 }
 
+// readers define read_text, which keeps every cell as text, and read_rows, which finds the numbers. Both undo tabular.Guard.
+const readers = `read_text <- function(file) {
+  rows <- read.csv(file, encoding = "UTF-8", colClasses = "character", na.strings = NULL)
+  # A text that a spreadsheet would take for a formula is written after an apostrophe.
+  rows[] <- lapply(rows, function(cells) sub("^'(['[:space:]]*[-=+@])", "\\1", cells))
+  rows
+}
+read_rows <- function(file) type.convert(read_text(file), as.is = TRUE)`
+
 func (r Result) script(tables []string, refitter Refitter) string {
 	about := new(page)
 	about.field("Row", r.Command)
@@ -104,8 +113,9 @@ func (r Result) script(tables []string, refitter Refitter) string {
 		p.WriteString("# " + line)
 	}
 	p.linef("# Run it in this folder: Rscript refit.R\n")
+	p.linef("%s", readers)
 	for _, name := range tables {
-		p.linef("%s <- read.csv(%q, encoding = \"UTF-8\")", rName(name), name+".csv")
+		p.linef("%s <- read_rows(%q)", rName(name), name+".csv")
 	}
 	p.linef("key <- %s\nsetting <- %s\n", rList(r.Keys), rList(r.Settings))
 	if refitter != nil && len(tables) > 0 {
