@@ -42,9 +42,7 @@ func (e *Engine) catchUp(study string, h *history.History) error {
 	if record == nil {
 		return err
 	}
-	for _, file := range record.Folders[workspace.Runs(study)] {
-		h.Expect(file)
-	}
+	h.Expect(record.Folders[workspace.Runs(study)])
 	return nil
 }
 
@@ -82,8 +80,11 @@ func (s *Scope) beforeFirstCall(ctx context.Context) error {
 	} else if len(missing) > 0 && !s.Params.WithoutMissing {
 		return MissingError(missing)
 	}
-	leftovers, err := s.confirmLeftovers(ctx, len(h.Segments) > 0)
+	plan, err := s.planIfRecorded(ctx, h)
 	if err != nil {
+		return err
+	}
+	if err := s.confirmLeftovers(plan); err != nil {
 		return err
 	}
 	sources, err := s.ingestInMemory(s.Study)
@@ -94,9 +95,14 @@ func (s *Scope) beforeFirstCall(ctx context.Context) error {
 	maps.DeleteFunc(basis.Inputs, func(file, _ string) bool { return s.Outputs.Holds(file) }) // the raw files explain those
 	return s.updateHistory(name, func(h *history.History) error {
 		h.Add(s.Outputs.Variant(), s.Command.Options, maps.Clone(basis.Params))
-		for _, l := range leftovers {
+		for _, l := range plan.Unused {
 			basis.Unused = l.All
-			h.Bases[history.BasisKey(s.Outputs.Variant(), l.Model.ID())] = basis
+			h.SetBasis(history.BasisKey(s.Outputs.Variant(), l.Model.ID()), basis)
+		}
+		for _, m := range plan.Moved {
+			if m.Study != name {
+				h.Excused = append(h.Excused, excuseFor(m.Study))
+			}
 		}
 		if len(missing) == 0 {
 			return nil
@@ -106,16 +112,18 @@ func (s *Scope) beforeFirstCall(ctx context.Context) error {
 	})
 }
 
+// planIfRecorded spares a rehearsal where no recorded call can go unused.
+func (s *Scope) planIfRecorded(ctx context.Context, h *history.History) (Plan, error) {
+	if len(h.Segments) > 0 || len(s.orphans(h)) > 0 {
+		return s.Plan(ctx, s.Study)
+	}
+	models := slices.Concat(params.For(s.Study.Name, s.Params.Models), s.Params.JudgesFor(s.Study.Name))
+	return Plan{Unused: lists.Map(models, func(m params.Model) Leftover { return Leftover{Model: m} })}, nil
+}
+
 // confirmLeftovers warns of recorded calls that the run leaves unused, and asks if it is a paid one.
-func (s *Scope) confirmLeftovers(ctx context.Context, hasJournal bool) (leftovers []Leftover, err error) {
-	if !hasJournal { // which spares a rehearsal
-		models := slices.Concat(params.For(s.Study.Name, s.Params.Models), s.Params.JudgesFor(s.Study.Name))
-		return lists.Map(models, func(m params.Model) Leftover { return Leftover{Model: m} }), nil
-	}
-	plan, err := s.Plan(ctx, s.Study)
-	if err != nil {
-		return nil, err
-	}
+// It stops a paid run that would buy their very prompts again.
+func (s *Scope) confirmLeftovers(plan Plan) error {
 	warned := false
 	for _, l := range plan.Unused {
 		if l.New > 0 {
@@ -123,13 +131,19 @@ func (s *Scope) confirmLeftovers(ctx context.Context, hasJournal bool) (leftover
 			warned = true
 		}
 	}
-	costsMoney := func(e forecast.Estimate) bool {
+	paid := slices.ContainsFunc(plan.Models, func(e forecast.Estimate) bool {
 		return e.High.Calls > 0 && (connect.Paid(e.Model) || e.Model.Prices != nil && e.Model.Prices.Listed())
+	})
+	if paid && len(plan.Moved) > 0 && !s.Params.WithoutMissing {
+		return MovedError(plan.Moved)
 	}
-	if warned && slices.ContainsFunc(plan.Models, costsMoney) && s.Command.Confirm != nil {
-		err = s.Command.Confirm()
+	for _, m := range plan.Moved {
+		s.Notef("warning: %s", m)
 	}
-	return plan.Unused, err
+	if paid && warned && s.Command.Confirm != nil {
+		return s.Command.Confirm()
+	}
+	return nil
 }
 
 // basisOf joins what some stages read, but for the journals.

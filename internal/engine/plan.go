@@ -27,6 +27,7 @@ type Plan struct {
 	Undecidable []string     // a sentence for each claim that the design cannot decide
 	Missing     []string     // parts of the journal
 	Unused      []Leftover   // one for each real model, if any has calls to make
+	Moved       []Moved      // recorded calls whose prompts would be asked again
 	Imported    bool         // imported tables take the place of calls
 	Recipe      stage.Recipe // what ingest and the protocol read
 }
@@ -58,10 +59,16 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 		return plan, err
 	}
 	// These are listed first, since a call that another process adds from now on may be unknown to the rehearsal.
-	unused, err := e.recordedCalls(s)
+	h, missing, err := e.History(s.Name)
+	if err != nil {
+		return plan, err
+	}
+	unused, err := e.recordedCalls(s, h)
 	if err != nil {
 		return plan, e.failed(s, stage.Generate, err)
 	}
+	mayHaveMoved := len(unused) > 0 || len(e.orphans(h)) > 0
+	wanted := newWantedCalls()
 	var observing sync.Mutex
 	scope := e.silent().inMemory(s, sources.tables)
 	config := scope.SessionConfig(s.Name)
@@ -70,6 +77,8 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 		defer observing.Unlock()
 		if err == nil {
 			delete(unused, replayed.Key())
+		} else if mayHaveMoved {
+			wanted.add(replayed.Call)
 		}
 	}
 	session, err := ask.Rehearse(config)
@@ -86,24 +95,19 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 		return plan, e.failed(s, stage.Generate, err)
 	}
 	plan.Recipe = stage.RecipeOf(scope.Work.SoFar(), sources.read)
-	h, missing, err := e.History(s.Name)
-	if err != nil {
+	plan.Missing = missing
+	if plan.Unused, err = e.leftovers(s, h, plan.Models, unused); err != nil {
 		return plan, err
 	}
-	plan.Missing = missing
-	plan.Unused, err = e.leftovers(s, h, plan.Models, unused)
+	plan.Moved, err = e.moved(s, h, wanted, plan.Unused, unused)
 	return plan, err
 }
 
 // recordedCalls returns the id of the model behind each usable reply that this run bought,
 // by the call's key. What another run bought is that run's to use.
-func (e *Engine) recordedCalls(s Study) (map[string]string, error) {
-	h, err := history.Read(e.Dir, s.Name)
-	if err != nil {
-		return nil, err
-	}
+func (e *Engine) recordedCalls(s Study, h *history.History) (map[string]string, error) {
 	models := map[string]string{}
-	err = journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
+	err := journal.Summarise(e.Dir.Path(workspace.Runs(s.Name)), func(r journal.Summary) {
 		if !r.Void && h.Buyer(filepath.ToSlash(r.Segment)) == e.Outputs.Variant() {
 			models[r.Key] = r.Provider + "/" + r.Model
 		}

@@ -16,6 +16,9 @@ import (
 func Rehearse(config Config) (*Session, error) {
 	s, err := Open(config)
 	if err == nil {
+		if !s.unjournaled {
+			s.recorded.ReadOnly = true
+		}
 		s.rehearsal = forecast.New(s.observed(s.replaying()))
 	}
 	return s, err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	_ "embed"
 	"fmt"
 	"io/fs"
@@ -17,10 +18,11 @@ import (
 //go:embed workspace.mk
 var makefile []byte
 
-const (
-	attributesFile = ".gitattributes"
-	attributes     = "# trolley checks files by their bytes, so Git must not change their line ends.\n* -text\n"
-)
+//go:embed workspace.gitignore
+var gitignore []byte
+
+//go:embed workspace.gitattributes
+var gitattributes []byte
 
 func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
@@ -34,11 +36,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if _, err := os.Lstat(dir.Path(attributesFile)); err == nil {
-				a.log.Printf("%s exists, and is left as it is; unless it has the line `* -text`, a clone may fail verify", dir.Path(attributesFile))
-			} else {
-				files[attributesFile] = []byte(attributes)
-			}
+			a.addGitFiles(dir, files)
 			for _, name := range slices.Sorted(maps.Keys(files)) {
 				if _, err := os.Lstat(dir.Path(name)); err == nil {
 					return fmt.Errorf("%s exists, and init overwrites nothing; name a new folder", dir.Path(name))
@@ -55,6 +53,18 @@ func (a *app) initCommand() *cobra.Command {
 			a.log.Printf("made the workspace %s; %s", dir, howToRun())
 			return nil
 		},
+	}
+}
+
+// addGitFiles adds those that a folder lacks. Of any other, it names the lines that the user should add.
+func (a *app) addGitFiles(dir workspace.Dir, files map[string][]byte) {
+	wanted := map[string][]byte{".gitattributes": gitattributes, ".gitignore": gitignore}
+	for _, name := range slices.Sorted(maps.Keys(wanted)) {
+		if _, err := os.Lstat(dir.Path(name)); err != nil {
+			files[name] = wanted[name]
+			continue
+		}
+		a.log.Printf("%s exists, and is left as it is; for clones to merge and verify, it needs these lines:\n%s", dir.Path(name), bytes.TrimSpace(wanted[name]))
 	}
 }
 

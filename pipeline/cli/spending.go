@@ -17,9 +17,50 @@ import (
 	"golang.org/x/term"
 
 	"trolley/internal/engine"
+	"trolley/internal/generate/limit"
 	"trolley/internal/generate/preflight"
 	"trolley/pipeline/study"
+	"trolley/pipeline/workspace"
 )
+
+func (a *app) spendingCommand() *cobra.Command {
+	var reset bool
+	var add float64
+	c := &cobra.Command{
+		Use:     "spending",
+		Short:   "Show what the cap has counted, or correct it",
+		Example: "  trolley spending --reset",
+		Args:    arguments(0, 0),
+		RunE: func(c *cobra.Command, _ []string) error {
+			if _, err := os.Stat(a.dir.Path(workspace.ParamsFile)); err != nil {
+				return fmt.Errorf("%s is not a workspace, since it has no %s; name one with -C DIR", a.dir, workspace.ParamsFile)
+			} else if !(add >= 0 && add <= mostAdded) {
+				return fmt.Errorf("--add %v: give a sum from 0 to %d dollars; to lower the count, use --reset with it", add, mostAdded)
+			}
+			ledger := limit.NewLedger(a.dir, nil)
+			if reset {
+				if err := ledger.Reset(); err != nil {
+					return err
+				}
+			}
+			if add > 0 {
+				if err := ledger.Add(add); err != nil {
+					return err
+				}
+			}
+			spent, err := ledger.Spent()
+			if err == nil {
+				fmt.Fprintf(c.OutOrStdout(), "this workspace has spent %s\n", limit.Dollars(spent))
+			}
+			return err
+		},
+	}
+	c.Flags().BoolVar(&reset, "reset", false, "count from zero; pending batches still count")
+	c.Flags().Float64Var(&add, "add", 0, "count `DOLLARS` that were spent unseen")
+	return c
+}
+
+const mostAdded = 100_000_000
 
 // spendingFlags adds the flags of a command that may make paid calls.
 func (a *app) spendingFlags(c *cobra.Command) {
@@ -35,7 +76,7 @@ func (a *app) capFlag(c *cobra.Command) {
 }
 
 func (a *app) missingFlag(c *cobra.Command) {
-	c.Flags().BoolVar(&a.withoutMissing, "without-missing", false, "go on although a part of the journal is missing, and ask its calls again")
+	c.Flags().BoolVar(&a.withoutMissing, "without-missing", false, "go on although recorded replies are missing or no longer match, and ask their calls again")
 }
 
 // confirmUnused asks a person at a terminal whether to leave recorded calls unused.

@@ -18,6 +18,7 @@ type Journal struct {
 
 	mu       sync.Mutex
 	index    map[string]usable
+	rivals   map[keyAndVersion]usable // those that lost their key to a reply of another version
 	kinds    kinds
 	earliest map[*kind]int64
 	versions map[string][]version // by provider/model
@@ -37,6 +38,7 @@ type usable struct {
 	answer   extent
 	time     int64
 	reasoned bool
+	version  string
 	segment  string // its path when it was last seen
 }
 
@@ -49,6 +51,7 @@ func Open(folder string, note func(string)) (*Journal, error) {
 	j := &Journal{
 		folder: folder, fullAt: segmentBytes, scratch: copies, index: map[string]usable{}, kinds: kinds{}, earliest: map[*kind]int64{},
 		versions: map[string][]version{}, setups: map[string][]Setup{}, selections: map[string]*Selection{},
+		rivals: map[keyAndVersion]usable{},
 	}
 	if err := eachSegment(folder, note, func(file string) error { return j.load(file, note) }); err != nil {
 		return nil, errors.Join(err, j.Close())
@@ -83,16 +86,23 @@ func (j *Journal) load(file string, note func(string)) error {
 	})
 }
 
-// remember indexes a record, unless it is void or an earlier one has its key.
+// remember indexes a record that is not void. Of two with the same key, the earlier counts.
 func (j *Journal) remember(file string, e entry, answer extent) error {
-	if earlier, ok := j.index[e.Key]; e.Void || ok && earlier.time <= e.Time {
+	if e.Void {
 		return nil
 	}
 	k, err := j.kinds.of(e)
 	if err != nil {
 		return err
 	}
-	j.index[e.Key] = usable{answer, e.Time, e.Reasoned, file}
+	counting := usable{answer, e.Time, e.Reasoned, k.Version, file}
+	if other, taken := j.index[e.Key]; taken {
+		if other.time <= counting.time {
+			counting, other = other, counting
+		}
+		j.rememberRival(e.Key, counting, other)
+	}
+	j.index[e.Key] = counting
 	if first, ok := j.earliest[k]; ok && first <= e.Time {
 		return nil
 	}
@@ -134,11 +144,16 @@ func (j *Journal) FindAnswer(key string) (outcome Outcome, found bool, err error
 	if !found {
 		return outcome, false, nil
 	}
+	outcome, err = j.answerOf(u)
+	return outcome, true, err
+}
+
+func (j *Journal) answerOf(u usable) (outcome Outcome, err error) {
 	data, err := j.scratch.read(u.answer)
 	if err == nil {
 		err = json.Unmarshal(data, &outcome)
 	}
-	return outcome, true, err
+	return outcome, err
 }
 
 // Read returns the whole record that Find answers from. It is an error if there is none.
@@ -148,6 +163,10 @@ func (j *Journal) Read(key string) (*Record, error) {
 	if !found {
 		return nil, noCall(key)
 	}
+	return j.recordOf(key, u)
+}
+
+func (j *Journal) recordOf(key string, u usable) (*Record, error) {
 	j.reading.Lock()
 	defer j.reading.Unlock()
 	s := j.selections[u.segment]

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -13,23 +14,46 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// tryLock takes the lock that a process holds while it writes a plain segment. The
-// lock is a hidden file of its own, since Windows lets nobody read a locked one.
-func tryLock(plain string) (release func(), taken bool) {
+// lockFile is locked while a process writes a plain segment. It is a hidden file of its own,
+// since Windows lets nobody read a locked one. It holds the mark of the folder in which the segment was begun.
+func lockFile(plain string) string {
 	folder, base := filepath.Split(plain)
+	return filepath.Join(folder, "."+base+".lock")
+}
+
+func markOf(folder string) []byte { return []byte(workspace.Sum([]byte(workspace.RealPath(folder)))) }
+
+// wasBegunHere reports whether a plain segment is this workspace's own, and not one that was copied or merged in.
+func wasBegunHere(plain string) bool {
+	mark, err := os.ReadFile(lockFile(plain))
+	return err == nil && (len(mark) == 0 || bytes.Equal(mark, markOf(filepath.Dir(plain)))) // earlier releases left no mark
+}
+
+func exists(file string) bool {
+	_, err := os.Lstat(file)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// tryLock takes a plain segment's lock.
+func tryLock(plain string) (release func(), taken bool) {
+	existed := exists(lockFile(plain))
 	// NFS grants an exclusive lock only on a file that is open for writing.
-	lock := flock.New(filepath.Join(folder, "."+base+".lock"), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
-	if taken, _ := lock.TryLock(); !taken {
-		return func() { _ = lock.Close() }, false
-	}
-	return func() { _, _ = lock.Close(), os.Remove(lock.Path()) }, true // a file that stays locks nothing
+	lock := flock.New(lockFile(plain), flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
+	taken, _ = lock.TryLock()
+	return func() {
+		_ = lock.Close()
+		if taken && (!existed || !exists(plain)) {
+			_ = os.Remove(lock.Path()) // a file that stays locks nothing
+		}
+	}, taken
 }
 
 // CloseLeftovers compresses the plain segments that killed runs left in a folder. One that
-// cannot be compressed stays as it is, and still counts. Linked files and the
-// folders below may be another workspace's, and are left alone.
+// cannot be compressed stays as it is, and still counts. So does one from another copy of the
+// workspace, where it may still be growing, until its closed form arrives. Linked files and the
+// folders below are left alone.
 //
-// The caller must hold the study's lock, since the first release did not lock its segments.
+// The caller must hold the study's lock.
 func CloseLeftovers(folder string, note func(string)) {
 	files, _ := os.ReadDir(folder) // Open reports a folder that cannot be read
 	for _, f := range files {
@@ -37,10 +61,11 @@ func CloseLeftovers(folder string, note func(string)) {
 			continue
 		}
 		plain := filepath.Join(folder, f.Name())
+		isOwn := wasBegunHere(plain)
 		release, taken := tryLock(plain)
 		if taken {
 			// Open reports damage too.
-			if err := closeLeftover(plain, note); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, workspace.ErrNewer) {
+			if err := tidyLeftover(plain, isOwn, note); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, workspace.ErrNewer) {
 				note(fmt.Sprintf("%s stays uncompressed: %v", plain, err))
 			}
 		}
@@ -48,13 +73,34 @@ func CloseLeftovers(folder string, note func(string)) {
 	}
 }
 
+func tidyLeftover(plain string, isOwn bool, note func(string)) error {
+	for _, closed := range closedForms(plain) {
+		if err := removeIfHeld(plain, closed); err != nil || !exists(plain) {
+			return err
+		}
+	}
+	info, err := os.Stat(plain)
+	if err != nil || !isOwn {
+		return err
+	}
+	return closeLeftover(plain, workspace.LeftoverName(plain, info.Size()), note)
+}
+
+// closedForms returns the files beside a plain segment that it, or a copy of it, has been closed as.
+func closedForms(plain string) (closed []string) {
+	folder, base := filepath.Split(plain)
+	files, _ := os.ReadDir(filepath.Clean(folder)) // Open reports a folder that cannot be read
+	for _, f := range files {
+		if name, _ := workspace.SegmentName(f.Name()); name+openSuffix == base && strings.HasSuffix(f.Name(), closedSuffix) {
+			closed = append(closed, filepath.Join(folder, f.Name()))
+		}
+	}
+	return closed
+}
+
 var errNoRecord = errors.New("it holds no record")
 
-func closeLeftover(plain string, note func(string)) error {
-	closed := closedName(plain)
-	if _, err := os.Lstat(closed); !errors.Is(err, fs.ErrNotExist) {
-		return removeIfHeld(plain, closed)
-	}
+func closeLeftover(plain, closed string, note func(string)) error {
 	var torn []string
 	err := writeClosed(closed, func(p *packer) error {
 		records := 0
@@ -78,7 +124,7 @@ func closeLeftover(plain string, note func(string)) error {
 	return os.Remove(plain)
 }
 
-// removeIfHeld removes a plain segment if the closed one of its name has all of its records.
+// removeIfHeld removes a plain segment if a closed one has all of its records.
 // Both remain when a run is killed as it closes, or when a folder was copied twice.
 func removeIfHeld(plain, closed string) error {
 	lacking := map[string]bool{}

@@ -151,8 +151,9 @@ func TestCheckFindsAnIndexThatTellsAnotherReply(t *testing.T) {
 func TestLeftoversAreClosedUnlessAProcessHoldsThem(t *testing.T) {
 	three, two := numberedLines(t, 3), numberedLines(t, 2)
 	j, _, err := openWith(t, map[string][]byte{
-		"killed.jsonl": three[:len(three)-20],
-		"held.jsonl":   two, "held.jsonl.zst": inOneFrame(t, three),
+		"killed.jsonl": three[:len(three)-20], ".killed.jsonl.lock": nil,
+		"copied.jsonl": two, ".copied.jsonl.lock": markOf("elsewhere"), "cloned.jsonl": two,
+		"held.jsonl": two, "held.jsonl.zst": inOneFrame(t, three),
 		"longer.jsonl": three, "longer.jsonl.zst": inOneFrame(t, two),
 	})
 	must(t, err)
@@ -160,11 +161,12 @@ func TestLeftoversAreClosedUnlessAProcessHoldsThem(t *testing.T) {
 	var notes []string
 	CloseLeftovers(j.folder, func(note string) { notes = append(notes, note) })
 
-	files, _ := filepath.Glob(filepath.Join(j.folder, "*.jsonl"))
-	if want := []string{j.segment.file.Name(), filepath.Join(j.folder, "longer.jsonl")}; !slices.Equal(files, want) {
+	in := func(name string) string { return filepath.Join(j.folder, name) }
+	files, _ := filepath.Glob(in("*.jsonl"))
+	if want := []string{j.segment.file.Name(), in("cloned.jsonl"), in("copied.jsonl"), in("longer.jsonl")}; !slices.Equal(files, want) {
 		t.Errorf("the plain segments are %v", files)
 	}
-	if x := readIndex(filepath.Join(j.folder, "killed.jsonl.zst")); x == nil || !slices.Equal(x.without(map[string]int{}), []string{"key0", "key1"}) {
+	if x := readIndex(in(fmt.Sprintf("killed+%d.jsonl.zst", len(three)-20))); x == nil || !slices.Equal(x.without(map[string]int{}), []string{"key0", "key1"}) {
 		t.Errorf("the killed run's segment has the index %v", x)
 	}
 	if len(notes) != 1 || !strings.Contains(notes[0], "killed.jsonl:3") {

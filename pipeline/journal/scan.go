@@ -112,8 +112,10 @@ func follow(file string, visit func(file string) error) error {
 	if _, gone := os.Lstat(file); err == nil || !strings.HasSuffix(file, openSuffix) || !errors.Is(gone, fs.ErrNotExist) {
 		return err
 	}
-	if err := visit(closedName(file)); !errors.Is(err, fs.ErrNotExist) {
-		return err
+	for _, closed := range closedForms(file) {
+		if err := visit(closed); err != nil {
+			return err
+		}
 	}
 	return nil
 }

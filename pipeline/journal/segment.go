@@ -47,6 +47,9 @@ func newSegment(folder string) (*segment, error) {
 	}
 	name := time.Now().UTC().Format("20060102T150405Z-") + strings.ToLower(rand.Text()[:8]) + openSuffix
 	name = filepath.Join(folder, name)
+	if err := os.WriteFile(lockFile(name), markOf(folder), 0o666); err != nil {
+		return nil, err
+	}
 	// Where there are no locks, no other process can get this one either.
 	release, _ := tryLock(name)
 	file, err := os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL|os.O_APPEND, 0o666)

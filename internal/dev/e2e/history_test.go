@@ -23,6 +23,17 @@ func competent(r fakemodel.Request) fakemodel.Response {
 	return fakemodel.Response{Text: fakehost.Answer(r)}
 }
 
+// textIn joins the files in a workspace's folder.
+func textIn(t *testing.T, dir, folder string) (text string) {
+	t.Helper()
+	files, err := workspace.Dir(dir).List(folder)
+	check(t, err)
+	for _, file := range files {
+		text += read(t, filepath.Join(dir, file))
+	}
+	return text
+}
+
 func TestAMissingJournalIsNotBoughtAgainUnasked(t *testing.T) {
 	t.Parallel()
 	original := newWorkspace(t)
@@ -140,7 +151,7 @@ func TestARealRunCanBeBroughtBack(t *testing.T) {
 	if typeIn(t, dir, status); read(t, trials) != real || strings.Count(status, "real run") != 1 {
 		t.Errorf("the run is not back:\n%s", status)
 	}
-	if kept := read(t, filepath.Join(dir, "data/raw/history/pain.json")); strings.Contains(kept+said, "hunter2") {
+	if kept := textIn(t, dir, "data/raw/history"); kept == "" || strings.Contains(kept+said, "hunter2") {
 		t.Error("the password was kept")
 	}
 }
@@ -287,7 +298,7 @@ func TestACloneThatConvertsLineEndsStillVerifies(t *testing.T) {
 	}
 	dir, clone := newWorkspace(t), t.TempDir()
 	run(t, dir, nil, fewCalls("run")...)
-	for _, args := range []string{"init -q", "add -A", "-c user.name=a -c user.email=a@example.org commit -qm all", "-c core.autocrlf=true clone -q . " + clone} {
+	for _, args := range []string{"init -q", "add -A --force", "-c user.name=a -c user.email=a@example.org commit -qm all", "-c core.autocrlf=true clone -q . " + clone} {
 		git := exec.Command("git", strings.Fields(args)...)
 		git.Dir = dir
 		if out, err := git.CombinedOutput(); err != nil {
@@ -301,7 +312,7 @@ func TestAHistoryThatLagsBehindHidesNoLoss(t *testing.T) {
 	t.Parallel()
 	dir, server := newWorkspace(t), fakemodel.Start(t, competent)
 	run(t, dir, at(server), fewCalls("generate", fake)...)
-	write(t, filepath.Join(dir, "data/raw/history/pain.json"), `{"format": 1}`)
+	check(t, os.RemoveAll(filepath.Join(dir, "data/raw/history")))
 	check(t, os.RemoveAll(filepath.Join(dir, workspace.Runs("pain"))))
 	mustFail(t, command(dir, at(server), fewCalls("generate", fake)...), "is gone")
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/klauspost/compress/zstd"
-
 	"trolley/internal/dev/testkit/fakemodel"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/workspace"
@@ -85,31 +83,6 @@ func TestRepairKeepsWholeRecordsAndNamesTheLost(t *testing.T) {
 	if again := len(server.Requests()) - len(before); again != len(before)-len(kept) {
 		t.Errorf("%d calls were made again, for %d that were lost", again, len(before)-len(kept))
 	}
-}
-
-func TestARunCompressesWhatAKilledOneLeft(t *testing.T) {
-	t.Parallel()
-	dir, server := newWorkspace(t), fakemodel.Start(t, fakemodel.Rates)
-	run(t, dir, at(server), oneStep("generate")...)
-	segment, calls := onlySegment(t, dir), len(server.Requests())
-	decoder, err := zstd.NewReader(nil)
-	check(t, err)
-	lines, err := decoder.DecodeAll([]byte(read(t, segment)), nil)
-	check(t, err)
-	write(t, strings.TrimSuffix(segment, ".zst"), string(lines)+`{"format":1,"su`)
-	check(t, os.Remove(segment))
-
-	run(t, dir, at(server), oneStep("generate")...)
-	if now := onlySegment(t, dir); now != segment || len(server.Requests()) != calls {
-		t.Errorf("the segment is %s, after %d more calls", now, len(server.Requests())-calls)
-	}
-
-	// Compressing one that has since been cut short would hide the loss.
-	plain := write(t, strings.TrimSuffix(segment, ".zst"), string(lines))
-	check(t, os.Remove(segment))
-	run(t, dir, at(server), oneStep("generate", "--shard=1/1")...)
-	write(t, plain, string(lines[:len(lines)/2]))
-	mustFail(t, command(dir, at(server), oneStep("generate")...), "and has only")
 }
 
 // A segment that rots shows who reads it.

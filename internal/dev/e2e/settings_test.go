@@ -38,7 +38,7 @@ func TestAdaptedSettingsHoldForReplayShardsAndVerify(t *testing.T) {
 	if n := len(server.Exchanges()); n != 21+2 || strings.Count(said, "adapted the settings of frontier") != 1 {
 		t.Errorf("%d requests:\n%s", n, said)
 	}
-	if listed := read(t, filepath.Join(dir, settings.File)); !strings.Contains(listed, `"max_tokens": 25000`) {
+	if listed := textIn(t, dir, settings.Folder); !strings.Contains(listed, `"max_tokens":25000`) {
 		t.Errorf("the settings in force are %s", listed)
 	}
 	report := read(t, filepath.Join(dir, "report/index.html"))
@@ -50,7 +50,7 @@ func TestAdaptedSettingsHoldForReplayShardsAndVerify(t *testing.T) {
 	}
 
 	// The journal is enough, also under another common temperature, which the model would reject too.
-	check(t, os.Remove(filepath.Join(dir, settings.File)))
+	check(t, os.RemoveAll(filepath.Join(dir, settings.Folder)))
 	run(t, dir, nil, "verify")
 	run(t, dir, nil, fewCalls("generate", frontier, "--offline", "--set=sampling.temperature=0.2")...)
 	if p := planOf(t, dir, fewCalls("", frontier)[1:]...); p.Total.Calls.High != 0 {
@@ -119,7 +119,7 @@ func TestRecordedRepliesKeepTheirSettings(t *testing.T) {
 		return fakemodel.Response{Text: fakehost.Answer(r)}
 	})
 	run(t, dir, at(server), fewCalls("generate", fake)...)
-	check(t, os.Remove(filepath.Join(dir, settings.File)))
+	check(t, os.RemoveAll(filepath.Join(dir, settings.Folder)))
 	changed.Store(1)
 	run(t, dir, at(server), fewCalls("generate", fake, "--set=pain.repetitions=3")...)
 	if requests := server.Requests(); len(requests) != 31 || requests[30].MaxTokens != 2048 {

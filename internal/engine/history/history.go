@@ -6,30 +6,20 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/params"
-	"trolley/pipeline/workspace"
 )
 
-const format = 1
-
-// File is outside the journal's folder, so that it is not lost together with that.
-func File(study string) string { return workspace.Raw("history", study+".json") }
-
-// A History is the contents of one study's File.
+// A History is what a study's Folder holds. It only ever grows, so the histories of two clones merge.
 type History struct {
-	Format   int              `json:"format"`
-	Segments map[string]int64 `json:"segments,omitempty"` // the journal's files, with their sizes
-	Excused  []string         `json:"excused,omitempty"`  // files that were renamed, or that the user chose to do without
+	Segments []Segment        `json:"segments,omitempty"` // the journal's files, as they have been seen
+	Excused  []Segment        `json:"excused,omitempty"`  // those that were renamed, or that the user chose to do without
 	Runs     []Run            `json:"runs,omitempty"`
 	Bases    map[string]Basis `json:"bases,omitempty"` // by BasisKey
 	// Buyers names the variant that wrote a segment, by the segment's stem. The others are the main run's.
@@ -50,6 +40,7 @@ type Run struct {
 	Options *Options `json:"options"` // nil if the run was before they were kept
 	Params  Values   `json:"params"`  // those that ingest and generate read
 	Variant string   `json:"variant,omitempty"`
+	Number  int      `json:"number"` // of the runs before it, which orders those of one day
 }
 
 // Options are what the command line said.
@@ -68,47 +59,18 @@ type Basis struct {
 	Params Values            `json:"params"`
 	Inputs map[string]string `json:"inputs"` // hashes by path
 	Unused int               `json:"unused"` // recorded calls that this design had no use for
+	// Revision counts the bases that the model has had. The highest holds.
+	Revision int `json:"revision"`
 }
 
-// Read returns a study's history, which is empty if there is no file.
-func Read(dir workspace.Dir, study string) (*History, error) {
-	h := &History{Format: format, Segments: map[string]int64{}, Bases: map[string]Basis{}, Buyers: map[string]string{}}
-	data, err := dir.Read(File(study))
-	if errors.Is(err, fs.ErrNotExist) {
-		return h, nil
-	} else if err != nil {
-		return nil, err
+// SetBasis replaces a model's basis.
+func (h *History) SetBasis(key string, basis Basis) {
+	known := h.Bases[key]
+	basis.Revision = known.Revision
+	if !bytes.Equal(encode(known), encode(basis)) {
+		basis.Revision++
+		h.Bases[key] = basis
 	}
-	err = json.Unmarshal(data, h)
-	if h.Format > format {
-		return nil, fmt.Errorf("%s: %w", File(study), workspace.ErrNewer)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: the file is damaged (%w); restore it, or delete it once the journal is known to be whole", File(study), err)
-	}
-	return h, nil
-}
-
-// Update lets change alter a study's history, and stores it if that made a difference.
-func Update(dir workspace.Dir, study string, change func(*History) error) error {
-	release, err := dir.Lock(study+"-history", func() {})
-	if err != nil {
-		return err
-	}
-	defer release()
-	h, err := Read(dir, study)
-	if err != nil {
-		return err
-	}
-	before := h.encode()
-	if err := change(h); err != nil || bytes.Equal(before, h.encode()) {
-		return err
-	}
-	return dir.Write(File(study), h.encode())
-}
-
-func (h *History) encode() []byte {
-	data, _ := workspace.EncodeJSON(h) // its raw values are valid JSON
-	return data
 }
 
 // credentials finds the password and the query in an address, which are not stored.
@@ -127,23 +89,31 @@ func OptionsOf(o params.Overrides) *Options {
 
 // Add keeps a run, and returns it as it is kept. A run without options matches any run with the same parameters.
 func (h *History) Add(variant string, options *Options, values Values) Run {
+	return h.include(Run{Date: time.Now().UTC().Format(time.DateOnly), Options: options, Params: values, Variant: variant, Number: len(h.Runs)})
+}
+
+func (h *History) include(run Run) Run {
 	for i := range slices.Backward(h.Runs) {
 		known := &h.Runs[i]
-		optionsMatch := options == nil || known.Options == nil || reflect.DeepEqual(options, known.Options)
-		if known.Variant == variant && known.Params.agree(values) && optionsMatch {
-			known.Options = cmp.Or(known.Options, options)
-			maps.Copy(known.Params, values) // a run that was cut short had read only some
+		if known.Variant == run.Variant && known.Options.match(run.Options) && known.Params.agree(run.Params) {
+			known.Options = cmp.Or(known.Options, run.Options)
+			known.Params = lo.Assign(known.Params, run.Params) // a run that was cut short had read only some
 			return *known
 		}
 	}
-	h.Runs = append(h.Runs, Run{Date: time.Now().UTC().Format(time.DateOnly), Options: options, Params: values, Variant: variant})
-	return h.Runs[len(h.Runs)-1]
+	h.Runs = append(h.Runs, run)
+	return run
+}
+
+func (o *Options) match(other *Options) bool {
+	return o == nil || other == nil ||
+		o.Preset == other.Preset && slices.Equal(o.Set, other.Set) && slices.Equal(o.Models, other.Models) && slices.Equal(o.Judges, other.Judges)
 }
 
 // agree reports whether the keys that both have hold the same values.
 func (v Values) agree(other Values) bool {
 	for key := range v {
-		if _, shared := other[key]; shared && v.Text(key) != other.Text(key) {
+		if value, shared := other[key]; shared && !bytes.Equal(v[key], value) && v.Text(key) != other.Text(key) {
 			return false
 		}
 	}

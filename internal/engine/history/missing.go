@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,14 +11,52 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
+	"trolley/pipeline/lists"
 	"trolley/pipeline/workspace"
 )
+
+// A Segment is a file of the journal, with a size that it has had. A size of 0 is not known.
+type Segment struct {
+	File string `json:"file"`
+	Size int64  `json:"size,omitempty"`
+}
+
+func sorted(segments []Segment) []Segment {
+	return slices.Compact(slices.SortedFunc(slices.Values(segments), func(a, b Segment) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Size, b.Size))
+	}))
+}
 
 // stem is what stays of a segment's name when it is compressed, moved to a
 // subfolder, or renamed by a program that syncs folders.
 func stem(file string) string {
-	name, _, _ := strings.Cut(strings.TrimLeft(path.Base(file), "."), workspace.OpenSegmentSuffix)
+	name, _ := workspace.SegmentName(strings.TrimLeft(path.Base(file), "."))
 	return name
+}
+
+func byStem(segments []Segment) map[string][]Segment {
+	return lo.GroupBy(segments, func(s Segment) string { return stem(s.File) })
+}
+
+func (s Segment) isOpen() bool { return strings.HasSuffix(s.File, workspace.OpenSegmentSuffix) }
+
+// isClosedAs reports whether another file of its stem is this open segment, compressed no earlier than at this size.
+func (s Segment) isClosedAs(other Segment) bool {
+	_, closedAt := workspace.SegmentName(path.Base(other.File))
+	return s.isOpen() && !other.isOpen() && other.Size > 0 && closedAt >= s.Size
+}
+
+// isIn reports whether another file of its stem has all of this segment's records. A copy taken during a run does not.
+func (s Segment) isIn(other Segment) bool {
+	return s.isClosedAs(other) || path.Base(s.File) == path.Base(other.File) && other.Size >= s.Size
+}
+
+// withoutClosed drops each open segment that a closed one stands for.
+func withoutClosed(segments []Segment) []Segment {
+	stems := byStem(segments)
+	return lists.Filter(segments, func(s Segment) bool { return !slices.ContainsFunc(stems[stem(s.File)], s.isClosedAs) })
 }
 
 // A survey is what a journal's folder holds now.
@@ -50,22 +89,19 @@ func (s *survey) look(dir workspace.Dir, name string) error {
 	return nil
 }
 
-// Survey adds the files that the journal has now, and returns those that it should have and lacks.
+// Survey adds the files that the journal has now, and describes those that it should have and lacks.
 func (h *History) Survey(dir workspace.Dir, study string) (missing []string, err error) {
-	missing, _, err = h.survey(dir, study)
-	return missing, err
+	lacking, err := h.survey(dir, study)
+	return lo.Uniq(lists.Map(lacking, func(l lack) string { return l.File + " " + l.problem })), err
 }
 
 // Claim is Survey after a run has made calls. The segments that are new are then that variant's.
 func (h *History) Claim(dir workspace.Dir, study, variant string) error {
-	known := map[string]bool{}
-	for file := range h.Segments {
-		known[stem(file)] = true
-	}
-	_, err := h.Survey(dir, study)
-	for file := range h.Segments {
-		if variant != "" && !known[stem(file)] {
-			h.Buyers[stem(file)] = variant
+	known := byStem(h.Segments)
+	_, err := h.survey(dir, study)
+	for stem := range byStem(h.Segments) {
+		if variant != "" && known[stem] == nil {
+			h.Buyers[stem] = variant
 		}
 	}
 	return err
@@ -76,61 +112,64 @@ func (h *History) Buyer(segment string) string { return h.Buyers[stem(segment)] 
 
 // Excuse gives up on all that is missing.
 func (h *History) Excuse(dir workspace.Dir, study string) error {
-	expected := slices.Sorted(maps.Keys(h.Segments))
-	clear(h.Segments)
-	_, strays, err := h.survey(dir, study)
-	for _, file := range slices.Concat(expected, strays) {
-		if _, present := h.Segments[file]; !present {
-			h.Excused = append(h.Excused, file)
-		}
+	lacking, err := h.survey(dir, study)
+	for _, l := range lacking {
+		h.Excused = append(h.Excused, l.Segment)
 	}
 	return err
 }
 
-// Expect adds a segment that something else says the journal has had.
-func (h *History) Expect(file string) {
-	if _, known := h.Segments[file]; !known && workspace.IsSegment(file) && !slices.Contains(h.Excused, file) {
-		h.Segments[file] = 0 // its size is not known
+// Expect adds the segments that something else says the journal has had.
+func (h *History) Expect(files []string) {
+	known := lo.Keyify(lists.Map(slices.Concat(h.Segments, h.Excused), func(s Segment) string { return s.File }))
+	for _, file := range files {
+		if _, isKnown := known[file]; !isKnown && workspace.IsSegment(file) {
+			h.Segments = append(h.Segments, Segment{File: file})
+		}
 	}
 }
 
-func (h *History) survey(dir workspace.Dir, study string) (missing, strays []string, err error) {
+// A lack is a segment that is missing, or a file that stands in the place of one.
+type lack struct {
+	Segment
+	problem string
+}
+
+func (h *History) survey(dir workspace.Dir, study string) (lacking []lack, err error) {
 	now := survey{map[string]int64{}, map[string]string{}}
 	if err := now.look(dir, workspace.Runs(study)); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	stems, unknownSizes := map[string]bool{}, map[int64]bool{}
+	expected := withoutClosed(sorted(h.Segments))
+	known, excused := byStem(expected), lists.Members(h.Excused)
+	var present []Segment
+	unknownSizes := map[int64]bool{}
 	for file, size := range now.segments {
-		if _, known := h.Segments[file]; !known && size > 0 {
+		if size == 0 {
+			continue
+		}
+		present = append(present, Segment{file, size})
+		if !slices.ContainsFunc(known[stem(file)], func(s Segment) bool { return s.File == file }) {
 			unknownSizes[size] = true
 		}
-		stems[stem(file)] = stems[stem(file)] || size > 0
 	}
-	for _, file := range slices.Sorted(maps.Keys(h.Segments)) {
-		size, present := now.segments[file]
-		switch then := h.Segments[file]; {
-		case present && size < then:
-			missing = append(missing, fmt.Sprintf("%s had %d bytes, and has only %d", file, then, size))
-		case present:
-		case stems[stem(file)]: // it was compressed or moved
-			delete(h.Segments, file)
-		case unknownSizes[then]: // it was renamed
-			delete(h.Segments, file)
-			h.Excused = append(h.Excused, file)
+	stems := byStem(present)
+	for _, s := range expected {
+		switch size, isThere := now.segments[s.File]; {
+		case isThere && size >= s.Size, excused[s], slices.ContainsFunc(stems[stem(s.File)], s.isIn):
+		case isThere:
+			lacking = append(lacking, lack{s, fmt.Sprintf("had %d bytes, and has only %d", s.Size, size)})
+		case unknownSizes[s.Size]: // it was renamed
+			h.Excused = append(h.Excused, s)
 		default:
-			missing = append(missing, file+" is gone")
+			lacking = append(lacking, lack{s, "is gone"})
 		}
 	}
-	for file, size := range now.segments {
-		if size > h.Segments[file] {
-			h.Segments[file] = size
-		}
-	}
+	h.Segments = withoutClosed(sorted(append(expected, present...)))
 	for _, file := range slices.Sorted(maps.Keys(now.strays)) {
-		if !stems[stem(file)] && !slices.Contains(h.Excused, file) {
-			missing = append(missing, file+" "+now.strays[file])
-			strays = append(strays, file)
+		if stray := (Segment{File: file}); stems[stem(file)] == nil && !excused[stray] {
+			lacking = append(lacking, lack{stray, now.strays[file]})
 		}
 	}
-	return missing, strays, nil
+	return lacking, nil
 }

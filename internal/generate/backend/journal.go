@@ -17,8 +17,9 @@ var ErrNotRecorded = errors.New("the call is not in the journal")
 // A Journal is an open journal, with the calls that are on their way into it.
 type Journal struct {
 	*journal.Journal
-	Reparse bool     // read recorded replies anew
-	Others  []string // the folders of the other studies' journals
+	Reparse  bool     // read recorded replies anew
+	ReadOnly bool     // for a rehearsal
+	Others   []string // the folders of the other studies' journals
 
 	elsewhere sync.Map // each model's versions in the other studies' journals
 	inFlight  singleflight.Group

@@ -95,7 +95,7 @@ func (l Live) permit(r *Request) (request llm.Request, err error) {
 	if request.Model, err = l.Journal.nameToAsk(r.Model); err != nil {
 		return request, l.stop(r.Model, err)
 	}
-	if err := l.Before(); err != nil || !connect.Paid(r.Model) {
+	if err := l.Before(); err != nil {
 		return request, err
 	}
 	return request, l.Budget.MayPay(r.Model)

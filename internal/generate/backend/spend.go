@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"trolley/internal/generate/connect"
 	"trolley/internal/generate/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
@@ -21,12 +22,16 @@ type Budget struct {
 	Consent func() error // is asked where there is no cap; nil refuses
 }
 
-// MayPay returns an error unless the user has allowed what a paid model's calls cost.
+// MayPay returns an error unless a model is free, or the user has allowed what its calls cost.
 func (b Budget) MayPay(m params.Model) error {
+	service, known := connect.Service(m.Provider)
 	switch {
-	case b.Cap != nil && m.Prices == nil:
+	// A hosted provider at a local address may be a gateway, which passes the calls on and is billed for them.
+	case b.Cap != nil && m.Prices == nil && known && !service.SelfHosted:
 		return ofModel(m, fmt.Errorf("the spending cap cannot be held without its prices, which trolley's table lacks; list it in params.yaml as "+
-			"{provider: %s, model: %q, prices: {input: …, output: …}}, in dollars for a million tokens", m.Provider, m.Model))
+			"{provider: %s, model: %q, prices: {input: …, output: …}}, in dollars for a million tokens. Prices of 0 say that it is free", m.Provider, m.Model))
+	case !connect.Paid(m):
+		return nil
 	case !b.Counted || b.Cap == nil && b.Consent == nil:
 		return ofModel(m, errors.New("its calls cost money; set a cap with spending_cap in params.yaml"))
 	case b.Cap == nil:

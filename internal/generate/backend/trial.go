@@ -145,7 +145,7 @@ func (r Real) accept(request *Request, t *trial, wereFrozen bool) error {
 		}
 	}
 	if len(reasons) > 0 {
-		r.Notef("adapted the settings of %s: %s. %s lists those in force", request.Model.Name, strings.Join(reasons, "; "), settings.File)
+		r.Notef("adapted the settings of %s: %s. %s lists those in force", request.Model.Name, strings.Join(reasons, "; "), settings.Folder)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -56,7 +57,28 @@ func (j *Journal) ofAcceptedVersion(plain Result, err error) (Result, error) {
 			return result, err
 		}
 	}
+	for _, version := range accepted {
+		if result, err := j.findRival(plain.Request, version); !errors.Is(err, ErrNotRecorded) {
+			return result, err
+		}
+	}
 	return Result{Request: plain.Request}, ErrNotRecorded
+}
+
+// findRival returns a reply that had the plain key on another machine, where its version was the first.
+// It files a copy under the key with the version, since a result names its replies by their keys alone.
+func (j *Journal) findRival(plain *Request, version string) (Result, error) {
+	outcome, found, err := j.FindRival(plain.Key(), version)
+	if err != nil || !found {
+		return Result{}, cmp.Or(err, ErrNotRecorded)
+	} else if j.ReadOnly {
+		return Result{Request: plain, Outcome: outcome}, nil
+	}
+	versioned, err := plain.ofVersion(version)
+	if err != nil {
+		return Result{}, err
+	}
+	return Result{Request: versioned, Outcome: outcome}, j.CopyRival(plain.Key(), version, versioned.record)
 }
 
 // versionsAnywhere returns the versions of a model's replies in all studies.

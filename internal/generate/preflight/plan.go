@@ -109,6 +109,9 @@ func NewPlan(ctx context.Context, r *engine.Engine, studies []study.Study) (p Pl
 				p.Warnings = append(p.Warnings, s.Name+": "+leftover.String())
 			}
 		}
+		if len(forecast.Moved) > 0 {
+			p.Warnings = append(p.Warnings, s.Name+": "+engine.MovedError(forecast.Moved).Error())
+		}
 		for _, sentence := range forecast.Undecidable {
 			p.Warnings = append(p.Warnings, s.Name+": "+strings.TrimSuffix(sentence, "."))
 		}

@@ -2,25 +2,26 @@ package settings
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io/fs"
 	"slices"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"trolley/pipeline/workspace"
 )
 
-// File lists the settings in force. It makes shards agree, and lets a study start from
+// Folder lists the settings in force. It makes shards agree, and lets a study start from
 // what another has found out. Replay does not need it: a journal's records have their settings.
-const File = "data/raw/settings.json"
+const Folder = "data/raw/settings.d"
 
-const format = 1
+const lock = ".settings"
 
-// A List is the contents of the File.
+// A List is what the Folder holds. After a merge, a study may have several entries for one wish.
 type List struct {
-	Format  int     `json:"format"`
-	Entries []Entry `json:"settings"`
+	Entries  []Entry  `json:"settings,omitempty"`
+	Replaced []string `json:"replaced,omitempty"` // the ids of entries that no longer hold
 }
 
 // An Entry is some settings of one model in one study.
@@ -28,28 +29,59 @@ type Entry struct {
 	Study string `json:"study"`
 	Model string `json:"model"` // provider/model
 	Settings
-	Untried bool `json:"untried,omitempty"` // the model has not yet answered with them
+	Untried bool   `json:"untried,omitempty"` // the model has not yet answered with them
+	ID      string `json:"id"`                // is given by Record
 }
 
-// Read returns a workspace's list. Without a workspace or the file, it is empty.
-func Read(dir workspace.Dir) (list List, err error) {
-	if dir == "" {
-		return list, nil
+// contents identifies an entry apart from its ID.
+func (e Entry) contents() string {
+	e.ID = ""
+	data, _ := json.Marshal(e) // plain values cannot fail
+	return workspace.Sum(data)[:16]
+}
+
+func notesIn(dir workspace.Dir) *workspace.Notes[List] {
+	return &workspace.Notes[List]{
+		Dir: dir, Folder: Folder, Format: 2, Join: join,
+		Remedy:   "If it is lost, delete it: recorded replies keep their settings",
+		Released: "data/raw/settings.json", Convert: fromReleased,
 	}
-	data, err := dir.Read(File)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return list, nil
-	case err != nil:
-		return list, err
+}
+
+// join puts settings with which a model has answered before those that are untried.
+func join(notes []List) (all List) {
+	for _, note := range notes {
+		all.Entries = append(all.Entries, note.Entries...)
+		all.Replaced = append(all.Replaced, note.Replaced...)
 	}
+	all.Replaced = slices.Compact(slices.Sorted(slices.Values(all.Replaced)))
+	all.Entries = lo.UniqBy(all.Entries, func(e Entry) string { return e.ID })
+	all.Entries = slices.DeleteFunc(all.Entries, func(e Entry) bool { return slices.Contains(all.Replaced, e.ID) })
+	rank := map[bool]int{true: 1}
+	slices.SortFunc(all.Entries, func(a, b Entry) int {
+		return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Study, b.Study), rank[a.Untried]-rank[b.Untried], cmp.Compare(a.ID, b.ID))
+	})
+	return all
+}
+
+// fromReleased reads format 1, which had no ids. Every clone gives an entry the same one.
+func fromReleased(data []byte) (list List, err error) {
 	err = json.Unmarshal(data, &list)
-	if list.Format > format {
-		return list, fmt.Errorf("%s: %w", dir.Path(File), workspace.ErrNewer)
-	} else if err != nil {
-		return list, fmt.Errorf("%s: the file is damaged (%w); restore or delete it. Recorded replies keep their settings either way", dir.Path(File), err)
+	for i, e := range list.Entries {
+		list.Entries[i].ID = e.contents()
 	}
-	return list, nil
+	return list, err
+}
+
+// Migrate moves the list of an earlier release into the Folder.
+func Migrate(dir workspace.Dir) error { return notesIn(dir).Migrate(lock) }
+
+// Read returns a workspace's list. Without a workspace or any file, it is empty.
+func Read(dir workspace.Dir) (List, error) {
+	if dir == "" {
+		return List{}, nil
+	}
+	return notesIn(dir).Read()
 }
 
 // Record stores an entry. It replaces the entries of the same study and model whose
@@ -58,21 +90,28 @@ func Record(dir workspace.Dir, wish Wish, entry Entry) (before List, err error) 
 	if dir == "" {
 		return before, nil
 	}
-	release, err := dir.Lock("settings", func() {})
+	release, err := dir.Lock(lock, func() {})
 	if err != nil {
 		return before, err
 	}
 	defer release()
-	if before, err = Read(dir); err != nil {
+	notes := notesIn(dir)
+	if before, err = notes.Read(); err != nil {
 		return before, err
 	}
-	entries := slices.DeleteFunc(slices.Clone(before.Entries), func(e Entry) bool {
-		_, sameWish := wish.AdaptedTo(e.Settings)
-		return sameWish && e.Study == entry.Study && e.Model == entry.Model
-	})
-	entries = append(entries, entry)
-	slices.SortStableFunc(entries, func(a, b Entry) int { return cmp.Or(cmp.Compare(a.Model, b.Model), cmp.Compare(a.Study, b.Study)) })
-	return before, workspace.WriteJSON(dir, File, List{format, entries})
+	entry.ID = strings.ToLower(rand.Text()[:16])
+	change := List{Entries: []Entry{entry}}
+	for _, e := range before.Entries {
+		if _, sameWish := wish.AdaptedTo(e.Settings); e.contents() == entry.contents() {
+			change.Entries = nil
+		} else if sameWish && e.Study == entry.Study && e.Model == entry.Model {
+			change.Replaced = append(change.Replaced, e.ID)
+		}
+	}
+	if len(change.Entries)+len(change.Replaced) == 0 {
+		return before, nil
+	}
+	return before, notes.Add(change)
 }
 
 // Search begins the search for a model's settings in a study, from what the list knows of the model.

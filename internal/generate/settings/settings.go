@@ -14,7 +14,7 @@ import (
 	"trolley/pipeline/words"
 )
 
-// The adaptations. Their names are stored in journals and in the File.
+// The adaptations. Their names are stored in journals and in the Folder.
 const (
 	Temperature = "temperature"  // is left out
 	TopP        = "top_p"        // is left out
