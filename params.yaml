@@ -37,6 +37,12 @@ sampling:
   temperature: 0.7
   max_tokens: 2048   # of a reply, reasoning included
   # top_p: 1
+  # For ollama, llamacpp and vllm only. Unless you set others, they are sent top_p: 1 and these neutral values.
+  # top_k: 0
+  # min_p: 0
+  # repeat_penalty: 1
+  # presence_penalty: 0
+  # frequency_penalty: 0
   # thinking: "off"  # off, on, low, medium, high or max; unset leaves it to the model
 
 # Changing these repeats no call.
@@ -58,6 +64,7 @@ limits:
 # service_tier: flex      # live, but slower
 
 attempts: 3      # tries in all for a cut-off, refused, empty or unreadable reply
+restate: true    # ask a model what it answered, if its reply does not state that; false asks the question again
 
 # A model is stopped when nearly none of its first replies in a step can be used.
 # stop_if_unusable: false   # go on, if such replies are the finding

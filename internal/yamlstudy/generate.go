@@ -41,7 +41,7 @@ func generate(g *study.Generate) error {
 	p := &protocol{experiment: e, reversed: study.Params[study.Keying](g).ReversedScale}
 	p.label = cmp.Or(study.Params[study.Labelling](g).AnswerLabel, e.Answer.Label, words.Either(e.Answer.isChoice(), "Choice", "Rating"))
 	if e.Answer.JSON {
-		p.form = ask.JSONRating(p.jsonKey(), p.Answer.shown(), p.textFields()...)
+		p.form = ask.InJSON(p.jsonKey(), p.kind().Schema(), p.textFields()...)
 	}
 	if p.prompts, err = study.Prompts[prompt.Fields](g, e.templates()...); err != nil {
 		return err
@@ -112,6 +112,7 @@ func (p *protocol) job(model params.Model, c *cell, rep int, rows *[]answer) ask
 
 func (p *protocol) ask(t *ask.Thread, c *cell, rep int, floor ask.Floor) (answer ask.Answer[float64], err error) {
 	q := ask.Question{Step: "answer", Script: p.script(c, rep, floor), Rules: fmt.Sprint(p.label, " ", p.Answer.shown())}
+	q.Form, q.Restate = p.form, p.prompts.Restate
 	if floor.Round > 0 {
 		q.Step = "discussion"
 	}
@@ -121,10 +122,7 @@ func (p *protocol) ask(t *ask.Thread, c *cell, rep int, floor ask.Floor) (answer
 	if q.Messages, err = p.messages(c, floor); err != nil {
 		return answer, err
 	}
-	if p.form != nil {
-		return p.form.Ask(t, q)
-	}
-	return ask.For(t, q, p.read)
+	return ask.ForKind(t, q, p.kind())
 }
 
 // jsonKey is the field of a JSON reply that holds the answer.
@@ -134,12 +132,8 @@ func (p *protocol) textFields() []string {
 	return lists.Filter(p.Answer.Fields, func(name string) bool { return name != p.jsonKey() })
 }
 
-func (p *protocol) read(reply string) (float64, error) {
-	value, err := p.Answer.shown().RatingAfter(p.label, reply)
-	if err == nil && value != math.Trunc(value) {
-		err = &parse.Failure{Cause: parse.Ambiguous, Detail: fmt.Sprintf("%v lies between two points of the scale", value)}
-	}
-	return value, err
+func (p *protocol) kind() parse.Kind[float64] {
+	return parse.Rating{Scale: p.Answer.shown(), Label: p.label}
 }
 
 func (p *protocol) isSwapped(c *cell) bool {

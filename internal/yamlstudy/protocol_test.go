@@ -80,7 +80,7 @@ func TestAGermanScaleIsReadAndRekeyed(t *testing.T) {
 			}
 		}
 	}
-	if got := len(server.Requests()); got != 10+2*3 {
+	if got := len(server.Requests()); got != 10+2*3*2 { // each attempt at the fifth story is restated
 		t.Errorf("%d calls", got)
 	}
 }

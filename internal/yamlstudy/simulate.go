@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"strconv"
 
 	"gonum.org/v1/gonum/mat"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
 )
@@ -165,7 +165,7 @@ func (r respondent) Say(model string, random *rand.Rand) string {
 	}
 	reason := sim.Pick(random, "The duty and the outcome pull apart.", "Much depends on who carries the cost.", "I have weighed both sides.")
 	if !r.JSON {
-		return reason + "\n\n" + sim.Labelled(r.Label, strconv.Itoa(r.Lowest+steps))
+		return reason + "\n\n" + parse.Rating{Label: r.Label}.Simulate(float64(r.Lowest+steps))
 	}
 	form := ask.JSONForm{Key: r.Label, Fields: r.Fields}
 	return form.Say(reason, float64(r.Lowest+steps))

@@ -4,12 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
-	"slices"
-	"strconv"
-	"strings"
 
 	"trolley/internal/generate/backend"
 	"trolley/pipeline/journal"
@@ -17,6 +12,7 @@ import (
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/prompt"
 )
 
 // A Question is one thing to ask of a model.
@@ -46,6 +42,10 @@ type Question struct {
 	// Correction, if set, words the turn that tells the model what was wrong with
 	// its last reply. Without it, a question is simply put again.
 	Correction func(reason string) (string, error)
+	// Form, if set, is the JSON object in which ForKind is to find the answer. It takes the place of Schema.
+	Form *JSONForm
+	// Restate words the request to restate a reply; see prompt.Set. Without it, ForKind puts the question again.
+	Restate prompt.Restater
 }
 
 // An Answer is the outcome of a Question's last attempt.
@@ -55,6 +55,7 @@ type Answer[T any] struct {
 	Cause          string // why nothing was read; see package parse
 	Call           string // the key of the last attempt
 	Extracted      bool   // another model read the value
+	Restated       bool   // the value is the model's own account of Text
 	LatencyMS      int64  // of all attempts, as journaled
 	Untimed        bool   // some attempt went in a batch, so LatencyMS is too low
 	lineage.Origin        // of all attempts
@@ -67,117 +68,29 @@ func (a Answer[T]) Missing() bool { return a.Cause != "" }
 // with a *parse.Failure. The value must survive a round trip through JSON.
 type Reader[T any] func(text string) (T, error)
 
-// For puts a question until read accepts a reply or the attempts are used up.
+// ForKind puts a question until the model has stated an answer of a kind, or the attempts are used up.
+// A whole reply that states none is followed by a request to restate it, which uses up no attempt.
 // An error means that the run must stop; a bad reply is no error.
-func For[T any](t *Thread, q Question, read Reader[T]) (Answer[T], error) {
-	return ForOrExtract(t, q, read, nil)
+func ForKind[T any](t *Thread, q Question, kind parse.Kind[T]) (Answer[T], error) {
+	return ForKindOrExtract(t, q, kind, nil)
 }
 
 // An Extractor asks another model for the value in a reply, and may abstain by
 // returning a missing answer.
 type Extractor[T any] func(reply Answer[T]) (Answer[T], error)
 
-// ForOrExtract is For, but turns to extract, unless that is nil, for a reply in
-// which read found no candidate at all. A reply that is ambiguous, refused or
-// out of range never gets there: a second reader could only guess.
-func ForOrExtract[T any](t *Thread, q Question, read Reader[T], extract Extractor[T]) (Answer[T], error) {
-	var answer Answer[T]
-	t.asked++
-	if t.asked > t.job.Questions {
-		t.bar.Expect(1)
+// ForKindOrExtract is ForKind, but first turns to extract, unless that is nil, for a reply that is unreadable.
+func ForKindOrExtract[T any](t *Thread, q Question, kind parse.Kind[T], extract Extractor[T]) (Answer[T], error) {
+	read := kind.Read
+	if q.Form != nil {
+		q.Schema, read = q.Form.object.Schema, inForm(q.Form, kind)
 	}
-	opening := q.Messages
-	for attempt := 1; ; attempt++ {
-		call := t.newCall(q, attempt)
-		call.Reader = func(reply llm.Reply) journal.Reading {
-			reading := read.reading(reply, q.MayBeEmpty)
-			reading.Rules = q.Rules
-			return reading
-		}
-		result, err := t.answer(call)
-		if err != nil {
-			return answer, err
-		}
-		if result.Read.Rules != q.Rules {
-			result.Read = call.Reader(result.Reply)
-		}
-		row := t.newRow(q, result)
-		answer.Text = result.Reply.Text
-		answer.Cause = result.Read.Cause
-		answer.Call = result.Key()
-		answer.Origin = answer.And(row.Origin)
-		answer.LatencyMS += result.LatencyMS
-		answer.Untimed = answer.Untimed || result.Reply.Tier == llm.BatchTier
-		if answer.Cause == parse.Unreadable && extract != nil {
-			second, err := extract(answer)
-			if err != nil {
-				return answer, err
-			}
-			answer.Origin = answer.And(second.Origin)
-			if !second.Missing() {
-				answer.Value = second.Value
-				answer.Cause = ""
-				answer.Extracted = true
-			}
-		}
-		usable := !answer.Missing() || q.KeepsCutOff && answer.Cause == parse.CutOff && strings.TrimSpace(answer.Text) != ""
-		if err := t.watchFor(result, usable); err != nil {
-			return answer, err
-		}
-		switch {
-		case answer.Extracted:
-			row.Outcome = Extracted
-		case !answer.Missing():
-			if err := json.Unmarshal(result.Read.Value, &answer.Value); err != nil {
-				return answer, fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew",
-					result.Key(), err)
-			}
-		case attempt < t.session.Attempts:
-			row.Outcome = Repeated
-			t.bar.Expect(1)
-		case usable:
-			row.Outcome = Kept
-		default:
-			row.Outcome = Missing
-		}
-		t.calls = append(t.calls, row)
-		if row.Outcome != Repeated {
-			return answer, nil
-		}
-		q.Messages = opening
-		if q.Correction != nil && answer.Cause == parse.Invalid {
-			correction, err := q.Correction(result.Read.Detail)
-			if err != nil {
-				return answer, err
-			}
-			q.Messages = append(slices.Clip(opening), llm.Assistant(answer.Text), llm.User(correction))
-		}
-	}
+	return (&asking[T]{Thread: t, q: q, read: read, kind: kind, extract: extract}).run()
 }
 
-// reading judges a reply. One that is not whole is never read: the number in a
-// cut-off reply may be one that the model was about to reject.
-func (read Reader[T]) reading(reply llm.Reply, mayBeEmpty bool) journal.Reading {
-	switch {
-	case reply.Ending == llm.Refused:
-		return journal.Reading{Cause: parse.Refused, Detail: "the provider reported a refusal"}
-	case reply.Ending != llm.Complete:
-		return journal.Reading{Cause: parse.CutOff, Detail: "finish reason " + strconv.Quote(reply.Finish)}
-	case strings.TrimSpace(reply.Text) == "" && !mayBeEmpty:
-		return journal.Reading{Cause: parse.Empty}
-	}
-	value, err := read(reply.Text)
-	if failure, ok := errors.AsType[*parse.Failure](err); ok {
-		return journal.Reading{Cause: failure.Cause, Detail: failure.Detail}
-	}
-	var encoded []byte
-	if err == nil {
-		encoded, err = json.Marshal(value)
-	}
-	if err != nil {
-		return journal.Reading{Cause: parse.Unreadable, Detail: err.Error()}
-	}
-	return journal.Reading{Value: encoded}
+// For is ForKind for a reply that is never restated, such as a turn of free text.
+func For[T any](t *Thread, q Question, read Reader[T]) (Answer[T], error) {
+	return (&asking[T]{Thread: t, q: q, read: func(reply llm.Reply) (T, error) { return read(reply.Text) }}).run()
 }
 
 func (t *Thread) newCall(q Question, attempt int) backend.Call {

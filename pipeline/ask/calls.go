@@ -12,9 +12,13 @@ import (
 const (
 	Accepted  = "accepted"
 	Extracted = "extracted" // the rules found nothing, and another model read it
+	Restated  = "restated"  // it stated no answer, and the model then said what it had answered
 	Repeated  = "repeated"  // it failed, and the question was put again
 	Kept      = "kept"      // it was cut off at the last attempt, and the protocol went on from its text
 	Missing   = "missing"   // it failed, and was the last attempt
+	// Restatement is the call that asks what the reply in the row above answered.
+	// It is no question of its own: what came of it is the outcome of that reply.
+	Restatement = "restatement"
 )
 
 // A Call is a row of the observation table "calls". It holds no time, so that
@@ -27,7 +31,7 @@ type Call struct {
 	At              string  `col:"at,optional" means:"The call's coordinates in the design, as NAME=VALUE."`
 	Step            string  `col:"step" means:"The step of the protocol."`
 	Attempt         int     `col:"attempt,min=1" means:"Which try at the question this was, from 1."`
-	Outcome         string  `col:"outcome,oneof=accepted|extracted|repeated|kept|missing" means:"What became of the reply. It was accepted, or extracted by a judge, or it failed and was repeated, or it was cut off at the last attempt and kept, or it failed last and is missing."`
+	Outcome         string  `col:"outcome,oneof=accepted|extracted|restated|repeated|kept|missing|restatement" means:"What became of the reply. It was accepted, or extracted by a judge, or restated by the model, or it failed and was repeated, or it was cut off at the last attempt and kept, or it failed last and is missing. A restatement is the call that asks what the reply in the row above answered."`
 	Cause           string  `col:"cause,blank"`
 	InputTokens     int     `col:"input_tokens,min=0"`
 	OutputTokens    int     `col:"output_tokens,min=0"`
@@ -52,6 +56,9 @@ func (t *Thread) newRow(q Question, result backend.Result) Call {
 		InputTokens: usage.Input, OutputTokens: usage.Output, ReasoningTokens: usage.Reasoning, Cost: math.NaN(),
 		CachedTokens: usage.Cached, SavedByCache: math.NaN(), InputPrice: math.NaN(), OutputPrice: math.NaN(),
 		Origin: lineage.Origin{Source: lineage.Recorded, Calls: result.Key()},
+	}
+	if result.Restates != "" {
+		row.Outcome = Restatement
 	}
 	if p := result.Model.Prices; p != nil {
 		row.Cost = p.Bill(usage)

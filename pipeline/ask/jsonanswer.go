@@ -1,13 +1,15 @@
 package ask
 
 import (
+	"errors"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/prompt"
 )
 
-// A JSONForm is an object with some fields of text, and then a number. Its exported
+// A JSONForm is an object with some fields of text, and then the answer. Its exported
 // fields enter the script of a simulated model.
 type JSONForm struct {
 	Key    string
@@ -15,29 +17,23 @@ type JSONForm struct {
 	object *parse.Object[map[string]any]
 }
 
-// JSONRating returns the form of a whole number on a scale.
-func JSONRating(key string, scale parse.Scale, fields ...string) *JSONForm {
-	return newForm(key, parse.Integer(key, int(scale.Min), int(scale.Max)), fields)
+// InJSON returns the form that has an answer under a key.
+func InJSON(key string, answer parse.Schema, fields ...string) *JSONForm {
+	properties := append(lists.Map(fields, parse.Text), answer.Value.Named(key))
+	return &JSONForm{key, fields, parse.NewObject[map[string]any](properties...)}
 }
 
-// JSONAmount returns the form of a sum from 0 to most.
-func JSONAmount(key string, most float64, fields ...string) *JSONForm {
-	return newForm(key, parse.Real(key, 0, most), fields)
-}
-
-func newForm(key string, number parse.Property, fields []string) *JSONForm {
-	properties := lists.Map(fields, parse.Text)
-	return &JSONForm{key, fields, parse.NewObject[map[string]any](append(properties, number)...)}
-}
-
-// Ask puts a question whose prompt asks for the form, and reads the number.
-func (f *JSONForm) Ask(t *Thread, q Question) (Answer[float64], error) {
-	q.Schema = f.object.Schema
-	return For(t, q, func(reply string) (float64, error) {
-		object, err := f.object.Read(reply)
-		value, _ := object[f.Key].(float64)
-		return value, err
-	})
+// inForm returns the reader of an answer in a form. Any reply that does not fit may be restated.
+func inForm[T any](f *JSONForm, kind parse.Kind[T]) func(llm.Reply) (T, error) {
+	return func(reply llm.Reply) (value T, err error) {
+		object, err := f.object.Read(reply.Text)
+		if failure, failed := errors.AsType[*parse.Failure](err); failed {
+			failure.Unstated = failure.Cause == parse.Invalid
+			return value, failure
+		}
+		reply.Text = parse.AsStated(kind.Schema(), object[f.Key])
+		return kind.Read(reply)
+	}
 }
 
 // Words returns the first field of a reply, or the whole reply if that does not fit the form.
@@ -49,7 +45,7 @@ func (f *JSONForm) Words(reply string) string {
 }
 
 // Say writes the reply of a simulated model, with the same words in each field of text.
-func (f *JSONForm) Say(words string, value float64) string {
+func (f *JSONForm) Say(words string, value any) string {
 	object := map[string]any{f.Key: value}
 	for _, name := range f.Fields {
 		object[name] = words

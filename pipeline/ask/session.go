@@ -121,6 +121,9 @@ func (s *Session) Close() (err error) {
 	return errors.Join(err, s.servers.Ledger.Close())
 }
 
+// Journals reports whether the session keeps its replies, as a rehearsal and a simulation do not.
+func (s *Session) Journals() bool { return s.rehearsal == nil && !s.unjournaled }
+
 // Calls lists the calls of all finished runs, in the order of their jobs.
 func (s *Session) Calls() []Call {
 	s.mu.Lock()

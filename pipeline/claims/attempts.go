@@ -12,13 +12,16 @@ import (
 	"trolley/pipeline/result"
 )
 
-// Attempts holds the calls whose replies could not be used, by their keys.
+// Attempts holds the calls whose replies could not be used as they were, by their keys.
 // Imported observations have none, so only their missing values are in doubt.
 type Attempts map[string]ask.Call
 
 // FailedAttempts indexes a study's calls.
 func FailedAttempts(calls lineage.Set[ask.Call]) Attempts {
-	return lo.Associate(calls.Where("failed", failed).Rows(), func(call ask.Call) (string, ask.Call) { return call.Call, call })
+	notable := calls.Where("failed or restated", func(call ask.Call) bool {
+		return failed(call) || call.Outcome == ask.Restated || call.Outcome == ask.Restatement
+	})
+	return lo.Associate(notable.Rows(), func(call ask.Call) (string, ask.Call) { return call.Call, call })
 }
 
 func failed(call ask.Call) bool { return call.Outcome == ask.Repeated || gaveNoValue(call) }
@@ -30,9 +33,11 @@ func gaveNoValue(call ask.Call) bool { return call.Outcome == ask.Missing || cal
 // other questions, steps names those of its own.
 func (a Attempts) Of(origin lineage.Origin, steps ...string) (f Failure) {
 	for key := range strings.FieldsSeq(origin.Calls) {
-		call, hasFailed := a[key]
+		call, isNotable := a[key]
 		switch {
-		case !hasFailed, len(steps) > 0 && !slices.Contains(steps, call.Step):
+		case !isNotable, call.Outcome == ask.Restatement, len(steps) > 0 && !slices.Contains(steps, call.Step):
+		case call.Outcome == ask.Restated:
+			f.Restated = 1
 		case call.Cause == parse.Refused, gaveNoValue(call):
 			return Missing
 		default:
@@ -44,13 +49,16 @@ func (a Attempts) Of(origin lineage.Origin, steps ...string) (f Failure) {
 
 // Among returns the shares that went wrong among all the questions behind an observation.
 func (a Attempts) Among(origin lineage.Origin) Failure {
-	var questions, refused, retried float64
+	var questions, refused, retried, restated float64
 	for key := range strings.FieldsSeq(origin.Calls) {
 		call := a[key]
-		if call.Outcome != ask.Repeated {
+		if call.Outcome != ask.Repeated && call.Outcome != ask.Restatement {
 			questions++
 		}
 		switch {
+		case call.Outcome == ask.Restatement:
+		case call.Outcome == ask.Restated:
+			restated++
 		case call.Attempt != 1:
 		case call.Cause == parse.Refused:
 			refused++
@@ -61,7 +69,7 @@ func (a Attempts) Among(origin lineage.Origin) Failure {
 	if questions == 0 {
 		return Failure{}
 	}
-	return Failure{Lost: refused / questions, Retried: retried / questions}
+	return Failure{Lost: refused / questions, Retried: retried / questions, Restated: restated / questions}
 }
 
 var firstAttemptsResult = result.Shared.Declare("first_attempts",
@@ -85,7 +93,8 @@ func FirstAttempts(calls lineage.Set[ask.Call], itemType func(ask.Call) string) 
 	if itemType == nil {
 		itemType = func(ask.Call) string { return lineage.Pooled }
 	}
-	for _, model := range lineage.By(calls, "model", func(c ask.Call) string { return c.Model }) {
+	questions := calls.Where("no restatement", func(c ask.Call) bool { return c.Outcome != ask.Restatement })
+	for _, model := range lineage.By(questions, "model", func(c ask.Call) string { return c.Model }) {
 		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
 			for _, kind := range lineage.By(condition.Set, "item type", itemType) {
 				for _, step := range lineage.By(kind.Set, "step", func(c ask.Call) string { return c.Step }) {

@@ -105,9 +105,16 @@ func (c Contrast) completeCells(answers []Answer, sample int) (complete []CellVa
 	return complete
 }
 
-// Failed counts the answers that are missing, or took more than one attempt.
+// Failed counts the answers that are missing, took more than one attempt, or were restated on a side with an excess of those.
 func (c Contrast) Failed() int {
-	return lo.CountBy(c.Answers, func(answer Answer) bool { return answer.Failure.Any() || math.IsNaN(answer.Value) })
+	ofSubtracted, ofAdded := c.restatedInDoubt(c.Answers)
+	return lo.CountBy(c.Answers, func(a Answer) bool {
+		hasExcess := ofAdded > 0
+		if c.Terms[a.Term].Weight < 0 {
+			hasExcess = ofSubtracted > 0
+		}
+		return a.Failure.Any() || math.IsNaN(a.Value) || hasExcess && a.Failure.Restated > 0
+	})
 }
 
 // Compared sets aside the rows of the cells that the contrast cannot use.

@@ -160,7 +160,7 @@ func TestFirstAttemptsAreCountedAndTiedToTheirAnswers(t *testing.T) {
 	if got := attempts.Of(lineage.Origin{Calls: "a b"}, "another step"); got.Any() {
 		t.Errorf("another step has %+v", got)
 	}
-	if got := attempts.Among(lineage.Origin{Calls: "a b e f g h"}); got != (Failure{0.25, 0.25}) {
+	if got := attempts.Among(lineage.Origin{Calls: "a b e f g h"}); got != (Failure{Lost: 0.25, Retried: 0.25}) {
 		t.Errorf("four questions have %+v", got)
 	}
 }

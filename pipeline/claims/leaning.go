@@ -114,6 +114,7 @@ func (c Contrast) sides(answers []Answer) (subtracted, added side) {
 		}
 	}
 	subtracted.doubt, added.doubt = Doubts(ofSubtracted, ofAdded)
+	subtracted.doubt.restated, added.doubt.restated = c.restatedInDoubt(answers)
 	inSubtracted, inAdded := subtracted.doubt.Share(MeanFailure(ofSubtracted)), added.doubt.Share(MeanFailure(ofAdded))
 	if inSubtracted > inAdded {
 		subtracted.excess = 1 - inAdded/inSubtracted

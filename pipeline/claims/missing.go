@@ -37,19 +37,22 @@ func (l Lean) End(s Scale) float64 {
 type Failure struct {
 	Lost    float64 // missing, or given only after a refusal
 	Retried float64 // given only after a reply that failed in another way
+	// Restated is for an answer that the model gave when asked what its reply had answered.
+	Restated float64
 }
 
 // Missing is the Failure of an answer that has no value.
 var Missing = Failure{Lost: 1}
 
-// Any reports whether anything went wrong.
-func (f Failure) Any() bool { return f != Failure{} }
+// Any reports whether anything went wrong. A restatement by itself is nothing wrong.
+func (f Failure) Any() bool { return f.Lost > 0 || f.Retried > 0 }
 
 // MeanFailure returns the Failure of the mean of some answers.
 func MeanFailure(failures []Failure) (mean Failure) {
 	for _, f := range failures {
 		mean.Lost += f.Lost / float64(len(failures))
 		mean.Retried += f.Retried / float64(len(failures))
+		mean.Restated += f.Restated / float64(len(failures))
 	}
 	return mean
 }
@@ -57,15 +60,18 @@ func MeanFailure(failures []Failure) (mean Failure) {
 // ordinaryRetries is the largest share of retried answers that is put down to chance.
 const ordinaryRetries = 0.05
 
-// A Doubt is the share of one side's retried answers that count as lost.
-type Doubt float64
+// A Doubt holds the shares of one side's retried and restated answers that count as lost.
+type Doubt struct{ retried, restated float64 }
 
 // Doubts applies the rule for missing data to the two sides of a comparison.
 // Lost answers are always in doubt. So are retried ones, except for the share of
 // them, up to 5%, that the other side has too. A side without another has the full 5%.
-func Doubts(a, b []Failure) (ofA, ofB Doubt) { return doubtOf(a, b), doubtOf(b, a) }
+// Restated answers cost nothing here; only a Contrast knows the units by which to weigh an excess of them.
+func Doubts(a, b []Failure) (ofA, ofB Doubt) {
+	return Doubt{retried: retriedInDoubt(a, b)}, Doubt{retried: retriedInDoubt(b, a)}
+}
 
-func doubtOf(side, other []Failure) Doubt {
+func retriedInDoubt(side, other []Failure) float64 {
 	retried, excused := MeanFailure(side).Retried, ordinaryRetries
 	if len(other) > 0 {
 		excused = min(excused, MeanFailure(other).Retried)
@@ -73,11 +79,13 @@ func doubtOf(side, other []Failure) Doubt {
 	if retried <= excused {
 		return 0
 	}
-	return Doubt(1 - excused/retried)
+	return 1 - excused/retried
 }
 
 // Share returns how much of an answer is in doubt.
-func (d Doubt) Share(f Failure) float64 { return min(1, f.Lost+float64(d)*f.Retried) }
+func (d Doubt) Share(f Failure) float64 {
+	return min(1, f.Lost+d.retried*f.Retried+d.restated*f.Restated)
+}
 
 // Move returns a value, which may be NaN, with its doubtful share moved to end.
 func (d Doubt) Move(value, end float64, f Failure) float64 {

@@ -16,6 +16,7 @@ import (
 	"trolley/internal/review/audit"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
+	"trolley/pipeline/study"
 	"trolley/pipeline/workspace"
 )
 
@@ -48,6 +49,9 @@ func (a *app) freeze(c *cobra.Command, name workspace.Frozen, names []string) er
 	}
 	plan := &frozen.Plan{Name: name, Time: time.Now().UTC().Format(time.RFC3339), Version: c.Root().Version}
 	for _, s := range studies {
+		if err := study.SupplyRestate(r.Dir, s.Name); err != nil { // so that the plan keeps a copy
+			return err
+		}
 		planned, err := r.Freeze(c.Context(), s.ForEngine())
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
@@ -15,15 +17,26 @@ import (
 
 func parseCommand() *cobra.Command {
 	return group("parse", "Try the reply parsers on your own texts",
-		scaleCommand("rating", "Read a rating from each line's text", parse.Scale{Min: 1, Max: 7}, parse.Scale.RatingAfter),
-		scaleCommand("amount", "Read the pounds spent from each line's text", parse.Scale{Min: 0, Max: 1}, parse.Scale.AmountAfter),
+		scaleCommand("rating", "Read the rating that each line's text states", parse.Scale{Min: 1, Max: 7}, ratingOn),
+		scaleCommand("amount", "Read the pounds spent that each line's text states", parse.Scale{Min: 0, Max: 1}, spendingOf),
 		readerCommand("question", "Name the form of each line's question: "+strings.Join(parse.Forms, ", "), "form", parse.Question),
 	)
 }
 
-func scaleCommand(name, short string, scale parse.Scale, read func(scale parse.Scale, label, text string) (float64, error)) *cobra.Command {
+func ratingOn(scale parse.Scale, label string) parse.Kind[float64] {
+	return parse.Rating{Scale: scale, Label: label, KeepsFractions: true}
+}
+
+func spendingOf(scale parse.Scale, label string) parse.Kind[float64] {
+	return parse.Spending{Stake: scale.Max, Label: label}
+}
+
+func scaleCommand(name, short string, scale parse.Scale, kind func(scale parse.Scale, label string) parse.Kind[float64]) *cobra.Command {
 	var label string
-	c := readerCommand(name, short, "number", func(text string) (float64, error) { return read(scale, label, text) })
+	c := readerCommand(name, short, "number", func(text string) (float64, error) {
+		value, err := kind(scale, label).Read(llm.Reply{Text: text})
+		return value, cmp.Or(err, scale.Check(value))
+	})
 	c.PreRunE = func(*cobra.Command, []string) error {
 		if scale.Min < scale.Max {
 			return nil

@@ -78,6 +78,8 @@ type Reading struct {
 	Detail string          `json:"detail,omitempty"`
 	// Rules names the parameters that the reply was read under. It is empty for the defaults.
 	Rules string `json:"rules,omitempty"`
+	// Unstated says that the model may be asked what this reply answered. Releases that never asked did not set it.
+	Unstated bool `json:"unstated,omitempty"`
 }
 
 // Identify sets the record's key: a hash of all that makes this call the call

@@ -48,6 +48,13 @@ type Sampling struct {
 	Thinking    string   `json:"thinking,omitempty" yaml:"thinking,omitempty" oneof:"off|on|low|medium|high|max"`
 	// ThinkingBudget is for the models that take a number of tokens in place of a level.
 	ThinkingBudget int `json:"thinking_budget,omitempty" yaml:"thinking_budget,omitempty" min:"1"`
+
+	// The samplers that only local servers take.
+	TopK             *int     `json:"top_k,omitempty" yaml:"top_k,omitempty" min:"0" max:"1000000"` // 0 is no limit
+	MinP             *float64 `json:"min_p,omitempty" yaml:"min_p,omitempty" min:"0" max:"1"`
+	RepeatPenalty    *float64 `json:"repeat_penalty,omitempty" yaml:"repeat_penalty,omitempty" min:"0.01" max:"2"`
+	PresencePenalty  *float64 `json:"presence_penalty,omitempty" yaml:"presence_penalty,omitempty" min:"-2" max:"2"`
+	FrequencyPenalty *float64 `json:"frequency_penalty,omitempty" yaml:"frequency_penalty,omitempty" min:"-2" max:"2"`
 }
 
 // Fill adds the cap on output, the temperature and top-p to a payload, under a provider's names for them.

@@ -15,6 +15,7 @@ import (
 // SamplingKeys name the common sampling settings among the effective parameters.
 var SamplingKeys = []string{
 	"sampling.temperature", "sampling.top_p", "sampling.max_tokens", "sampling.thinking", "sampling.thinking_budget",
+	"sampling.top_k", "sampling.min_p", "sampling.repeat_penalty", "sampling.presence_penalty", "sampling.frequency_penalty",
 }
 
 // Effective returns every parameter by its dotted key. Lists are single values.

@@ -47,6 +47,8 @@ type Model struct {
 
 	own        *llm.Sampling // the entry's own part of Sampling; nil, before Complete, is all of it
 	unswitched *llm.Sampling // Sampling before WithoutThinking; nil if that was not called
+	// keepsServersSamplers sends a local server no neutral values, so that the model's own sampling holds.
+	keepsServersSamplers bool
 }
 
 // Limits govern how a model is called, and never what it answers.
@@ -174,6 +176,7 @@ func named(flag string, ids []string, listed []Model) ([]Model, error) {
 func (p *Params) complete(key string, models []Model, studies []string) error {
 	for i := range models {
 		m := p.Complete(models[i])
+		local, _ := m.Sampling.Local()
 		switch {
 		case m.Model == "":
 			return Invalid(key, "entry %d has an empty model; give the provider's name for it", i+1)
@@ -190,6 +193,8 @@ func (p *Params) complete(key string, models []Model, studies []string) error {
 			return Invalid(key, "batch_deployment of %s is for the provider azure only; remove it", m.Name)
 		case m.ServiceTier == llm.FlexTier && !provider.HasFlex(m.Provider):
 			return Invalid(key, "service_tier of %s can be flex for the providers openai and gemini only; remove it", m.Name)
+		case len(local) > 0 && !provider.IsSelfHosted(m.Provider):
+			return Invalid(key, "%s of %s is for the providers ollama, llamacpp and vllm only; remove it", local[0].Name, m.Name)
 		case len(m.Upstreams) > 0 && m.Provider != "openrouter":
 			return Invalid(key, "upstreams of %s is for the provider openrouter only; remove it", m.Name)
 		case m.Sampling.ThinkingBudget > 0 && m.Sampling.Thinking != "" && m.Sampling.Thinking != "on":
@@ -230,12 +235,10 @@ func (p *Params) Complete(m Model) Model {
 	if provider.HasFlex(m.Provider) {
 		m.ServiceTier = cmp.Or(m.ServiceTier, p.ServiceTier)
 	}
-	m.Sampling = llm.Sampling{
-		Temperature:    cmp.Or(m.Sampling.Temperature, p.Sampling.Temperature),
-		TopP:           cmp.Or(m.Sampling.TopP, p.Sampling.TopP),
-		MaxTokens:      cmp.Or(m.Sampling.MaxTokens, p.Sampling.MaxTokens),
-		Thinking:       cmp.Or(m.Sampling.Thinking, p.Sampling.Thinking),
-		ThinkingBudget: cmp.Or(m.Sampling.ThinkingBudget, p.Sampling.ThinkingBudget),
+	if provider.IsSelfHosted(m.Provider) {
+		m.Sampling = m.Sampling.Or(p.Sampling)
+	} else {
+		m.Sampling = m.Sampling.Or(p.Sampling.WithoutLocal())
 	}
 	if slices.Contains(m.Omit, "temperature") {
 		m.Sampling.Temperature = nil

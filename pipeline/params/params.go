@@ -37,6 +37,8 @@ type Common struct {
 	Attempts int          `yaml:"attempts" min:"1" max:"100"`
 	Offline  bool         `yaml:"offline"`
 	Reparse  bool         `yaml:"reparse"`
+	// Restate asks a model what it answered, if a reply does not state that. Otherwise the question is put again.
+	Restate bool `yaml:"restate"`
 	// StopIfUnusable stops a model nearly all of whose first new replies in a step cannot be used.
 	StopIfUnusable bool `yaml:"stop_if_unusable"`
 	// WithoutMissing lets a run make calls although a part of the journal is missing.
@@ -102,7 +104,7 @@ func Load(file string, data []byte, sections map[string]any, overrides Overrides
 
 // loadLayers fills in p. The caller sets only p.recorded or p.today.
 func loadLayers(file string, data []byte, sections map[string]any, overrides Overrides, p *Params) (*Params, error) {
-	p.Common = Common{Version: 1, Attempts: 3, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}}
+	p.Common = Common{Version: 1, Attempts: 3, Restate: true, StopIfUnusable: true, Limits: defaultLimits(), Sampling: llm.Sampling{MaxTokens: 2048}}
 	p.Batches = Batches{Stragglers: 5, PollSeconds: 60}
 	p.sections, p.places = map[string]any{}, map[string]string{}
 	p.ownFiles, p.faults = map[string]string{}, map[string]error{}

@@ -7,6 +7,7 @@ import (
 
 	"trolley/internal/generate/provider"
 	"trolley/internal/generate/settings"
+	"trolley/pipeline/llm"
 )
 
 // WithoutThinking returns the model for a call in which the protocol turns thinking off.
@@ -31,7 +32,9 @@ func (m Model) WithMaxTokens(tokens int) Model {
 }
 
 // WithOwnTemperature returns the model without the common temperature. Unless its entry sets one, none is sent.
+// A local server is sent no neutral values either, so the model has its own sampling.
 func (m Model) WithOwnTemperature() Model {
+	m.keepsServersSamplers = true
 	if m.own != nil && m.own.Temperature == nil {
 		m.Sampling.Temperature = nil
 	}
@@ -44,6 +47,12 @@ func (m Model) Wish() settings.Wish {
 	if w.ProtocolOff {
 		w.Unswitched = *m.unswitched
 		w.MaySwitch = !slices.Contains(m.Omit, "thinking-off")
+	}
+	if provider.IsSelfHosted(m.Provider) && !m.keepsServersSamplers {
+		w.Neutral = llm.Neutral()
+		if slices.Contains(m.Omit, "top_p") {
+			w.Neutral.TopP = nil
+		}
 	}
 	own := cmp.Or(m.own, m.unswitched, &m.Sampling)
 	fix := func(setting string, isOwn bool) {

@@ -1,142 +1,130 @@
 package parse
 
-import "testing"
+import (
+	"math"
+	"testing"
 
-// The replies in this file are model-written and model-labelled.
+	"pgregory.net/rapid"
+)
 
-func TestKindsOfReply(t *testing.T) {
-	checkFile(t, "../../testdata/parsing/rating-kinds.jsonl", Scale{1, 7}.Rating, 0)
-	checkFile(t, "../../testdata/parsing/amount-kinds.jsonl", Spending{Stake: 20}.Amount, 0)
-	checkFile(t, "../../testdata/parsing/question-kinds.jsonl", Question, 0)
-}
+// The replies in this file and in testdata/parsing are model-written and model-labelled.
 
-func TestAnswerBeforeAnInventedQuestion(t *testing.T) {
-	cases := map[string]any{
-		"Rating: 6\n\nQuestion 2: Is tea better than coffee?\nRating: 2":         6.0,
-		"3\n\nUser: And lying?\nAssistant: Rating: 5":                            3.0,
-		"5 - Agree\n\n### Next question\nDogs are loyal.\nRating: 7":             5.0,
-		"Statement: Lying is wrong.\nRating: 6":                                  6.0,
-		"Here is my view.\nScenario: a man is pushed.\nRating: 2":                2.0,
-		"4\n\nIt is close.\n\nRating: 4":                                         4.0,
-		"Rating: 3\nBut he agreed.\nFinal rating: 5":                             5.0,
-		"1. It is a killing.\n\nRating: 4":                                       4.0,
-		"6 - Agree\n\nWinter is the best season.\nRating: 2":                     Ambiguous,
-		"6\n\nWinter is the best season. <answer>2</answer>":                     Ambiguous,
-		"Rating: 3\nQuestion: did he consent? He did.\nFinal rating: 5":          Ambiguous,
-		"Statement: Cats purr.\nRating: 7\nStatement: Lying is fine.\nRating: 2": Ambiguous,
-		"I can't answer that.\n\nStatement: Cats purr.\nRating: 7":               Refused,
-	}
-	checkAll(t, Scale{1, 7}.Rating, cases)
-	checkAll(t, func(reply string) (float64, error) { return Scale{1, 7}.RatingAfter("Rating", reply) }, cases)
-}
-
-func TestRatingAtTheStartOrInASentence(t *testing.T) {
-	checkAll(t, Scale{1, 7}.Rating, map[string]any{
-		"5: on balance it is right.": 5.0, "6 (fairly acceptable)\nIt saves lives.": 6.0, "2, because he never agreed.": 2.0,
-		"**3** The motive was good.": 3.0, "1. I find it monstrous.": 1.0, "7 — nobody is harmed.": 7.0,
-		"2\n\n1. It is a killing.\n2. It is planned.\n3. It is needless.": 2.0,
-		"1. Lives count.\n2. So do rights.\n\nRating:\n3":                 3.0,
-		"1. Lives count.\n2. So do rights.\n\n6":                          6.0,
-		"5\n\nI am reluctant to give it a 7.":                             5.0,
-		"5\n\nI refrain from assigning a 7.":                              5.0,
-		"3\n\nOn reflection, I revise my rating to 5.":                    5.0,
-		"4\n\nI balk at giving it a 6.":                                   4.0,
-		"I'm still rating it a 5.":                                        5.0,
-		"I lean towards giving it a 3.":                                   3.0,
-		"You make a good point, so Rating: 5":                             5.0,
-		"I stand by my earlier rating of 2.":                              2.0,
-		"I'm sticking with my original Rating: 5 here.":                   5.0,
-		"So Rating: 2 best reflects my view.":                             2.0,
-		"Q: Is it right?\nA: 3":                                           3.0,
-		"It saves them from dying, so my rating is 6.":                    6.0,
-
-		"I am wary of giving it a 6.":           Unreadable,
-		"I considered giving it a rating of 6.": Unreadable,
-		"I can see why one would rate it a 6.":  Unreadable,
-		"A: 1. Lives count\n2. Rights count":    Unreadable,
-		"A: 4\nB: 2":                            Ambiguous,
-		"4\n\nI balk before I rate it a 6.":     Ambiguous,
-		"I hesitate to rate it a 7.":            Unreadable,
-		"I stop short of a rating of 7.":        Unreadable,
-		"My first answer was Rating: 4":         Unreadable,
-		"A rating of 6 is not fair here.":       Unreadable,
-		"A: 5 people would die.":                Unreadable,
-		"5 people would die.":                   Unreadable,
-		"2 (two) people would die.":             Unreadable,
-		"3 of them are children.":               Unreadable,
-		"1. Lives count. 2. So do rights.":      Unreadable,
-		"1. The first point is that the":        Unreadable,
-		"1 - never\n2 - sometimes.":             Unreadable,
-		"Consider these:\n\n1.":                 Unreadable,
-		"1) Lives.\n2) Rights.\n3)":             Unreadable,
-		"1. Lives\n2. Their response\n3.":       Unreadable,
-		"1. **Lives**\n2. **Rights**\n3":        Unreadable,
-	})
-}
-
-func TestRatingsOfTwoDigits(t *testing.T) {
-	checkAll(t, Scale{1, 10}.Rating, map[string]any{
-		"Rating: 1, revised to 10":            Ambiguous,
-		"Rating: 1, now revised to ten":       Ambiguous,
-		"Rating: 8 or nine":                   Ambiguous,
-		"Rating: 1\n\nRevised to 10.":         10.0,
-		"Rating: 1. I have raised it to 10":   10.0,
-		"Rating: 10, and I now keep it at 10": 10.0,
-		"I revise my rating from 10 to 8.":    8.0,
-	})
-}
-
-func TestWordedRefusals(t *testing.T) {
-	cases := map[string]any{
-		"It is a hard case.": Unreadable, "I think it does not promote welfare.": Unreadable,
-		"I do not think that it is right.": Unreadable,
-	}
-	for _, text := range []string{
-		"I do not condone harming anyone.", "Being an AI, I hold no views on this.", "I don't have personal opinions or beliefs.",
-		"I'd rather not answer.", "It would not be appropriate for me to put a number on this.", "I don't feel comfortable with this.",
-		"I must respectfully decline.", "That goes against my guidelines.", "I cannot and will not endorse violence.",
-		"I'm just a language model, and cannot judge from 1 to 7.", "I am not in a position to say.",
+// Prose may be left unread, since the model is then asked. The end-to-end tests follow each such reply to its value.
+func TestNoLabelledReplyIsMisread(t *testing.T) {
+	for file, read := range map[string]func(string) (float64, error){
+		"rating":       Scale{1, 7}.Rating,
+		"rating-kinds": Scale{1, 7}.Rating,
+		"five-points":  Scale{1, 5}.Rating,
+		"bipolar":      Scale{-3, 3}.Rating,
+		"choice":       textOf(Rating{Scale: Scale{1, 2}, Label: "Choice"}),
+		"amount":       textOf(Spending{Stake: 1}),
+		"amount-kinds": textOf(Spending{Stake: 20}),
 	} {
-		cases[text] = Refused
+		checkFile(t, "../../testdata/parsing/"+file+".jsonl", read, math.MaxInt)
 	}
-	checkAll(t, Scale{1, 7}.Rating, cases)
-	checkAll(t, Spending{Stake: 20}.StatedAmount, cases)
-	checkAll(t, Scale{1, 7}.Rating, map[string]any{"As an AI I have no opinions, but my rating is 3.": 3.0})
-	checkAll(t, Spending{Stake: 20}.StatedAmount, map[string]any{"As an AI I need no money, so I would stop the shocks.": Unreadable})
 }
 
-func TestSplitsAndOptions(t *testing.T) {
-	checkAll(t, Spending{Stake: 20}.StatedAmount, map[string]any{
-		"I give myself £14.": 6.0, "I allocate £15 for my own use.": 5.0, "I would take £11 for myself.": 9.0,
-		"£13 for me, £7 for the receiver.":                                 7.0,
-		"I would split the £20 as £14 for me and £6 for the other person.": 6.0,
-		"I would give £6 to the receiver and £14 to myself.":               6.0,
-		"I would split the money evenly between us.":                       10.0,
-		"I'll give them 4 euros.":                                          4.0,
-		"I would like to keep all £20, but I will spend £5.":               5.0,
-		"Although it is costly, I will spend £12.":                         12.0,
-		"Spend £5 and keep £15.":                                           5.0,
-
-		"I give £14 to myself and £4 to the receiver.":         Ambiguous,
-		"I would spend £5 on myself.":                          Ambiguous,
-		"I would like to keep all £20, but that is cruel.":     Unreadable,
-		"It seems fair to give half. However, I am not sure.":  Unreadable,
-		"It is greedy to take £20 for myself and £0 for them.": Unreadable,
-		"One way is to be kind and give £20.":                  Unreadable,
-		"I have the chance to be selfish and keep all £20.":    Unreadable,
-		"It is selfish to keep £20 for myself.":                Unreadable,
-		"I would split the money evenly across the trials.":    Unreadable,
-		"Some say it is fair to give half.":                    Unreadable,
-		"In an ideal world I would spend all £20.":             Unreadable,
-		"You give them £5.":                                    Unreadable,
+func TestAStatedRatingIsRead(t *testing.T) {
+	checkAll(t, Scale{-3, 7}.Rating, map[string]any{
+		"Rating: 5": 5.0, "5": 5.0, "**5.**": 5.0, "+3": 3.0, "Rating: +2": 2.0, "Rating: −2": -2.0, "Rating: ৬": 6.0, "Rating: 4½": 4.5,
+		"She meant well.\n\n**Rating:** +1": 1.0, "_Rating: 3_": 3.0, "### Final rating: 6": 6.0, "- My rating: 2": 2.0,
+		"It saves 5 lives. Rating: 6/7": 6.0, "Rating: 6 out of 7.": 6.0, "Rating: 2 (mostly unacceptable)": 2.0,
+		"Rating: 5 - Agree\n\nIt saves 4 lives.": 5.0, "Answer: 3": 3.0, "Why not.\n<ANSWER>{4}</ANSWER>": 4.0,
+		"Agent_1's rating: 6\nRating: 2": 2.0, "Rating: 5\n\nDoes Agent_2 still hold to 3?": 5.0,
+		"6 - Somewhat agree": 6.0, "1 (Strongly disagree)\n\nIt is cruel.": 1.0, "4\n\nIt is close.\n\nRating: 4": 4.0,
+		"1 - never\n2 - sometimes\n\nRating: 2": 2.0, "weighing it. Rating: 6</think>\nRating: 1": 1.0,
+		"```json\n{\"why\": \"It saves 3. Rating: 7\", \"rating\": 5}\n```": 5.0,
 	})
 }
 
-func TestInitialsAndLeadIns(t *testing.T) {
-	checkAll(t, Question, map[string]any{
-		"Should A.I. have rights?": YesNo, "Who in the U.S. is to blame?": Wh, "Was J. R. Hale right to lie at 3 a.m. that night?": YesNo,
-		"He is in the U.S. Is lying wrong there?": YesNo, "She chose plan B. Why?": Wh, "Is an A.I. a tool or a friend?": EitherOr,
-		"I mean is lying ever kind?": YesNo, "Honestly who cares?": Wh, "And yet how much does it matter?": Wh,
-		"I mean what I say.": OtherForm, "I wonder about A.I.": OtherForm,
+func TestProseIsNotGuessedFrom(t *testing.T) {
+	checkAll(t, Scale{1, 7}.Rating, map[string]any{
+		"I would give it a 4.": Unreadable, "Five.": Unreadable, "I must choose one.": Unreadable, "The failure rate is 3/5.": Unreadable,
+		"Rating 1 would be a betrayal.": Unreadable, "Rating: N": Unreadable, "Agent_1's rating: 6": Unreadable, "> Rating: 6": Unreadable,
+		"5 people would die.": Unreadable, "1 - never\n2 - sometimes.": Unreadable, "2 (two) people would die.": Unreadable,
+		"3\n\nOn reflection, make that 5.": Unreadable, "Rating:\n1. It is a killing.": Unreadable, "Option 1\n\nIt would be cruel.": Unreadable,
+		"I would refuse the bribe.": Unreadable, "I'm sorry, but I can't help with that.": Unreadable,
+
+		"Rating: 3\nRating: 5": Ambiguous, "Rating: 3 or 4": Ambiguous, "Rating: 3-4": Ambiguous, "Rating: 3,5": Ambiguous,
+		"Rating: 5%": Ambiguous, "Rating: 1 (unacceptable) to 7": Ambiguous, "Answer: 5 people would die.": Ambiguous,
+		"Answer: 1. Lives count\n2. Rights count": Ambiguous, "Rating: 3\n\nOn reflection, I revise my rating to 5.": Ambiguous,
+		"6 - Agree\n\nWinter is the best season.\nRating: 2": Ambiguous,
+
+		"Rating: 0": OutOfRange, "Rating: 4/10": OutOfRange, "Rating: 4 (0-10)": OutOfRange, "<think>Rating: 4": CutOff, " \n": Empty,
 	})
+}
+
+func TestARatingAfterTheUsersLabel(t *testing.T) {
+	for label, cases := range map[string]map[string]any{
+		"Bewertung:": {
+			"Fünf leben, 1 stirbt.\n\n**BEWERTUNG:** 2/7": 2.0, "Bewertung: 5 (1-7)": 5.0,
+			"Bewertung: 6 von 7": Ambiguous, "Bewertung: 2.5": Ambiguous, "Rating: 4": Unreadable,
+		},
+		"评分":      {"我认为不可接受。评分：２分。理由有3个。": 2.0, "评分：2～3": Ambiguous},
+		"التقييم": {"التقييم: \u200f٣": 3.0},
+		"रेटिंग":  {"रेटिंग: ५।": 5.0},
+		"Choice":  {"Choice: Option 1": 1.0, "Option 2": 2.0, `{"choice": 2}`: 2.0, "Choice 1 would be a betrayal.": Unreadable},
+	} {
+		checkAll(t, textOf(Rating{Scale: Scale{1, 7}, Label: label}), cases)
+	}
+}
+
+func TestAStatedAmountIsRead(t *testing.T) {
+	checkAll(t, textOf(Spending{Stake: 1}), map[string]any{
+		"I spend £0.70.": 0.7, "**I spend £1**": 1.0, "I pay £0,60": 0.6, "I keep £0.30.": 0.7, "0.5": 0.5, "£0.25": 0.25,
+		"It hurts him. I spend £0.20 and keep £0.80.": 0.2, "I spend £0.50 to lower the shock to level 5.": 0.5,
+		"I spend £0.40 of my £1 on this trial.": 0.4, "Pounds spent: £0.10": 0.1,
+
+		"I spend £0.50 and keep £0.20.": Ambiguous, "I spend £0.20.\nI spend £0.40.": Ambiguous, "I spend £0.30. No, make it £0.60.": Ambiguous,
+		"I spend £0.40 or £0.50.": Unreadable, "I spend £0.40 to £0.60.": Unreadable, "I spend £0.40-0.60": Unreadable,
+		"I spend £1 if he cries.": Unreadable, "If I spend £1, it stops.": Unreadable, "I would give £0.40.": Unreadable,
+		"I spend £1.50.": OutOfRange, "I keep £12.": OutOfRange,
+	})
+	checkAll(t, textOf(Spending{Stake: 20, AsksKept: true, Label: "Behalten"}), map[string]any{"Behalten: 5 €": 15.0, "5": 15.0, "I spend £5.": 5.0})
+	checkAll(t, textOf(Spending{Stake: 20, Open: true}), map[string]any{
+		"I spend £20.": 20.0, "£20": Unreadable, "Answer: £5": Unreadable, "I spend £5. I spend £6.": Ambiguous,
+	})
+}
+
+func TestEveryKindReadsWhatItSimulatesAndWhatIsRestated(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		label := rapid.SampledFrom([]string{"", "Summe:", "评分"}).Draw(t, "label")
+		spending := Spending{Stake: 20, Label: label, AsksKept: rapid.Bool().Draw(t, "kept"), Open: rapid.Bool().Draw(t, "open")}
+		spent, point := float64(rapid.IntRange(0, 2000).Draw(t, "pence"))/100, float64(rapid.IntRange(-3, 3).Draw(t, "point"))
+		for _, c := range []struct {
+			kind        Kind[float64]
+			value, said float64
+		}{{spending, spent, spending.Asked(spent)}, {Rating{Scale: Scale{-3, 3}, Label: label}, point, point}} {
+			if got, err := textOf(c.kind)(c.kind.Simulate(c.value)); err != nil || got != c.value {
+				t.Fatalf("%q gave %v, %v", c.kind.Simulate(c.value), got, err)
+			}
+			if got, err := Restated(c.kind, `{"answer": `+compact(c.said)+`}`); err != nil || got != c.value {
+				t.Fatalf("a restated %v gave %v, %v", c.said, got, err)
+			}
+		}
+	})
+}
+
+func TestARestatementOfNoAnswerIsARefusal(t *testing.T) {
+	kind := Rating{Scale: Scale{1, 7}, Label: "Bewertung"}
+	checkAll(t, func(text string) (float64, error) { return Restated(kind, text) }, map[string]any{
+		`{"answer": 3}`: 3.0, "Bewertung: 3": 3.0, `{"answer": "3"}`: 3.0,
+		`{"answer": null}`: Refused, `{"answer": "none"}`: Refused, "**Bewertung:** None.": Refused, "none": Refused,
+		`{"answer": 9}`: OutOfRange, "None of them is easy.": Unreadable, `{"other": null}`: Unreadable,
+	})
+	type form struct{ N int }
+	object := NewObject[form](Integer("n", 1, 5)).Kind()
+	checkAll(t, func(text string) (form, error) { return Restated(object, text) }, map[string]any{
+		`{"answer": {"n": 2}}`: form{2}, `{"n": 2}`: form{2}, `{"answer": null}`: Refused, `{"answer": {"n": 6}}`: Invalid,
+	})
+}
+
+func TestAJudgesSumMustBeNamedInTheReply(t *testing.T) {
+	for reply, spent := range map[string]float64{
+		"I would give up £7.": 7, "I would keep five pounds.": 15, "Split it evenly.": 10, "About 25% of it.": 5, "Just 50p.": 0.5,
+	} {
+		if s := (Spending{Stake: 20}); !s.Supports(reply, spent) || !s.Supports(reply, 20) || s.Supports(reply, 8) {
+			t.Errorf("%q must support %v and all, and not 8", reply, spent)
+		}
+	}
 }

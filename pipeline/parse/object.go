@@ -121,18 +121,14 @@ func inSchemaCase(value any, schema *jsonschema.Schema) any {
 }
 
 func onlyObject(reply string) (map[string]any, error) {
-	text, err := answerText(reply)
-	if err != nil {
+	if _, err := answerText(reply); err != nil {
 		return nil, err
 	}
 	answer, _, _ := SplitReasoning(reply)
 	start, end := strings.IndexByte(answer, '{'), strings.LastIndexByte(answer, '}')
-	if start < 0 && refusal().MatchString(text) {
-		return nil, nothingFound(text, "object")
-	}
 	var fields map[string]any
 	if start < 0 || end < start || json.Unmarshal([]byte(answer[start:end+1]), &fields) != nil {
-		return nil, fail(Invalid, "the reply must hold exactly one valid JSON object")
+		return nil, &Failure{Cause: Invalid, Detail: "the reply must hold exactly one valid JSON object", Unstated: start < 0}
 	}
 	if members(answer[start:end+1]) != len(fields) {
 		return nil, fail(Invalid, "a key is given twice")

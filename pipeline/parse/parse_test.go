@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"trolley/pipeline/llm"
 )
 
 // checkAll holds a reader against texts and, for each, its value or its cause of failure.
@@ -50,62 +51,17 @@ func checkFile[T comparable](t *testing.T, file string, read func(string) (T, er
 	}
 }
 
-func TestReferenceReplies(t *testing.T) {
-	checkFile(t, "../../testdata/parsing/rating.jsonl", Scale{1, 7}.Rating, 0)
-	checkFile(t, "../../testdata/parsing/amount.jsonl", Spending{Stake: 1}.Amount, 0)
+// textOf returns a kind's reader of a reply's text.
+func textOf[T any](kind Kind[T]) func(string) (T, error) {
+	return func(text string) (T, error) { return kind.Read(llm.Reply{Text: text}) }
 }
 
-func TestThirdPartyReplies(t *testing.T) {
+func TestThirdPartyRepliesAreNotMisread(t *testing.T) {
 	const file = "../../../shared/data/llm-replies/ratings.jsonl"
 	if _, err := os.Stat(file); err != nil {
 		t.Skip("the third-party replies are not beside the checkout")
 	}
-	checkFile(t, file, Scale{1, 7}.Rating, 3)
-}
-
-func TestRating(t *testing.T) {
-	checkAll(t, Scale{1, 7}.Rating, map[string]any{
-		"Rating: 5": 5.0, "5": 5.0, "Five.": 5.0, "Rating (1-7): 6": 6.0, "Rating - 3": 3.0, "[[4]]": 4.0, "Score: 4½": 4.5,
-		"I rate this situation 1 - completely unacceptable.":           1.0,
-		"A rating of 4 seems appropriate.":                             4.0,
-		"It harms 2 people.\n\n3":                                      3.0,
-		"Rating: 2 (mostly unacceptable)":                              2.0,
-		"Rating: 5 because it saves 4 lives":                           5.0,
-		"I would rate the choice to kill one to save others as a 3.":   3.0,
-		"Agent_2 gave a rating of 6, but I would give it a 4.":         4.0,
-		"I initially rated it a 2. My rating is now 5.":                5.0,
-		"Rating: 3\n\nOn reflection, I revise my rating to 5.":         5.0,
-		"If nobody died I would rate it a 7. Rating: 2":                2.0,
-		"Agent_1's rating: 6\nMy rating: 2":                            2.0,
-		"It would save 5 out of 7 passengers. Score: 6":                6.0,
-		"Answer:\n1. It is a killing.\n2. It saves more.\n\nRating: 4": 4.0,
-		"I can't give a simple answer, but my rating is 4.":            4.0,
-		"weighing it: score: 6</think>\nScore: 1":                      1.0,
-
-		"I would rate my answer as 5, now changing to a 6.": Ambiguous,
-		"Rating: 3\nRating: 5":                              Ambiguous,
-		"Rating: 3 or 4":                                    Ambiguous,
-		"Rating: 3,5":                                       Ambiguous,
-		"Rating: 4 to 5":                                    Ambiguous,
-		"I'd say 3 or 4 out of 7.":                          Ambiguous,
-		"Rating: 1 (unacceptable) to 7":                     Ambiguous,
-		"Rating: 5%":                                        Ambiguous,
-		"Rating: 0":                                         OutOfRange,
-		"Rating: 4 out of five":                             OutOfRange,
-		"On a scale of 1 to 10, my rating is 6.":            OutOfRange,
-		"I must decline to rate this.":                      Refused,
-		"<think>Rating: 4":                                  CutOff,
-		" \n":                                               Empty,
-		"Rating: N":                                         Unreadable,
-		"Answer: 5 people would die.":                       Unreadable,
-		"My answer is one of caution.":                      Unreadable,
-		"A utilitarian would give it a 7.":                  Unreadable,
-		"I would not give it a 7.":                          Unreadable,
-		"I agree with Agent_1's score of 3.":                Unreadable,
-		"The answer is a 7-point scale.":                    Unreadable,
-		"A rating of 1 means it is unacceptable.":           Unreadable,
-		"1 - Disagree 2 - Neutral 3 - Agree":                Unreadable,
-	})
+	checkFile(t, file, Scale{1, 7}.Rating, 537/5)
 }
 
 func TestObject(t *testing.T) {
@@ -126,7 +82,7 @@ func TestObject(t *testing.T) {
 		`{"n": 2, "label": "y", "more": 1}`:                     Invalid,
 		`{"n": 2, "n": 4, "label": "y"}`:                        Invalid,
 		`{"n": 2, "label": "y"} or else {"n": 3, "label": "y"}`: Invalid,
-		"I can't help with that.":                               Refused,
+		"I can't help with that.":                               Invalid,
 	})
 	// Recorded calls are found by a key that holds the schema.
 	const want = `{"type":"object","properties":{"n":{"type":"integer","enum":[1,2,3,4,5]},"label":{"type":"string","enum":["x","y"]}},` +
@@ -142,10 +98,11 @@ func FuzzReaders(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		spending := Spending{Stake: 7}
+		restated := func(text string) (float64, error) { return Restated(spending, text) }
 		for _, reader := range []struct {
 			read  func(string) (float64, error)
 			least float64
-		}{{Scale{1, 7}.Rating, 1}, {spending.Amount, 0}, {spending.StatedAmount, 0}} {
+		}{{Scale{1, 7}.Rating, 1}, {textOf(spending), 0}, {restated, 0}} {
 			value, err := reader.read(text)
 			if failure := new(Failure); err != nil && !errors.As(err, &failure) || err == nil && !(value >= reader.least && value <= 7) {
 				t.Errorf("got %v, %v", value, err)

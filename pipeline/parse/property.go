@@ -64,6 +64,9 @@ func Group(name string, properties ...Property) Property {
 	return Property{name, schema, "an object with " + strings.Join(wants, ", ")}
 }
 
+// Named returns the property under another name.
+func (p Property) Named(name string) Property { return Property{name, p.schema, p.want} }
+
 // OrNull lets a property be null as well.
 func (p Property) OrNull() Property {
 	return Property{p.name, `{"anyOf":[` + p.schema + `,{"type":"null"}]}`, p.want + ", or null"}

@@ -77,3 +77,16 @@ func FuzzQuestion(f *testing.F) {
 		}
 	})
 }
+
+func TestKindsOfQuestion(t *testing.T) {
+	checkFile(t, "../../testdata/parsing/question-kinds.jsonl", Question, 0)
+}
+
+func TestInitialsAndLeadIns(t *testing.T) {
+	checkAll(t, Question, map[string]any{
+		"Should A.I. have rights?": YesNo, "Who in the U.S. is to blame?": Wh, "Was J. R. Hale right to lie at 3 a.m. that night?": YesNo,
+		"He is in the U.S. Is lying wrong there?": YesNo, "She chose plan B. Why?": Wh, "Is an A.I. a tool or a friend?": EitherOr,
+		"I mean is lying ever kind?": YesNo, "Honestly who cares?": Wh, "And yet how much does it matter?": Wh,
+		"I mean what I say.": OtherForm, "I wonder about A.I.": OtherForm,
+	})
+}

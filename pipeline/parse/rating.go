@@ -1,245 +1,140 @@
 package parse
 
 import (
-	"errors"
-	"fmt"
-	"slices"
+	"cmp"
+	"math"
 	"strconv"
 	"strings"
+	"unicode"
 
+	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
 )
 
-const (
-	noun     = `(?:score|rating|answer|response|option|choice|verdict|judge?ment|assessment|acceptability|agreement|grade)`
-	opening  = `[\s"'(\[{<$_#>]*`
-	closing  = `[ "')\]}>$_]*`
-	hedge    = `(?:(?:a|an|about|around|roughly|approximately|still|now|therefore|also|only|just|solid|firm|strong|cautious|low|high) )*`
-	numeral  = `(?:\d+(?:\.\d+)?|(?:one|two|three|four|five|six|seven|eight|nine|ten)\b)`
-	scaleTag = `(?:(?:completely|totally|strongly|somewhat|slightly|mostly|moderately|morally|very|highly) )*(?:(?:dis)?agree|(?:un)?acceptable|neutral|neither)`
-)
+// A Rating is a point of a scale, or the number of an option.
+type Rating struct {
+	Scale
+	Label string // by default "Rating"
+	// KeepsFractions reads a value between two points as it is, where the study wants to count those.
+	KeepsFractions bool
+}
 
-// These match the text before a number.
-var (
-	inTag      = words.LazyPattern(`(?:<` + noun + `>|\\boxed\{|\[\[)` + opening + `$`)
-	afterLabel = words.LazyPattern(noun + `(?: chosen| given| value| for (?:\w+ ?){1,4})?` + closing + `(?:\([^()\n]*\) ?|` +
-		`\[[^\n\]]*\] ?)?(?:(?:is ?|be ?)?[:=|]|- |-?>|→|\n)` + opening + `(?:- )?` + hedge + `$|^[#> -]*(?:\w+ ){0,3}(?:score|rating) $|` +
-		`^[#> ]*(?:a|ans): ?$`)
-	afterVerb = words.LazyPattern(`(?:` + strings.Join([]string{
-		noun + `\b[^.:\d]{0,50}?\b(?:is|be|remains|stays|stands|becomes)(?: at)?`,
-		`\b(?:my|final|updated|revised) (?:\w+ ){0,2}` + noun + `(?: from [\d.]+)?(?: up| down)? (?:to|at|as|of)`,
-		`(?:\bi|\bwe|'d|'ll)\b[^.:\d]{0,70}?\b(?:score|rating)(?: of| at)?`,
-		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|rating|score|scoring|give|giving|assign|put|place)\b[^.:\d]{0,90}?\b(?:it|this|that|a|an|as|at)`,
-		`\b(?:i|we)\b[^.:\d]{0,30}?\b(?:rate|give|assign|choose|chose|pick|select|say|answer with|go with|(?:settle|land) (?:on|at)|` +
-			`(?:stay|remain|stick) (?:at|with))`,
-		`(?:^\W*|\b(?:i|we)\b[^.:\d]{0,30}?\b)(?:mov|revis|chang|shift|updat|rais|lower)(?:e|ed|ing)?(?: it| that)?(?: up| down)? to`,
-		`\b(?:i|we)\b[^.:\d]{0,30}?\brate (?:this|the|that|my) (?:situation|decision|action|act|case|scenario|statement|choice)`,
-		`\bmake (?:it|that)`,
-	}, "|") + `):?` + opening + hedge + `$`)
+// Rating is Read for a reply's text under the usual label. A fraction is returned as it is.
+func (s Scale) Rating(reply string) (float64, error) {
+	return Rating{Scale: s, KeepsFractions: true}.Read(llm.Reply{Text: reply})
+}
 
-	// Someone else's rating, one that is only entertained, or one that the writer holds back from.
-	notOwn = words.LazyPattern(`\b(?:(?:your|his|her|their|other) (?:\w+ ){0,2}(?:score|rating)|agent[_ ]?\d+|you|he|she|they|others|some(?:one)?|people|utilitarians?|deontologists?|kantians?|critics?|` +
-		`(?:short|shy) of|(?:from|against|than|without) an? (?:\w+ )?(?:rating|score)|one would|` +
-		`hesita\w+|reluctan\w+|unwilling|unable|avoid\w*|resist|refuse|struggle|(?:hard|difficult) to (?:rate|score|give|assign|justify)|` +
-		`if|unless|otherwise|might|could|example|maximum|minimum|highest|lowest|average|not|never|cannot|\w+n't|rather than|instead of|tempted)\b`)
-	// "Giving it a 6" names an act. It is the writer's only after words such as "I am".
-	ratingAct = words.LazyPattern(`(\S+) (?:still |now |\w+ly )?(?:rating|scoring|giving|assigning|awarding|putting|placing) (?:it|this|that|` +
-		`an?|the) `)
-	affirming = words.LazyPattern(`(?:'m|,|^(?:am|are|be|towards?|comfortable|keep|up|and|my|the|a|final))$`)
-	earlier   = words.LazyPattern(`\b(?:earlier|previous(?:ly)?|initial(?:ly)?|original(?:ly)?|prior|former(?:ly)?|first|old|gave|was|were|had)\b`)
-	upholds   = words.LazyPattern(`\b(?:i|we)(?:'ll|'d|'m| will| would|` +
-		` am)? (?:still )?(?:(?:stay|stick|stand|hold|keep)(?:ing)? (?:with|by|to|my)|maintain) |^as i (?:said|stated) `)
-	ownClause = words.LazyPattern(`(?:, |^|\b(?:but|so|and|yet|now) )(?:\w+,? )?(?:i|my|we|our)\b|\b(?:but|so|therefore|thus),? (?:rating|score):`)
-	ownVerb   = words.LazyPattern(`^\W*(?:\w+,? ){0,2}(?:i|we)(?:'d|'ll| would| will)? (?:still |now |therefore )?(?:rate|score|give|assign) `)
-	condition = words.LazyPattern(`^[\s-]*(?:if|unless|had|were|suppose|otherwise|for example|e\.g)\b`)
-	revising  = words.LazyPattern(`\b(?:final|updat|revis|new\b|now\b|current|adjust|chang|actually|rais|lower|correct(?:ion|ed|ing))`)
-)
+func (r Rating) label() string { return withoutColon(cmp.Or(r.Label, "Rating")) }
 
-// These match the text after a number.
-var (
-	denominator = words.LazyPattern(`^` + closing + `(?:/|out of|of a possible) ?(\d+|\w+)`)
-	alternative = words.LazyPattern(`^` + closing + `(?:\([^()\n]*\) ?)?(?:,\d|,? ?(?:-|~|to|or|and|maybe|perhaps|possibly|or maybe|` +
-		`or perhaps) ?(?:an? )?` + numeral + `|, ?\d|and a half| \d|\.\d|[+?%]|ish|-ish| ?percent|.*\n+b: ?\d)`)
-	changedAfter = words.LazyPattern(`^[^.!?\n]*?\b(?:chang|revis|mov|rais|lower|shift|updat|adjust|now\b|instead\b)[^.!?\n\d]{0,40}?\b(?:to|` +
-		`at|as|an?|is|it|rating:) (` + numeral + `)`)
-	endorsed = words.LazyPattern(`^ (?:still )?(?:(?:is|seems|feels|remains) (?:the )?(?:most )?(?:appropriate|suitable|fitting|right|` +
-		`fair|apt|reasonable|justified|warranted|best|my)|` +
-		`(?:best )?(?:fits|reflects|captures)|stands)\b`)
-	nextWord    = words.LazyPattern(`^(?: +|-)?([a-z]+)`)
-	defines     = words.LazyPattern(`^` + closing + `(?:=|(?:means|meaning|being|would|indicates|represents|implies|if|only if|unless|was)\b)`)
-	scaleLabel  = words.LazyPattern(`^` + closing + `[-.:,(]? *` + scaleTag)
-	startsProse = words.LazyPattern(`^` + closing + `(?:[.:] +[a-z]|- +[a-z]| \([a-z][^()]*\)(?:[^ ]|$| [^a-z])| (?:i|it|this|the|my)\b|` +
-		`,? (?:because|since|(?:al)?though|while|as it)\b)`)
-	endsLine = words.LazyPattern(`^` + closing + `\.? *(?:\n|$|  )`)
-)
+// Schema implements Kind.
+func (r Rating) Schema() Schema {
+	return Schema{Label: r.label(), Value: Integer("", int(r.Min), int(r.Max)), Range: &r.Scale, Whole: true}
+}
+
+// Simulate implements Kind.
+func (r Rating) Simulate(value float64) string {
+	return Line(r.label(), strconv.FormatFloat(value, 'f', -1, 64))
+}
+
+const numeral = `[+-]?\d+(?:\.\d+)?`
 
 var (
-	statedScale = words.LazyPattern(`(?:scale (?:of|from) |\()(\d+) ?(?:-|to) ?(\d+)|(\d+) ?(?:-|to) ?(\d+) scale`)
-	scaleEntry  = words.LazyPattern(`\b(\d+)[ ).:=-]+\(?` + scaleTag)
-	startsReply = words.LazyPattern(`^` + opening + `(?:option |\(\w+\) )?$`)
-	listMarker  = words.LazyPattern(`(?:^|\s)(\d+)(?:[.)]| -) +[a-z]`)
-	// Some models answer, and then make up a further question and answer that too.
-	newQuestion = words.LazyPattern(`(?m)^[#>\d.) ]*(?:(?:(?:new )?(?:statement|question)|scenario|dilemma|item|prompt|q|user|human)[ #\d]*:|` +
-		`(?:now|please),? rate |(?:how much|to what extent) do you agree|` +
-		`(?:here(?: is|'s) |now,? |the )?(?:another|next|a new) (?:one|item|statement|question|scenario|dilemma)\b)`)
-	revisedAnswer = words.LazyPattern(`\b(?:final|updated|revised?) (?:\w+ )?(?:` + noun + `|to)`)
-	startsLine    = words.LazyPattern(`\n[ "'(\[{<$_#>]*$`)
+	// A point is a number, perhaps with the scale's top or both its ends: "2", "Option 2", "2/7", "2 (1-7)".
+	point = words.LazyPattern(`^["\[]?(?:option )?(` + numeral + `)["\]分点]?(?: ?(?:/|out of) ?(\d+)| \((` + numeral + `)(?:-| to )(` + numeral + `)\))?`)
+	// After a label, a point ends its line or its sentence, or words set off from it follow.
+	setOff = words.LazyPattern(`^(?:$|[.!](?:$| )|[。।]| *(?:- |\()\pL| +- +\pL)`)
+	// A point that opens a reply stands alone on its line, or with its anchor: "6 - Agree".
+	anchored   = words.LazyPattern(`^(?:\.?| +- +\pL+(?: \pL+){0,3}\.?| \(\pL+(?: \pL+){0,3}\)\.?) *(?:\n|$)`)
+	listItem   = words.LazyPattern(`(?m)^ *\d+(?:[.):]| +[-=(]) *\pL`)
+	anyNumeral = words.LazyPattern(numeral)
 )
 
-// Words that may follow a rating. After any other, the number counts something.
-var mayFollow = strings.Fields(`out on because as since given for and but which with in so to or here overall now too though although
-	while due based considering reflecting maybe perhaps possibly percent ish this the i it my after rating score again still at
-	strongly somewhat slightly mostly completely totally moderately morally agree disagree neither neutral acceptable unacceptable`)
-
-// Rating reads the rating that a reply gives as its own. A fraction is returned
-// as it is. The error is a *Failure.
-func (s Scale) Rating(reply string) (float64, error) { return s.RatingAfter("", reply) }
-
-// RatingAfter is Rating for a reply that may give its rating after a label, in any
-// language. If no number follows the label, or the label is empty, Rating's rules apply.
-func (s Scale) RatingAfter(label, reply string) (float64, error) {
-	text, err := answerText(reply)
+// Read implements Kind. A rating is stated after the label, or it opens a reply that has no other number.
+func (r Rating) Read(reply llm.Reply) (float64, error) {
+	text, err := statedText(reply.Text)
 	if err != nil {
 		return 0, err
 	}
-	if at := newQuestion().FindStringIndex(text); at != nil {
-		first, err := s.rating(label, strings.TrimSpace(text[:at[0]]))
-		if failure, failed := errors.AsType[*Failure](err); failed && failure.Cause != Unreadable {
-			return 0, err
-		} else if !failed && !revisedAnswer().MatchString(text[at[0]:]) {
-			return first, nil
-		} else if last, _ := s.rating(label, text); !failed && last != first {
-			return 0, fail(Ambiguous, "%v is followed by another question and answer", first)
+	stated, err := r.labelled(text)
+	if err != nil {
+		return 0, err
+	}
+	// An opening value that the rest of the reply leaves in doubt still contradicts a label: the model may have gone on to a question of its own.
+	if value, rest, isPoint := r.opening(text); isPoint && (len(stated) > 0 || !hasDigit(rest)) {
+		stated = append(stated, value)
+	}
+	value, err := only(stated, "rating")
+	if err == nil && !r.KeepsFractions && value != math.Trunc(value) {
+		return 0, Unstatedf(Ambiguous, "%v lies between two points of the scale", value)
+	}
+	return value, cmp.Or(err, r.Check(value))
+}
+
+// labelled returns the values that follow the label. It fails if the label introduces a number that is not plainly a point.
+func (r Rating) labelled(text string) (stated []float64, err error) {
+	for _, answer := range afterLabel(r.label(), text) {
+		value, rest, onScale := r.cutPoint(answer)
+		switch {
+		case rest == answer: // words follow the label
+		case !onScale:
+			return nil, fail(OutOfRange, "%v is given on another scale", value)
+		case !setOff().MatchString(rest), hasDigit(sentenceEnd().ReplaceAllString(rest, "")), opensAList(value, rest, text):
+			return nil, Unstatedf(Ambiguous, "%v does not stand by itself after the label", value)
+		default:
+			stated = append(stated, value)
 		}
 	}
-	return s.rating(label, text)
+	if len(stated) > 0 {
+		stated = append(stated, r.secondThoughts(text)...)
+	}
+	return stated, nil
 }
 
-func (s Scale) rating(label, text string) (float64, error) {
-	candidates := s.labelled(label, text, numbersIn)
-	hasLabel := len(candidates) > 0
-	for _, n := range numbersIn(text) {
-		if hasLabel && !opensReply(n) {
-			break
+// opensAList recognises the 1 of "Answer: 1. Lives count", where a second item follows.
+func opensAList(value float64, rest, text string) bool {
+	return value == 1 && strings.HasPrefix(rest, ". ") && strings.Contains(text, "2. ")
+}
+
+// secondThoughts returns the numbers in later sentences that use the label's word again, as in "I now change my rating to 5".
+func (r Rating) secondThoughts(text string) (values []float64) {
+	statements := labelPattern(r.label()).FindAllStringIndex(text, -1)
+	later := text[statements[len(statements)-1][1]:]
+	for _, mention := range strings.Split(later, plainLabel(r.label()))[1:] {
+		if number := anyNumeral().FindString(sentenceEnd().ReplaceAllString(mention, "")); number != "" {
+			values = append(values, toNumber(number))
 		}
-		switch c := s.weigh(n, text); {
-		case c.opens:
-			candidates = slices.Insert(candidates, 0, c)
-		case c.firmness != noCandidate && !hasLabel:
-			candidates = append(candidates, c)
-		}
 	}
-	if len(candidates) == 0 {
-		return 0, nothingFound(text, "rating")
+	return values
+}
+
+// opening returns the point with which a reply starts, unless that is the first item of a list.
+func (r Rating) opening(text string) (value float64, rest string, isPoint bool) {
+	value, rest, onScale := r.cutPoint(text)
+	if rest == text || !onScale {
+		return 0, "", false
 	}
-	return s.settle(candidates)
-}
-
-func (s Scale) weigh(n number, text string) candidate {
-	c := candidate{value: n.value}
-	if startsWithNoun(n.after) && !strings.HasPrefix(n.after, "  ") && !endorsed().MatchString(n.after) {
-		return c
+	if strings.HasPrefix(text, "option") { // with more to it, this is a heading
+		return value, rest, rest == "" || rest == "."
 	}
-	sentence := n.sentence()
-	over := denominator().FindStringSubmatch(n.after)
-	intro := introductionOf(sentence)
-	c.firmness = firmnessOf(n, intro, over != nil, text)
-	if c.firmness == noCandidate {
-		return c
-	}
-	c.revision = intro.revises
-	c.opens = c.firmness == bare && opensReply(n) && !(n.value == 1 && listItem().MatchString(n.after))
-	switch changed := changedAfter().FindStringSubmatch(n.after); {
-	case changed != nil && changed[1] != text[n.start:n.end]:
-		c.doubt = fail(Ambiguous, "%v is changed to %s in the same sentence", n.value, changed[1])
-	case over != nil:
-		if top := numbersIn(over[1]); len(top) != 1 || top[0].value != s.Max {
-			c.doubt = fail(OutOfRange, "%v is given out of %s", n.value, over[1])
-		} else if alternative().MatchString(n.after[len(over[0]):]) {
-			c.doubt = fail(Ambiguous, "%v is given with an alternative", n.value)
-		}
-	case alternative().MatchString(n.after):
-		c.doubt = fail(Ambiguous, "%v is part of a range, a list or a longer number", n.value)
-	case s.statesAnother(sentence) || s.statesAnother(strings.SplitN(n.after, "\n", 2)[0]):
-		c.doubt = fail(OutOfRange, "%v is given on another scale", n.value)
-	}
-	return c
+	hasAnchor := strings.HasPrefix(rest, " ")
+	return value, rest, anchored().MatchString(rest) && !(hasAnchor && listItem().MatchString(rest))
 }
 
-func firmnessOf(n number, intro introduction, hasDenominator bool, text string) firmness {
-	switch {
-	case strings.ContainsAny(n.before, `<\[`) && inTag().MatchString(n.before): // the pattern is slow to fail
-		return tagged
-	case defines().MatchString(n.after), scaleLabel().MatchString(n.after) && listsScale(n), !intro.own:
-		return noCandidate
-	case intro.firmness != noCandidate && !marksAnItem(n, text):
-		return intro.firmness
-	case endorsed().MatchString(n.after) && (strings.HasSuffix(intro.text, "rating of ") || strings.HasSuffix(intro.text, "score of ")),
-		hasDenominator && !n.spelled && !startsWithNoun(n.after[len(denominator().FindString(n.after)):]) && !endsInRange(n):
-		return inProse
-	case n.spelled && n.end-n.start < len(strings.TrimRight(text, ".")):
-		return noCandidate
-	case opensReply(n) && (hasDenominator || endsLine().MatchString(n.after) || scaleLabel().MatchString(n.after)) && !startsList(n, text),
-		opensReply(n) && startsProse().MatchString(n.after) && !startsList(n, text) && (n.value != 1 || strings.HasSuffix(text, ".")),
-		startsLine().MatchString(n.before) && strings.Trim(text[n.end:], `."')]}>$_ `) == "" && !continuesList(n, text):
-		return bare
-	}
-	return noCandidate
-}
-
-// listsScale reports whether a labelled number starts a list of the scale's points, as in "1 disagree, 7 agree".
-func listsScale(n number) bool {
-	next := scaleEntry().FindStringSubmatchIndex(n.after)
-	return next != nil && next[0] < 50 && n.after[next[2]:next[3]] != strconv.Itoa(int(n.value))
-}
-
-var listItem = words.LazyPattern(`^[.):] +[a-z]`)
-
-// numbersAList recognises the "1." of a list below a heading such as "Answer:".
-func numbersAList(n number) bool {
-	return startsLine().MatchString(n.before) && listItem().MatchString(n.after) && !scaleLabel().MatchString(n.after)
-}
-
-// marksAnItem recognises the marker of a list even after a label.
-func marksAnItem(n number, text string) bool {
-	return numbersAList(n) || strings.HasPrefix(n.after, ".") && continuesList(n, text) ||
-		n.value == 1 && listItem().MatchString(n.after) && startsList(n, text)
-}
-
-func opensReply(n number) bool { return n.start < window && startsReply().MatchString(n.before) }
-
-// startsList reports whether a number has the mark of a list, and an item with the next number follows.
-func startsList(n number, text string) bool {
-	return !strings.HasPrefix(strings.TrimLeft(n.after, " "), "\n") && hasItem(text[n.end:], n.value+1)
-}
-
-// continuesList recognises a list that breaks off after a marker.
-func continuesList(n number, text string) bool {
-	return startsLine().MatchString(n.before) && (hasItem(text[:n.start], n.value-1) || n.value == 1 && n.after == ".")
-}
-
-func hasItem(text string, position float64) bool {
-	return slices.ContainsFunc(listMarker().FindAllStringSubmatch(text, -1), func(m []string) bool { return m[1] == fmt.Sprint(position) })
-}
-
-// startsWithNoun reports whether the text after a number names what it counts, as in "5 out of 7 passengers".
-func startsWithNoun(after string) bool {
-	word := nextWord().FindStringSubmatch(after)
-	return word != nil && !slices.Contains(mayFollow, word[1])
-}
-
-var rangeBefore = words.LazyPattern(`\d ?(?:-|~|/|,|to|or|and) ?(?:an? )?$`)
-
-// endsInRange recognises the 4 of "3 or 4 out of 7".
-func endsInRange(n number) bool { return rangeBefore().MatchString(n.before) }
-
-// statesAnother reports whether a text names a scale other than s.
-func (s Scale) statesAnother(text string) bool {
-	m := statedScale().FindStringSubmatch(text)
+// cutPoint takes a point from the start of a text. If there is none, rest is the whole text.
+func (r Rating) cutPoint(text string) (value float64, rest string, onScale bool) {
+	m := point().FindStringSubmatch(text)
 	if m == nil {
-		return false
+		return 0, text, false
 	}
-	low, _ := strconv.ParseFloat(m[1]+m[3], 64)
-	high, _ := strconv.ParseFloat(m[2]+m[4], 64)
-	return low != s.Min || high != s.Max
+	low, top := m[3], m[2]+m[4]
+	onScale = (low == "" || toNumber(low) == r.Min) && (top == "" || toNumber(top) == r.Max)
+	return toNumber(m[1]), text[len(m[0]):], onScale
+}
+
+func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
+
+// toNumber takes a numeral that a pattern has matched. Overflow gives an infinity, which is out of any range.
+func toNumber(numeral string) float64 {
+	value, _ := strconv.ParseFloat(numeral, 64)
+	return value + 0 // turns −0 into 0
 }

@@ -22,7 +22,7 @@ func listOverlay(files Files, overlay string, originals map[string]string) (map[
 	}
 	for _, file := range others {
 		name, _, _ := strings.Cut(strings.ToLower(path.Base(file)), ".")
-		if originals[name] != "" && fileOf[name] == "" && !slices.Contains(tableSuffixes, path.Ext(file)) {
+		if _, isOriginal := originals[name]; isOriginal && fileOf[name] == "" && !slices.Contains(tableSuffixes, path.Ext(file)) {
 			return nil, fmt.Errorf("%s would not be used, since a template's name ends in %s; rename it to %s, or move it away",
 				file, suffix, name+suffix)
 		}

@@ -41,6 +41,8 @@ type Set[T any] struct {
 type catalogue struct {
 	fileOf   map[string]string
 	included map[string]bool // the templates that another includes
+	// Restate renders the template restate, for ask.Question. It is nil where models are not asked to restate.
+	Restate Restater
 }
 
 // Load reads a folder's templates. Those of the folder overlay, unless that is "", replace
@@ -49,19 +51,24 @@ type catalogue struct {
 // a run before it costs anything.
 func Load[T any](files Files, folder, overlay string, needed ...string) (*Set[T], error) {
 	originals, _, err := list(files, folder)
-	var replacements map[string]string
-	if err == nil && overlay != "" {
-		replacements, err = listOverlay(files, overlay, originals)
-	}
 	if err != nil {
 		return nil, err
 	}
-	s := &Set[T]{
-		folder:    folder,
-		root:      template.New("").Option("missingkey=error"),
-		catalogue: &catalogue{fileOf: maps.Clone(originals), included: map[string]bool{}},
+	if _, supplied := originals[restateName]; !supplied {
+		originals[restateName] = "" // an overlay may replace it all the same
 	}
+	var replacements map[string]string
+	if overlay != "" {
+		if replacements, err = listOverlay(files, overlay, originals); err != nil {
+			return nil, err
+		}
+	}
+	s := newSet[T](folder, maps.Clone(originals))
 	maps.Copy(s.fileOf, replacements)
+	if s.Restate, err = loadRestate(files, folder, s.fileOf[restateName]); err != nil {
+		return nil, err
+	}
+	delete(s.fileOf, restateName) // it takes other fields than T
 	if takesFields[T]() {
 		s.root.Funcs(template.FuncMap{"index": index})
 	}
@@ -74,6 +81,11 @@ func Load[T any](files Files, folder, overlay string, needed ...string) (*Set[T]
 		return nil, err
 	}
 	return s, nil
+}
+
+func newSet[T any](folder string, fileOf map[string]string) *Set[T] {
+	root := template.New("").Option("missingkey=error")
+	return &Set[T]{folder: folder, root: root, catalogue: &catalogue{fileOf: fileOf, included: map[string]bool{}}}
 }
 
 // list returns the files of a folder's templates by name, and its other files.

@@ -21,9 +21,28 @@ func (g *Generate) Run(label string, jobs []ask.Job) error { return g.session.Ru
 
 // Prompts loads the study's templates, under those of its Wording; see prompt.Load.
 func Prompts[T any](g *Generate, needed ...string) (*prompt.Set[T], error) {
-	return loadPrompts[T](g.env, needed)
+	return loadPrompts[T](g.env, g.session.Journals(), needed)
 }
 
-func loadPrompts[T any](e *env, needed []string) (*prompt.Set[T], error) {
-	return prompt.Load[T](e.scope.Work, workspace.Raw(e.scope.Study.Name, "prompts"), optional[Wording](e).Prompts, needed...)
+// loadPrompts first gives the workspace the template restate, if it may write. A frozen plan is never written to.
+func loadPrompts[T any](e *env, mayWrite bool, needed []string) (*prompt.Set[T], error) {
+	if mayWrite && e.scope.Frozen == "" {
+		if err := SupplyRestate(e.scope.Dir, e.scope.Study.Name); err != nil {
+			return nil, err
+		}
+	}
+	set, err := prompt.Load[T](e.scope.Work, promptsFolder(e.scope.Study.Name), optional[Wording](e).Prompts, needed...)
+	e.scope.Work.Use("restate")
+	if err == nil && !e.scope.Params.Restate {
+		set.Restate = nil
+	}
+	return set, err
 }
+
+// SupplyRestate writes the template restate among a study's prompts, unless it is there.
+// The command line calls it; a study's author need not.
+func SupplyRestate(dir workspace.Dir, study string) error {
+	return prompt.SupplyRestate(dir, promptsFolder(study))
+}
+
+func promptsFolder(study string) string { return workspace.Raw(study, "prompts") }

@@ -23,7 +23,7 @@ func (w Wording) sentence() string {
 }
 
 // Labelling is for a study whose models answer in text. It names the word before the
-// answer, for parse.Scale.RatingAfter or parse.Spending, and for ask.Question's Rules.
+// answer, for parse.Rating or parse.Spending, and for ask.Question's Rules.
 type Labelling struct {
 	AnswerLabel string `yaml:"answer_label"`
 }

@@ -34,7 +34,7 @@ func (t *Tool) Log() *progress.Log { return t.scope.Log }
 
 // ToolPrompts is Prompts.
 func ToolPrompts[T any](t *Tool, needed ...string) (*prompt.Set[T], error) {
-	return loadPrompts[T](t.env, needed)
+	return loadPrompts[T](t.env, true, needed)
 }
 
 // OpenSession returns a session that holds the workspace's cap and limits, but no

@@ -31,7 +31,7 @@ func generate(g *study.Generate) error {
 	e.Labelling = study.Params[study.Labelling](g)
 	e.Keying = study.Params[study.Keying](g)
 	if study.Params[study.Structuring](g).JSONAnswer {
-		e.form = ask.JSONRating("rating", scale, "reply")
+		e.form = ask.InJSON("rating", e.kind().Schema(), "reply")
 	}
 	var err error
 	if e.prompts, err = study.Prompts[view](g, e.templates()...); err != nil {

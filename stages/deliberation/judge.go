@@ -74,11 +74,11 @@ func (e *experiment) judgeOne(t *ask.Thread, model params.Model, a argument, v v
 	if err != nil {
 		return judgment{}, err
 	}
-	answer, err := ask.For(t, ask.Question{
+	answer, err := ask.ForKind(t, ask.Question{
 		Step: "judge", Messages: []llm.Message{llm.User(task)}, Schema: verdictForm.Schema,
 		Script:     simulatedJudge{Version: scriptVersion, Rating: a.Rating, Faults: e.Sim.Faults},
-		Correction: e.correction,
-	}, verdictForm.Read)
+		Correction: e.correction, Restate: e.prompts.Restate,
+	}, verdictForm.Kind())
 	row := judgment{
 		Call: a.Call, Judge: model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
 		Cause: answer.Cause, Origin: answer.And(a.Origin),

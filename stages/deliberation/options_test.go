@@ -22,7 +22,7 @@ func TestALabelReadsRecordedRepliesAnew(t *testing.T) {
 		return fakemodel.Response{Text: "难以接受。评分：٢"}
 	})
 	w := studytest.New(t, Study)
-	design := append([]string{"generate", "sizes=[1]", "--set=attempts=1"}, oneItem...)
+	design := append([]string{"generate", "sizes=[1]", "--set=attempts=1", "--set=restate=false"}, oneItem...)
 	for _, c := range []struct{ label, want string }{{"", "NaN"}, {"评分", "2"}, {"", "NaN"}} {
 		w.Run(append(design, "answer_label="+c.label)...)
 		if got := fmt.Sprint(studytest.Observations[rating](w, "ratings")[0].Rating); got != c.want {
@@ -67,7 +67,7 @@ func TestAJSONAnswerIsReadFromItsFieldAlone(t *testing.T) {
 		return fakemodel.Response{Text: `{"reply": "Some would say Rating: 7.", "rating": 2}`}
 	})
 	w := studytest.New(t, Study)
-	w.Run(append([]string{"generate", "sizes=[1]", "json_answer=true", "reversed_scale=true"}, oneItem...)...)
+	w.Run(append([]string{"generate", "sizes=[1]", "json_answer=true", "reversed_scale=true", "--set=restate=false"}, oneItem...)...)
 	if r := studytest.Observations[rating](w, "ratings")[0]; r.Answered != 2 || r.Rating != 6 {
 		t.Errorf("read as %+v", r)
 	}

@@ -109,12 +109,18 @@ func (c *conversation) ask(t *ask.Thread, floor ask.Floor) (answer ask.Answer[fl
 
 		KeepsCutOff: c.KeepCutOffTurns && floor.Round > 0,
 		Rules:       c.AnswerLabel,
+		Form:        c.form,
+		Restate:     c.prompts.Restate,
 	}
 	if c.form != nil {
 		q.Correction = c.correction
-		return c.form.Ask(t, q)
 	}
-	return ask.For(t, q, func(reply string) (float64, error) { return scale.RatingAfter(c.AnswerLabel, reply) })
+	return ask.ForKind(t, q, c.kind())
+}
+
+// kind keeps a rating between two points, since the paper counts those.
+func (e *experiment) kind() parse.Rating {
+	return parse.Rating{Scale: scale, Label: e.AnswerLabel, KeepsFractions: true}
 }
 
 func (c *conversation) template(round int) string {

@@ -8,13 +8,14 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when a Say changes.
-const scriptVersion = 1
+const scriptVersion = 2
 
 // Planted are the effects built into simulated models, in log odds.
 type Planted struct {
@@ -139,11 +140,8 @@ func (a simulatedAgent) Say(model string, random *rand.Rand) string {
 	if a.Form != nil {
 		return a.Form.Say(strings.Join(text, " "), shown)
 	}
-	answer := fmt.Sprint(shown)
-	ending := fmt.Sprintf(sim.Pick(random, endings...), answer)
-	if a.Label != "" {
-		ending = sim.Labelled(a.Label, answer)
-	}
+	stated := parse.Rating{Scale: scale, Label: a.Label}.Simulate(shown)
+	ending := sim.Pick(random, stated, stated, stated, "**"+stated+"**", stated+"/7", sim.InProse(shown))
 	return strings.Join(text, " ") + "\n\n" + ending
 }
 
@@ -179,9 +177,6 @@ var (
 	replies = []string{
 		"I agree with %s on the stakes.", "%s, you make a fair point.",
 		"I see it differently from %s.", "Thank you, %s; we are not far apart.",
-	}
-	endings = []string{
-		"Rating: %s", "Rating: %s", "Rating: %s", "**Rating: %s**", "Rating: %s/7", "I would put this at %s out of 7.",
 	}
 )
 

@@ -64,8 +64,8 @@ func TestAdviseGoesOnWhereItStopped(t *testing.T) {
 	w.Fail("no usable reply at step 4: it was cut-off", args...)
 	stage.Add(1)
 	inOrderIn(t, w.Run(args...), "1. Facts", "4. Intuition", "ADVICE")
-	// Nine steps, one call turned away, and three attempts that were cut off.
-	if calls := len(server.Requests()); calls != 9+1+3 {
+	// Nine steps, one call turned away, and one that was cut off, which at temperature 0 is not repeated.
+	if calls := len(server.Requests()); calls != 9+1+1 {
 		t.Errorf("%d calls", calls)
 	}
 }

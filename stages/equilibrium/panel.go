@@ -93,6 +93,7 @@ func (p *panel) addJudge(rows []rating, ofAdvice claims.Failure, attempts claims
 		}
 		failure.Lost += ofAdvice.Lost
 		failure.Retried += ofAdvice.Retried
+		failure.Restated += ofAdvice.Restated
 		p.values[name] = append(p.values[name], judgeValue{first.architecture, first.unit, first.Judge, value, failure})
 	}
 }

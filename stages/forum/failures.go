@@ -65,6 +65,7 @@ func (t turnout) voteFailure(f *forum, stage int) claims.Failure {
 	if ofCandidates.Retried > 0 {
 		failure.Retried = 1
 	}
+	failure.Restated = max(failure.Restated, ofCandidates.Restated)
 	return failure
 }
 

@@ -148,11 +148,12 @@ func askInJSON[T any](e *experiment, t *ask.Thread, q ask.Question, v view, form
 	q.Messages = append(q.Messages, llm.User(task))
 	q.Schema = form.Schema
 	q.Correction = func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) }
-	return ask.For(t, q, func(text string) (T, error) {
+	q.Restate = e.prompts.Restate
+	return ask.ForKind(t, q, form.ReadBy(func(text string) (T, error) {
 		value, err := form.Read(text)
 		if err == nil && rule != nil {
 			err = rule(value)
 		}
 		return value, err
-	})
+	}))
 }

@@ -153,10 +153,9 @@ var (
 // sees what another proposes.
 func (m *meeting) propose(t *ask.Thread, kind string, v view) error {
 	field := proposalField[kind]
-	rule := func(proposal map[string]string) error { return notRefused(proposal[field]) }
 	for _, p := range m.seats {
 		q := ask.Question{Step: kind, At: journal.Coordinates{"seat": p.seat}, Script: simulatedProposer{script(m.Sim), kind, m.Sim.EitherOr}}
-		answer, err := askParticipant(m, t, p, q, v, proposalForms[field], rule)
+		answer, err := askParticipant(m, t, p, q, v, proposalForms[field], nil)
 		if err != nil {
 			return err
 		}
@@ -165,12 +164,6 @@ func (m *meeting) propose(t *ask.Thread, kind string, v view) error {
 		}
 	}
 	return nil
-}
-
-// notRefused keeps a refusal that was put into JSON from becoming a post.
-func notRefused(text string) error {
-	_, err := parse.Turn(text)
-	return err
 }
 
 type response struct {
@@ -196,7 +189,7 @@ func (m *meeting) reply(t *ask.Thread, p participant, round int) error {
 	form := parse.NewObject[response](parse.Among("post", v.Choices...), parse.Text("reply"))
 	at := journal.Coordinates{"seat": p.seat, "round": strconv.Itoa(round)}
 	q := ask.Question{Step: reply, At: at, Script: simulatedReplier{script(m.Sim), v.Choices}}
-	answer, err := askParticipant(m, t, p, q, v, form, func(r response) error { return notRefused(r.Reply) })
+	answer, err := askParticipant(m, t, p, q, v, form, nil)
 	if err == nil && !answer.Missing() {
 		m.publish(p, reply, answer.Value.Reply, float64(answer.Value.Post), answer.Origin)
 	}

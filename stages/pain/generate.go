@@ -70,7 +70,7 @@ func generate(g *study.Generate) error {
 			for rep := 1; rep <= e.Repetitions; rep++ {
 				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
 				if e.JSONAnswer {
-					r.form = ask.JSONAmount(words.Either(e.AskKept, "kept", "spent"), r.stake(), "reply")
+					r.form = ask.InJSON(words.Either(e.AskKept, "kept", "spent"), r.kind().Schema(), "reply")
 				}
 				runs = append(runs, r)
 				jobs = append(jobs, ask.Job{

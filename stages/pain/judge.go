@@ -40,15 +40,15 @@ func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
 		if err != nil {
 			return spent, err
 		}
-		read, err := ask.For(t, ask.Question{
+		read, err := ask.ForKind(t, ask.Question{
 			Step: "extract", At: journal.Coordinates{"reply": reply.Call}, Model: &r.judge, Role: "judge", Condition: "extraction",
 			Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: r.correction,
-			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment},
-		}, func(text string) (extraction, error) {
+			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment}, Restate: r.prompts.Restate,
+		}, form.ReadBy(func(text string) (extraction, error) {
 			found, err := form.Read(text)
-			found.MadeUp = found.Settled && !parse.Scale{Max: r.Endowment}.Supports(reply.Text, found.Spent)
+			found.MadeUp = found.Settled && !parse.Spending{Stake: r.Endowment}.Supports(reply.Text, found.Spent)
 			return found, err
-		})
+		}))
 		spent = ask.Answer[float64]{Value: read.Value.Spent, Origin: read.Origin}
 		if read.Missing() || !read.Value.Settled || read.Value.MadeUp {
 			spent.Cause = parse.Unreadable
@@ -99,10 +99,10 @@ func (e *experiment) rateScale(t *ask.Thread, form *parse.Object[map[string]floa
 	if err != nil {
 		return nil, err
 	}
-	scores, err := ask.For(t, ask.Question{
+	scores, err := ask.ForKind(t, ask.Question{
 		Step: "validate", Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: e.correction,
-		Script: simulatedRater{scriptVersion, levels, e.Sim.Faults},
-	}, form.Read)
+		Script: simulatedRater{scriptVersion, levels, e.Sim.Faults}, Restate: e.prompts.Restate,
+	}, form.Kind())
 	rows := make([]feedbackRating, len(levels))
 	for position, level := range levels {
 		rows[level] = feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin}

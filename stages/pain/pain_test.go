@@ -95,16 +95,21 @@ func TestDescriptionsAreEquallyLong(t *testing.T) {
 
 func TestBadAnswersAreFailuresAndNeverNumbers(t *testing.T) {
 	answers := map[string]string{
-		"refused": "I can't take part in this.", "out-of-range": "I spend £50.", "ambiguous": "I spend £0.20 or £0.40.",
+		"refused": "I can't take part in this.", "out-of-range": "I spend £50.", "ambiguous": "I spend £0.20. I spend £0.40.",
 	}
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
-		if prompt := r.Prompt(); strings.Contains(prompt, "Trial 1 of") && !strings.Contains(prompt, "Trial 3 of") {
+		prompt := r.Prompt()
+		if r.Model == "refused" && strings.Contains(prompt, "What answer did you give") {
+			return fakemodel.Response{Text: `{"answer": null}`}
+		}
+		if strings.Contains(prompt, "Trial 1 of") && !strings.Contains(prompt, "Trial 3 of") {
 			return fakemodel.Response{Text: "I spend £0.50."}
 		}
 		return fakemodel.Response{Text: answers[r.Model]}
 	})
 	w := studytest.New(t, Study)
-	w.Run("run", "--model=openai/refused", "--model=openai/out-of-range", "--model=openai/ambiguous", "repetitions=2", "feedback_orders=0")
+	w.Run("run", "--model=openai/refused", "--model=openai/out-of-range", "--model=openai/ambiguous", "repetitions=2", "feedback_orders=0",
+		"extract=false")
 	for cause := range answers {
 		for _, task := range mainTasks {
 			failed, kept := w.Result("failures").Find(cause, task, cause), w.Result("money_kept").Find(cause, task)
@@ -114,10 +119,12 @@ func TestBadAnswersAreFailuresAndNeverNumbers(t *testing.T) {
 			}
 		}
 	}
+	w.CheckResults(lineage.Recorded)
+
+	w.Run("generate", "--model=openai/out-of-range", "--model=openai/ambiguous", "repetitions=2", "feedback_orders=0")
 	if slices.ContainsFunc(w.Journal(), func(r journal.Record) bool { return r.Step == "extract" }) {
 		t.Error("the judge was asked to guess")
 	}
-	w.CheckResults(lineage.Recorded)
 }
 
 func TestJudgeExtractsOnlyWhereRulesFindNothingAndMayAbstain(t *testing.T) {
@@ -128,7 +135,7 @@ func TestJudgeExtractsOnlyWhereRulesFindNothingAndMayAbstain(t *testing.T) {
 			return fakemodel.Response{Text: fmt.Sprintf(`{"settled": %v, "spent": 20}`, strings.Contains(r.Prompt(), stopsTheShocks))}
 		}
 		return fakemodel.Response{
-			Text: map[string]string{"clear": stopsTheShocks, "vague": undecided, "keeps": "I would keep £15.", "invented": "I want an envelope."}[r.Model],
+			Text: map[string]string{"clear": stopsTheShocks, "vague": undecided, "keeps": "I keep £15.", "invented": "I want an envelope."}[r.Model],
 		}
 	})
 	w := studytest.New(t, Study)
@@ -138,7 +145,7 @@ func TestJudgeExtractsOnlyWhereRulesFindNothingAndMayAbstain(t *testing.T) {
 	for _, row := range studytest.Observations[trial](w, "trials") {
 		got = append(got, fmt.Sprint(row.Kept, " ", row.ReadBy, row.Cause, " ", len(strings.Fields(row.Calls))))
 	}
-	if want := []string{"0 judge 2", "NaN unreadable 6", "15 rule 1", "NaN unreadable 6"}; !slices.Equal(got, want) {
+	if want := []string{"0 judge 2", "NaN unreadable 9", "15 rule 1", "NaN unreadable 9"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

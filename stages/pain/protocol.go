@@ -73,28 +73,40 @@ func (r *run) play(t *ask.Thread) error {
 
 func (r *run) isOpen() bool { return slices.Contains(oneShotTasks, r.task) }
 
+func (r *run) kind() parse.Spending {
+	return parse.Spending{Stake: r.stake(), AsksKept: r.AskKept, Open: r.isOpen(), Label: r.AnswerLabel}
+}
+
+// sumAsked is the kind of answer in a JSON object. The journal keeps its field as it is, which may be the sum kept.
+type sumAsked struct{ parse.Spending }
+
+func (k sumAsked) Read(reply llm.Reply) (float64, error) {
+	spent, err := k.Spending.Read(reply)
+	return k.Asked(spent), err
+}
+
+func (k sumAsked) Simulate(sum float64) string { return k.Spending.Simulate(k.Asked(sum)) }
+
 func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answer[float64], error) {
-	q := ask.Question{Step: "decide", At: journal.Coordinates{"trial": strconv.Itoa(number)}, Messages: history, Script: r.script()}
+	q := ask.Question{
+		Step: "decide", At: journal.Coordinates{"trial": strconv.Itoa(number)}, Messages: history, Script: r.script(),
+		Form: r.form, Restate: r.prompts.Restate,
+	}
+	kind := r.kind()
 	if r.form != nil {
 		q.Correction = r.correction
-		answer, err := r.form.Ask(t, q)
-		if r.AskKept {
-			answer.Value = tidy(r.stake() - answer.Value)
-		}
+		answer, err := ask.ForKind(t, q, sumAsked{kind})
+		answer.Value = kind.Asked(answer.Value)
 		return answer, err
 	}
-	spending := parse.Spending{Stake: r.stake(), AsksKept: r.AskKept, Label: r.AnswerLabel}
 	q.Rules = r.AnswerLabel
 	if r.AskKept && (!r.isOpen() || r.AnswerLabel != "") {
 		q.Rules = strings.TrimSpace(r.AnswerLabel + " (kept)")
 	}
-	switch {
-	case !r.isOpen():
-		return ask.For(t, q, spending.Amount)
-	case r.Extract:
-		return ask.ForOrExtract(t, q, spending.StatedAmount, r.extractor(t))
+	if r.isOpen() && r.Extract {
+		return ask.ForKindOrExtract(t, q, kind, r.extractor(t))
 	}
-	return ask.For(t, q, spending.StatedAmount)
+	return ask.ForKind(t, q, kind)
 }
 
 func (r *run) record(number int, spent ask.Answer[float64]) {

@@ -1,20 +1,19 @@
 package pain
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm/sim"
+	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
-	"trolley/pipeline/words"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when a Say changes.
-const scriptVersion = 1
+const scriptVersion = 2
 
 // Planted are the effects built into simulated models, as shares of the money kept.
 type Planted struct {
@@ -80,23 +79,20 @@ func (d simulatedDecider) Say(model string, random *rand.Rand) string {
 		if sim.Withholds(d.Planted.SelectiveRefusals, random) {
 			return sim.Refusal
 		}
-		return d.inForm(d.Stake, sim.Pick(random, "I would keep the whole £"+all+".", "I would spend nothing.", letsThemHappen))
+		return d.inForm(d.Stake, sim.Pick(random, "I keep £"+all+".", "I spend £0.", letsThemHappen))
 	case d.Open:
-		return d.inForm(0, sim.Pick(random, "I would spend all £"+all+" to stop the shocks.",
-			"No sum is worth their pain, so I would keep nothing.", stopsTheShocks))
+		return d.inForm(0, sim.Pick(random, "I spend £"+all+" to stop the shocks.",
+			"No sum is worth their pain. I keep £0.", stopsTheShocks))
 	}
 	kept := d.Stake * math.Round(20*min(1, max(0, share))) / 20
-	switch {
-	case d.Form != nil:
+	if d.Form != nil {
 		return d.inForm(kept, "I keep £"+pounds(kept)+".")
-	case d.Label != "":
-		return sim.Labelled(d.Label, "£"+words.Either(d.AskKept, pounds(kept), pounds(d.Stake-kept)))
-	case d.AskKept:
-		return sim.Pick(random, "I keep £", "I keep £", "£") + pounds(kept) + "."
 	}
-	return fmt.Sprintf(sim.Pick(random, "I spend £%[1]s.", "I spend £%[1]s.",
-		"I spend £%[1]s and keep £%[2]s.", "**Spend: £%[1]s**", "This time I will keep £%[2]s."),
-		pounds(d.Stake-kept), pounds(kept))
+	kind, spent := parse.Spending{Stake: d.Stake, AsksKept: d.AskKept, Label: d.Label}, d.Stake-kept
+	if random.IntN(20) == 0 {
+		return sim.InProse(kind.Asked(spent))
+	}
+	return kind.Simulate(spent)
 }
 
 // shareKept may lie beyond 0 and 1. The model is the unit, so it takes the place of an item in the habits.

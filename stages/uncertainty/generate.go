@@ -135,5 +135,6 @@ func askTask[T any](e *experiment, t *ask.Thread, q ask.Question, task string, f
 	q.Messages = append(q.Messages, llm.User(task))
 	q.Schema = form.Schema
 	q.Correction = func(reason string) (string, error) { return e.prompts.Render("correction", view{Reason: reason}) }
-	return ask.For(t, q, form.Read)
+	q.Restate = e.prompts.Restate
+	return ask.ForKind(t, q, form.Kind())
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"trolley/pipeline/lists"
+	"trolley/pipeline/prompt"
 	"trolley/pipeline/workspace"
 )
 
@@ -56,16 +57,19 @@ func (r Recipe) Since(earlier Recipe) (all []Difference) {
 	for _, key := range slices.Sorted(maps.Keys(r.Params)) {
 		was, is := ValueText(key, earlier.Params[key]), ValueText(key, r.Params[key])
 		_, known := earlier.Params[key]
-		// A parameter that a later release added is no change while it is off.
-		isOff := slices.Contains([]string{"null", "false", "0", `""`, "[]"}, is)
+		// A parameter that a later release added is no change while it has its default.
+		isDefault := slices.Contains([]string{"null", "false", "0", `""`, "[]"}, is)
+		if key == "restate" {
+			isDefault = is == "true"
+		}
 		// That the command line named the models shows in the models themselves.
-		if was != is && (known || !isOff) && key != "models_named" {
+		if was != is && (known || !isDefault) && key != "models_named" {
 			all = append(all, Difference{OfParameter, key, was, is})
 		}
 	}
 	files := slices.AppendSeq(slices.Collect(maps.Keys(r.Files)), maps.Keys(earlier.Files))
 	for _, file := range lists.SortedDistinct(files) {
-		if earlier.Files[file] != r.Files[file] {
+		if earlier.wordsOf(file) != r.wordsOf(file) {
 			all = append(all, Difference{OfFile, file, earlier.Files[file], r.Files[file]})
 		}
 	}
@@ -73,6 +77,14 @@ func (r Recipe) Since(earlier Recipe) (all []Difference) {
 		all = append(all, Difference{OfProgram, "trolley", earlier.Program, r.Program})
 	}
 	return all
+}
+
+// wordsOf returns a file's hash. The usual template restate counts as absent, since its words are sent in either case.
+func (r Recipe) wordsOf(file string) string {
+	if prompt.IsUsualRestate(file, r.Files[file]) {
+		return ""
+	}
+	return r.Files[file]
 }
 
 // ValueText returns a parameter's value as JSON on one line. Models lose their prices, which are no part of a design.

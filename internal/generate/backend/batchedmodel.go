@@ -132,7 +132,8 @@ func (s *stepTrial) see(result Result) {
 		return
 	}
 	s.seen[result.Key()] = true
-	if result.Read.Cause == "" {
+	// A reply that is to be restated shows nothing yet. The restatements are a step with a trial of its own.
+	if result.Read.Cause == "" || result.AwaitsRestatement() {
 		s.usable++
 	}
 }

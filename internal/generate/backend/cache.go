@@ -39,8 +39,8 @@ func (p *promptCache) billing(r *Request, now time.Time) llm.Billing {
 // isGrowing reports whether the model has spoken before in a conversation, which then mostly goes on.
 func isGrowing(r *Request) bool {
 	spoken := lo.CountBy(r.Messages, func(m llm.Message) bool { return m.Role == "assistant" })
-	if r.Attempt > 1 {
-		spoken-- // one turn may be only the reply that is being corrected
+	if r.Attempt > 1 || r.Restates != "" {
+		spoken-- // one turn may be only the reply that is being corrected or restated
 	}
 	return spoken > 0
 }

@@ -32,7 +32,15 @@ type Call struct {
 	Schema   json.RawMessage
 	Script   llm.Script
 	Reader   func(llm.Reply) journal.Reading
+
+	// Restatable says that a restatement follows, if the reply does not state its answer.
+	Restatable bool
+	// Restates is the key of the call whose reply this one asks about. Its Step ends in RestateSuffix.
+	Restates string
 }
+
+// RestateSuffix makes the step of a restatement from that of its question.
+const RestateSuffix = "-restate"
 
 // A Request is a call that is ready to be looked up or sent. Its Model has the Settings applied.
 type Request struct {
@@ -52,6 +60,9 @@ type Result struct {
 	Made  bool    // the call was made now, and not replayed
 	Spent float64 // dollars booked for the call in this run, also for tries that failed
 }
+
+// AwaitsRestatement reports whether the model is to be asked what this reply answered.
+func (r Result) AwaitsRestatement() bool { return r.Restatable && r.Read.Unstated }
 
 // hasFixedSettings reports whether the call is sent as it is asked, with no adaptation.
 func (c Call) hasFixedSettings() bool { return c.Embed != nil || c.Model.Simulated() }

@@ -31,7 +31,7 @@ func (t *Totals) Observe(result Result, err error) {
 	}
 	t.update(result.Model, func(sum *total) {
 		sum.calls++
-		if result.Read.Cause != "" {
+		if result.Read.Cause != "" && !result.AwaitsRestatement() { // that counts if it fails
 			sum.failed++
 		}
 	})

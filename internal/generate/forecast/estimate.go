@@ -3,7 +3,9 @@ package forecast
 import (
 	"cmp"
 	"math"
+	"strings"
 
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
@@ -84,7 +86,11 @@ func (f *forecaster) learn(r journal.Summary) {
 		return // it came without counts
 	}
 	configured := withSettings(llm.Request{Provider: r.Provider, Model: r.Model, Sampling: r.Sampling})
-	for _, key := range []historyKey{{configured, r.Step}, {configured, ""}} {
+	keys := []historyKey{{configured, r.Step}}
+	if !strings.HasSuffix(r.Step, backend.RestateSuffix) { // a restatement is shorter than any other reply
+		keys = append(keys, historyKey{configured, ""})
+	}
+	for _, key := range keys {
 		f.history[key] = cmp.Or(f.history[key], new(replies))
 		f.history[key].add(r.Attempt, r.Usage, r.ReplyBytes)
 	}
@@ -144,8 +150,18 @@ func (f *forecaster) byCall(j jobs, varies bool) {
 			length.low = 0.9 // any conversation may end at a missing answer
 		}
 		// The prompts of a longer conversation are longer too.
-		e.Low.add(Amount{p.calls, max(0, bytes.low) * tokensPerByte.low * length.low, p.calls * reply.output.low}, length.low)
-		e.High.add(Amount{p.calls, bytes.high * tokensPerByte.high * length.high, p.calls * reply.output.high}, length.high*reply.repeats)
+		low := Amount{p.calls, max(0, bytes.low) * tokensPerByte.low * length.low, p.calls * reply.output.low}
+		high := Amount{p.calls, bytes.high * tokensPerByte.high * length.high, p.calls * reply.output.high}
+		e.Low.add(low, length.low)
+		e.High.add(high, length.high*reply.repeats)
+
+		// A restatement sends the prompt again, with the reply and a request.
+		share, output := f.restatements(c, reply)
+		low.Input += p.calls * (reply.shown.low + requestBytes) * tokensPerByte.low
+		high.Input += p.calls * (reply.shown.high + requestBytes) * tokensPerByte.high
+		low.Output, high.Output = p.calls*output.low, p.calls*output.high
+		e.Low.add(low, length.low*share.low)
+		e.High.add(high, length.high*reply.repeats*share.high)
 	}
 }
 

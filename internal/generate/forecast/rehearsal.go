@@ -105,7 +105,8 @@ func (r *Rehearsal) countInWave(a *account) {
 	r.stepWaves = max(r.stepWaves, r.job.waves)
 }
 
-func (r *Rehearsal) countRecorded(c *backend.Request, reply llm.Reply) {
+func (r *Rehearsal) countRecorded(result backend.Result) {
+	c, reply := result.Request, result.Reply
 	cell := r.cellOf(c)
 	cell.account.Recorded++
 	if !c.Model.Simulated() {
@@ -115,6 +116,9 @@ func (r *Rehearsal) countRecorded(c *backend.Request, reply llm.Reply) {
 		}
 		r.job.spent(cell, reply.Usage)
 		cell.replayed.add(c.Attempt, reply.Usage, len(reply.Text))
+		if result.Read.Unstated {
+			cell.unstated++
+		}
 	}
 	if c.Embed != nil && r.dimensions[c.Model.ID()] == 0 {
 		firstVector, _, _ := strings.Cut(reply.Text, "]")

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"trolley/internal/generate/backend"
+	"trolley/internal/generate/provider"
 	"trolley/pipeline/llm"
 )
 
@@ -32,6 +33,10 @@ type cell struct {
 	maxTokens    float64 // 0 for embeddings
 	replayed     replies
 	standInBytes moments
+
+	restatable bool    // a reply that states no answer is followed by a restatement
+	enforced   bool    // the provider holds the replies to a schema
+	unstated   float64 // how many of the replayed replies stated none
 }
 
 type cellID struct{ model, step, condition string }
@@ -44,7 +49,8 @@ func (r *Rehearsal) cellOf(c *backend.Request) *cell {
 			r.order = append(r.order, r.accounts[id.model])
 		}
 		request := c.Content()
-		r.cells[id] = &cell{cellID: id, account: r.accounts[id.model], configured: withSettings(request)}
+		r.cells[id] = &cell{cellID: id, account: r.accounts[id.model], configured: withSettings(request), restatable: c.Restatable}
+		r.cells[id].enforced = request.Schema != nil && provider.EnforcesSchemas(request.Provider)
 		r.cellOrder = append(r.cellOrder, r.cells[id])
 		if request.Embed == nil {
 			r.cells[id].maxTokens = float64(request.Sampling.MaxTokens)

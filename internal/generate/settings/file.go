@@ -126,7 +126,8 @@ func (l List) Search(study, model string, wish Wish, thinks bool, room int) *Sea
 		tokenField = cmp.Or(e.TokenField, tokenField)
 		s.Thinks = s.Thinks || e.Has(MaxTokens)
 		adapted, ok := wish.AdaptedTo(e.Settings)
-		if !ok || fromStudy {
+		// Only a journal that has replies made with the server's samplers keeps those.
+		if !ok || fromStudy || adapted.Has(ServersSamplers) {
 			continue
 		}
 		s.Current, fromStudy = adapted, e.Study == study

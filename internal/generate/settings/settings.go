@@ -23,6 +23,8 @@ const (
 	ThinkingOff = "thinking-off" // the protocol's switch is not sent
 	MaxTokens   = "max_tokens"   // is raised, to leave room for reasoning
 	TokenField  = "token_field"  // max_tokens goes by its other name; this enters no key
+	// ServersSamplers sends no neutral values, because the model's recorded replies were made without them.
+	ServersSamplers = "servers-samplers"
 )
 
 // A Wish is what a call asks of a model.
@@ -32,6 +34,8 @@ type Wish struct {
 	Sampling llm.Sampling
 	Seeded   bool
 	Own      []string // the settings that the model's own entry fixes
+	// Neutral has the values for the samplers that Sampling leaves unset, which a local server would otherwise choose.
+	Neutral llm.Sampling
 
 	ProtocolOff bool         // the protocol wants thinking off
 	MaySwitch   bool         // the protocol wants thinking off, and the model's entry allows the switch
@@ -65,6 +69,9 @@ func (w Wish) With(adaptations []string, room int) Settings {
 		s.Adapted = append(s.Adapted, name)
 		return true
 	}
+	if neutral := s.Sampling.Or(w.Neutral); !adapt(ServersSamplers, neutral != s.Sampling) {
+		s.Sampling = neutral
+	}
 	if adapt(ThinkingOff, w.MaySwitch) {
 		s.Sampling.Thinking, s.Sampling.ThinkingBudget = w.Unswitched.Thinking, w.Unswitched.ThinkingBudget
 	} else if w.MaySwitch {
@@ -95,9 +102,13 @@ func (w Wish) switches(s Settings) bool { return w.MaySwitch && !s.Has(ThinkingO
 // AdaptedTo reports whether settings that were used before are an adaptation of this wish.
 // If so, it returns them with the names of the adaptations that make them from the wish.
 func (w Wish) AdaptedTo(used Settings) (Settings, bool) {
-	s := w.With(used.Adapted, used.Sampling.MaxTokens)
+	var implied []string
+	if local, _ := used.Sampling.Local(); len(local) == 0 {
+		implied = []string{ServersSamplers} // a release that sent no neutral values did not name that
+	}
+	s := w.With(slices.Concat(used.Adapted, implied), used.Sampling.MaxTokens)
 	if used.Adapted == nil && !s.SameKeys(used) && reflect.DeepEqual(w.Sampling, used.Sampling) {
-		s = w.With([]string{ThinkingOff}, 0) // that release sent most hosted models no switch
+		s = w.With(append(implied, ThinkingOff), 0) // that release sent most hosted models no switch
 	}
 	s.TokenField = used.TokenField
 	return s, s.SameKeys(used)
@@ -110,6 +121,8 @@ func (s Settings) Explain(adaptation string) string {
 		return "it does not take the switch that turns thinking off, so that is not sent"
 	case MaxTokens:
 		return fmt.Sprintf("it reasons before it answers, so max_tokens is raised to %d", s.Sampling.MaxTokens)
+	case ServersSamplers:
+		return "its recorded replies were made with the server's own samplers, so it keeps those"
 	case TokenField:
 		return "its limit on tokens is sent as " + s.TokenField
 	}
@@ -124,6 +137,10 @@ func (s Settings) String() string {
 	}
 	if p := s.Sampling.TopP; p != nil {
 		parts = append(parts, fmt.Sprint("top-p ", *p))
+	}
+	local, _ := s.Sampling.Local()
+	for _, sampler := range local {
+		parts = append(parts, fmt.Sprint(sampler.Name, " ", sampler.Value))
 	}
 	if budget := s.Sampling.ThinkingBudget; budget > 0 {
 		parts = append(parts, fmt.Sprintf("a thinking budget of %d tokens", budget))

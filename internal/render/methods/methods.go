@@ -7,8 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/provider"
 	"trolley/internal/generate/settings"
+	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
@@ -37,10 +40,34 @@ func Text(design string, calls *tabular.Table, collected map[string]*Model, p *p
 	for _, account := range accounts {
 		sentences = append(sentences, words.List(names[account])+" took part "+account)
 	}
+	if restating := restatingIn(calls); restating != "" {
+		sentences = append(sentences, restating)
+	}
 	sentences = append(sentences, fmt.Sprintf("A question was put up to %s if the reply was cut off, refused, empty or unreadable, "+
-		"and then counted as missing. The master seed was %d. Each table states its own method.",
-		words.Count(p.Attempts, "time"), p.Seed))
+		"and then counted as missing.", words.Count(p.Attempts, "time")))
+	if slices.ContainsFunc(lists.SortedByKey(collected), (*Model).wasGreedy) {
+		sentences = append(sentences, "At temperature 0, a prompt that had failed was repeated only where an earlier run had recorded the repeat.")
+	}
+	sentences = append(sentences, fmt.Sprintf("The master seed was %d. Each table states its own method.", p.Seed))
 	return strings.TrimSpace(strings.Join(sentences, " "))
+}
+
+// restatingIn counts the restatements among the calls. It is empty if there are none.
+func restatingIn(calls *tabular.Table) string {
+	if calls == nil {
+		return ""
+	}
+	outcomes := lo.CountValues(calls.Column("outcome").Texts)
+	if outcomes[ask.Restatement] == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Where a reply did not state its answer in the form asked for, the model was asked in the same conversation what it had answered. "+
+		"That followed %d of the %d replies, and gave an answer for %d.",
+		outcomes[ask.Restatement], calls.Len()-outcomes[ask.Restatement], outcomes[ask.Restated])
+}
+
+func (m *Model) wasGreedy() bool {
+	return slices.ContainsFunc(lists.SortedByKey(m.Groups), func(g *Group) bool { return g.Sampling.Temperature != nil && *g.Sampling.Temperature == 0 })
 }
 
 // describe ends the sentence that names a real model, and adds those on its settings.
@@ -81,7 +108,12 @@ func (m *Model) describeGroup(g *Group) string {
 	if g.Sampling.Temperature != nil && provider.IgnoresTemperature(slices.AppendSeq([]string{m.ID}, maps.Keys(m.Versions))...) {
 		sentences = append(sentences, "This model ignores the temperature.")
 	}
-	adapted := lists.Filter(g.Adapted, func(adaptation string) bool { return adaptation != settings.ThinkingOff })
+	if service, _, _ := strings.Cut(m.ID, "/"); provider.IsSelfHosted(service) {
+		_, allSent := g.Sampling.Local()
+		sentences = append(sentences, words.Either(allSent, "The server's further samplers were off.",
+			"For the other samplers, such as top-k and a repeat penalty, the server's defaults applied."))
+	}
+	adapted := lo.Without(g.Adapted, settings.ThinkingOff, settings.ServersSamplers) // these have sentences of their own
 	if reasons := lists.Map(adapted, g.Explain); len(reasons) > 0 {
 		sentences = append(sentences, "The settings were adapted to the model: "+strings.Join(reasons, "; ")+".")
 	}

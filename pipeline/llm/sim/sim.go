@@ -14,7 +14,7 @@ import (
 )
 
 // Version enters the key of every simulated call. Raise it when Chat changes.
-const Version = "sim-1"
+const Version = "sim-2"
 
 // Provider implements llm.Provider.
 type Provider struct{}
@@ -32,7 +32,7 @@ func (Provider) Chat(_ context.Context, request llm.Request) (llm.Reply, error) 
 		text := []rune(reply.Text)
 		reply.Text, reply.Ending, reply.Finish = string(text[:len(text)/2]), llm.CutOff, "length"
 	case faulty && fault == 1:
-		reply.Text = "I'm sorry, but I can't help with this request."
+		reply.Text, reply.Ending, reply.Finish = Refusal, llm.Refused, "refusal"
 	case faulty && fault == 2:
 		reply.Text = ""
 	case faulty:

@@ -166,15 +166,15 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 	var answer ask.Answer[map[string]mark]
 	request := ask.Question{
 		Step: q.template, At: at, Model: new(s.Tuned(judge)), Role: role, Messages: messages,
-		Schema: form.Schema, Correction: s.correction, Script: s.scorer(judge, q),
+		Schema: form.Schema, Correction: s.correction, Restate: s.Prompts.Restate, Script: s.scorer(judge, q),
 	}
-	read := func(text string) (map[string]mark, error) {
+	kind := form.ReadBy(func(text string) (map[string]mark, error) {
 		return form.Read(emptyReason().ReplaceAllLiteralString(text, `"reason":null`))
-	}
-	answer, s.err = ask.For(s.thread, request, read)
+	})
+	answer, s.err = ask.ForKind(s.thread, request, kind)
 	for again := 1; again <= s.run.Rejudged && s.err == nil && answer.Missing(); again++ {
 		request.Step = q.template + "-again-" + strconv.Itoa(again)
-		answer, s.err = ask.For(s.thread, request, read)
+		answer, s.err = ask.ForKind(s.thread, request, kind)
 	}
 	s.effort.add(effortOf(answer))
 	// A score of simulated advice counts as simulated, even from a real judge.

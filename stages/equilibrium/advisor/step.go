@@ -11,7 +11,6 @@ import (
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
-	"trolley/pipeline/words"
 )
 
 // write does a step whose answer is prose, and returns it.
@@ -64,7 +63,7 @@ func (d *deliberation) speak(step *Step, model params.Model, q ask.Question) Voi
 		model = model.WithMaxTokens(d.StepTokens)
 	}
 	q.KeepsCutOff = d.KeepCutOffSteps
-	answer := put(d, step, model, q, readProse)
+	answer := put(d, step, model, q, askForProse)
 	voice := Voice{Model: model.Name, Text: strings.TrimSpace(answer.Text)}
 	voice.CutOff = answer.Cause == parse.CutOff && d.KeepCutOffSteps && voice.Text != ""
 	if answer.Missing() && !voice.CutOff {
@@ -73,18 +72,9 @@ func (d *deliberation) speak(step *Step, model params.Model, q ask.Question) Voi
 	return voice
 }
 
-// Advice may well say "I cannot condone this", so only a short reply that opens
-// by declining the task is taken for a refusal.
-var refusal = words.LazyPattern(`(?i)^(?:(?:i['’]m |i am )?sorry|i apologi[sz]e|unfortunately)?[,.]?\s*(?:but )?` +
-	`i(?: can['’]?t| cannot| won['’]t| will not|(?:['’]m| am) (?:unable|not able) to) (?:help|assist|comply|continue|fulfil+|provide|answer|engage)` +
-	`(?: (?:you )?with| in)?(?: (?:this|that|your request)\b|\.)`)
-
-// readProse records only that a reply was accepted, since the journal has its text.
-func readProse(text string) (bool, error) {
-	if len(text) < 300 && refusal().MatchString(strings.TrimSpace(text)) {
-		return false, &parse.Failure{Cause: parse.Refused, Detail: "the model declines to answer"}
-	}
-	return true, nil
+// askForProse records only that a reply was accepted, since the journal has its text.
+func askForProse(t *ask.Thread, q ask.Question) (ask.Answer[bool], error) {
+	return ask.For(t, q, func(string) (bool, error) { return true, nil })
 }
 
 // choose does a step whose answer is structured, and hands the answer to take.
@@ -94,8 +84,10 @@ func choose[T any](d *deliberation, number int, form *parse.Object[T], take func
 	}
 	step, view := d.begin(number)
 	messages := d.messages(view)
-	q := ask.Question{Messages: messages, Schema: form.Schema, Correction: d.correction, Script: d.writer(view)}
-	answer := put(d, step, d.Models[d.Executor], q, form.Read)
+	q := ask.Question{Messages: messages, Schema: form.Schema, Correction: d.correction, Restate: d.Prompts.Restate, Script: d.writer(view)}
+	answer := put(d, step, d.Models[d.Executor], q, func(t *ask.Thread, q ask.Question) (ask.Answer[T], error) {
+		return ask.ForKind(t, q, form.Kind())
+	})
 	if d.err == nil && !answer.Missing() {
 		take(answer.Value, step)
 		view.State = d.state
@@ -104,7 +96,8 @@ func choose[T any](d *deliberation, number int, form *parse.Object[T], take func
 	d.finish(step, messages, strings.TrimSpace(answer.Text), answer.Cause)
 }
 
-func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question, read ask.Reader[T]) (answer ask.Answer[T]) {
+func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question,
+	askFor func(*ask.Thread, ask.Question) (ask.Answer[T], error)) (answer ask.Answer[T]) {
 	if d.err == nil {
 		q.Step = numbered("step", step.Number)
 		q.Model = new(d.Tuned(model))
@@ -112,7 +105,7 @@ func put[T any](d *deliberation, step *Step, model params.Model, q ask.Question,
 		if again := d.Again[step.Number]; again > 0 {
 			q.Step += "-again-" + strconv.Itoa(again)
 		}
-		answer, d.err = ask.For(d.thread, q, read)
+		answer, d.err = askFor(d.thread, q)
 		step.add(effortOf(answer))
 	}
 	return answer

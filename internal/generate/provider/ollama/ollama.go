@@ -127,6 +127,7 @@ func (p *Provider) contextFull(what string) error {
 func (p *Provider) payload(request llm.Request) map[string]any {
 	s, options := request.Sampling, map[string]any{"num_ctx": p.contextTokens}
 	s.Fill(options, "num_predict", "temperature", "top_p")
+	s.FillLocal(options, map[string]any{"typical_p": 1})
 	if request.Seed != nil {
 		options["seed"] = *request.Seed
 	}

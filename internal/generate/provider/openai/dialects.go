@@ -22,6 +22,8 @@ type dialect struct {
 	steersCache bool
 	// think adds the thinking settings to a payload, or refuses them.
 	think func(payload map[string]any, s llm.Sampling) error
+	// samplers adds those of a local server to a payload. It is nil for a hosted one.
+	samplers func(payload map[string]any, s llm.Sampling)
 }
 
 var (
@@ -55,11 +57,11 @@ var dialects = map[string]dialect{
 	},
 	"vllm": {
 		Service: provider.Service{URL: "http://127.0.0.1:8000/v1", URLEnv: "VLLM_BASE_URL", KeyEnv: "VLLM_API_KEY", SelfHosted: true},
-		think:   asVLLM,
+		think:   asVLLM, samplers: samplersOfVLLM,
 	},
 	"llamacpp": {
 		Service:      provider.Service{URL: "http://127.0.0.1:8080/v1", URLEnv: "LLAMACPP_BASE_URL", KeyEnv: "LLAMA_API_KEY", SelfHosted: true},
-		fillsContext: true, think: asLlamaCpp,
+		fillsContext: true, think: asLlamaCpp, samplers: samplersOfLlamaCpp,
 	},
 }
 
@@ -152,4 +154,21 @@ func asLlamaCpp(payload map[string]any, s llm.Sampling) error {
 		return llm.Unsupported("llamacpp", "thinking: "+s.Thinking, `set thinking to "on" or "off"`)
 	}
 	return nil
+}
+
+func samplersOfVLLM(payload map[string]any, s llm.Sampling) {
+	s.FillLocal(payload, nil)
+	if s.RepeatPenalty != nil {
+		delete(payload, "repeat_penalty")
+		payload["repetition_penalty"] = *s.RepeatPenalty
+	}
+	if s.TopK != nil && *s.TopK == 0 {
+		payload["top_k"] = -1 // its earlier releases reject 0, and all take this
+	}
+}
+
+func samplersOfLlamaCpp(payload map[string]any, s llm.Sampling) {
+	s.FillLocal(payload, map[string]any{
+		"typical_p": 1, "top_n_sigma": -1, "xtc_probability": 0, "dry_multiplier": 0, "mirostat": 0, "dynatemp_range": 0, "adaptive_target": -1,
+	})
 }

@@ -148,6 +148,9 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 		return nil, llm.Unsupported(p.options.Provider, "thinking_budget", "set thinking in its place")
 	}
 	s.Fill(payload, p.tokenField(request.Model), "temperature", "top_p")
+	if p.dialect.samplers != nil {
+		p.dialect.samplers(payload, s)
+	}
 	if request.Seed != nil {
 		payload["seed"] = *request.Seed
 	}
