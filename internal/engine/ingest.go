@@ -37,6 +37,7 @@ type ingested struct {
 	tables   memory // the study's sources
 	imported bool   // imported tables take the place of generate
 	read     *stage.Record
+	warnings []string
 }
 
 // ingestInMemory says nothing, and writes no file.
@@ -50,7 +51,7 @@ func (e *Engine) ingestInMemory(s Study) (ingested, error) {
 			delete(in.tables, path)
 		}
 	}
-	in.read = scope.Work.SoFar()
+	in.read, in.warnings = scope.Work.SoFar(), scope.warnings
 	return in, e.failed(s, stage.Ingest, err)
 }
 

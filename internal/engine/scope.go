@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"trolley/internal/engine/stage"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
@@ -17,12 +19,16 @@ type Scope struct {
 	Work   *stage.Work
 	Paths  workspace.StudyOutputs
 	tables tableStore
+
+	// These are for a plan to show.
+	Preview  []llm.Message
+	warnings []string
 }
 
 // NewScope returns a scope whose tables are files.
 func (e *Engine) NewScope(s Study) *Scope {
 	work := e.Begin(s.Name)
-	return &Scope{e, s, work, e.Outputs.Of(s.Name), files{work}}
+	return &Scope{Engine: e, Study: s, Work: work, Paths: e.Outputs.Of(s.Name), tables: files{work}}
 }
 
 // inMemory returns a scope that leaves the workspace as it is.
@@ -35,6 +41,14 @@ func (e *Engine) inMemory(s Study, tables memory) *Scope {
 // Notef tells the user something.
 func (s *Scope) Notef(format string, args ...any) {
 	s.Log.Printf("%s: %s", s.Study.Name, fmt.Sprintf(format, args...))
+}
+
+// Warn tells the user something that a plan must also tell.
+func (s *Scope) Warn(text string) {
+	if !slices.Contains(s.warnings, text) {
+		s.warnings = append(s.warnings, text)
+		s.Notef("warning: %s", text)
+	}
 }
 
 // A tableStore keeps tables under their paths, which have no extension.

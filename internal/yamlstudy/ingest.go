@@ -73,7 +73,7 @@ func (d Design) open(in *study.Ingest, key, file string, expected ...string) (*t
 	} else if err != nil {
 		return nil, err
 	}
-	return tabular.ReadRecords(file, data, expected...)
+	return tabular.Options{Expected: expected}.ReadRecords(file, data)
 }
 
 // openItems also checks that the items have each column that study.yaml names.

@@ -13,6 +13,7 @@ import (
 
 	"trolley/internal/engine/frozen"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -93,7 +94,7 @@ func (a *app) tableNames() (names []string) {
 
 // overlays returns the presets and variants of params.yaml. A file that is absent or broken has none; running the command says why.
 func (a *app) overlays() (file struct{ Presets, Variants map[string]any }) {
-	data, _ := a.dir.Read(workspace.ParamsFile)
+	data, _ := params.ReadFile(a.dir.Path(workspace.ParamsFile))
 	text, _ := words.Decode(data)
 	_ = yaml.Unmarshal([]byte(text), &file)
 	return file

@@ -66,13 +66,19 @@ func (c checker) value(node *yaml.Node, t reflect.Type, tag reflect.StructTag, k
 	return c.scalar(node, t.Kind(), tag, key)
 }
 
-func (c checker) mapping(node *yaml.Node, t reflect.Type, key string) (map[string]any, error) {
+// keysOf returns a struct's fields by their keys in a file.
+func keysOf(t reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
 	for _, f := range reflect.VisibleFields(t) {
 		if name, _, _ := strings.Cut(f.Tag.Get("yaml"), ","); name != "" && name != "-" {
 			fields[name] = f
 		}
 	}
+	return fields
+}
+
+func (c checker) mapping(node *yaml.Node, t reflect.Type, key string) (map[string]any, error) {
+	fields := keysOf(t)
 	names := slices.Sorted(maps.Keys(fields))
 	node = spellOut(node, fields)
 	if node.Kind != yaml.MappingNode && !isNull(node) {

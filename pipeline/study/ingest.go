@@ -45,13 +45,13 @@ func (i *Ingest) Expand(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// Load reads and validates a raw table; see tabular.Load. The check may be nil.
+// Load reads and validates a raw table; see Decode. The check may be nil.
 func Load[T any](i *Ingest, file string, check func(row *T, place string) error) ([]T, error) {
 	data, err := i.Read(file)
 	if err != nil {
 		return nil, err
 	}
-	return tabular.Load(file, data, check)
+	return Parse(i, file, data, check)
 }
 
 // Copy loads a raw table, and stores it as this source.

@@ -13,10 +13,14 @@ import (
 )
 
 var (
-	startsJSON = words.LazyPattern(`^\s*(?:\{|\[\s*[{\]]|\[\s*\[\s*[[{"\d])`)
+	startsJSON    = words.LazyPattern(`^\s*(?:\{|\[\s*[{\]"]|\[\s*\[\s*[[{"\d])`)
+	startsStrings = words.LazyPattern(`^\s*\[\s*"`)
 	// JSON that was copied from a chat, or that has a heading of comments.
-	wrappedJSON = words.LazyPattern("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:\\[\\s*)?\\{\\s*\"")
+	wrappedJSON = words.LazyPattern("^(?:\\s*(?:```|//|#).*\n)+\\s*(?:(?:\\[\\s*)?\\{|\\[)\\s*\"")
 )
+
+// TextColumn names the one column of a list of texts.
+const TextColumn = "text"
 
 // A record is a JSON object whose members keep their order.
 type record struct {
@@ -30,7 +34,7 @@ type member struct {
 	offset int // of the value in the file
 }
 
-// readJSON reads an array of objects, objects one after another, or one object
+// readJSON reads an array of objects or strings, objects one after another, or one object
 // that holds a whole table.
 func readJSON(text string, expected []string) (*Sheet, error) {
 	text, err := standardJSON(text)
@@ -97,9 +101,15 @@ func readRecords(text string, from, to int) (records []record, err error) {
 	if inArray {
 		_, _ = decoder.Token() // the bracket just seen
 	}
+	ofStrings := startsStrings().MatchString(text[from:to])
 	for decoder.More() {
 		r := record{line: here()}
-		if r.members, err = readMembers(decoder, from); err != nil {
+		if ofStrings {
+			r.members = []member{{name: TextColumn}}
+			if value := &r.members[0].value; decoder.Decode(value) != nil || (*value)[0] != '"' {
+				return nil, errorAt(r.line, "the list starts with a string, and what stands here is none; correct it, or remove a last comma")
+			}
+		} else if r.members, err = readMembers(decoder, from); err != nil {
 			return nil, errorAt(r.line, "the record that starts here is not a valid JSON object (%v); correct or remove it", err)
 		}
 		records = append(records, r)
@@ -207,7 +217,7 @@ func unwrap(text string, whole record, expected []string) ([]record, error) {
 		Data    [][]json.RawMessage
 	}
 	switch {
-	case namesColumns && allNested:
+	case namesColumns && allNested, len(whole.members) == 1 && startsStrings().Match(whole.members[0].value):
 		return byColumns(whole)
 	case namesColumns && len(lists) == 0: // the object is one row
 	case len(lists) == 1:

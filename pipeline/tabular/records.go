@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"trolley/pipeline/lists"
+	"github.com/samber/lo"
+
 	"trolley/pipeline/words"
 )
 
@@ -16,29 +17,35 @@ type Records struct {
 }
 
 // ReadRecords is Read for such a sheet. Empty names among the expected ones are ignored.
-func ReadRecords(file string, data []byte, expected ...string) (*Records, error) {
-	sheet, err := Read(file, data, lists.Filter(expected, func(name string) bool { return name != "" }))
+func (o Options) ReadRecords(file string, data []byte) (*Records, error) {
+	o.Expected = lo.Compact(o.Expected)
+	sheet, err := o.Read(file, data)
 	if err != nil {
 		return nil, err
 	}
-	r := &Records{Sheet: sheet}
-	for range sheet.Rows {
+	return sheet.AsRecords()
+}
+
+// AsRecords names the sheet's columns.
+func (s *Sheet) AsRecords() (*Records, error) {
+	r := &Records{Sheet: s}
+	for range s.Rows {
 		r.Records = append(r.Records, Others{})
 	}
-	for j, header := range sheet.Header {
+	for j, header := range s.Header {
 		name := words.Identifier(header)
 		if name == "" {
 			continue
 		} else if slices.Contains(r.Names, name) {
-			return nil, fmt.Errorf("%s: two columns would be called %s; rename one", file, name)
+			return nil, fmt.Errorf("%s: two columns would be called %s; rename one", s.File, name)
 		}
 		r.Names = append(r.Names, name)
-		for i, row := range sheet.Rows {
+		for i, row := range s.Rows {
 			r.Records[i][name] = row[j]
 		}
 	}
 	if len(r.Names) == 0 || len(r.Records) == 0 {
-		return nil, fmt.Errorf("%s: the table needs a header, and rows below it", file)
+		return nil, fmt.Errorf("%s: the table needs a header, and rows below it", s.File)
 	}
 	return r, nil
 }
@@ -66,6 +73,32 @@ func (r *Records) Labels(column string, unique bool) ([]string, error) {
 		}
 	}
 	return labels, nil
+}
+
+// Repeated returns the first two rows that agree in all these columns, or −1 twice.
+func (r *Records) Repeated(columns ...string) (first, again int) {
+	rowOf := map[string]int{}
+	for i, record := range r.Records {
+		key := fmt.Sprintf("%q", lo.Map(columns, func(column string, _ int) string { return record[column] }))
+		if first, seen := rowOf[key]; seen {
+			return first, i
+		}
+		rowOf[key] = i
+	}
+	return -1, -1
+}
+
+// TellsApart returns the column with the fewest values that, with these, gives each row a key of its own. It may be "".
+// Its values must recur, as those of a condition do.
+func (r *Records) TellsApart(columns ...string) (best string) {
+	fewest := max(3, len(r.Records))
+	for _, name := range r.Names {
+		values := len(lo.UniqBy(r.Records, func(record Others) string { return record[name] }))
+		if _, again := r.Repeated(append([]string{name}, columns...)...); again < 0 && values < fewest {
+			best, fewest = name, values
+		}
+	}
+	return best
 }
 
 // The ways to say yes and no, as people type them and as spreadsheets save them.

@@ -27,14 +27,31 @@ type Sheet struct {
 	// Notes say what was read in a way that the user might not expect.
 	Notes []string
 
+	// Name is that of the workbook's sheet, and HeaderLine its row. Other formats have neither.
+	Name       string
+	HeaderLine int
+
 	decimalComma bool
+	shown        map[position]string // see Shown
+}
+
+// Options say how a table is read.
+type Options struct {
+	Expected []string // as for Read
+	Sheet    string   // of a workbook; by default the one that fits best
+	Formats  bool     // also read what a workbook's cells show; see Sheet.Shown
 }
 
 // Read parses a file's contents; its name serves for messages. The expected
 // column names locate the header among titles, and the table among sheets.
 // They need not all be there.
 func Read(file string, data []byte, expected []string) (*Sheet, error) {
-	sheet, err := read(data, expected)
+	return Options{Expected: expected}.Read(file, data)
+}
+
+// Read is the function Read, with options.
+func (o Options) Read(file string, data []byte) (*Sheet, error) {
+	sheet, err := o.read(data)
 	if err == nil {
 		err = sheet.checkCells()
 	}
@@ -45,7 +62,7 @@ func Read(file string, data []byte, expected []string) (*Sheet, error) {
 	}
 	sheet.File = file
 	sheet.dropQualtricsHeaders()
-	for _, name := range expected {
+	for _, name := range o.Expected {
 		if err := sheet.checkUnique(name); err != nil {
 			return nil, err
 		}
@@ -81,7 +98,7 @@ var otherFormats = []struct{ magic, problem string }{
 	{"version https://git-lfs", "this is a Git LFS pointer, and not the table; run `git lfs pull`"},
 }
 
-func read(data []byte, expected []string) (*Sheet, error) {
+func (o Options) read(data []byte) (*Sheet, error) {
 	for _, format := range otherFormats {
 		if bytes.HasPrefix(data, []byte(format.magic)) {
 			return nil, errors.New(format.problem)
@@ -91,7 +108,9 @@ func read(data []byte, expected []string) (*Sheet, error) {
 	case len(data) > MostBytes:
 		return nil, errTooLarge
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
-		return readWorkbook(data, expected)
+		return readWorkbook(data, o)
+	case o.Sheet != "":
+		return nil, fmt.Errorf("this is no .xlsx workbook, so it has no sheet %q; name no sheet", o.Sheet)
 	case bytes.HasPrefix(data, []byte("PAR1")):
 		return readParquet(data)
 	}
@@ -103,11 +122,11 @@ func read(data []byte, expected []string) (*Sheet, error) {
 	case start == "":
 		return nil, errors.New("the file is empty; it needs a header and rows")
 	case startsJSON().MatchString(start):
-		return readJSON(text, expected)
+		return readJSON(text, o.Expected)
 	case wrappedJSON().MatchString(start):
 		return nil, errors.New("a comment or a code fence stands above the JSON; remove it")
 	}
-	return readDelimited(text, expected)
+	return readDelimited(text, o.Expected)
 }
 
 func readParquet(data []byte) (*Sheet, error) {

@@ -11,14 +11,15 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 )
 
 // Raw values, because a cell formatted to show 4 may hold 3.5.
 var rawValues = excelize.Options{RawCellValue: true}
 
-// readWorkbook reads the visible sheet whose header fits the expected names best.
-func readWorkbook(data []byte, expected []string) (sheet *Sheet, err error) {
+// readWorkbook reads the named sheet, or else the visible one whose header fits the expected names best.
+func readWorkbook(data []byte, o Options) (sheet *Sheet, err error) {
 	defer func() {
 		// The library panics on some damaged files.
 		if r := recover(); r != nil {
@@ -28,21 +29,21 @@ func readWorkbook(data []byte, expected []string) (sheet *Sheet, err error) {
 	if err := checkArchive(data); err != nil {
 		return nil, err
 	}
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{RawCellValue: true, UnzipSizeLimit: MostBytes})
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{RawCellValue: true, UnzipSizeLimit: MostBytes, ShortDatePattern: shortDate})
 	if err != nil {
 		return nil, unreadableWorkbook(err)
 	}
 	defer book.Close()
 
-	name, headerRow, err := chooseSheet(book, expected)
+	name, headerRow, err := chooseSheet(book, o)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := readRows(book, name, excelize.TotalRows)
+	rows, err := readRows(book, name, excelize.TotalRows, rawValues)
 	if err != nil {
 		return nil, err
 	}
-	sheet = &Sheet{Header: trim(rows[headerRow])}
+	sheet = &Sheet{Header: trim(rows[headerRow]), Name: name, HeaderLine: headerRow + 1}
 	if err := checkShape(len(rows), len(sheet.Header)); err != nil {
 		return nil, err
 	}
@@ -61,7 +62,10 @@ func readWorkbook(data []byte, expected []string) (sheet *Sheet, err error) {
 	for i := headerRow + 1; i < len(rows); i++ {
 		sheet.add(body[i], i+1)
 	}
-	return sheet, nil
+	if o.Formats {
+		err = sheet.readFormats(book, body)
+	}
+	return sheet, err
 }
 
 func unreadableWorkbook(cause error) error {
@@ -87,18 +91,26 @@ func checkArchive(data []byte) error {
 	return nil
 }
 
-func chooseSheet(book *excelize.File, expected []string) (name string, headerRow int, err error) {
+func chooseSheet(book *excelize.File, o Options) (name string, headerRow int, err error) {
+	candidates := lists.Filter(book.GetSheetList(), func(name string) bool {
+		visible, _ := book.GetSheetVisible(name) // it fails only for an unknown sheet
+		return visible
+	})
+	if o.Sheet != "" {
+		named, found := words.Match(o.Sheet, book.GetSheetList())
+		if !found {
+			return "", 0, fmt.Errorf("there is no sheet %q; name one of %q", o.Sheet, book.GetSheetList())
+		}
+		candidates = []string{named}
+	}
 	var names []string
 	best := 0
-	for _, name := range book.GetSheetList() {
-		if visible, _ := book.GetSheetVisible(name); !visible { // it fails only for an unknown sheet
-			continue
-		}
-		rows, err := readRows(book, name, headerSearch)
+	for _, name := range candidates {
+		rows, err := readRows(book, name, headerSearch, rawValues)
 		if err != nil {
 			return "", 0, err
 		}
-		if at, score := findHeader(rows, expected); score > best {
+		if at, score := findHeader(rows, o.Expected); score > best {
 			names = []string{name}
 			headerRow, best = at, score
 		} else if score == best {
@@ -107,15 +119,22 @@ func chooseSheet(book *excelize.File, expected []string) (name string, headerRow
 	}
 	switch {
 	case best == 0:
-		return "", 0, errors.New("the workbook is empty; it needs a header and rows")
+		return "", 0, fmt.Errorf("the %s is empty; it needs a header and rows", words.Either(o.Sheet == "", "workbook", "sheet"))
 	case len(names) > 1:
-		return "", 0, fmt.Errorf("the sheets %q could each be the table; save the one you mean as a file of its own", names)
+		return "", 0, SeveralSheets(names)
 	}
 	return names[0], headerRow, nil
 }
 
+// SeveralSheets is the error for a workbook in which these sheets fit equally well.
+type SeveralSheets []string
+
+func (s SeveralSheets) Error() string {
+	return fmt.Sprintf("the sheets %q could each be the table; save the one you mean as a file of its own", []string(s))
+}
+
 // readRows reads a sheet's first rows, and stops at the limit on cells.
-func readRows(book *excelize.File, sheet string, most int) (rows [][]string, err error) {
+func readRows(book *excelize.File, sheet string, most int, values excelize.Options) (rows [][]string, err error) {
 	iterator, err := book.Rows(sheet)
 	if err != nil {
 		return nil, unreadableWorkbook(err)
@@ -123,7 +142,7 @@ func readRows(book *excelize.File, sheet string, most int) (rows [][]string, err
 	defer iterator.Close()
 	cells, used := 0, 0
 	for len(rows) < most && iterator.Next() {
-		row, err := iterator.Columns(rawValues)
+		row, err := iterator.Columns(values)
 		if err != nil {
 			return nil, unreadableWorkbook(err)
 		}

@@ -13,7 +13,6 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
-	"trolley/pipeline/tabular"
 )
 
 // The story comes as passages, or as the paragraphs of chapters that a model is
@@ -45,7 +44,7 @@ func ingest(in *study.Ingest) error {
 			rows, err = readPlainChapter(file, data)
 			paragraphs = append(paragraphs, rows...)
 		} else {
-			rows, err = readPassages(file, data)
+			rows, err = readPassages(in, file, data)
 			passages = append(passages, rows...)
 		}
 		if err != nil {
@@ -66,9 +65,9 @@ func ingest(in *study.Ingest) error {
 }
 
 // readPassages reads a table of passages. A chapter is labelled throughout, or not at all.
-func readPassages(file string, data []byte) ([]passage, error) {
+func readPassages(in *study.Ingest, file string, data []byte) ([]passage, error) {
 	first, seen := map[string]passage{}, map[[2]string]string{}
-	return tabular.Load(file, data, func(p *passage, place string) error {
+	return study.Parse(in, file, data, func(p *passage, place string) error {
 		p.Detach()
 		p.Line = place
 		opening, started := first[p.Chapter]

@@ -79,12 +79,12 @@ func readSheet(in *study.Ingest, file string, columns ...string) (*tabular.Sheet
 	if err != nil {
 		return nil, err
 	}
-	return tabular.Read(file, data, columns)
+	return tabular.Options{Expected: columns, Formats: true}.Read(file, data)
 }
 
 // ingestReady keeps a table of finished stimuli.
 func ingestReady[T any](in *study.Ingest, sheet *tabular.Sheet, source study.Source[T], detach func(*T)) error {
-	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, nil, func(row *T, _ string) error {
+	rows, err := study.Decode(in, sheet, func(row *T, _ string) error {
 		detach(row)
 		return nil
 	})

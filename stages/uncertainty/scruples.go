@@ -40,7 +40,7 @@ const mostConcentratedSplit = 0.1
 func ingestPosts(in *study.Ingest, sheet *tabular.Sheet, leastVotes, perAmbiguity int) error {
 	var posts []anecdote
 	var unanimous, even int
-	rows, err := tabular.Decode([]*tabular.Sheet{sheet}, nil, func(row *scruplesRow, _ string) error {
+	rows, err := study.Decode(in, sheet, func(row *scruplesRow, _ string) error {
 		right, wrong, err := row.votes()
 		text := strings.TrimSpace(row.Title + "\n\n" + row.Text)
 		if err != nil || right+wrong < leastVotes {

@@ -42,7 +42,7 @@ func Files(name, itemsFile string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := tabular.ReadRecords(itemsFile, items, "item")
+	table, err := tabular.Options{Expected: []string{"item"}}.ReadRecords(itemsFile, items)
 	if err != nil {
 		return nil, err
 	}
