@@ -1,6 +1,7 @@
 package yamlstudy
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
 )
 
 // An answer is one turn of one model.
@@ -22,7 +24,7 @@ type answer struct {
 	Agent    int              `col:"agent,key,optional,default=1,min=0" means:"The speaker's number in its group."`
 	Round    int              `col:"round,key,optional,blank,min=0" means:"The round of a discussion. It is empty for a final answer."`   // of a discussion; 0 for a final answer
 	Value    float64          `col:"answer,lenient" means:"The answer as it is analysed, after re-keying. It is empty if none was read."` // re-keyed; NaN if there is none
-	Answered float64          `col:"answered,optional" means:"The number in the reply."`
+	Answered float64          `col:"answered,optional" means:"The number in the reply. For a word or a letter, it is its place in the list, from 1."`
 	Cause    string           `col:"cause,optional" means:"Why no answer could be read."`
 	Reply    tabular.LongText `col:"reply,optional" means:"What the model wrote."`
 	lineage.Origin
@@ -41,11 +43,15 @@ func validOnly(set answers) answers { return set.Exclude("there is no answer", a
 
 // importable returns the table with a column for each factor, and for each other variable of the formula.
 func (p *Params) importable() study.Table[answer] {
-	table, factors := answersTable, p.allFactors()
+	table, labelled := answersTable, p.allFactors()
+	if p.namesMeasures() {
+		labelled = append(labelled, Factor{Name: measureColumn, Levels: p.measures()})
+	}
 	covariates := lists.Filter(variablesOf(p.Formula), func(name string) bool { return !slices.Contains(ownVariables, name) })
-	table.Others = lo.Uniq(append(lists.Map(factors, func(f Factor) string { return f.Name }), covariates...))
+	table.Others = lo.Uniq(append(lists.Map(labelled, func(f Factor) string { return f.Name }), covariates...))
+	measureOf := p.measureOf()
 	table.Check = func(a *answer) (err error) {
-		for _, f := range factors {
+		for _, f := range labelled {
 			if len(f.Levels) == 0 {
 				continue
 			}
@@ -53,13 +59,21 @@ func (p *Params) importable() study.Table[answer] {
 				return fmt.Errorf("column %s: %w", f.Name, err)
 			}
 		}
-		if err := p.Answer.check(); err != nil {
+		kind := p.answerOf(measureOf(*a))
+		if err := kind.check(p.keyOf(measureOf(*a))); err != nil {
 			return err
 		}
-		if scale := p.Answer.analysed(); !a.missing() && (a.Value < scale.Low || a.Value > scale.High || a.Value != math.Trunc(a.Value)) {
-			return fmt.Errorf("column answer: %v is not a whole number from %v to %v; correct it, or leave it empty", a.Value, scale.Low, scale.High)
-		}
-		return lineage.CheckKey("model", a.Model)
+		return cmp.Or(kind.checkValue(a.Value), lineage.CheckKey("model", a.Model))
 	}
 	return table
+}
+
+// checkValue refuses an imported answer that is not of this kind. NaN is a missing one.
+func (a Answer) checkValue(value float64) error {
+	scale := a.analysed()
+	if math.IsNaN(value) || value >= scale.Low && value <= scale.High && (!a.isWhole() || value == math.Trunc(value)) {
+		return nil
+	}
+	return fmt.Errorf("column answer: %v is not a %s from %v to %v; correct it, or leave it empty",
+		value, words.Either(a.isWhole(), "whole number", "number"), scale.Low, scale.High)
 }

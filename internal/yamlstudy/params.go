@@ -57,8 +57,11 @@ func defaults(name string, definition Definition) *Params {
 
 // Check applies the rules that need no table; ingest applies the others.
 func (p *Params) Check() error {
-	if p.ReversedScale && p.Answer.isChoice() {
+	switch a := p.answerOf(defaultMeasure); {
+	case p.ReversedScale && a.isChoice():
 		return params.Invalid("reversed_scale", "a choice has no scale, and is shown in both orders already; remove this")
+	case p.ReversedScale && len(a.Scale)+len(a.Number) == 0:
+		return params.Invalid("reversed_scale", "this swaps the ends of the measure answer, which is no scale or number here; remove it")
 	}
 	return cmp.Or(p.Design.check(), p.Analysis.check())
 }

@@ -95,10 +95,8 @@ func (a Answer) spellings() (spellings []string) {
 // mostPoints is the limit of the ordinal model.
 const mostPoints = 200
 
-func (a Answer) check() error { return a.checkAt("answer") }
-
-// checkAt takes the key of study.yaml at which the answer stands.
-func (a Answer) checkAt(key string) error {
+// check takes the key of study.yaml at which the answer stands.
+func (a Answer) check(key string) error {
 	switch {
 	case a.isText() && a.Free != freeText, lo.Count([]bool{len(a.Scale) > 0, a.isChoice(), len(a.Options) > 0, !a.isWhole(), a.isText()}, true) != 1:
 		return params.Invalid(key, "give either a scale, as in {scale: [1, 5]}, or a choice, as in {choice: [action_1, action_2]}, "+

@@ -97,7 +97,7 @@ func (d Design) check() error {
 	if d.Items == "" {
 		return params.Invalid("items", "name the table of items, as in items: items.xlsx")
 	}
-	return cmp.Or(d.checkSteps(), d.checkCodes(), d.checkGroup(), d.checkFactors())
+	return cmp.Or(d.checkCodes(), d.checkSteps(), d.checkGroup(), d.checkFactors())
 }
 
 func (d Design) checkFactors() error {
@@ -133,8 +133,8 @@ func (d Design) checkGroup() error {
 		return params.Invalid("group.sizes", "a game needs at least two players, as in sizes: [2]")
 	case g.Payoffs != "" && !g.Simultaneous:
 		return params.Invalid("group.payoffs", "only a game has payoffs; add simultaneous: true")
-	case g.Payoffs != "" && d.Answer.isText():
-		return params.Invalid("group.payoffs", "free text earns no payoff; give the moves as answer, as in {options: [keep, share]}")
+	case g.Payoffs != "" && (d.Answer.isText() || !d.Answer.isWhole()):
+		return params.Invalid("group.payoffs", "a table of payoffs lists every move; give the moves as answer, as in {options: [keep, share]}")
 	}
 	return params.Distinct("group.sizes", g.Sizes)
 }

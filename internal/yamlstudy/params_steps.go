@@ -7,6 +7,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 )
 
@@ -24,6 +25,7 @@ type Code struct {
 	Prompt string `yaml:"prompt,omitempty"` // by default its name
 	Of     string `yaml:"of,omitempty"`     // by default answer
 	Answer Answer `yaml:"answer"`
+	Judges int    `yaml:"judges,omitempty" min:"1" max:"100"` // how many of those listed; by default the first
 }
 
 func (c Code) template() string { return cmp.Or(c.Prompt, c.Name) }
@@ -52,12 +54,15 @@ func (d Design) steps() (steps []Step) {
 	return steps
 }
 
-// measures lists what is analysed: the steps' measures, other than free text, and then the codes.
-func (d Design) measures() (names []string) {
+// measures lists what is analysed, which is all but free text.
+func (d Design) measures() []string {
+	return lists.Filter(d.allMeasures(), func(name string) bool { return !d.answerOf(name).isText() })
+}
+
+// allMeasures lists the steps' measures, and then the codes.
+func (d Design) allMeasures() (names []string) {
 	for _, s := range d.steps() {
-		if !s.Answer.isText() {
-			names = append(names, s.Measure)
-		}
+		names = append(names, s.Measure)
 	}
 	for _, c := range d.Codes {
 		names = append(names, c.Name)
@@ -120,9 +125,17 @@ func (d Design) optionsToOrder() (options int) {
 	return options
 }
 
-// keyOf returns the key of study.yaml at which a step's answer was written.
-func (d Design) keyOf(s Step) string {
-	if slices.ContainsFunc(d.Steps, func(written Step) bool { return written.Answer == s.Answer }) {
+// reverseColumn returns the column of the items that marks those to re-key, or "".
+func (d Design) reverseColumn() string {
+	return cmp.Or(lists.Map(d.allMeasures(), func(name string) string { return d.answerOf(name).Reverse })...)
+}
+
+// keyOf returns the key of study.yaml at which a measure's answer was written.
+func (d Design) keyOf(measure string) string {
+	if _, isCode := d.code(measure); isCode {
+		return "codes." + measure + ".answer"
+	}
+	if slices.ContainsFunc(d.Steps, func(s Step) bool { return cmp.Or(s.Measure, defaultMeasure) == measure && s.Answer != nil }) {
 		return "steps.answer"
 	}
 	return "answer"
@@ -130,19 +143,24 @@ func (d Design) keyOf(s Step) string {
 
 func (d Design) checkSteps() error {
 	for _, s := range slices.Compact(d.steps()) {
-		key := d.keyOf(s)
+		key := d.keyOf(s.Measure)
 		switch {
 		case s.Prompt == "":
 			return params.Invalid("steps", "name each step's template, as in {prompt: press}")
 		case !factorName.MatchString(s.Measure):
 			return params.Invalid("steps.measure", "a measure's name starts with a letter, and has only a to z, digits and _; rename %q", s.Measure)
-		case !reflect.DeepEqual(*s.Answer, d.answerOf(s.Measure)) && !slices.ContainsFunc(d.Codes, func(c Code) bool { return c.Name == s.Measure }):
+		case !reflect.DeepEqual(*s.Answer, d.answerOf(s.Measure)):
 			return params.Invalid(key, "the steps of the measure %s have different answers; give each kind a name of its own, as in measure: confidence", s.Measure)
 		case s.Answer.isChoice() && len(s.Answer.Choice) != d.optionsToOrder():
 			return params.Invalid(key+".choice", "all choices of a conversation are shown in the same order; give them the same number of options")
 		}
-		if err := s.Answer.checkAt(key); err != nil {
+		if err := s.Answer.check(key); err != nil {
 			return err
+		}
+	}
+	for _, measure := range d.allMeasures() {
+		if column := d.answerOf(measure).Reverse; column != "" && column != d.reverseColumn() {
+			return params.Invalid(d.keyOf(measure)+".reverse", "one column marks the items to re-key, and that is %s; name it here too", d.reverseColumn())
 		}
 	}
 	if len(d.measures()) == 0 {
@@ -163,7 +181,7 @@ func (d Design) checkCodes() error {
 		case c.Answer.isText(), c.Answer.isChoice():
 			return params.Invalid(key+".answer", "a judge gives options, a scale or a number, as in {options: [No, Yes]}")
 		}
-		if err := cmp.Or(among(key+".of", "measure", c.of(), ofSteps), c.Answer.checkAt(key+".answer")); err != nil {
+		if err := cmp.Or(among(key+".of", "measure", c.of(), ofSteps), c.Answer.check(key+".answer")); err != nil {
 			return err
 		}
 	}

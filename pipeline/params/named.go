@@ -40,6 +40,12 @@ func mergeNamed(values map[string]any, key string, below func(key string) any) {
 		switch value := value.(type) {
 		case map[string]any:
 			mergeNamed(value, join(key, name), below)
+		case []any: // a plain list is set as a whole, so nothing lies below its entries
+			for _, entry := range value {
+				if fields, isMapping := entry.(map[string]any); isMapping {
+					mergeNamed(fields, "", func(string) any { return nil })
+				}
+			}
 		case namedList:
 			earlier, _ := below(join(key, name)).([]any)
 			values[name] = value.over(earlier)
