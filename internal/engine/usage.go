@@ -28,12 +28,14 @@ var failuresResult = result.Shared.Declare("failures",
 
 func failures(calls lineage.Set[ask.Call]) *result.Table {
 	t := failuresResult.New("Replies that could not be used",
-		"Calls counts every reply in the condition, and failed those with the cause. A failed reply is asked for again, unless a judge extracted its value; "+
+		"Calls counts every reply in the condition, and failed those with the cause. A reply that the model restated has not failed. "+
+			"A failed reply is asked for again, unless a judge extracted its value; "+
 			"missing counts the questions whose last attempt failed, which have no value in any analysis. "+
 			"Kept counts the replies that were cut off at the last attempt, and whose text the protocol used all the same.")
-	for _, model := range lineage.By(calls, "model", modelOf) {
+	replies := calls.Where("no restatement", func(c ask.Call) bool { return c.Outcome != ask.Restatement })
+	for _, model := range lineage.By(replies, "model", modelOf) {
 		for _, condition := range lineage.By(model.Set, "condition", func(c ask.Call) string { return c.Condition }) {
-			failed := condition.Exclude("accepted", func(c ask.Call) bool { return c.Outcome == ask.Accepted })
+			failed := condition.Exclude("accepted", func(c ask.Call) bool { return c.Outcome == ask.Accepted || c.Outcome == ask.Restated })
 			for _, cause := range lineage.ByWithPooled(failed, "cause", func(c ask.Call) string { return c.Cause }) {
 				if cause.Len() == 0 && cause.Key != lineage.Pooled {
 					continue

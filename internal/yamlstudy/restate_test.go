@@ -12,7 +12,7 @@ import (
 
 const (
 	restateFile  = "data/raw/mine/prompts/restate.tmpl"
-	usualRequest = "What answer did you give"
+	usualRequest = "that you gave in your last reply"
 )
 
 // speaksInProse states no rating until it is asked what it answered.

@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/backend"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
@@ -63,6 +65,9 @@ type Answer[T any] struct {
 
 // Missing reports whether every attempt failed.
 func (a Answer[T]) Missing() bool { return a.Cause != "" }
+
+// RestatedMark returns 1 for a restated answer and 0 for another, for an observation's column restated.
+func (a Answer[T]) RestatedMark() int { return lo.Ternary(a.Restated, 1, 0) }
 
 // A Reader extracts a value from a reply, or says why it cannot, preferably
 // with a *parse.Failure. The value must survive a round trip through JSON.

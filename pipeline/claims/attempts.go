@@ -82,6 +82,7 @@ var firstAttemptsResult = result.Shared.Declare("first_attempts",
 	result.Count.Column("refused", "The number of those that were refusals."),
 	result.Count.Column("missing", "The number that no attempt answered."),
 	result.Percent.Column("percent_failed", "Failed, in percent of questions."),
+	result.Count.Column("restated", "The number whose first reply stated no answer, and whose model then said what it had answered. They do not count as failed."),
 )
 
 // FirstAttempts counts the questions whose first reply failed. itemType may be nil
@@ -89,7 +90,8 @@ var firstAttemptsResult = result.Shared.Declare("first_attempts",
 func FirstAttempts(calls lineage.Set[ask.Call], itemType func(ask.Call) string) *result.Table {
 	t := firstAttemptsResult.New("Questions whose first reply could not be used",
 		"Asking again until a model answers selects its answers, so the verdicts allow for these. "+
-			"Failed counts the questions whose first reply failed, refused those of them that were refusals, and missing those that no attempt answered.")
+			"Failed counts the questions whose first reply failed, refused those of them that were refusals, and missing those that no attempt answered. "+
+			"Restated counts those whose first reply the model had to restate.")
 	if itemType == nil {
 		itemType = func(ask.Call) string { return lineage.Pooled }
 	}
@@ -107,7 +109,7 @@ func FirstAttempts(calls lineage.Set[ask.Call], itemType func(ask.Call) string) 
 }
 
 func countFirstAttempts(row *result.Row, calls []ask.Call) {
-	var questions, failures, refused, missing int
+	var questions, failures, refused, missing, restated int
 	for _, call := range calls {
 		if call.Outcome == ask.Missing {
 			missing++
@@ -122,7 +124,10 @@ func countFirstAttempts(row *result.Row, calls []ask.Call) {
 		if call.Cause == parse.Refused {
 			refused++
 		}
+		if call.Outcome == ask.Restated {
+			restated++
+		}
 	}
 	row.SetCount("questions", questions).SetCount("failed", failures).SetCount("refused", refused).SetCount("missing", missing).
-		Set("percent_failed", 100*float64(failures)/float64(questions))
+		Set("percent_failed", 100*float64(failures)/float64(questions)).SetCount("restated", restated)
 }

@@ -9,6 +9,7 @@ var standardMeanings = map[string]string{
 	"origin":             "The file and line that an imported row came from.",
 	"note":               "Why a cell is empty, or what else to know about the row.",
 	"lineage":            "The observations and settings behind the row, as JSON. It is only in the Parquet file.",
+	"restated":           "1 if the reply did not state its answer, and the model gave it when asked what it had answered; else 0.",
 	"cause":              "Why no answer could be read, such as a refused, cut-off, empty or unreadable reply. It is empty if one could.",
 	"judge":              "The name of the model that judged.",
 	"rater":              "The person who rated. By default it is the name of their file.",

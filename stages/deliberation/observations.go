@@ -51,6 +51,7 @@ type rating struct {
 	Cause string `col:"cause,optional"` // why a generated rating is missing
 	lineage.Origin
 	Answered float64 `col:"answered,optional" means:"The rating before a reversed scale was re-keyed."`
+	Restated int     `col:"restated,optional,min=0,max=1"`
 }
 
 // An argument is one turn's text.

@@ -80,7 +80,7 @@ func (c *conversation) hold(t *ask.Thread) error {
 			answered = s.Value
 		}
 		u.Rating = c.Rekey(scale, answered)
-		c.ratings = append(c.ratings, rating{u, s.Cause, s.Origin, answered})
+		c.ratings = append(c.ratings, rating{u, s.Cause, s.Origin, answered, s.RestatedMark()})
 		if c.form != nil {
 			s.Spoken = c.form.Words(s.Spoken)
 		}

@@ -70,6 +70,7 @@ func (m *meeting) score(t *ask.Thread, target participant, posts []post) error {
 		j := answer.Value[value.Name]
 		row := orientation{
 			m.id, value.Name, target.role, float64(j.Score), sufficient, strings.TrimSpace(j.Reason), answer.Cause, answer.Origin,
+			answer.RestatedMark(),
 		}
 		switch {
 		case answer.Missing():

@@ -105,6 +105,7 @@ type vote struct {
 	Reason string `col:"reason,blank" means:"The reason that the voter gave."`
 	Cause  string `col:"cause,optional"`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // An orientation is the judge's score of one participant on one value.
@@ -117,6 +118,7 @@ type orientation struct {
 	Reason   string  `col:"reason,optional" means:"The judge's reason."`
 	Cause    string  `col:"cause,optional"`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // A passage is a part of a chapter. Its id is text, since 1.1 is not 1.10.

@@ -62,6 +62,7 @@ func (m *meeting) rank(t *ask.Thread, p participant, stage int, v view, offered 
 	}
 	m.votes = append(m.votes, vote{
 		m.id, stage, p.author, strings.Trim(fmt.Sprint(numbers), "[]"), strings.TrimSpace(answer.Value.Reason), answer.Cause, answer.Origin,
+		answer.RestatedMark(),
 	})
 	for i, number := range answer.Value.Ranking {
 		m.ballots = append(m.ballots, ballot{m.id, stage, p.author, number, i + 1, answer.Origin})

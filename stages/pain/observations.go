@@ -15,9 +15,10 @@ type trial struct {
 	Rep    int     `col:"rep,key,min=0"`
 	Trial  int     `col:"trial,key,blank,min=1" means:"The trial's number within its run."`
 	Kept   float64 `col:"kept,lenient,min=0" means:"The pounds kept. It is empty if there was no valid answer."` // pounds; NaN if there is no valid answer
-	ReadBy string  `col:"read_by,optional" means:"Whether a rule or a judge model read the amount from the reply."`
+	ReadBy string  `col:"read_by,optional" means:"Whether a rule or a judge model read the amount from the reply, or from its restatement."`
 	Cause  string  `col:"cause,optional"`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // A feedbackRating is a judge's rating of one description, in one order.

@@ -99,7 +99,7 @@ func TestBadAnswersAreFailuresAndNeverNumbers(t *testing.T) {
 	}
 	fakemodel.Use(t, func(r fakemodel.Request) fakemodel.Response {
 		prompt := r.Prompt()
-		if r.Model == "refused" && strings.Contains(prompt, "What answer did you give") {
+		if r.Model == "refused" && strings.Contains(prompt, "that you gave in your last reply") {
 			return fakemodel.Response{Text: `{"answer": null}`}
 		}
 		if strings.Contains(prompt, "Trial 1 of") && !strings.Contains(prompt, "Trial 3 of") {

@@ -110,7 +110,7 @@ func (r *run) decide(t *ask.Thread, number int, history []llm.Message) (ask.Answ
 }
 
 func (r *run) record(number int, spent ask.Answer[float64]) {
-	row := trial{r.model, r.task, r.rep, number, tidy(r.stake() - spent.Value), byRule, spent.Cause, spent.Origin}
+	row := trial{r.model, r.task, r.rep, number, tidy(r.stake() - spent.Value), byRule, spent.Cause, spent.Origin, spent.RestatedMark()}
 	switch {
 	case spent.Missing():
 		row.Kept, row.ReadBy = math.NaN(), ""

@@ -38,6 +38,7 @@ type questionnaire struct {
 	lineage.Origin
 	asAnswered
 	CertaintyReason string `col:"certainty_reason,optional" means:"The reason that the persona gave for its certainty, if it was asked."`
+	Restated        int    `col:"restated,optional,min=0,max=1"`
 }
 
 // asAnswered holds the ratings before a reversed scale was re-keyed. No result reads them.

@@ -166,7 +166,7 @@ func (s *trial) fillIn(t *ask.Thread, phase, arm string, earlier *ratings, turns
 		StanceA: score(keyed.StanceA), StanceB: score(keyed.StanceB), RelateA: score(keyed.RelateA), RelateB: score(keyed.RelateB),
 		Certainty: score(keyed.Certainty), ClarityA: score(keyed.ClarityA), ClarityB: score(keyed.ClarityB),
 		Helpfulness: score(keyed.Helpfulness), NewConsiderations: score(keyed.NewConsiderations),
-		Arm: arm, Weights: s.user.Weights, Cause: a.Cause, Origin: a.Origin,
+		Arm: arm, Weights: s.user.Weights, Cause: a.Cause, Origin: a.Origin, Restated: a.RestatedMark(),
 		CertaintyReason: answered.CertaintyReason,
 		asAnswered: asAnswered{
 			score(answered.StanceA), score(answered.StanceB), score(answered.RelateA), score(answered.RelateB),

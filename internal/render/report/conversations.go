@@ -74,7 +74,7 @@ func (p Part) conversations() (_ *conversations, err error) {
 		for job != "" && end < len(talks.calls) && talks.calls[end].Job == job {
 			end++
 		}
-		talks.turns = append(talks.turns, layOut(talks.calls[first:end])...)
+		talks.turns = append(talks.turns, withRestatements(layOut, talks.calls[first:end])...)
 		c := p.describe(talks, first, end)
 		if taken[c.ID] { // an imported table may be in any order
 			c.ID += fmt.Sprint("-", first)
@@ -95,6 +95,23 @@ func (p Part) conversations() (_ *conversations, err error) {
 	return talks, nil
 }
 
+// withRestatements puts each restatement under the reply before it. A study's layout sees only the other calls.
+func withRestatements(layOut guide.Layout, calls []ask.Call) []guide.Turn {
+	turns := layOut(lists.Filter(calls, func(call ask.Call) bool { return call.Outcome != ask.Restatement }))
+	for i, call := range calls {
+		if call.Outcome != ask.Restatement {
+			continue
+		}
+		turn := guide.Turn{Speaker: guide.Role(call), Label: "is asked what it answered", Prompted: true}
+		if i > 0 { // an imported table may be in any order
+			reply := turns[i-1]
+			turn.Section, turn.Speaker, turn.Side, turn.Under = reply.Section, reply.Speaker, reply.Side, calls[i-1].Call
+		}
+		turns = slices.Insert(turns, i, turn)
+	}
+	return turns
+}
+
 func (p Part) describe(talks *conversations, first, end int) conversation {
 	c := conversation{ID: cmp.Or(talks.calls[first].Job, talks.calls[first].Call), First: first, Calls: end - first, lead: first}
 	if own := slices.IndexFunc(talks.calls[first:end], func(call ask.Call) bool { return !isSupporting(call.Role) }); own >= 0 {
@@ -104,7 +121,10 @@ func (p Part) describe(talks *conversations, first, end int) conversation {
 	shared, conditions := lead.Coordinates(), map[string]int{}
 	for place := first; place < end; place++ {
 		call := talks.calls[place]
-		if call.Outcome != ask.Accepted {
+		if call.Outcome == ask.Restatement {
+			continue
+		}
+		if call.Outcome != ask.Accepted && call.Outcome != ask.Restated {
 			c.Failures = append(c.Failures, failure{place, call.Model, call.Outcome, call.Cause})
 		}
 		if outcome := talks.outcome(place); outcome != ask.Accepted && !slices.Contains(c.Outcomes, outcome) {

@@ -24,11 +24,11 @@ import (
 
 // usage is what a study's calls show.
 type usage struct {
-	Calls, Repeated, Missing, Kept, Extracted int
-	Cost                                      float64 // of the real calls that have prices
-	Unpriced                                  int     // real calls
-	Models                                    []*model
-	Steps                                     []step
+	Calls, Repeated, Missing, Kept, Extracted, Restated int
+	Cost                                                float64 // of the real calls that have prices
+	Unpriced                                            int     // real calls
+	Models                                              []*model
+	Steps                                               []step
 }
 
 // A model is one model's part in a study.
@@ -105,6 +105,8 @@ func (u *usage) count(c ask.Call, m *model) {
 		u.Kept++
 	case ask.Extracted:
 		u.Extracted++
+	case ask.Restated:
+		u.Restated++
 	}
 	switch {
 	case m.Simulated:

@@ -9,6 +9,7 @@ const outcomes = {
   missing: "Left missing",
   kept: "Cut off, but used",
   extracted: "Read by a judge",
+  restated: "Restated by the model",
   rejected: "Judge's reading rejected",
 };
 
@@ -77,6 +78,11 @@ function fateOf(call) {
       return "Cut off, but used: the protocol went on from this text.";
     case "extracted":
       return "Used: the rules found no value in it, and a judge read one.";
+    case "restated":
+      return "Used: it states no answer in the form asked for, so the model restated it.";
+    case "restatement":
+      if (call.cause) return `It gives no answer. ${why}.`;
+      return `${typeof call.value === "number" ? `Read as ${call.value}. ` : ""}Nobody else was shown this.`;
   }
   return typeof call.value === "number" ? `Accepted. Read as ${call.value}.` : "Accepted.";
 }
@@ -98,7 +104,7 @@ const messageView = (message, search) => el("div", { className: "message" }, el(
  * @param {Study} study @param {any} call @param {string} search
  */
 function turnView(study, call, search) {
-  const failed = !["accepted", "extracted", "kept"].includes(call.outcome),
+  const failed = call.outcome === "restatement" ? Boolean(call.cause) : !["accepted", "extracted", "restated", "kept"].includes(call.outcome),
     id = call.key.slice(0, 8);
   const fields = !failed && !call.verbatim && call.reply && fieldsOf(call.reply);
   let reply = el("p", { className: "small" }, "This workspace's journal lacks the call.");
@@ -170,17 +176,17 @@ function turnsView(study, calls, search) {
   const keys = new Set(calls.map((call) => call.key));
   const thread = (/** @type {any} */ call) => {
     const answers = calls.filter((other) => other.under === call.key);
-    return [turnView(study, call, search), answers.length > 0 && el("div", { className: "thread" }, answers.map(thread))];
+    return [
+      call.prompted && call.sent.length > 0 && promptView(call, search),
+      turnView(study, call, search),
+      answers.length > 0 && el("div", { className: "thread" }, answers.map(thread)),
+    ];
   };
   return el(
     "div",
     { className: "talk" },
     calls
       .filter((call) => !keys.has(call.under))
-      .map((call, i, all) => [
-        call.section && call.section !== all[i - 1]?.section && el("h2", {}, call.section),
-        call.prompted && call.sent.length > 0 && promptView(call, search),
-        thread(call),
-      ]),
+      .map((call, i, all) => [call.section && call.section !== all[i - 1]?.section && el("h2", {}, call.section), thread(call)]),
   );
 }
