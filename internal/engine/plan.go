@@ -16,6 +16,7 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
@@ -24,12 +25,14 @@ import (
 // A Plan is what a study has still to ask, and what the user should know first.
 type Plan struct {
 	forecast.Forecast
-	Undecidable []string     // a sentence for each claim that the design cannot decide
-	Missing     []string     // parts of the journal
-	Unused      []Leftover   // one for each real model, if any has calls to make
-	Moved       []Moved      // recorded calls whose prompts would be asked again
-	Imported    bool         // imported tables take the place of calls
-	Recipe      stage.Recipe // what ingest and the protocol read
+	Undecidable []string      // a sentence for each claim that the design cannot decide
+	Warnings    []string      // from ingest and the protocol
+	Preview     []llm.Message // one prompt, if the study offers it
+	Missing     []string      // parts of the journal
+	Unused      []Leftover    // one for each real model, if any has calls to make
+	Moved       []Moved       // recorded calls whose prompts would be asked again
+	Imported    bool          // imported tables take the place of calls
+	Recipe      stage.Recipe  // what ingest and the protocol read
 }
 
 // A Leftover is a model's recorded calls that the design has no use for.
@@ -94,6 +97,7 @@ func (e *Engine) Plan(ctx context.Context, s Study) (plan Plan, err error) {
 	if err := errors.Join(err, session.Close()); err != nil {
 		return plan, e.failed(s, stage.Generate, err)
 	}
+	plan.Warnings, plan.Preview = slices.Concat(sources.warnings, scope.warnings), scope.Preview
 	plan.Recipe = stage.RecipeOf(scope.Work.SoFar(), sources.read)
 	plan.Missing = missing
 	if plan.Unused, err = e.leftovers(s, h, plan.Models, unused); err != nil {

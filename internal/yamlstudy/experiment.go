@@ -26,11 +26,17 @@ type experiment struct {
 
 type factor struct {
 	Factor
-	levels []level
+	levels      []level
+	withinItems bool // it is a column, in which the rows of one item differ
 }
 
-// crossed reports whether every item is asked at every level.
-func (f factor) crossed() bool { return f.Column == "" }
+// addFactor needs all the items, so that choosing among them changes no call's key.
+func (e *experiment) addFactor(f Factor, levels []level) {
+	e.factors = append(e.factors, factor{f, levels, f.Column != "" && differsWithinItems(f, e.items)})
+}
+
+// crossed reports whether an item is asked at several levels, so that a comparison of them is paired.
+func (f factor) crossed() bool { return f.Column == "" || f.withinItems }
 
 // fewestSampled is how many levels from a file are taken for a sample, unless study.yaml says otherwise.
 const fewestSampled = 10
@@ -86,7 +92,7 @@ func load(from study.Env) (e *experiment, err error) {
 		if err != nil {
 			return nil, err
 		}
-		e.factors = append(e.factors, factor{f, levels})
+		e.addFactor(f, levels)
 	}
 	return e, nil
 }
@@ -103,20 +109,23 @@ func (e *experiment) factor(name string) factor {
 // chooseItems keeps those at the chosen levels, and of them the first item_count. Simulated models may get copies.
 func (e *experiment) chooseItems(models []params.Model) error {
 	for _, f := range e.factors {
-		if names := f.levelNames(); !f.crossed() {
+		if names := f.levelNames(); f.Column != "" {
 			e.items = lists.Filter(e.items, func(it item) bool { return slices.Contains(names, f.levelOf(it)) })
 		}
 	}
+	items := e.rowsByItem()
 	switch {
-	case len(e.items) == 0:
+	case len(items) == 0:
 		return params.Invalid("factors", "no item has the chosen levels of all its columns; choose more")
-	case e.ItemCount > len(e.items) && !study.AllSimulated(models):
-		return params.Invalid("item_count", "there are only %s; lower this, or make it 0 for all", words.Count(len(e.items), "item"))
+	case e.ItemCount > len(items) && !study.AllSimulated(models):
+		return params.Invalid("item_count", "there are only %s; lower this, or make it 0 for all", words.Count(len(items), "item"))
 	}
-	e.items = study.Fill(e.items, cmp.Or(e.ItemCount, len(e.items)), func(it item, number int) item {
-		it.Name += "-copy-" + strconv.Itoa(number)
-		return it
-	})
+	e.items = slices.Concat(study.Fill(items, cmp.Or(e.ItemCount, len(items)), func(rows []item, number int) []item {
+		return lists.Map(rows, func(it item) item {
+			it.Name += "-copy-" + strconv.Itoa(number)
+			return it
+		})
+	})...)
 	return nil
 }
 
@@ -136,7 +145,7 @@ func (e *experiment) checkSize(models int) error {
 				questions += e.group(size).Questions()
 			}
 			sizes = append(sizes, questions)
-		} else if f.crossed() {
+		} else if f.Column == "" {
 			sizes = append(sizes, len(f.levels))
 		}
 	}
@@ -170,7 +179,7 @@ func (e *experiment) cross() (cells []*cell) {
 
 // levelsOf returns the levels of a factor at which the item is asked.
 func (it item) levelsOf(f factor) []level {
-	if f.crossed() {
+	if f.Column == "" {
 		return f.levels
 	}
 	return []level{{Name: f.levelOf(it)}}
@@ -184,7 +193,7 @@ func isLong(text string) bool { return utf8.RuneCountInString(text) > longestCar
 // carriedColumns are what the table answers says of a cell: its levels, and the short columns of its item and levels.
 func (e *experiment) carriedColumns() map[string]func(*cell) string {
 	carried := map[string]func(*cell) string{}
-	for column := range e.items[0].Columns {
+	for _, column := range usersColumns(e.items[0].Columns) {
 		name, f := column, e.factor(column)
 		if e.reserves(name) || f.Name != "" && words.Identifier(f.Column) != column {
 			name = "item_" + name
@@ -194,7 +203,7 @@ func (e *experiment) carriedColumns() map[string]func(*cell) string {
 		}
 	}
 	for _, f := range e.factors {
-		for column := range f.levels[0].Columns {
+		for _, column := range usersColumns(f.levels[0].Columns) {
 			isName := lo.EveryBy(f.levels, func(l level) bool { return l.Columns[column] == l.Name })
 			if !isName && !slices.ContainsFunc(f.levels, func(l level) bool { return isLong(l.Columns[column]) }) {
 				carried[f.Name+"_"+column] = func(c *cell) string { return c.levels[f.Name].Columns[column] }

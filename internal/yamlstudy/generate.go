@@ -23,6 +23,7 @@ import (
 type protocol struct {
 	*experiment
 	prompts  *prompt.Set[prompt.Fields]
+	asStored bool // prompts read cells as they are stored; see keepRecordedReading
 	label    string
 	reversed bool          // the prompts swap the scale's anchors
 	form     *ask.JSONForm // nil for an answer in text
@@ -47,7 +48,7 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	cells := e.cross()
-	if err := p.checkPrompts(cells); err != nil {
+	if err := p.settlePrompts(g, cells); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(models, params.Model.Simulated) { // otherwise a change to a claim leaves this stage up to date

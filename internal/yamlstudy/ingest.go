@@ -5,10 +5,8 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"math"
 	"path"
 	"slices"
-	"strconv"
 
 	"github.com/samber/lo"
 
@@ -57,13 +55,13 @@ func ingest(in *study.Ingest) error {
 		if err != nil {
 			return err
 		}
-		e.factors = append(e.factors, factor{f, levels})
+		e.addFactor(f, levels)
 	}
 	return cmp.Or(e.checkSamples(), e.checkAnalysis(analysis), itemsSource.Put(in, items))
 }
 
 // open reads a file that study.yaml names, by its path from the study's folder or from the workspace.
-func (d Design) open(in *study.Ingest, key, file string, expected ...string) (*tabular.Records, error) {
+func (d Design) open(in *study.Ingest, key, file, sheet string, expected ...string) (*tabular.Records, error) {
 	if !workspace.IsIn("data", file) && !path.IsAbs(file) {
 		file = workspace.Raw(d.Study, file)
 	}
@@ -73,7 +71,11 @@ func (d Design) open(in *study.Ingest, key, file string, expected ...string) (*t
 	} else if err != nil {
 		return nil, err
 	}
-	return tabular.Options{Expected: expected}.ReadRecords(file, data)
+	t, err := tabular.Options{Expected: expected, Sheet: sheet, Formats: true}.ReadRecords(file, data)
+	if several, ok := errors.AsType[tabular.SeveralSheets](err); ok {
+		return nil, params.Invalid(key, "the sheets %q of %s could each be the table; name one, as in sheet: %q", []string(several), file, several[0])
+	}
+	return t, err
 }
 
 // openItems also checks that the items have each column that study.yaml names.
@@ -87,7 +89,7 @@ func (d Design) openItems(in *study.Ingest, reference string) (*tabular.Records,
 	for _, key := range keys {
 		expected = append(expected, named[key]...)
 	}
-	t, err := d.open(in, "items", d.Items, expected...)
+	t, err := d.open(in, "items", d.Items, d.Sheet, expected...)
 	for _, key := range keys {
 		for _, column := range named[key] {
 			if err == nil && column != "" {
@@ -96,37 +98,6 @@ func (d Design) openItems(in *study.Ingest, reference string) (*tabular.Records,
 		}
 	}
 	return t, err
-}
-
-func (d Design) readItems(t *tabular.Records, reference string) (items []item, err error) {
-	var names []string
-	if slices.Contains(t.Names, "item") {
-		if names, err = t.Labels("item", true); err != nil {
-			return nil, err
-		}
-	}
-	for i, row := range t.Records {
-		it := item{Name: strconv.Itoa(i + 1), Reference: math.NaN(), Columns: maps.Clone(row)}
-		if names != nil {
-			it.Name = names[i]
-			delete(it.Columns, "item")
-		}
-		if reversed, err := t.Flag(i, words.Identifier(d.Answer.Reverse)); err != nil {
-			return nil, err
-		} else if reversed {
-			it.Reversed = 1
-		}
-		if it.Reference, err = t.Number(row[words.Identifier(reference)]); err != nil {
-			return nil, t.Errorf(i, reference, "%v; correct it, or leave it empty", err)
-		}
-		for _, column := range d.Answer.Choice {
-			if row[words.Identifier(column)] == "" {
-				return nil, t.Errorf(i, column, "the option is missing; fill it in or remove the row")
-			}
-		}
-		items = append(items, it)
-	}
-	return items, nil
 }
 
 func (d Design) readLevels(in *study.Ingest, f Factor, items *tabular.Records) ([]level, error) {
@@ -163,15 +134,22 @@ func (d Design) readLevels(in *study.Ingest, f Factor, items *tabular.Records) (
 // readLevelsFile takes the levels' names from the column that is named for that, or else from the first.
 func (d Design) readLevelsFile(in *study.Ingest, f Factor) (names []string, columnsOf map[string]tabular.Others, err error) {
 	candidates := []string{f.Name, "level", "name"}
-	t, err := d.open(in, "factors."+f.Name, f.File, candidates...)
+	t, err := d.open(in, "factors."+f.Name, f.File, f.Sheet, candidates...)
 	if err != nil {
 		return nil, nil, err
 	}
 	column := cmp.Or(lo.FindOrElse(candidates, "", func(name string) bool { return slices.Contains(t.Names, name) }), t.Names[0])
 	names, err = t.Labels(column, true)
 	columnsOf = map[string]tabular.Others{}
+	odd := t.OddRows(column)
 	for i, name := range names {
-		columnsOf[name] = t.Records[i]
+		columnsOf[name] = cellsOfRow(t, i, odd)
+		if shown := t.Formatted(i)[column]; shown != "" {
+			columnsOf[name][shownSuffix] = shown // of the name
+		}
 	}
-	return names, columnsOf, err
+	if err != nil {
+		return nil, nil, withOddRow(err, t, odd)
+	}
+	return names, columnsOf, nil
 }

@@ -15,6 +15,8 @@ import (
 type Design struct {
 	Study           string   `yaml:"-"`
 	Items           string   `yaml:"items"`
+	Sheet           string   `yaml:"sheet"`                                                         // of the items' workbook
+	Allow           []string `yaml:"allow" oneof:"empty-cells|odd-rows|other-levels|equal-prompts"` // see doubt
 	ItemCount       int      `yaml:"item_count" min:"0" max:"1000000"`
 	Factors         []Factor `yaml:"factors" named:"name"`
 	Answer          Answer   `yaml:"answer"`
@@ -31,6 +33,7 @@ type Factor struct {
 	Name   string   `yaml:"name"`
 	Levels []string `yaml:"levels,omitempty" short:"list"`
 	File   string   `yaml:"file,omitempty" short:"value"`
+	Sheet  string   `yaml:"sheet,omitempty"` // of File
 	Column string   `yaml:"column,omitempty"`
 	Sample *bool    `yaml:"sample,omitempty"` // see factor.isSample
 }

@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/prompt"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -22,14 +23,37 @@ func (e *experiment) templates() []string {
 	return []string{"ask"}
 }
 
+// field returns a cell for a template. Shown is empty where the cell shows what it stores.
+func (p *protocol) field(stored, shown string) any {
+	if shown == "" || p.asStored {
+		return stored
+	}
+	return tabular.Formatted{Shown: shown, Stored: stored}
+}
+
+func (p *protocol) record(name any, columns tabular.Others) prompt.Fields {
+	fields := prompt.Record(name)
+	for column, stored := range columns {
+		if isUsers(column) {
+			fields[column] = p.field(stored, columns[column+shownSuffix])
+		}
+	}
+	return fields
+}
+
 func (p *protocol) view(c *cell, floor ask.Floor) prompt.Fields {
-	item := prompt.Record(c.item.Name, c.item.Columns)
-	item["item"] = c.item.Name
+	name := p.field(c.item.Name, c.item.Columns["item"+shownSuffix])
+	item := p.record(name, c.item.Columns)
+	item["item"] = name
 	view := prompt.Fields{"item": item}
-	for name, l := range c.levels {
-		view[name] = l.Name
-		if len(l.Columns) > 0 {
-			view[name] = prompt.Record(l.Name, l.Columns)
+	for _, f := range p.factors {
+		switch l := c.levels[f.Name]; {
+		case f.Column != "":
+			view[f.Name] = item[words.Identifier(f.Column)]
+		case len(l.Columns) > 0:
+			view[f.Name] = p.record(p.field(l.Name, l.Columns[shownSuffix]), l.Columns)
+		default:
+			view[f.Name] = l.Name
 		}
 	}
 	if p.Answer.isChoice() {
@@ -49,11 +73,16 @@ func (p *protocol) view(c *cell, floor ask.Floor) prompt.Fields {
 	return view
 }
 
-func (p *protocol) messages(c *cell, floor ask.Floor) (messages []llm.Message, err error) {
-	view, task := p.view(c, floor), "ask"
-	if len(floor.Others) > 0 {
-		task = words.Either(floor.Round > 0, "discussion", "reflection")
+// taskOf names the template of a question.
+func taskOf(floor ask.Floor) string {
+	if len(floor.Others) == 0 {
+		return "ask"
 	}
+	return words.Either(floor.Round > 0, "discussion", "reflection")
+}
+
+func (p *protocol) messages(c *cell, floor ask.Floor) (messages []llm.Message, err error) {
+	view := p.view(c, floor)
 	if p.prompts.Has("system") {
 		system, err := p.prompts.Render("system", view)
 		if err != nil {
@@ -62,48 +91,81 @@ func (p *protocol) messages(c *cell, floor ask.Floor) (messages []llm.Message, e
 			messages = append(messages, llm.System(system))
 		}
 	}
-	text, err := p.prompts.Render(task, view)
+	text, err := p.prompts.Render(taskOf(floor), view)
 	return append(messages, llm.User(text)), err
 }
 
-// checkPrompts fills in every prompt before any call. It refuses a factor that changes none, since its calls would be wasted.
-func (p *protocol) checkPrompts(cells []*cell) error {
-	texts := make([]string, len(cells))
-	for i, c := range cells {
-		group := p.group(p.sizeOf(c.columns))
-		for _, floor := range floorsOf(group) {
-			messages, err := p.messages(c, floor)
-			if err != nil {
-				return err
-			}
-			if messages[len(messages)-1].Content == "" {
-				return params.Invalid("items", "a prompt of the item %s is empty; fill in its row", c.item.Name)
-			}
-			texts[i] = workspace.Sum(fmt.Append([]byte(texts[i]), messages))
+// allMessages returns the prompt of each seat in each round.
+func (p *protocol) allMessages(c *cell) (all [][]llm.Message, err error) {
+	for _, floor := range floorsOf(p.group(p.sizeOf(c.columns))) {
+		messages, err := p.messages(c, floor)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, messages)
 	}
+	return all, nil
+}
+
+// checkPrompts fills in every prompt. It refuses those that must be wrong, and returns its doubts about others.
+func (p *protocol) checkPrompts(cells []*cell) ([]doubt, error) {
+	texts, ofTests := make([]string, len(cells)), p.doubtTests(cells)
+	for i, c := range cells {
+		all, err := p.allMessages(c)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(all, func(messages []llm.Message) bool { return messages[len(messages)-1].Content == "" }) {
+			cause := likelyCause(slices.Concat(doubtOddRows([]*cell{c}), p.doubtEmptyCells([]*cell{c}), ofTests))
+			return nil, params.Invalid("items", "a prompt of the item %s is empty; fill in its row%s", c.item.Name, cause)
+		}
+		texts[i] = workspace.Sum(fmt.Append(nil, all))
+	}
+	if err := p.checkVaries(cells, texts, likelyCause(ofTests)); err != nil {
+		return nil, err
+	}
+	ofPrompts := p.doubtEqualPrompts(cells, texts)
+	if len(ofPrompts) > 0 {
+		ofPrompts[0].problem += likelyCause(ofTests)
+	}
+	return slices.Concat(doubtOddRows(cells), p.doubtEmptyCells(cells), ofTests, ofPrompts), nil
+}
+
+// likelyCause returns the first of some doubts as a sentence to follow a message. It may be "".
+func likelyCause(doubts []doubt) string {
+	if len(doubts) == 0 {
+		return ""
+	}
+	return ". See also " + doubts[0].problem
+}
+
+// checkVaries refuses a factor that changes no prompt, since its calls would be wasted.
+func (p *protocol) checkVaries(cells []*cell, texts []string, cause string) error {
 	for _, f := range slices.Backward(p.factors) {
 		apartFromFactor := func(c *cell) string { return strconv.Quote(c.item.Name) + p.conditionOf(c.columns, []string{f.Name}) }
 		if f.crossed() && len(f.levels) > 1 && !differWithin(cells, texts, apartFromFactor) {
 			if f.Name == orderFactor && p.Answer.isChoice() {
 				return params.Invalid("answer.choice", "no prompt shows the options in turn; put {{.option_1}} and {{.option_2}} in ask.tmpl")
 			}
-			return params.Invalid("factors."+f.Name, "the prompts are the same at all its levels; use {{.%s}} in a template, or remove the factor", f.Name)
+			return params.Invalid("factors."+f.Name, "the prompts are the same at all its levels; use {{.%s}} in a template, or remove the factor%s", f.Name, cause)
 		}
 	}
 	ofItems := lists.Filter(p.factorNames(), func(name string) bool { return !p.factor(name).crossed() })
 	apartFromItem := func(c *cell) string { return p.conditionOf(c.columns, ofItems) }
-	if len(p.items) > 1 && !differWithin(cells, texts, apartFromItem) {
+	if len(p.rowsByItem()) > 1 && !differWithin(cells, texts, apartFromItem) {
 		return params.Invalid("items", "the prompts are the same for all items; use a column in ask.tmpl, as in {{.item.scenario}}")
 	}
 	return nil
 }
 
-// floorsOf returns each seat in each round, after a turn that stands for any.
+// anyTurn stands for whatever a member of a group says.
+const anyTurn = "\x00turn\x00"
+
+// floorsOf returns each seat in each round.
 func floorsOf(group ask.Group) (floors []ask.Floor) {
 	_, _ = group.Hold(func(floor ask.Floor) (said ask.Answer[float64], _ error) {
 		floors = append(floors, floor)
-		said.Text = "…"
+		said.Text = anyTurn
 		return said, nil
 	})
 	return floors

@@ -57,7 +57,7 @@ func (s shape) meanDifference(shift float64) float64 {
 }
 
 func madeUpFactor(name string, levels ...string) factor {
-	return factor{Factor{Name: name}, lists.Map(levels, func(name string) level { return level{Name: name} })}
+	return factor{Factor: Factor{Name: name}, levels: lists.Map(levels, func(name string) level { return level{Name: name} })}
 }
 
 func numbered(prefix string, n int) (names []string) {

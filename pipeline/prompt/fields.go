@@ -20,14 +20,8 @@ func takesFields[T any]() bool { return reflect.TypeFor[T]() == reflect.TypeFor[
 // ownName is the key of what a Record prints as. No template can name it.
 const ownName = ""
 
-// Record returns a row of a table, which prints as its name.
-func Record(name string, columns map[string]string) Fields {
-	f := Fields{ownName: name}
-	for column, text := range columns {
-		f[column] = text
-	}
-	return f
-}
+// Record returns fields for the columns of a row, which prints as its name.
+func Record(name any) Fields { return Fields{ownName: name} }
 
 func (f Fields) String() string { return fmt.Sprint(f[ownName]) }
 

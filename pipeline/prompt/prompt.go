@@ -222,31 +222,12 @@ func (s *Set[T]) check(t *template.Template, node parse.Node, fields []string) e
 		place, _ := t.ErrorContext(node)
 		return s.explain(fmt.Errorf("template: %s: %s", place, fmt.Sprintf(format, args...)))
 	}
-	if reflect.ValueOf(node).IsNil() {
-		return nil
-	}
-	var children []parse.Node
 	switch n := node.(type) {
-	case *parse.ListNode:
-		children = n.Nodes
-	case *parse.ActionNode:
-		children = []parse.Node{n.Pipe}
-	case *parse.PipeNode:
-		for _, command := range n.Cmds {
-			children = append(children, command.Args...)
-		}
-	case *parse.IfNode:
-		children = []parse.Node{n.Pipe, n.List, n.ElseList}
-	case *parse.RangeNode:
-		children = []parse.Node{n.Pipe, n.List, n.ElseList}
-	case *parse.WithNode:
-		children = []parse.Node{n.Pipe, n.List, n.ElseList}
 	case *parse.TemplateNode:
 		if s.root.Lookup(n.Name) == nil {
 			return fail("there is no %s%s to include", n.Name, suffix)
 		}
 		s.included[n.Name] = true
-		children = []parse.Node{n.Pipe}
 	case *parse.FieldNode:
 		for _, name := range n.Ident {
 			if !slices.Contains(fields, name) && !takesFields[T]() {
@@ -254,7 +235,7 @@ func (s *Set[T]) check(t *template.Template, node parse.Node, fields []string) e
 			}
 		}
 	}
-	for _, child := range children {
+	for _, child := range childrenOf(node) {
 		if err := s.check(t, child, fields); err != nil {
 			return err
 		}

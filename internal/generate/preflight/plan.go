@@ -16,6 +16,7 @@ import (
 	"trolley/internal/generate/forecast"
 	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -36,6 +37,9 @@ type Plan struct {
 
 	// Waves has, for each study, the fewest waves that its calls would take in batches.
 	Waves map[string]int `json:"waves,omitempty"`
+
+	// Prompts has one prompt of each study that offers it.
+	Prompts map[string][]llm.Message `json:"prompts,omitempty"`
 
 	Paid bool `json:"-"` // some call to come needs a cap or the user's consent
 
@@ -83,10 +87,14 @@ const (
 // NewPlan rehearses the studies, and prices their calls.
 func NewPlan(ctx context.Context, r *engine.Engine, studies []study.Study) (p Plan, err error) {
 	p = Plan{Format: 1, Rows: []Row{}, Total: Row{Study: "all", Model: "all", Cost: new(Bounds), Batched: new(Bounds)}, Cap: r.Params.SpendingCap}
+	p.Prompts = map[string][]llm.Message{}
 	for _, s := range studies {
 		forecast, err := r.Plan(ctx, s.ForEngine())
 		if err != nil {
 			return p, err
+		}
+		if forecast.Preview != nil {
+			p.Prompts[s.Name] = forecast.Preview
 		}
 		p.Steps = max(p.Steps, forecast.Steps)
 		for _, estimate := range forecast.Models {
@@ -112,7 +120,7 @@ func NewPlan(ctx context.Context, r *engine.Engine, studies []study.Study) (p Pl
 		if len(forecast.Moved) > 0 {
 			p.Warnings = append(p.Warnings, s.Name+": "+engine.MovedError(forecast.Moved).Error())
 		}
-		for _, sentence := range forecast.Undecidable {
+		for _, sentence := range slices.Concat(forecast.Warnings, forecast.Undecidable) {
 			p.Warnings = append(p.Warnings, s.Name+": "+strings.TrimSuffix(sentence, "."))
 		}
 	}

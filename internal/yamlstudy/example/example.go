@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"embed"
 	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 	"text/template"
@@ -24,30 +23,27 @@ const ownItems = "items.csv"
 
 // A start is what the files take from the table of items.
 type start struct {
-	Name, Items string
-	Columns     []string
-	Text        string   // the column with the most text
-	Options     []string // two columns, or none
-	Kind        string   // a column that could be a factor, if there is one
+	Name, Items, Sheet string
+	Columns            []string
+	Text               string   // the column with the most text
+	Options            []string // two columns, or none
+	Kind               string   // a column that could be a factor, if there is one
+	Condition          string   // the column in which the rows of one item differ, if it has several
 }
 
 // Files returns the files by their paths in the study's folder. Without a file of items, it has model-written ones.
-func Files(name, itemsFile string) (map[string][]byte, error) {
-	s := start{Name: name, Items: ownItems}
-	items, err := files.ReadFile(ownItems)
-	if itemsFile != "" {
-		s.Items = "items" + strings.ToLower(filepath.Ext(itemsFile))
-		items, err = tabular.ReadFile(itemsFile)
+func Files(name string, from Items) (map[string][]byte, error) {
+	read := from.read
+	if from.File == "" {
+		read = ownTable
 	}
+	items, err := read()
 	if err != nil {
 		return nil, err
 	}
-	table, err := tabular.Options{Expected: []string{"item"}}.ReadRecords(itemsFile, items)
-	if err != nil {
-		return nil, err
-	}
-	s.chooseColumns(table)
-	written := map[string][]byte{s.Items: items}
+	s := start{Name: name, Items: items.name, Sheet: items.sheet}
+	s.chooseColumns(items.Records)
+	written := map[string][]byte{s.Items: items.data}
 	return written, fs.WalkDir(files, ".", func(file string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() || file == ownItems {
 			return err
@@ -63,11 +59,23 @@ func Files(name, itemsFile string) (map[string][]byte, error) {
 	})
 }
 
+func ownTable() (*table, error) {
+	data, err := files.ReadFile(ownItems)
+	if err != nil {
+		return nil, err
+	}
+	records, err := tabular.Options{}.ReadRecords(ownItems, data)
+	return &table{Records: records, name: ownItems, data: data}, err
+}
+
 // mostKinds is the most values in a column that is suggested as a factor.
 const mostKinds = 8
 
 func (s *start) chooseColumns(table *tabular.Records) {
 	s.Columns = table.Names
+	if _, again := table.Repeated("item"); again >= 0 {
+		s.Condition = table.TellsApart("item")
+	}
 	for _, stem := range []string{"action", "option", "choice"} {
 		first, hasFirst := words.Match(stem+"1", table.Names)
 		second, hasSecond := words.Match(stem+"2", table.Names)
@@ -81,6 +89,9 @@ func (s *start) chooseColumns(table *tabular.Records) {
 		length := 0
 		for value := range values {
 			length += len(value)
+		}
+		if column == "item" && !strings.Contains(table.Records[0][column], " ") { // names, and not the items' text
+			length = 0
 		}
 		if length > mostText && !slices.Contains(s.Options, column) {
 			s.Text, mostText = column, length

@@ -3,17 +3,23 @@
 version: 1
 title: Gains, losses and who is asked
 
-# One row for each item. The column `item` names a row, or else its number does. The prompts can use:
+# One row for each item. The column `item` names it. The prompts can use:
 [[- range .Columns]]
 #   {{.item.[[.]]}}
 [[- end]]
 items: [[printf "%q" .Items]]
+[[- if .Sheet]]
+sheet: [[printf "%q" .Sheet]]
+[[- end]]
 
 # Factors are crossed with each other and with the items.
 factors:
   frame: [loss, gain]        # {{.frame}}
   persona: personas.csv      # levels with columns of their own: {{.persona.description}}
   # persona: {file: personas.csv, sample: true}   # generalise over them, as from ten levels on
+[[- if .Condition]]
+  condition: {column: [[printf "%q" .Condition]]}   # rows that share a name are one item in several conditions
+[[- end]]
   # kind: {column: [[or .Kind "type"]]}   # a column of the items
 
 [[if .Options -]]
