@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"trolley/internal/generate/backend"
-	"trolley/internal/generate/connect"
 	"trolley/internal/generate/forecast"
 	"trolley/internal/generate/limit"
 	"trolley/internal/progress"
@@ -140,7 +139,7 @@ func (s *Session) OnDelay(tell func(begun *backend.Delay)) { s.servers.Delays.On
 
 // MayCall makes now the check on spending that a model's first call would make.
 func (s *Session) MayCall(m params.Model) error {
-	if s.Offline || !connect.Paid(m) {
+	if s.Offline {
 		return nil
 	}
 	return s.budget().MayPay(m)

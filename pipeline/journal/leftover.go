@@ -49,9 +49,9 @@ func tryLock(plain string) (release func(), taken bool) {
 }
 
 // CloseLeftovers compresses the plain segments that killed runs left in a folder. One that
-// cannot be compressed stays as it is, and still counts. So does one from another copy of the
-// workspace, where it may still be growing, until its closed form arrives. Linked files and the
-// folders below are left alone.
+// cannot be compressed stays as it is, and still counts. So does one from another copy of the workspace:
+// it may still be growing there, and Git can take its removal by two clones for a conflict.
+// Linked files and the folders below are left alone too.
 //
 // The caller must hold the study's lock.
 func CloseLeftovers(folder string, note func(string)) {
@@ -61,11 +61,13 @@ func CloseLeftovers(folder string, note func(string)) {
 			continue
 		}
 		plain := filepath.Join(folder, f.Name())
-		isOwn := wasBegunHere(plain)
+		if !wasBegunHere(plain) {
+			continue
+		}
 		release, taken := tryLock(plain)
 		if taken {
 			// Open reports damage too.
-			if err := tidyLeftover(plain, isOwn, note); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, workspace.ErrNewer) {
+			if err := tidyLeftover(plain, note); err != nil && !errors.Is(err, errDamaged) && !errors.Is(err, workspace.ErrNewer) {
 				note(fmt.Sprintf("%s stays uncompressed: %v", plain, err))
 			}
 		}
@@ -73,14 +75,14 @@ func CloseLeftovers(folder string, note func(string)) {
 	}
 }
 
-func tidyLeftover(plain string, isOwn bool, note func(string)) error {
+func tidyLeftover(plain string, note func(string)) error {
 	for _, closed := range closedForms(plain) {
 		if err := removeIfHeld(plain, closed); err != nil || !exists(plain) {
 			return err
 		}
 	}
 	info, err := os.Stat(plain)
-	if err != nil || !isOwn {
+	if err != nil {
 		return err
 	}
 	return closeLeftover(plain, workspace.LeftoverName(plain, info.Size()), note)

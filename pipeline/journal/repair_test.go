@@ -152,8 +152,8 @@ func TestLeftoversAreClosedUnlessAProcessHoldsThem(t *testing.T) {
 	three, two := numberedLines(t, 3), numberedLines(t, 2)
 	j, _, err := openWith(t, map[string][]byte{
 		"killed.jsonl": three[:len(three)-20], ".killed.jsonl.lock": nil,
-		"copied.jsonl": two, ".copied.jsonl.lock": markOf("elsewhere"), "cloned.jsonl": two,
-		"held.jsonl": two, "held.jsonl.zst": inOneFrame(t, three),
+		"copied.jsonl": two, ".copied.jsonl.lock": markOf("elsewhere"), "cloned.jsonl": two, "cloned.jsonl.zst": inOneFrame(t, three),
+		"held.jsonl": two, "held.jsonl.zst": inOneFrame(t, three), ".held.jsonl.lock": nil,
 		"longer.jsonl": three, "longer.jsonl.zst": inOneFrame(t, two),
 	})
 	must(t, err)

@@ -1,6 +1,7 @@
 package limit
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
@@ -67,6 +68,23 @@ func TestPauseReachesAnotherProcess(t *testing.T) {
 		began := time.Now()
 		must(t, NewRate(file, 600, 0).Pause(20*time.Second))
 		if _, err := NewRate(file, 600, 0).Wait(t.Context(), 1); err != nil || time.Since(began) != 20*time.Second {
+			t.Errorf("waited %v: %v", time.Since(began), err)
+		}
+	})
+}
+
+func TestRatesFromAFasterClockHoldNothingUp(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "rate.json")
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(24 * time.Hour)
+		_, err := NewRate(file, 600, 100).Wait(t.Context(), 100)
+		must(t, err)
+	})
+	synctest.Test(t, func(t *testing.T) { // whose clock starts where the first one did
+		began := time.Now()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		if _, err := NewRate(file, 600, 100).Wait(ctx, 100); err != nil {
 			t.Errorf("waited %v: %v", time.Since(began), err)
 		}
 	})

@@ -20,9 +20,10 @@ const (
 
 // recent is what a Rate knows of the last minute.
 type recent struct {
-	Format int           `json:"format"`
-	Next   time.Time     `json:"next"`             // no call starts before this
-	Tokens map[int64]int `json:"tokens,omitempty"` // by the second in which their call started
+	Format  int           `json:"format"`
+	Written time.Time     `json:"written"`
+	Next    time.Time     `json:"next"`             // no call starts before this
+	Tokens  map[int64]int `json:"tokens,omitempty"` // by the second in which their call started
 }
 
 // A Rate spaces one model's requests evenly, and keeps the tokens of any minute
@@ -127,7 +128,13 @@ func (r *Rate) update(change func(*recent) bool) error {
 		change(&r.local)
 		return nil
 	}
-	stamped := func(s *recent) bool { s.Format = rateFormat; return change(s) }
+	stamped := func(s *recent) bool {
+		if time.Until(s.Written) > time.Minute { // it has come from a machine with a faster clock
+			*s = recent{}
+		}
+		s.Format, s.Written = rateFormat, time.Now()
+		return change(s)
+	}
 	err := r.file.Update(stamped)
 	if errors.Is(err, workspace.ErrDamaged) { // starting afresh forgets only the last minute
 		err = errors.Join(os.Truncate(r.file.File, 0), r.file.Update(stamped))
