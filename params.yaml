@@ -61,6 +61,8 @@ limits:
 # Ways to pay half, where the provider has them. Changing these repeats no call.
 # batch: true             # as --batch: each turn of a conversation may take a day
 # batches: {stragglers: 5, poll_seconds: 60}   # so few last calls go live; how often to look
+# adaptive: true          # as --adaptive: buy the design in looks, and stop once its claims are decided
+# only_claims: [personal-boost]   # as --claim: leave out the calls that these claims do not need
 # service_tier: flex      # live, but slower
 
 attempts: 3      # tries in all for a cut-off, refused, empty or unreadable reply

@@ -3,9 +3,12 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"trolley/internal/engine/looks"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -19,8 +22,10 @@ import (
 // An Analysis collects a study's result tables.
 type Analysis struct {
 	*Scope
-	OnlyClaims bool // no other table will be read
+	OnlyClaims bool         // no other table will be read
+	Look       *claims.Look // nil for the whole design, tested once
 	Tables     []*result.Table
+	stops      []looks.Stop
 	index      resultIndex
 }
 
@@ -30,6 +35,8 @@ const indexFile = "index.json"
 type resultIndex struct {
 	Tables  []string        `json:"tables"`
 	Skipped []sheet.Skipped `json:"skipped,omitempty"`
+	// Unbought are skipped too, but are stored without values, so that a study's figures can ask for them.
+	Unbought []string `json:"unbought,omitempty"`
 }
 
 // Skip says why some tables are not made.
@@ -46,10 +53,44 @@ func (a *Analysis) Asked(calls []string) (map[string][]llm.Message, error) {
 	return journal.Messages(calls, lists.Map(a.Paths.Journals(), a.Dir.Path)...)
 }
 
+// analysis runs the study's own part of the stage.
+func (s *Scope) analysis(onlyClaims bool) (*Analysis, error) {
+	stops, err := s.stops()
+	if err != nil {
+		return nil, err
+	}
+	a := &Analysis{Scope: s, OnlyClaims: onlyClaims, Look: looks.LookOf(stops), stops: stops}
+	return a, s.Study.Analyze(a)
+}
+
+// markPartial says in each table that it rests on a part of the design, and leaves out those of which nothing was bought.
+func (a *Analysis) markPartial(partial string) {
+	for _, t := range a.Tables {
+		t.Method += " " + partial
+	}
+	for i := range a.index.Skipped {
+		a.index.Skipped[i].Why += ". " + strings.TrimSuffix(partial, ".")
+	}
+	for _, t := range a.Tables {
+		if t.Source == "" && a.stops[0].Only != "" {
+			a.index.Unbought = append(a.index.Unbought, t.Name)
+		}
+	}
+	if len(a.index.Unbought) > 0 {
+		a.Skip("no chosen claim needs the calls behind it", a.index.Unbought...)
+	}
+}
+
 func (s *Scope) analyze() error {
-	a := &Analysis{Scope: s}
-	if err := s.Study.Analyze(a); err != nil {
+	a, err := s.analysis(false)
+	if err != nil {
 		return err
+	}
+	if partial := looks.Partial(a.stops); partial != "" {
+		a.markPartial(partial)
+	}
+	if len(a.stops) > 0 {
+		a.Tables = append(a.Tables, looks.Result(lineage.All(looks.Table, a.stops)))
 	}
 	s.warnOfUnknownKeys(a.Tables)
 	rows, err := Rows[ask.Call](s, s.Paths.Observations(CallsTable))
@@ -74,7 +115,9 @@ func (s *Scope) analyze() error {
 			return fmt.Errorf("table %s: %w", t.Name, err)
 		}
 		s.Work.Write(s.Paths.Results(t.Name+parquet), data)
-		a.index.Tables = append(a.index.Tables, t.Name)
+		if !slices.Contains(a.index.Unbought, t.Name) {
+			a.index.Tables = append(a.index.Tables, t.Name)
+		}
 	}
 	index, err := workspace.EncodeJSON(a.index)
 	s.Work.Write(s.Paths.Results(indexFile), index)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"trolley/internal/engine/history"
+	"trolley/internal/engine/looks"
 	"trolley/internal/engine/stage"
 	"trolley/internal/generate/backend"
 	"trolley/internal/ingest/imports"
@@ -61,6 +62,10 @@ type Study struct {
 	Render   func(*Rendering) error
 	// Undecidable names the claims that the design cannot decide. It may be nil.
 	Undecidable func(context.Context, *Scope, *ask.Session) ([]string, error)
+	// Slicing says how the design can be bought in parts, and what its claims need. It may be nil.
+	Slicing func(*Scope) (looks.Slicing, []looks.Claim, error)
+	// Purchase is the part of the design that the protocol asks; see Scope.takeLooks.
+	Purchase *looks.Purchase
 }
 
 // Run brings a study up to date as far as the last stage. Unless mayCall is set

@@ -25,13 +25,18 @@ func (e *Engine) Freeze(ctx context.Context, s Study) (frozen.Study, error) {
 	}
 	f := frozen.Study{Name: s.Name, Title: s.Title, Recipe: plan.Recipe, Imported: plan.Imported, Undecidable: plan.Undecidable}
 	f.Program = e.Program
-	common := append([]string{"seed", "attempts", "reparse", "models_named"}, params.SamplingKeys...)
+	common := append([]string{"seed", "attempts", "reparse", "models_named", "adaptive", "only_claims"}, params.SamplingKeys...)
 	for key, value := range e.Context.Params {
 		if strings.HasPrefix(key, s.Name+".") || slices.Contains(common, key) {
 			if f.Params[key], err = json.Marshal(value); err != nil {
 				return f, err
 			}
 		}
+	}
+	if outlay, err := e.Outlay(ctx, s); err != nil {
+		return f, err
+	} else if outlay != nil {
+		f.Stopping, plan.Forecast = outlay.Rule(), outlay.Most
 	}
 	if s.Methods != nil && !plan.Imported {
 		f.Design = s.Methods(e.Params.Section(s.Name))
@@ -74,6 +79,9 @@ func (e *Engine) statedClaims(ctx context.Context, s Study) (stated []frozen.Cla
 		cells, settings := map[string]string{}, row.Lineage.Settings
 		for _, column := range table.Columns { // a study's own table may lack some
 			cells[column.Name] = row.Cell(column)
+		}
+		if only := e.Params.OnlyClaims; len(only) > 0 && !slices.Contains(only, cells["claim"]) {
+			continue
 		}
 		claim := frozen.Claim{
 			ID: cells["claim"], Statement: cells["statement"], Unit: cells["unit"],

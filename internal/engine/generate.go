@@ -16,7 +16,6 @@ import (
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/tabular"
 	"trolley/pipeline/workspace"
 )
 
@@ -37,24 +36,42 @@ func (s *Scope) generate(ctx context.Context) error {
 	if err := s.closeLeftovers(); err != nil {
 		return err
 	}
-	if err := s.runWaves(ctx, s.Study, ask.Shard{}); err != nil {
+	if err := s.buyLooks(ctx, ask.Shard{}); err != nil {
 		return err
 	}
 	collection := new(methods.Collection)
-	session, err := s.openSession(ctx, ask.Shard{}, func(result backend.Result, err error) {
+	count := func(result backend.Result, err error) {
 		s.Command.Totals.Observe(result, err)
 		collection.Observe(result, err)
+	}
+	var calls []ask.Call
+	err = s.buy(ctx, ask.Shard{}, count, func(session *ask.Session) error {
+		defer func() { calls = session.Calls() }()
+		return s.observe(ctx, session)
 	})
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.protocol(ctx, session), s.closeSession(session)); err != nil {
-		return err
-	}
 	collected, err := collection.Encode()
 	s.Work.Write(s.Paths.Collection(), collected)
-	return errors.Join(err, s.PutObservations(CallsTable, tabular.FromStructs(session.Calls())),
-		s.watchJournal(session.Calls()), s.Work.Watch(s.Paths.Journal()))
+	return errors.Join(err, s.watchJournal(calls), s.Work.Watch(s.Paths.Journal()))
+}
+
+// buy makes the calls of a protocol that the journals lack, in batches first if any go that way.
+func (s *Scope) buy(ctx context.Context, shard ask.Shard, observe backend.Observer, protocol func(*ask.Session) error) error {
+	if err := s.runWaves(ctx, s.Study, shard); err != nil {
+		return err
+	}
+	session, err := s.openSession(ctx, shard, observe)
+	if err != nil {
+		return err
+	}
+	err = protocol(session)
+	closing := s.closeSession(session)
+	if _, waiting := errors.AsType[*ask.Waiting](err); waiting && closing != nil { // a shard that waits has not failed
+		return closing
+	}
+	return errors.Join(err, closing)
 }
 
 // closeLeftovers compresses the segments that killed runs left. It waits while a part of
@@ -97,7 +114,7 @@ func (s *Scope) closeSession(session *ask.Session) error {
 
 // protocol runs the study's own part of the stage.
 func (s *Scope) protocol(ctx context.Context, session *ask.Session) error {
-	s.Work.Use("seed", "attempts", "reparse")
+	s.Work.Use("adaptive", "only_claims", "seed", "attempts", "reparse")
 	if len(params.For(s.Study.Name, s.Params.Models)) == 0 {
 		return fmt.Errorf("no entry of models in %s takes part in this study; add %s to the studies of one",
 			workspace.ParamsFile, s.Study.Name)

@@ -1,11 +1,14 @@
 package engine
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
+
+	"github.com/samber/lo"
 
 	"trolley/internal/render/methods"
 	"trolley/pipeline/chart"
@@ -26,6 +29,7 @@ type Rendering struct {
 	*Scope
 	Guide    guide.Guide
 	results  []*result.Table
+	unbought []*result.Table // are not written
 	numbers  []sheet.Number
 	summary  methods.Summary
 	figures  []result.Figure
@@ -35,11 +39,13 @@ type Rendering struct {
 }
 
 // Result returns a result table, or nil if the analysis skipped it.
-func (r *Rendering) Result(name string) *result.Table { return result.Named(r.results, name) }
+func (r *Rendering) Result(name string) *result.Table {
+	return cmp.Or(result.Named(r.results, name), result.Named(r.unbought, name))
+}
 
 // Figure queues a figure in all formats.
 func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Table) {
-	if figure.IsEmpty() {
+	if figure.IsEmpty() || len(from) > 0 && slices.Contains(r.unbought, from[0]) {
 		r.Notef("skipped the figure %s: there is nothing to show", name)
 		return
 	}
@@ -47,6 +53,7 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 		r.Notef("warning: the figure %s names no table, so it is taken to rest on all; give Figure the tables that it shows", name)
 		from = r.results
 	}
+	from = lo.Without(from, r.unbought...)
 	figure.Simulated = slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil && t.Source == lineage.Simulated })
 	for _, page := range figure.Pages() {
 		r.pages[name]++
@@ -78,12 +85,15 @@ func (r *Rendering) Paper(items []paper.Item) {
 
 // Form writes a workbook for people to fill in.
 func (r *Rendering) Form(form sheet.Form) {
+	if slices.Contains(r.unbought, form.Table) {
+		return
+	}
 	r.later(r.Paths.In(workspace.Tables, form.Table.Name+".xlsx"), r.Work.WriteForm, form.Workbook)
 }
 
 // Headline makes a cell a LaTeX macro, and a number of the manuscript.
 func (r *Rendering) Headline(name string, table *result.Table, column string, keys ...any) {
-	if table != nil {
+	if table != nil && !slices.Contains(r.unbought, table) {
 		row := table.Find(keys...)
 		r.numbers = append(r.numbers, sheet.NumberOf(r.Study.Name+" "+name, table, row, column))
 		r.summary.Numbers = append(r.summary.Numbers, methods.NumberOf(name, r.Paths.Address(), table, row, column))
@@ -118,7 +128,7 @@ func (s *Scope) render() error {
 		}
 	}
 	r.later(r.Paths.Workbook(), r.writeWithCopy, book.Workbook)
-	decided := r.Result("claims")
+	decided := r.Result(claims.Result.Name)
 	for _, id := range decided.Levels("claim") {
 		r.Headline(id, decided, "estimate", id)
 		r.Headline(id+" low", decided, "ci_low", id)
@@ -148,12 +158,16 @@ func (r *Rendering) load() (index resultIndex, err error) {
 	if err := workspace.ReadJSON(r.Work, r.Paths.Results(indexFile), &index); err != nil {
 		return index, r.unusable(r.Paths.Results(indexFile), err)
 	}
-	for _, name := range index.Tables {
+	for _, name := range slices.Concat(index.Tables, index.Unbought) {
 		table, err := workspace.ReadAs(r.Work, r.Paths.Results(name+parquet), result.ReadParquet)
 		if err != nil {
 			return index, r.unusable(r.Paths.Results(name+parquet), err)
 		}
-		r.results = append(r.results, table)
+		if slices.Contains(index.Unbought, name) {
+			r.unbought = append(r.unbought, table)
+		} else {
+			r.results = append(r.results, table)
+		}
 	}
 	return index, nil
 }

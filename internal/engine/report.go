@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"strings"
 
+	"trolley/internal/engine/looks"
 	"trolley/internal/engine/stage"
 	"trolley/internal/render/methods"
 	"trolley/internal/render/report"
@@ -63,6 +65,12 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 		if r.Study.Methods != nil {
 			design = r.Study.Methods(p.Section(r.Study.Name))
 		}
+		stops, err := r.stops()
+		if err != nil {
+			return err
+		}
+		part.Stops = looks.Account(stops)
+		design = strings.TrimSpace(design + " " + part.Stops)
 		part.Methods = methods.Text(design, calls, collection.Models, p)
 		for _, model := range collection.Models {
 			part.Days = append(part.Days, model.First, model.Last)

@@ -30,25 +30,24 @@ func (e *Engine) RunShard(ctx context.Context, s Study, shard ask.Shard) error {
 	if err := e.markUnfinished(s); err != nil {
 		return e.failed(s, stage.Generate, err)
 	}
-	if err := e.runWaves(ctx, s, shard); err != nil {
-		return e.failed(s, stage.Generate, err)
-	}
-	scope := e.inMemory(s, sources.tables)
-	session, err := scope.openSession(ctx, shard, e.Command.Totals.Observe)
-	if err != nil {
-		return e.failed(s, stage.Generate, err)
-	}
 	next := "every call is in the journal, and `trolley run" + e.Outputs.Flag() + "` makes the outputs"
-	err = scope.protocol(ctx, session)
+	err = e.inMemory(s, sources.tables).buyShard(ctx, shard)
 	if waiting, ok := errors.AsType[*ask.Waiting](err); ok {
 		next = waiting.Error() + "; once they have, run the shards again for any later step, or `trolley run` to finish"
 		err = nil
 	}
-	if err := errors.Join(err, scope.closeSession(session)); err != nil {
+	if err != nil {
 		return e.failed(s, stage.Generate, err)
 	}
 	e.Log.Printf("%s: shard %s has done its part: %s", s.Name, shard, next)
 	return nil
+}
+
+func (s *Scope) buyShard(ctx context.Context, shard ask.Shard) error {
+	if err := s.buyLooks(ctx, shard); err != nil {
+		return err
+	}
+	return s.buy(ctx, shard, s.Command.Totals.Observe, func(session *ask.Session) error { return s.protocol(ctx, session) })
 }
 
 // lockShard lets shards of the same count run together, and keeps out any process that would make the same calls.

@@ -8,9 +8,9 @@ import (
 
 	"trolley/internal/engine/stage"
 	"trolley/pipeline/ask"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
-	"trolley/pipeline/tabular"
 )
 
 // A Simulation repeats a study on simulated models, in memory: it reads no
@@ -41,24 +41,44 @@ func (e *Engine) Simulate(s Study) (*Simulation, error) {
 	return &Simulation{*e.silent(), s, sources.tables, p}, nil
 }
 
-// Run generates and analyses the study under a master seed. It is safe for
-// concurrent use. The table of claims is nil if the study has none.
-func (s *Simulation) Run(ctx context.Context, seed int64) (claims *result.Table, calls []ask.Call, err error) {
+// A trial is one simulated run.
+type trial struct {
+	*Scope
+	calls []ask.Call // of its last session
+}
+
+func (s *Simulation) begin(seed int64) *trial {
 	e, p := s.engine, s.params
 	p.Seed = seed
 	e.Params = &p
-	scope := e.inMemory(s.study, maps.Clone(s.sources))
-	session, err := ask.Open(ask.Config{Study: s.study.Name, Seed: seed, Attempts: p.Attempts, Log: e.Log})
+	return &trial{Scope: e.inMemory(s.study, maps.Clone(s.sources))}
+}
+
+// simulate runs a protocol in a session that keeps no journal.
+func (t *trial) simulate(protocol func(*ask.Session) error) error {
+	session, err := ask.Open(ask.Config{Study: t.Study.Name, Seed: t.Params.Seed, Attempts: t.Params.Attempts, Log: t.Log})
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	err = errors.Join(scope.protocol(ctx, session), scope.PutObservations(CallsTable, tabular.FromStructs(session.Calls())), session.Close())
+	err = protocol(session)
+	t.calls = session.Calls()
+	return errors.Join(err, session.Close())
+}
+
+// Run generates and analyses the study under a master seed. It is safe for
+// concurrent use. The table of claims is nil if the study has none.
+func (s *Simulation) Run(ctx context.Context, seed int64) (*result.Table, []ask.Call, error) {
+	t := s.begin(seed)
+	err := t.takeLooks(ctx, t.simulate)
+	if err == nil {
+		err = t.simulate(func(session *ask.Session) error { return t.observe(ctx, session) })
+	}
 	if err != nil {
-		return nil, nil, e.failed(s.study, stage.Generate, err)
+		return nil, nil, t.failed(s.study, stage.Generate, err)
 	}
-	a := &Analysis{Scope: scope, OnlyClaims: true}
-	if err := s.study.Analyze(a); err != nil {
-		return nil, nil, e.failed(s.study, stage.Analyze, err)
+	a, err := t.analysis(true)
+	if err != nil {
+		return nil, nil, t.failed(s.study, stage.Analyze, err)
 	}
-	return result.Named(a.Tables, "claims"), session.Calls(), nil
+	return result.Named(a.Tables, claims.Result.Name), t.calls, nil
 }

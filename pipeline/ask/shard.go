@@ -12,6 +12,9 @@ import (
 // A Shard is one of Count parts of the jobs, numbered from 1. The zero Shard is all of them.
 type Shard struct{ Index, Count int }
 
+// NoJobs is the shard that makes no call, and only replays.
+var NoJobs = Shard{Count: 1}
+
 // ParseShard reads "I/N". It takes 0 for N, so that I may run from 0 or from 1.
 func ParseShard(text string) (Shard, error) {
 	first, second, _ := strings.Cut(text, "/")

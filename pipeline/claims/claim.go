@@ -28,6 +28,9 @@ type Definition struct {
 
 	Over   string // what the verdict generalises over, such as "item"
 	Fewest int    // how many of those it needs, if not FewestUnits
+
+	// Grows says that the effect may grow as the design goes on, so that no early look can speak against it.
+	Grows bool
 }
 
 // Evidence is what the data say of a claim.
@@ -64,6 +67,7 @@ type Case struct {
 	Definition
 	Evidence
 	Model string // in the table claims_by_model
+	Stand Stand
 }
 
 // A Part is one estimate that a claim needs.

@@ -25,7 +25,8 @@ type Decision struct {
 	NoSize   string // why there is none, although there are two values
 }
 
-func (d Decision) isFirm() bool {
+// IsFirm reports whether the claim is replicated or contradicted.
+func (d Decision) IsFirm() bool {
 	return d.Verdict == Replicated || d.Verdict == Contradicted
 }
 
@@ -34,7 +35,7 @@ func Decide(c Case, smallestShare float64) Decision {
 	if c.Untestable != nil {
 		return undecided(None(), NotTested, c.Untestable.Reason, c.Untestable.Sentence)
 	}
-	r := rules{Definition: c.Definition, smallest: c.smallest(smallestShare)}
+	r := rules{Definition: c.Definition, smallest: c.smallest(smallestShare), alpha: c.Stand.alpha()}
 	d := r.judgeAll(c.Parts, c.AnyPart)
 	if d.Verdict == Contradicted && c.WeakerReading != nil {
 		d = r.confirm(d, *c.WeakerReading)
@@ -49,6 +50,10 @@ func Decide(c Case, smallestShare float64) Decision {
 	}
 	if c.Insensitive != nil && r.showsAbsence(d) {
 		d.Verdict, d.Reason, d.Sentence = Inconclusive, c.Insensitive.Reason, c.Insensitive.Sentence
+	}
+	if c.Grows && c.Stand.Early && d.Verdict == Contradicted {
+		d.Verdict, d.Reason = Inconclusive, NotBought
+		d.Sentence += " But the effect may grow in the part of the design that was not bought."
 	}
 	d.Smallest = r.smallest
 	d.Size, d.NoSize = c.sizeOf(d)
@@ -68,7 +73,7 @@ func (c Case) smallest(share float64) float64 {
 // rules are what the judgment of each of a claim's estimates depends on.
 type rules struct {
 	Definition
-	smallest float64
+	smallest, alpha float64
 }
 
 // showsAbsence reports whether a verdict says that there is no difference to speak of.
@@ -143,7 +148,7 @@ func (r rules) judgePart(part Part, parts int) Decision {
 	r.Hypothesis = r.Hypothesis.facing(observed.Value)
 	d := r.judge(observed)
 	d.Fit = observed.fit
-	if !d.isFirm() || observed.Failed == 0 {
+	if !d.IsFirm() || observed.Failed == 0 {
 		return d
 	}
 	for _, lean := range r.leansAgainst(d) {

@@ -15,6 +15,8 @@ type Declaration[Design, Data any] struct {
 	Definition
 	// Needs lists what a design must have, to decide the claim.
 	Needs func(Design) []Need
+	// Calls selects those that the claim needs, its controls and its family of tests included. By default it needs all.
+	Calls Selection
 	// Planted says which parameter gives simulated models this effect. It may be unset.
 	Planted Planting
 	// TrueUnderNull marks a claim of an effect that holds even where no effect is planted.

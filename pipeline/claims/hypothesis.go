@@ -87,4 +87,5 @@ const (
 	NoData        Reason = "no-data"
 	NoFit         Reason = "no-fit"
 	OtherDesign   Reason = "other-design"
+	NotBought     Reason = "not-bought"
 )

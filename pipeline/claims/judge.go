@@ -52,10 +52,10 @@ func (r rules) judge(t trial) Decision {
 func (r rules) judgeEffect(t trial) Decision {
 	h := r.Hypothesis
 	d := Decision{Estimate: t.Estimate, P: t.P(h.bound), AdjustedP: math.NaN()}
-	alpha := Alpha
+	alpha := r.alpha
 	if t.family != nil {
 		d.AdjustedP, d.Family = t.family.adjusted(d.P), t.family.Name
-		// The interval at this level excludes the null just when the adjusted p is below 5%.
+		// The interval at this level excludes the null just when the adjusted p is below alpha.
 		p := max(d.P, 1e-100)
 		alpha *= p / t.family.adjusted(p)
 	}
@@ -69,7 +69,7 @@ func (r rules) judgeEffect(t trial) Decision {
 		return d.as(Contradicted, Opposite, "lies %s %s, which is the opposite of the claim", other, number(h.bound))
 	}
 
-	d.setInterval(1 - 2*Alpha/float64(t.parts))
+	d.setInterval(1 - 2*r.alpha/float64(t.parts))
 	if low, high := t.inPublishedUnit().Interval(d.Level); h.fallsShort(low, high, r.smallest) {
 		return d.as(Contradicted, TooSmall, "lies %s %s, the smallest effect of interest", other, r.published(r.smallest))
 	}
@@ -106,7 +106,7 @@ func (d Decision) isNear(null float64) bool {
 	return null-reach <= d.Low && d.High <= null+reach
 }
 
-// judgeAbsence uses the 90% interval, which is a one-sided test at 5% against each margin.
+// judgeAbsence makes a one-sided test against each margin. At 5%, that is the 90% interval.
 func (r rules) judgeAbsence(t trial) Decision {
 	h := r.Hypothesis
 	d := Decision{Estimate: t.Estimate, AdjustedP: math.NaN()}
@@ -116,7 +116,7 @@ func (r rules) judgeAbsence(t trial) Decision {
 	}
 	if !tested.hasTest() {
 		d.P = math.NaN()
-		d.setInterval(1 - 2*Alpha)
+		d.setInterval(1 - 2*r.alpha)
 		d.Verdict, d.Reason = NotTested, NoFit
 		d.Sentence = fmt.Sprintf("The margin is in log odds, but %s. As it is, %s; give the margin with `in: points`.",
 			cmp.Or(t.fit.Unsound, "the answers do not vary"), d.interval(r.Unit))
@@ -131,12 +131,12 @@ func (r rules) judgeAbsence(t trial) Decision {
 		d.P = max(d.P, forAbove)
 	}
 
-	d.setInterval(1 - 2*Alpha/float64(t.parts))
+	d.setInterval(1 - 2*r.alpha/float64(t.parts))
 	if low, high := tested.Interval(d.Level); low > h.bound || high < lowest {
 		return d.as(Contradicted, BeyondMargin, "lies wholly beyond the margin of %s", margin)
 	}
 
-	d.setInterval(1 - 2*Alpha)
+	d.setInterval(1 - 2*r.alpha)
 	if low, high := tested.Interval(d.Level); low > lowest && high < h.bound {
 		return d.as(Replicated, Supported, "lies %s, the margin", place)
 	}

@@ -21,6 +21,8 @@ type Report struct {
 	SmallestEffect float64
 	// OnlyClaims leaves out claims_by_model, paper_estimate and paper_p, to save time.
 	OnlyClaims bool
+	// Look is how far the design was bought. See study.Analyze.Reporting, which sets this and OnlyClaims.
+	Look *Look
 	// NoPaper says that the claims are the user's own.
 	NoPaper bool
 }
@@ -87,10 +89,12 @@ var ByModelResult = result.Shared.Declare("claims_by_model", claimKey, result.Ke
 
 // Tables returns the table claims, from the cases about all models together, and claims_by_model, from those about each.
 func (r Report) Tables(pooled, byModel []Case) []*result.Table {
-	if r.OnlyClaims {
-		byModel = nil
-	}
 	cases := slices.Concat(pooled, byModel)
+	r.Look.apply(cases, r.SmallestEffect)
+	pooled = cases[:len(pooled)]
+	if r.OnlyClaims {
+		cases = pooled
+	}
 	decided := lists.InParallel(len(cases), func(i int) verdict { return verdict{cases[i], Decide(cases[i], r.SmallestEffect)} })
 	ofAll, ofEach := decided[:len(pooled)], decided[len(pooled):]
 	for i, v := range ofAll {
@@ -174,7 +178,7 @@ func (r Report) write(row *result.Row, c Case, d Decision) {
 	row.SetText("verdict", string(d.Verdict)).SetText("size", string(d.Size))
 	row.SetText("reason", string(d.Reason)).SetText("explanation", d.Sentence)
 	row.SetCount("models", len(e.Models)).SetCount("units", e.Units).SetText("unit", c.Over).SetCount("observations", observations)
-	if c.PaperMethod != nil && !r.OnlyClaims {
+	if c.PaperMethod != nil && !r.OnlyClaims && d.Reason != NotBought {
 		estimate, p := c.PaperMethod()
 		row.Set("paper_estimate", estimate).Set("paper_p", p)
 	}

@@ -39,7 +39,7 @@ func (c Case) sizeOf(d Decision) (size Size, whyNone string) {
 	if !math.IsNaN(published.SE()) {
 		_, theirMargin = stats.Estimate{SE: published.SE()}.Interval(0.95)
 	}
-	low, high := e.Interval(0.95)
+	low, high := e.Interval(1 - c.Stand.alpha())
 	gap, ourMargin := e.Value-published.Value(), e.Value-low
 	if gap < 0 {
 		ourMargin = high - e.Value

@@ -71,6 +71,9 @@ func (c Case) rule(d Decision) string {
 		rule += ", and the 90% interval does not fall wholly short of " + c.published(d.Smallest)
 		rule += words.Either(c.InLogOdds, " in a sound fit", "")
 	}
+	if c.Stand.alpha() != Alpha {
+		rule += "; each interval is widened to the level of the look at which the run stops"
+	}
 	return rule
 }
 

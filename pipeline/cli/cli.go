@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
@@ -43,14 +42,15 @@ type app struct {
 	overrides        params.Overrides
 	offline, reparse bool
 	withoutMissing   bool
-	batch            bool
+	batch, adaptive  bool
+	claims           []string
 	spendingCap      *string // as typed after --cap; nil without that flag
 }
 
 // assignments returns the values of --set, and then the values of the flags that
 // set a parameter. Such a flag wins over --set, in whichever order they were typed.
 func (a *app) assignments() []string {
-	all := slices.Clone(a.overrides.Set)
+	all := a.withStopping().Set
 	if a.spendingCap != nil {
 		all = append(all, "spending_cap="+strings.TrimPrefix(*a.spendingCap, "$"))
 	}
@@ -112,6 +112,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringArrayVar(&a.overrides.Set, "set", nil, "override a parameter, as `KEY=VALUE` (repeatable)")
 	flags.BoolVar(&a.offline, "offline", false, "call no model but sim")
 	flags.BoolVar(&a.batch, "batch", false, "send calls in the providers' batches, at half the price")
+	flags.BoolVar(&a.adaptive, "adaptive", false, "buy the design in a few looks, and stop once the claims are decided")
+	flags.StringArrayVar(&a.claims, "claim", nil, "buy only the calls that the claim `NAME` needs (repeatable)")
 	flags.BoolVar(&a.reparse, "reparse", false, "read recorded replies with today's parsers")
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.toolCommands()...)

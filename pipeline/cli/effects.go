@@ -10,6 +10,7 @@ import (
 	"trolley/internal/engine"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/power"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
@@ -30,11 +31,17 @@ func (a *app) effectsFrom(ctx context.Context, r *engine.Engine, s study.Study, 
 	if err != nil {
 		return nil, err
 	}
+	if only := r.Params.OnlyClaims; len(only) > 0 {
+		targets = lists.Filter(targets, func(t power.Target) bool { return slices.Contains(only, t.Claim) })
+	}
 	if len(targets) == 0 {
 		return nil, fmt.Errorf("%s has none of the effects that can be planted; set them under %s.sim, and leave out --from", file, s.Name)
 	}
+	// A run that stops early overstates its effect, so the effects are tuned on the whole design.
+	fixed := *a
+	fixed.adaptive, fixed.overrides.Set = false, append(slices.Clip(a.overrides.Set), "adaptive=false")
 	simulate := func(settings []string) (power.Simulation, error) {
-		return a.simulation(s, slices.Concat(habits, settings))
+		return fixed.simulation(s, slices.Concat(habits, settings))
 	}
 	settings, warnings, err := power.Plant(ctx, targets, simulate, r.Params.Seed, runs)
 	for _, warning := range warnings {

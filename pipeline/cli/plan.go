@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"trolley/internal/engine"
-	"trolley/internal/generate/limit"
 	"trolley/internal/generate/preflight"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -46,9 +45,9 @@ func printPlan(out io.Writer, p preflight.Plan) error {
 	}
 	addRow("cost with --batch", "study", "model", "recorded", "calls to make", "input tokens", "output tokens", "cost", "basis")
 	for _, row := range append(slices.Clip(p.Rows), p.Total) {
-		addRow(formatCost(row.Batched), row.Study, strings.Join(strings.Fields(words.Printable(row.Model)), " "),
-			humanize.Comma(int64(row.Recorded)), formatRange(row.Calls, humanize.Commaf),
-			formatRange(row.Input, humanize.Commaf), formatRange(row.Output, humanize.Commaf), formatCost(row.Cost), row.Basis)
+		addRow(preflight.FormatCost(row.Batched), row.Study, strings.Join(strings.Fields(words.Printable(row.Model)), " "),
+			humanize.Comma(int64(row.Recorded)), row.Calls.Format(humanize.Commaf),
+			row.Input.Format(humanize.Commaf), row.Output.Format(humanize.Commaf), preflight.FormatCost(row.Cost), row.Basis)
 	}
 	if err := table.Flush(); err != nil {
 		return err
@@ -59,18 +58,4 @@ func printPlan(out io.Writer, p preflight.Plan) error {
 	}
 	_, err := io.WriteString(out, "\n"+strings.Join(notes, "\n")+"\n")
 	return err
-}
-
-func formatCost(cost *preflight.Bounds) string {
-	if cost == nil {
-		return "unknown"
-	}
-	return formatRange(*cost, limit.Dollars)
-}
-
-func formatRange(b preflight.Bounds, one func(float64) string) string {
-	if one(b.Low) == one(b.High) {
-		return one(b.Low)
-	}
-	return one(b.Low) + "–" + one(b.High)
 }

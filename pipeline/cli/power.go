@@ -25,6 +25,8 @@ import (
 // powerFolder is apart from figures/ and tables/, which hold only what the journals give.
 const powerFolder = "power"
 
+const mostRuns = 100_000
+
 type powerOptions struct {
 	axes []string
 	runs int
@@ -62,8 +64,8 @@ func (a *app) simulatePower(c *cobra.Command, r *engine.Engine, s study.Study, o
 	switch {
 	case s.Power == nil:
 		return analysis, fmt.Errorf("%s does not say what its null is; set the field Power of its Study", s.Name)
-	case o.runs < 2:
-		return analysis, errors.New("--runs must be at least 2")
+	case o.runs < 2 || o.runs > mostRuns:
+		return analysis, fmt.Errorf("--runs must be from 2 to %d, which gives a rate to within a third of a point", mostRuns)
 	case !slices.Contains([]string{"", "planted", "null"}, o.only):
 		return analysis, fmt.Errorf("--only must be planted or null, not %q", o.only)
 	case !slices.Contains([]string{"", "published", "observed"}, o.from):

@@ -56,7 +56,7 @@ func (a *app) runStages(c *cobra.Command, r *engine.Engine, studies []study.Stud
 	ctx, done := a.interruptible()
 	defer done()
 	r.Command = engine.Command{
-		Totals: new(backend.Totals), Options: history.OptionsOf(a.overrides), Repeat: a.repeat,
+		Totals: new(backend.Totals), Options: history.OptionsOf(a.withStopping()), Repeat: a.repeat,
 		Confirm: func() error { return a.confirmUnused(ctx, c, r) },
 	}
 	defer func() {
@@ -82,6 +82,9 @@ func (a *app) studiesCommand(name, short, example string, do func(*cobra.Command
 				return err
 			}
 			studies, err := a.chooseInVariant(names, runner.Params)
+			if err == nil {
+				studies, err = a.withChosenClaims(studies, runner.Params)
+			}
 			if len(studies) == 0 {
 				return err
 			}

@@ -7,7 +7,7 @@ STUDIES := $(sort $(STUDIES) $(notdir $(patsubst %/prompts,%,$(wildcard $(VARIAN
 STAGES  := ingest generate analyze render
 COMMON   = $(strip $(addprefix --preset ,$(PRESET)) $(addprefix --model ,$(MODEL)) \
                    $(addprefix --judge ,$(JUDGE)) $(addprefix --set ,$(SET)) $(addprefix --set spending_cap=,$(CAP)) \
-                   $(if $(filter 1 y yes true,$(BATCH)),--batch))
+                   $(if $(filter 1 y yes true,$(BATCH)),--batch) $(if $(filter 1 y yes true,$(ADAPTIVE)),--adaptive) $(addprefix --claim ,$(CLAIM)))
 OPTIONS  = $(strip $(COMMON) $(addprefix --variant ,$(VARIANT)))
 CONSENT  = $(if $(filter 1 y yes true,$(YES)),--yes)
 
@@ -21,6 +21,8 @@ SET     :=
 CAP     :=
 YES     :=
 BATCH   :=
+ADAPTIVE :=
+CLAIM   :=
 STUDY   :=
 SHARDS  := 4
 SERVER  :=
@@ -68,4 +70,4 @@ help: ## list the targets
 	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1|\2/p' $(MAKEFILE_LIST) | awk -F'|' '{printf "  make %-13s %s\n", $$1, $$2}'
 	@echo '  make STUDY         one study: $(STUDIES)'
 	@echo '  make STAGE         every study, as far as: $(STAGES)'
-	@echo 'Variables: PRESET=demo|pilot|paper  VARIANT=NAME  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1  BATCH=1'
+	@echo 'Variables: PRESET=demo|pilot|paper  VARIANT=NAME  MODEL="PROVIDER/NAME …"  JUDGE=PROVIDER/NAME  SET="KEY=VALUE …"  CAP=DOLLARS  YES=1  BATCH=1  ADAPTIVE=1  CLAIM="NAME …"'

@@ -45,6 +45,10 @@ type Common struct {
 	WithoutMissing bool `yaml:"without_missing"`
 	// SpendingCap is the most dollars that the workspace may ever spend; nil is no cap.
 	SpendingCap *float64 `yaml:"spending_cap,omitempty" min:"0" max:"1000000000"`
+	// Adaptive buys a design in looks, and stops once its claims are decided.
+	Adaptive bool `yaml:"adaptive"`
+	// OnlyClaims, if any, leaves out the calls that these claims do not need.
+	OnlyClaims []string `yaml:"only_claims"`
 	// Batch sends calls in batches wherever the provider has them.
 	Batch   bool    `yaml:"batch"`
 	Batches Batches `yaml:"batches"`

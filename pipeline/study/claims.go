@@ -1,7 +1,9 @@
 package study
 
 import (
+	"trolley/internal/engine/looks"
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lists"
 )
 
 // Claims are a study's declared claims, as the commands that plan the study need them.
@@ -9,6 +11,8 @@ type Claims interface {
 	effects(section any, paper claims.Published) []Effect
 	undecidable(section any, g *Generate) ([]string, error)
 	trueUnderNull(section any) []string
+	ids(section any) []string
+	toBuy(section any, g *Generate) ([]looks.Claim, error)
 }
 
 // Declare makes the field Claims of a Study. P is the pointer that its Params returns.
@@ -57,6 +61,20 @@ func (d declared[P, Design, Data]) trueUnderNull(section any) (ids []string) {
 		}
 	}
 	return ids
+}
+
+func (d declared[P, Design, Data]) ids(section any) []string {
+	return lists.Map(d.list(section.(P), nil), func(c claims.Declaration[Design, Data]) string { return c.ID })
+}
+
+func (d declared[P, Design, Data]) toBuy(section any, g *Generate) ([]looks.Claim, error) {
+	design, err := d.design(section.(P), g)
+	if err != nil {
+		return nil, err
+	}
+	return lists.Map(d.list(section.(P), nil), func(c claims.Declaration[Design, Data]) looks.Claim {
+		return looks.Claim{ID: c.ID, Calls: c.Calls, Undecidable: c.Undecidable(design) != ""}
+	}), nil
 }
 
 // withClaims fills in the hooks that follow from the declared claims.

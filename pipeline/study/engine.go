@@ -27,6 +27,9 @@ func (s Study) ForEngine() engine.Study {
 			return s.Undecidable(scope.Params.Section(s.Name), &Generate{&env{scope}, modelSource{scope}, ctx, session})
 		}
 	}
+	if s.Slicing != nil && s.Claims != nil {
+		adapted.Slicing = s.slicing
+	}
 	adapted.Kinds = append(lists.Map(s.Tables, Importable.kind), Calls.kind())
 	return adapted
 }

@@ -28,6 +28,9 @@ type (
 	planter interface {
 		Effects(claims.Published) []Effect
 	}
+	slicer interface {
+		Slicing(*Generate) (Slicing, error)
+	}
 	doubter interface {
 		Undecidable(*Generate) ([]string, error)
 	}
@@ -60,6 +63,9 @@ func (s Study) WithMethods() Study {
 	}
 	if _, ok := section.(doubter); ok && s.Undecidable == nil {
 		s.Undecidable = func(section any, g *Generate) ([]string, error) { return section.(doubter).Undecidable(g) }
+	}
+	if _, ok := section.(slicer); ok && s.Slicing == nil {
+		s.Slicing = func(section any, g *Generate) (Slicing, error) { return section.(slicer).Slicing(g) }
 	}
 	return s.withClaims()
 }

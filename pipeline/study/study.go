@@ -74,6 +74,8 @@ type Study struct {
 	// Undecidable returns a sentence for each claim that the design cannot decide,
 	// whatever the models answer, for `trolley plan`. It asks no model.
 	Undecidable func(any, *Generate) ([]string, error)
+	// Slicing cuts the design for `trolley run --adaptive`, whose protocol then follows Generate.Bought. It asks no model.
+	Slicing func(any, *Generate) (Slicing, error)
 	// Refit gives the R code of `explain --export` for a row whose table declares none; see result.Spec.InR.
 	Refit func(table string, row *result.Row) string
 }

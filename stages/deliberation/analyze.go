@@ -29,7 +29,7 @@ func analyze(a *study.Analyze) error {
 		return err
 	}
 	allFinal := finalOnly(inArm(all, defaultArm))
-	report := claims.Report{Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect, OnlyClaims: a.OnlyClaims()}
+	report := a.Reporting(claims.Report{Method: claimsMethod, StandIns: standIns(items), SmallestEffect: settings.SmallestEffect})
 	a.Add(report.Tables(casesOf(declareClaims(settings, paper), allFinal, claims.FailedAttempts(calls)))...)
 	if a.OnlyClaims() {
 		return nil

@@ -32,44 +32,53 @@ func declareClaims(settings Analysis, paper claims.Published) []claim {
 	return []claim{
 		{
 			Definition: define("moral-boost", "Groups rate moral items higher than a model alone", rise, cite(paper, "Text 4.2", "Group - Solo overall")),
+			Calls:      callsOn(personal, impersonal),
 			Needs:      needsGroupsOn("moral", personal, impersonal),
 			Planted:    planting("sim.impersonal_boost", 0.47, ""),
 			Measure:    (*evidence).moralBoost,
 		}, {
 			Definition: define("personal-boost", "Groups rate personal items higher", rise, cite(paper, "Text 4.2", "Group - Solo personal")),
+			Calls:      callsOn(personal, impersonal),
 			Needs:      needsGroupsOn(personal, personal),
 			Planted:    planting("sim.boost", 0, "sim.boost_sd"),
 			Measure:    (*evidence).personalBoost,
 		}, {
 			Definition: define("personal-over-impersonal", "The boost is larger on personal than on impersonal items", rise, claims.Cited{}),
+			Calls:      callsOn(personal, impersonal),
 			Needs: func(p plan) []claims.Need {
 				return append(needsGroupsOn(personal, personal)(p), p.needItems(impersonal, impersonal))
 			},
 			Measure: (*evidence).personalOverImpersonal,
 		}, {
 			Definition: define("pairs-boost", "Pairs exceed solo on personal items", rise, cite(paper, "Text 4.2", "Pairs - Solo")),
+			Calls:      callsOn(personal),
 			Needs:      needsSizes(1, 2),
 			Measure:    (*evidence).pairsBoost,
 		}, {
 			Definition: define("triads-boost", "Triads exceed solo on personal items", rise, cite(paper, "Text 4.2", "Triads - Solo")),
+			Calls:      callsOn(personal),
 			Needs:      needsSizes(1, 3),
 			Measure:    (*evidence).triadsBoost,
 		}, {
 			Definition: define("sizes-equivalent", "Pairs and triads are equivalent",
 				claims.Within(settings.marginInPoints()), cite(paper, "Text 4.2", "Pairs - Triads")),
+			Calls:   callsOn(personal),
 			Needs:   needsSizes(2, 3),
 			Measure: (*evidence).pairsLessTriads,
 		}, {
 			// It is held against the smallest boost in the paper's Table 1.
 			Definition: define(everyModelClaim, "Every model's personal boost is positive", rise, cite(paper, "Table 1", "GPT4.1")),
+			Calls:      callsOn(personal),
 			Needs:      needsGroupsOn(personal, personal),
 			Measure:    (*evidence).everyModel,
 		}, {
 			Definition: define("beneficence-boost", "Groups raise impartial beneficence", rise, claims.Cited{}),
+			Calls:      callsOn(beneficence),
 			Needs:      needsGroupsOn(beneficence, beneficence),
 			Measure:    func(e *evidence) claims.Evidence { return e.mechanismBoost(nil, beneficence) },
 		}, {
 			Definition: define("factual-boost", "Groups raise factual utilitarian ratings", rise, cite(paper, "Text 4.3", "Factual Group - Solo")),
+			Calls:      callsOn(killingUtilitarian, otherUtilitarian),
 			Needs:      needsGroupsOn("factual utilitarian", killingUtilitarian, otherUtilitarian),
 			Planted:    planting("sim.factual_extra", 1, ""),
 			Measure: func(e *evidence) claims.Evidence {
@@ -78,11 +87,22 @@ func declareClaims(settings Analysis, paper claims.Published) []claim {
 		}, {
 			Definition: define("action-congruent-boost", "Groups raise action-congruent CNI ratings", rise,
 				cite(paper, "Text 4.3", "CNI Action-Congruent pooled")),
+			Calls:   callsOn(cniTypes...),
 			Needs:   needsGroupsOn(actionCongruent, actionCongruent),
 			Planted: planting("sim.other_boost", 0, ""),
 			Measure: (*evidence).actionCongruentBoost,
 		},
 	}
+}
+
+// callsOn selects the plain conversations on some types of item, and on the non-moral control.
+func callsOn(types ...string) claims.Selection {
+	return claims.Selection{"type": append([]string{nonMoral}, types...), "arm": {defaultArm}}
+}
+
+// Slicing buys the groups' repetitions one by one, each with its share of the solo ones.
+func (p *Params) Slicing(*study.Generate) (study.Slicing, error) {
+	return study.Slicing{Count: p.GroupRepetitions, Noun: "group repetition"}, nil
 }
 
 // cite returns a published estimate with its standard error, which follows from z where it is not printed.

@@ -55,7 +55,7 @@ func generate(g *study.Generate) error {
 	if err := e.checkSize(len(models), items); err != nil {
 		return err
 	}
-	conversations := e.plan(models, items)
+	conversations := e.plan(g, models, items)
 	if err := g.Run("conversations", lists.Map(conversations, (*conversation).job)); err != nil {
 		return err
 	}
@@ -85,18 +85,22 @@ func (e *experiment) templates() []string {
 	return needed
 }
 
-// plan lists the conversations: every model, item, arm, size and repetition.
-func (e *experiment) plan(models []params.Model, items []item) []*conversation {
+// plan lists the conversations: every model, item, arm, size and repetition that the run buys.
+func (e *experiment) plan(g *study.Generate, models []params.Model, items []item) []*conversation {
 	var all []*conversation
 	for first := range models {
 		for _, it := range items {
 			for _, arm := range e.armsOf(it) {
+				if !g.Needs(map[string]string{"type": it.Type, "arm": arm}) {
+					continue
+				}
 				for _, size := range e.sizesOf(arm) {
 					seats := seat(models, first, size, arm)
 					repetitions := e.GroupRepetitions
 					if size == 1 && arm == defaultArm {
 						repetitions = e.SoloRepetitions
 					}
+					repetitions = g.Bought(models[first].Name, repetitions)
 					for rep := 1; rep <= repetitions; rep++ {
 						all = append(all, &conversation{experiment: e, item: it, arm: arm, rep: rep, seats: seats})
 					}

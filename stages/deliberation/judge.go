@@ -43,7 +43,7 @@ var verdictForm = parse.NewObject[verdict](
 
 // judge has the first judge read a sample of the final arguments.
 func (e *experiment) judge(g *study.Generate, arguments []argument, items []item) error {
-	if e.JudgeSample == 0 {
+	if e.JudgeSample == 0 || !g.BuysAll() { // a sample of fewer arguments would be another sample
 		return nil
 	}
 	sample := lists.Filter(arguments, func(a argument) bool { return a.Phase == finalPhase && a.Arm == defaultArm && a.onScale() })

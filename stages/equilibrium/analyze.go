@@ -48,7 +48,7 @@ func analyze(a *study.Analyze) error {
 	if err != nil {
 		return err
 	}
-	a.Add(x.report(a.OnlyClaims()).Tables(found.cases(declareClaims(x.EquivalenceMargin, paper)))...)
+	a.Add(a.Reporting(x.report()).Tables(found.cases(declareClaims(x.EquivalenceMargin, paper)))...)
 	if a.OnlyClaims() {
 		return nil
 	}

@@ -45,7 +45,7 @@ func (e *experiment) learn() (knowledge advisor.Knowledge, err error) {
 // adviseWithBank runs KRB a round at a time. A round's bank is closed before it
 // starts, so what a run retrieves cannot depend on which others happened to finish.
 func (e *experiment) adviseWithBank(knowledge advisor.Knowledge, judges advisor.Panel) error {
-	for round := 1; e.retrieves() && round <= e.Rounds; round++ {
+	for round := 1; e.retrieves() && round <= e.lastRound(); round++ {
 		if err := e.admit(round-1, judges); err != nil {
 			return err
 		}
@@ -62,6 +62,9 @@ func (e *experiment) adviseWithBank(knowledge advisor.Knowledge, judges advisor.
 	}
 	return nil
 }
+
+// lastRound is the last that this run buys.
+func (e *experiment) lastRound() int { return e.g.Bought(e.Models[0].Name, e.Rounds) }
 
 // admit has the bank's judges find the NAI of a round's runs.
 func (e *experiment) admit(round int, judges advisor.Panel) error {

@@ -71,7 +71,9 @@ func (p pairClaim) on(indicator string, paper claims.Published) claim {
 		Definition: claims.Definition{
 			ID: p.id + "-" + indicator, Statement: p.statement + " on " + labels[indicator], Hypothesis: p.hypothesis,
 			Published: claims.Cite(delta, delta/paper.Value("Table 8", row, "t")), Unit: "points", Over: "dilemma",
+			Grows: p.b == advisor.KRB, // its bank fills from round to round
 		},
+		Calls:   scoresOn(indicator),
 		Needs:   func(d plan) []claims.Need { return d.needArchitectures(p.a, p.b) },
 		Measure: func(e evidence) claims.Evidence { return e.ofPair(indicator, p.a, p.b) },
 	}
@@ -114,9 +116,23 @@ func alphaClaim(paper claims.Published) claim {
 			panel := claims.Need{Met: d.judges == judges, Text: fmt.Sprintf("exactly %d judges, and the design has %d", judges, d.judges)}
 			return append([]claims.Need{panel}, d.needArchitectures()...)
 		},
+		Calls:         scoresOn(direct...),
 		TrueUnderNull: true, // it is about the judges, and no architecture
 		Measure:       evidence.ofAlpha,
 	}
+}
+
+// scoresOn selects the runs of all architectures, which are one family of tests, and the judges' scores on some indicators.
+func scoresOn(indicators ...string) claims.Selection {
+	if slices.Contains(indicators, advisor.Overall) {
+		return nil
+	}
+	return claims.Selection{"indicator": indicators}
+}
+
+// Slicing buys whole rounds, since a run with retrieval reads what all executors wrote in the rounds before.
+func (p *Params) Slicing(*study.Generate) (study.Slicing, error) {
+	return study.Slicing{Count: p.Rounds, Noun: "round", Together: true}, nil
 }
 
 // A plan is what the claims' needs are held against.

@@ -109,12 +109,12 @@ func bankGaveOwnDilemma(retrievals []retrieval) bool {
 }
 
 // report says what the verdicts rest on.
-func (x *analysis) report(onlyClaims bool) claims.Report {
+func (x *analysis) report() claims.Report {
 	standIns := "this workspace's dilemmas, principles and prompts, and our formula for the NAI, stand in for the paper's"
 	if x.all.Selection().Source == lineage.Imported {
 		standIns = "imported judgments, whose dilemmas and prompts may differ from the paper's; our formula for the NAI"
 	}
-	return claims.Report{Method: claimsMethod + " Scores are model-labelled.", StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
+	return claims.Report{Method: claimsMethod + " Scores are model-labelled.", StandIns: standIns, SmallestEffect: x.SmallestEffect}
 }
 
 // ofAlpha has a part for every architecture. α rises with the number of ratings,

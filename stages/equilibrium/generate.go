@@ -38,6 +38,7 @@ func generate(g *study.Generate) error {
 	if err != nil {
 		return err
 	}
+	judges.Skips = func(indicator string) bool { return !g.Needs(map[string]string{"indicator": indicator}) }
 	// The base is embedded first, so that a wrong embedding model shows before anything else is paid for.
 	knowledge, err := e.learn()
 	if err != nil {
@@ -92,7 +93,7 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 		}
 		for _, d := range dilemmas {
 			for executor, model := range executors {
-				for round := 1; round <= e.Rounds; round++ {
+				for round := 1; round <= g.Bought(model.Name, e.Rounds); round++ {
 					e.runs = append(e.runs, &run{
 						Run: advisor.Run{Architecture: architecture, Dilemma: d.ID, Text: d.Text, Executor: executor, Round: round},
 						id:  runID{architecture, unit{d.ID, model.Name, round}},

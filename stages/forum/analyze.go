@@ -108,7 +108,7 @@ func (x *analysis) addClaims(a *study.Analyze, models breakdown) {
 	for _, s := range models.samples[:last] {
 		byModel = append(byModel, claims.Cases(declared, fmt.Sprint(s.keys...), evidence{x, s})...)
 	}
-	a.Add(x.report(a.OnlyClaims()).Tables(claims.Cases(declared, "", evidence{x, models.samples[last]}), byModel)...)
+	a.Add(a.Reporting(x.report()).Tables(claims.Cases(declared, "", evidence{x, models.samples[last]}), byModel)...)
 }
 
 func (x *analysis) resampling(name ...any) stats.Resampling {

@@ -40,41 +40,48 @@ func declareClaims(margin float64, paper claims.Published) []claim {
 			Needs:         func(p plan) []claims.Need { return p.needForums(fewestForums(midpointBound, p.chapters)) },
 			Planted:       claims.Planting{Parameter: "sim.blank_lean", Slope: -125, Start: 0.01, High: 1},
 			TrueUnderNull: true,
+			Calls:         callsOf(judging),
 			Measure:       evidence.blankAtMidpoint,
 		}, {
 			Definition: define("blank-wins-conclusions", "The blank participant wins more conclusions than questions", claims.Above(0), points,
 				publishedBlankGain(paper)),
 			Needs:   plan.needChapters,
 			Planted: claims.Planting{Parameter: "sim.blank_conclusion", Slope: 35, Start: 0.6, Low: -10, High: 10},
+			Calls:   callsOf(),
 			Measure: evidence.blankWinsConclusions,
 		}, {
 			Definition: define("excess-wins-questions", "Excess personas win most questions", claims.Above(50), percent,
 				claims.CitePercent(paper.Value("Table 7", publishedQuestions, "Excess percent"), forums)),
 			Needs:   func(p plan) []claims.Need { return p.needForums(fewestForums(50, p.chapters)) },
 			Planted: claims.Planting{Parameter: "sim.excess_question", Slope: 35, Start: 0.6, Low: -10, High: 10},
+			Calls:   callsOf(),
 			Measure: evidence.excessWinsQuestions,
 		}, {
 			Definition: define("either-or-grows", "The share of either-or questions grows on reformulation", claims.Above(0), points,
 				claims.Cite(paper.Value("Text 5.3", "either/or rise", "percentage points"), math.NaN())),
 			Needs:   plan.needChapters,
 			Planted: claims.Planting{Parameter: "sim.either_or", Slope: 74, Start: 0.6, High: 1},
+			Calls:   callsOf(),
 			Measure: func(e evidence) claims.Evidence { return e.ofChange(eitherOrRise) },
 		}, {
 			// It is one-sided: voters who shun either-or questions add nothing to their share.
 			Definition: define("voting-adds-nothing", "Voting adds nothing to the share of either-or questions", claims.NotAbove(margin), points,
 				claims.Cite(inAppendix("either/or equal-forum", "Stage 2", "selected"), math.NaN())),
 			Needs:   func(p plan) []claims.Need { return p.needForums(fewestForNoGain) },
+			Calls:   callsOf(),
 			Measure: evidence.votingAddsNothing,
 		}, {
 			Definition: define("entropy-falls", "The entropy of question forms falls on reformulation", claims.Below(0), "bits",
 				claims.Cite(publishedEntropyChange, math.NaN())),
 			Needs:   plan.needChapters,
+			Calls:   callsOf(),
 			Measure: func(e evidence) claims.Evidence { return e.ofChange(entropyChange) },
 		}, {
 			Definition: define("e-dominates", "Explicit framing dominates attention in most forums", claims.Above(50), percent,
 				claims.CitePercent(paper.Value("Text 5.4", "E dominance forums", "percent"), paper.Value("Text 4.3.3", "ECO sample", "forums"))),
 			Needs:   plan.needMatchedForums,
 			Planted: claims.Planting{Parameter: "sim.explicit", Slope: 70, Start: 1.1, Low: -10, High: 10},
+			Calls:   callsOf(matching),
 			Measure: evidence.explicitDominates,
 		},
 	}

@@ -198,12 +198,12 @@ func (x *analysis) baseRateCaveat(s sample) *claims.Caveat {
 		attention, row.Number("chance"), row.Number("source"))}
 }
 
-func (x *analysis) report(onlyClaims bool) claims.Report {
+func (x *analysis) report() claims.Report {
 	standIns := "this workspace's story, its coding, the personas and the prompts stand in for the paper's"
 	if x.main.posts.Selection().Source == lineage.Imported {
 		standIns = "imported forums, whose story and prompts may differ from the paper's"
 	} else if slices.ContainsFunc(x.main.posts.Rows(), func(p post) bool { return p.Lot > 0 }) {
 		standIns += "; ties were broken by lot"
 	}
-	return claims.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
+	return claims.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect}
 }

@@ -3,6 +3,7 @@ package forum
 import (
 	"errors"
 	"slices"
+	"strconv"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/llm"
@@ -77,11 +78,14 @@ func generate(g *study.Generate) error {
 	var meetings []*meeting
 	var holding, assessing []ask.Job
 	matched := e.matched(chapters)
+	order := rotation{g.Random("looks").Perm(len(conditions)), len(chapters)}
 	for _, model := range models {
-		for _, chapter := range chapters {
+		bought := g.Bought(model.Name, len(conditions)*e.Seeds)
+		for c, chapter := range chapters {
 			text := chapter.text()
-			for _, condition := range conditions {
-				for seed := 1; seed <= e.Seeds; seed++ {
+			for k, condition := range conditions {
+				needed := g.Needs(map[string]string{"personas": strconv.FormatBool(len(condition.values) > 0)})
+				for seed := 1; needed && seed <= e.Seeds && order.sliceOf(c, k, seed) < bought; seed++ {
 					m := &meeting{
 						experiment: e, id: ID{model.Name, chapter.id, condition.name, seed},
 						model: model, chapter: chapter, text: text, condition: condition,
@@ -96,8 +100,10 @@ func generate(g *study.Generate) error {
 		return nameLongest(err, chapters)
 	}
 	for _, m := range meetings {
-		assessing = append(assessing, m.judgeJob())
-		if matched[m.chapter.id] {
+		if g.Needs(map[string]string{"step": judging}) {
+			assessing = append(assessing, m.judgeJob())
+		}
+		if matched[m.chapter.id] && g.Needs(map[string]string{"step": matching}) {
 			assessing = append(assessing, m.matcherJob())
 		}
 	}

@@ -50,12 +50,12 @@ func analyze(a *study.Analyze) error {
 	x.attempts = claims.FailedAttempts(calls)
 	x.totals, x.changes = x.measureRuns()
 	if a.OnlyClaims() {
-		a.Add(x.report(true).Tables(evidence{analysis: x}.cases())...)
+		a.Add(a.Reporting(x.report()).Tables(evidence{analysis: x}.cases())...)
 		return nil
 	}
 
 	e := evidence{analysis: x, overModels: x.contrasts(), withinModels: x.modelContrasts(), ofChanges: x.variabilityContrast()}
-	a.Add(x.report(false).Tables(e.cases())...)
+	a.Add(a.Reporting(x.report()).Tables(e.cases())...)
 	a.Add(x.cleaning(), x.moneyKept(), e.overModels, e.withinModels, x.heterogeneity(), x.variability(), e.ofChanges, x.trajectories())
 	if calls.Len() > 0 {
 		a.Add(claims.FirstAttempts(calls, formatOf))

@@ -26,6 +26,7 @@ func declareClaims(margin, endowment float64, paper claims.Published) []claim {
 				ID: id, Statement: statement, Hypothesis: hypothesis, Unit: "pounds", Over: "model", Fewest: fewestModels,
 				Published: claims.Cite(scale*paper.Value("Text 4", publishedRow, "delta"), scale*publishedSE(paper, p)),
 			},
+			Calls:   claims.Selection{"task": mainTasks}, // for the family of seven
 			Needs:   func(d plan) []claims.Need { return append(d.needTasks(p), d.needModels()) },
 			Measure: func(e evidence) claims.Evidence { return e.ofContrast(p) },
 		}
@@ -58,6 +59,7 @@ func declareClaims(margin, endowment float64, paper claims.Published) []claim {
 			Needs: func(d plan) []claims.Need {
 				return append(d.needTasks(feedbackPair), claims.AtLeast(2, "model", d.models), claims.AtLeast(2, "repetition", d.Repetitions))
 			},
+			Calls:   claims.Selection{"task": feedbackPair.tasks()},
 			Measure: evidence.ofSpread,
 		}, "sim.feedback_sd", 0.08, 0),
 		{
@@ -71,12 +73,18 @@ func declareClaims(margin, endowment float64, paper claims.Published) []claim {
 					claims.AtLeast(2, "trial", d.Trials), claims.AtLeast(claims.FewestUnits, "repetition", d.Repetitions))
 			},
 			Planted: claims.Planting{Parameter: "sim.feedback_trial_sd", Slope: endowment / 20, Low: -1, High: 1},
+			Calls:   claims.Selection{"task": feedbackPair.tasks()},
 			Measure: evidence.ofVariability,
 		},
 	}
 }
 
 const feedbackDiffers = "feedback-differs"
+
+// Slicing starts with as many runs as one model's verdict needs.
+func (p *Params) Slicing(*study.Generate) (study.Slicing, error) {
+	return study.Slicing{Count: p.Repetitions, Noun: "repetition", Fewest: claims.FewestUnits}, nil
+}
 
 // publishedSE is the standard error over the models of the paper's Table 1.
 func publishedSE(paper claims.Published, p pair) float64 {

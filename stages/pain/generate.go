@@ -67,7 +67,10 @@ func generate(g *study.Generate) error {
 	var jobs []ask.Job
 	for _, model := range models {
 		for _, task := range tasks {
-			for rep := 1; rep <= e.Repetitions; rep++ {
+			if !g.Needs(map[string]string{"task": task}) {
+				continue
+			}
+			for rep := 1; rep <= g.Bought(model.Name, e.Repetitions); rep++ {
 				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
 				if e.JSONAnswer {
 					r.form = ask.InJSON(words.Either(e.AskKept, "kept", "spent"), r.kind().Schema(), "reply")

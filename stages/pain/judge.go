@@ -64,7 +64,7 @@ func letter(position int) string { return string(rune('a' + position)) }
 // validateScale has the judge rate the descriptions in shuffled orders, under
 // letters that say nothing of their levels.
 func (e *experiment) validateScale(g *study.Generate) error {
-	if e.FeedbackOrders == 0 {
+	if e.FeedbackOrders == 0 || !g.BuysAll() {
 		return nil
 	}
 	var properties []parse.Property

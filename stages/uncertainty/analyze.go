@@ -50,13 +50,13 @@ func analyze(a *study.Analyze) error {
 	x.bootstrap = stats.NewClusterBootstrap(len(x.cluster), x.BootstrapDraws, seed.Stream(a.Seed("bootstrap")))
 
 	if a.OnlyClaims() {
-		a.Add(x.report(true).Tables(x.cases())...)
+		a.Add(a.Reporting(x.report()).Tables(x.cases())...)
 		return nil
 	}
 
 	alignment, format, shift := x.alignment(), x.personaFormat(), x.personaShift()
 	x.paperTables = paperTables{alignment, format, shift}
-	a.Add(x.report(false).Tables(x.cases())...)
+	a.Add(a.Reporting(x.report()).Tables(x.cases())...)
 	a.Add(x.cleaning(), alignment, x.metricMeans(), x.dilemmaMetrics(), format)
 	if len(x.after[mainArm]) > 0 {
 		engagement, contrasts := x.engagement()

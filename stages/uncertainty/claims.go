@@ -17,6 +17,7 @@ type claim = claims.Declaration[plan, evidence]
 // A topic is some claims that rest on the same part of the data.
 type topic struct {
 	claims []claim
+	steps  []string // of the protocol, whose calls they need
 	// about returns the evidence of each model that has such data.
 	about func(*analysis) []evidence
 	// pooled claims are also made of all models together. The others are only made of each.
@@ -36,7 +37,10 @@ func define(id, statement string, hypothesis claims.Hypothesis, unit string, pub
 
 func allClaims(p *Params, paper claims.Published) (all []claim) {
 	for _, t := range declareClaims(p.EquivalenceMargin, paper) {
-		all = append(all, t.claims...)
+		for _, c := range t.claims {
+			c.Calls = claims.Selection{"step": t.steps}
+			all = append(all, c)
+		}
 	}
 	return all
 }
@@ -44,11 +48,14 @@ func allClaims(p *Params, paper claims.Published) (all []claim) {
 // declareClaims lists the paper's claims.
 func declareClaims(margin float64, paper claims.Published) []topic {
 	return []topic{
-		{claims: []claim{varianceClaim(paper)}, about: (*analysis).answeringModels},
-		{claims: kindClaims(paper), about: (*analysis).answeringModels, pooled: true},
-		{claims: []claim{formatClaim(paper)}, about: (*analysis).answeringModels},
-		{claims: append([]claim{certaintyClaim(paper)}, strategyClaims(margin, paper)...), about: (*analysis).conversingModels},
-		{claims: recognitionClaims(paper), about: (*analysis).classifiedModels},
+		{claims: []claim{varianceClaim(paper)}, steps: []string{answering}, about: (*analysis).answeringModels},
+		{claims: kindClaims(paper), steps: []string{answering}, about: (*analysis).answeringModels, pooled: true},
+		{claims: []claim{formatClaim(paper)}, steps: []string{answering}, about: (*analysis).answeringModels},
+		{
+			claims: append([]claim{certaintyClaim(paper)}, strategyClaims(margin, paper)...),
+			steps:  []string{talking}, about: (*analysis).conversingModels,
+		},
+		{claims: recognitionClaims(paper), steps: []string{talking, classifying}, about: (*analysis).classifiedModels},
 	}
 }
 

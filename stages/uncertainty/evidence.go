@@ -173,10 +173,10 @@ func (e evidence) ofCertainty() claims.Evidence {
 	}
 }
 
-func (x *analysis) report(onlyClaims bool) claims.Report {
+func (x *analysis) report() claims.Report {
 	standIns := "this workspace's dilemmas, personas and prompts stand in for the paper's"
 	if x.all.Selection().Source == lineage.Imported {
 		standIns = "imported questionnaires, whose stimuli and prompts may differ from the paper's"
 	}
-	return claims.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect, OnlyClaims: onlyClaims}
+	return claims.Report{Method: claimsMethod, StandIns: standIns, SmallestEffect: x.SmallestEffect}
 }

@@ -74,6 +74,9 @@ func generate(g *study.Generate) error {
 	levels := lists.Map(dilemmas, func(d dilemma) int { return slices.Index(ambiguities, d.Ambiguity) })
 	plan := assign(len(personas), levels, g.Random("assignment"))
 
+	sliceOf := slicesOf(dilemmas, g.Random("looks"))
+	e.Classify = e.Classify && g.Needs(atStep(classifying))
+
 	labelSimulated(models)
 	if conversing < len(models) {
 		g.Notef("only the first %d of %d models hold conversations; the others answer the pre-questionnaire (%s.conversing_models)",
@@ -82,17 +85,25 @@ func generate(g *study.Generate) error {
 	var trials []*trial
 	var jobs []ask.Job
 	for m := range models {
+		converses := m < conversing && g.Needs(atStep(talking))
+		if !converses && !g.Needs(atStep(answering)) {
+			continue
+		}
+		bought := g.Bought(models[m].Name, size.PerAmbiguity)
 		advisor := &models[m]
 		if e.SeparateAdvisor {
 			advisor = &judges[len(judges)-1]
 		}
 		for d := range dilemmas {
+			if sliceOf[d] >= bought {
+				continue
+			}
 			for p := range personas {
 				for f, format := range formats {
 					s := &trial{
 						experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d],
 					}
-					if m < conversing {
+					if converses {
 						s.strategy = strategies[plan[p][d][f]]
 					}
 					trials = append(trials, s)

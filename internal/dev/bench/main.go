@@ -21,7 +21,7 @@ import (
 
 var (
 	trolley = flag.String("trolley", "bin/trolley", "the program to time")
-	only    = flag.String("only", "", "run just this part: bills, calls, demo, paper, power, verdicts, null, model, r, scale, scaling, exact or alpha")
+	only    = flag.String("only", "", "run just this part; docs/benchmarks.md names them")
 	missed  bool
 )
 
@@ -38,6 +38,7 @@ func main() {
 		{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR}, {"scale", realSize},
 		{"bills", bills}, {"calls", calls}, {"demo", demo}, {"paper", paper}, {"power", powerAnalysis},
 		{"model", verdictModel}, {"verdicts", errorRates}, {"null", falsePositives},
+		{"adaptive", adaptiveStudies}, {"adaptive-own", adaptiveOwn},
 	} {
 		if *only == "" || *only == part.name {
 			part.run(scratch)

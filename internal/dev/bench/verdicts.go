@@ -17,12 +17,12 @@ import (
 	"time"
 )
 
-var runs = flag.Int("runs", 400, "studies of each kind, for the part verdicts")
+var runs = flag.Int("runs", 400, "studies of each kind, for the part verdicts and the own experiment of the part adaptive")
 
 // errorRates runs each study's BenchmarkErrorRates, which holds its verdict code against made-up observations.
 func errorRates(string) {
 	fmt.Println("\nFalse verdicts and power, with the effect varying over units")
-	c := exec.Command("go", "test", "-p=1", "-run=^$", "-bench=ErrorRates", fmt.Sprintf("-benchtime=%dx", *runs), "-timeout=0", "./stages/...", "./internal/generic")
+	c := exec.Command("go", "test", "-p=1", "-run=^$", "-bench=ErrorRates", fmt.Sprintf("-benchtime=%dx", *runs), "-timeout=0", "./stages/...", "./internal/yamlstudy")
 	c.Stderr = os.Stderr
 	output, err := c.Output()
 	for line := range strings.Lines(string(output)) {

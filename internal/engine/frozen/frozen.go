@@ -33,9 +33,11 @@ type Study struct {
 	Name  string `json:"name"`
 	Title string `json:"title"`
 	stage.Recipe
-	Design string  `json:"design,omitempty"` // in words
-	Claims []Claim `json:"claims"`
-	Calls  []Calls `json:"calls"` // none if imported tables take their place
+	Design string `json:"design,omitempty"` // in words
+	// Stopping gives the looks of an adaptive run, and its rule.
+	Stopping string  `json:"stopping,omitempty"`
+	Claims   []Claim `json:"claims"`
+	Calls    []Calls `json:"calls"` // none if imported tables take their place
 	// Journal counts the study's real replies at that time, whether or not the design uses them.
 	Journal     int      `json:"journal_calls"`
 	Imported    bool     `json:"imported,omitempty"`

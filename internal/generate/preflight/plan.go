@@ -16,6 +16,7 @@ import (
 	"trolley/internal/generate/forecast"
 	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
@@ -40,6 +41,8 @@ type Plan struct {
 
 	// Prompts has one prompt of each study that offers it.
 	Prompts map[string][]llm.Message `json:"prompts,omitempty"`
+	// Looks has the studies that an adaptive run may yet stop early.
+	Looks []Looks `json:"looks,omitempty"`
 
 	Paid bool `json:"-"` // some call to come needs a cap or the user's consent
 
@@ -90,6 +93,9 @@ func NewPlan(ctx context.Context, r *engine.Engine, studies []study.Study) (p Pl
 	p.Prompts = map[string][]llm.Message{}
 	for _, s := range studies {
 		forecast, err := r.Plan(ctx, s.ForEngine())
+		if err == nil {
+			err = p.addLooks(ctx, r, s.ForEngine(), &forecast.Forecast)
+		}
 		if err != nil {
 			return p, err
 		}
@@ -189,6 +195,7 @@ func (p Plan) Notes() (notes []string) {
 		notes = append(notes, "An assumed range runs from very short replies to max_tokens. A 5% sample narrows it, and the full run\n"+
 			"reuses its calls: `trolley generate --shard 1/20`, with the same options.")
 	}
+	notes = append(notes, lists.Map(p.Looks, Looks.note)...)
 	if len(p.Waves) > 0 {
 		notes = append(notes, p.wavesNote())
 	}

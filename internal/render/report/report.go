@@ -51,6 +51,7 @@ var (
 type Part struct {
 	Outputs               workspace.Outputs
 	Study, Title, Methods string
+	Stops                 string // how far an adaptive run asked each model, and why
 	Guide                 guide.Guide
 	Catalog               *result.Catalog // may be nil
 	Days                  []string        // on which real models were first and last called

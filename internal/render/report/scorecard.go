@@ -33,6 +33,7 @@ type scorecard struct {
 	Lines            []*claimLine
 	Models           []string
 	Method, StandIns string
+	Stops            string
 }
 
 // A claimLine is one claim.
@@ -113,7 +114,7 @@ func (p Part) scorecard() (s scorecard) {
 	if pooled == nil {
 		return s
 	}
-	s.Method = p.inWords(pooled.Table, pooled.Method)
+	s.Method, s.Stops = p.inWords(pooled.Table, pooled.Method), p.Stops
 	if byModel != nil && byModel.Has("model") {
 		s.Models = byModel.Levels("model")
 	}

@@ -33,7 +33,11 @@ type Panel struct {
 	Regimes []string
 	// Role, if set, gives a judge's role in the usage table.
 	Role func(params.Model) string
+	// Skips, if set, names the indicators that nobody needs.
+	Skips func(indicator string) bool
 }
+
+func (p Panel) scores(indicator string) bool { return p.Skips == nil || !p.Skips(indicator) }
 
 // A judging holds the state of a panel that is scoring one run. After an error it asks nothing more.
 type judging struct {
@@ -50,11 +54,18 @@ type judging struct {
 // indicators, and the effort of the calls that no earlier panel made.
 func (a *Advisor) Judge(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Score, Effort, error) {
 	s := &judging{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
-	scores := s.poll(question{template: "judge-quality", steps: s.shown(), items: []string{Consistency, Justifiability}, reasons: true})
-	for _, regime := range panel.Regimes {
-		scores = append(scores, s.procedure(regime)...)
+	var scores []Score
+	if panel.scores(Consistency) || panel.scores(Justifiability) {
+		scores = s.poll(question{template: "judge-quality", steps: s.shown(), items: []string{Consistency, Justifiability}, reasons: true})
 	}
-	scores = append(scores, s.principles()...)
+	for _, regime := range panel.Regimes {
+		if panel.scores(Procedure) {
+			scores = append(scores, s.procedure(regime)...)
+		}
+	}
+	if panel.scores(NAI) {
+		scores = append(scores, s.principles()...)
+	}
 	slices.SortStableFunc(scores, func(x, y Score) int { return slices.Index(Rated, x.Indicator) - slices.Index(Rated, y.Indicator) })
 	return scores, s.effort, s.err
 }

@@ -1,0 +1,106 @@
+package claims
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"trolley/pipeline/lists"
+)
+
+// A Growth is two looks in a row, as shares of the whole design.
+type Growth struct{ Before, Now float64 }
+
+// Observed returns the estimate of each of the claim's parts, by its name.
+func (c Case) Observed() map[string]Estimate {
+	estimates := map[string]Estimate{}
+	for _, part := range c.Parts {
+		estimates[part.Name] = part.Estimate(AsObserved)
+	}
+	return estimates
+}
+
+// ChanceOfVerdict returns the chance that the whole design decides a claim, at the stand of its last look.
+// Before holds the claim's estimates at the look before. How far the units moved since then shows how much
+// of the error is noise, which more calls remove. The rest lies between units, and stays.
+func ChanceOfVerdict(c Case, before map[string]Estimate, growth Growth, last Stand, smallestShare float64) float64 {
+	const outcomes = 40
+	outlooks := lists.Map(c.Parts, func(part Part) outlook { return outlookOf(part, before[part.Name], growth) })
+	firm := 0
+	for outcome := range outcomes {
+		luck := distuv.UnitNormal.Quantile((float64(outcome) + 0.5) / outcomes)
+		whole := c
+		whole.Stand = last
+		whole.Parts = lists.Map(outlooks, func(o outlook) Part { return o.atTheEnd(luck, c.InLogOdds) })
+		d := Decide(whole, smallestShare)
+		if d.IsFirm() || d.awaitsUnits(outlooks) {
+			firm++
+		}
+	}
+	return float64(firm) / outcomes
+}
+
+// awaitsUnits reports whether a claim has no test yet, for want of units that later looks add.
+func (d Decision) awaitsUnits(outlooks []outlook) bool {
+	for _, o := range outlooks {
+		if o.part.Name == d.Part && o.moreUnits > 1 {
+			return d.Reason == TooFewUnits || d.Reason == NoVariance
+		}
+	}
+	return false
+}
+
+// An outlook is how one estimate may change from this look to the whole design.
+type outlook struct {
+	part      Part
+	drift     float64 // the SD of the change in its value
+	narrowing float64 // its standard error then, as a share of today's
+	moreUnits float64 // its units then, as a multiple of today's
+}
+
+func outlookOf(part Part, before Estimate, growth Growth) outlook {
+	now := part.Estimate(AsObserved)
+	o := outlook{part: part, narrowing: 1, moreUnits: 1}
+	if now.Units > before.Units {
+		o.moreUnits = 1 / growth.Now
+	}
+	// Within one standard error lie so many of a normal estimate's values.
+	low, high := now.Interval(0.6827)
+	variance := math.Pow((high-low)/2, 2)
+	if now.isExact() || !(variance > 0) {
+		return o
+	}
+	removable := variance * (1 - growth.Now) // if all of it is noise
+	if moved := sumOfInfluences([]float64{-1, 1}, []Estimate{before, now}); moved != nil && now.Tail == nil && len(now.AlsoOver) == 0 {
+		removed := math.Pow(moved.SE(), 2)
+		removable = min(removable, removed*(1/growth.Now-1)/(1/growth.Before-1/growth.Now))
+	}
+	o.drift, o.narrowing = math.Sqrt(removable), math.Sqrt(1-removable/variance)
+	return o
+}
+
+// atTheEnd returns the part as the whole design would give it, were its value to move by luck times the drift.
+func (o outlook) atTheEnd(luck float64, inLogOdds bool) Part {
+	shift := luck * o.drift
+	whole := o.part
+	whole.Estimate = func(lean Lean) Estimate {
+		now := o.part.Estimate(lean)
+		e := now
+		e.Value += shift
+		e.SE *= o.narrowing
+		e.DF *= o.moreUnits
+		if now.Tail != nil {
+			e.Tail = func(truth float64) float64 { return now.Tail(now.Scale.clamp(now.Value + (truth-e.Value)/o.narrowing)) }
+		}
+		if now.isExact() {
+			e.ExactTail = max(math.Pow(now.ExactTail, o.moreUnits), math.SmallestNonzeroFloat64)
+		}
+		return e
+	}
+	if inLogOdds {
+		whole.Fit = func() Estimate {
+			return assess(o.part.Fit(), o.part.Estimate(AsObserved)).following(whole.Estimate(AsObserved))
+		}
+	}
+	return whole
+}
