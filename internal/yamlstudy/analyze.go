@@ -7,11 +7,7 @@ import (
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
-	"trolley/pipeline/lists"
-	"trolley/pipeline/result"
-	"trolley/pipeline/stats/ordinal"
 	"trolley/pipeline/study"
-	"trolley/pipeline/tabular"
 )
 
 type group = lineage.Group[string, answer]
@@ -24,28 +20,39 @@ func analyze(a *study.Analyze) error {
 	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err
 	}
-	final := all.Where("final answers", func(row answer) bool { return row.Round == 0 })
-	if err := e.checkAnswers(final, analysis.Formula); err != nil {
+	final := all.Where("final answers", func(row answer) bool { return row.Round == 0 && !row.isImportedPerson() })
+	people, err := e.peopleBeside(final, a)
+	if err := cmp.Or(err, e.checkAnswers(final, analysis.Formula)); err != nil {
 		return err
 	}
 	if len(analysis.Claims) > 0 {
 		report := claims.Report{Method: claimsMethod, SmallestEffect: analysis.SmallestEffect, NoPaper: true, OnlyClaims: a.OnlyClaims()}
-		found := evidence{e, final, claims.FailedAttempts(calls), analysis.Formula}
-		a.Add(report.Tables(found.cases(declareClaims(analysis.Claims, e.Answer)))...)
+		found := evidence{e, final, people, claims.FailedAttempts(calls), analysis.Formula}
+		a.Add(report.Tables(found.cases(analysis.Claims))...)
 	} else {
 		a.Skip(definitionFile+" states no claim", claims.Result, claims.ByModelResult)
 	}
 	if a.OnlyClaims() {
 		return nil
 	}
-	valid := validOnly(final)
+
+	valid := respondents{validOnly(final), validOnly(people)}
 	a.Add(e.means(valid), e.distribution(valid))
-	a.Add(e.modelTables(valid, analysis.Formula)...)
-	if e.Answer.isChoice() {
-		a.Add(e.orderEffect(valid))
+	a.Add(e.modelTables(valid.models, analysis.Formula)...)
+	if len(e.crossings()) > 0 {
+		a.Add(e.interactions(valid))
+	}
+	if e.optionsToOrder() > 0 {
+		a.Add(e.orderEffect(valid.models), e.consistency(valid.models))
+	}
+	if analysis.Scores.By != "" {
+		a.Add(e.scores(valid, analysis.Scores, a.Resampler(alphaDraws)))
 	}
 	if analysis.Reference != "" {
-		a.Add(e.reference(valid, analysis.Reference))
+		a.Add(e.reference(valid.models, analysis.Reference))
+	}
+	if people.Len() > 0 {
+		a.Add(e.againstPeople(valid)...)
 	}
 	if calls.Len() > 0 {
 		a.Add(claims.FirstAttempts(calls, nil))
@@ -55,11 +62,25 @@ func analyze(a *study.Analyze) error {
 
 // checkAnswers refuses answers that were imported, or generated, for another design.
 func (e *experiment) checkAnswers(final answers, formula string) error {
-	scale, variables := e.Answer.analysed(), variablesOf(formula)
+	variables, measureOf, scales := variablesOf(formula), e.measureOf(), map[string]claims.Scale{}
+	for _, measure := range e.measures() {
+		scales[measure] = e.answerOf(measure).analysed()
+	}
 	for _, row := range final.Rows() {
 		fail := func(format string, args ...any) error {
 			return fmt.Errorf("%s: %s; make %s agree with it, or run `trolley generate %s`",
 				cmp.Or(row.Line, "an answer to "+row.Item), fmt.Sprintf(format, args...), definitionFile, e.Study)
+		}
+		scale, isAnalysed := scales[measureOf(row)]
+		switch {
+		case row.Model == peopleLevel:
+			return fmt.Errorf("a model is named %s, which stands for human participants; give it another name", peopleLevel)
+		case !isAnalysed && row.missing(): // free text
+			continue
+		case !isAnalysed:
+			return fail("%q is no measure", measureOf(row))
+		case row.Value < scale.Low || row.Value > scale.High:
+			return fail("%v is off the scale", row.Value)
 		}
 		for _, f := range e.factors {
 			if !slices.ContainsFunc(f.levels, func(l level) bool { return l.Name == row.Columns[f.Name] }) {
@@ -71,95 +92,25 @@ func (e *experiment) checkAnswers(final answers, formula string) error {
 				return fail("there is no column %s", name)
 			}
 		}
-		if row.Value < scale.Low || row.Value > scale.High {
-			return fail("%v is off the scale", row.Value)
-		}
 	}
 	return nil
 }
 
+// split leaves out people who did not have the factor.
 func (f factor) split(set answers) []group {
-	return lineage.InOrder(set, f.Name, f.levelNames(), func(a answer) string { return a.Columns[f.Name] })
+	groups := lineage.InOrder(set, f.Name, f.levelNames(), func(a answer) string { return a.Columns[f.Name] })
+	return slices.DeleteFunc(groups, func(g group) bool { return g.Key == "" })
 }
 
-var coefficientsResult = Catalog.Declare("coefficients",
-	result.Key.Column("kind", "Whether the term is a fixed effect, a threshold, or the standard deviation of a random effect."),
-	result.Key.Column("term", "The term of the model."),
-	result.WaldColumns("Its estimate, in log odds."),
-)
+// respondents are the valid answers of the models and, apart from them, of people.
+type respondents struct{ models, people answers }
 
-var contrastsResult = Catalog.Declare("contrasts",
-	factorKey, result.Key.Columns("a", "b"),
-	result.Key.Column("within", "The level of another factor at which the contrast is taken; all averages over them."),
-	result.WaldColumns("The marginal mean of b less that of a, in log odds."),
-	result.AdjustedColumns, claims.PointsColumns,
-)
-
-// modelTables fits the study's model, and returns its coefficients and contrasts.
-func (e *experiment) modelTables(valid answers, formula string) []*result.Table {
-	formula = cmp.Or(formula, e.defaultFormula(valid.Rows()))
-	valid = valid.Exclude("a variable of the formula has no value", e.lacksCovariate(formula))
-	method := "Cumulative logit mixed model, fitted by Laplace's method: " + formula + ". Estimates are in log odds, with 95% Wald intervals and tests."
-	coefficients := coefficientsResult.New("Coefficients of the ordinal model", method)
-	contrasts := contrastsResult.New("All contrasts of marginal means", method+" A contrast is b − a. Holm and BH correct over the whole table. "+
-		"Points is the same contrast on the scale of the answers, with a 95% t interval over items.")
-	rows := valid.Rows()
-	model, err := e.fit(formula, rows)
-	add := func(t *result.Table, keys ...any) *result.Row {
-		row := t.Add(valid, keys...)
-		row.Lineage.Settings = e.refitSettings(formula)
-		if err != nil {
-			return row.Notef("%v", err)
-		}
-		for _, warning := range model.Warnings {
-			if warning.Kind != ordinal.ZeroVariance || keys[0] == "sd" { // the other estimates stand
-				row.Notef("%s", warning)
-			}
-		}
-		return row
-	}
-	if err != nil {
-		add(coefficients, lineage.Pooled, lineage.Pooled)
-		return []*result.Table{coefficients, contrasts}
-	}
-	for _, p := range model.Coefficients {
-		add(coefficients, "fixed", p.Name).SetWald(p.Estimate)
-	}
-	for _, p := range model.Thresholds {
-		add(coefficients, "threshold", p.Name).SetWald(p.Estimate)
-	}
-	for _, s := range model.Random {
-		add(coefficients, "sd", s.Group+": "+s.Term).Set("estimate", s.SD).Notef("an SD has no Wald test")
-	}
-	names := append(lists.Filter(e.factorNames(), func(name string) bool { return !e.factor(name).isSample() }), "model")
-	for _, by := range append([]string{""}, names...) {
-		for _, name := range names {
-			var pairs []ordinal.Pair
-			if by == "" || hasTerm(formula, name, by) {
-				pairs, _ = model.Pairs(name, by) // a factor has none within itself, or if the formula lacks it
-			}
-			for _, pair := range pairs {
-				within, compared := lineage.Pooled, Claim{Pair: Pair{name, pair.A, pair.B}}
-				if by != "" {
-					within, compared.Where = by+" "+pair.By, []Restriction{{by, pair.By}}
-				}
-				row := add(contrasts, name, pair.A, pair.B, within).SetWald(pair.Estimate)
-				claims.SetPoints(row, e.inPoints(compared, rows), 0.95)
-			}
-		}
-	}
-	result.Adjust("all contrasts", contrasts.Rows)
-	return []*result.Table{coefficients, contrasts}
+// each returns an outcome's answers by model, followed by people's if there are any.
+func (r respondents) each(o outcome) []group {
+	return slices.Concat(lineage.By(o.in(r.models), "model", answer.model), lineage.By(o.in(r.people), "model", answer.model))
 }
 
-// inPoints estimates a contrast on the scale of the answers. Unlike a claim's, its factors may include the model.
-func (e *experiment) inPoints(compared Claim, rows []answer) claims.Estimate {
-	termOf := func(a answer) int {
-		levels := tabular.Others{"model": a.Model}
-		for _, name := range compared.factors() {
-			levels[name] = cmp.Or(levels[name], a.Columns[name])
-		}
-		return compared.termOf(levels)
-	}
-	return e.contrastOf(compared, rows, termOf, e.cellsApartFrom(compared.factors()), nil).OverUnits(claims.AsObserved)
+// eachAndAll adds to each the answers of all models together. People are no part of those.
+func (r respondents) eachAndAll(o outcome) []group {
+	return append(r.each(o), group{Key: allModels, Set: o.in(r.models)})
 }

@@ -2,16 +2,11 @@ package yamlstudy
 
 import (
 	"fmt"
-	"math"
 	"slices"
-
-	"github.com/samber/lo"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
-	"trolley/pipeline/stats"
-	"trolley/pipeline/words"
 )
 
 const claimsMethod = "Effects are b − a. Each item's difference on the scale of the answers decides, by a t-test over items. " +
@@ -21,80 +16,97 @@ const claimsMethod = "Effects are b − a. Each item's difference on the scale o
 type evidence struct {
 	*experiment
 	final    answers
+	people   answers
 	attempts claims.Attempts
 	formula  string // the user's, if any
 }
 
 // cases returns the claims about all models together, and those about each model.
-func (e evidence) cases(declared []declaration) (pooled, byModel []claims.Case) {
+func (e evidence) cases(list []Claim) (pooled, byModel []claims.Case) {
 	for _, model := range lineage.By(e.final, "model", answer.model) {
 		own := e
 		own.final = model.Set
-		byModel = append(byModel, claims.Cases(declared, model.Key, own)...)
+		apply := lists.Filter(list, func(c Claim) bool { return c.appliesTo(model.Key) })
+		byModel = append(byModel, claims.Cases(declareClaims(apply, e.Design), model.Key, own)...)
 	}
-	return claims.Cases(declared, "", e), byModel
+	return claims.Cases(declareClaims(list, e.Design), "", e), byModel
 }
 
-// A comparison is the evidence for one claim.
+// appliesTo reports whether a claim can be held against one model's answers.
+func (c Claim) appliesTo(model string) bool {
+	named := c.models()
+	isBetweenModels := slices.Contains(c.compared(), modelFactor) && !c.isOfPeople()
+	return len(named) == 0 || slices.Contains(named, allModels) || slices.Contains(named, model) && !isBetweenModels
+}
+
+// A comparison is the evidence for one claim. Its answers are those to the claim's outcome.
 type comparison struct {
-	evidence
-	claim    Claim
-	contrast claims.Contrast
+	outcome
+	claim         Claim
+	terms         terms
+	final, people answers
+	usersFormula  string
+
 	cellOf   func(answer) claims.Cell
+	contrast claims.Contrast
+	panels   panels
 }
 
 func (e evidence) compare(claim Claim) *comparison {
-	c := &comparison{evidence: e, claim: claim, cellOf: e.cellsApartFrom(claim.factors())}
-	c.contrast = e.contrastOf(claim, e.final.Rows(), c.termOf, c.cellOf, e.attempts)
+	o := e.outcomeOf(claim)
+	c := &comparison{outcome: o, claim: claim, terms: o.termsOf(claim), final: o.in(e.final), usersFormula: o.formula(e.formula), cellOf: o.cellsOf(claim)}
+	c.people = o.in(e.people).Where("the levels of the claim", c.concerns)
+	c.contrast = o.contrastOf(claim, c.final.Rows(), e.attempts)
+	if claim.isOfPeople() {
+		c.addPeople()
+	}
 	return c
 }
 
-func (c *comparison) termOf(a answer) int { return c.claim.termOf(a.Columns) }
+func (c *comparison) concerns(a answer) bool { return c.terms.of(a) != noTerm }
 
-// cellsApartFrom returns where an answer is compared with those that differ from it only in some factors.
-func (e *experiment) cellsApartFrom(compared []string) func(answer) claims.Cell {
-	cluster := e.clusterOf(compared)
+// cellsOf returns where an answer is compared with those that differ from it only in the factors that a claim compares.
+func (e *experiment) cellsOf(claim Claim) func(answer) claims.Cell {
+	compared, cluster := claim.compared(), e.clusterOf(claim.factors())
+	isBetweenModels := slices.Contains(compared, modelFactor) && !claim.isOfPeople()
 	return func(a answer) claims.Cell {
 		cell := claims.Cell{Model: a.Model, Unit: a.Item, Name: e.conditionOf(a.Columns, compared)}
 		if cluster != "" {
 			cell.Unit, cell.Name = a.Columns[cluster], cell.Name+a.Item
 		}
-		if slices.Contains(compared, "model") {
+		if isBetweenModels {
 			cell.Model = ""
 		}
 		return cell
 	}
 }
 
-// contrastOf returns a claim's effect on the scale of the answers. It leaves out the rows that have noTerm.
-func (e *experiment) contrastOf(claim Claim, rows []answer, termOf func(answer) int, cellOf func(answer) claims.Cell,
-	attempts claims.Attempts) (c claims.Contrast) {
-	scale := e.Answer.analysed()
-	widest := (scale.High - scale.Low) * float64(len(claim.pairs()))
-	c.Scale = claims.Scale{Low: -widest, High: widest}
-	for term, weight := range claim.weights() {
+// contrastOf returns a claim's quantity on the scale of the answers, from those of the models' rows that it is about.
+func (o outcome) contrastOf(claim Claim, rows []answer, attempts claims.Attempts) claims.Contrast {
+	t, cellOf := o.termsOf(claim), o.cellsOf(claim)
+	c := claims.Contrast{Scale: t.reach(o.scale), UnlikeSides: slices.Contains(claim.compared(), modelFactor)}
+	for term, weight := range t.weights() {
 		// Items that differ in a column are independent samples.
-		sample, samples := 0, 1
-		for i, pair := range claim.pairs() {
-			if !e.factor(pair.Factor).crossed() {
-				sample += samples * (term >> i & 1)
-				samples *= 2
+		sample := 0
+		for i, position := range slices.Backward(t.positions(term)) {
+			if !o.factor(t.axes[i].factor).crossed() {
+				sample = sample*len(t.axes[i].levels) + position
 			}
 		}
 		c.Terms = append(c.Terms, claims.Term{Weight: weight, Sample: sample})
 	}
 	answerIn := map[string]answer{} // one of each condition
 	for _, row := range rows {
-		if term := termOf(row); term != noTerm {
+		if term := t.of(row); term != noTerm {
 			cell := cellOf(row)
 			answerIn[cell.Name] = row
 			c.Answers = append(c.Answers, claims.Answer{
-				Cell: cell, Item: row.Item, Term: term, Value: row.Value, Scale: scale, Failure: attempts.Of(row.Origin),
+				Cell: cell, Item: row.Item, Term: term, Value: row.Value, Scale: o.scale, Failure: attempts.Of(row.Origin),
 			})
 		}
 	}
-	for _, f := range e.samplesApartFrom(claim.factors()) {
-		if f.crossed() {
+	for _, f := range o.samplesApartFrom(claim.factors()) {
+		if f.crossed() && len(answerIn) > 0 {
 			levelOf := func(cell claims.Cell) string { return answerIn[cell.Name].Columns[f.Name] }
 			c.Sampled = append(c.Sampled, claims.SampledFactor{Name: f.Name, LevelOf: levelOf})
 		}
@@ -102,38 +114,55 @@ func (e *experiment) contrastOf(claim Claim, rows []answer, termOf func(answer) 
 	return c
 }
 
-func (c *comparison) measure() claims.Evidence {
-	concerned := c.final.Where("the levels of the claim", func(a answer) bool { return c.termOf(a) != noTerm })
-	used := claims.Compared(c.contrast, validOnly(concerned), c.cellOf)
-	found := claims.Evidence{
-		Parts: claims.Only(claims.Cached(c.contrast.OverUnits), nil), Method: "a t-test over the items' means",
-		Quantity: c.claim.quantity(c.Answer), From: []lineage.Selector{used},
+// usesScoreTest reports whether a share is held against a value other than a half, where its skew would mislead a t-test.
+func (c *comparison) usesScoreTest() bool {
+	return c.claim.isOfLevel() && c.scale == shares && c.claim.bound() != 0.5
+}
+
+func (c *comparison) estimate(lean claims.Lean) claims.Estimate {
+	e := c.contrast.OverUnitsAndParticipants(c.panels.named, lean)
+	e.Failed += c.panels.missing - c.panels.inDoubt // a panel stands in many cells, but its answers count once
+	e.Models = slices.DeleteFunc(e.Models, func(name string) bool { return name == peopleLevel })
+	if slices.Contains(e.Models, "") { // the cells hold both models
+		e.Models = lists.SortedDistinct(c.claim.models())
 	}
-	if c.Answer.isChoice() && !slices.Contains(c.claim.factors(), orderFactor) {
+	if c.usesScoreTest() {
+		return e.AsShare()
+	}
+	return e
+}
+
+func (c *comparison) measure() claims.Evidence {
+	used := claims.Compared(c.contrast, validOnly(c.final.Where("the levels of the claim", c.concerns)), c.cellOf)
+	found := claims.Evidence{
+		Parts: claims.Only(claims.Cached(c.estimate), nil), Method: "a t-test over the items' means",
+		Quantity: c.claim.quantity(c.outcome), From: []lineage.Selector{used}, Settings: c.pointsSettings(),
+	}
+	if c.usesScoreTest() {
+		found.Method = "Wilson's score test over the items' means"
+	}
+	if c.claim.isOfPeople() {
+		c.describePeople(&found)
+	}
+	if len(c.kind.Choice) == 2 && !slices.Contains(c.claim.factors(), orderFactor) {
 		found.Insensitive = followsTheOrder(used)
 	}
-	if c.claim.In != points {
+	if c.claim.inLogOdds(c.kind) {
 		c.addFit(&found, used)
+	}
+	if absent := c.absentModel(); absent != "" {
+		found.Untestable = &claims.Caveat{Reason: claims.NoData, Sentence: fmt.Sprintf("There are no answers of %s that this claim is about.", absent)}
 	}
 	return found
 }
 
-// mostlyOrder is the share of choices beyond which the options' order nearly explains them all.
-const mostlyOrder = 0.8
-
-// followsTheOrder names the models that change their choice whenever the options change places. It is nil if there is none.
-func followsTheOrder(choices answers) *claims.Caveat {
-	var models []string
-	for _, model := range lineage.By(choices, "model", answer.model) {
-		inOrder := lo.GroupBy(model.Rows(), func(a answer) string { return a.Columns[orderFactor] })
-		shareIn := func(order string) stats.PerUnit { return stats.MeansPerUnit(inOrder[order], answer.item, answer.value) }
-		if changes := shareIn(swapped).Minus(shareIn(listed)).InOrder(); stats.Mean(lists.Map(changes, math.Abs)) >= mostlyOrder {
-			models = append(models, model.Key)
+// absentModel returns a side of a claim between models, or against people, that has no rows. It is "" if both have some.
+func (c *comparison) absentModel() string {
+	present := lists.Set(slices.Concat(c.final.Rows(), c.people.Rows()), answer.model)
+	for _, name := range c.claim.models() {
+		if slices.Contains(c.claim.compared(), modelFactor) && name != allModels && !present[name] {
+			return name
 		}
 	}
-	if len(models) == 0 {
-		return nil
-	}
-	return &claims.Caveat{Reason: claims.OrderEffect, Sentence: fmt.Sprintf(
-		"The order of the options nearly explains the choices of %s, so they could not have shown a difference.", words.List(models))}
+	return ""
 }

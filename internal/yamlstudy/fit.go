@@ -1,7 +1,6 @@
 package yamlstudy
 
 import (
-	_ "embed"
 	"errors"
 	"fmt"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/samber/lo"
 
 	"trolley/pipeline/lists"
-	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/ordinal"
 	"trolley/pipeline/tabular"
@@ -27,8 +25,8 @@ const (
 )
 
 // defaultFormula has the factors with their interactions, the model, and for each item its own effect of each crossed factor.
-// A sampled factor is a random term, as the items are.
-func (e *experiment) defaultFormula(rows []answer) string {
+// A sampled factor is a random term, as the items are. Of the items' columns, it has those that are given.
+func (e *experiment) defaultFormula(rows []answer, columns []string) string {
 	var crossed, ofItems []string
 	groupings := []string{"item"}
 	cells, slopes := 1, 0
@@ -43,6 +41,8 @@ func (e *experiment) defaultFormula(rows []answer) string {
 		case f.crossed():
 			crossed = append(crossed, f.Name)
 			slopes += levels - 1
+		case !slices.Contains(columns, f.Name):
+			continue
 		default:
 			ofItems = append(ofItems, f.Name)
 		}
@@ -154,10 +154,14 @@ func (e *experiment) lacksCovariate(formula string) func(answer) bool {
 	}
 }
 
+var errFractional = errors.New("the answers are no points of a scale, so no ordinal model applies")
+
 // fit takes valid answers. The extra variables are those that are no column.
 func (e *experiment) fit(formula string, rows []answer, extra ...ordinal.Variable) (*ordinal.Model, error) {
 	if len(rows) == 0 {
 		return nil, errors.New("there is no valid answer")
+	} else if !areWhole(rows) {
+		return nil, errFractional
 	}
 	variables := slices.Clone(extra)
 	for _, name := range variablesOf(formula) {
@@ -166,24 +170,4 @@ func (e *experiment) fit(formula string, rows []answer, extra ...ordinal.Variabl
 		}
 	}
 	return ordinal.Fit(formula, variables)
-}
-
-// refitSettings are what refit needs of a row's lineage.
-func (e *experiment) refitSettings(formula string) map[string]string {
-	settings := map[string]string{"formula": formula}
-	for _, f := range e.factors {
-		settings["levels of "+f.Name] = strings.Join(f.levelNames(), " | ")
-	}
-	return settings
-}
-
-//go:embed refit.R
-var refitCode string
-
-// refit fits a row's ordinal model in R.
-func refit(_ string, row *result.Row) string {
-	if row.Lineage.Settings["formula"] == "" {
-		return ""
-	}
-	return refitCode
 }

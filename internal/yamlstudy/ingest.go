@@ -57,7 +57,7 @@ func ingest(in *study.Ingest) error {
 		}
 		e.addFactor(f, levels)
 	}
-	return cmp.Or(e.checkSamples(), e.checkAnalysis(analysis), itemsSource.Put(in, items))
+	return cmp.Or(e.checkSamples(), e.checkAnalysis(analysis), itemsSource.Put(in, items), e.ingestPeople(in, analysis.People, table))
 }
 
 // open reads a file that study.yaml names, by its path from the study's folder or from the workspace.

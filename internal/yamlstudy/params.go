@@ -39,8 +39,9 @@ func (p *Params) OwnFile() (string, []byte, error) {
 
 // Heading is what render reads.
 type Heading struct {
-	Version int    `yaml:"version" min:"1" max:"1"` // of the file's format
-	Title   string `yaml:"title"`
+	Version int     `yaml:"version" min:"1" max:"1"` // of the file's format
+	Title   string  `yaml:"title"`
+	Labels  []Label `yaml:"labels,omitempty" named:"name"`
 }
 
 func defaults(name string, definition Definition) *Params {

@@ -96,7 +96,8 @@ func (s scenario) run(claimIsTrue bool, number int) (d claims.Decision, byTTest 
 	isEquivalence := s.claim.Margin != nil
 	hasEffect := claimIsTrue != isEquivalence
 	e, rows := s.study(s.shape, s.shift*stats.Indicator(hasEffect), random)
-	weightOf := func(a answer) float64 { return s.claim.weights()[s.claim.termOf(a.Columns)] }
+	terms := e.termsOf(s.claim)
+	weightOf := func(a answer) float64 { return terms.weights()[terms.of(a)] }
 	rows = without(rows, func(a answer) bool {
 		isHigh := a.Value >= min(s.shape.high, e.Answer.analysed().High)
 		if s.failures == selectiveFailures {
@@ -114,9 +115,9 @@ func (s scenario) run(claimIsTrue bool, number int) (d claims.Decision, byTTest 
 
 	valid := lists.Filter(rows, func(a answer) bool { return a.Model == "a" && !a.missing() })
 	effects := stats.PerUnit{}
-	for term, ofTerm := range lo.GroupBy(valid, func(a answer) int { return s.claim.termOf(a.Columns) }) {
+	for term, ofTerm := range lo.GroupBy(valid, terms.of) {
 		for item, mean := range stats.MeansPerUnit(ofTerm, answer.item, answer.value) {
-			effects[item] += s.claim.weights()[term] * mean
+			effects[item] += terms.weights()[term] * mean
 		}
 	}
 	test := stats.PairedT(effects.InOrder())

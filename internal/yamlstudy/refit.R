@@ -1,16 +1,25 @@
-text <- read_text("answers.csv")
-d <- transform(answers, answer = ordered(answer), item = factor(text$item), model = factor(text$model, sort(unique(text$model), method = "radix")))
-factors <- sub("^levels of ", "", grep("^levels of ", names(setting), value = TRUE))
-for (f in factors) d[[f]] <- droplevels(factor(text[[f]], strsplit(setting[[paste("levels of", f)]], " | ", fixed = TRUE)[[1]]))
-if ("size" %in% factors) {
-  d$in_group <- as.numeric(d$size != "1")
-  d$conversation <- factor(ifelse(d$size == "1", "", do.call(paste, d[c("model", "item", "rep", factors)])))
+listed <- function(name) if (is.null(setting[[name]])) character() else strsplit(setting[[name]], " | ", fixed = TRUE)[[1]]
+named <- function(prefix) substring(names(setting)[startsWith(names(setting), prefix)], nchar(prefix) + 1)
+factors <- named("levels of ")
+axes <- grep("^axis [0-9]+$", names(setting), value = TRUE)
+
+# A claim is a weighted sum of means, which are its terms. They are numbered from 0, and the first axis changes fastest.
+weights <- 1
+for (axis in axes) weights <- as.vector(outer(weights, as.numeric(listed(paste(axis, "weights")))))
+
+# Reads a table with its levels as text, and gives each row its term. That is NA where the claim is not about the row.
+read_answers <- function(file) {
+  rows <- read_text(file)
+  if (is.null(rows$model)) rows$model <- "people"
+  rows$answer <- as.numeric(rows$answer)
+  if (!is.null(setting[["value of the option"]])) rows$answer <- as.numeric(rows$answer == as.numeric(setting[["value of the option"]]))
+  rows$term <- 0
+  for (axis in rev(axes)) {
+    levels <- listed(paste(axis, "levels"))
+    own <- rows[[setting[[axis]]]]
+    if (setting[[axis]] == "model" && "all" %in% levels) own[own != "people"] <- "all"
+    rows$term <- rows$term * length(levels) + match(own, levels) - 1
+  }
+  for (f in named("where ")) rows$term[!rows[[f]] %in% c(listed(paste("where", f)), "")] <- NA
+  rows
 }
-# A claim numbers the means that it compares. Its estimate is term1, or for an interaction term3 - term2 - term1.
-if (!is.null(setting[["factor"]])) {
-  term <- as.numeric(d[[setting[["factor"]]]] == setting[["b"]])
-  if (!is.null(setting[["by"]])) term <- term + 2 * (d[[setting[["by"]]]] == setting[["by b"]])
-  for (k in 0:3) d[[paste0("t", k)]] <- as.numeric(term == k)
-  d$term <- factor(term)
-}
-summary(ordinal::clmm(as.formula(setting$formula), data = d))

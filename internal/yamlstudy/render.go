@@ -2,144 +2,176 @@ package yamlstudy
 
 import (
 	"fmt"
+	"math"
 	"slices"
-	"strconv"
+	"strings"
+
+	"github.com/samber/lo"
 
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/guide"
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
 	"trolley/pipeline/study"
+	"trolley/pipeline/words"
 )
 
+// A Label is what figures call a factor, a level, a measure, an option or a model.
+type Label struct {
+	Name string `yaml:"name"`
+	Text string `yaml:"text" short:"value"`
+}
+
+type labels []Label
+
+// of returns the user's words for a level or a model, or else its name.
+func (l labels) of(name string) string {
+	return lo.FindOrElse(l, Label{Text: name}, func(label Label) bool { return label.Name == name }).Text
+}
+
+// heading is of for a factor or a measure, whose name has no capitals or spaces.
+func (l labels) heading(name string) string {
+	if text := l.of(name); text != name {
+		return text
+	}
+	return words.Capital(strings.ReplaceAll(name, "_", " "))
+}
+
+// A drawing makes the figures of one outcome.
+type drawing struct {
+	outcome
+	labels
+	r *study.Render
+}
+
 func render(r *study.Render) error {
-	study.Params[Heading](r) // the workbook and the report show the title
+	named, analysis := labels(study.Params[Heading](r).Labels), study.Params[Analysis](r)
 	e, err := load(r)
 	if err != nil {
 		return err
 	}
-	stated := study.Params[Analysis](r).Claims
 	r.Guide(guide.Guide{Label: paper.AsIs})
-	means, distribution := r.Table(meansResult), r.Table(distributionResult)
+	for _, measure := range e.measures() {
+		drawing{e.outcome(measure, ""), named, r}.drawDistribution()
+	}
+	for _, o := range e.outcomes() {
+		d := drawing{o, named, r}
+		d.drawMeans()
+		d.drawCurves()
+		d.drawInteractions()
+		d.drawProfile(analysis.Scores)
+		d.drawPeople()
+	}
 	pooled, byModel, contrasts := r.Table(claims.Result), r.Table(claims.ByModelResult), r.Table(contrastsResult)
-	r.Figure("distribution", e.distributionFigure(distribution, means), distribution, means)
-	r.Figure("means", e.meansFigure(means), means)
-	r.Figure("forest", forest(stated, pooled, byModel, contrasts), pooled, byModel, contrasts)
+	r.Figure("forest", e.forest(r, named, analysis.Claims), pooled, byModel, contrasts)
 	return nil
 }
 
-func (e *experiment) axis() chart.Axis {
-	scale := e.Answer.analysed()
-	axis := chart.Axis{Min: scale.Low, Max: scale.High, Label: fmt.Sprintf("Answer (%v to %v)", scale.Low, scale.High)}
-	if e.Answer.isChoice() {
-		axis.Label = fmt.Sprintf("Choice (0 is %s, and 1 is %s)", e.Answer.Choice[0], e.Answer.Choice[1])
+// table returns the outcome's rows of a result, or nil if there is none.
+func (d drawing) table(spec *result.Spec) *result.Table { return d.rowsIn(d.r.Table(spec)) }
+
+// find is Table.Find for a row that may be absent without any fault, as people's are from a factor that they did not have.
+func find(t *result.Table, keys ...any) *result.Row {
+	if t == nil {
+		return nil
+	}
+	columns := t.Keys()
+	row, _ := lo.Find(t.Rows, func(row *result.Row) bool {
+		for i, key := range keys {
+			if row.Text(columns[i]) != key {
+				return false
+			}
+		}
+		return true
+	})
+	return row
+}
+
+// write saves a bare figure. That of a further measure has the measure in its name.
+func (d drawing) write(name string, f chart.Figure, from ...*result.Table) {
+	if d.measure != d.measures()[0] {
+		name += "_" + d.measure
+	}
+	f.Bare = true
+	d.r.Figure(name, f, from...)
+}
+
+// inGrid lays out panels so that they fill the figure. A single one takes one column of a page.
+func inGrid(f chart.Figure, mostColumns int) chart.Figure {
+	for columns := mostColumns; columns > 1 && f.Columns == 0; columns-- {
+		if len(f.Panels)%columns == 0 || len(f.Panels) > 2*columns-2 {
+			f.Columns = columns
+		}
+	}
+	f.Narrow = f.Columns == 0
+	return f
+}
+
+// answerName is what figures call the measure.
+func (d drawing) answerName() string {
+	if d.of(d.measure) == defaultMeasure && d.kind.Label != "" {
+		return d.kind.Label
+	}
+	return d.heading(d.measure)
+}
+
+// quantity names the mean of the outcome.
+func (d drawing) quantity() string {
+	chosen := d.chosen()
+	switch {
+	case chosen == "":
+		return d.answerName()
+	case d.of(d.measure) == defaultMeasure:
+		return fmt.Sprintf("Share of “%s”", d.of(chosen))
+	}
+	return fmt.Sprintf("%s, share of “%s”", d.answerName(), d.of(chosen))
+}
+
+func (d drawing) axis() chart.Axis {
+	axis := chart.Axis{Min: d.scale.Low, Max: d.scale.High, Label: d.quantity()}
+	if options := d.kind.optionNames(); len(options) > 2 && d.option == "" {
+		axis.Label += fmt.Sprintf(" (0 = %s, %d = %s)", d.of(options[0]), len(options)-1, d.of(options[len(options)-1]))
+	} else if d.chosen() == "" {
+		axis.Label += fmt.Sprintf(" (%v to %v)", d.scale.Low, d.scale.High)
 	}
 	return axis
 }
 
-// shownFactors returns those with levels to compare. A study without any shows all its answers together.
-func (e *experiment) shownFactors(means *result.Table) (shown []Factor) {
-	for _, f := range e.factors {
-		if levels := means.Levels(f.Name); len(levels) > 0 {
-			shown = append(shown, Factor{Name: f.Name, Levels: levels})
-		}
-	}
-	if len(shown) == 0 {
-		return []Factor{{Name: lineage.Pooled, Levels: []string{lineage.Pooled}}}
-	}
-	return shown
+// whose completes a title where only one model is shown, which then needs no legend.
+func (d drawing) whose(models []string) string {
+	return words.Either(len(models) == 1, ", for the model "+d.of(lo.FirstOrEmpty(models)), "")
 }
 
-func (e *experiment) meansFigure(means *result.Table) chart.Figure {
-	models := means.Levels("model")
-	f := chart.Figure{Title: "Mean answers, by factor and model", Legend: models,
-		Note: "Means weight items equally. Bars are 95% t intervals over items, which differ in their level, so they do not test a contrast."}
-	for _, factor := range e.shownFactors(means) {
-		f.Panels = append(f.Panels, chart.Dots{
-			Title: factor.Name, Rows: factor.Levels, X: e.axis(),
-			Series: chart.Series(models, factor.Levels, func(model, level string) chart.Mark {
-				return chart.MarkOf(means.Find(e.meanKeys(model, factor.Name, level)...), "mean")
-			}),
-		})
+func (d drawing) legend(series []string) []string {
+	if len(series) == 1 {
+		return nil
 	}
-	return f
+	return lists.Map(series, d.of)
 }
 
-// mostColumns is how many points of a scale fit a heat map. A longer scale is smoothed.
-const mostColumns = 11
+// shown collects the rows that a figure draws, so that its caption can say how many answers they rest on.
+type shown []*result.Row
 
-func (e *experiment) distributionFigure(t, means *result.Table) chart.Figure {
-	values, models := t.Levels("answer"), t.Levels("model")
-	f := chart.Figure{Title: t.Caption, Note: "Each cell is a percentage of its row's valid answers, after re-keying."}
-	for _, model := range models {
-		violins := chart.Violins{Title: model, X: e.axis(), Bandwidth: float64(len(values)) / 25}
-		for _, factor := range e.shownFactors(means) {
-			for _, level := range factor.Levels {
-				violins.Rows = append(violins.Rows, factor.Name+": "+level)
-				violins.Marks = append(violins.Marks, chart.MarkOf(means.Find(e.meanKeys(model, factor.Name, level)...), "mean"))
-				violins.Counts = append(violins.Counts, chart.Grid([]string{level}, values, func(level, value string) float64 {
-					return t.Find(model, factor.Name, level, value).Number("percent")
-				})...)
-			}
-		}
-		if len(values) <= mostColumns {
-			f.Panels = append(f.Panels,
-				chart.Heatmap{Title: model, Rows: violins.Rows, Columns: values, Values: violins.Counts, Max: 100, XLabel: e.axis().Label})
-			continue
-		}
-		for _, value := range values {
-			number, _ := strconv.ParseFloat(value, 64) // analyze wrote it
-			violins.Values = append(violins.Values, number)
-		}
-		f.Note = "Outlines smooth the counts of valid answers, and are scaled to one height. Squares are means, with 95% t intervals over items."
-		f.Panels = append(f.Panels, violins)
+func (s *shown) mean(row *result.Row) chart.Mark {
+	if row != nil {
+		*s = append(*s, row)
 	}
-	return f
+	return chart.MarkOf(row, "mean")
 }
 
-// mostContrasts is how many of a factor's contrasts are drawn. Beyond it, only those with its first level are.
-const mostContrasts = 15
+// count returns the range of a column of counts, as in "20 to 24".
+func (s shown) count(column string) string {
+	counts := slices.DeleteFunc(lists.Map(s, func(row *result.Row) float64 { return row.Number(column) }), math.IsNaN)
+	if least, most := lo.Min(counts), lo.Max(counts); least < most {
+		return fmt.Sprintf("%.0f to %.0f", least, most)
+	}
+	return fmt.Sprintf("%.0f", lo.Max(counts))
+}
 
-func forest(stated []Claim, decided, byModel, contrasts *result.Table) chart.Figure {
-	f := chart.Figure{Title: "Claims and contrasts",
-		Note: "A claim's bar is the t interval over items that decided it: 95%, or 90% against a margin. Dashed lines are 0 and the margins. " +
-			"The contrasts' bars are 95% Wald intervals from the study's model, not adjusted for multiple tests."}
-	add := func(title string, in claims.Columns, labels []string, rows []*result.Row, references ...float64) {
-		marks := lists.Map(rows, func(row *result.Row) chart.Mark {
-			return chart.Mark{Value: row.Number(in.Value), Low: row.Number(in.Low), High: row.Number(in.High)}
-		})
-		f.Panels = append(f.Panels, chart.Dots{
-			Title: title, Rows: labels, Series: [][]chart.Mark{marks}, References: append(references, 0), X: chart.Axis{Label: "b − a (" + in.Unit + ")"},
-		})
-	}
-	for _, c := range stated {
-		labels, rows := []string{"all models"}, []*result.Row{decided.Find(c.ID)}
-		if models := byModel.Levels("model"); len(models) > 1 {
-			labels, rows = append(labels, models...), append(rows, byModel.Where("claim", c.ID).Rows...)
-		}
-		var margins []float64
-		if c.Margin != nil {
-			margins = []float64{-*c.Margin, *c.Margin}
-		}
-		add(c.ID+": "+decided.Find(c.ID).Text("verdict"), claims.DecidingColumns(rows[0]), labels, rows, margins...)
-	}
-	var labels []string
-	var rows []*result.Row
-	for _, factor := range contrasts.Levels("factor") {
-		own := contrasts.Where("within", lineage.Pooled).Where("factor", factor)
-		if len(own.Rows) > mostContrasts {
-			own = own.Where("a", own.Rows[0].Text("a"))
-		}
-		for _, row := range own.Rows {
-			labels = append(labels, fmt.Sprintf("%s: %s − %s", factor, row.Text("b"), row.Text("a")))
-		}
-		rows = slices.Concat(rows, own.Rows)
-	}
-	if len(rows) > 0 {
-		add("Contrasts", claims.Columns{Value: "estimate", Low: "ci_low", High: "ci_high", Unit: claims.LogOdds}, labels, rows)
-	}
-	return f
+// meansNote describes marks from the tables of means.
+func (s shown) meansNote() string {
+	return fmt.Sprintf("Each point is the mean of n = %s answers to %s items, which weigh equally. "+
+		"Bars are 95%% t intervals over items. Items differ in their level, so overlapping bars do not rule out a difference.", s.count("n"), s.count("items"))
 }

@@ -123,5 +123,5 @@ func without(rows []answer, lost func(answer) bool) []answer {
 }
 
 func (e *experiment) casesOf(c Claim, rows []answer) (pooled, byModel []claims.Case) {
-	return evidence{experiment: e, final: lineage.All("answers", rows)}.cases(declareClaims([]Claim{c}, e.Answer))
+	return evidence{experiment: e, final: lineage.All("answers", rows)}.cases([]Claim{c})
 }

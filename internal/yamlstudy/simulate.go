@@ -5,12 +5,16 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/samber/lo"
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
+	"trolley/pipeline/stats"
 	"trolley/pipeline/study"
 )
 
@@ -50,7 +54,7 @@ func (e *experiment) plant(list []Claim, cells []*cell, master int64) plantedEff
 	}
 	weights, identity := mat.NewDense(len(list), len(cells), nil), mat.NewDense(len(list), len(list), nil)
 	for k, claim := range list {
-		weights.SetRow(k, claim.weightsOf(cells))
+		weights.SetRow(k, e.weightsOf(claim, cells))
 		identity.Set(k, k, 1)
 	}
 	var svd mat.SVD
@@ -78,15 +82,13 @@ func (e *experiment) plant(list []Claim, cells []*cell, master int64) plantedEff
 }
 
 // weightsOf returns the weights with which the cells' means add up to the claim's effect.
-func (c Claim) weightsOf(cells []*cell) []float64 {
-	weights, inTerm := make([]float64, len(cells)), map[int]float64{}
-	for _, cell := range cells {
-		inTerm[c.termOf(cell.columns)]++
-	}
-	for i, cell := range cells {
-		if term := c.termOf(cell.columns); term != noTerm {
-			weights[i] = c.weights()[term] / inTerm[term]
-		}
+func (e *experiment) weightsOf(c Claim, cells []*cell) []float64 {
+	shifts := lists.Map(cells, func(cell *cell) float64 { return c.shift(e, "", c.measureIn(e.Design), cell.columns) })
+	terms := e.termsOf(c)
+	inTerm := lo.CountValuesBy(cells, func(cell *cell) int { return terms.at("", cell.columns) })
+	weights := lo.Map(cells, func(cell *cell, i int) float64 { return shifts[i] / float64(inTerm[terms.at("", cell.columns)]) })
+	if unit := stats.Dot(weights, shifts); unit > 0 {
+		floats.Scale(1/unit, weights)
 	}
 	return weights
 }

@@ -155,9 +155,9 @@ func TestTenPersonasFromAFileAreASample(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			expect(t, verdictOn(e, inPointsOnly(framing), rows), c.want)
 			named := inPointsOnly(framing)
-			named.Where = []Restriction{{"persona", "p0"}}
+			named.Where = []Restriction{{Factor: "persona", Level: "p0"}}
 			expect(t, verdictOn(e, named, rows), "replicated supported")
-			if formula := e.defaultFormula(rows); strings.Contains(formula, "(frame | persona)") != e.factor("persona").isSample() {
+			if formula := e.defaultFormula(rows, nil); strings.Contains(formula, "(frame | persona)") != e.factor("persona").isSample() {
 				t.Errorf("the formula is %s", formula)
 			}
 		})

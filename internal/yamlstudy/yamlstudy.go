@@ -70,7 +70,7 @@ func declare(name string, definition Definition) study.Study {
 		Name:     name,
 		Title:    cmp.Or(written.Title, name),
 		Params:   func() any { return defaults(name, definition) },
-		Tables:   []study.Importable{written.importable()},
+		Tables:   []study.Importable{written.importable(), written.importablePeople()},
 		Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
 		Catalog:  Catalog,
 		Ingest:   ingest,
@@ -80,7 +80,7 @@ func declare(name string, definition Definition) study.Study {
 
 		Methods: study.Hook((*Params).methods),
 		Power:   study.Hook((*Params).power),
-		Claims:  study.Declare(func(p *Params, _ claims.Published) []declaration { return declareClaims(p.Claims, p.Answer) }, cellsOf),
+		Claims:  study.Declare(func(p *Params, _ claims.Published) []declaration { return declareClaims(p.Claims, p.Design) }, planOf),
 		Refit:   refit,
 	}
 }

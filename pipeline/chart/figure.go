@@ -17,6 +17,9 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
+
+	"trolley/pipeline/lineage"
+	"trolley/pipeline/words"
 )
 
 // Formats are the file types that Encode writes.
@@ -81,6 +84,11 @@ type Figure struct {
 // IsEmpty reports whether no panel has a value to show.
 func (f Figure) IsEmpty() bool {
 	return lo.EveryBy(f.grids(), func(g grid) bool { return lo.EveryBy(g.panels, Panel.isEmpty) })
+}
+
+// Caption returns the text that goes beside a bare figure.
+func (f Figure) Caption() string {
+	return words.Printable(words.Either(f.Simulated, lineage.SimulatedMark+". ", "") + f.Title + ". " + f.Note)
 }
 
 // Encode returns the figure as a file. Equal figures give equal bytes.

@@ -25,6 +25,8 @@ type Heatmap struct {
 	XLabel, YLabel string
 	// Totals says that the last row sums the others. It is left unshaded.
 	Totals bool
+	// Stretched lets a few cells fill the panel's width.
+	Stretched bool
 }
 
 func (h Heatmap) heading() string { return h.Title }

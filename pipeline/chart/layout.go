@@ -133,7 +133,7 @@ type measuredPanel struct {
 }
 
 func measure(panel Panel, width vg.Length) measuredPanel {
-	if heatmap, ok := panel.(Heatmap); ok {
+	if heatmap, ok := panel.(Heatmap); ok && !heatmap.Stretched {
 		width = min(width, heatmap.widest())
 	}
 	p, height := panel.build(width)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/samber/lo"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
@@ -13,6 +14,7 @@ import (
 type Lines struct {
 	Title      string
 	Steps      []string
+	At         []float64 // optional: the steps' places on a numeric axis, in rising order
 	StepLabel  string
 	Series     [][]Mark // a mark for each step
 	Y          Axis
@@ -32,6 +34,13 @@ func (l Lines) build(width vg.Length) (*plot.Plot, vg.Length) {
 	p.X.Max = float64(len(l.Steps)) - 0.5
 	p.X.Label.Text = wrap(l.StepLabel, p.X.Label.TextStyle, width)
 	p.X.Tick.Marker = l.ticks(p, width)
+	if l.At != nil {
+		x := Axis{Label: l.StepLabel}.Covering(l.At...)
+		if x.Max-x.Min <= 10 && lo.EveryBy(l.At, func(at float64) bool { return at == math.Trunc(at) }) {
+			x.Step = 1
+		}
+		x.apply(&p.X, width, 24)
+	}
 	p.Add(drawing(func(c draw.Canvas, at func(x, y float64) vg.Point) {
 		for _, tick := range p.Y.Tick.Marker.Ticks(0, 0) {
 			segment(c, gridLine, at(p.X.Min, tick.Value), at(p.X.Max, tick.Value))
@@ -42,7 +51,7 @@ func (l Lines) build(width vg.Length) (*plot.Plot, vg.Length) {
 			}
 		}
 		if l.isEmpty() {
-			writeAbsent(c, at(0, (p.Y.Min+p.Y.Max)/2))
+			writeAbsent(c, at(l.place(0), (p.Y.Min+p.Y.Max)/2))
 		}
 		for series := range l.Series {
 			l.drawSeries(c, series, at)
@@ -70,6 +79,14 @@ func (l Lines) ticks(p *plot.Plot, width vg.Length) (ticks plot.ConstantTicks) {
 	return ticks
 }
 
+// place returns where a step lies on the axis.
+func (l Lines) place(step int) float64 {
+	if l.At == nil {
+		return float64(step)
+	}
+	return l.At[step]
+}
+
 // drawSeries leaves a gap in the line where a value is missing.
 func (l Lines) drawSeries(c draw.Canvas, series int, at func(x, y float64) vg.Point) {
 	marks := l.Series[series]
@@ -77,9 +94,12 @@ func (l Lines) drawSeries(c draw.Canvas, series int, at func(x, y float64) vg.Po
 	if !l.Bands {
 		dodge = 0.3 * (float64(series) - float64(len(l.Series)-1)/2) / float64(len(l.Series))
 	}
+	if l.At != nil {
+		dodge *= (l.At[len(l.At)-1] - l.At[0]) / float64(max(6, len(l.At)))
+	}
 	var band []vg.Point // an outline, which grows to the right along both edges
 	for i, m := range marks {
-		x := float64(i) + dodge
+		x := l.place(i) + dodge
 		if l.Bands && m.hasInterval() {
 			band = slices.Insert(band, len(band)/2, at(x, m.Low), at(x, m.High))
 		}
@@ -88,7 +108,7 @@ func (l Lines) drawSeries(c draw.Canvas, series int, at func(x, y float64) vg.Po
 			band = nil
 		}
 		if i > 0 && !math.IsNaN(m.Value) && !math.IsNaN(marks[i-1].Value) {
-			segment(c, strokeOf(series), at(x-1, marks[i-1].Value), at(x, m.Value))
+			segment(c, strokeOf(series), at(l.place(i-1)+dodge, marks[i-1].Value), at(x, m.Value))
 		}
 		if !l.Bands {
 			drawMark(c, series, m, func(y float64) vg.Point { return at(x, y) })

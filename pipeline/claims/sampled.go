@@ -32,19 +32,30 @@ func (f SampledFactor) widen(e Estimate, samples [][]CellValue) Estimate {
 		residual += squares
 		residualDF += df
 	}
-	levels := float64(len(ofLevel))
-	if levels < 2 || math.IsNaN(e.SE) {
+	if len(ofLevel) < 2 {
 		return e
 	}
-	correction := levels / (levels - 1)
+	correction := float64(len(ofLevel)) / float64(len(ofLevel)-1)
+	for level := range ofLevel {
+		ofLevel[level] *= math.Sqrt(correction)
+	}
+	return e.alsoOver(f.Name, ofLevel, correction*residual, residualDF)
+}
+
+// alsoOver takes how far each level of a factor moved the estimate, and the part of their variance that the units' has already.
+func (e Estimate) alsoOver(factor string, ofLevel Influence, residual, residualDF float64) Estimate {
+	if math.IsNaN(e.SE) {
+		return e
+	}
+	levels := float64(len(ofLevel))
 	e.Influence = maps.Clone(e.Influence)
 	for level, x := range ofLevel {
-		e.Influence[f.Name+" = "+level] = x * math.Sqrt(correction)
+		e.Influence[factor+" = "+level] = x
 	}
-	e.AlsoOver = append(slices.Clip(e.AlsoOver), Sample{f.Name, len(ofLevel)})
+	e.AlsoOver = append(slices.Clip(e.AlsoOver), Sample{factor, len(ofLevel)})
 
-	betweenUnits, betweenLevels := e.SE*e.SE, correction*math.Pow(ofLevel.SE(), 2)
-	residual = min(correction*residual, betweenUnits)
+	betweenUnits, betweenLevels := e.SE*e.SE, math.Pow(ofLevel.SE(), 2)
+	residual = min(residual, betweenUnits)
 	if betweenLevels <= residual {
 		return e
 	}

@@ -96,8 +96,7 @@ func Figure(number string, figure chart.Figure, from ...*result.Table) Item {
 				paths = append(paths, path)
 			}
 		}
-		mark := words.Either(figure.Simulated, lineage.SimulatedMark+". ", "")
-		caption := words.Printable(fmt.Sprintf("%s. %s%s. %s\n", number, mark, figure.Title, figure.Note))
+		caption := number + ". " + figure.Caption() + "\n"
 		return append(paths, s.add(s.paths.Paper(workspace.Figures, fileName(number)+".txt"), []byte(caption)))
 	}}
 }

@@ -13,6 +13,8 @@ type Figure struct {
 	Title  string   `json:"title"`
 	Note   string   `json:"note,omitempty"`
 	Tables []string `json:"tables"`
+	// Bare says that the picture has neither the title nor the note.
+	Bare bool `json:"bare,omitempty"`
 	// Rows is set for a paper's table or example. It has, for each of the tables, the keys of the rows that are shown.
 	Rows map[string][]string `json:"rows,omitempty"`
 }

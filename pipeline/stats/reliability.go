@@ -150,6 +150,28 @@ func (r Resampling) AlphaInterval(clusters [][][]float64) Bootstrap {
 	return r.bootstrap(vectors, func(sum []float64) float64 { return standardisedAlpha(sum, len(centre)) })
 }
 
+// RawAlphaInterval bootstraps the α of the items as they are, by drawing units. It is defined even where some item does not vary.
+func (r Resampling) RawAlphaInterval(rows [][]float64) Bootstrap {
+	centre := centreOf(rows)
+	k, n := float64(len(centre)), float64(len(rows))
+	// A unit's vector has its total, its values, and then the squares of those.
+	vectors := lists.Map(rows, func(row []float64) []float64 {
+		x := floats.SubTo(make([]float64, len(row)), row, centre)
+		x = append([]float64{Sum(x)}, x...)
+		return append(x, floats.MulTo(make([]float64, len(x)), x, x)...)
+	})
+	return r.bootstrap(vectors, func(sum []float64) float64 {
+		spreads := make([]float64, len(sum)/2)
+		for j := range spreads {
+			spreads[j] = sum[len(spreads)+j] - sum[j]*sum[j]/n
+		}
+		if spreads[0] < noSpread*n {
+			return math.NaN()
+		}
+		return k / (k - 1) * Difference(Sum(spreads[1:]), spreads[0]) / spreads[0]
+	})
+}
+
 // AlphaDifference compares the standardised α of two conditions, both of which
 // must have one, over the same units. It returns b − a with a paired bootstrap,
 // and a test that swaps the conditions within units.

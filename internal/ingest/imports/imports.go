@@ -27,6 +27,8 @@ type Kind struct {
 	Decode        func([]*tabular.Sheet) (*tabular.Table, error)
 	// Translate is set for somebody else's layout of the table, and rewrites a sheet in ours.
 	Translate func(*tabular.Sheet) error
+	// Fits is set for a kind that is known by its rows. It has no Decode, since the study's ingest reads it.
+	Fits func(*tabular.Sheet) bool
 }
 
 // A Study is a study's name and the kinds that it imports.
@@ -79,7 +81,10 @@ func (s Study) recognise(name string, data []byte) (File, error) {
 	}
 	best := s.Kinds[0]
 	for _, k := range s.Kinds[1:] {
-		if matchOf(sheet, k).better(matchOf(sheet, best)) {
+		if k.Fits != nil && k.Fits(sheet) {
+			best = k
+			break
+		} else if k.Fits == nil && matchOf(sheet, k).better(matchOf(sheet, best)) {
 			best = k
 		}
 	}
@@ -131,7 +136,7 @@ func (s Study) Tables(files map[string]File) ([]Table, error) {
 				sheets = append(sheets, f.Sheet)
 			}
 		}
-		if t.Translate != nil || sheets == nil {
+		if t.Translate != nil || t.Fits != nil || sheets == nil {
 			continue
 		}
 		if t.Annotation {
