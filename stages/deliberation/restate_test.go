@@ -36,3 +36,15 @@ func TestARestatedRatingIsMarkedAndCounted(t *testing.T) {
 		t.Errorf("the report's methods do not say: %s", want)
 	}
 }
+
+func TestThePlanAllowsForRestatements(t *testing.T) {
+	t.Parallel()
+	w := studytest.New(t, Study)
+	for restate, want := range map[string]string{"true": " 40–120 ", "false": " 40–60 "} {
+		plan := w.Run("plan", "--model=ollama/m", "--set=restate="+restate,
+			"types=[personal]", "items_per_type=1", "sizes=[1]", "solo_repetitions=40", "judge_sample=0")
+		if !strings.Contains(plan, want) {
+			t.Errorf("with restate: %s, the calls are not%s: %s", restate, want, plan)
+		}
+	}
+}

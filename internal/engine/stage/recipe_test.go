@@ -2,8 +2,10 @@ package stage
 
 import (
 	"encoding/json"
+	"os"
 	"slices"
 	"testing"
+	"trolley/pipeline/workspace"
 )
 
 func values(pairs ...string) map[string]json.RawMessage {
@@ -34,5 +36,21 @@ func TestOnlyWhatShapesTheResultsIsADifference(t *testing.T) {
 	}
 	if got := ran.Since(planned); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
+	}
+}
+
+func TestRestatingAsUsualIsNoChangeFromARecipeWithoutIt(t *testing.T) {
+	const file = "data/raw/s/prompts/restate.tmpl"
+	usual, err := os.ReadFile("../../../pipeline/prompt/restate.tmpl")
+	if err != nil {
+		t.Fatal(err)
+	}
+	asUsual := Recipe{Params: values("restate", "true"), Files: map[string]string{file: workspace.Sum(usual)}}
+	changed := Recipe{Params: values("restate", "false"), Files: map[string]string{file: workspace.Sum([]byte("Was war es?"))}}
+	if got := asUsual.Since(Recipe{}); len(got) != 0 {
+		t.Errorf("the usual words and the default differ in %v", got)
+	}
+	if got := changed.Since(asUsual); len(got) != 2 {
+		t.Errorf("other words and restate: false differ in %v", got)
 	}
 }

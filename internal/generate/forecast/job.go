@@ -3,10 +3,8 @@ package forecast
 import (
 	"context"
 	"errors"
-	"time"
 
 	"trolley/internal/generate/backend"
-	"trolley/pipeline/llm"
 )
 
 // A Job is the back end of one job in a rehearsal. Jobs replay side by side, which
@@ -16,12 +14,11 @@ type Job struct {
 	turn      <-chan struct{} // is closed when the job before has ended
 	ended     chan struct{}
 	uncounted []backend.Result // replayed calls
-	standIns  map[string]bool  // the keys of real models' calls that the journal lacks
 }
 
 // NextJob returns a job that is counted after all earlier ones. Its End must be called.
 func (r *Rehearsal) NextJob() *Job {
-	j := &Job{rehearsal: r, turn: r.lastEnded, ended: make(chan struct{}), standIns: map[string]bool{}}
+	j := &Job{rehearsal: r, turn: r.lastEnded, ended: make(chan struct{})}
 	r.lastEnded = j.ended
 	return j
 }
@@ -30,11 +27,6 @@ func (r *Rehearsal) NextJob() *Job {
 func (j *Job) Answer(ctx context.Context, c backend.Call) (backend.Result, error) {
 	result, err := j.rehearsal.replay.Answer(ctx, c)
 	if errors.Is(err, backend.ErrNotRecorded) {
-		if j.standIns[c.Restates] {
-			// That a stand-in needs restating says nothing of the real reply, so the estimate allows for restatements itself.
-			return result.Answered(llm.Reply{Text: c.Script.Say(c.Model.Model, nil), Ending: llm.Complete}, time.Time{}, 0), nil
-		}
-		j.standIns[result.Key()] = !c.Model.Simulated()
 		j.takeTurn()
 		return j.rehearsal.answerInPlace(ctx, result.Request)
 	}

@@ -126,6 +126,9 @@ func (r *Rehearsal) countRecorded(result backend.Result) {
 	}
 }
 
+// mostDraws ends the search for a stand-in that states its answer, where a script has none.
+const mostDraws = 20
+
 func (r *Rehearsal) standIn(c *backend.Request) string {
 	random := seed.Stream(0, c.Key())
 	if c.Embed != nil {
@@ -141,5 +144,10 @@ func (r *Rehearsal) standIn(c *backend.Request) string {
 	if c.Script == nil {
 		return ""
 	}
-	return c.Script.Say(c.Model.Model, random)
+	// That a stand-in needs restating would say nothing of the real reply, so the estimate allows for restatements itself.
+	text := c.Script.Say(c.Model.Model, random)
+	for draws := 1; sim.IsInProse(text) && draws < mostDraws; draws++ {
+		text = c.Script.Say(c.Model.Model, random)
+	}
+	return text
 }

@@ -10,6 +10,9 @@ const inProse = "All things considered, I come down on "
 // InProse words an answer so that no rule reads it, and a Restater has to. The answer is as a JSON object would hold it.
 func InProse(answer any) string { return inProse + JSON(answer) + "." }
 
+// IsInProse reports whether a reply has an answer of InProse.
+func IsInProse(reply string) bool { return strings.Contains(reply, inProse) }
+
 // A Restater is the script of a simulated model that is asked what its reply answered.
 // It knows the answers of InProse, and that a Refusal is none. Any other reply it repeats, as unclear as before.
 type Restater struct{ Reply string }
