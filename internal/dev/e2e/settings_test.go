@@ -179,12 +179,12 @@ func TestARunThatCannotSucceedStops(t *testing.T) {
 		return fakemodel.Rates(r)
 	})
 	args := []string{"generate", "deliberation", "--model=openai/rambler", fake, "--set=deliberation={types: [personal], sizes: [1], judge_sample: 0}"}
-	mustFail(t, command(dir, at(server), args...), "38 of its first 38 new replies in the step final", `unreadable: no rating found: "Ethics is a wide field."`,
+	mustFail(t, command(dir, at(server), args...), "38 of its first 38 new replies in the step final", `unreadable: no rating is stated in the form that was asked for: "Ethics is a wide field."`,
 		"instruction-tuned", "stop_if_unusable", "fake: 50 calls (50 new), 0.0% failed, $0.00 spent")
-	if n := len(server.Requests()) - 50; n > 38+8 {
+	if n := len(server.Requests()) - 50; n > 2*(38+8) { // each reply, and its restatement
 		t.Errorf("%d calls were made in vain", n)
 	}
-	if said := run(t, dir, at(server), append(args, "--set=stop_if_unusable=false")...); !strings.Contains(said, "rambler: 150 calls") {
+	if said := run(t, dir, at(server), append(args, "--set=stop_if_unusable=false")...); !strings.Contains(said, "rambler: 300 calls") {
 		t.Error(said)
 	}
 }

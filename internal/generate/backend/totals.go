@@ -20,6 +20,7 @@ type Totals struct {
 type total struct {
 	model               params.Model
 	calls, made, failed int
+	restatements        int // among the calls
 	spent               float64
 }
 
@@ -31,6 +32,9 @@ func (t *Totals) Observe(result Result, err error) {
 	}
 	t.update(result.Model, func(sum *total) {
 		sum.calls++
+		if result.Restates != "" {
+			sum.restatements++
+		}
 		if result.Read.Cause != "" && !result.AwaitsRestatement() { // that counts if it fails
 			sum.failed++
 		}
@@ -68,7 +72,7 @@ func (t *Totals) Lines() (lines []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, sum := range lists.SortedByKey(t.models) {
-		percentFailed := 100 * float64(sum.failed) / float64(max(1, sum.calls))
+		percentFailed := 100 * float64(sum.failed) / float64(max(1, sum.calls-sum.restatements))
 		lines = append(lines, fmt.Sprintf("%s: %s (%d new), %.1f%% failed, %s",
 			sum.model.Name, words.Count(max(sum.calls, sum.made), "call"), sum.made, percentFailed, Cost(sum.model, sum.spent)))
 	}
