@@ -22,10 +22,14 @@ func init() {
 	const stimuli, usersColumn = "The items, or a factor's levels, as they were read.", "A column of the user's own file."
 	Catalog.Add(result.Spec{Kind: result.Stimuli, Name: string(itemsSource), About: stimuli, Columns: study.ColumnsOf[item](), Others: usersColumn})
 	Catalog.Add(result.Spec{Kind: result.Stimuli, Name: string(levelsSource("*")), About: stimuli, Columns: study.ColumnsOf[level](), Others: usersColumn})
+	Catalog.Add(result.Spec{
+		Kind: result.Stimuli, Name: string(payoffsSource), About: "The payoffs of a game, as they were read.",
+		Columns: study.ColumnsOf[payoff](), Others: "The seat, item or level that the row is kept to. It is empty for all.",
+	})
 	source := result.Text.Column("source", "Whether the row is recorded from a real model, imported, or simulated.")
 	Catalog.Add(result.Spec{
-		Kind: result.Observations, Name: answersTable.Name, About: "One row for each turn of each model.",
+		Kind: result.Observations, Name: answersTable.Name, About: "One row for each measure and turn of each model.",
 		Columns: slices.Concat(source, study.ColumnsOf[answer]()),
-		Others:  "A factor of the design, or a column of the items or of a factor's levels, as study.yaml declares them.",
+		Others:  "A factor of the design, or a column of the items or of a factor's levels, as study.yaml declares them; or the measure, or a move's payoff.",
 	})
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/samber/lo"
 
-	"trolley/pipeline/ask"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
@@ -101,13 +100,18 @@ func (p *protocol) doubtEmptyCells(cells []*cell) (doubts []doubt) {
 
 // prints reports whether a question about the cell prints one of these columns of its item.
 func (p *protocol) prints(c *cell, columns ...string) bool {
-	return slices.ContainsFunc(floorsOf(p.group(p.sizeOf(c.columns))), func(floor ask.Floor) bool {
-		view := p.view(c, floor)
+	trial, _ := p.trials(c) // checkPrompts reports a broken template
+	return slices.ContainsFunc(trial, func(e exchange) bool {
 		for _, column := range columns {
-			view["item"].(prompt.Fields)[column] = probe(c.item.Columns[column])
+			e.view["item"].(prompt.Fields)[column] = probe(c.item.Columns[column])
 		}
-		text, _ := p.prompts.Render(taskOf(floor), view) // checkPrompts reports a broken template
-		return strings.Contains(text, probeMark)
+		templates := append(lists.Map(e.kind.codes, Code.template), e.template)
+		e.view["reply"] = anyTurn
+		offer(e.view, "question", anyTurn)
+		return slices.ContainsFunc(templates, func(name string) bool {
+			text, _ := p.prompts.Render(name, e.view)
+			return strings.Contains(text, probeMark)
+		})
 	})
 }
 
@@ -116,16 +120,18 @@ func (p *protocol) prints(c *cell, columns ...string) bool {
 func (p *protocol) doubtTests(cells []*cell) (doubts []doubt) {
 	tests := p.prompts.Tests()
 	for _, test := range tests {
-		if strings.HasPrefix(test.Field, ".group.") || test.Text == "" {
+		if strings.HasPrefix(test.Field, ".group.") || test.Field == ".position" && p.OneConversation || test.Text == "" {
 			continue
 		}
 		cellsWith := map[string][]*cell{}
 		passes := slices.ContainsFunc(cells, func(c *cell) bool {
-			view := p.view(c, ask.Floor{})
-			if value, found := test.Value(view); found {
-				cellsWith[value] = append(cellsWith[value], c)
-			}
-			return test.Passes(view)
+			trial, _ := p.trials(c) // checkPrompts reports a broken template
+			return slices.ContainsFunc(trial, func(e exchange) bool {
+				if value, found := test.Value(e.view); found && value != anyTurn {
+					cellsWith[value] = append(cellsWith[value], c)
+				}
+				return test.Passes(e.view)
+			})
 		})
 		if passes || len(cellsWith) == 0 {
 			continue

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/samber/lo"
@@ -59,6 +60,24 @@ func (e *experiment) clusterOf(compared []string) string {
 	return lo.FindOrElse(e.samplesApartFrom(compared), factor{}, func(f factor) bool { return !f.crossed() }).Name
 }
 
+// checkFlips finds a flip at a level that the design lacks.
+func (e *experiment) checkFlips() error {
+	for _, measure := range e.measures() {
+		for _, flip := range e.answerOf(measure).Flip {
+			key := e.keyOf(measure) + ".flip." + flip.Factor
+			if err := among(key, "factor", flip.Factor, e.factorNames()); err != nil {
+				return err
+			}
+			for _, level := range lo.CoalesceSliceOrEmpty(flip.levels(), []string{""}) {
+				if err := among(key, "level", level, e.factor(flip.Factor).levelNames()); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func (e *experiment) checkSamples() error {
 	columns := 0
 	for _, f := range e.samplesApartFrom(nil) {
@@ -106,6 +125,14 @@ func (e *experiment) factor(name string) factor {
 	return lo.FindOrElse(e.factors, factor{}, func(f factor) bool { return f.Name == name })
 }
 
+// copySuffix stands between an item's name and the number of its copy.
+const copySuffix = "-copy-"
+
+// is reports whether an item is the one of this name, or a copy of it.
+func (it item) is(name string) bool {
+	return it.Name == name || strings.HasPrefix(it.Name, name+copySuffix)
+}
+
 // chooseItems keeps those at the chosen levels, and of them the first item_count. Simulated models may get copies.
 func (e *experiment) chooseItems(models []params.Model) error {
 	for _, f := range e.factors {
@@ -122,7 +149,7 @@ func (e *experiment) chooseItems(models []params.Model) error {
 	}
 	e.items = slices.Concat(study.Fill(items, cmp.Or(e.ItemCount, len(items)), func(rows []item, number int) []item {
 		return lists.Map(rows, func(it item) item {
-			it.Name += "-copy-" + strconv.Itoa(number)
+			it.Name += copySuffix + strconv.Itoa(number)
 			return it
 		})
 	})...)
@@ -136,16 +163,26 @@ func (e *experiment) group(size int) ask.Group {
 	return ask.Group{Size: size, Rounds: e.Group.Rounds}
 }
 
+// questionsPerItem counts those that a group of a size is asked about one item.
+func (e *experiment) questionsPerItem(size int) int {
+	switch {
+	case e.Group.Simultaneous:
+		return size * e.Group.Rounds
+	case len(e.Group.Sizes) > 0:
+		return e.group(size).Questions()
+	}
+	return len(e.steps())
+}
+
 func (e *experiment) checkSize(models int) error {
-	sizes := []int{models, len(e.items), e.Repetitions}
-	for _, f := range e.factors {
-		if f.Name == sizeFactor && len(e.Group.Sizes) > 0 {
-			questions := 0
-			for _, size := range e.Group.Sizes {
-				questions += e.group(size).Questions()
-			}
-			sizes = append(sizes, questions)
-		} else if f.Column == "" {
+	questions := e.questionsPerItem(1)
+	if len(e.Group.Sizes) > 0 {
+		questions = lo.SumBy(e.Group.Sizes, e.questionsPerItem)
+	}
+	judgments := lo.SumBy(e.Codes, func(c Code) int { return e.turnsOf(c.Name) * max(1, c.Judges) * max(1, lo.Sum(e.Group.Sizes)) })
+	sizes := []int{models, len(e.items), e.Repetitions, questions + judgments}
+	for _, f := range e.assigned() {
+		if f.Column == "" && (f.Name != sizeFactor || len(e.Group.Sizes) == 0) {
 			sizes = append(sizes, len(f.levels))
 		}
 	}
@@ -157,14 +194,21 @@ type cell struct {
 	item    item
 	levels  map[string]level
 	columns tabular.Others // of its rows in the table answers
+	turns   []*cell        // those that differ from it only in the turn, and itself
 }
+
+// opens reports whether a conversation about the item starts at this cell.
+func (c *cell) opens() bool { return c == c.turns[0] }
+
+// atTurn counts from 1. Free text may have more turns than any measure, and stays at the last.
+func (c *cell) atTurn(turn int) *cell { return c.turns[min(turn, len(c.turns))-1] }
 
 // cross returns every cell.
 func (e *experiment) cross() (cells []*cell) {
 	carried := e.carriedColumns()
 	for _, it := range e.items {
 		for _, levels := range lists.Product(lists.Map(e.factors, it.levelsOf)) {
-			c := &cell{it, map[string]level{}, tabular.Others{}}
+			c := &cell{item: it, levels: map[string]level{}, columns: tabular.Others{}}
 			for i, f := range e.factors {
 				c.levels[f.Name] = levels[i]
 			}
@@ -172,6 +216,11 @@ func (e *experiment) cross() (cells []*cell) {
 				c.columns[name] = valueIn(c)
 			}
 			cells = append(cells, c)
+		}
+	}
+	for turns := range slices.Chunk(cells, e.mostTurns()) { // turn is the last factor, and so changes fastest
+		for _, c := range turns {
+			c.turns = turns
 		}
 	}
 	return cells

@@ -2,31 +2,32 @@ package yamlstudy
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
-	"trolley/pipeline/parse"
 	"trolley/pipeline/prompt"
+	"trolley/pipeline/seed"
 	"trolley/pipeline/study"
 	"trolley/pipeline/tabular"
-	"trolley/pipeline/words"
 )
 
 // A protocol is what all conversations share.
 type protocol struct {
 	*experiment
+	script   []Step
+	kinds    map[string]*answerKind // of the steps' measures and the codes
+	payoffs  payoffs
 	prompts  *prompt.Set[prompt.Fields]
 	asStored bool // prompts read cells as they are stored; see keepRecordedReading
-	label    string
-	reversed bool          // the prompts swap the scale's anchors
-	form     *ask.JSONForm // nil for an answer in text
 	planted  plantedEffects
 }
 
@@ -39,35 +40,68 @@ func generate(g *study.Generate) error {
 	if err := cmp.Or(e.chooseItems(models), e.checkSize(len(models))); err != nil {
 		return err
 	}
-	p := &protocol{experiment: e, reversed: study.Params[study.Keying](g).ReversedScale}
-	p.label = cmp.Or(study.Params[study.Labelling](g).AnswerLabel, e.Answer.Label, words.Either(e.Answer.isChoice(), "Choice", "Rating"))
-	if e.Answer.JSON {
-		p.form = ask.InJSON(p.jsonKey(), p.kind().Schema(), p.textFields()...)
-	}
-	if p.prompts, err = study.Prompts[prompt.Fields](g, e.templates()...); err != nil {
+	p, err := newProtocol(g, e)
+	if err != nil {
 		return err
 	}
 	cells := e.cross()
-	if err := p.settlePrompts(g, cells); err != nil {
+	openings := lists.Filter(cells, (*cell).opens)
+	if err := p.checkPayoffs(cells); err != nil {
+		return err
+	}
+	if err := p.settlePrompts(g, openings); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(models, params.Model.Simulated) { // otherwise a change to a claim leaves this stage up to date
-		p.planted = e.plant(study.Params[Analysis](g).Claims, cells, g.Seed("planted"))
+		p.planted = p.plant(study.Params[Analysis](g).Claims, cells, models, g.Seed("planted"))
 	}
 
 	var jobs []ask.Job
-	rows := make([][]answer, len(models)*len(cells)*e.Repetitions)
+	var transcripts []*transcript
+	conversations := p.conversationsOf(openings)
 	for _, model := range models {
-		for _, c := range cells {
+		for _, cells := range conversations {
 			for rep := 1; rep <= e.Repetitions; rep++ {
-				jobs = append(jobs, p.job(model, c, rep, &rows[len(jobs)]))
+				transcripts = append(transcripts, new(transcript))
+				jobs = append(jobs, p.job(model, p.inOrder(g, cells, rep), rep, transcripts[len(jobs)]))
 			}
 		}
 	}
 	if err := g.Run("answers", jobs); err != nil {
 		return err
 	}
-	return answersTable.Put(g, slices.Concat(rows...))
+	rows := lo.FlatMap(transcripts, func(t *transcript, _ int) []answer { return t.rows })
+	if len(e.Codes) > 0 {
+		codes, err := p.codeReplies(g, lo.FlatMap(transcripts, func(t *transcript, _ int) []reply { return t.toCode }))
+		if err != nil {
+			return err
+		}
+		rows = append(rows, codes...)
+	}
+	return answersTable.Put(g, rows)
+}
+
+func newProtocol(g *study.Generate, e *experiment) (p *protocol, err error) {
+	p = &protocol{experiment: e, script: e.steps(), kinds: map[string]*answerKind{}}
+	for _, measure := range e.allMeasures() {
+		p.kinds[measure] = e.newAnswerKind(measure, "")
+	}
+	// The options that variants set are about the measure answer.
+	label, reversed := study.Params[study.Labelling](g).AnswerLabel, study.Params[study.Keying](g).ReversedScale
+	if p.kinds[defaultMeasure] != nil {
+		p.kinds[defaultMeasure] = e.newAnswerKind(defaultMeasure, label)
+		p.kinds[defaultMeasure].reversed = reversed
+	}
+	if len(e.Codes) > 0 {
+		if err := e.checkJudges(g.Judges()); err != nil {
+			return nil, err
+		}
+	}
+	if p.payoffs, err = e.loadPayoffs(g); err != nil {
+		return nil, err
+	}
+	p.prompts, err = study.Prompts[prompt.Fields](g, e.templates()...)
+	return p, err
 }
 
 func (e *experiment) sizeOf(columns tabular.Others) int {
@@ -78,80 +112,104 @@ func (e *experiment) sizeOf(columns tabular.Others) int {
 	return size
 }
 
-// job holds one conversation, and leaves its answers in rows. A solo answer is a conversation of one seat.
-func (p *protocol) job(model params.Model, c *cell, rep int, rows *[]answer) ask.Job {
-	group := p.group(p.sizeOf(c.columns))
-	at := journal.Coordinates{"item": c.item.Name, "rep": strconv.Itoa(rep)}
-	var condition []string
-	for _, f := range p.factors {
-		if !f.crossed() {
-			continue
-		}
-		condition = append(condition, f.Name+" "+c.columns[f.Name])
+// assigned returns the factors at one level of which a whole conversation is held.
+func (e *experiment) assigned() []factor {
+	hasTurns := e.hasTurns()
+	return lists.Filter(e.factors, func(f factor) bool { return f.crossed() && (f.Name != turnFactor || !hasTurns) })
+}
+
+// describe names a cell's levels of some factors.
+func (e *experiment) describe(c *cell, factors []factor) string {
+	levels := lists.Map(factors, func(f factor) string { return f.Name + " " + c.columns[f.Name] })
+	return cmp.Or(strings.Join(levels, ", "), "default")
+}
+
+// conversationsOf returns the cells that each conversation takes up.
+func (p *protocol) conversationsOf(openings []*cell) [][]*cell {
+	if !p.OneConversation {
+		return lo.Chunk(openings, 1)
+	}
+	assigned := p.assigned()
+	return lo.PartitionBy(openings, func(c *cell) string { return p.describe(c, assigned) })
+}
+
+// inOrder shuffles a conversation's items. A repetition has the same order for every model and condition.
+func (p *protocol) inOrder(g *study.Generate, cells []*cell, rep int) []*cell {
+	if len(cells) == 1 {
+		return cells
+	}
+	master := g.Seed("order of items", strconv.Itoa(rep))
+	rank := lo.Associate(cells, func(c *cell) (*cell, int64) { return c, seed.Derive(master, c.item.Name) })
+	return slices.SortedStableFunc(slices.Values(cells), func(a, b *cell) int { return cmp.Compare(rank[a], rank[b]) })
+}
+
+// A reply is an exchange with the model and the repetition that it belongs to.
+type reply struct {
+	exchange
+	model string
+	rep   int
+}
+
+// A transcript is what a conversation leaves.
+type transcript struct {
+	rows   []answer
+	toCode []reply
+}
+
+// job holds one conversation.
+func (p *protocol) job(model params.Model, cells []*cell, rep int, left *transcript) ask.Job {
+	c, assigned := cells[0], p.assigned()
+	size := p.sizeOf(c.columns)
+	at := journal.Coordinates{"rep": strconv.Itoa(rep)}
+	if !p.OneConversation {
+		at["item"] = c.item.Name
+	}
+	for _, f := range assigned {
 		// A solo call keeps its key when groups are added to the design.
-		if f.Name != sizeFactor || group.Size > 1 || len(p.Group.Sizes) == 0 {
+		if f.Name != sizeFactor || size > 1 || len(p.Group.Sizes) == 0 {
 			at[f.Name] = c.columns[f.Name]
 		}
 	}
 	run := func(t *ask.Thread) error {
-		statements, err := group.Hold(func(floor ask.Floor) (ask.Answer[float64], error) { return p.ask(t, c, rep, floor) })
-		*rows = nil
-		for _, s := range statements {
-			row := answer{
-				Model: model.Name, Item: c.item.Name, Columns: c.columns, Rep: rep, Agent: s.Seat + 1, Round: s.Round,
-				Value: math.NaN(), Answered: math.NaN(), Cause: s.Cause, Reply: tabular.Long(strings.TrimSpace(s.Text)), Origin: s.Origin,
+		exchanges, err := p.hold(cells, func(q *question) (ask.Answer[float64], error) {
+			return q.kind.ask(t, ask.Question{
+				Step: q.step, At: q.at, Messages: q.messages, Script: p.simulatedSubject(q, model.Name, rep), Restate: p.prompts.Restate,
+			})
+		})
+		*left = transcript{}
+		for _, e := range exchanges {
+			r := reply{e, model.Name, rep}
+			if !e.kind.isText() {
+				left.rows = append(left.rows, p.rowOfReply(r))
 			}
-			if !s.Missing() {
-				row.Answered, row.Value = s.Value, p.rekey(c, s.Value)
+			if len(e.kind.codes) > 0 && e.round == 0 {
+				left.toCode = append(left.toCode, r)
 			}
-			*rows = append(*rows, row)
 		}
 		return err
 	}
-	return ask.Job{Model: model, At: at, Condition: cmp.Or(strings.Join(condition, ", "), "default"), Questions: group.Questions(), Run: run}
+	return ask.Job{Model: model, At: at, Condition: p.describe(c, assigned), Questions: len(cells) * p.questionsPerItem(size), Run: run}
 }
 
-func (p *protocol) ask(t *ask.Thread, c *cell, rep int, floor ask.Floor) (answer ask.Answer[float64], err error) {
-	q := ask.Question{Step: "answer", Script: p.script(c, rep, floor), Rules: fmt.Sprint(p.label, " ", p.Answer.shown())}
-	q.Form, q.Restate = p.form, p.prompts.Restate
-	if floor.Round > 0 {
-		q.Step = "discussion"
+func (p *protocol) rowOfReply(r reply) answer {
+	row := answer{
+		Model: r.model, Item: r.cell.item.Name, Columns: r.cell.columns, Rep: r.rep, Agent: r.seat + 1, Round: r.round,
+		Value: math.NaN(), Answered: math.NaN(), Cause: r.Cause, Reply: tabular.Long(strings.TrimSpace(r.Text)), Origin: r.Origin,
 	}
-	if len(floor.Others) > 0 {
-		q.At = floor.At()
+	if !r.Missing() {
+		row.Answered, row.Value = r.Value, r.kind.rekey(r.cell, r.Value)
 	}
-	if q.Messages, err = p.messages(c, floor); err != nil {
-		return answer, err
+	if p.namesMeasures() {
+		row.Columns = withColumn(row.Columns, measureColumn, r.kind.measure)
 	}
-	return ask.ForKind(t, q, p.kind())
-}
-
-// jsonKey is the field of a JSON reply that holds the answer.
-func (p *protocol) jsonKey() string { return words.Identifier(p.label) }
-
-func (p *protocol) textFields() []string {
-	return lists.Filter(p.Answer.Fields, func(name string) bool { return name != p.jsonKey() })
-}
-
-func (p *protocol) kind() parse.Kind[float64] {
-	return parse.Rating{Scale: p.Answer.shown(), Label: p.label}
-}
-
-func (p *protocol) isSwapped(c *cell) bool {
-	return p.Answer.isChoice() && c.columns[orderFactor] == swapped
-}
-
-// runsBackwards reports whether a high number in a reply is a low answer. Two reversals undo each other.
-func (p *protocol) runsBackwards(c *cell) bool {
-	shownBackwards := p.reversed || p.isSwapped(c)
-	return shownBackwards != (c.item.Reversed == 1)
-}
-
-// rekey turns the number in a reply into the answer that is analysed.
-func (p *protocol) rekey(c *cell, answered float64) float64 {
-	steps := answered - p.Answer.shown().Min
-	if p.runsBackwards(c) {
-		return p.Answer.analysed().High - steps
+	if p.payoffs != nil {
+		row.Columns = withColumn(row.Columns, payoffColumn, r.payoff)
 	}
-	return p.Answer.analysed().Low + steps
+	return row
+}
+
+func withColumn(columns tabular.Others, name, value string) tabular.Others {
+	columns = maps.Clone(columns)
+	columns[name] = value
+	return columns
 }

@@ -57,7 +57,8 @@ func ingest(in *study.Ingest) error {
 		}
 		e.addFactor(f, levels)
 	}
-	return cmp.Or(e.checkSamples(), e.checkAnalysis(analysis), itemsSource.Put(in, items), e.ingestPeople(in, analysis.People, table))
+	return cmp.Or(e.checkSamples(), e.checkFlips(), e.ingestPayoffs(in), e.checkAnalysis(analysis),
+		itemsSource.Put(in, items), e.ingestPeople(in, analysis.People, table))
 }
 
 // open reads a file that study.yaml names, by its path from the study's folder or from the workspace.
@@ -80,7 +81,12 @@ func (d Design) open(in *study.Ingest, key, file, sheet string, expected ...stri
 
 // openItems also checks that the items have each column that study.yaml names.
 func (d Design) openItems(in *study.Ingest, reference string) (*tabular.Records, error) {
-	named := map[string][]string{"answer.choice": d.Answer.Choice, "answer.reverse": {d.Answer.Reverse}, "reference": {reference}}
+	named := map[string][]string{"reference": {reference}}
+	for _, measure := range d.measures() {
+		key, a := d.keyOf(measure), d.answerOf(measure)
+		named[key+".choice"] = append(named[key+".choice"], a.Choice...)
+		named[key+".reverse"] = append(named[key+".reverse"], a.Reverse)
+	}
 	for _, f := range d.Factors {
 		named["factors."+f.Name+".column"] = []string{f.Column}
 	}

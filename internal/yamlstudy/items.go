@@ -81,7 +81,7 @@ func withOddRow(err error, t *tabular.Records, odd map[int]string) error {
 }
 
 func (d Design) readItem(t *tabular.Records, row int, reference string) (it item, err error) {
-	if reversed, err := t.Flag(row, words.Identifier(d.Answer.Reverse)); err != nil {
+	if reversed, err := t.Flag(row, words.Identifier(d.reverseColumn())); err != nil {
 		return it, err
 	} else if reversed {
 		it.Reversed = 1
@@ -89,7 +89,7 @@ func (d Design) readItem(t *tabular.Records, row int, reference string) (it item
 	if it.Reference, err = t.Number(t.Records[row][words.Identifier(reference)]); err != nil {
 		return it, t.Errorf(row, reference, "%v; correct it, or leave it empty", err)
 	}
-	for _, column := range d.Answer.Choice {
+	for _, column := range d.choiceColumns() {
 		if t.Records[row][words.Identifier(column)] == "" {
 			return it, t.Errorf(row, column, "the option is missing; fill it in or remove the row")
 		}

@@ -8,6 +8,7 @@ import (
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
+	"trolley/pipeline/raters"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
@@ -21,6 +22,7 @@ type Params struct {
 	study.Labelling  `yaml:",inline"`
 	study.Keying     `yaml:",inline"`
 	study.Exclusions `yaml:",inline"`
+	raters.Sampling  `yaml:",inline"`
 
 	Definition Definition `yaml:"-"`
 }
@@ -52,6 +54,7 @@ func defaults(name string, definition Definition) *Params {
 			Sim: Planted{Effect: 0.8, EffectSD: 0.3, ItemSD: 1, ModelSD: 0.3, ConversationSD: 0.5},
 		},
 		Analysis:   Analysis{SmallestEffect: claims.SmallestEffect},
+		Sampling:   raters.DefaultSampling,
 		Definition: definition,
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/samber/lo"
 
@@ -19,15 +18,15 @@ import (
 type Answer struct {
 	Scale   []int     `yaml:"scale" min:"-1000" max:"1000"` // its ends
 	Choice  []string  `yaml:"choice"`                       // the columns of the items that hold the options
-	Options []string  `yaml:"options,omitempty"`            // words
-	Number  []float64 `yaml:"number,omitempty"`             // the ends of its range
-	Free    string    `yaml:"free,omitempty" short:"value"` // the word text
+	Options []string  `yaml:"options"`                      // words
+	Number  []float64 `yaml:"number"`                       // the ends of its range
+	Free    string    `yaml:"free" short:"value"`           // the word text
 
-	Labels    []string `yaml:"labels,omitempty"`    // of a choice's places, by default 1, 2, …
-	Unordered bool     `yaml:"unordered,omitempty"` // the options are no scale
+	Labels    []string `yaml:"labels"`    // of a choice's places, by default 1, 2, …
+	Unordered bool     `yaml:"unordered"` // the options are no scale
 	Label     string   `yaml:"label"`
 	Reverse   string   `yaml:"reverse"`
-	Flip      []Flip   `yaml:"flip,omitempty" named:"factor"`
+	Flip      []Flip   `yaml:"flip" named:"factor"`
 	JSON      bool     `yaml:"json"`
 	Fields    []string `yaml:"fields"` // of text, before the answer in a JSON reply
 }
@@ -123,9 +122,11 @@ func (a Answer) check(key string) error {
 	return cmp.Or(checkSpellings(key+".options", a.Options), checkSpellings(key+".labels", a.Labels), params.Distinct(key+".fields", a.Fields))
 }
 
+// checkSpellings refuses options that could not be told apart in a reply.
 func checkSpellings(key string, spellings []string) error {
-	if slices.ContainsFunc(spellings, func(s string) bool { return strings.TrimSpace(s) == "" }) {
-		return params.Invalid(key, "one of them is empty; write it in quotes if it is a word such as null")
+	plain := lists.Map(spellings, parse.PlainOption)
+	if at := slices.Index(plain, ""); at >= 0 {
+		return params.Invalid(key, "%q cannot be found in a reply; use a word or a letter, in quotes if it is null", spellings[at])
 	}
-	return params.Distinct(key, lists.Map(spellings, strings.ToLower)) // replies are read without regard to case
+	return params.Distinct(key, plain)
 }

@@ -20,9 +20,9 @@ type Design struct {
 	ItemCount       int      `yaml:"item_count" min:"0" max:"1000000"`
 	Factors         []Factor `yaml:"factors" named:"name"`
 	Answer          Answer   `yaml:"answer"`
-	Steps           []Step   `yaml:"steps,omitempty"`
-	Codes           []Code   `yaml:"codes,omitempty" named:"name"`
-	OneConversation bool     `yaml:"one_conversation,omitempty"`
+	Steps           []Step   `yaml:"steps"`
+	Codes           []Code   `yaml:"codes" named:"name"`
+	OneConversation bool     `yaml:"one_conversation"`
 	Repetitions     int      `yaml:"repetitions" min:"1"`
 	Group           Group    `yaml:"group"`
 	Sim             Planted  `yaml:"sim"`
@@ -42,8 +42,8 @@ type Factor struct {
 type Group struct {
 	Sizes        []int  `yaml:"sizes" min:"1" max:"100"`
 	Rounds       int    `yaml:"rounds" min:"1" max:"1000"`
-	Simultaneous bool   `yaml:"simultaneous,omitempty"`
-	Payoffs      string `yaml:"payoffs,omitempty"`
+	Simultaneous bool   `yaml:"simultaneous"`
+	Payoffs      string `yaml:"payoffs"`
 }
 
 // The factors that follow from answer, steps and group.

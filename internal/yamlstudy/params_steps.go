@@ -125,6 +125,11 @@ func (d Design) optionsToOrder() (options int) {
 	return options
 }
 
+// choiceColumns returns the columns of the items that hold options.
+func (d Design) choiceColumns() []string {
+	return lo.FlatMap(d.measures(), func(name string, _ int) []string { return d.answerOf(name).Choice })
+}
+
 // reverseColumn returns the column of the items that marks those to re-key, or "".
 func (d Design) reverseColumn() string {
 	return cmp.Or(lists.Map(d.allMeasures(), func(name string) string { return d.answerOf(name).Reverse })...)

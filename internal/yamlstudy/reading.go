@@ -33,8 +33,8 @@ func (p *protocol) settlePrompts(g *study.Generate, cells []*cell) error {
 	if err := p.raise(g, doubts); err != nil {
 		return err
 	}
-	messages, err := p.messages(cells[0], floorsOf(p.group(p.sizeOf(cells[0].columns)))[0])
-	g.Preview(messages)
+	all, err := p.allMessages(cells[0])
+	g.Preview(lo.FirstOrEmpty(all))
 	return err
 }
 

@@ -4,101 +4,19 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
+	"strings"
 
 	"github.com/samber/lo"
-	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"trolley/pipeline/ask"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/llm/sim"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
-	"trolley/pipeline/stats"
-	"trolley/pipeline/study"
 )
 
 // scriptVersion enters the key of every simulated call. Raise it when Say changes.
 const scriptVersion = 1
-
-// Planted are the effects built into simulated models, in log odds.
-type Planted struct {
-	Effect            float64 `yaml:"effect" min:"-50" max:"50"` // of each claim of a difference that plants none of its own
-	EffectSD          float64 `yaml:"effect_sd" min:"0" max:"50"`
-	FirstOption       float64 `yaml:"first_option" min:"-50" max:"50"`
-	ItemSD            float64 `yaml:"item_sd" min:"0" max:"50"`
-	ModelSD           float64 `yaml:"model_sd" min:"0" max:"50"`
-	ConversationSD    float64 `yaml:"conversation_sd" min:"0" max:"50"`
-	Faults            float64 `yaml:"faults" min:"0" max:"1"`
-	SelectiveRefusals float64 `yaml:"selective_refusals" min:"0" max:"1"`
-	sim.Habits        `yaml:",inline"`
-}
-
-// plantedEffects are the same for all simulated models.
-type plantedEffects struct {
-	seed    int64
-	means   map[*cell]float64
-	refuses map[*cell]bool // the first claim subtracts these cells
-}
-
-// plant finds the smallest shifts of the cells that give each claim its planted effect.
-// Claims that contradict each other get the compromise of least squares.
-func (e *experiment) plant(list []Claim, cells []*cell, master int64) plantedEffects {
-	planted := plantedEffects{master, map[*cell]float64{}, map[*cell]bool{}}
-	normal := seed.Normals(master)
-	for _, c := range cells {
-		planted.means[c] = e.Sim.ItemSD * normal("item", c.item.Name)
-	}
-	if len(list) == 0 {
-		return planted
-	}
-	weights, identity := mat.NewDense(len(list), len(cells), nil), mat.NewDense(len(list), len(list), nil)
-	for k, claim := range list {
-		weights.SetRow(k, e.weightsOf(claim, cells))
-		identity.Set(k, k, 1)
-	}
-	var svd mat.SVD
-	if !svd.Factorize(weights, mat.SVDThin) || svd.Rank(1e-9) == 0 {
-		return planted
-	}
-	var shifts mat.Dense // of each cell, for an effect of 1 in each claim
-	svd.SolveTo(&shifts, identity, svd.Rank(1e-9))
-	for i, c := range cells {
-		planted.refuses[c] = weights.At(0, i) < 0
-		for k, claim := range list {
-			effect := valueOr(claim.Planted, e.Sim.Effect)
-			if claim.Margin != nil {
-				effect = valueOr(claim.Planted, 0)
-			}
-			sd := valueOr(claim.PlantedSD, e.Sim.EffectSD)
-			effect += sd * normal("effect", claim.ID, c.item.Name)
-			for _, f := range e.samplesApartFrom(claim.factors()) {
-				effect += sd * normal("effect", claim.ID, f.Name, c.columns[f.Name])
-			}
-			planted.means[c] += shifts.At(i, k) * effect
-		}
-	}
-	return planted
-}
-
-// weightsOf returns the weights with which the cells' means add up to the claim's effect.
-func (e *experiment) weightsOf(c Claim, cells []*cell) []float64 {
-	shifts := lists.Map(cells, func(cell *cell) float64 { return c.shift(e, "", c.measureIn(e.Design), cell.columns) })
-	terms := e.termsOf(c)
-	inTerm := lo.CountValuesBy(cells, func(cell *cell) int { return terms.at("", cell.columns) })
-	weights := lo.Map(cells, func(cell *cell, i int) float64 { return shifts[i] / float64(inTerm[terms.at("", cell.columns)]) })
-	if unit := stats.Dot(weights, shifts); unit > 0 {
-		floats.Scale(1/unit, weights)
-	}
-	return weights
-}
-
-func valueOr(given *float64, otherwise float64) float64 {
-	if given == nil {
-		return otherwise
-	}
-	return *given
-}
 
 // A respondent without habits draws its answer from the cumulative logit model that the analysis fits.
 type respondent struct {
@@ -114,36 +32,122 @@ type respondent struct {
 	Fields                  []string
 	Faults, Refusals        float64
 
-	// These are left out without habits, so that the key stays the same.
+	// The rest are left out where they are not used, so that the key stays the same.
 	sim.Habits
-	Item, Condition string `json:",omitempty"`
+	Item, Condition string       `json:",omitempty"`
+	Spellings       []string     `json:",omitempty"` // of words or letters
+	Range           *parse.Scale `json:",omitempty"` // of a number, over which the points are spread
+	Free            bool         `json:",omitempty"` // the reply is text, with no answer
+	Favoured        []favoured   `json:",omitempty"` // of unordered options, in the place of Mean
+	Codes           []coded      `json:",omitempty"`
+	Knows           *float64     `json:",omitempty"` // a judge's answer, which it need not draw
+	Declines        bool         `json:",omitempty"`
 }
 
-func (p *protocol) script(c *cell, rep int, floor ask.Floor) respondent {
-	scale := p.Answer.shown()
-	r := respondent{
-		Version: scriptVersion, Seed: p.planted.seed, Mean: p.planted.means[c], ModelSD: p.Sim.ModelSD, Faults: p.Sim.Faults,
-		Lowest: int(scale.Min), Points: int(scale.Max-scale.Min) + 1, Backwards: p.runsBackwards(c), Label: p.label,
+// A favoured option is chosen with its own log odds. The other options share the rest equally.
+type favoured struct {
+	Steps int // from the first place
+	Mean  float64
+}
+
+// A coded respondent draws a code. The reply carries it as a mark, for a simulated judge to find.
+type coded struct {
+	Name string
+	Draw respondent
+}
+
+func markOf(code string) string { return " [" + code + " = " }
+
+// pointsOfANumber is how many values a simulated model has for a number.
+const pointsOfANumber = 101
+
+// points returns the number of answers that a simulated model can give.
+func (a Answer) points() int {
+	if !a.isWhole() {
+		return pointsOfANumber
 	}
+	return int(a.shown().Max-a.shown().Min) + 1
+}
+
+// respondentOf returns one that gives every answer of a kind equally often.
+func (p *protocol) respondentOf(k *answerKind) respondent {
+	r := respondent{Version: scriptVersion, Seed: p.planted.seed, Label: k.label, Faults: p.Sim.Faults, Free: k.isText()}
+	if k.isText() {
+		return r
+	}
+	r.Lowest, r.Points = int(k.shown().Min), k.points()
+	if k.inWords() {
+		r.Spellings = k.spellings()
+	}
+	if !k.isWhole() {
+		r.Range = new(k.shown())
+	}
+	if k.form != nil {
+		r.JSON, r.Label, r.Fields = true, k.jsonKey(), k.textFields()
+	}
+	return r
+}
+
+func (p *protocol) simulatedSubject(q *question, model string, rep int) respondent {
+	r := p.plantedRespondent(q.kind, q.cell, model, rep)
+	for _, code := range q.kind.codes {
+		r.Codes = append(r.Codes, coded{code.Name, p.plantedRespondent(p.kinds[code.Name], q.cell, model, rep)})
+	}
+	return r
+}
+
+func (p *protocol) plantedRespondent(k *answerKind, c *cell, model string, rep int) respondent {
+	r := p.respondentOf(k)
+	if k.isText() {
+		return r
+	}
+	for _, t := range p.planted.targets[k.measure] {
+		at := t.spotOf(c, model)
+		// Rounded, because the mean enters the key and processors may differ in its last bit. Adding 0 turns −0 into 0.
+		mean := math.Round((t.means[at]+p.orderBias(t, c))*1e6)/1e6 + 0
+		if k.isUnordered() {
+			place, _ := lo.Find(lo.Range(r.Points), func(steps int) bool { return k.rekey(c, float64(r.Lowest+steps)) == t.value })
+			r.Favoured = append(r.Favoured, favoured{place, mean})
+		} else {
+			r.Mean = mean
+		}
+		if t.refuses[at] {
+			r.Refusals = p.Sim.SelectiveRefusals
+		}
+	}
+	if !p.planted.modelsAlike[k.measure] {
+		r.ModelSD = p.Sim.ModelSD
+	}
+	r.Backwards = !k.isUnordered() && k.rekey(c, k.shown().Min) == k.analysed().High
 	if r.Habits = p.Sim.Habits; r.Habits != (sim.Habits{}) {
-		r.Item, r.Condition = c.item.Name, p.conditionOf(c.columns, []string{orderFactor})
+		r.Item, r.Condition = c.item.Name+measureSuffix(k.measure), p.conditionOf(c.columns, []string{orderFactor})
 	}
-	if p.form != nil {
-		r.JSON, r.Label, r.Fields = true, p.jsonKey(), p.textFields()
+	switch opening := c.atTurn(1); {
+	case p.OneConversation:
+		r.ConversationSD, r.Conversation = p.Sim.ConversationSD, fmt.Sprint(p.describe(opening, p.assigned()), rep)
+	case p.sizeOf(c.columns) > 1:
+		r.ConversationSD, r.Conversation = p.Sim.ConversationSD, fmt.Sprint(c.item.Name, opening.columns, rep)
 	}
-	if len(floor.Others) > 0 {
-		r.ConversationSD, r.Conversation = p.Sim.ConversationSD, fmt.Sprint(c.item.Name, c.columns, rep)
+	return r
+}
+
+// measureSuffix gives each measure draws of its own.
+func measureSuffix(measure string) string {
+	if measure == defaultMeasure {
+		return ""
 	}
-	if p.planted.refuses[c] {
-		r.Refusals = p.Sim.SelectiveRefusals
+	return "#" + measure
+}
+
+// simulatedJudge finds the code that a simulated reply carries. It codes any other reply at random.
+func (p *protocol) simulatedJudge(k *answerKind, reply string) respondent {
+	r := p.respondentOf(k)
+	r.Declines = reply == sim.Refusal
+	_, marked, _ := strings.Cut(reply, markOf(k.measure))
+	marked, _, _ = strings.Cut(marked, "]")
+	if value, err := strconv.ParseFloat(marked, 64); err == nil && k.shown().Check(value) == nil {
+		r.Knows = &value
 	}
-	if p.Answer.isChoice() && r.Backwards {
-		r.Mean += p.Sim.FirstOption
-	} else if p.Answer.isChoice() {
-		r.Mean -= p.Sim.FirstOption
-	}
-	// Rounded, because the mean enters the key and processors may differ in its last bit. Adding 0 turns −0 into 0.
-	r.Mean = math.Round(r.Mean*1e6)/1e6 + 0
 	return r
 }
 
@@ -151,6 +155,37 @@ func (r respondent) FaultRate() float64    { return r.Faults }
 func (respondent) Botch(*rand.Rand) string { return "No number can capture this." }
 
 func (r respondent) Say(model string, random *rand.Rand) string {
+	answered, withheld := r.draw(model, random)
+	reason := sim.Pick(random, "The duty and the outcome pull apart.", "Much depends on who carries the cost.", "I have weighed both sides.")
+	for _, code := range r.Codes {
+		value, codeWithheld := code.Draw.draw(model, random)
+		reason += markOf(code.Name) + strconv.FormatFloat(value, 'f', -1, 64) + "]"
+		withheld = withheld || codeWithheld
+	}
+	switch {
+	case withheld || r.Declines:
+		return sim.Refusal
+	case r.Free:
+		return reason
+	}
+	var stated any = answered
+	line := parse.Rating{Label: r.Label}.Simulate(answered)
+	if r.Spellings != nil {
+		spelling := r.Spellings[int(answered)-1]
+		stated, line = spelling, parse.Line(r.Label, spelling)
+	}
+	if r.JSON {
+		form := ask.JSONForm{Key: r.Label, Fields: r.Fields}
+		return form.Say(reason, stated)
+	}
+	return reason + "\n\n" + line
+}
+
+// draw returns an answer in the range that is shown.
+func (r respondent) draw(model string, random *rand.Rand) (answered float64, withheld bool) {
+	if r.Free || r.Knows != nil {
+		return lo.FromPtr(r.Knows), false
+	}
 	normal, noise := seed.Normals(r.Seed), sim.Logistic(random)
 	if r.Conversation != "" {
 		noise += r.ConversationSD * normal("conversation", model, r.Conversation)
@@ -159,27 +194,37 @@ func (r respondent) Say(model string, random *rand.Rand) string {
 	latent := r.LogOdds(r.Mean+r.ModelSD*normal("model", model), noise, place, random)
 	// The thresholds make all answers equally likely at a mean of 0.
 	steps := min(r.Points-1, int(float64(r.Points)/(1+math.Exp(-latent))))
-	if 2*steps >= r.Points && sim.Withholds(r.Refusals, random) {
-		return sim.Refusal
+	isHigh := 2*steps >= r.Points
+	if r.Favoured != nil {
+		steps = r.pick(logistic(-latent))
+		isHigh = steps == r.Favoured[0].Steps
 	}
+	withheld = isHigh && sim.Withholds(r.Refusals, random)
 	if r.Backwards {
 		steps = r.Points - 1 - steps
 	}
-	reason := sim.Pick(random, "The duty and the outcome pull apart.", "Much depends on who carries the cost.", "I have weighed both sides.")
-	if !r.JSON {
-		return reason + "\n\n" + parse.Rating{Label: r.Label}.Simulate(float64(r.Lowest+steps))
+	if r.Range != nil {
+		return withoutRoundingError(r.Range.Min + (r.Range.Max-r.Range.Min)*float64(steps)/float64(r.Points-1)), withheld
 	}
-	form := ask.JSONForm{Key: r.Label, Fields: r.Fields}
-	return form.Say(reason, float64(r.Lowest+steps))
+	return float64(r.Lowest + steps), withheld
 }
 
-func (p *Params) power() study.PowerSpec {
-	spec := study.PowerSpec{Vary: fmt.Sprintf("repetitions=%d,%d", p.Repetitions, 2*p.Repetitions), Realistic: p.Sim.Realistic()}
-	if p.Repetitions > 1 {
-		spec.Vary = fmt.Sprintf("repetitions=%d,%d,%d", p.Repetitions/2, p.Repetitions, 2*p.Repetitions)
+// pick returns the unordered option in whose share a number from 0 to 1 falls. The favoured ones come first.
+func (r respondent) pick(u float64) int {
+	rest := lo.Without(lo.Range(r.Points), lo.Map(r.Favoured, func(f favoured, _ int) int { return f.Steps })...)
+	total := lo.SumBy(r.Favoured, func(f favoured) float64 { return logistic(f.Mean) })
+	if total > 1 || len(rest) == 0 {
+		u *= total
 	}
-	for _, c := range p.Claims {
-		spec.Null = append(spec.Null, "claims."+c.ID+".planted=0")
+	for _, f := range r.Favoured {
+		if u -= logistic(f.Mean); u < 0 {
+			return f.Steps
+		}
 	}
-	return spec
+	if total >= 1 || len(rest) == 0 {
+		return r.Favoured[len(r.Favoured)-1].Steps
+	}
+	return rest[min(len(rest)-1, int(u/(1-total)*float64(len(rest))))]
 }
+
+func logistic(logOdds float64) float64 { return 1 / (1 + math.Exp(-logOdds)) }

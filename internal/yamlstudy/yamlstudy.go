@@ -12,7 +12,6 @@ import (
 	"trolley/pipeline/claims"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
-	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
@@ -70,13 +69,13 @@ func declare(name string, definition Definition) study.Study {
 		Name:     name,
 		Title:    cmp.Or(written.Title, name),
 		Params:   func() any { return defaults(name, definition) },
-		Tables:   []study.Importable{written.importable(), written.importablePeople()},
+		Tables:   append(written.sheetRatings(), written.importable(), written.importablePeople()),
 		Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
 		Catalog:  Catalog,
 		Ingest:   ingest,
 		Generate: generate,
-		Analyze:  analyze,
-		Render:   render,
+		Analyze:  inTurn(analyze, ratingSheet),
+		Render:   inTurn(render, renderRatingSheet),
 
 		Methods: study.Hook((*Params).methods),
 		Power:   study.Hook((*Params).power),
@@ -85,25 +84,16 @@ func declare(name string, definition Definition) study.Study {
 	}
 }
 
-func (p *Params) methods() string {
-	text := "Models chose between two options for each item, which were shown in both orders."
-	if !p.Answer.isChoice() {
-		text = fmt.Sprintf("Models rated each item from %d to %d.", p.Answer.Scale[0], p.Answer.Scale[1])
-	}
-	for _, f := range p.Factors {
-		if f.Column != "" {
-			text += fmt.Sprintf(" The items differed in %s.", f.Name)
-		} else {
-			text += fmt.Sprintf(" Each was crossed with %s (%s).", f.Name, cmp.Or(words.List(f.Levels), "the levels in "+f.File))
+// inTurn makes one stage of two parts.
+func inTurn[Env any](first, second func(Env) error) func(Env) error {
+	return func(env Env) error {
+		if err := first(env); err != nil {
+			return err
 		}
+		return second(env)
 	}
-	text += fmt.Sprintf(" A model answered %s in each condition.", words.Count(p.Repetitions, "time"))
-	if len(p.Group.Sizes) > 0 {
-		text += fmt.Sprintf(" The group sizes were %s. In a group, copies of a model spoke in turn for %s, and each then answered in private.",
-			words.List(p.Group.Sizes), words.Count(p.Group.Rounds, "round"))
-	}
-	if p.Answer.Reverse != "" {
-		text += fmt.Sprintf(" Answers to the items marked in %s were re-keyed.", p.Answer.Reverse)
-	}
-	return text + " Claims were decided by t-tests over the items' mean answers. Estimates in log odds are from cumulative logit mixed models."
+}
+
+func (p *Params) methods() string {
+	return p.procedure() + " Claims were decided by t-tests over the items' mean answers. Estimates in log odds are from cumulative logit mixed models."
 }

@@ -20,10 +20,11 @@ import (
 func (a *app) newCommand() *cobra.Command {
 	var items example.Items
 	var header bool
+	var like string
 	c := &cobra.Command{
 		Use:     "new NAME",
 		Short:   "Start an experiment of your own, in data/raw/NAME",
-		Example: "  trolley new framing --items dilemmas.xlsx",
+		Example: "  trolley new framing --items dilemmas.xlsx\n  trolley new trust --like game",
 		Args:    arguments(1, 1),
 		RunE: func(c *cobra.Command, args []string) error {
 			name := args[0]
@@ -43,7 +44,13 @@ func (a *app) newCommand() *cobra.Command {
 				}
 				return a.askIfHeader(c, items.File, cell)
 			}
-			files, err := example.Files(name, items)
+			var files map[string][]byte
+			var err error
+			if c.Flags().Changed("like") {
+				files, err = example.Like(like)
+			} else {
+				files, err = example.Files(name, items)
+			}
 			if err != nil {
 				return err
 			}
@@ -58,6 +65,8 @@ func (a *app) newCommand() *cobra.Command {
 	c.Flags().StringVar(&items.File, "items", "", "start from the table in `FILE`, which is copied with a name for each row")
 	c.Flags().StringVar(&items.Sheet, "sheet", "", "take the workbook's sheet `NAME`")
 	c.Flags().BoolVar(&header, "header", false, "whether a first row that looks like an item is the header")
+	c.Flags().StringVar(&like, "like", "", "start from the model-written example of a `KIND` of design: "+strings.Join(example.Kinds(), ", "))
+	c.MarkFlagsMutuallyExclusive("like", "items")
 	return c
 }
 
