@@ -31,6 +31,12 @@ func simulate(t *testing.T, runs int, settings ...string) map[string][]*result.R
 	if err := os.CopyFS(w.Path("data/raw/"+name), os.DirFS("testdata/calibration")); err != nil {
 		t.Fatal(err)
 	}
+	return simulateIn(t, w, runs, settings...)
+}
+
+// simulateIn is simulate for a workspace's own study.
+func simulateIn(t *testing.T, w *studytest.Workspace, runs int, settings ...string) map[string][]*result.Row {
+	t.Helper()
 	s := yamlstudy.Find(w.Dir, nil)[0]
 	p, err := params.Load("params.yaml", []byte(w.Text("params.yaml")), map[string]any{name: s.Params()}, params.Overrides{Set: settings})
 	if err != nil {

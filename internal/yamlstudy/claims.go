@@ -23,11 +23,10 @@ func declareClaims(list []Claim, d Design) []declaration {
 				ID: c.ID, Statement: c.statement(d), Hypothesis: c.hypothesis(kind), Unit: c.unit(kind), InLogOdds: c.inLogOdds(kind), Over: "item",
 				Published: claims.Cite(valueOr(c.Published, math.NaN()), valueOr(c.SE, math.NaN())),
 			},
-			Adapt:         func(d *claims.Definition, e evidence) { d.Over = cmp.Or(e.clusterOf(c.factors()), d.Over) },
-			Needs:         c.needs,
-			Planted:       c.planting(d, kind, scale),
-			TrueUnderNull: c.holdsWithoutEffect(),
-			Measure:       func(e evidence) claims.Evidence { return e.compare(c).measure() },
+			Adapt:   func(d *claims.Definition, e evidence) { d.Over = cmp.Or(e.clusterOf(c.factors()), d.Over) },
+			Needs:   c.needs,
+			Planted: c.planting(d, kind, scale),
+			Measure: func(e evidence) claims.Evidence { return e.compare(c).measure() },
 		}
 	})
 }
@@ -43,9 +42,6 @@ func (c Claim) hypothesis(kind Answer) claims.Hypothesis {
 	}
 	return claims.Within(*c.Margin)
 }
-
-// holdsWithoutEffect reports whether a difference or a slope of 0 lies on the claimed side of the bound.
-func (c Claim) holdsWithoutEffect() bool { return !c.isOfLevel() && c.direction()*c.bound() < 0 }
 
 // planting is in log odds, of which one moves an answer by about a fifth of the scale.
 func (c Claim) planting(d Design, kind Answer, scale claims.Scale) claims.Planting {

@@ -5,10 +5,11 @@ import (
 
 	"trolley/internal/dev/testkit/studytest"
 	"trolley/internal/yamlstudy/example"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 )
 
-// Simulated models plant every claim of an example, so each must be supported.
+// Simulated models plant every claim of an example, so each must hold.
 func TestEveryExampleRunsAndRecoversItsPlantedEffects(t *testing.T) {
 	t.Parallel()
 	for _, kind := range example.Kinds() {
@@ -23,7 +24,7 @@ func TestEveryExampleRunsAndRecoversItsPlantedEffects(t *testing.T) {
 				t.Error("the example states no claim")
 			}
 			for _, row := range decided {
-				equal(t, row.Text("claim"), row.Text("verdict"), "supported")
+				equal(t, row.Text("claim"), row.Lineage.Settings[claims.ByTheRule], string(claims.Replicated))
 			}
 		})
 	}

@@ -53,7 +53,9 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	if slices.ContainsFunc(models, params.Model.Simulated) { // otherwise a change to a claim leaves this stage up to date
-		p.planted = p.plant(study.Params[Analysis](g).Claims, cells, models, g.Seed("planted"))
+		if p.planted, err = p.plant(g, cells, models); err != nil {
+			return err
+		}
 	}
 
 	var jobs []ask.Job

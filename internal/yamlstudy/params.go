@@ -43,7 +43,7 @@ func (p *Params) OwnFile() (string, []byte, error) {
 type Heading struct {
 	Version int     `yaml:"version" min:"1" max:"1"` // of the file's format
 	Title   string  `yaml:"title"`
-	Labels  []Label `yaml:"labels,omitempty" named:"name"`
+	Labels  []Label `yaml:"labels" named:"name"`
 }
 
 func defaults(name string, definition Definition) *Params {

@@ -13,23 +13,23 @@ import (
 type Analysis struct {
 	Formula        string  `yaml:"formula"`
 	Reference      string  `yaml:"reference"`
-	People         People  `yaml:"people,omitempty"`
-	Scores         Scores  `yaml:"scores,omitempty"`
+	People         People  `yaml:"people"`
+	Scores         Scores  `yaml:"scores"`
 	SmallestEffect float64 `yaml:"smallest_effect" min:"0" max:"1"`
 	Claims         []Claim `yaml:"claims" named:"id"`
 }
 
 // People says where people's answers are: in a file, or in a column of the items.
 type People struct {
-	File    string `yaml:"file,omitempty" short:"value"`
-	Sheet   string `yaml:"sheet,omitempty"`
-	Column  string `yaml:"column,omitempty"`  // that holds the answers; in a file it is answer by default
-	Rekeyed *bool  `yaml:"rekeyed,omitempty"` // reverse and flip have been applied to them
+	File    string `yaml:"file" short:"value"`
+	Sheet   string `yaml:"sheet"`
+	Column  string `yaml:"column"`  // that holds the answers; in a file it is answer by default
+	Rekeyed *bool  `yaml:"rekeyed"` // reverse and flip have been applied to them
 }
 
 // Scores groups the items into subscales.
 type Scores struct {
-	By string `yaml:"by,omitempty" short:"value"` // a column of the items
+	By string `yaml:"by" short:"value"` // a column of the items
 }
 
 func (a Analysis) check() error {

@@ -4,11 +4,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sort"
 
 	"github.com/samber/lo"
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat/distuv"
 
 	"trolley/pipeline/lists"
 	"trolley/pipeline/llm/sim"
@@ -41,7 +39,8 @@ type plantedEffects struct {
 // A target is a measure or, of unordered options, the share of one.
 type target struct {
 	kind    *answerKind
-	value   float64 // the option, or else the highest answer
+	option  string
+	value   float64 // the answer that stands for the option, or else the highest
 	effects []effect
 
 	byModel bool // some claim compares models
@@ -60,47 +59,47 @@ func (t *target) spotOf(c *cell, model string) spot {
 	return spot{c, lo.Ternary(t.byModel, model, "")}
 }
 
-// An effect is a claim as it is planted.
-type effect struct {
-	Claim
-	size, sd float64
-	weights  []float64 // with which the spots' means add up to the effect
-	// against is the mean answer from which the effect is counted. It is NaN where the weights add up to 0.
-	against float64
-}
-
-func (p *protocol) plant(list []Claim, cells []*cell, models []params.Model, master int64) plantedEffects {
-	planted := plantedEffects{master, map[string][]*target{}, map[string]bool{}}
-	for _, measure := range p.measures() {
-		k := p.kinds[measure]
-		about := lists.Filter(list, func(c Claim) bool { return p.measureOfClaim(c) == measure })
-		groups := lo.PartitionBy(about, func(c Claim) float64 { return k.valueClaimed(c) })
-		if len(groups) == 0 {
-			groups = [][]Claim{nil}
+func (p *protocol) plant(g *study.Generate, cells []*cell, models []params.Model) (planted plantedEffects, err error) {
+	list := study.Params[Analysis](g).Claims
+	var people []response
+	if slices.ContainsFunc(list, Claim.isOfPeople) {
+		if people, err = peopleTable.Given(g); err != nil {
+			return planted, err
 		}
-		for _, claims := range groups {
-			t := p.newTarget(k, claims, cells, models)
-			p.shift(t, master, len(claims) > 0 && claims[0].ID == list[0].ID)
+	}
+	planted = plantedEffects{g.Seed("planted"), map[string][]*target{}, map[string]bool{}}
+	for _, measure := range p.measures() {
+		about := lists.Filter(list, func(c Claim) bool { return c.measureIn(p.Design) == measure })
+		byOption := lo.PartitionBy(about, func(c Claim) string { return c.Option })
+		if len(about) == 0 {
+			byOption = [][]Claim{nil}
+		}
+		for _, claims := range byOption {
+			t := p.newTarget(p.kinds[measure], claims, cells, models)
+			t.effects = lists.Map(claims, func(c Claim) effect { return p.effectOf(c, t, people) })
+			p.shift(t, planted.seed, len(claims) > 0 && claims[0].ID == list[0].ID)
 			planted.targets[measure] = append(planted.targets[measure], t)
-			if t.byModel || slices.ContainsFunc(t.effects, effect.isLevel) {
+			if t.byModel || slices.ContainsFunc(t.effects, effect.hasOwnZero) {
 				planted.modelsAlike[measure] = true
 			}
 		}
 	}
-	return planted
+	return planted, nil
 }
 
-func (e effect) isLevel() bool { return !math.IsNaN(e.against) }
-
+// newTarget takes claims about the same option, if about any. Without a claim, the first of unordered options stands for all.
 func (p *protocol) newTarget(k *answerKind, claims []Claim, cells []*cell, models []params.Model) *target {
-	t := &target{kind: k, value: k.valueClaimed(lo.FirstOrEmpty(claims)), byModel: slices.ContainsFunc(claims, Claim.namesModels)}
+	t := &target{kind: k, option: lo.FirstOrEmpty(claims).Option, value: k.analysed().High}
+	if k.isUnordered() {
+		t.value = float64(max(0, slices.Index(k.optionNames(), t.option)))
+	}
+	t.byModel = slices.ContainsFunc(claims, func(c Claim) bool { return len(lo.Without(c.models(), peopleLevel, allModels)) > 0 })
 	turns := p.turnsOf(k.measure)
 	for _, c := range cells {
 		if slices.Index(c.turns, c) < turns {
 			t.spots = append(t.spots, lo.Uniq(lists.Map(models, func(m params.Model) spot { return t.spotOf(c, m.Name) }))...)
 		}
 	}
-	t.effects = lists.Map(claims, func(c Claim) effect { return p.effectOf(c, t) })
 	return t
 }
 
@@ -164,77 +163,6 @@ func (p *protocol) orderBias(t *target, c *cell) float64 {
 	default:
 		return -p.Sim.FirstOption / float64(len(k.Choice)-1)
 	}
-}
-
-// calibrate returns each effect's size. One that is counted from a value starts at the log odds
-// at which the mean answer is that value, so that planting 0 makes its claim just false.
-func (p *protocol) calibrate(t *target, shifts *mat.Dense) []float64 {
-	const passes, limit, steps = 3, 20.0, 1 << 20 // claims that share cells move each other's start
-	sizes := lists.Map(t.effects, func(e effect) float64 { return e.size })
-	for range min(passes, lo.CountBy(t.effects, effect.isLevel)) {
-		for j, e := range t.effects {
-			if !e.isLevel() {
-				continue
-			}
-			shareAt := p.expectedShare(t, shifts, sizes, j)
-			startAt := func(step int) float64 { return limit * (2*float64(step)/steps - 1) }
-			sizes[j] = e.size + startAt(sort.Search(steps, func(step int) bool { return shareAt(startAt(step)) >= t.shareOf(e.against) }))
-		}
-	}
-	return sizes
-}
-
-// shareOf puts a mean answer between 0 and 1.
-func (t *target) shareOf(mean float64) float64 {
-	if t.kind.isUnordered() {
-		return mean
-	}
-	scale := t.kind.analysed()
-	return (mean - scale.Low) / (scale.High - scale.Low)
-}
-
-// expectedShare returns the mean answer in one effect's spots, from 0 to 1, as a function of that effect's size.
-func (p *protocol) expectedShare(t *target, shifts *mat.Dense, sizes []float64, of int) func(size float64) float64 {
-	type latent struct{ mean, slope, sd float64 }
-	var distinct []latent
-	weightOf := map[latent]float64{}
-	round := func(x float64) float64 { return math.Round(x*1e4) / 1e4 }
-	for i, s := range t.spots {
-		mean, variance := t.chance()+p.orderBias(t, s.cell), p.Sim.ItemSD*p.Sim.ItemSD
-		if p.OneConversation || p.sizeOf(s.cell.columns) > 1 {
-			variance += p.Sim.ConversationSD * p.Sim.ConversationSD
-		}
-		for j, e := range t.effects {
-			sd := shifts.At(i, j) * e.sd
-			variance += sd * sd * float64(1+len(p.samplesApartFrom(e.factors())))
-			if j != of {
-				mean += shifts.At(i, j) * sizes[j]
-			}
-		}
-		l := latent{round(mean), round(shifts.At(i, of)), round(math.Sqrt(variance))}
-		if _, seen := weightOf[l]; !seen {
-			distinct = append(distinct, l)
-		}
-		weightOf[l] += t.effects[of].weights[i]
-	}
-	points := lo.Ternary(t.kind.isUnordered(), 2, t.kind.points())
-	flips, floor := lo.FromPtr(p.Sim.Flips), lo.FromPtr(p.Sim.Floor)
-	return func(size float64) float64 {
-		free := lo.SumBy(distinct, func(l latent) float64 { return weightOf[l] * meanShare(l.mean+l.slope*size, l.sd, points) })
-		return flips/2 + (1-flips)*(1-floor)*free
-	}
-}
-
-// meanShare returns a respondent's mean answer, from 0 to 1, where its log odds are normal over items.
-func meanShare(mean, sd float64, points int) (share float64) {
-	const quantiles = 64
-	for q := range quantiles {
-		logOdds := mean + sd*distuv.UnitNormal.Quantile((float64(q)+0.5)/quantiles)
-		for point := 1; point < points; point++ {
-			share += logistic(logOdds - math.Log(float64(point)/float64(points-point)))
-		}
-	}
-	return share / float64(quantiles*(points-1))
 }
 
 func (p *Params) power() study.PowerSpec {

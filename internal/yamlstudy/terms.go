@@ -136,24 +136,3 @@ func (t terms) reach(scale claims.Scale) claims.Scale {
 	widest := (scale.High - scale.Low) * lo.SumBy(t.weights(), func(weight float64) float64 { return max(weight, 0) })
 	return claims.Scale{Low: -widest, High: widest}
 }
-
-// shift says by how many units of its planted effect a claim moves a simulated model's answers at some levels.
-// One unit parts b from a, the highest level of a slope from the lowest, and a mean answer from where it would be.
-// The effect goes the way that is claimed. Of unordered options, it moves the one that the claim names.
-func (c Claim) shift(e *experiment, model, measure string, levels tabular.Others) float64 {
-	o := e.outcomeOf(c)
-	t := o.termsOf(c)
-	term := t.at(model, levels)
-	if measure != o.measure || term == noTerm {
-		return 0
-	}
-	units := c.direction()
-	for i, position := range t.positions(term) {
-		a := t.axes[i]
-		units *= a.weights[position]
-		if !slices.Contains(a.levels, peopleLevel) || a.factor != modelFactor { // people stay as they are, so the model goes all the way
-			units /= slices.Max(a.weights) - slices.Min(a.weights)
-		}
-	}
-	return units
-}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"trolley/internal/engine"
 	"trolley/internal/ingest/imports"
 	"trolley/pipeline/tabular"
 )
@@ -11,6 +12,11 @@ import (
 // Give stores observations that no model made, such as people's answers. Generate leaves them as they are.
 func (t Table[T]) Give(i *Ingest, rows []T) error {
 	return i.scope.PutObservations(t.Name, tabular.FromStructs(rows))
+}
+
+// Given returns what Give stored, for simulated models that are to differ from it.
+func (t Table[T]) Given(g *Generate) ([]T, error) {
+	return engine.Rows[T](g.scope, g.scope.Paths.Observations(t.Name))
 }
 
 // ForIngest is a kind of table that `trolley import` only keeps, for the study's ingest to read. It does not take the place of generate.
