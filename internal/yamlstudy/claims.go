@@ -86,6 +86,9 @@ func (c Claim) needs(p planned) (needs []claims.Need) {
 			needs = append(needs, claims.Need{Met: slices.Contains(p.models, model), Text: "a model named " + model})
 		}
 	}
+	if p.restsOnRepetitions(c) {
+		needs = append(needs, claims.AtLeast(claims.FewestUnits, "repetition", p.Repetitions))
+	}
 	// Every item is asked of every model, and in every turn.
 	inEveryItem := func(factor string) bool { return factor == modelFactor || factor == turnFactor && p.hasTurns() }
 	t := p.outcomeOf(c).termsOf(c)

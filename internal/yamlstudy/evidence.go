@@ -3,6 +3,7 @@ package yamlstudy
 import (
 	"fmt"
 	"slices"
+	"strconv"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
@@ -71,6 +72,9 @@ func (e *experiment) cellsOf(claim Claim) func(answer) claims.Cell {
 	isBetweenModels := slices.Contains(compared, modelFactor) && !claim.isOfPeople()
 	return func(a answer) claims.Cell {
 		cell := claims.Cell{Model: a.Model, Unit: a.Item, Name: e.conditionOf(a.Columns, compared)}
+		if e.OneConversation {
+			cell.Name += strconv.Itoa(a.Rep) + " "
+		}
 		if cluster != "" {
 			cell.Unit, cell.Name = a.Columns[cluster], cell.Name+a.Item
 		}
@@ -111,6 +115,10 @@ func (o outcome) contrastOf(claim Claim, rows []answer, attempts claims.Attempts
 			c.Sampled = append(c.Sampled, claims.SampledFactor{Name: f.Name, LevelOf: levelOf})
 		}
 	}
+	if o.OneConversation && len(answerIn) > 0 { // one conversation's answers lean the same way, as one person's do
+		repOf := func(cell claims.Cell) string { return strconv.Itoa(answerIn[cell.Name].Rep) }
+		c.Sampled = append(c.Sampled, claims.SampledFactor{Name: "rep", LevelOf: repOf})
+	}
 	return c
 }
 
@@ -150,10 +158,18 @@ func (c *comparison) measure() claims.Evidence {
 	if c.claim.inLogOdds(c.kind) {
 		c.addFit(&found, used)
 	}
+	if reps := lists.Set(used.Rows(), func(a answer) int { return a.Rep }); c.restsOnRepetitions(c.claim) && len(reps) > 0 && len(reps) < claims.FewestUnits {
+		found.Untestable = &claims.Caveat{Reason: claims.NoData, Sentence: "With all items in one conversation, a verdict needs at least 3 repetitions."}
+	}
 	if absent := c.absentModel(); absent != "" {
 		found.Untestable = &claims.Caveat{Reason: claims.NoData, Sentence: fmt.Sprintf("There are no answers of %s that this claim is about.", absent)}
 	}
 	return found
+}
+
+// restsOnRepetitions reports whether only repetitions show how whole conversations differ. A sample of personas would show it too.
+func (e *experiment) restsOnRepetitions(claim Claim) bool {
+	return e.OneConversation && !slices.ContainsFunc(e.samplesApartFrom(claim.factors()), factor.crossed)
 }
 
 // absentModel returns a side of a claim between models, or against people, that has no rows. It is "" if both have some.

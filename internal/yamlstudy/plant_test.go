@@ -3,7 +3,10 @@ package yamlstudy_test
 import (
 	"fmt"
 	"math"
+	"slices"
 	"testing"
+
+	"trolley/pipeline/result"
 )
 
 // Each claim is held against a value far from where unplanted models lie. Planting 0 must put them at that value, and more must move them past it.
@@ -40,5 +43,23 @@ func TestEveryKindOfClaimIsPlantedFromWhereItIsJustFalse(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestTheLeanOfAWholeConversationMakesNoEffect(t *testing.T) {
+	t.Parallel()
+	w := newStudy(t, `
+items: items.csv
+item_count: 12
+factors: {frame: [loss, gain]}
+answer: {scale: [1, 5]}
+one_conversation: true
+repetitions: 4
+sim: {conversation_sd: 2}
+claims: {none: {factor: frame, a: loss, b: gain, in: points, planted: 0}}
+`, prompts("ask", "{{.item}} {{.frame}}"))
+	// At a level of 5%, 60 runs have more than 8 such rows once in 350 times. A test over the items alone has 35.
+	if rejected := slices.DeleteFunc(simulateIn(t, w, 60)["none"], func(row *result.Row) bool { return row.Number("p") >= 0.05 }); len(rejected) > 8 {
+		t.Errorf("%d of 60 null effects are significant, or have no test", len(rejected))
 	}
 }

@@ -1,5 +1,6 @@
 # The claim in points. Terms are compared within cells: a model, an item, and a level of each other factor.
 compared <- vapply(axes, function(axis) setting[[axis]], "")
+factors <- union(factors, listed("sampled")) # with one conversation for all items, rep is among them
 others <- setdiff(factors, compared)
 name_of <- function(rows, columns) do.call(paste, c(list(rep("", nrow(rows))), unname(rows[columns]), sep = "\r"))
 read_terms <- function(file) if (file.exists(file)) subset(read_answers(file), !is.na(term))
