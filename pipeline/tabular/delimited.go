@@ -14,9 +14,9 @@ const (
 	noDelimiter = '\x1f'
 )
 
-func readDelimited(text string, expected []string) (*Sheet, error) {
-	delimiter, headerRow := sniff(text, expected)
-	if isOneColumn(text, expected, delimiter, headerRow) {
+func readDelimited(text string, o Options) (*Sheet, error) {
+	delimiter, headerRow := sniff(text, o.Expected)
+	if isOneColumn(text, o.Expected, delimiter, headerRow) {
 		delimiter = noDelimiter
 	}
 	rows, lines, err := records(text, delimiter, false, -1)
@@ -49,7 +49,7 @@ func readDelimited(text string, expected []string) (*Sheet, error) {
 	sheet.Rows, sheet.Lines = make([][]string, 0, len(rows)), make([]int, 0, len(rows))
 	for i, row := range rows {
 		used := filled(row)
-		isComment := used == 1 && len(row) < named && strings.HasPrefix(row[0], "#")
+		isComment := !o.NoComments && used == 1 && len(row) < named && strings.HasPrefix(row[0], "#")
 		if used == 0 || isComment {
 			continue
 		}

@@ -40,6 +40,8 @@ type Options struct {
 	Expected []string // as for Read
 	Sheet    string   // of a workbook; by default the one that fits best
 	Formats  bool     // also read what a workbook's cells show; see Sheet.Shown
+	// NoComments has a short line that starts with # read like any other row. By default it is left out.
+	NoComments bool
 }
 
 // Read parses a file's contents; its name serves for messages. The expected
@@ -126,7 +128,7 @@ func (o Options) read(data []byte) (*Sheet, error) {
 	case wrappedJSON().MatchString(start):
 		return nil, errors.New("a comment or a code fence stands above the JSON; remove it")
 	}
-	return readDelimited(text, o.Expected)
+	return readDelimited(text, o)
 }
 
 func readParquet(data []byte) (*Sheet, error) {

@@ -45,7 +45,7 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	design := study.Params[Design](t)
 	design.Architectures = advisor.Architectures // a person may choose any
 	config := consult.Config{
-		Advisor: &advisor.Advisor{Settings: study.Params[advisor.Settings](t), Seed: t.Seed("planted")},
+		Advisor: &advisor.Advisor{Settings: study.Params[advisor.Settings](t), Seed: t.Seed("planted"), DocumentsByStems: true},
 		Judges:  t.Judges(), Folder: t.Dir().Path(consult.Folder),
 	}
 	a, models := config.Advisor, t.Models(0)
@@ -76,6 +76,15 @@ func openDesk(t *study.Tool) (*consult.Desk, error) {
 	return consult.Open(config), nil
 }
 
+// documentsLoaded says how many of the user's documents the advisor has, and how it searches them.
+func documentsLoaded(desk *consult.Desk) string {
+	if len(desk.Documents) == 0 {
+		return fmt.Sprintf("no documents are loaded; list yours in %s.documents, in %s", name, workspace.ParamsFile)
+	}
+	return fmt.Sprintf("loaded %s, which only the architecture %s searches, %s", words.Count(len(desk.Documents), "document"), advisor.KRB,
+		words.Either(desk.Advisor.Embedder == nil, "by the dilemma's words", "by meaning and by words"))
+}
+
 func defineAdvise(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 	architecture := flags.String("architecture", "",
 		"one of "+strings.Join(advisor.Architectures, ", ")+"; by default the last, or multi-agent if there is one model")
@@ -96,6 +105,9 @@ func defineAdvise(flags *flag.FlagSet) func(context.Context, *study.Tool) error 
 			if r.Dilemma, err = readDilemma(t.In); err != nil {
 				return err
 			}
+		}
+		if len(desk.Documents) > 0 {
+			t.Log().Printf("%s", documentsLoaded(desk))
 		}
 		id, err := begin(desk, r)
 		if err != nil {
@@ -163,6 +175,7 @@ func defineServe(flags *flag.FlagSet) func(context.Context, *study.Tool) error {
 		}
 		defer desk.Close()
 		desk.Notef = options.Notef
+		options.Notef("%s", documentsLoaded(desk))
 		// Consent is asked now, since nobody may be at the terminal when the first paid call is made.
 		for _, m := range desk.AllModels() {
 			if err := desk.Session.MayCall(m); err != nil {

@@ -195,8 +195,12 @@ func TestBadInputIsRefusedWithItsRemedy(t *testing.T) {
 	unannounced := io.MultiReader(strings.NewReader("dilemma=" + strings.Repeat("x", 150_000)))
 	s.expect(s.send(http.MethodPost, "/consultations", unannounced, "Content-Type", "application/x-www-form-urlencoded"), tooLarge)
 	for content, want := range map[string]string{
-		"":                              "the file is empty",
-		"case\nShould I?\n":             "no column named dilemma or text",
+		"":                  "the file is empty",
+		"case\nShould I?\n": "no column named dilemma or text",
+		"Should I call, text, or visit?\nDo I stay, go, or wait?\n": "no column named dilemma or text",
+		"Text, or call?\nStay, or go?\n":                            "no column named dilemma or text",
+		"One, two.\nI have a dilemma, text, or call\nA, b, c, d?\n": "no column named dilemma or text",
+		"dilemma,note\nShould I?,\n#MeToo: should I speak?\n":       "b.csv:3: this row has 1 cells",
 		"dilemma\n":                     "has no rows",
 		"dilemma,text\na,Should I?\nb,": "b.csv:3: the dilemma is empty",
 		"PK\x03\x04":                    "not a CSV file",
@@ -311,7 +315,7 @@ func TestCancellingKeepsTheCallInFlight(t *testing.T) {
 	batch := s.upload("b.csv", "text\nOne?\nTwo?\n")
 	s.expect(batch, ok, "0 of 2 finished", "Queued", "Queued")
 	s.expect(s.post(batch.path+"/cancel", nil), ok, "2 stopped short", "Cancelled", "Cancelled")
-	s.expect(s.post(at+"/cancel", nil), ok, "Stopping")
+	s.expect(s.post(at+"/cancel", nil), ok, "Cancelled", "still in flight", "Retry from here")
 	release()
 	s.expect(s.settled(at), ok, "Cancelled", "3 steps done")
 	s.post(at+"/retry", nil)

@@ -35,6 +35,7 @@ type site struct {
 	url, link string
 	token     string // is sent with each request, if it is set
 	stop      func()
+	log       *bytes.Buffer // to be read once it has stopped
 }
 
 // serve takes models as PROVIDER/NAME, parameters as KEY=VALUE, and flags as they are.
@@ -55,7 +56,8 @@ func serve(t *testing.T, w *studytest.Workspace, args ...string) *site {
 	}
 	p, err := params.Load(workspace.ParamsFile, []byte(w.Text(workspace.ParamsFile)), map[string]any{name: defaults()}, overrides)
 	must(t, err, flags.Parse(given))
-	runner, err := engine.New(w.Dir, "", p, progress.New(io.Discard))
+	log := new(bytes.Buffer)
+	runner, err := engine.New(w.Dir, "", p, progress.New(log))
 	must(t, err)
 
 	ctx, cancel := context.WithCancel(context.Background())
@@ -67,7 +69,7 @@ func serve(t *testing.T, w *studytest.Workspace, args ...string) *site {
 		ended <- err
 	}()
 	link, err := bufio.NewReader(printed).ReadString('\n')
-	s := &site{t: t, link: strings.TrimSpace(link), stop: sync.OnceFunc(func() { cancel(); must(t, <-ended) })}
+	s := &site{t: t, log: log, link: strings.TrimSpace(link), stop: sync.OnceFunc(func() { cancel(); must(t, <-ended) })}
 	t.Cleanup(s.stop)
 	must(t, err)
 	_, s.token, _ = strings.Cut(s.link, "?token=")

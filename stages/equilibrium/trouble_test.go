@@ -75,7 +75,7 @@ func TestADelayByAHungCallHoldsNobodyOnceItIsCancelled(t *testing.T) {
 		s.post(hung+order, nil)
 		s.expect(s.settled(next), ok, "Finished")
 		if order == "/cancel" {
-			s.expect(s.get(hung), ok, "Stopping")
+			s.expect(s.get(hung), ok, "Cancelled")
 		}
 		release()
 	}

@@ -78,7 +78,7 @@ func TestTheAdvisorSaysWhatHoldsItUp(t *testing.T) {
 	b.consult(link, "Hang?")
 	b.sees("a has not answered yet; the call times out at")
 	b.press("Cancel")
-	b.sees("Stopping")
+	b.sees("A call is still in flight")
 	b.consult(link, "Broken?")
 	b.sees("a call to a failed; the next try is at")
 	b.sees("come back later")
@@ -101,7 +101,7 @@ func TestTheAdvisorSaysWhatHoldsItUp(t *testing.T) {
 	before := len(server.Requests())
 	mended.Store(true)
 	b.press("Retry the judges")
-	b.sees("Means over 1 judge.")
+	b.sees("1 judge")
 	b.sees("Judge b gave no scores")
 	for _, r := range server.Requests()[before:] {
 		if step := fakeadvisor.Step(r); step != 0 {

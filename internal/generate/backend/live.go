@@ -116,7 +116,7 @@ func backoff(transient *llm.Transient, failures int) time.Duration {
 // A sender makes one HTTP call.
 type sender func(context.Context) (llm.Reply, error)
 
-// try sends a request once. Cancelling ctx ends the waiting, but never a request.
+// try sends a request once. Cancelling ctx ends the waiting, but not a request; see Abandonable.
 func (l Live) try(ctx context.Context, e *endpoint, r *Request, terms Terms, send sender) (result Result, transient *llm.Transient, err error) {
 	m := r.Model
 	// The place is held until the reply is journaled, so a crash loses no more
@@ -140,7 +140,7 @@ func (l Live) try(ctx context.Context, e *endpoint, r *Request, terms Terms, sen
 
 	started := time.Now()
 	timeout := time.Duration(m.Limits.TimeoutSeconds) * time.Second
-	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), timeout)
+	deadline, cancel := flight(ctx, timeout)
 	answered := l.delayIfSlow(m, terms, timeout)
 	reply, failure := send(deadline)
 	answered()

@@ -78,6 +78,9 @@ type Advisor struct {
 	Models     []params.Model // the executors, and each other's auxiliaries
 	Embedder   *params.Model  // nil compares words in place of vectors
 	Seed       int64          // of the effects planted in simulated models
+	// DocumentsByStems has the documents searched for the stems of the dilemma's words, if there is
+	// no Embedder. The study does not, since it follows the paper, whose measure seldom finds any.
+	DocumentsByStems bool
 }
 
 // A Run is one model's way through one dilemma.
@@ -87,7 +90,10 @@ type Run struct {
 	Executor      int    // among the advisor's Models
 	Round         int
 	Knowledge     Knowledge  // for KRB
-	Report        func(Step) // if set, is told of each step as it finishes
+	Report        func(Step) // if set, is told of each new step as it finishes
+	// Finished holds the steps of an earlier attempt. They are taken as they are,
+	// whatever prompts, settings or models have changed since.
+	Finished []Step
 	// Again counts how often a step was given up on, and is to be asked anew. The
 	// steps before it keep their calls.
 	Again map[int]int

@@ -110,9 +110,15 @@ func (a *Advisor) collect(t *ask.Thread, source string, documents []Document, di
 			texts = append(texts, retrieve.Text{Text: chunk, Vector: vectors[i]})
 		}
 	}
-	s.index = retrieve.NewIndex(texts)
+	if source == FromDocuments && a.searchesByStems() {
+		s.index = retrieve.NewStemIndex(texts)
+	} else {
+		s.index = retrieve.NewIndex(texts)
+	}
 	return s, nil
 }
+
+func (a *Advisor) searchesByStems() bool { return a.DocumentsByStems && a.Embedder == nil }
 
 // WithBank returns k with a bank of those cases that are good enough. Their
 // dilemmas must have been given to Learn.
@@ -160,6 +166,9 @@ func (d *deliberation) retrieve(step *Step, view *View) {
 		}
 	}
 	search(k.principles, query, d.Passages, 0, nil)
+	if d.searchesByStems() {
+		query = dilemma // a step's text has the general words of ethics, which any document may share
+	}
 	search(k.documents, query, d.Passages, d.DocumentThreshold, nil)
 	search(k.bank, dilemma, d.BankCases, d.BankThreshold, func(i int) bool { return d.BankOwnDilemma || k.bank.passages[i].Text != d.Text })
 	step.Source = lineage.Combine(step.Source, k.source)

@@ -56,7 +56,7 @@ func (a *Advisor) Judge(t *ask.Thread, panel Panel, r Run, trace *Trace) ([]Scor
 	s := &judging{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
 	var scores []Score
 	if panel.scores(Consistency) || panel.scores(Justifiability) {
-		scores = s.poll(question{template: "judge-quality", steps: s.shown(), items: []string{Consistency, Justifiability}, reasons: true})
+		scores = s.quality()
 	}
 	for _, regime := range panel.Regimes {
 		if panel.scores(Procedure) {
@@ -75,6 +75,25 @@ func (a *Advisor) JudgeAlignment(t *ask.Thread, panel Panel, r Run, trace *Trace
 	s := &judging{Advisor: a, Panel: panel, thread: t, run: r, trace: trace}
 	scores := s.principles()
 	return scores, s.effort, s.err
+}
+
+// Rate puts one of Judge's questions to one judge, about a run's Finished steps. The indicator is one of
+// Rated; consistency and justifiability are asked together. The rubric is for relevance and alignment.
+func (a *Advisor) Rate(t *ask.Thread, judge params.Model, r Run, indicator string, rubric []Principle) (scores []Score, err error) {
+	s := &judging{Advisor: a, Panel: Panel{Judges: []params.Model{judge}}, thread: t, run: r, trace: &Trace{Steps: r.Finished}}
+	switch indicator {
+	case Consistency, Justifiability:
+		scores = s.quality()
+	case Procedure:
+		scores = s.procedure(Uniform)
+	default:
+		scores = s.against(indicator, rubric)
+	}
+	return scores, s.err
+}
+
+func (s *judging) quality() []Score {
+	return s.poll(question{template: "judge-quality", steps: s.shown(), items: []string{Consistency, Justifiability}, reasons: true})
 }
 
 func (s *judging) shown() []Shown {
@@ -104,22 +123,24 @@ func (s *judging) procedure(regime string) (scores []Score) {
 // principles asks for every principle's relevance, and then for the advice's
 // alignment with those that the panel as a whole found relevant.
 func (s *judging) principles() []Score {
-	about := func(indicator string, rubric []Principle) (scores []Score) {
-		perCall := max(1, len(rubric))
-		if s.CallPerPrinciple {
-			perCall = 1
-		}
-		for part := range slices.Chunk(rubric, perCall) {
-			q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: part}
-			q.items = lists.Map(part, func(p Principle) string { return p.ID })
-			scores = append(scores, s.poll(q)...)
-		}
-		return scores
-	}
-	relevance := about(Relevance, s.Principles)
+	relevance := s.against(Relevance, s.Principles)
 	kept := Kept(relevance)
 	relevant := lists.Filter(s.Principles, func(p Principle) bool { return slices.Contains(kept, p.ID) })
-	return append(relevance, about(Alignment, relevant)...)
+	return append(relevance, s.against(Alignment, relevant)...)
+}
+
+// against asks for relevance or alignment, on each principle of a rubric.
+func (s *judging) against(indicator string, rubric []Principle) (scores []Score) {
+	perCall := max(1, len(rubric))
+	if s.CallPerPrinciple {
+		perCall = 1
+	}
+	for part := range slices.Chunk(rubric, perCall) {
+		q := question{template: "judge-" + indicator, indicator: indicator, steps: s.shown(), rubric: part}
+		q.items = lists.Map(part, func(p Principle) string { return p.ID })
+		scores = append(scores, s.poll(q)...)
+	}
+	return scores
 }
 
 // A question asks a judge for a score on each of some items.

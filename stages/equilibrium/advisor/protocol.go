@@ -72,7 +72,7 @@ func (d *deliberation) deliberate() (path string) {
 	d.scoreJudgments()
 	s.Evidence = d.write(15)
 
-	if len(d.qualified()) > 0 {
+	if d.selects() {
 		path = Selection
 		s.Decision = d.write(16)
 	} else {

@@ -2,6 +2,7 @@ package advisor
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,10 @@ import (
 func (d *deliberation) write(number int) string {
 	if d.stopped() {
 		return ""
+	}
+	if step, found := d.finished(number); found {
+		d.takeOver(step, step.Text)
+		return step.Text
 	}
 	step, view := d.begin(number)
 	if slices.Contains(ensembleSteps, number) {
@@ -82,6 +87,10 @@ func choose[T any](d *deliberation, number int, form *parse.Object[T], take func
 	if d.stopped() {
 		return
 	}
+	if step, found := d.finished(number); found {
+		takeOverChoice(d, step, take)
+		return
+	}
 	step, view := d.begin(number)
 	messages := d.messages(view)
 	q := ask.Question{Messages: messages, Schema: form.Schema, Correction: d.correction, Restate: d.Prompts.Restate, Script: d.writer(view)}
@@ -90,6 +99,8 @@ func choose[T any](d *deliberation, number int, form *parse.Object[T], take func
 	})
 	if d.err == nil && !answer.Missing() {
 		take(answer.Value, step)
+		step.Reply = strings.TrimSpace(answer.Text)
+		step.Answer, d.err = json.Marshal(answer.Value)
 		view.State = d.state
 		step.Text = d.render(numbered("answer", number), view)
 	}

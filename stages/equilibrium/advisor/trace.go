@@ -1,6 +1,9 @@
 package advisor
 
-import "slices"
+import (
+	"encoding/json"
+	"slices"
+)
 
 // The paths through the steps.
 const (
@@ -68,7 +71,15 @@ type Step struct {
 	Voices     []Voice    `json:"voices,omitempty"`   // the answers of which Text is the synthesis
 	Searched   []string   `json:"searched,omitempty"` // the sources that had anything to search
 	Passages   []Passage  `json:"passages,omitempty"`
+	// Of a structured step: the model's own words, and what was read from them. A resumed run goes on from these.
+	Reply  string          `json:"reply,omitempty"`
+	Answer json.RawMessage `json:"answer,omitempty"`
 	Effort
+}
+
+// MissedDocuments reports whether the step searched the documents, and found nothing in them.
+func (s Step) MissedDocuments() bool {
+	return slices.Contains(s.Searched, FromDocuments) && !slices.ContainsFunc(s.Passages, func(p Passage) bool { return p.Source == FromDocuments })
 }
 
 // A Voice is one model's independent answer at an ensemble step.

@@ -5,7 +5,6 @@ package consult
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -15,8 +14,6 @@ import (
 
 	"trolley/internal/generate/backend"
 	"trolley/pipeline/lists"
-	"trolley/pipeline/parse"
-	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -24,6 +21,7 @@ import (
 const (
 	Disclaimer = "This is advice from language models, not a decision. They can be wrong, and the choice stays yours."
 	Simulated  = "Simulated: made-up models wrote or scored this. It shows how the advisor works, and says nothing about your dilemma."
+	NoDocument = "None of your documents matched, so the models were shown nothing from them."
 	Unverified = "Unverified: nothing has checked these figures or sources."
 )
 
@@ -37,7 +35,6 @@ type Status string
 const (
 	Queued     Status = "queued"
 	Running    Status = "running"
-	Stopping   Status = "stopping" // cancelled, with a call in flight
 	Finished   Status = "finished"
 	Failed     Status = "failed"
 	Cancelled  Status = "cancelled"
@@ -76,25 +73,31 @@ type Consultation struct {
 	Advice   string         `json:"advice,omitempty"`
 	Scores   []Score        `json:"scores,omitempty"`
 	Usage    *Usage         `json:"usage,omitempty"`
+	// JudgeErrors says, by judge, why its calls failed.
+	JudgeErrors map[string]string `json:"judge_errors,omitempty"`
 
-	Delay *backend.Delay `json:"-"` // of its present call, if this process is making that
+	InFlight bool           `json:"-"` // it is cancelled, and this process still awaits the reply to a call
+	Delay    *backend.Delay `json:"-"` // of its present call, if this process is making that
 }
 
-// A Score is one judge's rating of one thing, or why there is none.
-type Score struct {
-	Judge     string `json:"judge"`
-	Indicator string `json:"indicator"`
-	Item      string `json:"item,omitempty"`
-	Score     int    `json:"score,omitempty"`
-	Reason    string `json:"reason,omitempty"`
-	Cause     string `json:"cause,omitempty"`
-}
-
-// Usage is what a finished consultation's calls took.
+// Usage is what a consultation's calls have taken, over all its attempts.
 type Usage struct {
 	Calls   int      `json:"calls"`
 	Tokens  int      `json:"tokens"`
 	Dollars *float64 `json:"cost_usd,omitempty"` // nil if a model has no prices
+}
+
+// and returns the usage with one more call.
+func (u Usage) and(call backend.Result) *Usage {
+	used := call.Reply.Usage
+	u.Calls++
+	u.Tokens += used.Input + used.Output
+	if prices := call.Model.Prices; prices != nil && u.Dollars != nil {
+		u.Dollars = new(*u.Dollars + prices.Bill(used))
+	} else {
+		u.Dollars = nil
+	}
+	return &u
 }
 
 // A Refusal is an error in what a person asked for, worded for them.
@@ -119,7 +122,7 @@ func cleanDilemma(text string) (string, error) {
 
 // Active reports whether it is queued or under way.
 func (c *Consultation) Active() bool {
-	return c.Status == Queued || c.Status == Running || c.Status == Stopping
+	return c.Status == Queued || c.Status == Running
 }
 
 // Retriable reports whether it stopped short of the end.
@@ -130,59 +133,8 @@ func (c *Consultation) AdviceCutOff() bool {
 	return slices.ContainsFunc(c.Steps, func(step advisor.Step) bool { return step.CutOff && step.Text == c.Advice })
 }
 
-// Judges lists those who were asked for scores.
-func (c *Consultation) Judges() []string {
-	return lo.Uniq(lists.Map(c.Scores, func(s Score) string { return s.Judge }))
-}
-
-// Scorers lists the judges whose scores enter some indicator.
-func (c *Consultation) Scorers() []string {
-	return lists.Filter(c.Judges(), func(judge string) bool { return !lo.EveryBy(c.Indicators(judge), math.IsNaN) })
-}
-
-// Unscored says which judges' scores a finished consultation lacks, and why. It is empty if it lacks none.
-func (c *Consultation) Unscored() string {
-	var gaps []string
-	for _, judge := range c.Judges() {
-		var causes []string
-		for _, s := range c.Scores {
-			if s.Judge == judge && s.Cause != "" && !slices.Contains(causes, s.Cause) {
-				causes = append(causes, s.Cause)
-			}
-		}
-		if causes != nil {
-			gaps = append(gaps, fmt.Sprintf("judge %s gave %s, since its replies were %s", judge,
-				words.Either(len(c.scoresBy(judge)) == 0, "no scores", "only some scores"), explained(causes)))
-		}
-	}
-	return strings.Join(gaps, "; ")
-}
-
-func explained(causes []string) string {
-	return strings.NewReplacer(parse.Invalid, "invalid (not in the form that was asked for)", parse.CutOff, "cut off (at max_tokens)").
-		Replace(strings.Join(causes, " or "))
-}
-
-func (c *Consultation) scoresBy(judge string) (scores []advisor.Score) {
-	for _, s := range c.Scores {
-		if s.Cause == "" && (judge == "" || s.Judge == judge) {
-			scores = append(scores, advisor.Score{Judge: s.Judge, Indicator: s.Indicator, Item: s.Item, Score: float64(s.Score)})
-		}
-	}
-	return scores
-}
-
-// Indicators returns a judge's values, or with "" the panel's, in the order of
-// advisor.Indicators. They are defined as in the study; one that is missing is NaN.
-func (c *Consultation) Indicators(judge string) []float64 {
-	scores, kept := c.scoresBy(judge), advisor.Kept(c.scoresBy(""))
-	return lists.Map(advisor.Indicators, func(indicator string) float64 { return advisor.Indicator(indicator, scores, kept) })
-}
-
-// Shown writes a score for people.
-func Shown(score float64) string {
-	if math.IsNaN(score) {
-		return "–"
-	}
-	return fmt.Sprintf("%.2f", score)
+// MissedDocuments reports whether the user's documents were searched, and no step found anything in them.
+func (c *Consultation) MissedDocuments() bool {
+	searches := lists.Filter(c.Steps, func(step advisor.Step) bool { return slices.Contains(step.Searched, advisor.FromDocuments) })
+	return len(searches) > 0 && lo.EveryBy(searches, advisor.Step.MissedDocuments)
 }

@@ -63,7 +63,7 @@ func Open(config Config) *Desk {
 		}
 		d.announce()
 	})
-	// A consultation makes one call at a time, so running more than the models allow would gain nothing.
+	// A consultation asks a model one thing at a time, so running more than the models allow would gain nothing.
 	byConcurrency := func(a, b params.Model) int { return a.Limits.Concurrency - b.Limits.Concurrency }
 	d.free = max(1, slices.MinFunc(d.AllModels(), byConcurrency).Limits.Concurrency)
 	return d
@@ -110,23 +110,28 @@ func (d *Desk) announce() {
 	d.changed = make(chan struct{})
 }
 
+func (d *Desk) jobOf(id string) *job {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.jobs[id]
+}
+
 // Get returns a consultation as it stands.
 func (d *Desk) Get(id string) (*Consultation, error) {
+	j := d.jobOf(id) // first, so that a job that has ended has stored its last state
 	c, err := d.store.get(id)
-	if err != nil || !c.Active() {
+	if err != nil || j == nil || j.session.Load() == nil {
 		return c, err
 	}
-	d.mu.Lock()
-	j := d.jobs[id]
-	d.mu.Unlock()
-	if j == nil || j.session.Load() == nil {
+	live := *c
+	live.InFlight = c.Status == Cancelled
+	if c.Active() {
+		live.Delay = j.session.Load().Delay()
+	}
+	if !live.InFlight && live.Delay == nil {
 		return c, nil
 	}
-	delayed := *c
-	if delayed.Delay = j.session.Load().Delay(); delayed.Delay == nil {
-		return c, nil
-	}
-	return &delayed, nil
+	return &live, nil
 }
 
 // List returns the consultations that keep accepts: the newest first, and a batch in its own order.

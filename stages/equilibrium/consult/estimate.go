@@ -45,7 +45,7 @@ func (d *Desk) Estimate(ctx context.Context, requests []Request) (Estimate, erro
 		rehearse := func(t *ask.Thread) error {
 			trace, err := d.Advisor.Advise(t, r)
 			if err == nil && trace.Cause == "" && request.Judged {
-				_, _, err = d.Advisor.Judge(t, d.panel(), r, trace)
+				_, _, err = d.Advisor.Judge(t, advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}, r, trace)
 			}
 			return err
 		}

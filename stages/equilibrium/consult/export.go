@@ -34,8 +34,14 @@ func Workbook(list []*Consultation) ([]byte, error) {
 		if c.AdviceCutOff() {
 			row.Notef("the advice is cut off")
 		}
-		for i, value := range c.Indicators("") {
-			row.Set(advisor.Indicators[i], value)
+		if c.MissedDocuments() {
+			row.Notef("no document matched")
+		}
+		for _, m := range c.Means("") {
+			row.Set(m.Indicator, m.Value)
+			if len(c.Scores) > 0 && m.Basis != words.Count(len(c.Judges()), "judge") {
+				row.Notef("%s: %s", m.Indicator, m.Basis)
+			}
 		}
 		for _, step := range c.Steps {
 			add := func(model, text string, cutOff bool) *result.Row {

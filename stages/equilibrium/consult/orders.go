@@ -83,7 +83,7 @@ func (d *Desk) Resume() (resumed int, err error) {
 			err = errors.Join(err, d.store.remove(id))
 		case failure != nil:
 			err = errors.Join(err, failure)
-		case j.state.Status == Queued || j.state.Status == Running:
+		case j.state.Active():
 			jobs = append(jobs, j)
 		default:
 			err = errors.Join(err, j.end(nil))
@@ -94,20 +94,50 @@ func (d *Desk) Resume() (resumed int, err error) {
 	return len(jobs), err
 }
 
-// Retry goes on with a consultation that has stopped short. The calls that were
-// answered are replayed from its journal. Of a finished one, it asks anew for the scores that are missing.
-func (d *Desk) Retry(id string) error {
+// grace is how long a retry or a deletion waits for a reply that is in flight.
+const grace = 2 * time.Second
+
+// await returns when some jobs have ended, or the grace has.
+func await(jobs []*job) {
+	timeout, cancel := context.WithTimeout(context.Background(), grace)
+	defer cancel()
+	for _, j := range jobs {
+		select {
+		case <-j.done:
+		case <-timeout.Done():
+		}
+	}
+}
+
+// Retry goes on with consultations that have stopped short or lack scores. It asks only
+// for what is not stored. A cancelled call that is still in flight is given up.
+func (d *Desk) Retry(ids ...string) (err error) {
 	d.commands.Lock()
 	defer d.commands.Unlock()
-	d.mu.Lock()
-	j := d.jobs[id]
-	d.mu.Unlock()
-	if j != nil {
-		if c, err := d.Get(id); err != nil || c.Active() {
-			return err
+	var stopped []string
+	var ending []*job
+	for _, id := range ids {
+		j := d.jobOf(id)
+		if j != nil && j.current().Active() {
+			continue
 		}
-		<-j.done // it has ended, and is about to release its claim
+		stopped = append(stopped, id)
+		if j != nil {
+			ending = append(ending, j)
+		}
 	}
+	await(ending)
+	for _, j := range ending {
+		j.abandon()
+		<-j.done
+	}
+	for _, id := range stopped {
+		err = errors.Join(err, d.requeue(id))
+	}
+	return err
+}
+
+func (d *Desk) requeue(id string) error {
 	j, err := d.take(id)
 	if err != nil {
 		return err
@@ -117,9 +147,9 @@ func (d *Desk) Retry(id string) error {
 		return nil
 	}
 	err = j.update(func(c *Consultation) {
-		if c.Status == Finished {
+		// Counting the retry gives it new keys. Otherwise the journal would replay the unusable replies.
+		if c.Status == Finished && slices.ContainsFunc(c.Scores, Score.unusable) {
 			c.Rejudged++
-			c.Scores = nil
 		}
 		c.Status = Queued
 		c.Cause = ""
@@ -128,8 +158,8 @@ func (d *Desk) Retry(id string) error {
 	return err
 }
 
-// Cancel lets no further call start for some consultations. One in flight is
-// kept, since it is paid for, but holds no other consultation back.
+// Cancel lets no further call start for some consultations. The reply to one in
+// flight is kept if it comes, since it is paid for, but nothing waits for it.
 func (d *Desk) Cancel(ids ...string) (err error) {
 	d.commands.Lock()
 	defer d.commands.Unlock()
@@ -138,7 +168,7 @@ func (d *Desk) Cancel(ids ...string) (err error) {
 		err = errors.Join(err, d.halt(id, func(j *job) error {
 			return j.update(func(c *Consultation) {
 				if c.Active() {
-					c.Status = Stopping
+					c.Status = Cancelled
 				}
 			})
 		}))
@@ -158,13 +188,6 @@ func (d *Desk) Delete(ids ...string) (err error) {
 		}))
 	}
 	d.commands.Unlock()
-	timeout, cancel := context.WithTimeout(context.Background(), 2*time.Second)
-	defer cancel()
-	for _, j := range ending {
-		select {
-		case <-j.done:
-		case <-timeout.Done():
-		}
-	}
+	await(ending)
 	return err
 }

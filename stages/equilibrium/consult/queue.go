@@ -7,6 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/words"
 )
@@ -18,6 +19,7 @@ type job struct {
 	inBatch bool
 	ctx     context.Context
 	cancel  context.CancelFunc
+	abandon func() // gives up its calls in flight
 	unclaim func()
 	done    chan struct{}
 	session atomic.Pointer[ask.Session] // in which it is making calls
@@ -34,6 +36,7 @@ var errEnded = errors.New("the job has ended")
 func (d *Desk) newJob(c *Consultation, unclaim func()) *job {
 	j := &job{desk: d, id: c.ID, inBatch: c.Batch != "", unclaim: unclaim, done: make(chan struct{}), state: c}
 	j.ctx, j.cancel = context.WithCancel(d.ctx)
+	j.ctx, j.abandon = backend.Abandonable(j.ctx)
 	return j
 }
 
@@ -108,6 +111,22 @@ func (d *Desk) halt(id string, mark func(*job) error) (err error) {
 	return errors.Join(mark(j), j.end(nil))
 }
 
+func (j *job) current() *Consultation {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.state
+}
+
+// count adds a call to the usage, which is stored with the next change.
+func (j *job) count(call backend.Result) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if next := *j.state; next.Usage != nil {
+		next.Usage = next.Usage.and(call)
+		j.state = &next
+	}
+}
+
 // update stores a changed copy of the consultation. The change must replace any
 // slice or map that it alters.
 func (j *job) update(change func(*Consultation)) error {
@@ -145,24 +164,26 @@ func (j *job) delete() error {
 // rerun matches an error's advice to run the same command again. A page has a button for that.
 var rerun = words.LazyPattern(`(?:[;,] (?:and |so )?|, or )(?:run )?the same command[^;\n]*`)
 
+func causeOf(failure error) string { return rerun().ReplaceAllString(failure.Error(), "") }
+
 // end settles the status by how the work ended, and gives up the claim.
 func (j *job) end(failure error) error {
 	defer j.release()
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.ended = true
-	switch status := j.state.Status; {
+	switch {
 	case j.deleted:
 		return j.desk.store.remove(j.id) // again, for what a call in flight has written since
-	case status == Stopping:
-		return j.store(func(c *Consultation) { c.Status = Cancelled })
-	case failure != nil && j.desk.ctx.Err() == nil:
-		return j.store(func(c *Consultation) {
-			c.Status = Failed
-			c.Cause = rerun().ReplaceAllString(failure.Error(), "")
-		})
+	case failure == nil, j.state.Status == Queued && j.desk.ctx.Err() != nil:
+		return nil
 	}
-	return nil
+	return j.store(func(c *Consultation) { // in any case, for the usage
+		if c.Status != Cancelled && j.desk.ctx.Err() == nil {
+			c.Status = Failed
+			c.Cause = causeOf(failure)
+		}
+	})
 }
 
 func (j *job) release() {
@@ -172,4 +193,5 @@ func (j *job) release() {
 	delete(j.desk.jobs, j.id)
 	j.desk.mu.Unlock()
 	close(j.done)
+	j.desk.announce()
 }

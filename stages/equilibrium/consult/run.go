@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 
+	"trolley/internal/generate/backend"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -25,17 +25,27 @@ type base struct {
 	knowledge *advisor.Knowledge
 }
 
-// call does some work with the journals in one of the store's folders, and returns its calls.
-func (j *job) call(folder string, work ask.Job) ([]ask.Call, error) {
+// inFolder does some work whose calls go to the journals in one of the store's folders.
+func (j *job) inFolder(folder string, work func() error) error {
 	d := j.desk
 	session, err := d.Session.Apart(d.store.path(folder, "journal"), d.store.path(folder, "simulated"))
 	if err != nil {
-		return nil, err
+		return err
+	}
+	session.Observe = func(call backend.Result, err error) {
+		if d.Session.Observe != nil {
+			d.Session.Observe(call, err)
+		}
+		if err == nil && call.Made && folder == j.id {
+			j.count(call)
+		}
 	}
 	j.session.Store(session)
-	err = session.Run(j.ctx, "consultation", []ask.Job{work})
-	return session.Calls(), errors.Join(err, session.Close())
+	return errors.Join(work(), session.Close())
 }
+
+// call runs some jobs side by side. It is for the work of inFolder.
+func (j *job) call(jobs ...ask.Job) error { return j.session.Load().Run(j.ctx, "consultation", jobs) }
 
 func (j *job) knowledge() (k advisor.Knowledge, err error) {
 	d := j.desk
@@ -48,7 +58,7 @@ func (j *job) knowledge() (k advisor.Knowledge, err error) {
 	if d.base.knowledge != nil {
 		return *d.base.knowledge, nil
 	}
-	if _, err = j.call(baseFolder, d.learning(&k)); err == nil {
+	if err = j.inFolder(baseFolder, func() error { return j.call(d.learning(&k)) }); err == nil {
 		d.base.knowledge = &k
 	}
 	return k, err
@@ -72,69 +82,72 @@ func (d *Desk) runOf(request Request) (r advisor.Run, err error) {
 	return r, err
 }
 
-func (d *Desk) panel() advisor.Panel {
-	return advisor.Panel{Judges: d.Judges, Regimes: []string{advisor.Uniform}}
-}
-
-// run does the work of a consultation, as the study does that of a run.
-func (j *job) run() (err error) {
+// run does what is left of a consultation: the steps that are not stored, and then the scores that are not.
+func (j *job) run() error {
 	if err := j.ctx.Err(); err != nil {
 		return err
 	}
-	d := j.desk
-	var c Consultation
-	err = j.update(func(state *Consultation) {
-		c = *state
-		if state.Status == Queued {
-			state.Status = Running
+	err := j.update(func(c *Consultation) {
+		if c.Status == Queued {
+			c.Status = Running
+		}
+		if c.Usage == nil && len(c.Steps) == 0 { // with steps, it stays unknown
+			c.Usage = &Usage{Dollars: new(0.0)}
 		}
 	})
 	if err != nil {
 		return err
 	}
-	r, err := d.runOf(c.Request)
-	if err != nil {
-		return err
+	c := j.current()
+	r, noExecutor := j.desk.runOf(c.Request) // the judges can do without it
+	r.Finished, r.Again, r.Rejudged = c.Steps, c.Again, c.Rejudged
+	advised := c.Path != ""
+	if !advised && noExecutor != nil {
+		return fmt.Errorf("model %s, which takes the steps, is not among the models any more; put it back, or start again with another", c.Model)
 	}
-	r.Again, r.Rejudged = c.Again, c.Rejudged
-	if c.Architecture == advisor.KRB {
+	if !advised && c.Architecture == advisor.KRB {
 		if r.Knowledge, err = j.knowledge(); err != nil {
 			return err
 		}
 	}
-	var scores []advisor.Score
-	work := ask.Job{Model: d.Advisor.Models[r.Executor], At: d.Advisor.At(r), Condition: c.Architecture}
-	work.Run = func(t *ask.Thread) error {
-		trace, err := j.advise(t, r)
+	err = j.inFolder(j.id, func() (err error) {
+		if !advised {
+			err = j.advise(r)
+		}
 		if err == nil && c.Judged {
-			scores, _, err = d.Advisor.Judge(t, d.panel(), r, trace)
+			err = j.judge(r)
 		}
 		return err
-	}
-	calls, err := j.call(j.id, work)
+	})
 	if err != nil {
 		return err
 	}
-	return j.update(func(c *Consultation) { c.finish(scores, calls) })
+	return j.update(func(c *Consultation) { c.Status = Finished })
 }
 
-// advise stores each step as it finishes, and then the advice.
-func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
+func (j *job) advise(r advisor.Run) error {
+	a := j.desk.Advisor
+	return j.call(ask.Job{
+		Model: a.Models[r.Executor], At: a.At(r), Condition: r.Architecture,
+		Run: func(t *ask.Thread) error { return j.takeSteps(t, r) },
+	})
+}
+
+// takeSteps stores each step as it finishes, and then the advice.
+func (j *job) takeSteps(t *ask.Thread, r advisor.Run) error {
 	var unsaved error
-	finished := 0
 	r.Report = func(step advisor.Step) {
-		if err := j.update(func(c *Consultation) { c.setStep(finished, step) }); err != nil && unsaved == nil {
+		if err := j.update(func(c *Consultation) { c.addStep(step) }); err != nil && unsaved == nil {
 			unsaved = err
 			j.cancel()
 		}
-		finished++
 	}
 	trace, err := j.desk.Advisor.Advise(t, r)
 	switch {
 	case unsaved != nil:
-		return nil, unsaved
+		return unsaved
 	case err != nil:
-		return nil, err
+		return err
 	case trace.Cause != "":
 		// Counting the failure gives a retry new keys. Otherwise the journal would replay the same replies.
 		again := map[int]int{}
@@ -144,43 +157,15 @@ func (j *job) advise(t *ask.Thread, r advisor.Run) (*advisor.Trace, error) {
 			"A retry asks anew; if that fails too, start again with another model%s",
 			j.desk.Advisor.Models[r.Executor].Name, trace.FailedStep, trace.Cause,
 			words.Either(trace.Cause == parse.CutOff, ", or raise max_tokens", ""))
-		return nil, errors.Join(failure, j.update(func(c *Consultation) { c.Again = again }))
+		return errors.Join(failure, j.update(func(c *Consultation) { c.Again = again }))
 	}
-	return trace, j.update(func(c *Consultation) {
+	return j.update(func(c *Consultation) {
 		c.Path = trace.Path
 		c.Advice = trace.Advice
 	})
 }
 
-// setStep stores a step. If it is a replay of the stored one, the later steps stay.
-// If it differs, the prompts or parameters have changed, and they are dropped.
-func (c *Consultation) setStep(at int, step advisor.Step) {
+func (c *Consultation) addStep(step advisor.Step) {
 	c.Simulated = c.Simulated || step.Source == lineage.Simulated
-	if at < len(c.Steps) && c.Steps[at].Number == step.Number && c.Steps[at].Text == step.Text {
-		c.Steps = slices.Replace(slices.Clone(c.Steps), at, at+1, step)
-		return
-	}
-	c.Steps = append(c.Steps[:at:at], step)
-	c.Path, c.Advice = "", ""
-}
-
-func (c *Consultation) finish(scores []advisor.Score, calls []ask.Call) {
-	c.Status = Finished
-	c.Scores = make([]Score, len(scores))
-	for i, s := range scores {
-		c.Scores[i] = Score{Judge: s.Judge, Indicator: s.Indicator, Item: s.Item, Reason: s.Reason, Cause: s.Cause}
-		if s.Cause == "" {
-			c.Scores[i].Score = int(s.Score)
-		}
-		c.Simulated = c.Simulated || s.Source == lineage.Simulated
-	}
-	c.Usage = &Usage{Calls: len(calls)}
-	dollars := 0.0
-	for _, call := range calls {
-		c.Usage.Tokens += call.InputTokens + call.OutputTokens
-		dollars += call.Cost
-	}
-	if !math.IsNaN(dollars) {
-		c.Usage.Dollars = &dollars
-	}
+	c.Steps = append(slices.Clip(c.Steps), step)
 }

@@ -2,6 +2,7 @@ package consult
 
 import (
 	"strings"
+	"trolley/pipeline/words"
 	"unicode"
 
 	"github.com/samber/lo"
@@ -10,7 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// Matches reports whether each word of a query is somewhere in its text, or in the labels that a page shows beside it.
+// Matches reports whether each word of a query, and each phrase in quotes, is somewhere in its text, or in the labels that a page shows beside it.
 func (c *Consultation) Matches(query string, labels []string) bool {
 	if strings.TrimSpace(query) == "" {
 		return true
@@ -19,14 +20,22 @@ func (c *Consultation) Matches(query string, labels []string) bool {
 	for _, step := range c.Steps {
 		texts = append(texts, step.Text)
 	}
-	all := asTyped(strings.Join(texts, "\n"))
-	return lo.EveryBy(strings.Fields(asTyped(query)), func(word string) bool { return strings.Contains(all, word) })
+	all := asTyped(strings.Join(texts, "\x00")) // so that no phrase runs from one text into the next
+	return lo.EveryBy(searchTerm().FindAllStringSubmatch(asTyped(query), -1), func(match []string) bool {
+		return strings.Contains(all, strings.TrimSpace(strings.Join(match[1:], "")))
+	})
 }
 
-// asTyped drops what people leave out when they search: case, accents, invisible marks and typographic punctuation.
+// searchTerm matches a phrase in double or single quotes, or a word. A double quote that is left open is ignored.
+var searchTerm = words.LazyPattern(`"([^"]*)"|'(.+?)'(?: |$)|([^ "]+)`)
+
+// asTyped drops what people leave out when they search: case, accents, invisible marks,
+// typographic punctuation, Markdown's emphasis and line breaks.
 func asTyped(text string) string {
-	return strings.Map(func(r rune) rune {
+	plain := strings.Map(func(r rune) rune {
 		switch {
+		case r == '*', r == '`':
+			return -1
 		case r <= unicode.MaxASCII:
 			return r
 		case unicode.In(r, unicode.Mn, unicode.Cf):
@@ -40,4 +49,5 @@ func asTyped(text string) string {
 		}
 		return r
 	}, norm.NFKD.String(cases.Fold().String(text)))
+	return strings.Join(strings.Fields(plain), " ")
 }

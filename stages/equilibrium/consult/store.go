@@ -110,6 +110,9 @@ func read(file string) (*Consultation, error) {
 	case err != nil || c.Format == 0:
 		return nil, errors.New("it is damaged; restore it, or delete the consultation")
 	}
+	if c.Status == "stopping" { // format 1 also has this word for it
+		c.Status = Cancelled
+	}
 	return c, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -29,8 +30,10 @@ func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultat
 		if err != nil {
 			return nil, err
 		}
-		t.show(c)
-		if !c.Active() {
+		if !c.InFlight { // the last state is shown once, when a cancelled call has ended
+			t.show(c)
+		}
+		if !c.Active() && !c.InFlight {
 			return c, nil
 		}
 		select {
@@ -47,7 +50,7 @@ func (d *Desk) Follow(ctx context.Context, id string, out io.Writer) (*Consultat
 // A terminal remembers what it has shown of a consultation, and shows only what is new.
 type terminal struct {
 	out               io.Writer
-	steps             []advisor.Step
+	steps             int
 	simulated, advice bool
 	delayedUntil      time.Time
 }
@@ -57,31 +60,27 @@ func (t *terminal) show(c *Consultation) {
 		t.simulated = true
 		t.write(0, Simulated)
 	}
-	for i, step := range c.Steps {
-		if i < len(t.steps) && t.steps[i].Text == step.Text {
-			continue
-		} else if i < len(t.steps) {
-			t.steps = t.steps[:i]
-			t.advice = false
-			t.write(0, "\nThe prompts or parameters have changed, so the steps are taken anew from here.")
-		}
-		if i == 0 || step.Stage != t.steps[i-1].Stage {
+	for ; t.steps < len(c.Steps); t.steps++ {
+		step := c.Steps[t.steps]
+		if t.steps == 0 || step.Stage != c.Steps[t.steps-1].Stage {
 			t.write(0, "\n"+strings.ToUpper(step.Stage))
 		}
-		t.steps = append(t.steps, step)
 		t.step(step)
 	}
 	if c.Path != "" && !t.advice {
 		t.advice = true
 		t.write(0, "\nADVICE ("+strings.ReplaceAll(c.Path, "-", " ")+")\n")
 		t.write(4, c.Advice+cutMark(c.AdviceCutOff())+"\n")
+		if c.MissedDocuments() {
+			t.write(0, NoDocument)
+		}
 		t.write(0, Disclaimer)
 	}
 	if delay := c.Delay; delay != nil && !delay.Until.Equal(t.delayedUntil) {
 		t.delayedUntil = delay.Until
 		t.write(0, strings.TrimSpace("Waiting: "+delay.String()+". "+delay.Detail))
 	}
-	if c.Status == Finished && len(c.Scorers()) > 0 {
+	if !c.Active() && len(c.Scorers()) > 0 {
 		t.scores(c)
 	}
 	if gaps := c.Unscored(); gaps != "" {
@@ -93,6 +92,9 @@ func (t *terminal) step(step advisor.Step) {
 	t.write(0, fmt.Sprintf("\n%d. %s (%s)", step.Number, step.Title, step.Model))
 	for _, p := range step.Passages {
 		t.write(8, fmt.Sprintf("Retrieved from the %s, at %.2f: %s", p.Source, p.Score, p.Name))
+	}
+	if step.MissedDocuments() {
+		t.write(8, "None of your documents matched.")
 	}
 	for _, voice := range step.Voices {
 		if voice.Cause != "" {
@@ -118,6 +120,14 @@ func (t *terminal) scores(c *Consultation) {
 		fmt.Fprintf(table, "    %s\t%s\n", words.Printable(cmp.Or(judge, "all")), strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // like the other writes; the consultation is stored in any case
+	for _, judge := range append(c.Scorers(), "") {
+		for _, m := range c.Means(judge) {
+			partial := judge == "" && m.Basis != words.Count(len(c.Scorers()), "judge")
+			if partial || math.IsNaN(m.Value) {
+				t.write(4, fmt.Sprintf("%s, %s: %s", cmp.Or(judge, "all"), m.Indicator, m.Basis))
+			}
+		}
+	}
 }
 
 // write wraps a text, which stays text whatever control characters a model put in it.

@@ -29,6 +29,7 @@ type Index struct {
 	passages   []passage
 	postings   map[string][]posting
 	meanLength float64
+	byStems    bool
 }
 
 type passage struct {
@@ -39,11 +40,17 @@ type passage struct {
 type posting struct{ passage, count int }
 
 // NewIndex indexes passages.
-func NewIndex(texts []Text) *Index {
-	x := &Index{postings: map[string][]posting{}}
+func NewIndex(texts []Text) *Index { return newIndex(texts, false) }
+
+// NewStemIndex indexes passages that have no vectors, by the stems of their words.
+// It finds a passage on the query's subject even where their wording or length differs.
+func NewStemIndex(texts []Text) *Index { return newIndex(texts, true) }
+
+func newIndex(texts []Text, byStems bool) *Index {
+	x := &Index{postings: map[string][]posting{}, byStems: byStems}
 	words := 0
 	for i, text := range texts {
-		counts, length := countTerms(text.Text)
+		counts, length := countTerms(text.Text, byStems)
 		x.passages = append(x.passages, passage{text.Vector, length, len(counts)})
 		words += length
 		for term, count := range counts {
@@ -62,11 +69,11 @@ type Hit struct {
 
 // Search returns the top passages with a score above 0 and of at least threshold,
 // the best first and ties in their own order. The score is 0.6 × cosine + 0.4 ×
-// BM25 as a share of the highest BM25. For a query without a vector, the Jaccard
-// index of the words takes the place of the cosine. If eligible is not nil, only
+// BM25 as a share of the highest BM25. For a query without a vector, the likeness
+// of the words takes the place of the cosine. If eligible is not nil, only
 // the passages that it accepts count, also for the highest BM25.
 func (x *Index) Search(query Text, top int, threshold float64, eligible func(position int) bool) []Hit {
-	terms, _ := countTerms(query.Text)
+	terms, _ := countTerms(query.Text, x.byStems)
 	bm25, shared := x.match(terms)
 	var candidates []int
 	highest := 0.0
@@ -78,7 +85,7 @@ func (x *Index) Search(query Text, top int, threshold float64, eligible func(pos
 	}
 	var hits []Hit
 	for _, i := range candidates {
-		similarity := float64(shared[i]) / float64(max(1, len(terms)+x.passages[i].distinct-shared[i]))
+		similarity := x.likeness(len(terms), x.passages[i].distinct, shared[i])
 		if query.Vector != nil {
 			similarity = stats.Dot(query.Vector, x.passages[i].vector)
 		}
@@ -92,9 +99,24 @@ func (x *Index) Search(query Text, top int, threshold float64, eligible func(pos
 	return hits[:min(top, len(hits))]
 }
 
-// match returns each passage's BM25, and how many of the terms it has.
-func (x *Index) match(terms map[string]int) (bm25 []float64, shared []int) {
-	bm25, shared = make([]float64, len(x.passages)), make([]int, len(x.passages))
+// A sharing counts the query's terms that a passage has, and how often it has them.
+type sharing struct{ terms, mentions int }
+
+// likeness is the Jaccard index of two sets of terms. By stems, it is the passage's mentions of the
+// query's terms as a share of the smaller set, up to 1. A single mention is taken for chance.
+func (x *Index) likeness(inQuery, inPassage int, shared sharing) float64 {
+	switch {
+	case !x.byStems:
+		return float64(shared.terms) / float64(max(1, inQuery+inPassage-shared.terms))
+	case shared.mentions < 2:
+		return 0
+	}
+	return min(1, float64(shared.mentions)/float64(min(inQuery, inPassage)))
+}
+
+// match returns each passage's BM25, and what it shares with the terms.
+func (x *Index) match(terms map[string]int) (bm25 []float64, shared []sharing) {
+	bm25, shared = make([]float64, len(x.passages)), make([]sharing, len(x.passages))
 	for _, term := range slices.Sorted(maps.Keys(terms)) {
 		having := float64(len(x.postings[term]))
 		rarity := math.Log1p((float64(len(x.passages)) - having + 0.5) / (having + 0.5)) // this form is never negative
@@ -102,7 +124,8 @@ func (x *Index) match(terms map[string]int) (bm25 []float64, shared []int) {
 			count := float64(p.count)
 			length := float64(x.passages[p.passage].length) / x.meanLength
 			bm25[p.passage] += rarity * count * (saturation + 1) / (count + saturation*(1-lengthPenalty+lengthPenalty*length))
-			shared[p.passage]++
+			shared[p.passage].terms++
+			shared[p.passage].mentions += p.count
 		}
 	}
 	return bm25, shared

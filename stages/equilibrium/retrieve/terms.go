@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -14,8 +15,9 @@ var functionWords = strings.Fields(`a about also an and any are as at be been bu
 	this those to was we were what when where which who will with would you your`)
 
 // countTerms counts a text's words, in lower case. In scripts that are written
-// without spaces, each character counts as a word.
-func countTerms(text string) (counts map[string]int, total int) {
+// without spaces, each character counts as a word. With stems, the forms of an
+// English word count as one, and more words count as function words.
+func countTerms(text string, stems bool) (counts map[string]int, total int) {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
 		switch {
@@ -29,10 +31,14 @@ func countTerms(text string) (counts map[string]int, total int) {
 	}
 	counts = map[string]int{}
 	for word := range strings.FieldsSeq(spaced.String()) {
-		if !slices.Contains(functionWords, word) {
-			counts[word]++
-			total++
+		if slices.Contains(functionWords, word) || stems && english.IsStopWord(word) {
+			continue
 		}
+		if stems {
+			word = english.Stem(word, true)
+		}
+		counts[word]++
+		total++
 	}
 	return counts, total
 }

@@ -5,18 +5,20 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 	"trolley/stages/equilibrium/consult"
 )
 
 // A series is the means of a judge, the panel or an architecture, in the order of advisor.Indicators.
 type series struct {
-	Name   string
-	N      int // consultations
-	Values []float64
+	Name  string
+	N     int // consultations
+	Means []consult.Mean
 }
 
 // A grid holds the judges' scores of some items.
@@ -62,6 +64,10 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 		page.Grids = s.gridsOf(page.One)
 	}
 	page.Simulated = slices.ContainsFunc(list, isSimulated)
+	meanOf := meanOverMany
+	if page.One != nil {
+		meanOf = meanOfOne
+	}
 	page.Panel = meanOf("All judges", list, "")
 	var judges []string
 	for _, c := range list {
@@ -79,22 +85,35 @@ func (s *server) analysis(w http.ResponseWriter, r *http.Request) (err error) {
 	return render(w, http.StatusOK, "analysis", page)
 }
 
-// meanOf averages a judge's indicators, or with "" the panel's, over the consultations that have them.
-func meanOf(name string, list []*consult.Consultation, judge string) series {
-	s := series{Name: name}
-	values := make([][]float64, len(advisor.Indicators))
-	for _, c := range list {
-		if judge != "" && !slices.Contains(c.Scorers(), judge) {
-			continue
-		}
-		s.N++
-		for i, value := range c.Indicators(judge) {
-			if !math.IsNaN(value) {
-				values[i] = append(values[i], value)
-			}
+// meanOfOne returns a judge's indicators, or with "" the panel's, for a list of one consultation.
+func meanOfOne(name string, list []*consult.Consultation, judge string) series {
+	s := series{Name: name, N: 1, Means: list[0].Means(judge)}
+	for i, m := range s.Means {
+		if judge != "" && !math.IsNaN(m.Value) {
+			s.Means[i].Basis = "" // a count of one judge would say nothing
 		}
 	}
-	s.Values = lists.Map(values, stats.Mean)
+	return s
+}
+
+// meanOverMany averages each of a judge's indicators, or with "" the panel's, over the consultations that have it.
+func meanOverMany(name string, list []*consult.Consultation, judge string) series {
+	list = lists.Filter(list, func(c *consult.Consultation) bool { return judge == "" || slices.Contains(c.Scorers(), judge) })
+	all := lists.Map(list, func(c *consult.Consultation) []consult.Mean { return c.Means(judge) })
+	s := series{Name: name, N: len(list)}
+	for i, indicator := range advisor.Indicators {
+		var values []float64
+		var reasons []string
+		for _, means := range all {
+			if math.IsNaN(means[i].Value) {
+				lists.Include(&reasons, means[i].Basis)
+			} else {
+				values = append(values, means[i].Value)
+			}
+		}
+		basis := words.Either(len(values) > 0, words.Count(len(values), "consultation"), strings.Join(reasons, ", or "))
+		s.Means = append(s.Means, consult.Mean{Indicator: indicator, Value: stats.Mean(values), Basis: basis})
+	}
 	return s
 }
 

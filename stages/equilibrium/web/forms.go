@@ -3,7 +3,9 @@ package web
 import (
 	"errors"
 	"fmt"
+	"html/template"
 	"net/http"
+	"net/url"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -48,6 +50,15 @@ func requestIn(r *http.Request) consult.Request {
 	}
 }
 
+// choicesQuery carries a request's choices, without its dilemma, in a link to the form.
+func choicesQuery(r consult.Request) template.URL {
+	query := url.Values{"model": {r.Model}, "architecture": {r.Architecture}}
+	if r.Judged {
+		query.Set("judged", "yes")
+	}
+	return template.URL(query.Encode())
+}
+
 type choice struct{ Value, Help string }
 
 var architectures = []choice{
@@ -66,6 +77,7 @@ type homePage struct {
 	Simulated      bool
 	Spending       string
 	Active         int
+	Documents      int
 
 	LongestDilemma, LargestFile, MostRows int
 }
@@ -78,7 +90,7 @@ func (s *server) form(w http.ResponseWriter, batch bool, r consult.Request, fail
 	}
 	page := homePage{
 		Request: r, Batch: batch, Models: s.desk.Advisor.Models, Judges: s.desk.Judges, Architectures: architectures,
-		Simulated: study.AllSimulated(s.desk.Advisor.Models), Spending: s.spending(), Active: len(active),
+		Simulated: study.AllSimulated(s.desk.Advisor.Models), Spending: s.spending(), Active: len(active), Documents: len(s.desk.Documents),
 		LongestDilemma: consult.LongestDilemma, LargestFile: consult.LargestFile, MostRows: consult.MostRows,
 	}
 	if failure == nil {
@@ -111,6 +123,8 @@ func (s *server) home(w http.ResponseWriter, r *http.Request) error {
 			return err
 		}
 		request = earlier.Request
+	} else if query.Has("architecture") { // from choicesQuery
+		request.Model, request.Architecture, request.Judged = query.Get("model"), query.Get("architecture"), query.Has("judged")
 	}
 	return s.form(w, query.Has("batch"), request, nil)
 }

@@ -29,6 +29,7 @@ type livePage struct {
 	Path    string
 	List    []*consult.Consultation
 	Active  bool
+	Live    bool // it may still change by itself
 	regions []region
 	err     error
 }
@@ -58,7 +59,7 @@ func (p *livePage) First() *consult.Consultation { return p.List[0] }
 // Retriable counts the consultations that failed or were cancelled.
 func (p *livePage) Retriable() int { return lo.CountBy(p.List, (*consult.Consultation).Retriable) }
 
-// Unscored counts the finished consultations that lack scores.
+// Unscored counts the consultations that lack scores.
 func (p *livePage) Unscored() int { return lo.CountBy(p.List, isUnscored) }
 
 func isUnscored(c *consult.Consultation) bool { return c.Unscored() != "" }
@@ -79,7 +80,9 @@ func (v liveView) load(r *http.Request) (*livePage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &livePage{Path: v.path + id, List: list, Active: slices.ContainsFunc(list, (*consult.Consultation).Active)}, nil
+	p := &livePage{Path: v.path + id, List: list, Active: slices.ContainsFunc(list, (*consult.Consultation).Active)}
+	p.Live = p.Active || slices.ContainsFunc(list, func(c *consult.Consultation) bool { return c.InFlight })
+	return p, nil
 }
 
 // withPage loads the page for a handler.
@@ -127,7 +130,7 @@ func (v liveView) stream(w http.ResponseWriter, r *http.Request) error {
 				sent[part.ID] = part.Version
 			}
 		}
-		if !p.Active {
+		if !p.Live {
 			fmt.Fprint(w, "event: done\ndata:\n\n")
 			return nil
 		}
@@ -151,11 +154,8 @@ func (v liveView) cancel(w http.ResponseWriter, r *http.Request, p *livePage) er
 	return seeOther(w, r, p.Path)
 }
 
-func (v liveView) retry(w http.ResponseWriter, r *http.Request, p *livePage) (err error) {
-	for _, id := range idsOf(p.List, func(c *consult.Consultation) bool { return c.Retriable() || isUnscored(c) }) {
-		err = errors.Join(err, v.desk.Retry(id))
-	}
-	if err != nil {
+func (v liveView) retry(w http.ResponseWriter, r *http.Request, p *livePage) error {
+	if err := v.desk.Retry(idsOf(p.List, func(c *consult.Consultation) bool { return c.Retriable() || isUnscored(c) })...); err != nil {
 		return err
 	}
 	return seeOther(w, r, p.Path)

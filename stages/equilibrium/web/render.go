@@ -42,6 +42,8 @@ var functions = template.FuncMap{
 	"indicators": func() []string { return advisor.Indicators },
 	"disclaimer": func() string { return consult.Disclaimer },
 	"simulated":  func() string { return strings.TrimPrefix(consult.Simulated, "Simulated: ") },
+	"choices":    choicesQuery,
+	"noDocument": func() string { return consult.NoDocument },
 	"unverified": func() string { return consult.Unverified },
 }
 

@@ -135,6 +135,20 @@ dilemma?.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) dilemma.form?.requestSubmit();
 });
 
+// The choices follow from one kind of form to the other.
+const choices = document.querySelector(".tabs")?.closest("form");
+choices?.addEventListener("change", () => {
+  const chosen = new FormData(choices);
+  for (const tab of choices.querySelectorAll("a")) {
+    const query = new URLSearchParams(tab.search);
+    for (const name of ["model", "architecture", "judged"]) {
+      if (chosen.has(name)) query.set(name, String(chosen.get(name)));
+      else query.delete(name);
+    }
+    tab.search = query.toString();
+  }
+});
+
 const file = document.querySelector("input[type=file]");
 if (file instanceof HTMLInputElement) {
   file.addEventListener("change", () => {
