@@ -25,8 +25,11 @@ import (
 // awaits follows a live page's events until one holds a text.
 func (s *site) awaits(path, text string) {
 	s.t.Helper()
+	request, err := http.NewRequest(http.MethodGet, s.url+path+"/events", nil)
+	must(s.t, err)
+	request.Header.Set("Authorization", "Bearer "+s.token)
 	client := http.Client{Timeout: time.Minute}
-	response, err := client.Get(s.url + path + "/events")
+	response, err := client.Do(request)
 	must(s.t, err)
 	defer response.Body.Close()
 	for lines := bufio.NewScanner(response.Body); lines.Scan(); {
