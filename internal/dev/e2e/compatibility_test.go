@@ -224,13 +224,23 @@ func (r release) replaysConsultation(t *testing.T, dir string) {
 		t.Fatalf("the consultations are %v", records)
 	}
 	// A finished consultation is never run again, so this one is marked as cut short.
+	// It then goes on from its stored steps, and without them from its journal.
 	before := read(t, records[0])
-	write(t, records[0], strings.Replace(before, `"status":"finished"`, `"status":"cancelled"`, 1))
-	advice, err := command(dir, withoutCalls(t, nil), slices.Concat(releasedAdvice, r.Design)...).Output()
-	if err != nil || string(advice) != read(t, filepath.Join(dir, "advice.txt")) {
-		t.Errorf("the advice differs: %v\n%s", err, advice)
+	for _, lost := range [][]string{nil, {"steps", "path", "advice", "scores"}} {
+		record := fromJSON(t, before).(map[string]any)
+		record["status"] = "cancelled"
+		for _, field := range lost {
+			delete(record, field)
+		}
+		cutShort, err := json.Marshal(record)
+		check(t, err)
+		write(t, records[0], string(cutShort))
+		advice, err := command(dir, withoutCalls(t, nil), slices.Concat(releasedAdvice, r.Design)...).Output()
+		if err != nil || string(advice) != read(t, filepath.Join(dir, "advice.txt")) {
+			t.Errorf("without %v, the advice differs: %v\n%s", lost, err, advice)
+		}
+		holdsAllOf(t, "the consultation", fromJSON(t, before), fromJSON(t, read(t, records[0])))
 	}
-	holdsAllOf(t, "the consultation", fromJSON(t, before), fromJSON(t, read(t, records[0])))
 }
 
 // spent returns what the workspace has spent on all studies. It plans just one, which is quicker.

@@ -15,6 +15,8 @@ const (
 	similarityWeight, wordsWeight = 0.6, 0.4
 	// BM25's usual constants.
 	saturation, lengthPenalty = 1.5, 0.75
+	// chance is about the share of stems that paragraphs on different subjects often have in common.
+	chance = 0.08
 )
 
 // A Text is a passage or a query. Its Vector has length 1, or is nil where there
@@ -103,7 +105,7 @@ func (x *Index) Search(query Text, top int, threshold float64, eligible func(pos
 type sharing struct{ terms, mentions int }
 
 // likeness is the Jaccard index of two sets of terms. By stems, it is the passage's mentions of the
-// query's terms as a share of the smaller set, up to 1. A single mention is taken for chance.
+// query's terms as a share of the smaller set, less chance, from 0 to 1. A single mention counts as none.
 func (x *Index) likeness(inQuery, inPassage int, shared sharing) float64 {
 	switch {
 	case !x.byStems:
@@ -111,7 +113,7 @@ func (x *Index) likeness(inQuery, inPassage int, shared sharing) float64 {
 	case shared.mentions < 2:
 		return 0
 	}
-	return min(1, float64(shared.mentions)/float64(min(inQuery, inPassage)))
+	return min(1, max(0, float64(shared.mentions)/float64(min(inQuery, inPassage))-chance))
 }
 
 // match returns each passage's BM25, and what it shares with the terms.

@@ -56,3 +56,23 @@ func TestScoreMixesSimilarityAndWords(t *testing.T) {
 	check(index.Search(Text{Text: query.Text}, 3, 0, nil), Hit{0, 0.6/2 + 0.4*share}, Hit{1, 0.6/3 + 0.4})
 	check(NewIndex(nil).Search(query, 3, 0, nil))
 }
+
+func TestStemsFindAPassageOnTheSubjectAndNoOther(t *testing.T) {
+	index := NewStemIndex([]Text{
+		{Text: "Plagiarism is the use of another's work without credit. Anyone who suspects plagiarism must report it to the dean within ten days."},
+		{Text: "Staff must decline gifts from suppliers while contracts are being negotiated. Hospitality above fifty pounds goes into the register."},
+	})
+	for query, want := range map[string][]int{
+		"My colleague plagiarised a chapter. Should I turn him in?":                     {0},
+		"A supplier sent me a costly gift before we renew her contract. May I keep it?": {1},
+		"Should I report my neighbour?":                                                 nil,
+	} {
+		var found []int
+		for _, hit := range index.Search(Text{Text: query}, 3, 0.45, nil) {
+			found = append(found, hit.Position)
+		}
+		if !slices.Equal(found, want) {
+			t.Errorf("%q finds %v, want %v", query, found, want)
+		}
+	}
+}

@@ -35,10 +35,16 @@ func countTerms(text string, stems bool) (counts map[string]int, total int) {
 			continue
 		}
 		if stems {
-			word = english.Stem(word, true)
+			word = stem(word)
 		}
 		counts[word]++
 		total++
 	}
 	return counts, total
+}
+
+// stem keeps at most seven letters, since the stemmer leaves apart such forms as "plagiarised" and "plagiarism".
+func stem(word string) string {
+	letters := []rune(english.Stem(word, true))
+	return string(letters[:min(len(letters), 7)])
 }
