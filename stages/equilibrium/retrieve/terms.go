@@ -5,7 +5,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/kljensen/snowball/english"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -16,7 +15,7 @@ var functionWords = strings.Fields(`a about also an and any are as at be been bu
 
 // countTerms counts a text's words, in lower case. In scripts that are written
 // without spaces, each character counts as a word. With stems, the forms of an
-// English word count as one, and more words count as function words.
+// English word count as one.
 func countTerms(text string, stems bool) (counts map[string]int, total int) {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
@@ -31,7 +30,7 @@ func countTerms(text string, stems bool) (counts map[string]int, total int) {
 	}
 	counts = map[string]int{}
 	for word := range strings.FieldsSeq(spaced.String()) {
-		if slices.Contains(functionWords, word) || stems && english.IsStopWord(word) {
+		if slices.Contains(functionWords, word) {
 			continue
 		}
 		if stems {
@@ -43,8 +42,8 @@ func countTerms(text string, stems bool) (counts map[string]int, total int) {
 	return counts, total
 }
 
-// stem keeps at most seven letters, since the stemmer leaves apart such forms as "plagiarised" and "plagiarism".
+// stem returns a word's first six letters, without the s of a plural.
 func stem(word string) string {
-	letters := []rune(english.Stem(word, true))
-	return string(letters[:min(len(letters), 7)])
+	letters := []rune(strings.TrimSuffix(word, "s"))
+	return string(letters[:min(len(letters), 6)])
 }
