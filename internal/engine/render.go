@@ -62,7 +62,12 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 }
 
 func (r *Rendering) addPage(name string, page chart.Figure, from []*result.Table) {
-	r.figures = append(r.figures, result.FigureOf(name, page.Title, page.Note, from))
+	described := result.FigureOf(name, page.Title, page.Note, from)
+	described.Bare = page.Bare
+	r.figures = append(r.figures, described)
+	if page.Bare {
+		r.Work.Write(r.Paths.In(workspace.Figures, name+".txt"), []byte(page.Caption()+"\n"))
+	}
 	for _, format := range chart.Formats {
 		r.later(r.Paths.In(workspace.Figures, name+"."+format), r.writeWithCopy, func() ([]byte, error) { return page.Encode(format) })
 	}
