@@ -14,3 +14,15 @@ const (
 	NotTested    Verdict = "not-tested"
 	Simulated    Verdict = "simulated"
 )
+
+// Worded returns a verdict as a reader is told it, in lower case. Tables keep the code.
+// A claim with no published value has nothing to replicate, so it is "supported".
+func Worded(verdict Verdict, hasPublished bool) string {
+	switch {
+	case verdict == Replicated && !hasPublished:
+		return "supported"
+	case verdict == NotTested:
+		return "not tested"
+	}
+	return string(verdict)
+}
