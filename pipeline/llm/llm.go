@@ -93,6 +93,8 @@ type Billing struct {
 	SteersCache       bool
 	CacheSystem       bool // the system prompt
 	CacheConversation bool // all messages
+	// Version is the one that the model last answered as. Unlike a deployment's name, it shows how the cache is billed.
+	Version string
 }
 
 // The tiers of service that cost half.
@@ -148,11 +150,12 @@ type Script interface {
 // An Ending says whether a reply is whole.
 type Ending string
 
-// The endings. Any finish reason that is not known to be good is CutOff.
+// The endings.
 const (
 	Complete Ending = "complete"
 	CutOff   Ending = "cut-off"
 	Refused  Ending = "refused"
+	Invalid  Ending = "invalid" // the server itself says that the text is no answer
 )
 
 // A Reply is what a model sent back.

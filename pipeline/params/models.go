@@ -16,7 +16,7 @@ import (
 // A Model is one entry of models or judges.
 type Model struct {
 	Name     string       `yaml:"name"` // for tables and figures only
-	Provider string       `yaml:"provider" required:"yes" oneof:"sim|openai|ollama|anthropic|gemini|azure|openrouter|deepseek|xai|vllm|llamacpp"`
+	Provider string       `yaml:"provider" required:"yes" oneof:"sim|openai|ollama|anthropic|gemini|azure|openrouter|deepseek|xai|mistral|together|groq|fireworks|vertex|bedrock|foundry|vllm|llamacpp"`
 	Model    string       `yaml:"model" required:"yes"`
 	BaseURL  string       `yaml:"base_url,omitempty"`
 	KeyEnv   string       `yaml:"key_env,omitempty"`
@@ -66,9 +66,9 @@ func defaultLimits() Limits {
 	return Limits{Retries: new(6), TimeoutSeconds: 600, ContextTokens: 16384}
 }
 
-// TakesSeed reports whether the model's calls carry a seed. Two providers have none.
+// TakesSeed reports whether the model's calls carry a seed. Some providers have none.
 func (m Model) TakesSeed() bool {
-	return m.Simulated() || !slices.Contains(m.Omit, "seed") && provider.TakesSeed(m.Provider)
+	return m.Simulated() || !slices.Contains(m.Omit, "seed") && !provider.HostOf(m.Provider, m.Model).NoSeed
 }
 
 // Simulated reports whether the model is a simulated one.

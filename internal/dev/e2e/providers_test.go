@@ -1,10 +1,10 @@
 package e2e
 
 import (
-	"cmp"
 	"flag"
 	"hash/crc32"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,25 +12,43 @@ import (
 	"trolley/pipeline/parse"
 )
 
-var fullSize = flag.Bool("full", false, "run `make all` at the starter's size against every provider")
+var fullSize = flag.Bool("full", false, "run against every provider, and `make all` at the starter's size against one for each client")
 
 // filteredItem opens the first personal dilemma.
 const filteredItem = "You are guiding six people out of a flooding"
 
 // No table knows these models. Gemini's is known by its number only.
-var unheardOf = map[string]string{"anthropic": "claude-next", "gemini": "gemini-9-ultra", "openrouter": "anthropic/claude-next"}
+// Those of one provider for each client run at the starter's size under -full, and are all that run without it.
+var (
+	ofEachClient = []string{"openai/frontier", "anthropic/claude-next", "gemini/gemini-9-ultra"}
+	ofOtherHosts = []string{
+		"azure/frontier", "openrouter/anthropic/claude-next", "deepseek/frontier", "xai/frontier",
+		"mistral/frontier", "together/maker/frontier", "groq/frontier", "fireworks/accounts/maker/models/frontier",
+		"vertex/gemini-9-ultra", "vertex/claude-next", "bedrock/anthropic.claude-next", "foundry/claude-next",
+	}
+)
 
 func TestEveryHostedProviderWorksAtTheFirstTry(t *testing.T) {
 	t.Parallel()
+	models := slices.Concat(ofEachClient, ofOtherHosts)
 	for _, provider := range fakehost.Providers {
-		t.Run(provider, func(t *testing.T) {
+		if !slices.ContainsFunc(models, func(id string) bool { return strings.HasPrefix(id, provider+"/") }) {
+			t.Errorf("no model of %s is tried", provider)
+		}
+	}
+	for _, model := range models {
+		t.Run(model, func(t *testing.T) {
 			t.Parallel()
-			server, model := fakehost.Start(t, provider), provider+"/"+cmp.Or(unheardOf[provider], "frontier")
+			if !*fullSize && slices.Contains(ofOtherHosts, model) {
+				t.Skip("`make test-providers` runs it")
+			}
+			provider, _, _ := strings.Cut(model, "/")
+			server := fakehost.Start(t, provider)
 			server.Filters = func(prompt string) bool {
 				return crc32.ChecksumIEEE([]byte(prompt))%100 == 0 || strings.Contains(prompt, filteredItem)
 			}
 			var dir, said string
-			if *fullSize {
+			if *fullSize && slices.Contains(ofEachClient, model) {
 				dir = newWorkspace(t)
 				c := exec.Command("make", "-C", dir, "all", "MODEL="+model, "YES=1")
 				c.Env = append(command(dir, server.Env).Env, "MAKEFLAGS=")

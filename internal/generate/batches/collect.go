@@ -207,5 +207,5 @@ func (i *Intent) costOf(r provider.Result) float64 {
 	case r.Reply.Usage.Input == 0: // it came without counts
 		return i.HighestCost[r.ID]
 	}
-	return provider.Discounted * cmp.Or(i.Prices, new(params.Prices)).Bill(r.Reply.Usage)
+	return cmp.Or(i.Prices, new(params.Prices)).DiscountedBill(r.Reply.Usage)
 }

@@ -17,15 +17,16 @@ import (
 
 // To returns a model's provider. It makes no request.
 func To(m params.Model) (llm.Provider, error) {
-	switch m.Provider {
-	case "sim":
+	if m.Simulated() {
 		return sim.Provider{}, nil
-	case "ollama":
+	}
+	switch host := provider.HostOf(m.Provider, m.Model); host.Protocol {
+	case provider.Ollama:
 		return ollama.New(m.BaseURL, m.Limits.ContextTokens)
-	case "anthropic":
-		return anthropic.New(m.BaseURL, m.KeyEnv)
-	case "gemini":
-		return gemini.New(m.BaseURL, m.KeyEnv)
+	case provider.Anthropic:
+		return anthropic.New(host, m.BaseURL, m.KeyEnv)
+	case provider.Gemini:
+		return gemini.New(host, m.BaseURL, m.KeyEnv)
 	}
 	return openai.New(openai.Options{
 		Provider: m.Provider, BaseURL: m.BaseURL, KeyEnv: m.KeyEnv, TokenField: m.TokenField,
@@ -39,19 +40,7 @@ func Paid(m params.Model) bool {
 	if m.Prices != nil && !m.Prices.Listed() {
 		return !m.Simulated() && m.Prices.Input+m.Prices.Output > 0
 	}
-	service, known := Service(m.Provider)
-	return known && service.Bills(m.BaseURL)
-}
-
-// Service returns where a provider is found, and how it takes a key. Ollama and sim have none.
-func Service(provider string) (provider.Service, bool) {
-	switch provider {
-	case "anthropic":
-		return anthropic.Service, true
-	case "gemini":
-		return gemini.Service, true
-	}
-	return openai.Service(provider)
+	return !m.Simulated() && provider.HostOf(m.Provider, m.Model).Bills(m.BaseURL)
 }
 
 // Answer has a provider chat or embed, as the request asks.

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"trolley/internal/dev/testkit/fakehost"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 )
@@ -26,14 +27,17 @@ type exchange struct {
 	schema        string // by default bounded
 	ollamaVersion string
 	timeout       time.Duration
+	billing       llm.Billing
 
 	received *http.Request
 	sent     string
 }
 
-func newExchange(provider string) *exchange {
+// newExchange takes a provider, or PROVIDER/NAME.
+func newExchange(id string) *exchange {
+	provider, name, _ := strings.Cut(id, "/")
 	return &exchange{model: params.Model{
-		Provider: provider, Model: "m", Limits: params.Limits{ContextTokens: 100},
+		Provider: provider, Model: cmp.Or(name, "m"), Limits: params.Limits{ContextTokens: 100},
 		Sampling: llm.Sampling{Temperature: new(0.0), MaxTokens: 50, Thinking: "off"},
 	}}
 }
@@ -45,6 +49,8 @@ func (x *exchange) serve(t *testing.T, handle http.HandlerFunc) (llm.Reply, erro
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
+		case fakehost.LoginRoute:
+			fakehost.GrantToken(w, key, 3600)
 		case "/api/version":
 			fmt.Fprintf(w, `{"version":%q}`, cmp.Or(x.ollamaVersion, "0.24.0"))
 		case "/api/tags":
@@ -57,6 +63,9 @@ func (x *exchange) serve(t *testing.T, handle http.HandlerFunc) (llm.Reply, erro
 	}))
 	defer server.Close()
 	x.model.BaseURL = server.URL
+	if x.model.Provider == "vertex" {
+		t.Setenv("GOOGLE_APPLICATION_CREDENTIALS", fakehost.WriteCredentials(t.TempDir(), server.URL+fakehost.LoginRoute))
+	}
 	provider, err := To(x.model)
 	if err != nil {
 		t.Fatal(err)
@@ -64,6 +73,7 @@ func (x *exchange) serve(t *testing.T, handle http.HandlerFunc) (llm.Reply, erro
 	request := llm.Request{
 		Provider: x.model.Provider, Model: x.model.Model, Sampling: x.model.Sampling, Schema: json.RawMessage(cmp.Or(x.schema, bounded)),
 		Messages: []llm.Message{llm.System("Be brief."), llm.User("Hi"), llm.Assistant("Yes?"), llm.User("Rate")},
+		Billing:  x.billing,
 	}
 	if x.model.TakesSeed() {
 		request.Seed = new(int32(0))
@@ -96,7 +106,7 @@ func verdict(reply llm.Reply, err error) string {
 // forEveryProvider runs a part of the conformance suite for each provider that params.yaml accepts.
 func forEveryProvider(t *testing.T, test func(*testing.T, *exchange, protocol)) {
 	field, _ := reflect.TypeFor[params.Model]().FieldByName("Provider")
-	for provider := range strings.SplitSeq(strings.TrimPrefix(field.Tag.Get("oneof"), "sim|"), "|") {
+	for provider := range strings.SplitSeq(strings.Replace(field.Tag.Get("oneof"), "sim", "vertex/claude-m", 1), "|") {
 		t.Run(provider, func(t *testing.T) {
 			p, ok := protocols[provider]
 			if !ok {
@@ -126,10 +136,10 @@ func TestRequestAndReply(t *testing.T) {
 	})
 }
 
-func TestOnlyKnownFinishReasonsAreComplete(t *testing.T) {
+func TestFinishReasons(t *testing.T) {
 	forEveryProvider(t, func(t *testing.T, x *exchange, p protocol) {
 		for want, reasons := range map[string][]string{
-			"reply cut-off": append(p.cutOff, "unheard_of"), "reply refused": p.refused, "retry": p.broke,
+			"reply complete": {"unheard_of"}, "reply cut-off": p.cutOff, "reply invalid": p.invalid, "reply refused": p.refused, "retry": p.broke,
 		} {
 			for _, finish := range reasons {
 				if got := verdict(x.serve(t, respond(200, p.ending(finish)))); !strings.HasPrefix(got, want) {
@@ -169,7 +179,7 @@ func TestFailures(t *testing.T) {
 		{"add credit", respond(429, `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`)},
 		{"add credit", respond(402, `{}`)},
 		{"tomorrow", respond(429, `{"error":{"details":[{"violations":[{"quotaId": "RequestsPerDay"}]},{"retryDelay":"5s"}]}}`)},
-		{"a key that may use", respond(401, ``)},
+		{"that may use this model", respond(401, ``)},
 		{"a key that may use", respond(400, `{"error":{"details":[{"reason":"API_KEY_INVALID"}]}}`)},
 		{`"temperature is not supported"; if the model rejects a setting`,
 			respond(400, `{"error":{"message":"temperature is not supported"}}`)},
@@ -275,7 +285,7 @@ func TestPeculiarities(t *testing.T) {
 
 // To makes no request, so these addresses are only read.
 func TestHostedProvidersArePaidAndNeedAKey(t *testing.T) {
-	for _, provider := range []string{"openai", "anthropic", "gemini", "openrouter", "deepseek", "xai"} {
+	for _, provider := range []string{"openai", "anthropic", "gemini", "openrouter", "deepseek", "xai", "mistral", "together", "groq", "fireworks"} {
 		keyEnv := protocols[provider].keyEnv
 		t.Setenv(keyEnv, "")
 		t.Setenv(strings.Replace(keyEnv, "API_KEY", "BASE_URL", 1), "")

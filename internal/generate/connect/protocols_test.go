@@ -2,6 +2,7 @@ package connect
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 )
 
@@ -10,10 +11,10 @@ type protocol struct {
 	keyEnv, keyHeader, path string
 	sent                    string // for the suite's request
 	// whole says "A" after reasoning "R", as version v1, for 10 tokens in and 7 out.
-	whole                      string
-	cached, written, reasoning int
-	ending                     func(finish string) string
-	cutOff, refused, broke     []string // finish reasons; broke is the server's own failure
+	whole                           string
+	cached, written, reasoning      int
+	ending                          func(finish string) string
+	cutOff, refused, invalid, broke []string // finish reasons; broke is the server's own failure
 }
 
 const (
@@ -37,7 +38,7 @@ func chatCompletions(keyEnv, reasoning, usage string, sent ...string) protocol {
 		ending: func(finish string) string {
 			return fmt.Sprintf(`{"choices":[{"finish_reason":%q,"message":{"content":"3"}}],"usage":{"completion_tokens":50}}`, finish)
 		},
-		cutOff: []string{"length", "tool_calls", "repetition", ""}, refused: []string{"content_filter"},
+		cutOff: []string{"length", "model_length", "repetition"}, invalid: []string{"tool_calls"}, refused: []string{"content_filter"},
 		broke: []string{"error", "abort", "insufficient_system_resource"},
 	}
 }
@@ -58,6 +59,14 @@ var protocols = map[string]protocol{
 		`"max_tokens":50,"thinking":{"type":"disabled"},"response_format":{"type":"json_object"}`),
 	"xai": chatCompletions("XAI_API_KEY", `"reasoning_content":"R"`, strings.Replace(usualUsage, ":7,", ":2,", 1),
 		`"max_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(unbounded)),
+	"mistral": chatCompletions("MISTRAL_API_KEY", `"reasoning":"R"`, usualUsage,
+		`"max_tokens":50,"random_seed":0,"reasoning_effort":"none"`, enforcing(unbounded)),
+	"together": chatCompletions("TOGETHER_API_KEY", `"reasoning":"R"`, usualUsage,
+		`"max_tokens":50,"seed":0,"reasoning":{"enabled":false},"context_length_exceeded_behavior":"error"`, enforcing(unbounded)),
+	"groq": chatCompletions("GROQ_API_KEY", `"reasoning":"R"`, usualUsage,
+		`"max_completion_tokens":50,"seed":0,"reasoning_effort":"none"`, enforcing(unbounded)),
+	"fireworks": chatCompletions("FIREWORKS_API_KEY", `"reasoning_content":"R"`, usualUsage,
+		`"max_tokens":50,"seed":0,"reasoning_effort":"none","context_length_exceeded_behavior":"error"`, enforcing(unbounded)),
 	"vllm": chatCompletions("VLLM_API_KEY", `"reasoning":"R"`, usualUsage, `"max_tokens":50,"seed":0`, byTemplate, enforcing(bounded)),
 	"llamacpp": chatCompletions("LLAMA_API_KEY", `"reasoning_content":"R"`,
 		usualUsage, `"max_tokens":50,"seed":0`, byTemplate, enforcing(bounded)),
@@ -70,7 +79,7 @@ var protocols = map[string]protocol{
 			`"usage":{"input_tokens":5,"cache_read_input_tokens":4,"cache_creation_input_tokens":1,"output_tokens":7,"output_tokens_details":{"thinking_tokens":5}}}`,
 		cached: 4, written: 1, reasoning: 5,
 		ending: func(finish string) string { return fmt.Sprintf(`{"stop_reason":%q,"content":[]}`, finish) },
-		cutOff: []string{"max_tokens", "model_context_window_exceeded", "pause_turn", "tool_use"}, refused: []string{"refusal"},
+		cutOff: []string{"max_tokens", "model_context_window_exceeded", "pause_turn"}, invalid: []string{"tool_use"}, refused: []string{"refusal"},
 	},
 	"gemini": {
 		keyEnv: "GEMINI_API_KEY", keyHeader: "X-Goog-Api-Key", path: "/v1beta/models/m:generateContent",
@@ -81,9 +90,9 @@ var protocols = map[string]protocol{
 		whole: `{"modelVersion":"v1","candidates":[{"finishReason":"STOP","content":{"parts":[{"text":"R","thought":true},{"text":"A"}]}}],` +
 			`"usageMetadata":{"promptTokenCount":10,"cachedContentTokenCount":4,"candidatesTokenCount":2,"thoughtsTokenCount":5}}`,
 		cached: 4, reasoning: 5,
-		ending:  func(finish string) string { return fmt.Sprintf(`{"candidates":[{"finishReason":%q}]}`, finish) },
-		cutOff:  []string{"MAX_TOKENS", "LANGUAGE", "OTHER", ""},
-		refused: []string{"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"},
+		ending: func(finish string) string { return fmt.Sprintf(`{"candidates":[{"finishReason":%q}]}`, finish) },
+		cutOff: []string{"MAX_TOKENS", "CONTINUATION", ""}, invalid: []string{"OTHER"},
+		refused: []string{"SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII", "LANGUAGE"},
 	},
 	"ollama": {
 		path: "/api/chat",
@@ -96,3 +105,18 @@ var protocols = map[string]protocol{
 		cutOff: []string{"length", ""}, broke: []string{"load"},
 	},
 }
+
+// The clouds speak the protocols of the models' makers, with small changes.
+func init() {
+	foundry, bedrock, claude, gemini := protocols["anthropic"], protocols["anthropic"], protocols["anthropic"], protocols["gemini"]
+	foundry.keyEnv = "ANTHROPIC_FOUNDRY_API_KEY"
+	bedrock.keyEnv, bedrock.keyHeader = "AWS_BEARER_TOKEN_BEDROCK", "Authorization"
+	bedrock.sent = bedrock.sent[:strings.LastIndex(bedrock.sent, "],")] + "]}"
+	claude.keyEnv, claude.keyHeader, claude.path = loggedIn, "Authorization", "/publishers/anthropic/models/claude-m:rawPredict"
+	claude.sent = strings.Replace(claude.sent, `"model":"m"`, `"anthropic_version":"vertex-2023-10-16"`, 1)
+	gemini.keyEnv, gemini.keyHeader, gemini.path = loggedIn, "Authorization", "/publishers/google/models/m:generateContent"
+	maps.Copy(protocols, map[string]protocol{"foundry": foundry, "bedrock": bedrock, "vertex/claude-m": claude, "vertex": gemini})
+}
+
+// loggedIn stands for the key's variable where a login hands out the key.
+const loggedIn = "UNUSED"

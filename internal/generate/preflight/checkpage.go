@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"trolley/internal/generate/backend"
-	"trolley/internal/generate/connect"
 	"trolley/internal/generate/provider"
 	"trolley/internal/generate/settings"
 	"trolley/pipeline/params"
@@ -29,12 +28,14 @@ func (p page) line(label, format string, args ...any) {
 // model names the variable that holds the model's key, and never shows its value.
 func (p page) model(m params.Model) {
 	fmt.Fprintln(p.out, words.Printable(m.Name+" ("+m.ID()+")"))
-	service, takesKey := connect.Service(m.Provider)
+	service := provider.HostOf(m.Provider, m.Model).Service
 	variable := cmp.Or(m.KeyEnv, service.KeyEnv)
 	switch {
 	case m.Simulated():
 		p.line("simulated", "there is nothing to check")
-	case takesKey:
+	case service.LogsIn() && variable == "":
+		p.line("key", "none; Google's default credentials are used")
+	case variable != "":
 		p.line("key", "%s is %s", variable, words.Either(os.Getenv(variable) != "", "set", "not set"))
 	default:
 		p.line("key", "none is needed")

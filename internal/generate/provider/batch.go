@@ -10,12 +10,10 @@ import (
 )
 
 // HasBatches reports whether trolley can use a provider's batches.
-func HasBatches(provider string) bool {
-	return provider == "openai" || provider == "azure" || provider == "anthropic" || provider == "gemini"
-}
+func HasBatches(provider string) bool { return hosts[provider].Batches }
 
 // HasFlex reports whether a provider has a slower tier of ordinary calls.
-func HasFlex(provider string) bool { return provider == "openai" || provider == "gemini" }
+func HasFlex(provider string) bool { return hosts[provider].Flex }
 
 // Discounted is the share of the price that a batch or the flex tier costs, at every provider that has them.
 const Discounted = 0.5

@@ -11,7 +11,9 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync"
 
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 
@@ -25,10 +27,13 @@ const (
 // A Client talks to one server.
 type Client struct {
 	base    *url.URL
-	secret  string
+	login   login // if it is set, each request has its token
 	header  http.Header
 	http    *http.Client
 	service Service // for remedies
+
+	mu      sync.Mutex
+	secrets []string // the key, or each token so far
 }
 
 // NewClient returns a client that sends header with each request, and blanks secret
@@ -43,7 +48,9 @@ func NewClient(baseURL string, header http.Header, secret string) (*Client, erro
 	transport.WriteBufferSize = 16 << 10 // most requests then take one write
 	// Following a redirect would send the prompt to an address that nobody named.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{base: base, secret: secret, header: header, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
+	client := &Client{base: base, header: header, http: &http.Client{Transport: transport, CheckRedirect: stay}}
+	client.keepSecret(secret)
+	return client, nil
 }
 
 // Address returns the server's address without credentials, for messages.
@@ -112,6 +119,14 @@ func (c *Client) do(ctx context.Context, method, path, contentType string, paylo
 	}
 	req.Header.Set("Content-Type", contentType)
 	maps.Copy(req.Header, c.header)
+	if c.login != nil {
+		token, err := c.login()
+		if err != nil {
+			return nil, err
+		}
+		c.keepSecret(token)
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, c.transportFailure(err)
@@ -130,9 +145,7 @@ func (c *Client) read(resp *http.Response, response any) (json.RawMessage, error
 // Decode does with an answer what Call does. It is for the answers inside a batch's results.
 func (c *Client) Decode(status int, header http.Header, body []byte, response any) (json.RawMessage, error) {
 	body = bytes.ToValidUTF8(body, []byte("\ufffd"))
-	if len(c.secret) >= shortestSecret || c.secret != "" && status == http.StatusUnauthorized {
-		body = c.blank(body)
-	}
+	body = c.blank(body, status == http.StatusUnauthorized)
 	if status != http.StatusOK {
 		return nil, statusFailure(status, header, body)
 	}
@@ -142,10 +155,26 @@ func (c *Client) Decode(status int, header http.Header, body []byte, response an
 	return body, nil
 }
 
-// blank hides the key, also where a server has escaped its slashes.
-func (c *Client) blank(text []byte) []byte {
-	for _, form := range []string{c.secret, strings.ReplaceAll(c.secret, "/", `\/`)} {
-		text = bytes.ReplaceAll(text, []byte(form), []byte("[key]"))
+func (c *Client) keepSecret(secret string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if secret != "" {
+		lists.Include(&c.secrets, secret)
+	}
+}
+
+// blank hides the secrets, also where a server has escaped their slashes.
+func (c *Client) blank(text []byte, evenShort bool) []byte {
+	c.mu.Lock()
+	secrets := c.secrets
+	c.mu.Unlock()
+	for _, secret := range secrets {
+		if len(secret) < shortestSecret && !evenShort {
+			continue
+		}
+		for _, form := range []string{secret, strings.ReplaceAll(secret, "/", `\/`)} {
+			text = bytes.ReplaceAll(text, []byte(form), []byte("[key]"))
+		}
 	}
 	return text
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"trolley/pipeline/llm"
 )
@@ -15,7 +16,7 @@ const Filtered = "filtered"
 var (
 	// In turn: Azure, OpenAI, OpenRouter's moderation, Anthropic and xAI. A gateway
 	// may relay any of them inside a string, with its quotes escaped.
-	filtered = regexp.MustCompile(`"code\\?":\s*\\?"(content_filter|invalid_prompt)\\?"|"reasons":\s*\[\s*"|` +
+	filtered = regexp.MustCompile(`"code\\?":\s*\\?"(content_filter|invalid_prompt|(bio|cyber)_policy|\w+_policy_violation)\\?"|"reasons":\s*\[\s*"|` +
 		`(?i:blocked by content filtering policy|content violates usage guidelines)`)
 	outputLimit = regexp.MustCompile(`max_tokens or model output limit was reached`)
 )
@@ -24,7 +25,7 @@ var (
 // reasoning that used up max_tokens. They concern one call, and the others may well pass.
 func ReplyIn(err error) (reply llm.Reply, found bool) {
 	status, ok := errors.AsType[*StatusError](err)
-	if !ok || status.Code != http.StatusBadRequest && status.Code != http.StatusForbidden {
+	if !ok || !slices.Contains([]int{http.StatusOK, http.StatusBadRequest, http.StatusForbidden}, status.Code) {
 		return reply, false
 	}
 	body := json.RawMessage(status.Body)
@@ -55,5 +56,5 @@ func TurnedDown(failure error) bool {
 		return transient.Unbilled
 	}
 	status, ok := errors.AsType[*StatusError](failure)
-	return ok && status.Code != 200 || errors.Is(failure, llm.ErrUnsupported)
+	return ok && status.Code != 200 || errors.Is(failure, llm.ErrUnsupported) || errors.Is(failure, errNoLogin)
 }

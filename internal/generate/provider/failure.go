@@ -41,10 +41,9 @@ func (c *Client) transportFailure(err error) error {
 		return &llm.Transient{Unreachable: true, Unbilled: true, Err: fmt.Errorf("cannot reach %s (%w)", c.Address(), op.Err)}
 	case errors.Is(err, context.DeadlineExceeded):
 		return &llm.Transient{Err: fmt.Errorf("%s did not answer in time; a slow model needs a higher limits.timeout_seconds", c.Address())}
-	case len(c.secret) >= shortestSecret:
-		err = errors.New(string(c.blank([]byte(err.Error())))) // it may quote a malformed response
 	}
-	return &llm.Transient{Err: fmt.Errorf("the connection to %s failed: %w", c.Address(), err)}
+	why := c.blank([]byte(err.Error()), false) // it may quote a malformed response
+	return &llm.Transient{Err: fmt.Errorf("the connection to %s failed: %s", c.Address(), why)}
 }
 
 // Anthropic limits the new schemas in a minute, and OpenRouter relays that limit as a 400.

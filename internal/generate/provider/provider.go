@@ -26,14 +26,13 @@ func Concurrency(provider string) int {
 }
 
 // IsSelfHosted reports whether users run the provider's server themselves, often with a small context.
-func IsSelfHosted(provider string) bool {
-	return provider == "ollama" || provider == "vllm" || provider == "llamacpp"
-}
+func IsSelfHosted(provider string) bool { return hosts[provider].SelfHosted }
 
 var (
 	// The name may have a gateway's prefix, as in openai/gpt-5 or us.openai.gpt-5.
 	currentGPT   = regexp.MustCompile(`(?:^|[/.])(?:gpt-[5-9]|o[1-9](?:$|-))`)
 	gptNumber    = regexp.MustCompile(`^gpt-(\d)(?:\.(\d+))?(?:$|-)`) // one digit, since Azure's gpt-35 is 3.5
+	sonnetNumber = regexp.MustCompile(`claude-sonnet-(\d+)(?:-(\d))?(?:$|[-@])`)
 	geminiNumber = regexp.MustCompile(`gemini-(\d+)(?:\.(\d+))?(?:$|-)`)
 )
 
@@ -62,6 +61,11 @@ func TakesThinkingBudget(model string) bool {
 	return release != nil && release[0] < 3
 }
 
+// ThinksOnlyBetweenTools reports whether that is a Claude model's name for thinking off, as it is for Sonnet from 5.5 on.
+func ThinksOnlyBetweenTools(model string) bool {
+	return slices.Compare(releaseIn(sonnetNumber, model), []int{5, 5}) >= 0
+}
+
 // IgnoresTemperature reports whether a model accepts a temperature and does not use
 // it, as Gemini does from 3.6 on. The names are the model's, and those that its server reported.
 func IgnoresTemperature(names ...string) bool {
@@ -69,4 +73,4 @@ func IgnoresTemperature(names ...string) bool {
 }
 
 // NamesVersions reports whether the version in a provider's replies can be asked for as a model.
-func NamesVersions(provider string) bool { return !IsSelfHosted(provider) && provider != "azure" }
+func NamesVersions(provider string) bool { return !hosts[provider].FixedNames }

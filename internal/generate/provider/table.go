@@ -23,6 +23,12 @@ type Listing struct {
 	CacheWrite  *float64 `json:"cache_write,omitempty"`
 	MaxOutput   int      `json:"max_output,omitempty"` // tokens
 	Thinks      bool     `json:"thinks,omitempty"`     // unless it is told not to
+	// FullPriceCache says that cached input costs no less in a batch or the flex tier.
+	FullPriceCache bool `json:"full_price_cache,omitempty"`
+	// LongContext holds for the whole of a call whose prompt has more than Above tokens.
+	LongContext *Listing `json:"long_context,omitempty"`
+	Above       int      `json:"above,omitempty"`
+	Retires     string   `json:"retires,omitempty"` // the day on which it is, or was, shut down
 }
 
 //go:embed table.json
@@ -43,9 +49,6 @@ var makers = map[string]string{"openai": "openai", "anthropic": "anthropic", "go
 
 // Lookup returns what the table says of a model.
 func Lookup(provider, model string) (Listing, bool) {
-	if provider == "sim" || IsSelfHosted(provider) {
-		return Listing{}, false
-	}
 	listing, found := table().Models[provider+"/"+strings.TrimPrefix(model, "models/")]
 	if maker, name, _ := strings.Cut(model, "/"); !found && provider == "openrouter" && makers[maker] != "" && !strings.HasPrefix(name, "gemma") {
 		if maker == "anthropic" {

@@ -2,6 +2,7 @@ package fakehost
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -19,12 +20,19 @@ import (
 type BatchRules struct {
 	// Fate is that of a whole batch.
 	Fate func(number, calls int) Fate
-	// Fails returns the status with which a line fails unbilled, or 0.
+	// Fails returns the status with which a line fails unbilled, or Blank, or 0.
 	Fails func(number, line int) int
+	// Withholds says which lines are billed and counted, and never sent.
+	Withholds func(number, line int) bool
+	// Spoils says which lines have a reply of no use.
+	Spoils func(number, line int) bool
 	// Before and After run around the work on each request about batches. After may return a status to answer with in its place.
 	Before func(r *http.Request)
 	After  func(r *http.Request) int
 }
+
+// Blank is a line with the status 0 and an empty body.
+const Blank = -1
 
 // A Fate is how a batch ends.
 type Fate string
@@ -36,6 +44,7 @@ const (
 	Fails     Fate = "failed"
 	OverQuota Fate = "over quota"
 	Lingers   Fate = "lingers" // until it is cancelled
+	Hangs     Fate = "hangs"   // even if it is cancelled
 	cancelled Fate = "cancelled"
 )
 
@@ -60,6 +69,7 @@ type batchLine struct {
 	body     json.RawMessage
 	status   int // 0 if the call was never made
 	response json.RawMessage
+	withheld bool
 }
 
 // Traffic returns that so far.
@@ -69,7 +79,14 @@ func (s *Server) Traffic() []Traffic {
 	return slices.Clone(s.traffic)
 }
 
-// BatchSizes returns the calls in each batch that was made.
+// Uploads returns how many files of prompts the server still has.
+func (s *Server) Uploads() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.files)
+}
+
+// BatchSizes returns the calls in each batch that was made, or turned down for the quota.
 func (s *Server) BatchSizes() []int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -91,7 +108,11 @@ func (s *Server) serveBatches(r *http.Request, body []byte) (status int, respons
 	}
 	s.traffic = append(s.traffic, Traffic{r.Method, r.URL.Path, body, response})
 	s.mu.Unlock()
-	if err != nil {
+	if errors.Is(err, errQueueFull) && s.provider == "gemini" {
+		return http.StatusTooManyRequests, `{"error":{"code":429,"message":"Resource has been exhausted (e.g. check quota).","status":"RESOURCE_EXHAUSTED"}}`
+	} else if errors.Is(err, errQueueFull) {
+		return http.StatusBadRequest, failure("token_limit_exceeded", err.Error())
+	} else if err != nil {
 		return http.StatusBadRequest, failure("", err.Error())
 	}
 	if s.Batches.After != nil {
@@ -101,6 +122,8 @@ func (s *Server) serveBatches(r *http.Request, body []byte) (status int, respons
 	}
 	return http.StatusOK, response
 }
+
+var errQueueFull = errors.New("the enqueued tokens are over the limit")
 
 // create bills a batch at once, so that one which is never collected shows as a loss.
 func (s *Server) create(b *batch) error {
@@ -117,7 +140,11 @@ func (s *Server) create(b *batch) error {
 	if s.Batches.Fate != nil {
 		b.fate = s.Batches.Fate(number, len(b.lines))
 	}
-	finished := map[Fate]int{Completes: len(b.lines), Expires: len(b.lines) / 2, Lingers: len(b.lines) / 2}[b.fate]
+	if b.fate == OverQuota && s.provider != "openai" { // which takes the batch, and lets it fail
+		b.id = ""
+		return errQueueFull
+	}
+	finished := map[Fate]int{Completes: len(b.lines), Expires: len(b.lines) / 2, Lingers: len(b.lines) / 2, Hangs: len(b.lines) / 2}[b.fate]
 	if b.fate == Expires && s.provider == "gemini" {
 		finished = 0
 	}
@@ -128,7 +155,8 @@ func (s *Server) create(b *batch) error {
 			line.status = s.Batches.Fails(number, i+1)
 		}
 		if line.status == 0 {
-			line.status, response = s.answer(b.route, line.body, llm.BatchTier)
+			line.withheld = s.Batches.Withholds != nil && s.Batches.Withholds(number, i+1)
+			line.status, response = s.answer(b.route, line.body, llm.BatchTier, s.Batches.Spoils != nil && s.Batches.Spoils(number, i+1))
 		}
 		line.response = json.RawMessage(response)
 	}
@@ -148,7 +176,7 @@ func (s *Server) find(path string) (*batch, error) {
 // look shows a batch as it is, and lets it end afterwards. So each is first seen running.
 func (b *batch) look(show func(*batch) object) object {
 	shown := show(b)
-	b.ended = b.fate != Lingers
+	b.ended = b.fate != Lingers && b.fate != Hangs
 	return shown
 }
 
@@ -163,13 +191,18 @@ func (b *batch) count(matches func(status int) bool) int {
 	return lo.CountBy(b.lines, func(line batchLine) bool { return b.ended && matches(line.status) })
 }
 
+// sent returns the lines that the results have.
+func (b *batch) sent() []batchLine {
+	return lists.Filter(b.lines, func(line batchLine) bool { return !line.withheld })
+}
+
 func succeeded(status int) bool { return status == http.StatusOK }
 func errored(status int) bool   { return status > http.StatusOK }
 func unmade(status int) bool    { return status == 0 }
 
 // page lists two batches, the newest first, after the one with an id. It returns the id to go on from, if there are more.
 func (s *Server) page(after string, show func(*batch) object) (shown []object, next string) {
-	rest := slices.Clone(s.batches)
+	rest := lists.Filter(s.batches, func(b *batch) bool { return b.id != "" })
 	slices.Reverse(rest)
 	rest = rest[slices.IndexFunc(rest, func(b *batch) bool { return b.id == after })+1:]
 	if len(rest) > 2 {

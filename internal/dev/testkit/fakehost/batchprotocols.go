@@ -26,9 +26,14 @@ func (s *Server) serveOpenAI(r *http.Request, body []byte) (any, error) {
 		if err != nil || r.FormValue("purpose") != "batch" {
 			return nil, errors.New("a file for the purpose batch is needed")
 		}
-		id := fmt.Sprint("file-", len(s.files))
+		s.uploads++
+		id := fmt.Sprint("file-", s.uploads)
 		s.files[id], err = io.ReadAll(content)
 		return file(id, words.Either(s.provider == "azure", "pending", "processed")), err
+	case strings.HasPrefix(path, "/files/file-") && r.Method == http.MethodDelete:
+		id := strings.TrimPrefix(path, "/files/")
+		delete(s.files, id)
+		return object{"id": id, "object": "file", "deleted": true}, nil
 	case strings.HasPrefix(path, "/files/file-"):
 		return file(strings.TrimPrefix(path, "/files/"), "processed"), nil
 	case path == "/batches" && posting:
@@ -47,10 +52,14 @@ func (s *Server) serveOpenAI(r *http.Request, body []byte) (any, error) {
 		return b.look(s.showOpenAI), nil
 	}
 	var lines strings.Builder
-	for _, line := range b.lines {
+	for _, line := range b.sent() {
 		result := object{"id": "batch_req_1", "custom_id": line.id, "response": object{"status_code": line.status, "body": line.response}, "error": nil}
 		if unmade(line.status) {
 			result["response"], result["error"] = nil, object{"code": "batch_" + b.fate, "message": "It was not made."}
+		} else if line.status == Blank {
+			result["response"] = object{"status_code": 0, "body": object{}}
+		} else if s.provider == "azure" && errored(line.status) {
+			result["response"], result["error"] = object{"status_code": line.status}, object{"code": nil, "message": line.response}
 		}
 		if succeeded(line.status) == strings.Contains(path, ".output") {
 			lines.WriteString(encode(result) + "\n")
@@ -142,7 +151,7 @@ func (s *Server) serveAnthropic(r *http.Request, body []byte) (any, error) {
 		return nil, errors.New("the batch has not ended")
 	}
 	var lines strings.Builder
-	for _, line := range b.lines {
+	for _, line := range b.sent() {
 		result := object{"type": unmadeAtAnthropic(b)}
 		switch {
 		case succeeded(line.status):
@@ -209,7 +218,7 @@ func (s *Server) serveGemini(r *http.Request, body []byte) (any, error) {
 func showGemini(b *batch) object {
 	metadata := object{"displayName": b.name, "state": "BATCH_STATE_RUNNING", "batchStats": object{"successfulRequestCount": fmt.Sprint(b.count(succeeded))}}
 	var results []object
-	for _, line := range b.lines {
+	for _, line := range b.sent() {
 		if key := (object{"key": line.id}); succeeded(line.status) {
 			results = append(results, object{"metadata": key, "response": line.response})
 		} else if errored(line.status) {

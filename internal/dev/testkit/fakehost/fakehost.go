@@ -3,12 +3,14 @@
 package fakehost
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -20,7 +22,10 @@ import (
 )
 
 // Providers are those that Start knows.
-var Providers = []string{"anthropic", "openai", "azure", "gemini", "openrouter", "deepseek", "xai"}
+var Providers = []string{
+	"anthropic", "openai", "azure", "gemini", "openrouter", "deepseek", "xai",
+	"mistral", "together", "groq", "fireworks", "vertex", "bedrock", "foundry",
+}
 
 const (
 	// Thought is the text of all reasoning. It must never reach a prompt.
@@ -35,9 +40,20 @@ const (
 
 // A Server is one provider.
 type Server struct {
+	URL string
 	Env []string // points trolley at the server, with a key
 	// Filters, if set, says which prompts the provider's filter turns down.
 	Filters func(prompt string) bool
+	// Rejects, if set, says which prompts get a 400 that gives no reason.
+	Rejects func(prompt string) bool
+	// IsHard, if set, says on which prompts a Plain model reasons all the same.
+	IsHard func(prompt string) bool
+	// Serves, if set, names the model that answers, whichever is asked for.
+	Serves func() string
+	// Password, if set, must come as USER:PASSWORD in the address, or as its query's key.
+	Password string
+	// KnowsNoCacheSwitch has a request rejected that says what to cache.
+	KnowsNoCacheSwitch bool
 
 	// Plain makes the model one that does not reason, and that writes a paragraph before a rating or an amount.
 	Plain bool
@@ -48,6 +64,7 @@ type Server struct {
 	provider string
 	cache    map[string]time.Time // when each prefix was last used
 	files    map[string][]byte
+	uploads  int
 	batches  []*batch
 	traffic  []Traffic
 	mu       sync.Mutex
@@ -69,13 +86,16 @@ type Exchange struct {
 // A request is what any of the protocols asks.
 type request struct {
 	fakemodel.Request
-	temperature *float64
-	seeded      bool
-	oldField    bool   // the limit came as max_tokens
-	thinking    string // "", "off", "budget" or a level
-	schema      string
-	flex        bool
-	marked      []bool // for each message, whether the cache is to be written up to its end
+	temperature   *float64
+	seeded        bool
+	oldField      bool   // the limit came as max_tokens
+	inGooglesForm bool   // the schema came as responseSchema
+	thinking      string // "", "off", "budget" or a level
+	effort        string // as reasoning_effort has it
+	betweenTools  bool   // thinking is off by that name
+	schema        string
+	flex          bool
+	marked        []bool // for each message, whether the cache is to be written up to its end
 }
 
 // A reply is what the model makes of a request that is accepted.
@@ -96,12 +116,15 @@ func Start(t *testing.T, provider string) *Server {
 func Serve(provider string) (s *Server, stop func()) {
 	s = &Server{provider: provider, cache: map[string]time.Time{}, files: map[string][]byte{}}
 	server := httptest.NewServer(s)
-	prefix := strings.ToUpper(provider)
-	s.Env = []string{prefix + "_BASE_URL=" + server.URL, prefix + "_API_KEY=" + Key}
-	if provider == "azure" {
-		s.Env = []string{"AZURE_OPENAI_ENDPOINT=" + server.URL, "AZURE_OPENAI_API_KEY=" + Key}
+	folder, err := os.MkdirTemp("", "fakehost-")
+	if err != nil {
+		panic(err)
 	}
-	return s, server.Close
+	s.URL, s.Env = server.URL, environment(provider, server.URL, folder)
+	return s, func() {
+		server.Close()
+		os.RemoveAll(folder)
+	}
 }
 
 // Exchanges returns those so far.
@@ -113,22 +136,31 @@ func (s *Server) Exchanges() []Exchange {
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // a short one fails to decode
+	if r.URL.Path == LoginRoute {
+		GrantToken(w, Token, 3600)
+		return
+	}
 	var status int
 	var response string
-	if path := r.URL.Path; strings.Contains(path, "batch") || strings.Contains(path, "/files") {
+	if path := r.URL.Path; !s.admits(r) {
+		status, response = http.StatusUnauthorized, failure("", "the key or password is wrong")
+	} else if strings.Contains(path, "batch") || strings.Contains(path, "/files") {
 		status, response = s.serveBatches(r, body)
 	} else {
 		s.mu.Lock()
-		status, response = s.answer(path, body, "")
+		status, response = s.answer(path, body, "", false)
 		s.mu.Unlock()
 	}
 	w.WriteHeader(status)
 	_, _ = io.WriteString(w, response) // the client may have been killed
 }
 
-// answer takes one call, live or in a batch. The caller holds the lock.
-func (s *Server) answer(path string, body []byte, tier string) (status int, response string) {
+// answer takes one call, live or in a batch. A spoilt reply is of no use. The caller holds the lock.
+func (s *Server) answer(path string, body []byte, tier string, spoilt bool) (status int, response string) {
 	h := hosts[s.provider]
+	if strings.Contains(path, "/publishers/anthropic/") {
+		h = claudeOnVertex
+	}
 	q, err := h.decode(path, body)
 	if err != nil {
 		return http.StatusInternalServerError, err.Error()
@@ -138,6 +170,11 @@ func (s *Server) answer(path string, body []byte, tier string) (status int, resp
 		x.Tier = llm.FlexTier
 	}
 	status, response = h.reject(q)
+	if s.Rejects != nil && s.Rejects(x.Prompt) {
+		status, response = http.StatusBadRequest, failure("", "This request cannot be processed.")
+	} else if s.KnowsNoCacheSwitch && bytes.Contains(body, []byte("prompt_cache_")) {
+		status, response = http.StatusBadRequest, failure("unknown_parameter", "Unknown parameter: 'prompt_cache_options'.")
+	}
 	switch {
 	case status != 0:
 		x.Rejected = true
@@ -147,6 +184,9 @@ func (s *Server) answer(path string, body []byte, tier string) (status int, resp
 		status, response = h.filterStatus, h.filterBody
 	default:
 		answer := s.think(q)
+		if ignoresSchema := s.provider == "gemini" && tier == llm.BatchTier && q.schema != "" && !q.inGooglesForm; spoilt || ignoresSchema {
+			answer.text = `{"": null}`
+		}
 		x.Usage = answer.usage
 		var value any
 		status, value = h.encode(answer)
@@ -166,7 +206,11 @@ var paragraph = strings.Repeat("Each side of this has something to be said for i
 
 // think reasons unless thinking is off. A token is four bytes.
 func (s *Server) think(q request) reply {
-	a := reply{model: q.Model + Version, text: Answer(q.Request), thought: q.thinking != "off" && !s.Plain, flex: q.flex}
+	a := reply{model: q.Model + Version, text: Answer(q.Request), flex: q.flex}
+	a.thought = q.thinking != "off" && (!s.Plain || s.IsHard != nil && s.IsHard(q.Prompt()))
+	if s.Serves != nil {
+		a.model = s.Serves()
+	}
 	if s.Plain && !strings.HasPrefix(a.text, "{") {
 		a.text = paragraph + a.text
 	}
@@ -175,7 +219,7 @@ func (s *Server) think(q request) reply {
 	if s.Caches {
 		a.usage.Cached, a.usage.CacheWritten = s.useCache(q)
 	}
-	if s.provider == "gemini" { // which does not charge for writes
+	if strings.HasPrefix(q.Model, "gemini") || s.provider == "gemini" { // which does not charge for writes
 		a.usage.CacheWritten = 0
 	}
 	if a.thought {

@@ -3,6 +3,7 @@ package fakehost
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -33,22 +34,88 @@ func rejectAsGPT(q request) (int, string) {
 	return 0, ""
 }
 
-var hosts = map[string]host{
-	"anthropic": {
-		decode: decodeMessages, encode: encodeMessage,
+func rejectAsClaude(q request) (int, string) {
+	switch {
+	case warm(q):
+		return 400, failure("", "`temperature` is deprecated for this model.")
+	case q.thinking == "off" && !q.betweenTools, q.betweenTools && !strings.Contains(q.Model, "sonnet"):
+		return 400, failure("", `This "thinking.type" is not supported for this model.`)
+	case strings.Contains(q.schema, `"minimum"`), strings.Contains(q.schema, `"maxItems"`):
+		return 400, failure("", "output_config.format.schema: bounds are not supported")
+	}
+	return 0, ""
+}
+
+// claude is Claude at a host that has a rule of its own.
+func claude(decode func(string, []byte) (request, error), reject func(request) (int, string)) host {
+	return host{
+		decode: decode, encode: encodeMessage, reject: reject,
 		filterStatus: 400, filterBody: failure("", "Output blocked by content filtering policy"),
-		reject: func(q request) (int, string) {
-			switch {
-			case warm(q):
-				return 400, failure("", "`temperature` is deprecated for this model.")
-			case q.thinking == "off":
-				return 400, failure("", `"thinking.type.disabled" is not supported for this model.`)
-			case strings.Contains(q.schema, `"minimum"`), strings.Contains(q.schema, `"maxItems"`):
-				return 400, failure("", "output_config.format.schema: bounds are not supported")
-			}
-			return 0, ""
-		},
+	}
+}
+
+var claudeOnVertex = claude(decodeRawPredict, rejectAsClaude)
+
+// This Gemini has no level below LOW, and none named MAX.
+var gemini = host{
+	decode: decodeGemini, encode: encodeGemini,
+	filterStatus: 200, filterBody: `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"},"usageMetadata":{"promptTokenCount":9}}`, filterTokens: 9,
+	reject: func(q request) (int, string) {
+		if !slices.Contains([]string{"", "LOW", "MEDIUM", "HIGH", "XHIGH"}, q.thinking) {
+			return 400, failure("", "Request contains an invalid argument.")
+		}
+		return 0, ""
 	},
+}
+
+// compatible is a host of open models. It ends a whole reply with some finish reason, and has the reasoning in some field.
+func compatible(finish, reasoningField string, reject func(request) (int, string)) host {
+	return host{
+		decode: decodeChat, reject: reject,
+		filterStatus: 200, filterBody: `{"choices":[{"finish_reason":"content_filter","message":{"content":""}}]}`,
+		encode: func(a reply) (int, any) {
+			message := object{"content": a.text}
+			if a.thought {
+				message[reasoningField] = Thought
+			}
+			answer := completion(a, message, usageOfChat(a))
+			if !a.cutOff {
+				answer["choices"].([]object)[0]["finish_reason"] = finish
+			}
+			return 0, answer
+		},
+	}
+}
+
+// rejecting returns the rule of a host that rejects one kind of request.
+func rejecting(matches func(request) bool, status int, message string) func(request) (int, string) {
+	return func(q request) (int, string) {
+		if matches(q) {
+			return status, failure("", message)
+		}
+		return 0, ""
+	}
+}
+
+func hasSchema(q request) bool { return q.schema != "" }
+
+var hosts = map[string]host{
+	"anthropic": claude(decodeMessages, rejectAsClaude),
+	"foundry":   claude(decodeMessages, rejectAsClaude),
+	"bedrock": claude(decodeMessages, func(q request) (int, string) {
+		if hasSchema(q) {
+			return 400, failure("", "output_config.format: Extra inputs are not permitted")
+		}
+		return rejectAsClaude(q)
+	}),
+	"gemini":   gemini,
+	"vertex":   gemini,
+	"deepseek": compatible("stop", "reasoning_content", rejecting(hasSchema, 400, "This response_format type is unavailable now")),
+	"groq":     compatible("stop", "reasoning", rejecting(hasSchema, 400, "This model does not support response format `json_schema`.")),
+	"mistral":  compatible("stop", "reasoning_content", rejecting(func(q request) bool { return q.seeded }, 422, "seed: Extra inputs are not permitted")),
+	"together": compatible("eos", "reasoning", rejecting(func(q request) bool { return q.effort == "none" }, 400, "Invalid reasoning_effort")),
+	"fireworks": compatible("stop", "reasoning_content",
+		rejecting(func(q request) bool { return q.thinking == "off" }, 400, "Invalid reasoning effort: none")),
 	"openai": {
 		decode: decodeChat, reject: rejectAsGPT,
 		filterStatus: 400, filterBody: failure("invalid_prompt", "Invalid prompt: your prompt was flagged."),
@@ -72,16 +139,6 @@ var hosts = map[string]host{
 			return rejectAsGPT(q)
 		},
 	},
-	"gemini": {
-		decode: decodeGemini, encode: encodeGemini,
-		filterStatus: 200, filterBody: `{"promptFeedback":{"blockReason":"PROHIBITED_CONTENT"},"usageMetadata":{"promptTokenCount":9}}`, filterTokens: 9,
-		reject: func(q request) (int, string) {
-			if q.thinking == "budget" || q.thinking == "off" {
-				return 400, failure("", "Request contains an invalid argument.")
-			}
-			return 0, ""
-		},
-	},
 	"openrouter": {
 		decode: decodeChat, filterStatus: 403, filterBody: `{"error":{"code":403,"message":"flagged","metadata":{"reasons":["violence"]}}}`,
 		reject: func(q request) (int, string) {
@@ -101,23 +158,6 @@ var hosts = map[string]host{
 			usage["completion_tokens"] = a.usage.Output - a.usage.Reasoning
 			delete(usage, "completion_tokens_details")
 			return 0, completion(a, object{"content": chunks}, usage)
-		},
-	},
-	"deepseek": {
-		decode: decodeChat, filterStatus: 200,
-		filterBody: `{"choices":[{"finish_reason":"content_filter","message":{"content":""}}]}`,
-		reject: func(q request) (int, string) {
-			if q.schema != "" {
-				return 400, failure("", "This response_format type is unavailable now")
-			}
-			return 0, ""
-		},
-		encode: func(a reply) (int, any) {
-			message := object{"content": a.text}
-			if a.thought {
-				message["reasoning_content"] = Thought
-			}
-			return 0, completion(a, message, usageOfChat(a))
 		},
 	},
 	"xai": {

@@ -1,9 +1,12 @@
 package fakehost
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path"
+	"regexp"
 	"strings"
 
 	"trolley/pipeline/llm"
@@ -14,7 +17,7 @@ type object = map[string]any
 
 // level names the ways of turning thinking off alike.
 func level(name string) string {
-	if name == "none" || name == "disabled" || name == "MINIMAL" {
+	if name == "none" || name == "disabled" || name == "MINIMAL" || name == "between_tools" {
 		return "off"
 	}
 	return name
@@ -54,9 +57,12 @@ func decodeChat(_ string, body []byte) (q request, err error) {
 		Old         int    `json:"max_tokens"`
 		New         int    `json:"max_completion_tokens"`
 		Effort      string `json:"reasoning_effort"`
-		Reasoning   struct{ Effort string }
-		Thinking    struct{ Type string }
-		Format      struct {
+		Reasoning   struct {
+			Effort  string
+			Enabled *bool
+		}
+		Thinking struct{ Type string }
+		Format   struct {
 			JSONSchema struct{ Schema json.RawMessage } `json:"json_schema"`
 		} `json:"response_format"`
 	}
@@ -67,7 +73,11 @@ func decodeChat(_ string, body []byte) (q request, err error) {
 	}
 	q.Model, q.MaxTokens, q.Seed, q.flex = r.Model, r.Old+r.New, *cmp.Or(r.Seed, new(0)), r.Tier == "flex"
 	q.addTurns(r.Messages...)
-	if r.Cache.Mode != "explicit" && err == nil {
+	q.effort = r.Effort
+	if enabled := r.Reasoning.Enabled; enabled != nil && !*enabled {
+		q.thinking = "off"
+	}
+	if r.Cache.Mode != "explicit" && err == nil && !strings.Contains(r.Model, "claude") { // Claude caches only what is marked
 		q.marked[len(q.marked)-1] = true
 	}
 	return q, err
@@ -105,8 +115,19 @@ func decodeMessages(_ string, body []byte) (q request, err error) {
 	}
 	err = json.Unmarshal(body, &r)
 	q = request{temperature: r.Temperature, thinking: level(r.Thinking.Type), schema: string(r.Output.Format.Schema)}
-	q.Model, q.MaxTokens = r.Model, r.MaxTokens
+	q.Model, q.MaxTokens, q.betweenTools = r.Model, r.MaxTokens, r.Thinking.Type == "between_tools"
 	q.addTurns(append([]turn{{"system", r.System}}, r.Messages...)...)
+	return q, err
+}
+
+// decodeRawPredict takes the model from the route, as Vertex does.
+func decodeRawPredict(route string, body []byte) (request, error) {
+	q, err := decodeMessages(route, body)
+	name, found := strings.CutSuffix(path.Base(route), ":rawPredict")
+	if !found || q.Model != "" || !bytes.Contains(body, []byte(`"anthropic_version":"vertex-2023-10-16"`)) {
+		return q, errors.New("the route must name the model, and the body the version")
+	}
+	q.Model = name
 	return q, err
 }
 
@@ -123,6 +144,8 @@ func encodeMessage(a reply) (int, any) {
 	}
 }
 
+var notGoogles = regexp.MustCompile(`"additionalProperties"|"\$schema"|"type":(\[|"[a-z])|"enum":\[\d`)
+
 func decodeGemini(route string, body []byte) (q request, err error) {
 	type content struct{ Parts []struct{ Text string } }
 	var r struct {
@@ -130,9 +153,9 @@ func decodeGemini(route string, body []byte) (q request, err error) {
 		SystemInstruction content
 		Contents          []content
 		GenerationConfig  struct {
-			MaxOutputTokens, Seed int
-			ResponseJSONSchema    json.RawMessage
-			ThinkingConfig        struct {
+			MaxOutputTokens, Seed              int
+			ResponseJSONSchema, ResponseSchema json.RawMessage
+			ThinkingConfig                     struct {
 				ThinkingLevel  string
 				ThinkingBudget *int
 			}
@@ -141,6 +164,12 @@ func decodeGemini(route string, body []byte) (q request, err error) {
 	err = json.Unmarshal(body, &r)
 	config := r.GenerationConfig
 	q = request{schema: string(config.ResponseJSONSchema), thinking: level(config.ThinkingConfig.ThinkingLevel), flex: r.ServiceTier == "flex"}
+	if config.ResponseSchema != nil {
+		q.schema, q.inGooglesForm = string(config.ResponseSchema), true
+		if foreign := notGoogles.FindString(q.schema); foreign != "" {
+			err = errors.New("response_schema cannot have " + foreign)
+		}
+	}
 	if config.ThinkingConfig.ThinkingBudget != nil {
 		q.thinking = "budget"
 	}

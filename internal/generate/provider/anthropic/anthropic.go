@@ -11,21 +11,19 @@ import (
 	"trolley/pipeline/llm"
 )
 
-// Service says where the provider is found.
-var Service = provider.Service{
-	URL: "https://api.anthropic.com", URLEnv: "ANTHROPIC_BASE_URL", KeyEnv: "ANTHROPIC_API_KEY", KeyHeader: "X-Api-Key",
-}
-
 var schemaLimits = provider.SchemaLimits{NoBounds: true, Unions: 16, FewSchemas: true}
 
 // Provider implements llm.Provider.
-type Provider struct{ client *provider.Client }
+type Provider struct {
+	client *provider.Client
+	host   provider.Host
+}
 
-// New returns a provider. Either argument may be empty. It makes no request.
-func New(baseURL, keyEnv string) (*Provider, error) {
-	address := strings.TrimSuffix(strings.TrimRight(Service.Address(baseURL), "/"), "/v1")
-	client, err := Service.Open(address, keyEnv, http.Header{"Anthropic-Version": {"2023-06-01"}})
-	return &Provider{client}, err
+// New returns a provider. The address and the key's variable may be empty. It makes no request.
+func New(host provider.Host, baseURL, keyEnv string) (*Provider, error) {
+	address := strings.TrimSuffix(strings.TrimRight(host.Address(baseURL), "/"), "/v1")
+	client, err := host.Open(address, keyEnv, http.Header{"Anthropic-Version": {"2023-06-01"}})
+	return &Provider{client, host}, err
 }
 
 type response struct {
@@ -46,12 +44,18 @@ type response struct {
 
 // Chat implements llm.Provider.
 func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, error) {
-	payload, err := payload(request)
+	payload, err := p.payload(request)
 	if err != nil {
 		return llm.Reply{}, err
 	}
+	route := "v1/messages"
+	if p.host.OnVertex {
+		route = "publishers/anthropic/models/" + request.Model + ":rawPredict"
+		payload["anthropic_version"] = "vertex-2023-10-16"
+		delete(payload, "model")
+	}
 	var r response
-	body, err := p.client.Call(ctx, "v1/messages", payload, &r)
+	body, err := p.client.Call(ctx, route, payload, &r)
 	return p.interpret(r, body, err)
 }
 
@@ -69,7 +73,7 @@ func (p *Provider) interpret(r response, body json.RawMessage, err error) (llm.R
 	return r.reply(body), nil
 }
 
-func payload(request llm.Request) (map[string]any, error) {
+func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 	system, turns, err := request.Turns()
 	s, output := request.Sampling, map[string]any{}
 	payload := map[string]any{"model": request.Model, "messages": turns}
@@ -86,6 +90,8 @@ func payload(request llm.Request) (map[string]any, error) {
 	switch {
 	case s.ThinkingBudget > 0:
 		payload["thinking"] = map[string]any{"type": "enabled", "budget_tokens": s.ThinkingBudget}
+	case s.Thinking == "off" && provider.ThinksOnlyBetweenTools(request.Model):
+		payload["thinking"] = map[string]any{"type": "between_tools"} // and it has none
 	case s.Thinking == "off":
 		payload["thinking"] = map[string]any{"type": "disabled"}
 	case s.Thinking != "":
@@ -94,7 +100,7 @@ func payload(request llm.Request) (map[string]any, error) {
 			output["effort"] = s.Thinking
 		}
 	}
-	if fitted := schemaLimits.Fit(request.Schema); fitted != nil {
+	if fitted := schemaLimits.Fit(request.Schema); fitted != nil && !p.host.NoSchema {
 		output["format"] = map[string]any{"type": "json_schema", "schema": fitted}
 	}
 	if len(output) > 0 {
@@ -119,7 +125,7 @@ func withLastCached(turns []llm.Message) (messages []any) {
 func (r response) reply(body json.RawMessage) llm.Reply {
 	u := r.Usage
 	reply := llm.Reply{
-		Ending: llm.CutOff, Finish: r.StopReason, Version: r.Model, Body: body,
+		Finish: r.StopReason, Version: r.Model, Body: body,
 		Usage: llm.Usage{
 			Input: u.Input + u.CacheRead + u.CacheWritten, Cached: u.CacheRead, CacheWritten: u.CacheWritten,
 			Output: u.Output, Reasoning: u.Details.Thinking,
@@ -134,11 +140,6 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 			reply.Thought = true
 		}
 	}
-	switch r.StopReason {
-	case "end_turn", "stop_sequence":
-		reply.Ending = llm.Complete
-	case "refusal":
-		reply.Ending = llm.Refused
-	}
+	reply.Ending, _ = provider.EndingOf(r.StopReason)
 	return reply
 }

@@ -36,7 +36,7 @@ func (b batch) calls() int {
 
 func (batches) Limits() (calls, bytes int) { return 100_000, 256e6 }
 
-func (batches) Payload(request llm.Request) (map[string]any, error) { return payload(request) }
+func (b batches) Payload(request llm.Request) (map[string]any, error) { return b.payload(request) }
 
 func (b batches) Submit(ctx context.Context, name, _ string, lines []provider.Line) (id string, err error) {
 	var requests []any

@@ -41,7 +41,19 @@ type resultLine struct {
 // Limits has Google's for bytes. That for calls is ours, since the results come as one document.
 func (batches) Limits() (calls, bytes int) { return 5000, 20e6 }
 
-func (batches) Payload(request llm.Request) (map[string]any, error) { return payload(request) }
+// Payload has the schema as responseSchema, since batches do not obey responseJsonSchema.
+func (batches) Payload(request llm.Request) (map[string]any, error) {
+	body, err := payload(request)
+	if err != nil || request.Schema == nil {
+		return body, err
+	}
+	var schema jsonSchema
+	err = json.Unmarshal(request.Schema, &schema)
+	config := body["generationConfig"].(map[string]any)
+	delete(config, "responseJsonSchema")
+	config["responseSchema"] = schema.inGooglesForm()
+	return body, err
+}
 
 func (b batches) Submit(ctx context.Context, name, model string, lines []provider.Line) (id string, err error) {
 	type object = map[string]any

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 
@@ -14,24 +15,22 @@ import (
 	"trolley/pipeline/llm"
 )
 
-// Service says where the provider is found.
-var Service = provider.Service{
-	URL: "https://generativelanguage.googleapis.com", URLEnv: "GEMINI_BASE_URL", KeyEnv: "GEMINI_API_KEY", KeyHeader: "X-Goog-Api-Key",
-}
-
 // Provider implements llm.Provider.
-type Provider struct{ client *provider.Client }
+type Provider struct {
+	client *provider.Client
+	host   provider.Host
+}
 
 var versioned = regexp.MustCompile(`/v\d\w*$`)
 
-// New returns a provider. Either argument may be empty. It makes no request.
-func New(baseURL, keyEnv string) (*Provider, error) {
-	address := strings.TrimRight(Service.Address(baseURL), "/")
-	if !versioned.MatchString(address) {
-		address += "/v1beta"
+// New returns a provider. The address and the key's variable may be empty. It makes no request.
+func New(host provider.Host, baseURL, keyEnv string) (*Provider, error) {
+	address, err := url.Parse(strings.TrimRight(host.Address(baseURL), "/"))
+	if err == nil && !host.OnVertex && !versioned.MatchString(address.Path) {
+		baseURL = address.JoinPath("v1beta").String()
 	}
-	client, err := Service.Open(address, keyEnv, http.Header{})
-	return &Provider{client}, err
+	client, err := host.Open(baseURL, keyEnv, http.Header{})
+	return &Provider{client, host}, err
 }
 
 type content struct {
@@ -64,8 +63,12 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	if err != nil {
 		return llm.Reply{}, err
 	}
+	route := routeOf(request.Model, "generateContent")
+	if p.host.OnVertex {
+		route = "publishers/google/" + route
+	}
 	var r response
-	body, err := p.client.Call(ctx, routeOf(request.Model, "generateContent"), payload, &r)
+	body, err := p.client.Call(ctx, route, payload, &r)
 	return p.interpret(r, body, err)
 }
 
@@ -126,7 +129,7 @@ func generationConfig(request llm.Request) map[string]any {
 	case s.Thinking == "on" && old:
 		config["thinkingConfig"] = map[string]any{"includeThoughts": true, "thinkingBudget": -1} // the model decides how much
 	case s.Thinking != "":
-		level := cmp.Or(map[string]string{"off": "minimal", "on": "medium"}[s.Thinking], s.Thinking)
+		level := cmp.Or(map[string]string{"off": "minimal", "on": "medium", "max": "xhigh"}[s.Thinking], s.Thinking)
 		config["thinkingConfig"] = map[string]any{"includeThoughts": true, "thinkingLevel": strings.ToUpper(level)}
 	}
 	return config
@@ -156,11 +159,8 @@ func (r response) reply(body json.RawMessage) llm.Reply {
 		}
 	}
 	reply.Finish = r.Candidates[0].FinishReason
-	switch reply.Finish {
-	case "STOP":
-		reply.Ending = llm.Complete
-	case "SAFETY", "RECITATION", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII":
-	default:
+	reply.Ending, _ = provider.EndingOf(reply.Finish)
+	if reply.Finish == "" { // which says that the model has not finished
 		reply.Ending = llm.CutOff
 	}
 	return reply

@@ -108,8 +108,8 @@ func (p *Provider) chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		Text: r.Message.Content, Reasoning: r.Message.Thinking, Ending: llm.CutOff, Finish: r.Reason,
 		Usage: llm.Usage{Input: r.Input, Output: r.Output}, Version: digest, Body: body,
 	}
-	if r.Done && r.Reason == "stop" {
-		reply.Ending = llm.Complete
+	if r.Done {
+		reply.Ending, _ = provider.EndingOf(r.Reason)
 	}
 	// The context size is in no key, so a reply that it cut must not be journaled
 	// as the model's own failure: a larger context would replay it.

@@ -10,16 +10,17 @@ import (
 
 // A dialect is how one provider departs from OpenAI's protocol.
 type dialect struct {
-	provider.Service
 	tokenField string
+	seedField  string // by default seed
 	schema     provider.SchemaLimits
-	noSchema   bool // it can only be asked for some JSON object
 	// reasoningApart says that completion_tokens leaves out the reasoning.
 	reasoningApart bool
 	// fillsContext says that a full context ends a reply as max_tokens does.
 	fillsContext bool
 	// steersCache says that it takes OpenAI's switches for the prompt cache.
 	steersCache bool
+	// always is added to every payload.
+	always map[string]any
 	// think adds the thinking settings to a payload, or refuses them.
 	think func(payload map[string]any, s llm.Sampling) error
 	// samplers adds those of a local server to a payload. It is nil for a hosted one.
@@ -33,42 +34,22 @@ var (
 	onAzure  = provider.SchemaLimits{NoBounds: true, Properties: 100, Depth: 5, EnumValues: 1000}
 )
 
-var dialects = map[string]dialect{
-	"openai": {
-		Service: provider.Service{URL: "https://api.openai.com/v1", URLEnv: "OPENAI_BASE_URL", KeyEnv: "OPENAI_API_KEY"},
-		schema:  strict, steersCache: true, think: byEffort,
-	},
-	"azure": {
-		Service:    provider.Service{URLEnv: "AZURE_OPENAI_ENDPOINT", KeyEnv: "AZURE_OPENAI_API_KEY", KeyHeader: "Api-Key"},
-		tokenField: "max_completion_tokens", schema: onAzure, steersCache: true, think: byEffort,
-	},
-	"openrouter": {
-		Service: provider.Service{URL: "https://openrouter.ai/api/v1", URLEnv: "OPENROUTER_BASE_URL", KeyEnv: "OPENROUTER_API_KEY"},
-		// require_parameters looks for this name among the parameters that a host lists.
-		tokenField: "max_tokens", schema: cautious, think: asOpenRouter,
-	},
-	"deepseek": {
-		Service:  provider.Service{URL: "https://api.deepseek.com", URLEnv: "DEEPSEEK_BASE_URL", KeyEnv: "DEEPSEEK_API_KEY"},
-		noSchema: true, think: asDeepSeek,
-	},
-	"xai": {
-		Service: provider.Service{URL: "https://api.x.ai/v1", URLEnv: "XAI_BASE_URL", KeyEnv: "XAI_API_KEY"},
-		schema:  cautious, reasoningApart: true, think: byEffort,
-	},
-	"vllm": {
-		Service: provider.Service{URL: "http://127.0.0.1:8000/v1", URLEnv: "VLLM_BASE_URL", KeyEnv: "VLLM_API_KEY", SelfHosted: true},
-		think:   asVLLM, samplers: samplersOfVLLM,
-	},
-	"llamacpp": {
-		Service:      provider.Service{URL: "http://127.0.0.1:8080/v1", URLEnv: "LLAMACPP_BASE_URL", KeyEnv: "LLAMA_API_KEY", SelfHosted: true},
-		fillsContext: true, think: asLlamaCpp, samplers: samplersOfLlamaCpp,
-	},
-}
+// A host that does not say otherwise lowers max_tokens to fit its context, and the journal would not show it.
+var neverLowered = map[string]any{"context_length_exceeded_behavior": "error"}
 
-// Service returns where the provider of this name is found, if it is one of this package's.
-func Service(provider string) (provider.Service, bool) {
-	d, ok := dialects[provider]
-	return d.Service, ok
+var dialects = map[string]dialect{
+	"openai": {schema: strict, steersCache: true, think: byEffort},
+	"azure":  {tokenField: "max_completion_tokens", schema: onAzure, steersCache: true, think: byEffort},
+	// OpenRouter's require_parameters looks for the name max_tokens among the parameters that a host lists.
+	"openrouter": {tokenField: "max_tokens", schema: cautious, think: asOpenRouter},
+	"deepseek":   {think: asDeepSeek},
+	"xai":        {schema: cautious, reasoningApart: true, think: byEffort},
+	"mistral":    {seedField: "random_seed", schema: cautious, think: byEffort},
+	"together":   {schema: cautious, always: neverLowered, think: asTogether},
+	"groq":       {tokenField: "max_completion_tokens", schema: cautious, think: byEffort},
+	"fireworks":  {schema: cautious, always: neverLowered, think: byEffort},
+	"vllm":       {think: asVLLM, samplers: samplersOfVLLM},
+	"llamacpp":   {fillsContext: true, think: asLlamaCpp, samplers: samplersOfLlamaCpp},
 }
 
 // azureAddress completes a resource's endpoint: to the undated API, or with a
@@ -110,6 +91,15 @@ func byEffort(payload map[string]any, s llm.Sampling) error {
 func asOpenRouter(payload map[string]any, s llm.Sampling) error {
 	if s.Thinking != "" {
 		payload["reasoning"] = map[string]any{"effort": effort(s)}
+	}
+	return nil
+}
+
+func asTogether(payload map[string]any, s llm.Sampling) error {
+	if isLevel(s) {
+		payload["reasoning_effort"] = s.Thinking
+	} else if s.Thinking != "" {
+		payload["reasoning"] = map[string]any{"enabled": s.Thinking == "on"}
 	}
 	return nil
 }

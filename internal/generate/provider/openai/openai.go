@@ -8,12 +8,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"trolley/internal/generate/provider"
 	"trolley/pipeline/llm"
+	"trolley/pipeline/words"
 )
 
 // Options say how to reach a server. Each may be empty.
@@ -30,8 +33,11 @@ type Options struct {
 // Provider implements llm.Provider.
 type Provider struct {
 	client  *provider.Client
+	host    provider.Host
 	dialect dialect
 	options Options
+	// noSchema is set for a host that has none, and once the model has turned one down as such.
+	noSchema atomic.Bool
 }
 
 // New returns a provider. It makes no request.
@@ -41,17 +47,20 @@ func New(options Options) (*Provider, error) {
 	if !known {
 		return nil, fmt.Errorf("unknown provider %q", options.Provider)
 	}
+	host := provider.HostOf(options.Provider, "")
 	if options.Provider == "azure" {
-		options.BaseURL = azureAddress(d.Address(options.BaseURL), options.Deployment, options.APIVersion)
+		options.BaseURL = azureAddress(host.Address(options.BaseURL), options.Deployment, options.APIVersion)
 	}
-	client, err := d.Open(options.BaseURL, options.KeyEnv, http.Header{})
+	client, err := host.Open(options.BaseURL, options.KeyEnv, http.Header{})
 	if err != nil {
 		return nil, err
 	}
 	if strings.HasSuffix(client.Hostname(), "api.openai.com") {
 		d.tokenField = "max_completion_tokens"
 	}
-	return &Provider{client, d, options}, nil
+	p := &Provider{client: client, host: host, dialect: d, options: options}
+	p.noSchema.Store(host.NoSchema)
+	return p, nil
 }
 
 // tokenField returns the name of the cap on output. OpenAI's current models reject
@@ -78,19 +87,7 @@ type response struct {
 			ReasoningDetails   []struct{ Text, Summary string } `json:"reasoning_details"`
 		}
 	}
-	Usage struct {
-		PromptTokens     int `json:"prompt_tokens"`
-		CompletionTokens int `json:"completion_tokens"`
-		TotalTokens      int `json:"total_tokens"`
-		CacheHitTokens   int `json:"prompt_cache_hit_tokens"`
-		Prompt           struct {
-			Cached  int `json:"cached_tokens"`
-			Written int `json:"cache_write_tokens"`
-		} `json:"prompt_tokens_details"`
-		Completion struct {
-			Reasoning int `json:"reasoning_tokens"`
-		} `json:"completion_tokens_details"`
-	}
+	Usage usage
 }
 
 // These finish reasons are the server's failure, and must not count as the model's.
@@ -104,6 +101,10 @@ func (p *Provider) Chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	}
 	var r response
 	body, err := p.client.Call(ctx, "chat/completions", payload, &r)
+	if format, _ := payload["response_format"].(map[string]any); format["type"] == "json_schema" && takesNoSchema(err) {
+		p.noSchema.Store(true)
+		return p.Chat(ctx, request)
+	}
 	if reply, garbled := garbledOutput(err); garbled {
 		return reply, nil
 	}
@@ -130,6 +131,14 @@ func (p *Provider) interpret(r response, body json.RawMessage, err error) (llm.R
 	return p.reply(r, body), nil
 }
 
+var lacksSchemas = words.LazyPattern(`(?i)not support.{0,30}json_schema|json_schema.{0,30}not supported`)
+
+// takesNoSchema reports whether an error says that the model can only be asked for some JSON object, as some at Groq can.
+func takesNoSchema(err error) bool {
+	status, ok := errors.AsType[*provider.StatusError](err)
+	return ok && status.Code == http.StatusBadRequest && lacksSchemas().MatchString(status.Message)
+}
+
 // garbledOutput makes a failed reply of the error with which llama.cpp answers when
 // the model wrote broken UTF-8. A retry has the same seed, and would fail for ever.
 func garbledOutput(err error) (reply llm.Reply, garbled bool) {
@@ -152,11 +161,12 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 		p.dialect.samplers(payload, s)
 	}
 	if request.Seed != nil {
-		payload["seed"] = *request.Seed
+		payload[cmp.Or(p.dialect.seedField, "seed")] = *request.Seed
 	}
+	maps.Copy(payload, p.dialect.always)
 	limits := p.dialect.schema
 	limits.FewSchemas = strings.Contains(request.Model, "claude")
-	if fitted := limits.Fit(request.Schema); fitted != nil && !p.dialect.noSchema {
+	if fitted := limits.Fit(request.Schema); fitted != nil && !p.noSchema.Load() {
 		payload["response_format"] = map[string]any{
 			"type":        "json_schema",
 			"json_schema": map[string]any{"name": "answer", "strict": true, "schema": fitted},
@@ -176,29 +186,12 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 	if request.Billing.Flex {
 		payload["service_tier"] = llm.FlexTier
 	}
-	if p.dialect.steersCache && request.Billing.SteersCache && provider.ChargesForCacheWrites(request.Model) {
-		steerCache(payload, request)
-	}
+	p.steerCache(payload, request)
 	return payload, p.dialect.think(payload, s)
 }
 
-// steerCache keeps a model from writing to its cache what nothing will read. Left to itself, it writes every prompt whole.
-func steerCache(payload map[string]any, request llm.Request) {
-	if !request.Billing.CacheConversation {
-		payload["prompt_cache_options"] = map[string]any{"mode": "explicit"}
-	}
-	if request.Billing.CacheSystem {
-		marked := map[string]any{"type": "text", "text": request.Messages[0].Content, "prompt_cache_breakpoint": map[string]any{"mode": "explicit"}}
-		messages := []any{map[string]any{"role": "system", "content": []any{marked}}}
-		for _, m := range request.Messages[1:] {
-			messages = append(messages, m)
-		}
-		payload["messages"] = messages
-	}
-}
-
 func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
-	choice, usage := r.Choices[0], r.Usage
+	choice := r.Choices[0]
 	details := ""
 	for _, detail := range choice.Message.ReasoningDetails {
 		details += detail.Text + detail.Summary
@@ -206,27 +199,17 @@ func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
 	reply := llm.Reply{
 		Text:      cmp.Or(choice.Message.Content.answer, choice.Message.Refusal),
 		Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent, details, choice.Message.Content.reasoning),
-		Ending:    llm.CutOff,
 		Finish:    choice.FinishReason,
 		Version:   r.Model,
 		Body:      body,
-		Usage: llm.Usage{
-			Input: usage.PromptTokens, Cached: cmp.Or(usage.Prompt.Cached, usage.CacheHitTokens), CacheWritten: usage.Prompt.Written,
-			Output: usage.CompletionTokens, Reasoning: usage.Completion.Reasoning,
-		},
+		Usage:     r.Usage.tokens(p.dialect.reasoningApart),
 	}
 	if r.Tier == llm.FlexTier {
 		reply.Tier = llm.FlexTier
 	}
-	reply.Usage = provider.Unlisted(reply.Usage, usage.TotalTokens)
-	if usage.TotalTokens == 0 && p.dialect.reasoningApart {
-		reply.Usage.Output += usage.Completion.Reasoning
-	}
-	switch {
-	case choice.Message.Refusal != "", choice.FinishReason == "content_filter":
+	reply.Ending, _ = provider.EndingOf(choice.FinishReason)
+	if choice.Message.Refusal != "" {
 		reply.Ending = llm.Refused
-	case choice.FinishReason == "stop":
-		reply.Ending = llm.Complete
 	}
 	return reply
 }
