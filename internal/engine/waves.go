@@ -38,7 +38,7 @@ func (e *Engine) runWaves(ctx context.Context, s Study, shard ask.Shard) error {
 		return err
 	}
 	pass := scope
-	err = session.InWaves(ctx, p.Batch, p.Batches, func() error {
+	err = session.InWaves(ctx, p, func() error {
 		defer func() { pass = e.silent().inMemory(s, maps.Clone(sources.tables)) }()
 		return pass.protocol(ctx, session)
 	})

@@ -18,10 +18,11 @@ func (a *app) cancelCommand() *cobra.Command {
 	return a.studyCommand("cancel", "Cancel the pending batches, and keep the replies that they have finished", "cancel pain",
 		func(_ *cobra.Command, r *engine.Engine, s study.Study) error {
 			desk := batches.Desk{
-				Store:  batches.Store{Dir: r.Dir, Study: s.Name},
-				Ledger: limit.NewLedger(r.Dir, nil),
-				Poll:   time.Duration(r.Params.Batches.PollSeconds * float64(time.Second)),
-				Notef:  func(format string, args ...any) { a.log.Printf("%s: %s", s.Name, fmt.Sprintf(format, args...)) },
+				Store:   batches.Store{Dir: r.Dir, Study: s.Name},
+				Ledger:  limit.NewLedger(r.Dir, nil),
+				Entries: r.Params.AllModels(s.Name),
+				Poll:    time.Duration(r.Params.Batches.PollSeconds * float64(time.Second)),
+				Notef:   func(format string, args ...any) { a.log.Printf("%s: %s", s.Name, fmt.Sprintf(format, args...)) },
 			}
 			if pending, err := desk.Pending(); err != nil {
 				return err

@@ -34,10 +34,11 @@ type batchRun struct {
 	*fakehost.Server
 	dir, provider string
 	trials        int
+	firstFate     fakehost.Fate // for leavePending
 }
 
 func newBatchRun(t *testing.T, provider string, trials int) batchRun {
-	return batchRun{fakehost.Start(t, provider), newWorkspace(t), provider, trials}
+	return batchRun{fakehost.Start(t, provider), newWorkspace(t), provider, trials, fakehost.Lingers}
 }
 
 func (b batchRun) args(verb string, more ...string) []string {
@@ -109,7 +110,7 @@ func TestBatchesGiveTheTablesOfALiveRunWhateverGoesWrong(t *testing.T) {
 			said := b.run(t, "run", "--batch")
 			sameOutputs(t, outputs(t, live.dir), b.dir)
 			calls := b.checkBooks(t)
-			if calls[""] < 3 || calls[""] > 8 || calls[llm.BatchTier] < 50 || b.spent(t) > 0.6*live.spent(t) {
+			if calls[""] < 3 || calls[""] > 4+len(b.BatchSizes()) || calls[llm.BatchTier] < 45 || b.spent(t) > 0.65*live.spent(t) {
 				t.Errorf("the calls by tier are %v, for $%v against $%v live:\n%s", calls, b.spent(t), live.spent(t), said)
 			}
 			if want := fmt.Sprintf("%d calls (%[1]d new)", len(journaled(t, live.dir, "pain"))); !strings.Contains(said, want) {
@@ -162,7 +163,7 @@ func TestAKillAtAnyStepOfABatchBillsNothingTwice(t *testing.T) {
 					t.Fatalf("after the kills %q:\n%s", killedAt, &said)
 				}
 			}
-			if want := map[string]int{"openai": 12, "azure": 14, "anthropic": 8, "gemini": 6}[provider]; len(killedAt) != want {
+			if want := map[string]int{"openai": 14, "azure": 16, "anthropic": 8, "gemini": 6}[provider]; len(killedAt) != want {
 				t.Errorf("%d kills, want %d: %q", len(killedAt), want, killedAt)
 			}
 			b.checkBooks(t)
@@ -176,7 +177,7 @@ func TestAKillAtAnyStepOfABatchBillsNothingTwice(t *testing.T) {
 func (b batchRun) leavePending(t *testing.T, whilePending func(run *exec.Cmd)) (said string) {
 	pending := make(chan struct{})
 	signal := sync.OnceFunc(func() { close(pending) })
-	b.Batches.Fate = func(number, _ int) fakehost.Fate { return map[int]fakehost.Fate{1: fakehost.Lingers}[number] }
+	b.Batches.Fate = func(number, _ int) fakehost.Fate { return map[int]fakehost.Fate{1: b.firstFate}[number] }
 	b.Batches.Before = func(r *http.Request) {
 		if r.Method == http.MethodGet && strings.Contains(r.URL.Path, "batch_1") {
 			signal()
@@ -297,18 +298,24 @@ func TestWavesOfBatches(t *testing.T) {
 		"a quota halves a wave": {
 			rules: fakehost.BatchRules{Fate: func(_, calls int) fakehost.Fate { return map[bool]fakehost.Fate{true: fakehost.OverQuota}[calls > 4] }},
 			want: func(sizes []int, calls map[string]int) bool {
-				return slices.Max(sizes[2:]) <= 4 && calls[llm.BatchTier] == 21
+				return slices.Equal(sizes[:3], []int{12, 6, 3}) && calls[llm.BatchTier]+calls[""] == 25 && calls[llm.BatchTier] > 15
 			},
 		},
 		"a failed batch stops the model": {
 			rules: always(fakehost.Fails), failure: "model_mismatch",
 			want: func(sizes []int, calls map[string]int) bool { return len(sizes) == 1 && calls[""] == 3 },
 		},
-		"a rejected line stops it, and keeps the others": {
-			rules: fakehost.BatchRules{Fails: func(_, line int) int { return map[int]int{1: 400}[line] }}, failure: "this line failed",
-			want: func(sizes []int, calls map[string]int) bool {
-				return len(sizes) == 1 && calls[llm.BatchTier] == sizes[0]-1
-			},
+		"a rejected line goes live": {
+			rules: fakehost.BatchRules{Fails: func(number, line int) int { return map[bool]int{true: 400}[number == 1 && line == 1] }},
+			want:  func(_ []int, calls map[string]int) bool { return calls[""] == 6 && calls[llm.BatchTier] == 19 },
+		},
+		"a batch that rejects what passes live stops the model": {
+			rules: fakehost.BatchRules{Fails: func(int, int) int { return 400 }}, failure: "this line failed",
+			want: func(sizes []int, _ map[string]int) bool { return len(sizes) == 1 },
+		},
+		"a blank line goes in the next wave": {
+			rules: fakehost.BatchRules{Fails: func(number, _ int) int { return map[int]int{1: fakehost.Blank}[number] }},
+			want:  func(sizes []int, _ map[string]int) bool { return sizes[0] == sizes[1] },
 		},
 		"fruitless waves stop it": {
 			rules: fakehost.BatchRules{Fails: func(int, int) int { return 500 }}, failure: "3 waves in a row brought no reply",

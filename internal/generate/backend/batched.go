@@ -3,6 +3,7 @@ package backend
 import (
 	"cmp"
 	"errors"
+	"fmt"
 
 	"trolley/internal/generate/batches"
 	"trolley/internal/generate/provider"
@@ -35,17 +36,25 @@ func (b Batched) Buy(r *Request, terms Terms) (Result, error) {
 	if collected, err := b.Waves.inbox.Find(id); err != nil {
 		return Result{}, err
 	} else if collected != nil {
-		return b.keep(r, collected)
+		return b.keep(r, terms, collected)
 	}
 	model := b.Waves.of(r.Model)
 	if why := model.whyStopped(); why != nil {
 		return Result{}, b.Live.Stops.Stop(r.Model, why)
 	}
-	if !InBatches(r.Model, b.Waves.All) || r.Embed != nil || terms.Live || model.isStraggler(id) {
+	if !InBatches(r.Model, b.Waves.All) || r.Embed != nil || terms.Live || model.isStraggler(id) || model.wasRejected(r.Call) {
 		return b.Live.Buy(r, terms)
 	}
+	if batch := b.Waves.rejectedBy[id]; batch != nil {
+		return b.tryRejected(r, terms, batch)
+	}
 	if result, tried, err := b.tryStep(r, terms, model.step(r.Step)); tried {
+		model.scouted.Store(true)
 		return result, err
+	}
+	// One live call before each wave shows an alias that has moved, before the wave is bought.
+	if !model.scouted.Swap(true) {
+		return b.Live.Buy(r, terms)
 	}
 	return Result{}, cmp.Or(b.queue(r, id, model), ErrBatched)
 }
@@ -60,14 +69,38 @@ func (b Batched) lineID(r *Request) (string, error) {
 	return workspace.Sum([]byte(r.Key() + name))[:len(r.Key())], err
 }
 
-func (b Batched) keep(r *Request, collected *batches.Reply) (Result, error) {
-	// Its settings were accepted before it was sent, so no terms apply.
-	result, err := b.Live.keep(r.Answered(collected.Reply, collected.Time, 0), Terms{})
+func (b Batched) keep(r *Request, terms Terms, collected *batches.Reply) (Result, error) {
+	result := r.Answered(collected.Reply, collected.Time, 0)
+	if terms.Tentative {
+		terms = Terms{} // its settings were accepted before it was sent
+	}
+	if b.Waves.StopIfUnusable && !terms.needsRoom(result.Reply) {
+		if err := b.Waves.watch.hold(collected, heldReply{result, b.Live}); errors.Is(err, ErrBatched) {
+			return Result{}, err
+		} else if err != nil {
+			return Result{}, b.Live.Stops.Stop(r.Model, err)
+		}
+		b.Waves.watch.see(collected.Batch, result)
+	}
+	result, err := b.Live.keep(result, terms)
 	result.Spent = collected.Cost
 	if _, stopped := errors.AsType[*ModelStopped](err); err == nil || stopped {
 		b.Waves.journaled.Store(collected.ID, true)
 	}
 	return result, err
+}
+
+// A batch that rejects more calls than this, and more than it answers, may be at fault itself.
+const fewRejected = 3
+
+// tryRejected makes a call live that a batch has rejected. That shows whether the cause lies with the prompt, the model or the batch.
+func (b Batched) tryRejected(r *Request, terms Terms, batch *batches.Collected) (Result, error) {
+	result, err := b.Live.Buy(r, terms)
+	if err != nil || result.Reply.Finish == provider.Rejected || len(batch.Rejected) <= max(fewRejected, batch.Answered) {
+		return result, err
+	}
+	return result, b.Live.stop(r.Model, fmt.Errorf("%s; it rejected %d calls, though such a call passes live: %s; %s",
+		batch, len(batch.Rejected), batch.Rejection, withoutBatches(r.Model)))
 }
 
 // tryStep makes a call live unless the model has shown that it can do the step. Such calls go one at a time.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"sync"
+	"sync/atomic"
 
 	"trolley/internal/generate/batches"
 	"trolley/internal/generate/provider"
@@ -24,8 +25,12 @@ type batchedModel struct {
 	host       batches.Host
 	queue      map[string]batches.Call // by id
 	stragglers map[string]bool         // the ids of calls that are to go live
+	rejected   sync.Map                // the questions that the server has rejected, by questionOf
+	scouted    atomic.Bool             // it has made a live call since its last replies came
 
 	mostInWave  int
+	offered     int      // the calls in its last wave
+	overQuota   bool     // the account had no room for them
 	inWave      bool     // it took part in the last wave, or tried to
 	submitted   []string // the names of its batches there
 	fruitless   int      // waves in a row
@@ -54,6 +59,17 @@ func (m *batchedModel) whyStopped() error {
 // isStraggler needs no lock, since the stragglers change only between passes.
 func (m *batchedModel) isStraggler(id string) bool { return m.stragglers[id] }
 
+func questionOf(c Call) string { return c.Step + " " + c.At.String() }
+
+// wasRejected reports whether an earlier attempt was. Another would only be rejected by its batch a day later.
+func (m *batchedModel) wasRejected(c Call) bool {
+	if c.Attempt == 1 {
+		return false
+	}
+	_, rejected := m.rejected.Load(questionOf(c))
+	return rejected
+}
+
 func (m *batchedModel) body(host batches.Host, tokenField string, request llm.Request) (body json.RawMessage, err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -80,24 +96,25 @@ func (m *batchedModel) enqueue(host batches.Host, call batches.Call) {
 	}
 }
 
-// learnFrom stops the model, or makes its waves smaller, if its batches in the last wave went badly.
+// learnFrom stops the model, or halves its next wave, if its batches in the last wave went badly.
+// After a wave that passed, it tries a whole one again: a quota is often full only for a while, and a refusal costs only minutes.
 func (m *batchedModel) learnFrom(wave []*batches.Collected) {
 	m.inWave = false
-	calls, answered, overQuota := 0, 0, false
+	settled := 0
 	for _, c := range wave {
-		calls += c.Calls
-		answered += c.Answered
-		overQuota = overQuota || c.State == provider.OverQuota
+		settled += c.Answered + len(c.Rejected)
+		m.overQuota = m.overQuota || c.State == provider.OverQuota
 		m.lastFailure = c.String()
 		if c.Failure != "" {
 			m.stop(ofModel(m.model, fmt.Errorf("%s: %s; %s", c, c.Failure, withoutBatches(m.model))))
 		}
 	}
 	switch {
-	case answered > 0:
-		m.fruitless = 0
-	case overQuota && calls > 1:
-		m.mostInWave = calls / 2
+	case settled > 0:
+		m.fruitless, m.mostInWave, m.overQuota = 0, math.MaxInt, false
+		m.scouted.Store(false)
+	case m.overQuota && m.offered > 1:
+		m.mostInWave = m.offered / 2
 	default:
 		m.fruitless++
 	}

@@ -34,6 +34,8 @@ type Terms struct {
 	NeedsRoom func(llm.Reply) bool
 }
 
+func (t Terms) needsRoom(reply llm.Reply) bool { return t.NeedsRoom != nil && t.NeedsRoom(reply) }
+
 // Answer implements Backend.
 func (r Real) Answer(_ context.Context, c Call) (Result, error) {
 	if c.hasFixedSettings() {

@@ -16,6 +16,7 @@ import (
 	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
+	"trolley/pipeline/words"
 )
 
 // A model is stopped after so many waves in a row that brought no reply.
@@ -24,13 +25,17 @@ const mostFruitless = 3
 // Waves takes a protocol through batches. It runs the protocol until each job needs a
 // reply, submits those calls as one wave, waits for them, and runs it again.
 type Waves struct {
-	All        bool // batch every model that can be
-	Stragglers int
+	All            bool // batch every model that can be
+	Stragglers     int
+	StopIfUnusable bool
 
-	desk      batches.Desk
-	inbox     batches.Inbox
-	cancelled bool     // a batch was cancelled while this process waited for it
-	journaled sync.Map // the ids of the collected replies that this process has journaled
+	desk       batches.Desk
+	inbox      batches.Inbox
+	cancelled  bool     // a batch was cancelled while this process waited for it
+	journaled  sync.Map // the ids of the collected replies that this process has journaled
+	watch      waveWatch
+	awaited    map[string]bool               // the names of the batches that this process has waited for
+	rejectedBy map[string]*batches.Collected // by the id of a line
 
 	mu     sync.Mutex
 	models map[entryID]*batchedModel
@@ -39,6 +44,7 @@ type Waves struct {
 // Run calls pass, which runs the protocol with Batched as its Buyer, until it no longer ends in ErrBatched.
 func (w *Waves) Run(ctx context.Context, desk batches.Desk, pass func() error) error {
 	w.desk, w.inbox = desk, batches.Inbox{Store: desk.Store}
+	w.awaited, w.rejectedBy = map[string]bool{}, map[string]*batches.Collected{}
 	for number := 1; ; {
 		// No batch is pending during a pass, so no call can be bought while one has it.
 		if err := w.collect(ctx); err != nil {
@@ -46,6 +52,14 @@ func (w *Waves) Run(ctx context.Context, desk batches.Desk, pass func() error) e
 		}
 		if err := pass(); !errors.Is(err, ErrBatched) {
 			return err
+		}
+		if someHeld, err := w.judge(); err != nil {
+			return err
+		} else if someHeld { // their jobs go on in another pass, so that the wave has their next calls too
+			for _, m := range w.models {
+				clear(m.queue)
+			}
+			continue
 		}
 		if w.cancelled {
 			return errors.New("a batch was cancelled; the replies that it had finished are kept, and the same command goes on from there")
@@ -69,10 +83,21 @@ func (w *Waves) Finish(recorded *Journal, closeSession func() error) error {
 	return w.desk.Finish(spare)
 }
 
-// Observe counts replayed calls towards a step's trial, so that a run that goes on does not repeat it.
+// Observe learns from replayed calls too, so that a run that goes on decides as an unbroken one would.
 func (w *Waves) Observe(result Result, err error) {
-	if err == nil && InBatches(result.Model, w.All) {
-		w.of(result.Model).step(result.Step).see(result)
+	if err != nil || result.Model.Simulated() {
+		return
+	}
+	if batch := w.inbox.BatchOf(result.Key()); batch != nil && !result.Made && result.Reply.Tier == llm.BatchTier {
+		w.watch.see(batch, result)
+	}
+	if !InBatches(result.Model, w.All) {
+		return
+	}
+	model := w.of(result.Model)
+	model.step(result.Step).see(result)
+	if result.Reply.Finish == provider.Rejected {
+		model.rejected.Store(questionOf(result.Call), true)
 	}
 }
 
@@ -106,9 +131,17 @@ func (w *Waves) submit(ctx context.Context, number int) (sent bool) {
 			}
 			continue
 		}
+		if m.overQuota {
+			w.desk.Notef("the account has no room in its queue for %s of %s; trying %d", words.Count(m.offered, "call"), m.model.Name, min(len(calls), m.mostInWave))
+			select {
+			case <-ctx.Done():
+			case <-time.After(w.desk.Poll):
+			}
+		}
+		m.offered, m.overQuota = min(len(calls), m.mostInWave), false
 		desk := w.desk
 		desk.Notef = func(format string, args ...any) { w.desk.Notef("wave %d: %s", number, fmt.Sprintf(format, args...)) }
-		names, err := desk.Submit(ctx, m.host, m.model.Prices, calls[:min(len(calls), m.mostInWave)])
+		names, err := desk.Submit(ctx, m.host, m.model.Prices, calls[:m.offered])
 		m.submitted, m.inWave = names, true
 		sent = sent || len(names) > 0
 		w.submitFailed(m, err, sent)
@@ -127,6 +160,8 @@ func (w *Waves) submitFailed(m *batchedModel, err error, othersPending bool) {
 		w.desk.Notef("the cap has no room for all calls of %s at their highest cost, so the rest wait for a later wave; a higher cap would save time", m.model.Name)
 	case atCap:
 		m.stop(err)
+	case provider.IsOverQuota(err):
+		m.overQuota, m.lastFailure = true, err.Error()
 	case passing:
 		m.lastFailure = err.Error()
 		w.desk.Notef("model %s: %v; its calls wait for the next wave", m.model.Name, err)
@@ -146,18 +181,29 @@ func withoutBatches(m params.Model) string {
 
 // collect waits for all pending batches, and draws the consequences for each model of the last wave.
 func (w *Waves) collect(ctx context.Context) error {
-	awaited, err := w.desk.Pending()
+	before, err := w.desk.Pending()
 	if err != nil {
 		return err
+	}
+	for _, intent := range before {
+		w.awaited[intent.Name] = !intent.SetAside
 	}
 	if err := w.desk.Await(ctx); err != nil {
 		return err
 	}
+	setAside, err := w.desk.Pending()
+	if err != nil {
+		return err
+	}
+	// Only the run that was waiting for a cancelled batch stops. A later run goes on.
+	for _, intent := range setAside {
+		w.cancelled = w.cancelled || intent.SetAside && w.awaited[intent.Name]
+	}
 	added, err := w.inbox.Refresh()
 	for _, c := range added {
-		// Only the run that was waiting for the batch stops. A later run goes on.
-		if c.State == provider.Cancelled && slices.ContainsFunc(awaited, func(i *batches.Intent) bool { return i.Name == c.Name }) {
-			w.cancelled = true
+		w.cancelled = w.cancelled || c.State == provider.Cancelled && w.awaited[c.Name]
+		for _, id := range c.Rejected {
+			w.rejectedBy[id] = c
 		}
 	}
 	for _, m := range w.models {

@@ -7,82 +7,27 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/generate/limit"
 	"trolley/internal/generate/provider"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
 )
 
-// clockSkew is how far the provider's clock may be behind ours.
-const clockSkew = 24 * time.Hour
-
-// ErrInterrupted is the error of a wait that the user has ended.
-var ErrInterrupted = errors.New("interrupted; the provider goes on with the batches, and the same command collects them. `trolley cancel` stops them")
-
-// Await collects every pending batch of the study. A lost connection only makes it wait longer.
-func (d Desk) Await(ctx context.Context) error { return d.await(ctx, false) }
-
-// Cancel is Await, but asks the provider to end each batch now.
-func (d Desk) Cancel(ctx context.Context) error { return d.await(ctx, true) }
-
-// A watch is what one wait has learnt of a batch.
-type watch struct {
-	toCancel   bool
-	firstMiss  time.Time // when the provider first did not know it
-	lastReason string    // for waiting, as the user was told
-}
-
-func (d Desk) await(ctx context.Context, cancel bool) error {
-	watches := map[string]*watch{}
-	defer d.Ledger.LeaveBatches()
-	for wait := d.Poll / 16; ; wait = min(2*wait, d.Poll) {
-		pending, err := d.Pending()
-		if err != nil {
-			return err
-		}
-		var failures []error
-		waiting := false
-		for _, intent := range pending {
-			w := cmp.Or(watches[intent.Name], &watch{toCancel: cancel})
-			watches[intent.Name] = w
-			done, err := d.look(ctx, intent.Name, w)
-			_, passing := errors.AsType[*llm.Transient](err)
-			switch {
-			case ctx.Err() != nil:
-				return ErrInterrupted
-			case passing, errors.Is(err, provider.ErrCannotTell):
-				d.explainWait(w, fmt.Sprintf("still waiting for a batch of %s: %v", intent.Host, err))
-				waiting = true
-			case err != nil:
-				failures = append(failures, fmt.Errorf("cannot collect a batch of %s: %w\nIf it is gone for good, delete %s; --without-missing then buys its calls again",
-					intent.Host, err, d.Dir.Path(d.file(intent.Name, intentSuffix))))
-			case !done:
-				d.explainWait(w, fmt.Sprintf("waiting for a batch of %s, which may take a day. Stopping trolley loses nothing", intent.Host))
-				waiting = true
-			}
-		}
-		if !waiting {
-			return errors.Join(failures...)
-		}
-		select {
-		case <-ctx.Done():
-			return ErrInterrupted
-		case <-time.After(wait):
-		}
-	}
-}
-
-func (d Desk) explainWait(w *watch, reason string) {
-	if reason != w.lastReason {
-		d.Notef("%s", reason)
-	}
-	w.lastReason = reason
-}
+const (
+	// clockSkew is how far the provider's clock may be behind ours.
+	clockSkew = 24 * time.Hour
+	// answerTime is for news of a batch, which at Gemini holds all its results.
+	answerTime = 10 * time.Minute
+)
 
 // look takes a batch as far as it can go now.
 func (d Desk) look(ctx context.Context, name string, w *watch) (done bool, err error) {
@@ -106,14 +51,14 @@ func (d Desk) look(ctx context.Context, name string, w *watch) (done bool, err e
 	if err := d.hold(intent); err != nil {
 		return false, err
 	}
-	api, err := intent.Host.Connect("")
+	api, err := intent.Host.withCredentials(d.Entries).Connect("")
 	if err != nil {
 		return false, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, transferTime)
+	brief, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	if intent.ID == "" {
-		if intent.ID, err = api.Find(ctx, name, len(intent.HighestCost), intent.Created.Add(-clockSkew)); err != nil {
+		if intent.ID, err = api.Find(brief, name, len(intent.HighestCost), intent.Created.Add(-clockSkew)); err != nil {
 			return false, err
 		} else if intent.ID == "" {
 			return d.missed(intent, w)
@@ -122,15 +67,15 @@ func (d Desk) look(ctx context.Context, name string, w *watch) (done bool, err e
 			return false, err
 		}
 	}
-	status, err := api.Status(ctx, intent.ID)
+	status, err := api.Status(brief, intent.ID)
 	switch {
 	case err != nil:
 		return false, err
 	case status.State != provider.Running:
-		return true, d.collect(ctx, api, intent, status)
-	case w.toCancel:
-		err = api.Cancel(ctx, intent.ID)
-		w.toCancel = err != nil
+		return true, d.collect(ctx, api, intent, status, w)
+	case w.cancelling && !w.told:
+		err = api.Cancel(brief, intent.ID)
+		w.told = err == nil
 	}
 	return false, err
 }
@@ -157,46 +102,86 @@ func (d Desk) missed(intent *Intent, w *watch) (done bool, err error) {
 }
 
 // collect stores a batch's replies, then books their cost, and only then removes the intent.
-func (d Desk) collect(ctx context.Context, api provider.Batches, intent *Intent, status provider.BatchStatus) error {
-	ending := Ending{Format: format, Host: intent.Host, State: status.State, Calls: len(intent.HighestCost)}
+func (d Desk) collect(ctx context.Context, api provider.Batches, intent *Intent, status provider.BatchStatus, w *watch) error {
+	ctx, cancel := context.WithTimeout(ctx, transferTime)
+	defer cancel()
+	t := &tally{intent: intent, unseen: maps.Clone(intent.HighestCost), lacking: status.Succeeded}
+	t.Ending = Ending{Format: format, Host: intent.Host, State: status.State, Calls: len(intent.HighestCost)}
 	if status.State == provider.Failed {
-		ending.Failure = provider.Explanation([]byte(cmp.Or(status.Reason, "the provider gives no reason")))
+		t.Failure = provider.Explanation([]byte(cmp.Or(status.Reason, "the provider gives no reason")))
 	}
-	seen := map[string]bool{}
 	var downloading error
 	err := workspace.Replace(d.Dir.Path(d.file(intent.Name+"."+randomName(8), repliesSuffix)), func(out io.Writer) error {
 		lines := json.NewEncoder(out)
 		lines.SetEscapeHTML(false)
+		var writing error
 		downloading = api.Results(ctx, intent.ID, func(r provider.Result) error {
-			if _, ours := intent.HighestCost[r.ID]; !ours || seen[r.ID] {
-				return nil
+			if reply := t.take(r); reply != nil {
+				writing = lines.Encode(line{Reply: reply})
 			}
-			seen[r.ID] = true
-			cost := intent.costOf(r)
-			ending.Cost += cost
-			if r.Err != nil {
-				if _, passing := errors.AsType[*llm.Transient](r.Err); !passing {
-					ending.Failure = r.Err.Error()
-				}
-				return nil
-			}
-			ending.Answered++
-			r.Reply.Tier = llm.BatchTier
-			return lines.Encode(line{Reply: &Reply{r.ID, time.Now().UTC(), cost, r.Reply}})
+			return writing
 		})
-		if downloading == nil && len(seen) < status.Succeeded {
-			downloading = &llm.Transient{Err: fmt.Errorf("the provider counts %d replies, and has sent %d", status.Succeeded, len(seen))}
+		switch {
+		case writing != nil, errors.Is(ctx.Err(), context.Canceled):
+		case downloading == nil && t.lacking > 0 && !w.isLastChance():
+			downloading = &llm.Transient{Err: fmt.Errorf("the provider counts %d replies, and has sent %d", status.Succeeded, status.Succeeded-t.lacking)}
+		case w.cancelling && w.isLastChance() && t.Answered > 0:
+			downloading = nil
 		}
-		return cmp.Or(downloading, lines.Encode(line{Ending: &ending}))
+		t.countLacking()
+		return cmp.Or(downloading, lines.Encode(line{Ending: &t.Ending}))
 	})
 	if err != nil {
 		return cmp.Or(downloading, err)
 	}
-	if err := d.book(intent.Name, limit.Collected, ending.Cost); err != nil {
+	if err := d.book(intent.Name, limit.Collected, t.Cost); err != nil {
 		return err
 	}
-	d.Notef("%s", ending)
+	d.Notef("%s", t.Ending)
+	if uploader, ok := api.(provider.Uploader); ok && status.Upload != "" {
+		if err := uploader.Delete(ctx, status.Upload); err != nil {
+			d.Notef("cannot delete the file of prompts %s, which will expire by itself: %v", status.Upload, err)
+		}
+	}
 	return d.removeIntent(intent.Name)
+}
+
+// A tally makes a batch's Ending from its results.
+type tally struct {
+	Ending
+	intent  *Intent
+	unseen  map[string]float64 // the highest costs of the calls without a result
+	lacking int                // replies that the provider counts, and has not sent
+}
+
+// take returns a result's reply. A call without one is left for a later wave, or if it was rejected, for a live try.
+func (t *tally) take(r provider.Result) *Reply {
+	if _, awaited := t.unseen[r.ID]; !awaited {
+		return nil
+	}
+	delete(t.unseen, r.ID)
+	if r.Counted {
+		t.lacking--
+	}
+	cost := t.intent.costOf(r)
+	t.Cost += cost
+	if r.Err == nil {
+		t.Answered++
+		r.Reply.Tier = llm.BatchTier
+		return &Reply{ID: r.ID, Time: time.Now().UTC(), Cost: cost, Reply: r.Reply}
+	}
+	if _, passing := errors.AsType[*llm.Transient](r.Err); !passing {
+		t.Rejected = append(t.Rejected, r.ID)
+		t.Rejection = r.Err.Error()
+	}
+	return nil
+}
+
+// countLacking books the replies that never came at their highest cost, as is done with a live one that is lost.
+func (t *tally) countLacking() {
+	if t.Lost = min(max(0, t.lacking), len(t.unseen)); t.Lost > 0 {
+		t.Cost += float64(t.Lost) * lo.Mean(lists.SortedByKey(t.unseen))
+	}
 }
 
 // costOf follows the rules for a live call, at the batches' price.

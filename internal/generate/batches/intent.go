@@ -9,6 +9,7 @@
 package batches
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 
 	"trolley/internal/generate/connect"
 	"trolley/internal/generate/provider"
+	"trolley/internal/secret"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
@@ -29,6 +31,7 @@ import (
 const (
 	format        = 2 // in format 1, the intent had the provider's id
 	intentSuffix  = ".json"
+	asideSuffix   = ".aside"
 	idSuffix      = ".id"
 	repliesSuffix = ".replies.jsonl"
 )
@@ -46,6 +49,8 @@ type Intent struct {
 	Prices  *params.Prices `json:"prices,omitempty"`
 	// HighestCost has each call, by the id of its line.
 	HighestCost map[string]float64 `json:"highest_cost_usd"`
+	// SetAside says that nothing waits for the batch any more. It has a file of its own.
+	SetAside bool `json:"-"`
 }
 
 // highestCost is that of all calls together.
@@ -60,6 +65,24 @@ type Host struct {
 }
 
 func (h Host) String() string { return h.Provider + "/" + h.Model }
+
+// MarshalJSON leaves the credentials out of the address, so that no file has them.
+func (h Host) MarshalJSON() ([]byte, error) {
+	type plain Host
+	h.BaseURL = secret.Address(h.BaseURL)
+	return json.Marshal(plain(h))
+}
+
+// withCredentials returns a stored host with the whole address of today's entry for its server. The entry of its own model goes first.
+func (h Host) withCredentials(entries []params.Model) Host {
+	ofServer := lists.Filter(entries, func(m params.Model) bool {
+		return m.Provider == h.Provider && secret.Address(m.BaseURL) == secret.Address(h.BaseURL)
+	})
+	if len(ofServer) > 0 {
+		h.BaseURL = lo.FindOrElse(ofServer, ofServer[0], func(m params.Model) bool { return cmp.Or(m.BatchDeployment, m.Model) == h.Model }).BaseURL
+	}
+	return h
+}
 
 // Connect makes no request. The token field matters only to the bodies of calls.
 func (h Host) Connect(tokenField string) (provider.Batches, error) {
@@ -144,6 +167,8 @@ func (s Store) intent(name string) (*Intent, error) {
 		return nil, err
 	}
 	intent.HighestCost = lo.MapKeys(intent.HighestCost, func(_ float64, id string) string { return strings.TrimPrefix(id, name+" ") })
+	_, err = s.Dir.Read(s.file(name, asideSuffix))
+	intent.SetAside = err == nil
 	id, err := s.Dir.Read(s.file(name, idSuffix))
 	if errors.Is(err, fs.ErrNotExist) {
 		return intent, nil
@@ -179,7 +204,7 @@ func (s Store) removeIntent(name string) error {
 	if err := s.remove(name, intentSuffix); err != nil {
 		return err
 	}
-	return s.remove(name, idSuffix)
+	return errors.Join(s.remove(name, idSuffix), s.remove(name, asideSuffix))
 }
 
 // remove accepts a file that another process has removed.

@@ -29,10 +29,11 @@ type line struct {
 
 // A Reply is one that has been collected and paid for.
 type Reply struct {
-	ID    string    `json:"id"`
-	Time  time.Time `json:"time"`
-	Cost  float64   `json:"cost_usd"`
-	Reply llm.Reply `json:"reply"`
+	ID    string     `json:"id"`
+	Time  time.Time  `json:"time"`
+	Cost  float64    `json:"cost_usd"`
+	Reply llm.Reply  `json:"reply"`
+	Batch *Collected `json:"-"` // is set by Inbox.Find
 }
 
 // An Ending says what became of a batch.
@@ -43,12 +44,21 @@ type Ending struct {
 	Calls    int                 `json:"calls"`
 	Answered int                 `json:"answered"`
 	Cost     float64             `json:"cost_usd"` // format 1 lacks it
-	// Failure is an error of the batch or of a line that asking again would not mend.
+	// Lost counts the replies that the provider says it made, and never sent.
+	Lost int `json:"lost,omitempty"`
+	// Failure is why the whole batch failed.
 	Failure string `json:"failure,omitempty"`
+	// Rejected has the ids of the calls that another batch would reject too, and Rejection the last one's error.
+	Rejected  []string `json:"rejected,omitempty"`
+	Rejection string   `json:"rejection,omitempty"`
 }
 
 func (e Ending) String() string {
-	return fmt.Sprintf("a batch of %s has ended (%s), with replies to %d of its %d calls", e.Host, e.State, e.Answered, e.Calls)
+	text := fmt.Sprintf("a batch of %s has ended (%s), with replies to %d of its %d calls", e.Host, e.State, e.Answered, e.Calls)
+	if e.Lost > 0 {
+		text += fmt.Sprintf("; the provider counts %d more that it did not send, and those count at their highest cost", e.Lost)
+	}
+	return text
 }
 
 // Collected is a file of replies. Memory holds only where each is.
@@ -119,17 +129,33 @@ func (in *Inbox) Refresh() (added []*Collected, err error) {
 	return added, err
 }
 
-// Find returns a line's reply, or nil. It is safe for concurrent use.
-func (in *Inbox) Find(id string) (*Reply, error) {
+// BatchOf returns the batch that has a line's reply, or nil. It is safe for concurrent use.
+func (in *Inbox) BatchOf(id string) *Collected {
 	for _, c := range in.Batches {
-		if at, found := c.places[id]; found {
-			var l line
-			err := json.NewDecoder(io.NewSectionReader(c.file, at.offset, at.length)).Decode(&l)
-			return l.Reply, err
+		if _, found := c.places[id]; found {
+			return c
 		}
 	}
-	return nil, nil
+	return nil
 }
+
+// Find returns a line's reply, or nil. It is safe for concurrent use.
+func (in *Inbox) Find(id string) (*Reply, error) {
+	c := in.BatchOf(id)
+	if c == nil {
+		return nil, nil
+	}
+	var l line
+	at := c.places[id]
+	if err := json.NewDecoder(io.NewSectionReader(c.file, at.offset, at.length)).Decode(&l); err != nil {
+		return nil, err
+	}
+	l.Reply.Batch = c
+	return l.Reply, nil
+}
+
+// Drop forgets a reply that is kept elsewhere, and is not to be found again.
+func (c *Collected) Drop(id string) { delete(c.places, id) }
 
 // Spare returns the batches that have no reply but those that are kept elsewhere.
 func (in *Inbox) Spare(isKept func(id string) bool) []*Collected {
@@ -178,6 +204,9 @@ func (s Store) Describe() (sentences []string, err error) {
 			intent.Created.Format("2006-01-02 15:04 MST"), cmp.Or(intent.ID, "one whose submission is unconfirmed"))
 		if highest := intent.highestCost(); highest > 0 {
 			sentence += "; it counts as " + limit.Dollars(highest) + ", its highest cost"
+		}
+		if intent.SetAside {
+			sentence += "; it is set aside, and no run waits for it"
 		}
 		sentences = append(sentences, sentence)
 	}

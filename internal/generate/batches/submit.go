@@ -19,9 +19,10 @@ import (
 // A Desk submits a study's batches, and collects them.
 type Desk struct {
 	Store
-	Ledger *limit.Ledger
-	Poll   time.Duration // the longest wait between two looks at a batch
-	Notef  func(format string, args ...any)
+	Ledger  *limit.Ledger
+	Entries []params.Model // today's, for the credentials in their addresses
+	Poll    time.Duration  // the longest wait between two looks at a batch
+	Notef   func(format string, args ...any)
 }
 
 // A Call is one that waits to be submitted.

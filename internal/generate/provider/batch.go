@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"trolley/pipeline/llm"
@@ -35,6 +36,11 @@ type Batches interface {
 	Cancel(ctx context.Context, id string) error
 }
 
+// An Uploader is a Batches that sends the calls as a file, which outlasts the batch.
+type Uploader interface {
+	Delete(ctx context.Context, upload string) error
+}
+
 // A Line is one call in a batch.
 type Line struct {
 	ID   string // at most 32 letters and digits
@@ -46,6 +52,8 @@ type Result struct {
 	ID    string
 	Reply llm.Reply
 	Err   error
+	// Counted says that BatchStatus.Succeeded may include the line.
+	Counted bool
 }
 
 // A BatchStatus says how far a batch is.
@@ -53,6 +61,7 @@ type BatchStatus struct {
 	State     BatchState
 	Succeeded int    // calls, as the provider counts them
 	Reason    string // why it failed
+	Upload    string // the id of its file of calls, at an Uploader
 }
 
 // A BatchState is Running, or the way in which a batch has ended.
@@ -70,3 +79,10 @@ const (
 
 // ErrCannotTell is Find's error while a batch that may be ours is still running.
 var ErrCannotTell = errors.New("a batch that may be the one is still running")
+
+// IsOverQuota reports whether a batch was turned down at submission because the account has too much queued.
+func IsOverQuota(err error) bool {
+	transient, passing := errors.AsType[*llm.Transient](err)
+	status, answered := errors.AsType[*StatusError](err)
+	return passing && transient.Throttled || answered && strings.Contains(status.Body, "token_limit_exceeded")
+}

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -10,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 
@@ -83,8 +85,36 @@ func (c *Client) Send(ctx context.Context, method, path, contentType string, pay
 	return c.read(resp, response)
 }
 
-// Stream gets path, and hands visit each JSON value in an answer of any length.
-func (c *Client) Stream(ctx context.Context, path string, visit func(json.RawMessage) error) error {
+// Fetch gets path, and decodes an answer of any length.
+func (c *Client) Fetch(ctx context.Context, path string, response any) error {
+	return c.download(ctx, path, func(body io.Reader) error {
+		if err := json.NewDecoder(body).Decode(response); err != nil {
+			return c.transportFailure(err)
+		}
+		return nil
+	})
+}
+
+// EachLine gets path, and hands visit each line of the answer that is JSON.
+func (c *Client) EachLine(ctx context.Context, path string, visit func(json.RawMessage) error) error {
+	return c.download(ctx, path, func(body io.Reader) error {
+		for lines := bufio.NewReader(body); ; {
+			line, end := lines.ReadBytes('\n')
+			if line = bytes.TrimPrefix(line, []byte("\ufeff")); json.Valid(line) {
+				if err := visit(line); err != nil {
+					return err
+				}
+			}
+			if end == io.EOF {
+				return nil
+			} else if end != nil {
+				return c.transportFailure(end)
+			}
+		}
+	})
+}
+
+func (c *Client) download(ctx context.Context, path string, read func(io.Reader) error) error {
 	resp, err := c.do(ctx, http.MethodGet, path, "application/json", nil)
 	if err != nil {
 		return err
@@ -94,17 +124,16 @@ func (c *Client) Stream(ctx context.Context, path string, visit func(json.RawMes
 		_, err := c.read(resp, nil)
 		return err
 	}
-	for values := json.NewDecoder(resp.Body); ; {
-		var value json.RawMessage
-		if err := values.Decode(&value); err == io.EOF {
-			return nil
-		} else if err != nil {
-			return c.transportFailure(err)
-		}
-		if err := visit(value); err != nil {
-			return err
-		}
-	}
+	return read(resp.Body)
+}
+
+// At returns a client for another address of the same server, with the same key.
+func (c *Client) At(change func(*url.URL)) *Client {
+	base := *c.base
+	change(&base)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return &Client{base: &base, login: c.login, header: c.header, http: c.http, service: c.service, secrets: slices.Clone(c.secrets)}
 }
 
 func (c *Client) do(ctx context.Context, method, path, contentType string, payload []byte) (*http.Response, error) {

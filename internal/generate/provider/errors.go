@@ -13,6 +13,9 @@ import (
 // Filtered is the finish reason of a prompt that a provider turned down with an error status.
 const Filtered = "filtered"
 
+// Rejected is the finish reason of a prompt that a server turned down as invalid, while it took others like it.
+const Rejected = "rejected"
+
 var (
 	// In turn: Azure, OpenAI, OpenRouter's moderation, Anthropic and xAI. A gateway
 	// may relay any of them inside a string, with its quotes escaped.

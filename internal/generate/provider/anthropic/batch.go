@@ -90,10 +90,10 @@ type resultLine struct {
 }
 
 func (b batches) eachLine(ctx context.Context, id string, visit func(resultLine) error) error {
-	return b.client.WithRemedy(b.client.Stream(ctx, batchRoute+"/"+id+"/results", func(data json.RawMessage) error {
+	return b.client.WithRemedy(b.client.EachLine(ctx, batchRoute+"/"+id+"/results", func(data json.RawMessage) error {
 		var line resultLine
-		if err := json.Unmarshal(data, &line); err != nil {
-			return err
+		if json.Unmarshal(data, &line) != nil {
+			return nil // its call goes in a later wave
 		}
 		return visit(line)
 	}))
@@ -147,7 +147,7 @@ func (b batches) Results(ctx context.Context, id string, visit func(provider.Res
 		body, err := b.client.Decode(status, nil, answer, &r)
 		reply, err := b.interpret(r, body, err)
 		_, lineID, _ := strings.Cut(line.ID, "_")
-		return visit(provider.Result{ID: lineID, Reply: reply, Err: err})
+		return visit(provider.Result{ID: lineID, Reply: reply, Err: err, Counted: status == http.StatusOK})
 	})
 }
 

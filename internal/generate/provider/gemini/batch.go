@@ -69,7 +69,7 @@ func (b batches) Submit(ctx context.Context, name, model string, lines []provide
 
 // get has no limit on size, since an answer may hold all results of a batch.
 func (b batches) get(ctx context.Context, path string, response any) error {
-	return b.client.WithRemedy(b.client.Stream(ctx, path, func(data json.RawMessage) error { return json.Unmarshal(data, response) }))
+	return b.client.WithRemedy(b.client.Fetch(ctx, path, response))
 }
 
 func (b batches) Find(ctx context.Context, name string, _ int, _ time.Time) (id string, err error) {
@@ -133,7 +133,7 @@ func (b batches) Results(ctx context.Context, id string, visit func(provider.Res
 		var r response
 		body, err := b.client.Decode(status, nil, answer, &r)
 		reply, err := b.interpret(r, body, err)
-		if err := visit(provider.Result{ID: line.Metadata.Key, Reply: reply, Err: err}); err != nil {
+		if err := visit(provider.Result{ID: line.Metadata.Key, Reply: reply, Err: err, Counted: line.Response != nil}); err != nil {
 			return err
 		}
 	}
