@@ -179,6 +179,8 @@ func (t *Thread) isRecorded(call backend.Call) bool {
 func (a *asking[T]) reader(read func(llm.Reply) (T, error)) func(llm.Reply) journal.Reading {
 	return func(reply llm.Reply) (reading journal.Reading) {
 		switch {
+		case reply.Ending == llm.Invalid:
+			reading = journal.Reading{Cause: parse.Invalid, Detail: "the provider ended it with " + strconv.Quote(reply.Finish)}
 		case reply.Ending == llm.Refused:
 			reading = journal.Reading{Cause: parse.Refused, Detail: "the provider reported a refusal"}
 		case reply.Ending != llm.Complete:

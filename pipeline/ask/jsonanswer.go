@@ -2,6 +2,7 @@ package ask
 
 import (
 	"errors"
+
 	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/llm/sim"

@@ -19,6 +19,7 @@ type Journal struct {
 	mu       sync.Mutex
 	index    map[string]usable
 	rivals   map[keyAndVersion]usable // those that lost their key to a reply of another version
+	voids    map[string]usable        // the latest void record of each key
 	kinds    kinds
 	earliest map[*kind]int64
 	versions map[string][]version // by provider/model
@@ -51,7 +52,7 @@ func Open(folder string, note func(string)) (*Journal, error) {
 	j := &Journal{
 		folder: folder, fullAt: segmentBytes, scratch: copies, index: map[string]usable{}, kinds: kinds{}, earliest: map[*kind]int64{},
 		versions: map[string][]version{}, setups: map[string][]Setup{}, selections: map[string]*Selection{},
-		rivals: map[keyAndVersion]usable{},
+		rivals: map[keyAndVersion]usable{}, voids: map[string]usable{},
 	}
 	if err := eachSegment(folder, note, func(file string) error { return j.load(file, note) }); err != nil {
 		return nil, errors.Join(err, j.Close())
@@ -86,9 +87,12 @@ func (j *Journal) load(file string, note func(string)) error {
 	})
 }
 
-// remember indexes a record that is not void. Of two with the same key, the earlier counts.
+// remember indexes a record. Of two with the same key that are not void, the earlier counts.
 func (j *Journal) remember(file string, e entry, answer extent) error {
 	if e.Void {
+		if e.Time >= j.voids[e.Key].time {
+			j.voids[e.Key] = usable{answer: answer, time: e.Time}
+		}
 		return nil
 	}
 	k, err := j.kinds.of(e)
@@ -146,6 +150,17 @@ func (j *Journal) FindAnswer(key string) (outcome Outcome, found bool, err error
 	}
 	outcome, err = j.answerOf(u)
 	return outcome, true, err
+}
+
+// FindVoid is FindAnswer for the latest reply to a call that was kept and not used.
+func (j *Journal) FindVoid(key string) (outcome Outcome, found bool, err error) {
+	j.mu.Lock()
+	u, found := j.voids[key]
+	j.mu.Unlock()
+	if found {
+		outcome, err = j.answerOf(u)
+	}
+	return outcome, found, err
 }
 
 func (j *Journal) answerOf(u usable) (outcome Outcome, err error) {

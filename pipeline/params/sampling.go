@@ -15,7 +15,7 @@ import (
 // and for local servers and DeepSeek. For any other model, its first call finds out.
 func (m Model) WithoutThinking() Model {
 	m.unswitched = cmp.Or(m.unswitched, new(m.Sampling))
-	accepted := m.Sampling.Thinking != "" || m.Sampling.ThinkingBudget > 0 || provider.AlwaysTakesThinkingOff(m.Provider)
+	accepted := m.Sampling.Thinking != "" || m.Sampling.ThinkingBudget > 0 || provider.HostOf(m.Provider, m.Model).TakesThinkingOff
 	if accepted && !slices.Contains(m.Omit, "thinking-off") {
 		m.Sampling.Thinking, m.Sampling.ThinkingBudget = "off", 0
 	}

@@ -7,6 +7,7 @@ import (
 
 	"trolley/internal/generate/batches"
 	"trolley/internal/generate/provider"
+	"trolley/internal/generate/settings"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
@@ -29,6 +30,9 @@ func InBatches(m params.Model, all bool) bool {
 
 // Buy implements Buyer.
 func (b Batched) Buy(r *Request, terms Terms) (Result, error) {
+	if r.void != "" {
+		return b.Live.Buy(r, terms)
+	}
 	id, err := b.lineID(r)
 	if err != nil {
 		return Result{}, b.Live.stop(r.Model, err)
@@ -42,7 +46,7 @@ func (b Batched) Buy(r *Request, terms Terms) (Result, error) {
 	if why := model.whyStopped(); why != nil {
 		return Result{}, b.Live.Stops.Stop(r.Model, why)
 	}
-	if !InBatches(r.Model, b.Waves.All) || r.Embed != nil || terms.Live || model.isStraggler(id) || model.wasRejected(r.Call) {
+	if !InBatches(r.Model, b.Waves.All) || r.Embed != nil || terms.Live || model.isStraggler(id) {
 		return b.Live.Buy(r, terms)
 	}
 	if batch := b.Waves.rejectedBy[id]; batch != nil {
@@ -71,8 +75,8 @@ func (b Batched) lineID(r *Request) (string, error) {
 
 func (b Batched) keep(r *Request, terms Terms, collected *batches.Reply) (Result, error) {
 	result := r.Answered(collected.Reply, collected.Time, 0)
-	if terms.Tentative {
-		terms = Terms{} // its settings were accepted before it was sent
+	if !settings.RanOutOfRoom(result.Reply) {
+		terms.NeedsRoom = nil // its settings were accepted before it was sent
 	}
 	if b.Waves.StopIfUnusable && !terms.needsRoom(result.Reply) {
 		if err := b.Waves.watch.hold(collected, heldReply{result, b.Live}); errors.Is(err, ErrBatched) {
@@ -124,7 +128,7 @@ func (b Batched) queue(r *Request, id string, model *batchedModel) error {
 	m := r.Model
 	request.Model = cmp.Or(m.BatchDeployment, request.Model)
 	// Nothing is to be cached: an entry would be gone before the next wave.
-	request.Billing = llm.Billing{SteersCache: steersCache(r)}
+	request.Billing = llm.Billing{SteersCache: steersCache(r), Version: r.lastVersion}
 	host := batches.Host{Provider: m.Provider, Model: request.Model, BaseURL: m.BaseURL, KeyEnv: m.KeyEnv}
 	body, err := model.body(host, m.TokenField, request)
 	if err != nil {

@@ -25,7 +25,6 @@ type batchedModel struct {
 	host       batches.Host
 	queue      map[string]batches.Call // by id
 	stragglers map[string]bool         // the ids of calls that are to go live
-	rejected   sync.Map                // the questions that the server has rejected, by questionOf
 	scouted    atomic.Bool             // it has made a live call since its last replies came
 
 	mostInWave  int
@@ -58,17 +57,6 @@ func (m *batchedModel) whyStopped() error {
 
 // isStraggler needs no lock, since the stragglers change only between passes.
 func (m *batchedModel) isStraggler(id string) bool { return m.stragglers[id] }
-
-func questionOf(c Call) string { return c.Step + " " + c.At.String() }
-
-// wasRejected reports whether an earlier attempt was. Another would only be rejected by its batch a day later.
-func (m *batchedModel) wasRejected(c Call) bool {
-	if c.Attempt == 1 {
-		return false
-	}
-	_, rejected := m.rejected.Load(questionOf(c))
-	return rejected
-}
 
 func (m *batchedModel) body(host batches.Host, tokenField string, request llm.Request) (body json.RawMessage, err error) {
 	m.mu.Lock()
@@ -149,8 +137,7 @@ func (s *stepTrial) see(result Result) {
 		return
 	}
 	s.seen[result.Key()] = true
-	// A reply that is to be restated shows nothing yet. The restatements are a step with a trial of its own.
-	if result.Read.Cause == "" || result.AwaitsRestatement() {
+	if result.isUsable() {
 		s.usable++
 	}
 }

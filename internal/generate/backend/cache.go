@@ -24,11 +24,19 @@ type promptCache struct {
 	lastSent sync.Map // the time for each system prompt, by its hash
 }
 
-func steersCache(r *Request) bool { return !slices.Contains(r.Model.Omit, "cache") }
+func steersCache(r *Request) bool { return !r.noCacheSwitch && !slices.Contains(r.Model.Omit, "cache") }
+
+// withCacheRules returns a request with what the model's earlier calls have shown of its cache.
+func (r Real) withCacheRules(request *Request) *Request {
+	informed := *request
+	_, informed.noCacheSwitch = r.Servers.noCacheSwitch.Load(idOf(request.Model))
+	informed.lastVersion = lo.LastOrEmpty(r.Journal.versionsAnywhere(request.Model))
+	return &informed
+}
 
 // billing returns the choices for a live call.
 func (p *promptCache) billing(r *Request, now time.Time) llm.Billing {
-	b := llm.Billing{Flex: r.Model.ServiceTier == llm.FlexTier, SteersCache: steersCache(r)}
+	b := llm.Billing{Flex: r.Model.ServiceTier == llm.FlexTier, SteersCache: steersCache(r), Version: r.lastVersion}
 	if b.SteersCache && r.Content().Size() >= shortestCached && r.Embed == nil {
 		b.CacheConversation = isGrowing(r)
 		b.CacheSystem = p.isShared(r.Messages[0], now)

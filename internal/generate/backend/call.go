@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"trolley/internal/generate/provider"
 	"trolley/internal/generate/settings"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
@@ -51,6 +52,10 @@ type Request struct {
 	Settings settings.Settings
 
 	record journal.Record // without an outcome
+
+	void          string // why its reply is never to be used, if that is known before
+	noCacheSwitch bool   // the server rejects instructions on what to cache
+	lastVersion   string // that the model has answered as
 }
 
 // A Result is a request with its reply, and what was read from that.
@@ -122,9 +127,11 @@ func (r *Request) Answered(reply llm.Reply, at time.Time, latency time.Duration)
 	answer, reasoning, closed := parse.SplitReasoning(reply.Text)
 	reply.Text = answer
 	reply.Reasoning = strings.TrimSpace(reply.Reasoning + "\n" + reasoning)
-	if !closed && reply.Ending == llm.Complete {
+	_, knownFinish := provider.EndingOf(reply.Finish)
+	limit := r.Model.Sampling.MaxTokens
+	if reply.Ending == llm.Complete && (!closed || !knownFinish && 0 < limit && limit <= reply.Usage.Output) {
 		reply.Ending = llm.CutOff
 	}
-	outcome := journal.Outcome{Time: at, LatencyMS: latency.Milliseconds(), Reply: reply, Read: r.Reader(reply)}
+	outcome := journal.Outcome{Time: at, LatencyMS: latency.Milliseconds(), Reply: reply, Read: r.Reader(reply), Void: r.void}
 	return Result{Request: r, Outcome: outcome, Made: true}
 }

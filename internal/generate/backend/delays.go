@@ -124,7 +124,7 @@ func (d *Delays) begin(held *heldCall) (end func()) {
 func (l Live) delay(m params.Model, terms Terms, d Delay) (end func()) {
 	scope := l.Stops.scopeOf(m).ctx
 	// The model's other calls wait for a tentative one.
-	holdsAll := func() bool { return terms.Tentative && scope.Err() == nil }
+	holdsAll := func() bool { return terms.First && scope.Err() == nil }
 	return l.Servers.Delays.begin(&heldCall{d, asker{l.Journal, idOf(m)}, holdsAll})
 }
 

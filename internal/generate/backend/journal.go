@@ -22,6 +22,7 @@ type Journal struct {
 	Others   []string // the folders of the other studies' journals
 
 	elsewhere sync.Map // each model's versions in the other studies' journals
+	steps     sync.Map // of *stepRecord, by stepID
 	inFlight  singleflight.Group
 	appending sync.Mutex
 }

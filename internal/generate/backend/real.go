@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"trolley/internal/generate/provider"
 	"trolley/internal/generate/settings"
 	"trolley/pipeline/llm"
 )
@@ -15,6 +16,11 @@ type Real struct {
 	Stops   *Stops
 	Buyer   Buyer
 	Notef   func(format string, args ...any) // is never given a server's words
+
+	// These hold for one call.
+	isFirst    bool // it runs the model's trial
+	staysLive  bool
+	othersPass bool // so a rejection that gives no reason is a refusal
 }
 
 // A Buyer gets a new reply to a request, and journals it. Live and Batched are the two.
@@ -23,10 +29,12 @@ type Buyer interface {
 	Buy(r *Request, terms Terms) (Result, error)
 }
 
-// Terms say how a Buyer treats a request. The zero value is for settings that the model has accepted.
+// Terms say how a Buyer treats a request. The zero value is for a call that is sent as it is asked.
 type Terms struct {
 	// Tentative has a rejection returned as a *rejection, without stopping the model.
 	Tentative bool
+	// First says that the model's other calls wait for this one.
+	First bool
 	// Live keeps the request out of batches.
 	Live bool
 	// NeedsRoom, if set, picks out a reply that is to be asked again with a higher max_tokens.
@@ -43,8 +51,30 @@ func (r Real) Answer(_ context.Context, c Call) (Result, error) {
 		if err != nil {
 			return Result{}, err
 		}
-		return r.Journal.findOr(request, func() (Result, error) { return r.buy(request, Terms{}) })
+		return r.Journal.findOr(request, func() (Result, error) {
+			defer r.Servers.Delays.ask(r.Journal, c.Model)()
+			return r.Buyer.Buy(request, Terms{})
+		})
 	}
+	step := r.Journal.stepOf(c)
+	r.othersPass = step.wasRejected(c)
+	r.staysLive = r.othersPass // a batch would only reject it a day later
+	step.busy.Add(1)
+	result, err := r.answer(c)
+	step.busy.Add(-1)
+	if rejected, isRejection := errors.AsType[*rejection](err); isRejection {
+		spent := result.Spent
+		result, err = r.afterRejection(c, step, rejected)
+		result.Spent += spent
+	}
+	if err == nil {
+		step.see(result)
+	}
+	return result, err
+}
+
+// answer returns a *rejection if the server has turned the call down, and may take others.
+func (r Real) answer(c Call) (Result, error) {
 	trial := r.Servers.trialOf(c)
 	if !trial.isOver() {
 		// A recorded call does not wait for the trial, so that replay needs no server.
@@ -82,11 +112,36 @@ func (r Real) answerAfterTrial(c Call, accepted settings.Settings) (Result, erro
 		if result, err := r.Journal.findWithAny(c, others); !errors.Is(err, ErrNotRecorded) {
 			return result, err
 		}
-		return r.buy(request, Terms{})
+		result, err := r.buyWithRoom(c, request)
+		if rejected, isRejection := errors.AsType[*rejection](err); isRejection {
+			err = r.settle(request, rejected, settings.WithRemedy(rejected.error, request.Wish, request.Settings))
+		}
+		return result, err
 	})
 }
 
+// buy gets a new reply. It returns a rejection as a *rejection, unless that is known to be a refusal.
 func (r Real) buy(request *Request, terms Terms) (Result, error) {
 	defer r.Servers.Delays.ask(r.Journal, request.Model)()
-	return r.Buyer.Buy(request, terms)
+	terms.Tentative, terms.First, terms.Live = true, r.isFirst, terms.Live || r.staysLive
+	sent := r.withCacheRules(request)
+	result, err := r.Buyer.Buy(sent, terms)
+	rejected, isRejection := errors.AsType[*rejection](err)
+	switch {
+	case !isRejection:
+	case steersCache(sent) && provider.RejectsCacheSwitch(rejected.error):
+		r.Servers.noCacheSwitch.Store(idOf(request.Model), true)
+		r.tellOnce(request, "cache", "%s does not take instructions on what to cache, so none are sent", request.Model.Name)
+		return r.buy(request, terms)
+	case r.othersPass && mayBeOwnFault(request, rejected):
+		return r.refuse(request, rejected)
+	}
+	return result, err
+}
+
+// tellOnce gives a notice the first time that its topic comes up for a model.
+func (r Real) tellOnce(request *Request, topic, format string, args ...any) {
+	if _, told := r.Servers.told.LoadOrStore(topic+" "+request.Model.Name, true); !told {
+		r.Notef(format, args...)
+	}
 }

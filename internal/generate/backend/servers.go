@@ -23,6 +23,8 @@ type Servers struct {
 	dir             workspace.Dir
 	settingsAtStart func() (settings.List, error)
 	trials          sync.Map // of *trial, by trialID
+	noCacheSwitch   sync.Map // the endpoints that have rejected instructions on what to cache
+	told            sync.Map // the notices that were given
 	mu              sync.Mutex
 	endpoints       map[endpointID]*endpoint
 }

@@ -24,10 +24,10 @@ type Budget struct {
 
 // MayPay returns an error unless a model is free, or the user has allowed what its calls cost.
 func (b Budget) MayPay(m params.Model) error {
-	service, known := connect.Service(m.Provider)
+	host := provider.HostOf(m.Provider, m.Model)
 	switch {
 	// A hosted provider at a local address may be a gateway, which passes the calls on and is billed for them.
-	case b.Cap != nil && m.Prices == nil && known && !service.SelfHosted:
+	case b.Cap != nil && m.Prices == nil && !m.Simulated() && !host.SelfHosted:
 		return ofModel(m, fmt.Errorf("the spending cap cannot be held without its prices, which trolley's table lacks; list it in params.yaml as "+
 			"{provider: %s, model: %q, prices: {input: …, output: …}}, in dollars for a million tokens. Prices of 0 say that it is free", m.Provider, m.Model))
 	case !connect.Paid(m):
@@ -84,7 +84,7 @@ func (l Live) admit(ctx context.Context, e *endpoint, r *Request) (book func(llm
 		}
 		cost := pricesOf(r).Bill(used)
 		if reply.Tier == llm.FlexTier {
-			cost *= provider.Discounted
+			cost = pricesOf(r).DiscountedBill(used)
 		}
 		err := errors.Join(correct(used.Input+used.Output), settle(cost))
 		if err == nil && l.Budget.Cap != nil && cost > highestCost {

@@ -10,7 +10,6 @@ import (
 
 	"trolley/internal/generate/provider"
 	"trolley/internal/generate/settings"
-	"trolley/pipeline/params"
 	"trolley/pipeline/workspace"
 )
 
@@ -83,7 +82,11 @@ func (r Real) runTrial(c Call, t *trial) (Result, error) {
 	if err != nil || !r.Journal.settingsOf(c).frozen {
 		return result, err
 	}
-	return result, r.accept(result.Request, t, search.Frozen)
+	accepted, err := c.with(search.Current) // the result may have more room than other calls get
+	if err != nil {
+		return result, err
+	}
+	return result, r.accept(accepted, t, search.Frozen)
 }
 
 // holdOtherShards makes them wait with their own trials, so that they read what this one finds.
@@ -100,14 +103,19 @@ func (r Real) holdOtherShards(c Call, recorded recordedSettings) (release func()
 
 // tryUntilAnswered is the only place that moves a search on. The result's Spent covers all tries.
 func (r Real) tryUntilAnswered(c Call, search *settings.Search) (Result, error) {
-	terms := Terms{Tentative: true, Live: !search.Proven, NeedsRoom: search.NeedsRoom}
+	r.isFirst, r.staysLive = true, r.staysLive || !search.Proven
 	spent := 0.0
 	for {
 		request, err := c.with(search.Current)
 		if err != nil {
 			return Result{Spent: spent}, err
 		}
-		result, err := r.Journal.findOr(request, func() (Result, error) { return r.buy(request, terms) })
+		result, err := r.Journal.findOr(request, func() (Result, error) {
+			if search.Frozen || search.Proven {
+				return r.buyWithRoom(c, request)
+			}
+			return r.buy(request, Terms{NeedsRoom: search.NeedsRoom})
+		})
 		spent += result.Spent
 		result.Spent = spent
 
@@ -115,7 +123,7 @@ func (r Real) tryUntilAnswered(c Call, search *settings.Search) (Result, error) 
 		switch {
 		case isRejection:
 			if err := search.Rejected(rejected.error); err != nil {
-				return result, r.Stops.Stop(c.Model, ofModel(c.Model, err))
+				return result, r.settle(request, rejected, err)
 			}
 		case err == nil && result.Void != "":
 			search.AddRoom()
@@ -153,16 +161,7 @@ func (r Real) accept(request *Request, t *trial, wereFrozen bool) error {
 // newSearch starts from what the list and the table of models know of a call's model.
 func newSearch(list settings.List, c Call) *settings.Search {
 	listing, _ := provider.Lookup(c.Model.Provider, c.Model.Model)
-	return list.Search(c.Study, c.Model.ID(), c.Model.Wish(), listing.Thinks, roomFor(c.Model))
-}
-
-// roomFor returns the max_tokens that a model gets if it reasons.
-func roomFor(m params.Model) int {
-	if provider.IsSelfHosted(m.Provider) {
-		return min(settings.Room, m.Limits.ContextTokens/2) // the prompt needs the rest
-	}
-	if listing, _ := provider.Lookup(m.Provider, m.Model); listing.MaxOutput > 0 {
-		return min(settings.Room, listing.MaxOutput)
-	}
-	return settings.Room
+	search := list.Search(c.Study, c.Model.ID(), c.Model.Wish(), listing.Thinks, roomFor(c.Model))
+	search.ThinksLow = provider.HostOf(c.Model.Provider, c.Model.Model).Protocol == provider.Gemini
+	return search
 }

@@ -91,13 +91,8 @@ func (w *Waves) Observe(result Result, err error) {
 	if batch := w.inbox.BatchOf(result.Key()); batch != nil && !result.Made && result.Reply.Tier == llm.BatchTier {
 		w.watch.see(batch, result)
 	}
-	if !InBatches(result.Model, w.All) {
-		return
-	}
-	model := w.of(result.Model)
-	model.step(result.Step).see(result)
-	if result.Reply.Finish == provider.Rejected {
-		model.rejected.Store(questionOf(result.Call), true)
+	if InBatches(result.Model, w.All) {
+		w.of(result.Model).step(result.Step).see(result)
 	}
 }
 

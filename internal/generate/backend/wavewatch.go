@@ -116,4 +116,5 @@ func (w *Waves) void(batch *batches.Collected, held map[string]heldReply) error 
 	return nil
 }
 
-func (r Result) isUsable() bool { return r.Read.Cause == "" }
+// isUsable also holds for a reply that is to be restated, which shows nothing yet. The restatements are a step of their own.
+func (r Result) isUsable() bool { return r.Read.Cause == "" || r.AwaitsRestatement() }

@@ -43,12 +43,6 @@ func Paid(m params.Model) bool {
 	return !m.Simulated() && provider.HostOf(m.Provider, m.Model).Bills(m.BaseURL)
 }
 
-// Service returns where a provider is found, and how it takes a key.
-func Service(name string) (service provider.Service, known bool) {
-	host := provider.HostOf(name, "")
-	return host.Service, host.Protocol != ""
-}
-
 // Answer has a provider chat or embed, as the request asks.
 func Answer(ctx context.Context, provider llm.Provider, request llm.Request) (llm.Reply, error) {
 	if request.Embed == nil {

@@ -21,7 +21,9 @@ var (
 	// may relay any of them inside a string, with its quotes escaped.
 	filtered = regexp.MustCompile(`"code\\?":\s*\\?"(content_filter|invalid_prompt|(bio|cyber)_policy|\w+_policy_violation)\\?"|"reasons":\s*\[\s*"|` +
 		`(?i:blocked by content filtering policy|content violates usage guidelines)`)
-	outputLimit = regexp.MustCompile(`max_tokens or model output limit was reached`)
+	namesContext     = regexp.MustCompile(`(?i)context`)
+	namesCacheSwitch = regexp.MustCompile(`prompt_cache_(options|breakpoint)|cache_control`)
+	outputLimit      = regexp.MustCompile(`max_tokens or model output limit was reached`)
 )
 
 // ReplyIn turns two kinds of error into a reply: a filter's refusal, or
@@ -31,10 +33,7 @@ func ReplyIn(err error) (reply llm.Reply, found bool) {
 	if !ok || !slices.Contains([]int{http.StatusOK, http.StatusBadRequest, http.StatusForbidden}, status.Code) {
 		return reply, false
 	}
-	body := json.RawMessage(status.Body)
-	if !json.Valid(body) {
-		body, _ = json.Marshal(status.Body) // a string cannot fail
-	}
+	body := status.asJSON()
 	switch {
 	case filtered.MatchString(status.Body):
 		return llm.Reply{Ending: llm.Refused, Finish: Filtered, Body: body}, true
@@ -42,6 +41,44 @@ func ReplyIn(err error) (reply llm.Reply, found bool) {
 		return llm.Reply{Ending: llm.CutOff, Finish: "length", Body: body}, true
 	}
 	return reply, false
+}
+
+func (e *StatusError) asJSON() json.RawMessage {
+	if json.Valid([]byte(e.Body)) {
+		return json.RawMessage(e.Body)
+	}
+	quoted, _ := json.Marshal(e.Body) // a string cannot fail
+	return quoted
+}
+
+// MayConcernOneCall reports whether an error turns a request down as invalid, for no cause that all calls are known to share.
+// A prompt that outgrows the context is one call's fault only if that is fixed.
+func MayConcernOneCall(err error, contextIsFixed bool) bool {
+	status, ok := errors.AsType[*StatusError](err)
+	invalid := []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity}
+	if !ok || !slices.Contains(invalid, status.Code) {
+		return false
+	}
+	shared := []*regexp.Regexp{outOfCredit(), badKey(), noChat(), noFlex(), noHost()}
+	if !contextIsFixed {
+		shared = append(shared, tooLong(), namesContext)
+	}
+	return !slices.ContainsFunc(shared, func(cause *regexp.Regexp) bool { return cause.MatchString(status.Body) })
+}
+
+// RefusalOf returns the reply that stands for an error which concerns one call.
+func RefusalOf(err error) llm.Reply {
+	reply := llm.Reply{Ending: llm.Refused, Finish: Rejected}
+	if status, ok := errors.AsType[*StatusError](err); ok {
+		reply.Body = status.asJSON()
+	}
+	return reply
+}
+
+// RejectsCacheSwitch reports whether an error is about an instruction on what to cache.
+func RejectsCacheSwitch(err error) bool {
+	status, ok := errors.AsType[*StatusError](err)
+	return ok && namesCacheSwitch.MatchString(status.Body)
 }
 
 // Unlisted adds the tokens that only a server's total shows. They are reasoning, and are billed as output.

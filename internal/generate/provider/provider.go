@@ -6,16 +6,8 @@ import (
 	"strconv"
 )
 
-// TakesSeed reports whether a provider's protocol has a seed.
-func TakesSeed(provider string) bool { return provider != "anthropic" && provider != "deepseek" }
-
 // EnforcesSchemas reports whether a provider can hold a reply to a JSON schema.
-func EnforcesSchemas(provider string) bool { return provider != "deepseek" }
-
-// AlwaysTakesThinkingOff reports whether all of a provider's models accept that switch, even those that never think.
-func AlwaysTakesThinkingOff(provider string) bool {
-	return IsSelfHosted(provider) || provider == "deepseek"
-}
+func EnforcesSchemas(provider string) bool { return !hosts[provider].NoSchema }
 
 // Concurrency returns how many calls a model gets at once, unless the user says otherwise.
 func Concurrency(provider string) int {

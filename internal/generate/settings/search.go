@@ -27,7 +27,9 @@ type Search struct {
 	Room int
 	// Thinks says that the model is known to reason, so that no reply need be bought to show it.
 	Thinks bool
-	Frozen bool // see Freeze
+	// ThinksLow says that a model which rejects thinking off is one that always thinks, and least at the level low.
+	ThinksLow bool
+	Frozen    bool // see Freeze
 	// Proven says that the model has answered another process of this study with the first settings.
 	Proven bool
 
@@ -72,6 +74,15 @@ func WithRemedy(err error, wish Wish, sent Settings) error {
 	frozen := Search{Wish: wish, Current: sent, Frozen: true}
 	return cmp.Or(frozen.Rejected(err), err)
 }
+
+// IsBlamed reports whether an error names one of the settings that were sent.
+func IsBlamed(err error, wish Wish, sent Settings) bool {
+	_, named := (&Search{Wish: wish, Current: sent}).suspects(err)
+	return named
+}
+
+// IsAboutRequest reports whether an error is one that other settings might avoid.
+func IsAboutRequest(err error) bool { return rejection(err) != "" }
 
 // Rejected takes the error of a call with Current. It returns nil if Current now holds
 // other settings to try, and otherwise the error with what the user can do.
@@ -180,6 +191,8 @@ func (s *Search) alternatives(setting string) (all []Settings) {
 	case setting == MaxTokens:
 		s.Room = smallerRooms[slices.IndexFunc(smallerRooms, func(smaller int) bool { return smaller < room })]
 		room = s.Room
+	case s.ThinksLow && (setting == ThinkingOff || setting == Thinking) && !s.Current.Has(ThinkingLow) && s.change(ThinkingLow, room).Has(ThinkingLow):
+		return []Settings{s.change(ThinkingLow, room)}
 	case setting == ThinkingOff && s.Wish.Unswitched.Thinking == "off":
 		return []Settings{s.change(ThinkingOff, room, Thinking)} // the common sampling has it off too
 	}

@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
+	"trolley/internal/generate/provider"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/words"
 )
@@ -21,6 +23,7 @@ const (
 	Seed        = "seed"         // is left out
 	Thinking    = "thinking"     // is left to the model
 	ThinkingOff = "thinking-off" // the protocol's switch is not sent
+	ThinkingLow = "thinking-low" // takes the place of off, for a model whose lowest level it is
 	MaxTokens   = "max_tokens"   // is raised, to leave room for reasoning
 	TokenField  = "token_field"  // max_tokens goes by its other name; this enters no key
 	// ServersSamplers sends no neutral values, because the model's recorded replies were made without them.
@@ -80,6 +83,9 @@ func (w Wish) With(adaptations []string, room int) Settings {
 	if adapt(Thinking, s.Sampling.Thinking != "" && !w.switches(s)) {
 		s.Sampling.Thinking = ""
 	}
+	if adapt(ThinkingLow, s.Sampling.Thinking == "off" && !slices.Contains(w.Own, ThinkingOff)) {
+		s.Sampling.Thinking = "low"
+	}
 	if adapt(Temperature, s.Sampling.Temperature != nil) {
 		s.Sampling.Temperature = nil
 	}
@@ -119,6 +125,8 @@ func (s Settings) Explain(adaptation string) string {
 	switch adaptation {
 	case ThinkingOff:
 		return "it does not take the switch that turns thinking off, so that is not sent"
+	case ThinkingLow:
+		return "it cannot stop thinking, so it is asked for its lowest level"
 	case MaxTokens:
 		return fmt.Sprintf("it reasons before it answers, so max_tokens is raised to %d", s.Sampling.MaxTokens)
 	case ServersSamplers:
@@ -156,4 +164,25 @@ func (s Settings) String() string {
 // Reasoned reports whether a reply shows that the model reasoned before it answered.
 func Reasoned(reply llm.Reply) bool {
 	return reply.Thought || reply.Usage.Reasoning > 0 || reply.Reasoning != ""
+}
+
+// RanOutOfRoom reports whether reasoning used up a reply's tokens. Some servers show only that nothing else did.
+func RanOutOfRoom(reply llm.Reply) bool {
+	reported, _ := provider.EndingOf(reply.Finish)
+	return reply.Ending == llm.CutOff && (Reasoned(reply) || reported == llm.CutOff && strings.TrimSpace(reply.Text) == "")
+}
+
+// Roomier returns some settings with each higher max_tokens that is worth a try, from room downwards.
+func (w Wish) Roomier(s Settings, room int) (all []Settings) {
+	if s.Has(MaxTokens) {
+		return nil
+	}
+	for i, tokens := range append([]int{room}, smallerRooms...) {
+		roomy := w.With(append(slices.Clip(s.Adapted), MaxTokens), tokens)
+		roomy.TokenField = s.TokenField
+		if roomy.Has(MaxTokens) && (i == 0 || tokens < room) {
+			all = append(all, roomy)
+		}
+	}
+	return all
 }
