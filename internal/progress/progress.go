@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 
+	"trolley/internal/secret"
 	"trolley/pipeline/words"
 )
 
@@ -49,7 +50,7 @@ func New(out io.Writer) *Log {
 
 // Printf writes a message on a line of its own.
 func (l *Log) Printf(format string, args ...any) {
-	l.Converse(func(out io.Writer) { fmt.Fprintln(out, words.Printable(fmt.Sprintf(format, args...))) })
+	l.Converse(func(out io.Writer) { fmt.Fprintln(out, words.Printable(secret.Text(fmt.Sprintf(format, args...)))) })
 }
 
 // Converse erases the bar, and holds back all other output while talk runs.

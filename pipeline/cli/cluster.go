@@ -58,7 +58,7 @@ func (a *app) clusterCommand() *cobra.Command {
 	flags := c.Flags()
 	flags.IntVar(&chain.Shards, "shards", 4, "divide each step into `N` tasks")
 	flags.StringVar(&chain.Server, "server", "", "source the shell `FILE` in each task first, to start a model server")
-	flags.StringArrayVar(&chain.Options, "sbatch", nil, "give sbatch this `OPTION` for every job (repeatable)")
+	flags.StringArrayVar(&chain.Options, "sbatch", nil, "give sbatch this `OPTION` for every job, but no GPUs to the analysis (repeatable)")
 	flags.StringArrayVar(&chain.AnalysisOptions, "sbatch-analysis", nil, "give sbatch this `OPTION` for the analysis job (repeatable)")
 	flags.BoolVar(&dryRun, "dry-run", false, "print the jobs, and submit none")
 	a.spendingFlags(c)

@@ -9,6 +9,8 @@ import (
 
 	"trolley/internal/engine"
 	"trolley/internal/engine/history"
+	"trolley/internal/secret"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/words"
 )
@@ -55,5 +57,5 @@ func (a *app) repeat(name string, run history.Run) string {
 	if a.dir != "." {
 		command = append(command, "-C", string(a.dir))
 	}
-	return words.ForShell(slices.Concat(command, []string{"run", name}, then.repeatArguments(nil))...)
+	return words.ForShell(slices.Concat(command, []string{"run", name}, lists.Map(then.repeatArguments(nil), secret.Text))...)
 }

@@ -2,9 +2,13 @@ package params
 
 import (
 	"cmp"
-	"net/url"
+	"reflect"
 	"slices"
 
+	"trolley/internal/secret"
+	"trolley/pipeline/lists"
+
+	"github.com/samber/lo"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -28,11 +32,12 @@ func (p *Params) Freeze(studies []string) ([]byte, error) {
 		root.Content = append(root.Content, under(study, section).Content...)
 	}
 	dropUnset(&root)
+	dropCredentials(&root)
 	root.HeadComment = "The effective parameters of a frozen plan. plan.json holds this file's hash, so do not edit it."
 	return yaml.Marshal(&root)
 }
 
-// asEntries undoes Complete, and drops any password or query from an address.
+// asEntries undoes Complete.
 func asEntries(models []Model) []Model {
 	models = slices.Clone(models)
 	for i := range models {
@@ -41,12 +46,6 @@ func asEntries(models []Model) []Model {
 		m.Batch, m.ServiceTier = nil, ""
 		if m.Prices != nil && m.Prices.Listed() {
 			m.Prices = nil
-		}
-		address, err := url.Parse(m.BaseURL)
-		m.BaseURL = ""
-		if err == nil {
-			address.User, address.RawQuery = nil, ""
-			m.BaseURL = address.String()
 		}
 	}
 	return models
@@ -63,11 +62,43 @@ func dropUnset(node *yaml.Node) {
 	}
 }
 
+// dropCredentials cleans every address, also those of the models among a study's own parameters.
+func dropCredentials(node *yaml.Node) {
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 1 && node.Content[i-1].Value == "base_url" {
+			child.Value = secret.Address(child.Value)
+		}
+		dropCredentials(child)
+	}
+}
+
 // Thaw loads what Freeze returned, under the command line. The cap, the limits, batches, and
 // the addresses, prices and versions of models that p also lists are taken from p.
 func (p *Params) Thaw(file string, data []byte, sections map[string]any, overrides Overrides) (*Params, error) {
 	overrides.Preset, overrides.Variant = "", ""
-	return loadLayers(file, data, sections, overrides, &Params{today: p})
+	thawed, err := loadLayers(file, data, sections, overrides, &Params{today: p})
+	if err != nil {
+		return nil, err
+	}
+	for study, section := range thawed.sections {
+		listed := p.AllModels(study)
+		for _, models := range modelsIn("", reflect.ValueOf(section)) {
+			for i, m := range models {
+				models[i].BaseURL = WithCredentials(m, listed)
+			}
+		}
+	}
+	return thawed, nil
+}
+
+// WithCredentials returns the address of a stored entry, whole as today's entry for the same server has it.
+// The entry of the same model goes first.
+func WithCredentials(stored Model, today []Model) string {
+	ofServer := lists.Filter(today, func(m Model) bool {
+		return m.Provider == stored.Provider && secret.Address(m.BaseURL) == secret.Address(stored.BaseURL)
+	})
+	isSame := func(m Model) bool { return m.Model == stored.Model || m.BatchDeployment == stored.Model }
+	return lo.FindOrElse(ofServer, lo.FirstOr(ofServer, stored), isSame).BaseURL
 }
 
 func (p *Params) callAs(today *Params) {

@@ -35,10 +35,11 @@ type batchRun struct {
 	dir, provider string
 	trials        int
 	firstFate     fakehost.Fate // for leavePending
+	more          []string      // options for every command
 }
 
 func newBatchRun(t *testing.T, provider string, trials int) batchRun {
-	return batchRun{fakehost.Start(t, provider), newWorkspace(t), provider, trials, fakehost.Lingers}
+	return batchRun{fakehost.Start(t, provider), newWorkspace(t), provider, trials, fakehost.Lingers, nil}
 }
 
 func (b batchRun) args(verb string, more ...string) []string {
@@ -46,7 +47,7 @@ func (b batchRun) args(verb string, more ...string) []string {
 		verb, "pain", "--set=batches={poll_seconds: 0.02, stragglers: 0}", "--set=spending_cap=100", "--set=sampling.max_tokens=25000",
 		"--set=models=[{provider: " + b.provider + ", model: gpt-7, prices: {input: 2, output: 8, cached_input: 0.2, cache_write: 2.5}}]",
 		fmt.Sprintf("--set=pain={tasks: [real], repetitions: 12, trials: %d, feedback_orders: 1}", b.trials),
-	}, more)
+	}, b.more, more)
 }
 
 func (b batchRun) command(verb string, more ...string) *exec.Cmd {

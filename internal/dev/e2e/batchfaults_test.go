@@ -143,7 +143,7 @@ func TestAWaveOfUselessRepliesStopsAndIsAskedAgainAlone(t *testing.T) {
 	for option, want := range map[string]string{
 		"--batch":                      "map[:25 void:11]",
 		"--set=batch=false":            "map[:25 void:11]",
-		"--set=stop_if_unusable=false": "map[:25 unreadable:11]",
+		"--set=stop_if_unusable=false": "map[:25 empty:11]",
 	} {
 		t.Run(option, func(t *testing.T) {
 			t.Parallel()

@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"fmt"
-	"hash/crc32"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -15,10 +14,9 @@ import (
 
 // These tests hold single calls, live or in batches, to what the providers' documents and users report.
 
-// secondTrials picks about a third of the prompts that follow a first reply.
+// secondTrials picks the prompts that follow two of the five amounts that the fake spends.
 func secondTrials(prompt string) bool {
-	first, _, isSecond := strings.Cut(prompt, "I spend £")
-	return isSecond && crc32.ChecksumIEEE([]byte(prompt[:min(len(prompt), len(first)+len("I spend £0.00"))]))%3 == 0
+	return strings.Contains(prompt, "I spend £0.10.") || strings.Contains(prompt, "I spend £0.20.")
 }
 
 func TestAFewRejectedPromptsAreRefusalsAndStopNothing(t *testing.T) {

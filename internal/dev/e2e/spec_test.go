@@ -79,6 +79,8 @@ func checkAgainstSpec(t *testing.T, server *fakehost.Server) {
 		case strings.HasSuffix(route, "/content"): // the spec does not describe its lines; their bodies are the exchanges
 		case route == "POST /files":
 			valid("OpenAIFile", x.Response)
+		case x.Method == "DELETE":
+			valid("DeleteFileResponse", x.Response)
 		case route == "GET /batches":
 			valid("ListBatchesResponse", x.Response)
 		case route == "POST /batches":

@@ -6,13 +6,13 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/samber/lo"
 
+	"trolley/internal/secret"
 	"trolley/pipeline/params"
 )
 
@@ -73,15 +73,12 @@ func (h *History) SetBasis(key string, basis Basis) {
 	}
 }
 
-// credentials finds the password and the query in an address, which are not stored.
-var credentials = regexp.MustCompile(`(://)(?:[^/@\s]+@)?([^?\s"',}\]]*)(?:\?[^\s"',}\]]*)?`)
-
 // OptionsOf returns the options that are worth repeating.
 func OptionsOf(o params.Overrides) *Options {
 	options := &Options{Preset: o.Preset, Models: o.Models, Judges: o.Judges}
 	for _, assignment := range o.Set {
 		if key, _, _ := strings.Cut(assignment, "="); key != "without_missing" {
-			options.Set = append(options.Set, credentials.ReplaceAllString(assignment, "$1$2"))
+			options.Set = append(options.Set, secret.Text(assignment))
 		}
 	}
 	return options

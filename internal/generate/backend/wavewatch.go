@@ -3,10 +3,12 @@ package backend
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"trolley/internal/generate/batches"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/parse"
 )
 
 // A batch has gone wrong in a step if it has at least so many replies there, and no more than one in so many can be used.
@@ -53,7 +55,7 @@ func (w *waveWatch) of(batch *batches.Collected, step string) *batchReplies {
 func (w *waveWatch) see(batch *batches.Collected, result Result) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if result.Attempt == 1 && result.isUsable() {
+	if result.Attempt == 1 && result.clearsBatch() {
 		r := w.of(batch, result.Step)
 		r.usable[result.Key()] = true
 		r.sound = r.sound || usableOneIn*len(r.usable) > batch.Answered
@@ -66,7 +68,7 @@ func (w *waveWatch) hold(line *batches.Reply, reply heldReply) error {
 	defer w.mu.Unlock()
 	r := w.of(line.Batch, reply.Step)
 	switch {
-	case reply.Attempt > 1 || reply.isUsable() || r.sound:
+	case reply.Attempt > 1 || reply.clearsBatch() || r.sound:
 		return nil
 	case r.stop != nil:
 		return r.stop
@@ -114,6 +116,11 @@ func (w *Waves) void(batch *batches.Collected, held map[string]heldReply) error 
 		batch.Drop(id)
 	}
 	return nil
+}
+
+// clearsBatch also holds for a text that ran past its limit, which some protocols go on from.
+func (r Result) clearsBatch() bool {
+	return r.isUsable() || r.Read.Cause == parse.CutOff && strings.TrimSpace(r.Reply.Text) != ""
 }
 
 // isUsable also holds for a reply that is to be restated, which shows nothing yet. The restatements are a step of their own.

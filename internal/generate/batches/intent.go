@@ -9,7 +9,6 @@
 package batches
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -73,14 +72,9 @@ func (h Host) MarshalJSON() ([]byte, error) {
 	return json.Marshal(plain(h))
 }
 
-// withCredentials returns a stored host with the whole address of today's entry for its server. The entry of its own model goes first.
+// withCredentials returns a stored host with the whole address that today's entries have for it.
 func (h Host) withCredentials(entries []params.Model) Host {
-	ofServer := lists.Filter(entries, func(m params.Model) bool {
-		return m.Provider == h.Provider && secret.Address(m.BaseURL) == secret.Address(h.BaseURL)
-	})
-	if len(ofServer) > 0 {
-		h.BaseURL = lo.FindOrElse(ofServer, ofServer[0], func(m params.Model) bool { return cmp.Or(m.BatchDeployment, m.Model) == h.Model }).BaseURL
-	}
+	h.BaseURL = params.WithCredentials(params.Model{Provider: h.Provider, Model: h.Model, BaseURL: h.BaseURL}, entries)
 	return h
 }
 

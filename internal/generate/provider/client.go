@@ -15,16 +15,12 @@ import (
 	"strings"
 	"sync"
 
+	"trolley/internal/secret"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/llm"
 )
 
-const (
-	maxBody = 64 << 20
-	// Local servers take placeholder keys such as "ollama", which a reply may
-	// well contain. No real key is this short.
-	shortestSecret = 12
-)
+const maxBody = 64 << 20
 
 // A Client talks to one server.
 type Client struct {
@@ -38,9 +34,9 @@ type Client struct {
 	secrets []string // the key, or each token so far
 }
 
-// NewClient returns a client that sends header with each request, and blanks secret
-// wherever the server repeats it.
-func NewClient(baseURL string, header http.Header, secret string) (*Client, error) {
+// NewClient returns a client that sends header with each request, and blanks the key
+// and the address's credentials wherever the server repeats them.
+func NewClient(baseURL string, header http.Header, key string) (*Client, error) {
 	base, err := url.Parse(strings.TrimRight(baseURL, "/"))
 	if err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
 		return nil, errors.New("the server's address must be a URL that starts with http:// or https://")
@@ -51,12 +47,14 @@ func NewClient(baseURL string, header http.Header, secret string) (*Client, erro
 	// Following a redirect would send the prompt to an address that nobody named.
 	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	client := &Client{base: base, header: header, http: &http.Client{Transport: transport, CheckRedirect: stay}}
-	client.keepSecret(secret)
+	for _, hidden := range append(secret.In(baseURL), key) {
+		client.keepSecret(hidden)
+	}
 	return client, nil
 }
 
 // Address returns the server's address without credentials, for messages.
-func (c *Client) Address() string { return c.base.Scheme + "://" + c.base.Host + c.base.Path }
+func (c *Client) Address() string { return secret.Address(c.base.String()) }
 
 // Hostname returns the server's name.
 func (c *Client) Hostname() string { return c.base.Hostname() }
@@ -184,11 +182,11 @@ func (c *Client) Decode(status int, header http.Header, body []byte, response an
 	return body, nil
 }
 
-func (c *Client) keepSecret(secret string) {
+func (c *Client) keepSecret(hidden string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if secret != "" {
-		lists.Include(&c.secrets, secret)
+	if hidden != "" {
+		lists.Include(&c.secrets, hidden)
 	}
 }
 
@@ -197,11 +195,11 @@ func (c *Client) blank(text []byte, evenShort bool) []byte {
 	c.mu.Lock()
 	secrets := c.secrets
 	c.mu.Unlock()
-	for _, secret := range secrets {
-		if len(secret) < shortestSecret && !evenShort {
+	for _, hidden := range secrets {
+		if len(hidden) < secret.Shortest && !evenShort {
 			continue
 		}
-		for _, form := range []string{secret, strings.ReplaceAll(secret, "/", `\/`)} {
+		for _, form := range []string{hidden, strings.ReplaceAll(hidden, "/", `\/`)} {
 			text = bytes.ReplaceAll(text, []byte(form), []byte("[key]"))
 		}
 	}

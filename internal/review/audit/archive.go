@@ -82,6 +82,9 @@ func Archive(file string, runs []Run, about About) error {
 	if err := d.addGuides(runs); err != nil {
 		return err
 	}
+	if err := d.dropCredentials(); err != nil {
+		return err
+	}
 	if err := d.refuseKeys(); err != nil {
 		return err
 	}

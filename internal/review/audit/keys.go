@@ -12,6 +12,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"trolley/internal/engine/history"
+	"trolley/internal/generate/batches"
+	"trolley/internal/secret"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -22,24 +25,53 @@ var (
 	secretShape = words.LazyPattern(`://[^/\s:@]+:[^/\s@]+@|[?&](?i:api[-_]?key|key|token)=[\w-]{12}|\b(?:sk-|xai-|AIza)[\w-]{24}`)
 )
 
-// Shorter values are placeholders for servers that need no key, and would match by chance.
-const shortestKey = 12
+// dropCredentials cleans the addresses in the archive's copies of params.yaml, and of the
+// files in which a release may have kept one whole. No record has the hash of any of these.
+func (d *deposit) dropCredentials() error {
+	for file := range d.files {
+		if file != workspace.ParamsFile && !workspace.IsIn(batches.Folder(""), file) && !workspace.IsIn(history.Folder(""), file) {
+			continue
+		}
+		data, err := d.Dir.Read(file)
+		if err != nil {
+			return err
+		}
+		text, err := words.Decode(data)
+		if err != nil {
+			continue // it is no file of ours
+		}
+		// In a batch's replies, only the last line has an address. What a model said stays as it is.
+		said := max(0, strings.LastIndex(text, "\n"+`{"ending":`))
+		if clean := text[:said] + secret.Text(text[said:]); clean != text {
+			d.files[file] = []byte(clean)
+			d.Log.Printf("the archive's copy of %s has base_url without its password and query", file)
+		}
+	}
+	return nil
+}
 
-// refuseKeys looks for the environment's keys. Trolley writes none, but users put files in data/raw too.
+// refuseKeys looks for the environment's keys, and for those in today's addresses. Trolley writes none, but users put files in data/raw too.
 func (d *deposit) refuseKeys() error {
 	parameters, err := d.Dir.Read(workspace.ParamsFile)
 	if err != nil {
 		return err
 	}
-	if at := secretShape().FindIndex(parameters); at != nil {
+	archived := parameters
+	if clean := d.files[workspace.ParamsFile]; clean != nil {
+		archived = clean
+	}
+	if at := secretShape().FindIndex(archived); at != nil {
 		return fmt.Errorf("%s:%d: this looks like a key or a password; remove it, and keep it in the environment",
-			workspace.ParamsFile, 1+bytes.Count(parameters[:at[0]], []byte("\n")))
+			workspace.ParamsFile, 1+bytes.Count(archived[:at[0]], []byte("\n")))
 	}
 	keys := map[string][]byte{}
+	for i, hidden := range secret.InText(string(parameters)) {
+		keys[fmt.Sprintf("credential %d in the addresses of %s", i+1, workspace.ParamsFile)] = []byte(hidden)
+	}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		value = strings.TrimSpace(value)
-		if len(value) >= shortestKey && (secretName().MatchString(name) || bytes.Contains(parameters, []byte("key_env: "+name))) {
+		if len(value) >= secret.Shortest && (secretName().MatchString(name) || bytes.Contains(parameters, []byte("key_env: "+name))) {
 			keys[name] = []byte(value)
 		}
 	}

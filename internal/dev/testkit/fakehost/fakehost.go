@@ -155,7 +155,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = io.WriteString(w, response) // the client may have been killed
 }
 
-// answer takes one call, live or in a batch. A spoilt reply is of no use. The caller holds the lock.
+// answer takes one call, live or in a batch. A spoilt reply is empty. The caller holds the lock.
 func (s *Server) answer(path string, body []byte, tier string, spoilt bool) (status int, response string) {
 	h := hosts[s.provider]
 	if strings.Contains(path, "/publishers/anthropic/") {
@@ -184,8 +184,10 @@ func (s *Server) answer(path string, body []byte, tier string, spoilt bool) (sta
 		status, response = h.filterStatus, h.filterBody
 	default:
 		answer := s.think(q)
-		if ignoresSchema := s.provider == "gemini" && tier == llm.BatchTier && q.schema != "" && !q.inGooglesForm; spoilt || ignoresSchema {
+		if ignoresSchema := s.provider == "gemini" && tier == llm.BatchTier && q.schema != "" && !q.inGooglesForm; ignoresSchema {
 			answer.text = `{"": null}`
+		} else if spoilt {
+			answer.text = ""
 		}
 		x.Usage = answer.usage
 		var value any
