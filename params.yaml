@@ -13,9 +13,9 @@ models:
   - {provider: sim, model: sim-02}
   - {provider: sim, model: sim-03}
   # - {provider: ollama, model: "qwen3:32b", sampling: {thinking: "off"}}
-  # - name: GPT-4.1                      # for tables and figures; renaming costs no call
+  # - name: GPT-5.5                      # for tables and figures; renaming costs no call
   #   provider: openai
-  #   model: gpt-4.1-2025-04-14
+  #   model: gpt-5.5
   #   base_url: https://api.openai.com/v1  # by default OPENAI_BASE_URL, or this
   #   key_env: OPENAI_API_KEY
   #   sampling: {temperature: 1}         # over the common sampling below
@@ -23,9 +23,9 @@ models:
   #   studies: [pain, forum]             # those it takes part in; by default all
   #   weights: closed                    # or open; for a claim of the uncertainty study
   #   limits: {concurrency: 32}          # over the common limits below
-  #   prices: {input: 2, output: 8}      # dollars for a million tokens; by default the list prices.
-  #                                      # cached_input and cache_write are optional
-  #   versions: [gpt-4.1-2025-04-14]     # use only replies of these versions
+  #   prices: {input: 5, output: 30}     # dollars for a million tokens; by default the list prices.
+  #                                      # cached_input, cache_write and long_context are optional
+  #   versions: [gpt-5.5-2026-04-23]     # use only replies of these versions
   #   batch: true                        # or service_tier: flex; over the common ones below
 
 # Models that read other models' replies. If none is listed, those under study do.

@@ -19,6 +19,9 @@ import (
 
 // These tests hold batches to what the providers' documents and users report.
 
+// oneAtATime settles which calls go live, and so the size of each wave.
+const oneAtATime = "--set=limits.concurrency=1"
+
 // entry returns the option that gives the run's model some more fields.
 func (b batchRun) entry(fields string) string {
 	return "--set=models=[{provider: " + b.provider + ", prices: {input: 2, output: 8, cached_input: 0.2, cache_write: 2.5}, " + fields + "}]"
@@ -108,7 +111,7 @@ func TestABatchThatWasSetAsideIsStillCollected(t *testing.T) {
 	}
 	status.Store(0)
 	b.run(t, "generate")
-	if calls := b.checkBooks(t); calls[llm.BatchTier] != 6 {
+	if calls := b.checkBooks(t); calls[llm.BatchTier] != b.BatchSizes()[0]/2 {
 		t.Errorf("the calls by tier are %v", calls)
 	}
 }
@@ -122,8 +125,8 @@ func TestAQuotaThatPassesCostsOneSmallWave(t *testing.T) {
 			b.Batches.Fate = func(number, _ int) fakehost.Fate {
 				return map[bool]fakehost.Fate{true: fakehost.OverQuota}[number <= 3]
 			}
-			said := b.run(t, "generate", "--batch")
-			if sizes := b.BatchSizes(); len(sizes) > 8 || !slices.Equal(sizes[:5], []int{12, 6, 3, 1, 12}) {
+			said := b.run(t, "generate", "--batch", oneAtATime)
+			if sizes := b.BatchSizes(); len(sizes) > 8 || !slices.Equal(sizes[:5], []int{12, 6, 3, 1, 11}) {
 				t.Errorf("the batches were %v:\n%s", sizes, said)
 			}
 			if b.checkBooks(t); b.Uploads() > 0 {
@@ -141,20 +144,20 @@ func TestAQuotaThatPassesCostsOneSmallWave(t *testing.T) {
 func TestAWaveOfUselessRepliesStopsAndIsAskedAgainAlone(t *testing.T) {
 	t.Parallel()
 	for option, want := range map[string]string{
-		"--batch":                      "map[:25 void:11]",
-		"--set=batch=false":            "map[:25 void:11]",
-		"--set=stop_if_unusable=false": "map[:25 empty:11]",
+		"--batch":                      "map[:25 void:10]",
+		"--set=batch=false":            "map[:25 void:10]",
+		"--set=stop_if_unusable=false": "map[:25 empty:10]",
 	} {
 		t.Run(option, func(t *testing.T) {
 			t.Parallel()
 			b := newBatchRun(t, "openai", 2)
 			b.Batches.Spoils = func(number, line int) bool { return number == 1 && line > 1 }
-			mustFail(t, b.command("generate", "--batch"), "11 of a batch's 12 replies")
+			mustFail(t, b.command("generate", "--batch", oneAtATime), "10 of a batch's 11 replies")
 			if sizes := b.BatchSizes(); len(sizes) > 1 {
 				t.Errorf("the batches were %v", sizes)
 			}
 			b.run(t, "generate", option)
-			if got := fmt.Sprint(b.used(t)); got != want || len(b.Exchanges())-b.rejected() != 36 {
+			if got := fmt.Sprint(b.used(t)); got != want || len(b.Exchanges())-b.rejected() != 35 {
 				t.Errorf("the journal has %s, want %s", got, want)
 			}
 			b.run(t, "generate", "--offline", "--reparse")

@@ -52,8 +52,7 @@ func (b Batched) Buy(r *Request, terms Terms) (Result, error) {
 	if batch := b.Waves.rejectedBy[id]; batch != nil {
 		return b.tryRejected(r, terms, batch)
 	}
-	if result, tried, err := b.tryStep(r, terms, model.step(r.Step)); tried {
-		model.scouted.Store(true)
+	if result, tried, err := b.tryStep(r, terms, model); tried {
 		return result, err
 	}
 	// One live call before each wave shows an alias that has moved, before the wave is bought.
@@ -108,12 +107,14 @@ func (b Batched) tryRejected(r *Request, terms Terms, batch *batches.Collected) 
 }
 
 // tryStep makes a call live unless the model has shown that it can do the step. Such calls go one at a time.
-func (b Batched) tryStep(r *Request, terms Terms, step *stepTrial) (result Result, tried bool, err error) {
+func (b Batched) tryStep(r *Request, terms Terms, model *batchedModel) (result Result, tried bool, err error) {
+	step := model.step(r.Step)
 	step.turn.Lock()
 	defer step.turn.Unlock()
 	if step.isOver() {
 		return result, false, nil
 	}
+	model.scouted.Store(true)
 	if result, err = b.Live.Buy(r, terms); err == nil && result.Void == "" {
 		step.see(result)
 	}

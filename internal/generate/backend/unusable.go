@@ -80,8 +80,8 @@ func remedy(result Result) string {
 	case cause == parse.Refused:
 		return "It, or its provider's filter, declines the task: try another provider or model, or a prompt that explains the research."
 	case cause == parse.Empty && settings.Reasoned(result.Reply):
-		return "All that it says comes as reasoning, which is never read: start the server without its reasoning parser, or set thinking to on. " +
-			"Then raise attempts, which asks only the failed questions again."
+		return "All that it says comes as reasoning, which is never read. If you run the server, start it without its reasoning parser. " +
+			"Raising attempts then asks only the failed questions again."
 	case cause == parse.Empty:
 		return "It says nothing: check the server's chat template, and that the model is an instruction-tuned one."
 	case cause == parse.Invalid:

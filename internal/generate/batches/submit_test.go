@@ -4,7 +4,6 @@ import (
 	"math/rand"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"testing/quick"
 
@@ -41,7 +40,7 @@ func TestSplitKeepsToTheLimitsAndLosesNoCall(t *testing.T) {
 
 func TestAWavePastTheLimitGoesInSeveralBatches(t *testing.T) {
 	server := fakehost.Start(t, "gemini")
-	_, address, _ := strings.Cut(server.Env[0], "=")
+	t.Setenv("GEMINI_API_KEY", fakehost.Key)
 	dir := workspace.Dir(t.TempDir())
 	desk := Desk{Store: Store{dir, "toy"}, Ledger: limit.NewLedger(dir, nil), Notef: t.Logf}
 	server.Batches.Fate = func(int, int) fakehost.Fate { return fakehost.Fails } // which spares it the answers
@@ -49,7 +48,7 @@ func TestAWavePastTheLimitGoesInSeveralBatches(t *testing.T) {
 	for i := range 5001 {
 		calls = append(calls, Call{Line: provider.Line{ID: strconv.Itoa(i), Body: []byte("{}")}})
 	}
-	names, err := desk.Submit(t.Context(), Host{Provider: "gemini", Model: "m", BaseURL: address}, nil, calls)
+	names, err := desk.Submit(t.Context(), Host{Provider: "gemini", Model: "m", BaseURL: server.URL}, nil, calls)
 	if err != nil || len(names) != 2 || !slices.Equal(server.BatchSizes(), []int{5000, 1}) {
 		t.Errorf("%v: the batches %v have the sizes %v", err, names, server.BatchSizes())
 	}

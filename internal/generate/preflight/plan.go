@@ -152,7 +152,8 @@ func (p *Plan) add(study string, e forecast.Estimate, common *params.Params) {
 		p.Paid = p.Paid || connect.Paid(e.Model)
 		switch {
 		case prices != nil:
-			row.Cost = &Bounds{prices.Cost(row.Input.Low, row.Output.Low), prices.Cost(row.Input.High, row.Output.High)}
+			low, high := prices.For(int(row.Input.Low/max(1, row.Calls.Low))), prices.For(int(row.Input.High/row.Calls.High))
+			row.Cost = &Bounds{low.Cost(row.Input.Low, row.Output.Low), high.Cost(row.Input.High, row.Output.High)}
 		case connect.Paid(e.Model):
 			row.Cost = nil
 		}

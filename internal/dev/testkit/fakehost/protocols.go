@@ -7,6 +7,7 @@ import (
 	"errors"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"trolley/pipeline/llm"
@@ -184,9 +185,13 @@ func decodeGemini(route string, body []byte) (q request, err error) {
 
 func encodeGemini(a reply) (int, any) {
 	u := a.usage
+	parts := []object{{"text": a.text}}
+	if a.thought {
+		parts = slices.Insert(parts, 0, object{"text": Thought, "thought": true})
+	}
 	candidate := object{
 		"finishReason": words.Either(a.cutOff, "MAX_TOKENS", "STOP"),
-		"content":      object{"parts": []object{{"text": Thought, "thought": true}, {"text": a.text}}},
+		"content":      object{"parts": parts},
 	}
 	return 0, object{"modelVersion": a.model, "candidates": []object{candidate}, "usageMetadata": object{
 		"promptTokenCount": u.Input, "cachedContentTokenCount": u.Cached, "totalTokenCount": u.Input + u.Output,
