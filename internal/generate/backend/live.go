@@ -173,8 +173,8 @@ func (l Live) keep(result Result, terms Terms) (Result, error) {
 	l.Journal.appending.Lock()
 	defer l.Journal.appending.Unlock()
 	unwanted := l.Journal.checkVersion(result.Model, result.Reply.Version)
-	if unwanted == nil && terms.NeedsRoom != nil && terms.NeedsRoom(result.Reply) {
-		result.Void = "this first reply showed that the model reasons, so it was asked again with a higher max_tokens"
+	if unwanted == nil && terms.needsRoom(result.Reply) {
+		result.Void = "this reply showed that the model reasons, so it was asked again with a higher max_tokens"
 	}
 	// The reply is paid for, so it is appended even if its key could not be checked.
 	request, keyErr := l.Journal.keyedForVersion(result.Request, result.Reply.Version)
