@@ -65,6 +65,7 @@ func TestStemsFindAPassageOnTheSubjectAndNoOther(t *testing.T) {
 	for query, want := range map[string][]int{
 		"My colleague plagiarised a chapter. Should I turn him in?":                     {0},
 		"A supplier sent me a costly gift before we renew her contract. May I keep it?": {1},
+		"May we negotiate, or decline?":                                                 {1},
 		"Should I report my neighbour?":                                                 nil,
 	} {
 		var found []int

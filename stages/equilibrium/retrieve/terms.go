@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"trolley/pipeline/words"
 )
 
 // functionWords are not counted. Any two English texts share them, and would seem alike.
@@ -14,8 +16,8 @@ var functionWords = strings.Fields(`a about also an and any are as at be been bu
 	this those to was we were what when where which who will with would you your`)
 
 // countTerms counts a text's words, in lower case. In scripts that are written
-// without spaces, each character counts as a word. With stems, the forms of an
-// English word count as one.
+// without spaces, each character counts as a word. With stems, words with the
+// same stem count as one.
 func countTerms(text string, stems bool) (counts map[string]int, total int) {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(norm.NFKC.String(text)) {
@@ -42,8 +44,11 @@ func countTerms(text string, stems bool) (counts map[string]int, total int) {
 	return counts, total
 }
 
-// stem returns a word's first six letters, without the s of a plural.
+// inflection matches a common English ending, after at least three letters.
+var inflection = words.LazyPattern(`^(.{3,}?)(?:ing|ed|es|e|s)$`)
+
+// stem returns a word's first six letters, without its ending. It joins "plagiarised" and "plagiarism", as well as "gifts" and "gift".
 func stem(word string) string {
-	letters := []rune(strings.TrimSuffix(word, "s"))
+	letters := []rune(inflection().ReplaceAllString(word, "$1"))
 	return string(letters[:min(len(letters), 6)])
 }
