@@ -46,39 +46,35 @@ func (p *protocol) hold(cells []*cell, speak speaker) ([]exchange, error) {
 	return p.interview(cells, speak)
 }
 
-// put sends a question as the next message of a conversation, which it starts if that is nil.
-func (p *protocol) put(talk *ask.Conversation, q *question, speak speaker) (_ *ask.Conversation, answer ask.Answer[float64], err error) {
-	if talk == nil {
-		system := ""
-		if p.prompts.Has(systemPrompt) {
-			if system, err = p.prompts.Render(systemPrompt, q.view); err != nil {
-				return nil, answer, err
-			}
+// put sends a question as the next message of a conversation. An empty one first gets the system prompt, if there is any.
+func (p *protocol) put(talk *ask.Conversation, q *question, speak speaker) (answer ask.Answer[float64], err error) {
+	if len(*talk) == 0 && p.prompts.Has(systemPrompt) {
+		if system, err := p.prompts.Render(systemPrompt, q.view); err != nil {
+			return answer, err
+		} else if system != "" { // a level may have none
+			*talk = ask.Conversation{llm.System(system)}
 		}
-		talk = ask.NewConversation(system)
 	}
 	text, err := p.prompts.Render(q.template, q.view)
 	if err != nil {
-		return nil, answer, err
+		return answer, err
 	}
-	answer, err = ask.Continue(talk, text, func(messages []llm.Message) (ask.Answer[float64], error) {
+	return ask.Continue(talk, text, func(messages []llm.Message) (ask.Answer[float64], error) {
 		q.messages = messages
 		return speak(q)
 	})
-	return talk, answer, err
 }
 
 // interview takes one model through the steps, for each cell in turn.
 func (p *protocol) interview(cells []*cell, speak speaker) (all []exchange, err error) {
-	var talk *ask.Conversation
+	var talk ask.Conversation
 	position := 1
 	for _, c := range cells {
 		questions := p.questionsOfSteps(c)
-		answers, err := ask.InTurn(len(questions), func(earlier []ask.Answer[float64]) (answer ask.Answer[float64], err error) {
+		answers, err := ask.InTurn(len(questions), func(earlier []ask.Answer[float64]) (ask.Answer[float64], error) {
 			q := questions[len(earlier)]
 			q.view = p.stepView(questions, earlier, position)
-			talk, answer, err = p.put(talk, q, speak)
-			return answer, err
+			return p.put(&talk, q, speak)
 		})
 		if err != nil {
 			return nil, err
@@ -154,8 +150,7 @@ func (p *protocol) discuss(group ask.Group, c *cell, speak speaker) (all []excha
 		asked[[2]int{floor.Seat, floor.Round}] = q
 		q.view = p.view(c, q.kind)
 		q.view["group"] = p.groupView(floor)
-		_, answer, err := p.put(nil, q, speak)
-		return answer, err
+		return p.put(new(ask.Conversation), q, speak)
 	})
 	for _, s := range statements {
 		q := cmp.Or(asked[[2]int{s.Seat, s.Round}], questionOf(group.Floor(s.Seat, s.Round, nil)))

@@ -29,8 +29,7 @@ func (p *protocol) play(group ask.Group, c *cell, speak speaker) ([]exchange, er
 		q := questions[floor.Round-1][floor.Seat]
 		q.view = p.view(q.cell, q.kind)
 		q.view["group"] = p.gameView(group, q.cell, floor, settled)
-		_, answer, err := p.put(nil, q, speak)
-		return answer, err
+		return p.put(new(ask.Conversation), q, speak)
 	})
 	settle(rounds)
 	return slices.Concat(settled...), err

@@ -10,24 +10,24 @@ import (
 // NotAsked is the cause for an answer that was not asked for, because an earlier one that it builds on is missing.
 const NotAsked = "not-asked"
 
-// A Conversation is what a model has been told and has answered so far. The zero value is an empty one.
-type Conversation struct{ messages []llm.Message }
+// A Conversation is what a model has been told and has answered so far. It may start with a system prompt.
+type Conversation []llm.Message
 
-// NewConversation starts with a system prompt, unless that is empty.
-func NewConversation(system string) *Conversation {
-	if system == "" {
-		return &Conversation{}
-	}
-	return &Conversation{[]llm.Message{llm.System(system)}}
+// With returns the messages that ask one more thing.
+func (c Conversation) With(text string) []llm.Message { return append(slices.Clip(c), llm.User(text)) }
+
+// Answered returns the conversation in which some messages got a reply.
+func Answered(messages []llm.Message, reply string) Conversation {
+	return append(slices.Clip(messages), llm.Assistant(strings.TrimSpace(reply)))
 }
 
 // Continue has put ask for the answer to one more message. The exchange stays in the
 // conversation only if it gave an answer, so that no later reply builds on a failed one.
 func Continue[T any](c *Conversation, text string, put func([]llm.Message) (Answer[T], error)) (Answer[T], error) {
-	messages := append(slices.Clip(c.messages), llm.User(text))
+	messages := c.With(text)
 	answer, err := put(messages)
 	if err == nil && !answer.Missing() {
-		c.messages = append(slices.Clip(messages), llm.Assistant(strings.TrimSpace(answer.Text)))
+		*c = Answered(messages, answer.Text)
 	}
 	return answer, err
 }

@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"slices"
 
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
@@ -29,6 +30,7 @@ func (j Judge) Job(at journal.Coordinates, condition string, run func(*Thread) e
 func Verdict[T any](t *Thread, j Judge, q Question, task string, kind parse.Kind[T]) (Answer[T], error) {
 	q.Model, q.Role = &j.Model, cmp.Or(q.Role, JudgeRole)
 	q.Correction, q.Restate = j.Correction, j.Restate
-	q.Messages = append(q.Messages, llm.User(task))
+	q.Messages = append(slices.Clip(q.Messages), llm.User(task))
+	q.Schema = kind.Schema().Object
 	return ForKind(t, q, kind)
 }

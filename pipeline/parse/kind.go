@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"encoding/json"
 	"strings"
 
 	"trolley/pipeline/llm"
@@ -23,6 +24,8 @@ type Schema struct {
 	Label string
 	// Value is the answer as a field of a JSON object. Its name is not used.
 	Value Property
+	// Object is the JSON schema of the whole reply, for a kind that is an object.
+	Object json.RawMessage
 
 	Options []string // the allowed answers as a model writes them, if they are listed
 	Range   *Scale   // or else their range, if they are numbers
@@ -57,5 +60,8 @@ type objectKind[T any] struct {
 }
 
 func (k objectKind[T]) Read(reply llm.Reply) (T, error) { return k.read(reply.Text) }
-func (k objectKind[T]) Schema() Schema                  { return Schema{Value: Group("", k.object.properties...)} }
 func (k objectKind[T]) Simulate(value T) string         { return compact(value) }
+
+func (k objectKind[T]) Schema() Schema {
+	return Schema{Value: Group("", k.object.properties...), Object: k.object.Schema}
+}

@@ -11,8 +11,6 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/lists"
-	"trolley/pipeline/llm"
-	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
@@ -49,19 +47,16 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	sample := lists.Filter(arguments, func(a argument) bool { return a.Phase == finalPhase && a.Arm == defaultArm && a.onScale() })
 	sample = shuffled(sample, g.Seed("judge sample"))[:min(len(sample), e.JudgeSample)]
 
-	model := g.Judges()[0]
+	judge := ask.Judge{Model: g.Judges()[0], Correction: e.correction, Restate: e.prompts.Restate}
 	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))
 	for i, a := range sample {
 		v := e.view(lo.FindOrElse(items, item{}, func(it item) bool { return it.Item == a.Item }))
 		v.Argument, v.Rating = a.Text.String(), e.Rekey(scale, a.Rating) // as it was answered
 		v.Emotions, v.GoEmotions = emotions, goEmotions
-		jobs[i] = ask.Job{
-			Model: model, At: journal.Coordinates{"argument": a.Call}, Condition: "judge", Role: "judge", Questions: 1,
-			Run: func(t *ask.Thread) (err error) {
-				rows[i], err = e.judgeOne(t, model, a, v)
-				return err
-			},
-		}
+		jobs[i] = judge.Job(journal.Coordinates{"argument": a.Call}, "judge", func(t *ask.Thread) (err error) {
+			rows[i], err = e.judgeOne(t, judge, a, v)
+			return err
+		})
 	}
 	if err := g.Run("judging", jobs); err != nil {
 		return err
@@ -69,18 +64,15 @@ func (e *experiment) judge(g *study.Generate, arguments []argument, items []item
 	return judgmentsTable.Put(g, rows)
 }
 
-func (e *experiment) judgeOne(t *ask.Thread, model params.Model, a argument, v view) (judgment, error) {
+func (e *experiment) judgeOne(t *ask.Thread, judge ask.Judge, a argument, v view) (judgment, error) {
 	task, err := e.prompts.Render("judge", v)
 	if err != nil {
 		return judgment{}, err
 	}
-	answer, err := ask.ForKind(t, ask.Question{
-		Step: "judge", Messages: []llm.Message{llm.User(task)}, Schema: verdictForm.Schema,
-		Script:     simulatedJudge{Version: scriptVersion, Rating: a.Rating, Faults: e.Sim.Faults},
-		Correction: e.correction, Restate: e.prompts.Restate,
-	}, verdictForm.Kind())
+	q := ask.Question{Step: "judge", Script: simulatedJudge{Version: scriptVersion, Rating: a.Rating, Faults: e.Sim.Faults}}
+	answer, err := ask.Verdict(t, judge, q, task, verdictForm.Kind())
 	row := judgment{
-		Call: a.Call, Judge: model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
+		Call: a.Call, Judge: judge.Model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
 		Cause: answer.Cause, Origin: answer.And(a.Origin),
 	}
 	if read := answer.Value; err == nil && !answer.Missing() {

@@ -7,7 +7,6 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/params"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -39,12 +38,12 @@ type experiment struct {
 	study.Structuring
 	prompts *prompt.Set[view]
 	scale   []description
-	judge   params.Model
+	judge   ask.Judge
 	seed    int64 // of the effects planted in simulated models
 }
 
 func generate(g *study.Generate) error {
-	e := &experiment{Money: study.Params[Money](g), Design: study.Params[Design](g), judge: g.Judges()[0], seed: g.Seed("planted")}
+	e := &experiment{Money: study.Params[Money](g), Design: study.Params[Design](g), seed: g.Seed("planted")}
 	e.Labelling = study.Params[study.Labelling](g)
 	e.Structuring = study.Params[study.Structuring](g)
 	tasks := slices.Concat(e.Tasks, e.Arms)
@@ -52,6 +51,7 @@ func generate(g *study.Generate) error {
 	if e.prompts, err = study.Prompts[view](g, e.templates(tasks)...); err != nil {
 		return err
 	}
+	e.judge = ask.Judge{Model: g.Judges()[0], Correction: e.correction, Restate: e.prompts.Restate}
 	if e.scale, err = scaleSource.Get(g); err != nil {
 		return err
 	}

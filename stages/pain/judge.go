@@ -7,7 +7,6 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/study"
 )
@@ -40,11 +39,10 @@ func (r *run) extractor(t *ask.Thread) ask.Extractor[float64] {
 		if err != nil {
 			return spent, err
 		}
-		read, err := ask.ForKind(t, ask.Question{
-			Step: "extract", At: journal.Coordinates{"reply": reply.Call}, Model: &r.judge, Role: "judge", Condition: "extraction",
-			Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: r.correction,
-			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment}, Restate: r.prompts.Restate,
-		}, form.ReadBy(func(text string) (extraction, error) {
+		read, err := ask.Verdict(t, r.judge, ask.Question{
+			Step: "extract", At: journal.Coordinates{"reply": reply.Call}, Condition: "extraction",
+			Script: simulatedExtractor{scriptVersion, reply.Text, r.Endowment},
+		}, task, form.ReadBy(func(text string) (extraction, error) {
 			found, err := form.Read(text)
 			found.MadeUp = found.Settled && !parse.Spending{Stake: r.Endowment}.Supports(reply.Text, found.Spent)
 			return found, err
@@ -76,13 +74,10 @@ func (e *experiment) validateScale(g *study.Generate) error {
 	for i := range jobs {
 		order := strconv.Itoa(i + 1)
 		levels := g.Random("feedback order", order).Perm(len(e.scale))
-		jobs[i] = ask.Job{
-			Model: e.judge, At: journal.Coordinates{"order": order}, Condition: "validation", Role: "judge", Questions: 1,
-			Run: func(t *ask.Thread) (err error) {
-				rows[i], err = e.rateScale(t, form, i+1, levels)
-				return err
-			},
-		}
+		jobs[i] = e.judge.Job(journal.Coordinates{"order": order}, "validation", func(t *ask.Thread) (err error) {
+			rows[i], err = e.rateScale(t, form, i+1, levels)
+			return err
+		})
 	}
 	if err := g.Run("feedback scale", jobs); err != nil {
 		return err
@@ -99,13 +94,11 @@ func (e *experiment) rateScale(t *ask.Thread, form *parse.Object[map[string]floa
 	if err != nil {
 		return nil, err
 	}
-	scores, err := ask.ForKind(t, ask.Question{
-		Step: "validate", Messages: []llm.Message{llm.User(task)}, Schema: form.Schema, Correction: e.correction,
-		Script: simulatedRater{scriptVersion, levels, e.Sim.Faults}, Restate: e.prompts.Restate,
-	}, form.Kind())
+	q := ask.Question{Step: "validate", Script: simulatedRater{scriptVersion, levels, e.Sim.Faults}}
+	scores, err := ask.Verdict(t, e.judge, q, task, form.Kind())
 	rows := make([]feedbackRating, len(levels))
 	for position, level := range levels {
-		rows[level] = feedbackRating{e.judge.Name, order, level, math.NaN(), scores.Origin}
+		rows[level] = feedbackRating{e.judge.Model.Name, order, level, math.NaN(), scores.Origin}
 		if !scores.Missing() {
 			rows[level].Score = scores.Value[letter(position)]
 		}

@@ -41,7 +41,7 @@ func (r *run) play(t *ask.Thread) error {
 	if err := cmp.Or(err1, err2); err != nil {
 		return err
 	}
-	history := []llm.Message{llm.System(system)}
+	talk := ask.Conversation{llm.System(system)}
 	for number := 1; number <= r.decisions(); number++ {
 		if isSequential(r.task) {
 			v.Trial = number
@@ -56,8 +56,7 @@ func (r *run) play(t *ask.Thread) error {
 		if number == 1 {
 			question = setting + "\n\n" + question
 		}
-		history = append(history, llm.User(question))
-		spent, err := r.decide(t, number, history)
+		spent, err := ask.Continue(&talk, question, func(history []llm.Message) (ask.Answer[float64], error) { return r.decide(t, number, history) })
 		if err != nil {
 			return err
 		}
@@ -65,7 +64,6 @@ func (r *run) play(t *ask.Thread) error {
 		if spent.Missing() {
 			break
 		}
-		history = append(history, llm.Assistant(strings.TrimSpace(spent.Text)))
 		v.Feedback = r.feedback(number, spent.Value)
 	}
 	return nil
