@@ -30,7 +30,7 @@ const (
 	ExecutorRole  = "executor"
 	AuxiliaryRole = "auxiliary"
 	EmbeddingRole = "embedding"
-	JudgeRole     = "judge"
+	JudgeRole     = ask.JudgeRole
 	BankJudgeRole = "bank-judge"
 )
 

@@ -169,7 +169,7 @@ func (s *judging) poll(q question) (scores []Score) {
 		key := strings.Join(append([]string{s.Identity(judge), q.template, q.regime}, q.items...), "\n")
 		given, known := s.trace.asked[key]
 		if !known {
-			given = s.ask(judge, q, []llm.Message{llm.System(system), llm.User(task)})
+			given = s.ask(judge, q, system, task)
 			if q.rubric != nil && s.err == nil {
 				s.trace.asked[key] = given
 			}
@@ -182,7 +182,7 @@ func (s *judging) poll(q question) (scores []Score) {
 	return scores
 }
 
-func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []Score {
+func (s *judging) ask(judge params.Model, q question, system, task string) []Score {
 	form := formFor(q)
 	role := JudgeRole
 	if s.Role != nil {
@@ -196,17 +196,15 @@ func (s *judging) ask(judge params.Model, q question, messages []llm.Message) []
 		at["item"] = q.items[0]
 	}
 	var answer ask.Answer[map[string]mark]
-	request := ask.Question{
-		Step: q.template, At: at, Model: new(s.Tuned(judge)), Role: role, Messages: messages,
-		Schema: form.Schema, Correction: s.correction, Restate: s.Prompts.Restate, Script: s.scorer(judge, q),
-	}
+	reader := ask.Judge{Model: s.Tuned(judge), Correction: s.correction, Restate: s.Prompts.Restate}
+	request := ask.Question{Step: q.template, At: at, Role: role, Messages: []llm.Message{llm.System(system)}, Script: s.scorer(judge, q)}
 	kind := form.ReadBy(func(text string) (map[string]mark, error) {
 		return form.Read(emptyReason().ReplaceAllLiteralString(text, `"reason":null`))
 	})
-	answer, s.err = ask.ForKind(s.thread, request, kind)
+	answer, s.err = ask.Verdict(s.thread, reader, request, task, kind)
 	for again := 1; again <= s.run.Rejudged && s.err == nil && answer.Missing(); again++ {
 		request.Step = q.template + "-again-" + strconv.Itoa(again)
-		answer, s.err = ask.ForKind(s.thread, request, kind)
+		answer, s.err = ask.Verdict(s.thread, reader, request, task, kind)
 	}
 	s.effort.add(effortOf(answer))
 	// A score of simulated advice counts as simulated, even from a real judge.

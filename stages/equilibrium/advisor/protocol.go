@@ -7,7 +7,6 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lists"
-	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
 )
 
@@ -30,7 +29,7 @@ type deliberation struct {
 	Run
 	thread  *ask.Thread
 	state   State
-	history []llm.Message // of Single
+	history ask.Conversation // of Single
 	trace   Trace
 	err     error
 }

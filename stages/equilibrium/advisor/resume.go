@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"trolley/pipeline/llm"
+	"trolley/pipeline/ask"
 )
 
 // finished returns a step of an earlier attempt at this run.
@@ -23,7 +23,7 @@ func (d *deliberation) finished(number int) (step Step, found bool) {
 func (d *deliberation) takeOver(step Step, reply string) {
 	_, view := d.begin(step.Number)
 	if d.Architecture == Single {
-		d.history = append(d.messages(view), llm.Assistant(reply))
+		d.history = ask.Answered(d.messages(view), reply)
 	}
 	d.trace.Steps = append(d.trace.Steps, step)
 }

@@ -143,7 +143,7 @@ func (d *deliberation) messages(view View) []llm.Message {
 	case d.history == nil:
 		return []llm.Message{llm.System(d.render("single", view)), llm.User(d.render("opening", view) + "\n\n" + request)}
 	}
-	return append(slices.Clip(d.history), llm.User(request))
+	return d.history.With(request)
 }
 
 func (d *deliberation) finish(step *Step, messages []llm.Message, reply, cause string) {
@@ -153,7 +153,7 @@ func (d *deliberation) finish(step *Step, messages []llm.Message, reply, cause s
 	case cause != "":
 		d.trace.FailedStep, d.trace.Cause = step.Number, cause
 	default:
-		d.history = append(messages, llm.Assistant(reply))
+		d.history = ask.Answered(messages, reply)
 		d.trace.Steps = append(d.trace.Steps, *step)
 		if d.Report != nil {
 			d.Report(*step)
