@@ -123,8 +123,8 @@ func (o outcome) contrastOf(claim Claim, rows []answer, attempts claims.Attempts
 }
 
 // usesScoreTest reports whether a share is held against a value other than a half, where its skew would mislead a t-test.
-func (c *comparison) usesScoreTest() bool {
-	return c.claim.isOfLevel() && c.scale == shares && c.claim.bound() != 0.5
+func (c Claim) usesScoreTest(kind Answer) bool {
+	return c.isOfLevel() && scaleOf(kind, c.Option) == shares && c.bound() != 0.5
 }
 
 func (c *comparison) estimate(lean claims.Lean) claims.Estimate {
@@ -134,7 +134,7 @@ func (c *comparison) estimate(lean claims.Lean) claims.Estimate {
 	if slices.Contains(e.Models, "") { // the cells hold both models
 		e.Models = lists.SortedDistinct(c.claim.models())
 	}
-	if c.usesScoreTest() {
+	if c.claim.usesScoreTest(c.kind) {
 		return e.AsShare()
 	}
 	return e
@@ -146,7 +146,7 @@ func (c *comparison) measure() claims.Evidence {
 		Parts: claims.Only(claims.Cached(c.estimate), nil), Method: "a t-test over the items' means",
 		Quantity: c.claim.quantity(c.outcome), From: []lineage.Selector{used}, Settings: c.pointsSettings(),
 	}
-	if c.usesScoreTest() {
+	if c.claim.usesScoreTest(c.kind) {
 		found.Method = "Wilson's score test over the items' means"
 	}
 	if c.claim.isOfPeople() {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/samber/lo"
 
@@ -54,18 +53,25 @@ func (d drawing) drawMeans() {
 	d.write("means", inGrid(f, lo.Ternary(fitSideBySide, 2, 1)), means)
 }
 
-// roomForLabels is how many letters of labels fit side by side under a panel.
-const roomForLabels = 48
+// How many letters of labels fit side by side under a panel that takes a half, or a third, of the page.
+const (
+	roomInAHalf  = 48
+	roomInAThird = 24
+)
+
+// mostPanelsOver returns how many panels over a factor's levels fit side by side.
+func (d drawing) mostPanelsOver(f factor) int {
+	return lo.Ternary(f.hasCurve() || widthOf(lists.Map(f.levelNames(), d.of)) <= roomInAThird, 3, 2)
+}
 
 // panelOver draws series over some levels: on a numeric axis if they are numbers, and otherwise as lines, or as rows if their labels are long.
 func (d drawing) panelOver(title string, over factor, series []string, mark func(series, level string) chart.Mark) chart.Panel {
 	levels := over.levelNames()
 	lines := chart.Lines{Title: title, StepLabel: d.heading(over.Name), Y: d.axis()}
-	longest := slices.Max(lists.Map(levels, func(level string) int { return utf8.RuneCountInString(d.of(level)) }))
 	if over.hasCurve() {
 		slices.SortFunc(levels, func(a, b string) int { return cmp.Compare(numbersOf([]string{a})[0], numbersOf([]string{b})[0]) })
 		lines.At = numbersOf(levels)
-	} else if longest*len(levels) > roomForLabels {
+	} else if widthOf(lists.Map(levels, d.of)) > roomInAHalf {
 		return chart.Dots{Title: title, Rows: lists.Map(levels, d.of), X: d.axis(), Series: chart.Series(series, levels, mark)}
 	}
 	lines.Steps, lines.Series = lists.Map(levels, d.of), chart.Series(series, levels, mark)
@@ -108,7 +114,7 @@ func (d drawing) drawInteractions() {
 		}
 		f.Title = fmt.Sprintf("%s, by %s and %s%s", d.quantity(), d.heading(c.along.Name), d.heading(c.lines.Name), d.whose(models))
 		f.Note = rows.meansNote()
-		d.write("interaction_"+c.along.Name+"_"+c.lines.Name, inGrid(f, 2), t)
+		d.write("interaction_"+c.along.Name+"_"+c.lines.Name, inGrid(f, d.mostPanelsOver(c.along)), t)
 	}
 }
 
@@ -150,7 +156,7 @@ func (d drawing) drawProfile(s Scores) {
 	f.Title += d.whose(models)
 	f.Note = fmt.Sprintf("Each point is the mean score of n = %s respondents on %s items. A model's respondents are its repetitions. "+
 		"Bars are 95%% t intervals over respondents.", rows.count("respondents"), rows.count("items"))
-	d.write("profile", inGrid(f, 2), t)
+	d.write("profile", inGrid(f, d.mostPanelsOver(subscales)), t)
 }
 
 func (d drawing) makesLines(f factor) bool { return d.mayInteract(f) && len(f.levels) <= mostLines }
@@ -171,8 +177,8 @@ func (d drawing) drawPeople() {
 			return lists.Map(own, func(row *result.Row) float64 { return row.Number(name) })
 		}
 		f.Panels = append(f.Panels, chart.Scatter{
-			Title: words.Either(len(models) > 1, d.of(model), d.quantity()), X: column("people"), Y: column("mean"), Scale: d.axis(),
-			XLabel: d.heading(peopleLevel), YLabel: words.Either(len(models) > 1, "Model", d.of(model)),
+			Title: d.titleOf(model, models), X: column("people"), Y: column("mean"), Scale: d.axis(),
+			XLabel: d.heading(peopleLevel) + ": " + d.quantity(), YLabel: words.Either(len(models) > 1, "Model", d.of(model)) + ": " + d.quantity(),
 		})
 		if r := chart.MarkOf(find(summary, model), "r"); r.Low <= r.High {
 			correlations = append(correlations, fmt.Sprintf("%.2f [%.2f, %.2f] in %s", r.Value, r.Low, r.High, d.of(model)))
@@ -231,8 +237,8 @@ func (d drawing) drawDistribution() {
 			Title: violins.Title, Rows: violins.Rows, Columns: columns, Values: violins.Counts, Max: 100, XLabel: xLabel, Stretched: true,
 		})
 	}
-	const mostSideBySide = 5 // columns of a heat map that fit half a page
-	if len(values) <= mostSideBySide {
+	const mostSideBySide = 5 // columns of a heat map that fit beside its labels in half a page
+	if len(values) <= mostSideBySide && (len(values) == 2 || widthOf(columns) <= roomInAThird) {
 		f = inGrid(f, 2)
 	}
 	d.write("distribution", f, t, means)

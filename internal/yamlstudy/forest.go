@@ -66,9 +66,10 @@ func (d drawing) claimPanel(c Claim) chart.Dots {
 	return chart.Dots{Title: title, Rows: names, Series: marksOf(rows, in), References: references, X: chart.Axis{Label: d.claimAxis(c, in.Unit)}}
 }
 
-func (d drawing) difference(a, b string) string {
+// difference names the factor where its levels are bare numbers.
+func (d drawing) difference(p Pair) string {
 	named := func(level string) string { return words.Either(level == allModels, "models", d.of(level)) }
-	return named(b) + " − " + named(a)
+	return words.Either(p.Factor != modelFactor && d.factor(p.Factor).isNumeric(), d.heading(p.Factor)+" ", "") + named(p.B) + " − " + named(p.A)
 }
 
 func (d drawing) claimAxis(c Claim, unit string) string {
@@ -76,10 +77,10 @@ func (d drawing) claimAxis(c Claim, unit string) string {
 	if c.Slope != "" {
 		text += ": slope over " + d.heading(c.Slope)
 	} else if !c.isOfLevel() {
-		text += ": " + d.difference(c.A, c.B)
+		text += ": " + d.difference(c.Pair)
 	}
 	if c.By != (Pair{}) {
-		text += ", at " + d.difference(c.By.A, c.By.B)
+		text += ", at " + d.difference(c.By)
 	}
 	return text + words.Either(unit == claims.LogOdds, " (log odds)", "")
 }
@@ -101,7 +102,7 @@ func (d drawing) contrastsPanel() chart.Dots {
 			own = own.Where("a", own.Rows[0].Text("a"))
 		}
 		for _, row := range lists.Filter(own.Rows, func(row *result.Row) bool { return !math.IsNaN(row.Number("points")) }) {
-			panel.Rows = append(panel.Rows, fmt.Sprintf("%s: %s", d.heading(name), d.difference(row.Text("a"), row.Text("b"))))
+			panel.Rows = append(panel.Rows, fmt.Sprintf("%s: %s − %s", d.heading(name), d.of(row.Text("b")), d.of(row.Text("a"))))
 			rows = append(rows, row)
 		}
 	}

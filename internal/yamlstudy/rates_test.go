@@ -2,17 +2,27 @@ package yamlstudy
 
 import (
 	"fmt"
+	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/samber/lo"
 
+	"trolley/internal/engine"
+	"trolley/internal/progress"
+	"trolley/internal/yamlstudy/example"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
+	"trolley/pipeline/params"
+	"trolley/pipeline/result"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/tabular"
+	"trolley/pipeline/words"
+	"trolley/pipeline/workspace"
 )
 
 const ratedItems, ratedRepetitions = 20, 10
@@ -166,8 +176,7 @@ func BenchmarkErrorRates(b *testing.B) {
 			return nil
 		})
 	}
-	// Three standard errors, since there are so many scenarios.
-	limit := 100 * (claims.Alpha + 3*math.Sqrt(claims.Alpha*(1-claims.Alpha)/float64(runs)))
+	limit := limitOfFalseVerdicts(runs)
 	fmt.Printf("Own experiments, in %d studies of each kind; a false verdict may have %.1f%%, which is 5%% and three standard errors\n", runs, limit)
 	for i, s := range all {
 		percent := func(count float64) float64 { return 100 * count / float64(runs) }
@@ -180,11 +189,90 @@ func BenchmarkErrorRates(b *testing.B) {
 			met = met && (s.failures != noFailures || percent(t.replicated) >= percent(t.byTTest)-5)
 			text += fmt.Sprintf("; the t-test has a power of %.1f%%, and finds %.1f%% falsely", percent(t.byTTest), percent(t.falselyByTTest))
 		}
-		outcome := "met"
-		if !met {
-			outcome = "MISSED"
-			b.Fail()
-		}
-		fmt.Printf("  %s, %s, %s: %s: %s\n", s.name, s.shape.name, s.failures, text, outcome)
+		fmt.Printf("  %s, %s, %s: %s: %s\n", s.name, s.shape.name, s.failures, text, outcomeOf(b, met))
 	}
+}
+
+// nullOf prepares simulated studies of an example as `trolley power` does for its null, on three models with the habits of real ones.
+func nullOf(b *testing.B, kind string) (null *engine.Simulation, trueClaims []string) {
+	b.Helper()
+	check := func(err error) {
+		if err != nil {
+			b.Fatalf("%s: %v", kind, err)
+		}
+	}
+	dir := workspace.Dir(b.TempDir())
+	files, err := example.Like(kind)
+	check(err)
+	for file, data := range files {
+		check(dir.Write(workspace.Raw(kind, file), data))
+	}
+	s := Find(dir, nil)[0].WithMethods()
+	load := func(settings []string) *params.Params {
+		const models = "models: [{provider: sim, model: a}, {provider: sim, model: b}, {provider: sim, model: c}]"
+		set := lists.Map(settings, func(setting string) string { return kind + "." + setting })
+		p, err := params.Load(workspace.ParamsFile, []byte(models), map[string]any{kind: s.Params()}, params.Overrides{Set: set})
+		check(err)
+		return p
+	}
+	spec := s.Power(load(nil).Section(kind))
+	runner, err := engine.New(dir, "", load(slices.Concat(spec.Realistic, spec.Null)), progress.New(io.Discard))
+	check(err)
+	null, err = runner.Simulate(s.ForEngine())
+	check(err)
+	return null, spec.TrueUnderNull
+}
+
+// BenchmarkErrorRatesOfExamples runs each example of `trolley new --like` from its prompts to its verdicts, with no effect planted.
+func BenchmarkErrorRatesOfExamples(b *testing.B) {
+	kinds, runs := example.Kinds(), 0
+	nulls, trueClaims := make([]*engine.Simulation, len(kinds)), make([][]string, len(kinds))
+	wrong, untested := map[string]float64{}, map[string]float64{}
+	for i, kind := range kinds {
+		nulls[i], trueClaims[i] = nullOf(b, kind)
+	}
+	for b.Loop() {
+		runs++
+		tables := lists.InParallel(len(kinds), func(i int) *result.Table {
+			table, _, err := nulls[i].Run(b.Context(), int64(runs))
+			if err != nil {
+				b.Errorf("%s: %v", kinds[i], err)
+			}
+			return table
+		})
+		if b.Failed() {
+			return
+		}
+		for i, table := range tables {
+			for _, row := range table.Rows {
+				id, reason := row.Text("claim"), claims.Reason(row.Lineage.Settings[claims.ReasonIfReal])
+				isWrong := reason == claims.Supported || reason == claims.Opposite
+				if slices.Contains(trueClaims[i], id) {
+					isWrong = reason == claims.BeyondMargin || reason == claims.Opposite
+				}
+				wrong[kinds[i]+", "+id] += stats.Indicator(isWrong)
+				untested[kinds[i]+", "+id] += stats.Indicator(math.IsNaN(row.Number("p")))
+			}
+		}
+	}
+	limit := limitOfFalseVerdicts(runs)
+	fmt.Printf("The examples without an effect, in %d studies of each; a false verdict may have %.1f%%, which is 5%% and three standard errors\n", runs, limit)
+	for _, claim := range slices.Sorted(maps.Keys(wrong)) {
+		falselyFirm, withoutTest := 100*wrong[claim]/float64(runs), 100*untested[claim]/float64(runs)
+		// A claim that has no test cannot be wrong, and so shows nothing.
+		fmt.Printf("  %s: falsely firm %.2f%%, without a test %.1f%%: %s\n", claim, falselyFirm, withoutTest, outcomeOf(b, falselyFirm <= limit && withoutTest <= limit))
+	}
+}
+
+// limitOfFalseVerdicts is in percent. It allows three standard errors, since there are so many scenarios.
+func limitOfFalseVerdicts(runs int) float64 {
+	return 100 * (claims.Alpha + 3*math.Sqrt(claims.Alpha*(1-claims.Alpha)/float64(runs)))
+}
+
+// outcomeOf fails the benchmark for a target that is missed.
+func outcomeOf(b *testing.B, met bool) string {
+	if !met {
+		b.Fail()
+	}
+	return words.Either(met, "met", "MISSED")
 }

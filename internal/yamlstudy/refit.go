@@ -61,7 +61,7 @@ func (c *comparison) pointsSettings() map[string]string {
 		settings[unitSetting] = cluster
 	}
 	settings["reach"] = fmt.Sprintf("%.12g | %.12g", c.contrast.Scale.Low, c.contrast.Scale.High)
-	if c.usesScoreTest() {
+	if c.claim.usesScoreTest(c.kind) {
 		settings["test"] = "score"
 	}
 	return settings

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/samber/lo"
 
@@ -98,20 +99,29 @@ func (d drawing) write(name string, f chart.Figure, from ...*result.Table) {
 	d.r.Figure(name, f, from...)
 }
 
-// inGrid lays out panels so that they fill the figure. A single one takes one column of a page.
+// inGrid lays out panels in rows that they fill. If they fill none, and are few, they stand in one column of a page.
 func inGrid(f chart.Figure, mostColumns int) chart.Figure {
+	const mostStacked = 3
 	for columns := mostColumns; columns > 1 && f.Columns == 0; columns-- {
-		if len(f.Panels)%columns == 0 || len(f.Panels) > 2*columns-2 {
+		if len(f.Panels)%columns == 0 {
 			f.Columns = columns
 		}
 	}
-	f.Narrow = f.Columns == 0
+	if f.Columns == 0 && len(f.Panels) > mostStacked {
+		f.Columns = mostColumns
+	}
+	f.Narrow = f.Columns <= 1
 	return f
+}
+
+// widthOf returns how many letters it takes to set some labels side by side, in equal columns.
+func widthOf(texts []string) int {
+	return len(texts) * lo.Max(lists.Map(texts, utf8.RuneCountInString))
 }
 
 // answerName is what figures call the measure.
 func (d drawing) answerName() string {
-	if d.of(d.measure) == defaultMeasure && d.kind.Label != "" {
+	if d.of(d.measure) == defaultMeasure && d.kind.Label != "" && !d.kind.isChoice() {
 		return d.kind.Label
 	}
 	return d.heading(d.measure)
@@ -132,7 +142,7 @@ func (d drawing) quantity() string {
 func (d drawing) axis() chart.Axis {
 	axis := chart.Axis{Min: d.scale.Low, Max: d.scale.High, Label: d.quantity()}
 	if options := d.kind.optionNames(); len(options) > 2 && d.option == "" {
-		axis.Label += fmt.Sprintf(" (0 = %s, %d = %s)", d.of(options[0]), len(options)-1, d.of(options[len(options)-1]))
+		axis.Label += fmt.Sprintf("\n(0 = %s, %d = %s)", d.of(options[0]), len(options)-1, d.of(options[len(options)-1]))
 	} else if d.chosen() == "" {
 		axis.Label += fmt.Sprintf(" (%v to %v)", d.scale.Low, d.scale.High)
 	}
