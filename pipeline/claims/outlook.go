@@ -20,29 +20,40 @@ func (c Case) Observed() map[string]Estimate {
 	return estimates
 }
 
-// ChanceOfVerdict returns the chance that the whole design decides a claim, at the stand of its last look.
+// An Outlook is what the rest of a design may do for a claim.
+type Outlook struct {
+	Chance float64 // that the whole design decides it
+	// Noise is the share of its variance that the rest would remove, in the part where that is largest.
+	Noise float64
+}
+
+// OutlookOf looks ahead to the whole design, which is tested at the stand last.
 // Before holds the claim's estimates at the look before. How far the units moved since then shows how much
 // of the error is noise, which more calls remove. The rest lies between units, and stays.
-func ChanceOfVerdict(c Case, before map[string]Estimate, growth Growth, last Stand, smallestShare float64) float64 {
+func OutlookOf(c Case, before map[string]Estimate, growth Growth, last Stand, smallestShare float64) (o Outlook) {
 	const outcomes = 40
-	outlooks := lists.Map(c.Parts, func(part Part) outlook { return outlookOf(part, before[part.Name], growth) })
+	courses := lists.Map(c.Parts, func(part Part) course { return courseOf(part, before[part.Name], growth) })
+	for _, course := range courses {
+		o.Noise = max(o.Noise, 1-course.narrowing*course.narrowing, 1-1/course.moreUnits)
+	}
 	firm := 0
 	for outcome := range outcomes {
 		luck := distuv.UnitNormal.Quantile((float64(outcome) + 0.5) / outcomes)
 		whole := c
 		whole.Stand = last
-		whole.Parts = lists.Map(outlooks, func(o outlook) Part { return o.atTheEnd(luck, c.InLogOdds) })
+		whole.Parts = lists.Map(courses, func(o course) Part { return o.atTheEnd(luck, c.InLogOdds) })
 		d := Decide(whole, smallestShare)
-		if d.IsFirm() || d.awaitsUnits(outlooks) {
+		if d.IsFirm() || d.awaitsUnits(courses) {
 			firm++
 		}
 	}
-	return float64(firm) / outcomes
+	o.Chance = float64(firm) / outcomes
+	return o
 }
 
 // awaitsUnits reports whether a claim has no test yet, for want of units that later looks add.
-func (d Decision) awaitsUnits(outlooks []outlook) bool {
-	for _, o := range outlooks {
+func (d Decision) awaitsUnits(courses []course) bool {
+	for _, o := range courses {
 		if o.part.Name == d.Part && o.moreUnits > 1 {
 			return d.Reason == TooFewUnits || d.Reason == NoVariance
 		}
@@ -50,17 +61,17 @@ func (d Decision) awaitsUnits(outlooks []outlook) bool {
 	return false
 }
 
-// An outlook is how one estimate may change from this look to the whole design.
-type outlook struct {
+// A course is how one estimate may change from this look to the whole design.
+type course struct {
 	part      Part
 	drift     float64 // the SD of the change in its value
 	narrowing float64 // its standard error then, as a share of today's
 	moreUnits float64 // its units then, as a multiple of today's
 }
 
-func outlookOf(part Part, before Estimate, growth Growth) outlook {
+func courseOf(part Part, before Estimate, growth Growth) course {
 	now := part.Estimate(AsObserved)
-	o := outlook{part: part, narrowing: 1, moreUnits: 1}
+	o := course{part: part, narrowing: 1, moreUnits: 1}
 	if now.Units > before.Units {
 		o.moreUnits = 1 / growth.Now
 	}
@@ -80,7 +91,7 @@ func outlookOf(part Part, before Estimate, growth Growth) outlook {
 }
 
 // atTheEnd returns the part as the whole design would give it, were its value to move by luck times the drift.
-func (o outlook) atTheEnd(luck float64, inLogOdds bool) Part {
+func (o course) atTheEnd(luck float64, inLogOdds bool) Part {
 	shift := luck * o.drift
 	whole := o.part
 	whole.Estimate = func(lean Lean) Estimate {

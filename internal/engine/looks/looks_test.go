@@ -26,7 +26,7 @@ func TestSchedules(t *testing.T) {
 	}
 }
 
-// A population has, for each model, an effect that varies over 20 items, and noise in each of 50 repetitions.
+// A population has, for each model, an effect that varies over 12 items, and noise in each of 50 repetitions.
 type population struct {
 	effects       map[string]float64
 	itemSD, noise float64
@@ -34,7 +34,7 @@ type population struct {
 
 // study takes the looks, and returns the purchase with the verdict on all models together.
 func (w population) study(number int64, adaptive bool) (*Purchase, claims.Verdict) {
-	const items, repetitions = 20, 50
+	const items, repetitions = 12, 50
 	p := New(Slicing{Count: repetitions, Noun: "repetition", Fewest: 3}, adaptive, []Claim{{ID: "c"}}, nil)
 	for {
 		all := claims.Contrast{Terms: claims.Level()}
@@ -63,12 +63,10 @@ func (w population) study(number int64, adaptive bool) (*Purchase, claims.Verdic
 		for i := range look.Cases {
 			look.Cases[i].Stand = look.Stands[look.Cases[i].Model]
 		}
-		if !p.IsSettled() {
-			if p.Advance(look); len(p.stopped) < len(p.models) {
-				continue
-			}
+		if p.IsSettled() {
+			return p, claims.Decide(look.Cases[len(cases)], 0).Verdict
 		}
-		return p, claims.Decide(look.Cases[len(cases)], 0).Verdict
+		p.Advance(look)
 	}
 }
 
@@ -85,13 +83,15 @@ func TestLookingEarlyKeepsTheErrorRateAndThePower(t *testing.T) {
 		return firm, share
 	}
 	one := func(effect float64) map[string]float64 { return map[string]float64{"m": effect} }
-	// Pure noise gives the looks the most chances to err.
-	if firm, _ := rate(population{one(0), 0, 1}, true); firm > 0.05+2*math.Sqrt(0.05*0.95/studies) {
-		t.Errorf("with no effect, %.3f of the verdicts are firm", firm)
+	// Pure noise gives the looks the most chances to err. With little noise, an early look becomes the last.
+	for _, null := range []population{{one(0), 0, 1}, {one(0), 1, 0.5}} {
+		if firm, _ := rate(null, true); firm > 0.05+2*math.Sqrt(0.05*0.95/studies) {
+			t.Errorf("with no effect, %.3f of the verdicts are firm", firm)
+		}
 	}
-	repeating := population{one(0.7), 1, 0.5}
+	repeating := population{one(1), 1, 0.5}
 	fixed, _ := rate(repeating, false)
-	if firm, share := rate(repeating, true); firm < fixed-0.08 || share > 0.4 {
+	if firm, share := rate(repeating, true); firm < fixed-0.05 || share > 0.2 {
 		t.Errorf("the power is %.3f against %.3f, for %.2f of the calls", firm, fixed, share)
 	}
 }

@@ -30,6 +30,8 @@ const (
 	earlyAlpha = claims.Alpha / 4
 	// unlikely is the chance of a verdict under which a claim is given up.
 	unlikely = 0.1
+	// littleNoise is the share of an estimate's variance that is not worth the rest of the design.
+	littleNoise = 0.1
 )
 
 // A Schedule is the looks of a design. It follows from the design alone.
@@ -72,7 +74,8 @@ func (s Schedule) Rule() string {
 	}
 	return fmt.Sprintf("The design is bought in up to %d looks, of %s %s. Claims are tested at %s in the place of %s, "+
 		"which holds the chance of an error over all looks at %[5]s, and intervals are widened to match. "+
-		"%s once every claim is decided, or has a chance under %s of being decided by the whole design.",
+		"%s once every claim is decided, or has a chance under %s of being decided by the whole design. "+
+		"Where the rest of the design would remove under %s of a claim's variance, the present look may be the last, at that look's level.",
 		len(s.Slices), words.List(lists.Map(s.Slices, strconv.Itoa)), s.Noun+"s", words.List(lists.Map(s.Levels, percent)),
-		percent(claims.Alpha), words.Either(s.Together, "The models stop together", "A model stops"), percent(unlikely))
+		percent(claims.Alpha), words.Either(s.Together, "The models stop together", "A model stops"), percent(unlikely), percent(littleNoise))
 }

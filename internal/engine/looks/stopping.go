@@ -1,8 +1,8 @@
 package looks
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
@@ -13,6 +13,8 @@ import (
 type stop struct {
 	look int
 	why  string
+	// asLast makes it the last look, with that look's level, since more calls would hardly narrow some interval.
+	asLast bool
 }
 
 type caseKey struct{ claim, model string }
@@ -24,6 +26,7 @@ const (
 	open state = iota
 	decided
 	givenUp
+	saturated // more calls would hardly narrow its interval
 )
 
 // Advance stops the models whose claims are settled at this look, and takes the others to the next.
@@ -45,7 +48,7 @@ func (p *Purchase) Advance(look *claims.Look) {
 			}
 		}
 		if len(inState[open]) == 0 {
-			p.stopped[model] = stop{p.look, whyStopped(lists.SortedDistinct(inState[givenUp]))}
+			p.stopped[model] = stop{p.look, whyStopped(inState), len(inState[saturated]) > 0}
 		}
 	}
 	p.earlier = map[caseKey]map[string]claims.Estimate{}
@@ -77,15 +80,25 @@ func (p *Purchase) stateOf(c claims.Case, smallestEffect float64) state {
 		return open
 	}
 	between := claims.Growth{Before: p.shareOf(p.Slices[p.look-1]), Now: p.shareOf(p.Slices[p.look])}
-	if claims.ChanceOfVerdict(c, p.earlier[caseKey{c.ID, c.Model}], between, p.standAt(p.last()), smallestEffect) < unlikely {
+	switch ahead := claims.OutlookOf(c, p.earlier[caseKey{c.ID, c.Model}], between, p.standAt(p.last()), smallestEffect); {
+	case ahead.Chance < unlikely:
 		return givenUp
+	case ahead.Noise < littleNoise:
+		return saturated
 	}
 	return open
 }
 
-func whyStopped(givenUp []string) string {
-	if len(givenUp) == 0 {
+func whyStopped(inState map[state][]string) string {
+	var reasons []string
+	if ids := lists.SortedDistinct(inState[saturated]); len(ids) > 0 {
+		reasons = append(reasons, "more calls would hardly narrow the interval of "+words.List(ids))
+	}
+	if ids := lists.SortedDistinct(inState[givenUp]); len(ids) > 0 {
+		reasons = append(reasons, "more calls were unlikely to decide "+words.List(ids))
+	}
+	if len(reasons) == 0 {
 		return "every claim was decided"
 	}
-	return fmt.Sprintf("more calls were unlikely to decide %s, and no other claim was open", words.List(givenUp))
+	return strings.Join(reasons, ", ") + ", and no other claim was open"
 }

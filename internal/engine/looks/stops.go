@@ -35,11 +35,15 @@ type Stop struct {
 func (p *Purchase) Stops(sourceOf func(model string) string) []Stop {
 	return lists.Map(p.models, func(model string) Stop {
 		look, why := p.lookOf(model), "that is the last look"
+		level := p.Levels[look]
 		if s, ok := p.stopped[model]; ok {
 			why = s.why
+			if s.asLast {
+				level = p.Levels[p.last()]
+			}
 		}
 		return Stop{
-			Model: model, Look: look + 1, Looks: len(p.Slices), Bought: p.Slices[look], Slices: p.Count, Slice: p.Noun, Alpha: p.Levels[look],
+			Model: model, Look: look + 1, Looks: len(p.Slices), Bought: p.Slices[look], Slices: p.Count, Slice: p.Noun, Alpha: level,
 			Only: strings.Join(p.only(), " "), Why: why, Rule: p.Rule(), Origin: lineage.Origin{Source: sourceOf(model)},
 		}
 	})
