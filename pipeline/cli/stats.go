@@ -26,6 +26,7 @@ func statsCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			o.Notef = func(format string, args ...any) { c.PrintErrf(format+"\n", args...) }
 			summary, err := clmm.Fit(args[0], data, o)
 			if err != nil {
 				return err

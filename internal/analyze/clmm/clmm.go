@@ -12,6 +12,7 @@ import (
 type Options struct {
 	Formula, Against, Pairs, By, Weights string
 	Predict, Levels, Missing, Where      []string
+	Notef                                func(format string, args ...any) // is told how far a long fit has come; may be nil
 }
 
 // Fit fits the model to the contents of a file.
@@ -41,7 +42,7 @@ func Fit(file string, data []byte, o Options) (*Summary, error) {
 	}
 	models := make([]*ordinal.Model, len(formulas))
 	for i, text := range formulas {
-		if models[i], err = (ordinal.Options{}).FitWeighted(text, rows.variables, rows.weights); err != nil {
+		if models[i], err = (ordinal.Options{Notef: o.Notef}).FitWeighted(text, rows.variables, rows.weights); err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
 	}

@@ -28,6 +28,9 @@ type laplace struct {
 	h, inverse      []float64 // in the pattern
 	loading, spread []float64 // by cell and slot: a, and H⁻¹a
 	cells           []cellState
+
+	// costly says that factorising H takes far longer than a pass over the cells, and factorised that h holds an earlier factor.
+	costly, factorised bool
 }
 
 type cellState struct {
@@ -42,6 +45,7 @@ func newLaplace(x *data, r *random) *laplace {
 		data: x, random: r, bounds: make([]bounds, len(x.categories)), cells: make([]cellState, len(x.counts)),
 		mode: floats(r.effects), lastMode: floats(r.effects), step: floats(r.effects), shiftMode: floats(r.effects),
 		h: floats(r.pattern.Size()), inverse: floats(r.pattern.Size()), loading: floats(len(r.z)), spread: floats(len(r.z)),
+		costly: r.pattern.Work() > 20*float64(len(r.pairs)),
 	}
 }
 
@@ -96,10 +100,14 @@ func (l *laplace) along(cell int, v []float64) float64 {
 // findMode runs Newton's method. It leaves H factorised, the cells' derivatives
 // up to date, and in step the last, negligible step, which it does not take.
 func (l *laplace) findMode() bool {
+	if l.costly && l.factorised {
+		l.approachMode()
+	}
 	for range modeSteps {
-		l.accumulate()
+		l.accumulate(true)
 		l.pattern.Factorise(l.h)
 		l.pattern.Solve(l.h, l.step)
+		l.factorised = true
 		size := largest(l.step)
 		if !(size >= modeTolerance) {
 			return size < modeTolerance
@@ -119,9 +127,26 @@ func (l *laplace) findMode() bool {
 	return false
 }
 
-// accumulate builds H, and in step the gradient by u.
-func (l *laplace) accumulate() {
-	l.pattern.SetIdentity(l.h)
+// approachMode takes Newton's steps with the last factor of H, for as long as they shrink fast.
+// Near the last parameters it reaches the mode, so that H is factorised only once.
+func (l *laplace) approachMode() {
+	for last := 1.0; last >= modeTolerance/10; {
+		l.accumulate(false)
+		l.pattern.Solve(l.h, l.step)
+		size := largest(l.step)
+		if !(size < last/2) {
+			return
+		}
+		addScaled(l.mode, -1, l.step)
+		last = size
+	}
+}
+
+// accumulate builds in step the gradient by u, and with curvatures also H.
+func (l *laplace) accumulate(curvatures bool) {
+	if curvatures {
+		l.pattern.SetIdentity(l.h)
+	}
 	copy(l.step, l.mode)
 	pair := 0
 	for i := range l.cells {
@@ -139,6 +164,9 @@ func (l *laplace) accumulate() {
 		loading := l.loading[i*l.width:][:l.width]
 		for slot, a := range loading {
 			l.step[l.effect[i*l.width+slot]] += slope * a
+			if !curvatures {
+				continue
+			}
 			for _, b := range loading[:slot+1] {
 				l.h[l.pairs[pair]] += curvature * a * b
 				pair++

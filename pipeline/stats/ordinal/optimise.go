@@ -47,7 +47,7 @@ func minimise(f objective, at []float64, rounds int) optimum {
 			at, value = next, f(next, gradient)
 			continue
 		}
-		for range 15 + len(at) {
+		for range 15 + 4*len(at) { // a fresh Hessian costs as much as 2·len(at) steps
 			step, previous := times(inverse, gradient), slices.Clone(gradient)
 			if stats.Dot(step, gradient) < gainTolerance {
 				break

@@ -14,6 +14,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"trolley/pipeline/stats"
 )
@@ -92,6 +93,8 @@ type Options struct {
 	// ThresholdsBy gives each level of a factor its own thresholds, which lifts
 	// the assumption of proportional odds for it. It must not be a fixed term too.
 	ThresholdsBy string
+	// Notef, if set, is told every few seconds how far a long fit has come.
+	Notef func(format string, args ...any)
 
 	// For tests:
 	rounds     int  // of the optimiser
@@ -197,8 +200,10 @@ func (m *Model) fitRandom(r *random, o Options) {
 	for _, direction := range m.flat {
 		addScaled(start, stats.Dot(direction, m.fit.at), direction)
 	}
+	report := o.progress()
 	pinned := func(at, gradient []float64) float64 {
 		value := l.objective(at, gradient)
+		report(value)
 		for _, direction := range m.flat {
 			drift := stats.Dot(direction, at) - stats.Dot(direction, start)
 			value += drift * drift / 2
@@ -221,6 +226,19 @@ func (m *Model) fitRandom(r *random, o Options) {
 		m.fail(Separation, "the predictors order the responses perfectly, and leave too little to fit the random terms")
 	case !m.fit.converged, undetermined:
 		m.fail(NoConvergence, "no well-defined optimum was found; try fewer random terms")
+	}
+}
+
+// progress returns a function that takes each value of the objective.
+func (o Options) progress() func(value float64) {
+	const interval = 3 * time.Second
+	began, told, evaluations, best := time.Now(), time.Now(), 0, math.Inf(1)
+	return func(value float64) {
+		evaluations, best = evaluations+1, min(best, value)
+		if o.Notef != nil && time.Since(told) > interval {
+			told = time.Now()
+			o.Notef("fitting: log-likelihood %.3f after %d evaluations and %.0f s", -best, evaluations, time.Since(began).Seconds())
+		}
 	}
 }
 

@@ -14,8 +14,9 @@ import (
 // matrix, its factor and its inverse are each a slice of Size values: the lower
 // triangle, by columns, with the diagonal first in each.
 type sparsePattern struct {
-	start []int32 // of each column in rows
-	rows  []int32
+	start  []int32 // of each column in rows
+	rows   []int32
+	panels []panel
 }
 
 // analysePattern returns the pattern of an n × n matrix in which, for each run of width
@@ -63,6 +64,7 @@ func analysePattern(n int, cliques []int32, width int) *sparsePattern {
 		}
 		p.start = append(p.start, int32(len(p.rows)))
 	}
+	p.findPanels()
 	return p
 }
 
@@ -115,20 +117,31 @@ func (p *sparsePattern) SetIdentity(a []float64) {
 // Factorise overwrites a positive definite matrix with L and D, where it equals
 // L·D·Lᵀ and L has a unit diagonal.
 func (p *sparsePattern) Factorise(a []float64) {
-	for j := range len(p.start) - 1 {
-		first, end := p.start[j], p.start[j+1]
-		for k := first + 1; k < end; k++ {
-			l := a[k] / a[first]
-			// The rest of column j lies within the column that it updates.
-			target := p.start[p.rows[k]]
-			for i := k; i < end; i++ {
-				for p.rows[target] != p.rows[i] {
-					target++
-				}
-				a[target] -= l * a[i]
-			}
-			a[k] = l
+	panels := p.panels
+	for j := 0; j < len(p.start)-1; j++ {
+		if len(panels) > 0 && panels[0].first == j {
+			p.eliminatePanel(a, panels[0])
+			j, panels = j+panelWidth-1, panels[1:]
+		} else {
+			p.eliminate(a, j, p.start[j+1])
 		}
+	}
+}
+
+// eliminate updates the columns that column j has entries for, as far as the entry before upTo.
+func (p *sparsePattern) eliminate(a []float64, j int, upTo int32) {
+	first, end := p.start[j], p.start[j+1]
+	for k := first + 1; k < upTo; k++ {
+		l := a[k] / a[first]
+		// The rest of column j lies within the column that it updates.
+		target := p.start[p.rows[k]]
+		for i := k; i < end; i++ {
+			for p.rows[target] != p.rows[i] {
+				target++
+			}
+			a[target] -= l * a[i]
+		}
+		a[k] = l
 	}
 }
 
@@ -160,24 +173,35 @@ func (p *sparsePattern) Solve(factor, b []float64) {
 // Invert computes the entries of the inverse that lie in the pattern, by
 // Takahashi's recurrence. The gradient of a log determinant needs no others.
 func (p *sparsePattern) Invert(factor, inverse []float64) {
+	clear(inverse)
+	panels := p.panels
 	for j := len(p.start) - 2; j >= 0; j-- {
-		first, end := p.start[j], p.start[j+1]
-		clear(inverse[first:end])
-		for k := first + 1; k < end; k++ {
-			source := p.start[p.rows[k]]
-			inverse[k] -= factor[k] * inverse[source]
-			for i := k + 1; i < end; i++ {
-				for p.rows[source] != p.rows[i] {
-					source++
-				}
-				inverse[i] -= factor[k] * inverse[source]
-				inverse[k] -= factor[i] * inverse[source]
-			}
+		if last := len(panels) - 1; last >= 0 && panels[last].first+panelWidth-1 == j {
+			p.invertPanel(factor, inverse, panels[last])
+			j, panels = panels[last].first, panels[:last]
+		} else {
+			p.invertColumn(factor, inverse, j, p.start[j+1])
 		}
-		diagonal := 1 / factor[first]
-		for k := first + 1; k < end; k++ {
-			diagonal -= factor[k] * inverse[k]
-		}
-		inverse[first] = diagonal
 	}
+}
+
+// invertColumn finishes column j of the inverse, which already has the terms of its entries from upTo on.
+func (p *sparsePattern) invertColumn(factor, inverse []float64, j int, upTo int32) {
+	first, end := p.start[j], p.start[j+1]
+	for k := first + 1; k < upTo; k++ {
+		source := p.start[p.rows[k]]
+		inverse[k] -= factor[k] * inverse[source]
+		for i := k + 1; i < end; i++ {
+			for p.rows[source] != p.rows[i] {
+				source++
+			}
+			inverse[i] -= factor[k] * inverse[source]
+			inverse[k] -= factor[i] * inverse[source]
+		}
+	}
+	diagonal := 1 / factor[first]
+	for k := first + 1; k < end; k++ {
+		diagonal -= factor[k] * inverse[k]
+	}
+	inverse[first] = diagonal
 }

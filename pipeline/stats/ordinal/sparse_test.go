@@ -9,6 +9,23 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// crossed links two factors with some effects each, and leaves out a few of their pairs.
+func crossed(random *rand.Rand) (n, width int, cliques []int32) {
+	const levels = 22
+	effects := 1 + random.IntN(4)
+	for a := range levels {
+		for b := levels; b < 2*levels; b++ {
+			if random.IntN(100) == 0 {
+				continue
+			}
+			for effect := range effects {
+				cliques = append(cliques, int32(a*effects+effect), int32(b*effects+effect))
+			}
+		}
+	}
+	return 2 * levels * effects, 2 * effects, cliques
+}
+
 func TestAgreesWithDenseAlgebra(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(100) {
@@ -20,7 +37,13 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 				cliques = append(cliques, int32(i))
 			}
 		}
+		if seed%4 == 0 {
+			n, width, cliques = crossed(random)
+		}
 		p, dense := analysePattern(n, cliques, width), mat.NewDense(n, n, nil)
+		if seed%4 == 0 && len(p.panels) == 0 {
+			t.Errorf("seed %d: crossed terms have no panel", seed)
+		}
 		a, inverse, b := make([]float64, p.Size()), make([]float64, p.Size()), make([]float64, n)
 		p.SetIdentity(a)
 		for i := range n {
@@ -28,7 +51,10 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 			b[i] = random.NormFloat64()
 		}
 		for clique := range slices.Chunk(cliques, width) {
-			v := []float64{random.NormFloat64(), random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}
+			v := make([]float64, width)
+			for i := range v {
+				v[i] = random.NormFloat64()
+			}
 			for x, i := range clique {
 				for y, j := range clique {
 					if dense.Set(int(i), int(j), dense.At(int(i), int(j))+v[x]*v[y]); y <= x {
@@ -46,7 +72,8 @@ func TestAgreesWithDenseAlgebra(t *testing.T) {
 		p.Factorise(a)
 		p.Invert(a, inverse)
 		p.Solve(a, b)
-		worst := math.Abs(p.LogDet(a) - math.Log(mat.Det(dense)))
+		logDet, _ := mat.LogDet(dense)
+		worst := math.Abs(p.LogDet(a) - logDet)
 		for clique := range slices.Chunk(cliques, width) {
 			i, j := clique[0], clique[width-1]
 			worst = max(worst, math.Abs(inverse[p.At(i, j)]-want.At(int(i), int(j))), math.Abs(b[i]-solution.AtVec(int(i))))
