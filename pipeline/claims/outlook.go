@@ -22,7 +22,7 @@ func (c Case) Observed() map[string]Estimate {
 
 // An Outlook is what the rest of a design may do for a claim.
 type Outlook struct {
-	Chance float64 // that the whole design decides it
+	Replicated, Contradicted float64 // the chances that the whole design gives these verdicts
 	// Noise is the share of its variance that the rest would remove, in the part where that is largest.
 	Noise float64
 }
@@ -36,18 +36,18 @@ func OutlookOf(c Case, before map[string]Estimate, growth Growth, last Stand, sm
 	for _, course := range courses {
 		o.Noise = max(o.Noise, 1-course.narrowing*course.narrowing, 1-1/course.moreUnits)
 	}
-	firm := 0
 	for outcome := range outcomes {
 		luck := distuv.UnitNormal.Quantile((float64(outcome) + 0.5) / outcomes)
 		whole := c
 		whole.Stand = last
 		whole.Parts = lists.Map(courses, func(o course) Part { return o.atTheEnd(luck, c.InLogOdds) })
-		d := Decide(whole, smallestShare)
-		if d.IsFirm() || d.awaitsUnits(courses) {
-			firm++
+		switch d := Decide(whole, smallestShare); {
+		case d.Verdict == Replicated, d.awaitsUnits(courses):
+			o.Replicated += 1.0 / outcomes
+		case d.Verdict == Contradicted:
+			o.Contradicted += 1.0 / outcomes
 		}
 	}
-	o.Chance = float64(firm) / outcomes
 	return o
 }
 

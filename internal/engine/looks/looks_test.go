@@ -50,10 +50,11 @@ func (w population) study(number int64, adaptive bool) (*Purchase, claims.Verdic
 			for item := range items {
 				cell := claims.Cell{Model: model, Unit: fmt.Sprint(item)}
 				random := seed.Stream(number, model, cell.Unit)
-				mean := w.effects[model] + w.itemSD*random.NormFloat64()
-				for range p.Bought(model, repetitions) {
-					own.Answers = append(own.Answers, claims.Answer{Cell: cell, Value: mean + w.noise*random.NormFloat64()})
+				mean, bought := w.effects[model]+w.itemSD*random.NormFloat64(), p.Bought(model, repetitions)
+				for range bought {
+					mean += w.noise * random.NormFloat64() / float64(bought)
 				}
+				own.Answers = append(own.Answers, claims.Answer{Cell: cell, Value: mean})
 			}
 			all.Answers = append(all.Answers, own.Answers...)
 			cases = append(cases, caseOf(model, own))

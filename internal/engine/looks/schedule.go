@@ -28,8 +28,8 @@ const (
 	growth, leastGrowth = 3, 2
 	// earlyAlpha is the chance of an error that all looks before the last may spend.
 	earlyAlpha = claims.Alpha / 4
-	// unlikely is the chance of a verdict under which a claim is given up.
-	unlikely = 0.1
+	// unlikely is the chance of holding under which a claim is given up. It counts in proportion to the information so far.
+	unlikely = 0.15
 	// littleNoise is the share of an estimate's variance that is not worth the rest of the design.
 	littleNoise = 0.1
 )
@@ -74,7 +74,8 @@ func (s Schedule) Rule() string {
 	}
 	return fmt.Sprintf("The design is bought in up to %d looks, of %s %s. Claims are tested at %s in the place of %s, "+
 		"which holds the chance of an error over all looks at %[5]s, and intervals are widened to match. "+
-		"%s once every claim is decided, or has a chance under %s of being decided by the whole design. "+
+		"%s once every claim is decided, or is given up. "+
+		"A claim is given up if the whole design would probably not contradict it, and its chance of holding is under %s times the share of information so far. "+
 		"Where the rest of the design would remove under %s of a claim's variance, the present look may be the last, at that look's level.",
 		len(s.Slices), words.List(lists.Map(s.Slices, strconv.Itoa)), s.Noun+"s", words.List(lists.Map(s.Levels, percent)),
 		percent(claims.Alpha), words.Either(s.Together, "The models stop together", "A model stops"), percent(unlikely), percent(littleNoise))

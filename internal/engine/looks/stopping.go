@@ -81,7 +81,7 @@ func (p *Purchase) stateOf(c claims.Case, smallestEffect float64) state {
 	}
 	between := claims.Growth{Before: p.shareOf(p.Slices[p.look-1]), Now: p.shareOf(p.Slices[p.look])}
 	switch ahead := claims.OutlookOf(c, p.earlier[caseKey{c.ID, c.Model}], between, p.standAt(p.last()), smallestEffect); {
-	case ahead.Chance < unlikely:
+	case ahead.Replicated < unlikely*(1-ahead.Noise) && ahead.Contradicted < 0.5:
 		return givenUp
 	case ahead.Noise < littleNoise:
 		return saturated
