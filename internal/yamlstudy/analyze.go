@@ -20,13 +20,14 @@ func analyze(a *study.Analyze) error {
 	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err
 	}
+	e.notef = a.Notef
 	final := all.Where("final answers", func(row answer) bool { return row.Round == 0 && !row.isImportedPerson() })
 	people, err := e.peopleBeside(final, a)
 	if err := cmp.Or(err, e.checkAnswers(final, analysis.Formula)); err != nil {
 		return err
 	}
 	if len(analysis.Claims) > 0 {
-		report := claims.Report{Method: claimsMethod, SmallestEffect: analysis.SmallestEffect, NoPaper: true, OnlyClaims: a.OnlyClaims()}
+		report := a.Reporting(claims.Report{Method: claimsMethod, SmallestEffect: analysis.SmallestEffect, NoPaper: true})
 		found := evidence{e, final, people, claims.FailedAttempts(calls), analysis.Formula}
 		a.Add(report.Tables(found.cases(analysis.Claims))...)
 	} else {

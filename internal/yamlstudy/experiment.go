@@ -23,6 +23,7 @@ type experiment struct {
 	Design
 	items   []item
 	factors []factor
+	notef   func(format string, args ...any) // tells how far a long fit has come; may be nil
 }
 
 type factor struct {

@@ -169,5 +169,5 @@ func (e *experiment) fit(formula string, rows []answer, extra ...ordinal.Variabl
 			variables = append(variables, e.variable(name, rows))
 		}
 	}
-	return ordinal.Fit(formula, variables)
+	return ordinal.Options{Notef: e.notef}.Fit(formula, variables)
 }

@@ -60,10 +60,12 @@ func generate(g *study.Generate) error {
 
 	var jobs []ask.Job
 	var transcripts []*transcript
-	conversations := p.conversationsOf(openings)
+	isNeeded := func(c *cell) bool { return g.Needs(c.columns) }
+	conversations := lists.Filter(p.conversationsOf(openings), func(cells []*cell) bool { return slices.ContainsFunc(cells, isNeeded) })
 	for _, model := range models {
+		bought := e.repetitionsBought(g, model.Name)
 		for _, cells := range conversations {
-			for rep := 1; rep <= e.Repetitions; rep++ {
+			for rep := 1; rep <= bought[cells[0].item.Name]; rep++ {
 				transcripts = append(transcripts, new(transcript))
 				jobs = append(jobs, p.job(model, p.inOrder(g, cells, rep), rep, transcripts[len(jobs)]))
 			}
@@ -73,7 +75,7 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	rows := lo.FlatMap(transcripts, func(t *transcript, _ int) []answer { return t.rows })
-	if len(e.Codes) > 0 {
+	if slices.ContainsFunc(e.Codes, func(c Code) bool { return g.Needs(map[string]string{measureColumn: c.Name}) }) {
 		codes, err := p.codeReplies(g, lo.FlatMap(transcripts, func(t *transcript, _ int) []reply { return t.toCode }))
 		if err != nil {
 			return err

@@ -3,6 +3,7 @@ package yamlstudy_test
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -168,6 +169,9 @@ func TestRowsOfOneNameArePaired(t *testing.T) {
 	if low := claims.Number("points_low"); math.Abs(low-(5-2.5706)/6) > 1e-4 {
 		t.Errorf("the interval starts at %v", low)
 	}
+	if r := w.Result("reference").Rows[0].Number("r"); math.Abs(r-1) > 1e-9 {
+		t.Errorf("r is %v", r)
+	}
 	w.Run("generate", "item_count=2")
 	if rows := answersOf(w); len(rows) != 4 {
 		t.Errorf("two items have %d answers", len(rows))
@@ -193,7 +197,7 @@ func TestNewNamesTheRowsAndShowsAPrompt(t *testing.T) {
 		if c.refusal != "" {
 			w.Fail(c.refusal, args...)
 		}
-		for _, said := range []string{w.Run(lo.Compact(append(args, c.flag))...)} {
+		for _, said := range []string{w.Run(lo.Compact(append(args, c.flag))...), w.Run("plan")} {
 			if !strings.Contains(said, "  system:\n    You are a nurse") || !strings.Contains(said, "  user:\n    "+c.shown) {
 				t.Errorf("%s: no prompt in:\n%s", c.file, said)
 			}
@@ -205,5 +209,16 @@ func TestNewNamesTheRowsAndShowsAPrompt(t *testing.T) {
 		if !strings.Contains(w.Text(definition), "{{.item.item}}") {
 			t.Errorf("%s: the copy has no column item", c.file)
 		}
+	}
+}
+
+func TestAHugeDefinitionIsRefused(t *testing.T) {
+	t.Parallel()
+	for _, file := range []string{definition, "params.yaml"} {
+		w := newStudy(t, basic)
+		if err := os.Truncate(w.Dir.Path(file), 1<<30); err != nil {
+			t.Fatal(err)
+		}
+		w.Fail(file+": the file is over the limit of 4 MiB", "plan")
 	}
 }

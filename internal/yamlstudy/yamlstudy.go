@@ -25,7 +25,7 @@ func Find(dir workspace.Dir, known []string) (found []study.Study) {
 		if _, err := os.Stat(dir.Path(file)); err != nil || slices.Contains(known, name) {
 			continue
 		}
-		data, err := dir.Read(file)
+		data, err := params.ReadFile(dir.Path(file))
 		if badName := CheckName(name); badName != nil {
 			err = fmt.Errorf("%s: %w; rename the folder", file, badName)
 		}

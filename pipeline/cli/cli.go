@@ -117,7 +117,7 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.BoolVar(&a.reparse, "reparse", false, "read recorded replies with today's parsers")
 	root.AddCommand(a.stageCommands()...)
 	root.AddCommand(a.toolCommands()...)
-	root.AddCommand(a.initCommand(), a.newCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
+	root.AddCommand(a.initCommand(), a.newCommand(), a.schemaCommand(), a.statusCommand(), a.fetchCommand(), a.importCommand(), parseCommand(), statsCommand())
 	root.AddCommand(a.explainCommand(), a.showCommand(), a.verifyCommand(), a.repairCommand(), a.cleanCommand(), a.archiveCommand())
 	root.AddCommand(a.robustnessCommand(), a.compareCommand(), a.freezeCommand(), a.manuscriptCommand())
 	a.fitShell(root)
@@ -138,7 +138,7 @@ func (a *app) open(names []string) (*engine.Engine, []study.Study, error) {
 // load reads the workspace's parameters.
 func (a *app) load() (*engine.Engine, error) {
 	file := a.dir.Path(workspace.ParamsFile)
-	data, err := os.ReadFile(file)
+	data, err := params.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, notAWorkspace(file)
 	} else if err != nil {

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -51,6 +52,9 @@ func printPlan(out io.Writer, p preflight.Plan) error {
 	}
 	if err := table.Flush(); err != nil {
 		return err
+	}
+	for _, study := range slices.Sorted(maps.Keys(p.Prompts)) {
+		fmt.Fprint(out, formatPrompt(study, p.Prompts[study]))
 	}
 	notes := p.Notes()
 	for _, warning := range p.Warnings {

@@ -47,7 +47,7 @@ func (a *app) stageCommands() []*cobra.Command {
 			})
 		}
 	}
-	return append(commands, a.planCommand(), a.cancelCommand(), a.checkCommand(), a.clusterCommand(), a.powerCommand())
+	return append(commands, a.planCommand(), a.spendingCommand(), a.cancelCommand(), a.checkCommand(), a.clusterCommand(), a.powerCommand())
 }
 
 // runStages brings the studies up to date as far as the last stage, or makes one shard's calls.

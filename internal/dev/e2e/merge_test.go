@@ -42,6 +42,13 @@ func TestTwoClonesThatMakeCallsMerge(t *testing.T) {
 	if status := run(t, first, nil, "status", "toy"); strings.Count(status, "real run") != 3 {
 		t.Errorf("the runs of both are not listed:\n%s", status)
 	}
+
+	run(t, first, nil, "spending", "--reset", "--add=1.5")
+	pull(t, first, both[1])
+	mustHold(t, "the count", run(t, both[1], nil, "spending"), "$1.50")
+	for _, sum := range []string{"-1", "NaN", "1e300"} {
+		mustFail(t, command(first, nil, "spending", "--add="+sum), "give a sum from 0")
+	}
 }
 
 func TestTwoClonesThatEachMigrateMerge(t *testing.T) {
