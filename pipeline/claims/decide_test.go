@@ -90,10 +90,10 @@ func TestTheIntervalExcludesTheNullJustWhenTheAdjustedPIsSmall(t *testing.T) {
 			c := claimOf(Above(0), Cited{})
 			c.Parts = Only(draw(), family)
 			d := Decide(c, SmallestEffect)
-			if excludes := d.Low > 0 || d.High < 0; excludes != (d.AdjustedP < 0.05) || excludes != d.isFirm() || !(d.AdjustedP >= d.P) {
+			if excludes := d.Low > 0 || d.High < 0; excludes != (d.AdjustedP < 0.05) || excludes != d.IsFirm() || !(d.AdjustedP >= d.P) {
 				t.Fatalf("%+v", d)
 			}
-			if d.isFirm() {
+			if d.IsFirm() {
 				firm++
 			}
 		}
