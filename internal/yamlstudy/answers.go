@@ -28,6 +28,7 @@ type answer struct {
 	Cause    string           `col:"cause,optional" means:"Why no answer could be read."`
 	Reply    tabular.LongText `col:"reply,optional" means:"What the model wrote."`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 type answers = lineage.Set[answer]

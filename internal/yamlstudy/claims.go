@@ -25,6 +25,7 @@ func declareClaims(list []Claim, d Design) []declaration {
 			},
 			Adapt:   func(d *claims.Definition, e evidence) { d.Over = cmp.Or(e.clusterOf(c.factors()), d.Over) },
 			Needs:   c.needs,
+			Calls:   c.calls(d),
 			Planted: c.planting(d, kind, scale),
 			Measure: func(e evidence) claims.Evidence { return e.compare(c).measure() },
 		}

@@ -199,6 +199,7 @@ func (p *protocol) rowOfReply(r reply) answer {
 	row := answer{
 		Model: r.model, Item: r.cell.item.Name, Columns: r.cell.columns, Rep: r.rep, Agent: r.seat + 1, Round: r.round,
 		Value: math.NaN(), Answered: math.NaN(), Cause: r.Cause, Reply: tabular.Long(strings.TrimSpace(r.Text)), Origin: r.Origin,
+		Restated: r.RestatedMark(),
 	}
 	if !r.Missing() {
 		row.Answered, row.Value = r.Value, r.kind.rekey(r.cell, r.Value)

@@ -87,7 +87,7 @@ func orderNames(options int) []string {
 var (
 	factorName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 	// reserved are the columns of the tables, the fields of a template, and the variables of the models.
-	reserved = strings.Fields(`model item rep agent seat round answer answered cause reply source calls origin note
+	reserved = strings.Fields(`model item rep agent seat round answer answered cause reply source calls origin note restated
 		n items mean sd ci_low ci_high group option_1 option_2 conversation in_group term t0 t1 t2 t3`)
 )
 
