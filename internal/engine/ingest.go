@@ -34,7 +34,7 @@ func (s *Scope) ingest() error {
 
 // ingested is what ingest leaves in memory.
 type ingested struct {
-	tables   memory // the study's sources
+	tables   memory // the study's sources, and the observations that it gives itself, such as people's answers
 	imported bool   // imported tables take the place of generate
 	read     *stage.Record
 	warnings []string
@@ -46,9 +46,14 @@ func (e *Engine) ingestInMemory(s Study) (ingested, error) {
 	scope := e.silent().inMemory(s, in.tables)
 	err := scope.ingest()
 	for path := range in.tables {
-		in.imported = in.imported || workspace.IsIn(scope.Paths.Imported(), path)
-		if !workspace.IsIn(scope.Paths.Sources(), path) {
+		if workspace.IsIn(scope.Paths.Imported(), path) {
+			in.imported = true
 			delete(in.tables, path)
+		}
+	}
+	for _, kind := range s.Kinds {
+		if kind.Annotation {
+			delete(in.tables, scope.Paths.Observations(kind.Name))
 		}
 	}
 	in.read, in.warnings = scope.Work.SoFar(), scope.warnings

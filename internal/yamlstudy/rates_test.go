@@ -194,7 +194,7 @@ func BenchmarkErrorRates(b *testing.B) {
 }
 
 // nullOf prepares simulated studies of an example as `trolley power` does for its null, on three models with the habits of real ones.
-func nullOf(b *testing.B, kind string) (null *engine.Simulation, trueClaims []string) {
+func nullOf(b testing.TB, kind string) (null *engine.Simulation, trueClaims []string) {
 	b.Helper()
 	check := func(err error) {
 		if err != nil {
@@ -221,6 +221,18 @@ func nullOf(b *testing.B, kind string) (null *engine.Simulation, trueClaims []st
 	null, err = runner.Simulate(s.ForEngine())
 	check(err)
 	return null, spec.TrueUnderNull
+}
+
+func TestAPowerAnalysisHasThePeople(t *testing.T) {
+	t.Parallel()
+	null, _ := nullOf(t, "exceptions")
+	table, _, err := null.Run(t.Context(), 1)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if row := table.Find("stricter-than-people"); row.Number("units") != 20 {
+		t.Errorf("the claim rests on %v items: %s", row.Number("units"), row.Text("explanation"))
+	}
 }
 
 // BenchmarkErrorRatesOfExamples runs each example of `trolley new --like` from its prompts to its verdicts, with no effect planted.

@@ -18,6 +18,8 @@ func (c Claim) statement(d Design) string {
 		answers, verb = "the share of "+c.Option, "is"
 	} else if len(options) == 2 {
 		answers, verb = "the share of "+options[1], "is"
+	} else if columns := d.answerOf(measure).Choice; len(columns) == 2 && !c.comparesConditions() {
+		answers, verb = "the share that chose "+columns[1], "is"
 	}
 	if measure != defaultMeasure {
 		answers += " on " + measure
@@ -99,4 +101,16 @@ func (c Claim) unit(kind Answer) string {
 		return kind.unit() + " per " + c.Slope
 	}
 	return kind.unit()
+}
+
+// claimsProcedure is the part of the report's methods that says how the claims were decided.
+func (p *Params) claimsProcedure() string {
+	text := "Claims were decided by t-tests over the items' mean answers."
+	if slices.ContainsFunc(p.Claims, func(c Claim) bool { return c.usesScoreTest(p.answerOf(c.measureIn(p.Design))) }) {
+		text += " A share was held against a value other than a half by Wilson's score test."
+	}
+	if slices.ContainsFunc(p.Claims, Claim.isOfPeople) {
+		text += " Claims about people also allowed for the variance between participants, where single answers were known."
+	}
+	return text + " Estimates in log odds are from cumulative logit mixed models."
 }

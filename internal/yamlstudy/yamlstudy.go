@@ -95,5 +95,5 @@ func inTurn[Env any](first, second func(Env) error) func(Env) error {
 }
 
 func (p *Params) methods() string {
-	return p.procedure() + " Claims were decided by t-tests over the items' mean answers. Estimates in log odds are from cumulative logit mixed models."
+	return p.procedure() + " " + p.claimsProcedure()
 }
