@@ -3,6 +3,7 @@ package secret
 import (
 	"encoding/json"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 	"testing"
@@ -56,4 +57,16 @@ func TestIn(t *testing.T) {
 	if !slices.Equal(got, []string{"a-long-password", "a-long-key-too"}) {
 		t.Error(got)
 	}
+}
+
+func FuzzAddressHidesAnyPassword(f *testing.F) {
+	for _, password := range []string{"plain", "a/b", "a@b", "a#b?c", "12/34", ""} {
+		f.Add(password)
+	}
+	f.Fuzz(func(t *testing.T, password string) {
+		address := url.URL{Scheme: "https", User: url.UserPassword("ann", password), Host: "host", Path: "/v1", RawQuery: url.Values{"key": {password}}.Encode()}
+		if got := Text(fmt.Sprintf("base_url: %q", address.String())); got != `base_url: "https://host/v1"` {
+			t.Errorf("%s gives %s", &address, got)
+		}
+	})
 }

@@ -52,7 +52,9 @@ func TestAFinishedBatchThatLacksLinesEnds(t *testing.T) {
 			t.Parallel()
 			b := newBatchRun(t, provider, 2)
 			b.Batches.Withholds = func(number, line int) bool { return number == 1 && line <= 2 }
-			b.Batches.Fails = func(number, line int) int { return map[bool]int{true: 500}[number == 1 && line > 9] }
+			if provider == "gemini" { // lines that have failed must not hide those that are lacking
+				b.Batches.Fails = func(number, line int) int { return map[bool]int{true: 500}[number == 1 && line > 9] }
+			}
 			said := b.run(t, "generate", "--batch")
 			if used := b.used(t); used[""] != 25 || !strings.Contains(said, "counts 2 more that it did not send") || b.spent(t) < b.Bill(2, 8, 0.2, 2.5) {
 				t.Errorf("the journal has %v, for $%v:\n%s", used, b.spent(t), said)

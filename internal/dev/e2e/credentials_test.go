@@ -60,6 +60,7 @@ func TestCredentialsInAnAddressReachNoFileOrMessage(t *testing.T) {
 	said += b.run(t, "cancel")
 	whilePending = append(whilePending, filesWithPassword(t, b.dir)...)
 	said += b.run(t, "run") + run(t, b.dir, nil, "status", "pain")
+	said += run(t, b.dir, b.Env, "advise", "Should I tell her?", "--yes", "--model=anthropic/m")
 	failure, _ := b.command("run", "--set=models="+strings.TrimSuffix(entry, "]")).CombinedOutput()
 	if found := append(whilePending, filesWithPassword(t, b.dir)...); strings.Join(found, " ") != "params.yaml params.yaml params.yaml" {
 		t.Errorf("the password is in %v", found)

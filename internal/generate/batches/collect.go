@@ -125,7 +125,7 @@ func (d Desk) collect(ctx context.Context, api provider.Batches, intent *Intent,
 		case writing != nil, errors.Is(ctx.Err(), context.Canceled):
 		case downloading == nil && t.lacking > 0 && !w.isLastChance():
 			downloading = &llm.Transient{Err: fmt.Errorf("the provider counts %d replies, and has sent %d", status.Succeeded, status.Succeeded-t.lacking)}
-		case w.cancelling && w.isLastChance() && t.Answered > 0:
+		case w.cancelling && !w.glancing && w.isLastChance() && t.Answered > 0:
 			downloading = nil
 		}
 		t.countLacking()

@@ -36,6 +36,7 @@ func (d Desk) Cancel(ctx context.Context) error { return d.await(ctx, true) }
 // A watch is what one wait has learnt of a batch.
 type watch struct {
 	cancelling bool
+	glancing   bool // nobody waits, so a download that breaks off can be left for another run
 	told       bool // the provider has taken the request to cancel
 	looks      int
 	failures   int       // looks in a row
@@ -133,7 +134,7 @@ func (d Desk) setAside(intent *Intent, why error) error {
 
 // glance collects a batch that was set aside, if that can now be done. Once its results must be gone, it forgets the batch.
 func (d Desk) glance(ctx context.Context, intent *Intent) error {
-	done, err := d.look(ctx, intent.Name, &watch{cancelling: true, failures: looksForAllLines})
+	done, err := d.look(ctx, intent.Name, &watch{cancelling: true, glancing: true, failures: looksForAllLines})
 	if done && err == nil || time.Since(intent.Created) < longestKept {
 		return nil // a failure is why it was set aside
 	}
