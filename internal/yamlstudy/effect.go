@@ -6,7 +6,6 @@ import (
 	"sort"
 
 	"github.com/samber/lo"
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -93,7 +92,7 @@ func (p *protocol) calibrate(t *target, shifts *mat.Dense) []float64 {
 			if !e.hasOwnZero() {
 				continue
 			}
-			wanted := (e.against - scale.Low*floats.Sum(e.weights)) / (scale.High - scale.Low)
+			wanted := (e.against - scale.Low*stats.Sum(e.weights)) / (scale.High - scale.Low)
 			shareAt := p.expectedShare(t, shifts, sizes, j)
 			sizeAt := func(step int) float64 { return limit * (2*float64(step)/steps - 1) }
 			sizes[j] = e.size + sizeAt(sort.Search(steps, func(step int) bool { return shareAt(sizeAt(step)) >= wanted }))

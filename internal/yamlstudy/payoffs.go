@@ -24,10 +24,11 @@ type payoff struct {
 	Only tabular.Others
 }
 
+const payoffsSource study.Source[payoff] = "payoffs"
+
 const (
-	payoffsSource study.Source[payoff] = "payoffs"
-	payoffsKey                         = "group.payoffs"
-	seatColumn                         = "seat"
+	payoffsKey = "group.payoffs"
+	seatColumn = "seat"
 )
 
 // moveNames returns what a table of payoffs calls each answer, in the listed order.
