@@ -46,6 +46,9 @@ func analyze(a *study.Analyze) error {
 	if e.optionsToOrder() > 0 {
 		a.Add(e.orderEffect(valid.models), e.consistency(valid.models))
 	}
+	if len(e.measuresByProbability()) > 0 {
+		a.Add(e.probabilities(final))
+	}
 	if analysis.Scores.By != "" {
 		a.Add(e.scores(valid, analysis.Scores, a.Resampler(alphaDraws)))
 	}

@@ -71,10 +71,10 @@ func (p *Params) importable() study.Table[answer] {
 
 // checkValue refuses an imported answer that is not of this kind. NaN is a missing one.
 func (a Answer) checkValue(value float64) error {
-	scale := a.analysed()
-	if math.IsNaN(value) || value >= scale.Low && value <= scale.High && (!a.isWhole() || value == math.Trunc(value)) {
+	scale, isWhole := a.analysed(), a.hasWholeValues() || a.isUnordered()
+	if math.IsNaN(value) || value >= scale.Low && value <= scale.High && (!isWhole || value == math.Trunc(value)) {
 		return nil
 	}
 	return fmt.Errorf("column answer: %v is not a %s from %v to %v; correct it, or leave it empty",
-		value, words.Either(a.isWhole(), "whole number", "number"), scale.Low, scale.High)
+		value, words.Either(isWhole, "whole number", "number"), scale.Low, scale.High)
 }

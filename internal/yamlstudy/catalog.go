@@ -30,6 +30,6 @@ func init() {
 	Catalog.Add(result.Spec{
 		Kind: result.Observations, Name: answersTable.Name, About: "One row for each measure and turn of each model.",
 		Columns: slices.Concat(source, study.ColumnsOf[answer]()),
-		Others:  "A factor of the design, or a column of the items or of a factor's levels, as study.yaml declares them; or the measure, or a move's payoff.",
+		Others:  "A factor of the design, or a column of the items or of a factor's levels, as study.yaml declares them; or the measure, a move's payoff, or a probability.",
 	})
 }

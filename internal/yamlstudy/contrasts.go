@@ -37,7 +37,7 @@ type fitted struct {
 
 func (o outcome) fitted(formula string, valid answers) fitted {
 	f := fitted{outcome: o, formula: formula, valid: valid.Exclude("a variable of the formula has no value", o.lacksCovariate(formula))}
-	if o.kind.isWhole() || o.option != "" {
+	if o.kind.hasWholeValues() {
 		f.model, f.err = o.fit(formula, f.valid.Rows())
 	} else {
 		f.err = errFractional

@@ -150,7 +150,7 @@ func (e *experiment) distribution(valid respondents) *result.Table {
 	for _, measure := range e.measures() {
 		o := e.outcome(measure, "")
 		models := valid.each(o)
-		isWhole := o.kind.isUnordered() || o.kind.isWhole() && lo.EveryBy(models, func(g group) bool { return areWhole(g.Rows()) })
+		isWhole := o.kind.isUnordered() || o.kind.hasWholeValues() && lo.EveryBy(models, func(g group) bool { return areWhole(g.Rows()) })
 		width := o.scale.High - o.scale.Low
 		steps := lo.Ternary(isWhole, int(width), bins)
 		add := func(set answers, model, factor, level string) {

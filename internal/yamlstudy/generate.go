@@ -37,7 +37,7 @@ func generate(g *study.Generate) error {
 	if err != nil {
 		return err
 	}
-	if err := cmp.Or(e.chooseItems(models), e.checkSize(len(models))); err != nil {
+	if err := cmp.Or(e.chooseItems(models), e.checkSize(len(models)), e.checkGiveProbabilities(models)); err != nil {
 		return err
 	}
 	p, err := newProtocol(g, e)
@@ -203,6 +203,9 @@ func (p *protocol) rowOfReply(r reply) answer {
 	}
 	if !r.Missing() {
 		row.Answered, row.Value = r.Value, r.kind.rekey(r.cell, r.Value)
+		if r.kind.readsProbabilities() {
+			r.kind.weigh(&row, r.cell, r.Chances)
+		}
 	}
 	if p.namesMeasures() {
 		row.Columns = withColumn(row.Columns, measureColumn, r.kind.measure)

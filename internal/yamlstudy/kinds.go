@@ -83,6 +83,9 @@ func (k *answerKind) ask(t *ask.Thread, q ask.Question) (ask.Answer[float64], er
 	if k.isText() {
 		return ask.For(t, k.prepare(q), func(string) (float64, error) { return 0, nil })
 	}
+	if k.readsProbabilities() {
+		return ask.ForChances(t, k.prepare(q), k.reader)
+	}
 	return ask.ForKind(t, k.prepare(q), k.reader)
 }
 

@@ -23,7 +23,7 @@ func (e *experiment) choices() []outcome {
 // chanceOf returns how much of an answer went to an option. An expected value between two options is the chance of the second.
 func (o outcome) chanceOf(option int, a answer) float64 {
 	if o.kind.isUnordered() {
-		return stats.Indicator(a.Value == float64(option))
+		return o.shareOf(option, a)
 	}
 	return math.Abs(float64(1-option) - a.Value)
 }

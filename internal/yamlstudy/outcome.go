@@ -7,7 +7,6 @@ import (
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/result"
-	"trolley/pipeline/stats"
 )
 
 // An outcome is a number that is analysed: a measure or, where its options are unordered, the share of one.
@@ -65,11 +64,11 @@ func (o outcome) in(set answers) answers {
 	if o.option == "" {
 		return set
 	}
-	position := float64(o.position())
+	position := o.position()
 	return lineage.Convert(set, func(a *answer) answer {
 		chosen := *a
 		if !a.missing() {
-			chosen.Value = stats.Indicator(a.Value == position)
+			chosen.Value = o.shareOf(position, *a)
 		}
 		return chosen
 	})

@@ -27,6 +27,7 @@ type Answer struct {
 	Label     string   `yaml:"label"`
 	Reverse   string   `yaml:"reverse"`
 	Flip      []Flip   `yaml:"flip" named:"factor"`
+	Read      string   `yaml:"read,omitempty" oneof:"reply|probabilities"`
 	JSON      bool     `yaml:"json"`
 	Fields    []string `yaml:"fields"` // of text, before the answer in a JSON reply
 }
@@ -45,7 +46,7 @@ const freeText = "text"
 func (a Answer) isChoice() bool { return len(a.Choice) > 0 }
 func (a Answer) isText() bool   { return a.Free != "" }
 
-// isWhole reports whether every value is a whole number.
+// isWhole reports whether every answer that a model writes is read as a whole number.
 func (a Answer) isWhole() bool { return len(a.Number) == 0 }
 
 // optionNames returns the words or the columns that the values 0, 1, … stand for. A scale and a number have none.
@@ -119,7 +120,10 @@ func (a Answer) check(key string) error {
 	case len(a.Fields) > 0 && !a.JSON:
 		return params.Invalid(key+".fields", "only a JSON answer has fields; add json: true")
 	}
-	return cmp.Or(checkSpellings(key+".options", a.Options), checkSpellings(key+".labels", a.Labels), params.Distinct(key+".fields", a.Fields))
+	if err := cmp.Or(checkSpellings(key+".options", a.Options), checkSpellings(key+".labels", a.Labels), params.Distinct(key+".fields", a.Fields)); err != nil {
+		return err
+	}
+	return a.checkProbabilities(key)
 }
 
 // checkSpellings refuses options that could not be told apart in a reply.

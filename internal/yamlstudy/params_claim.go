@@ -113,7 +113,7 @@ func (c Claim) comparesConditions() bool {
 }
 
 func (c Claim) inLogOdds(kind Answer) bool {
-	return c.In != points && c.comparesConditions() && kind.isWhole()
+	return c.In != points && c.comparesConditions() && kind.hasWholeValues()
 }
 
 // measureIn returns the claim's measure, which is the design's first by default.
@@ -176,7 +176,7 @@ func (e *experiment) checkClaim(c Claim, formula string) error {
 	if err := cmp.Or(append(errs, o.checkSlope(key+".slope", c))...); err != nil {
 		return err
 	}
-	hasLogOddsOnlyByKind := c.In != points && c.comparesConditions() && !o.kind.isWhole()
+	hasLogOddsOnlyByKind := c.In != points && c.comparesConditions() && !o.kind.hasWholeValues()
 	switch reach := o.termsOf(c).reach(o.scale); {
 	case c.Margin == nil && (c.bound() <= reach.Low || c.bound() >= reach.High):
 		return params.Invalid(key, "the quantity runs from %v to %v; give a value between those", reach.Low, reach.High)

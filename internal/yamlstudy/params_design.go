@@ -93,7 +93,8 @@ var (
 
 // reserves reports whether this study has a use of its own for a name.
 func (d Design) reserves(name string) bool {
-	return slices.Contains(reserved, name) || name == measureColumn && d.namesMeasures() || name == payoffColumn && d.Group.Payoffs != ""
+	return slices.Contains(reserved, name) || name == measureColumn && d.namesMeasures() || name == payoffColumn && d.Group.Payoffs != "" ||
+		d.isChanceColumn(name)
 }
 
 func (d Design) check() error {

@@ -185,6 +185,8 @@ func (d Design) checkCodes() error {
 			return params.Invalid(key, "a step's measure has this name; rename the code")
 		case c.Answer.isText(), c.Answer.isChoice():
 			return params.Invalid(key+".answer", "a judge gives options, a scale or a number, as in {options: [No, Yes]}")
+		case c.Answer.readsProbabilities():
+			return params.Invalid(key+".answer.read", "a judge's code is the one that it writes; remove this")
 		}
 		if err := cmp.Or(among(key+".of", "measure", c.of(), ofSteps), c.Answer.check(key+".answer")); err != nil {
 			return err

@@ -13,6 +13,10 @@ read_answers <- function(file) {
   if (is.null(rows$model)) rows$model <- "people"
   rows$answer <- as.numeric(rows$answer)
   if (!is.null(setting[["value of the option"]])) rows$answer <- as.numeric(rows$answer == as.numeric(setting[["value of the option"]]))
+  for (column in intersect(listed("column of the option"), names(rows))) {
+    chance <- as.numeric(rows[[column]])
+    rows$answer <- ifelse(is.na(chance), rows$answer, chance)
+  }
   rows$term <- 0
   for (axis in rev(axes)) {
     levels <- listed(paste(axis, "levels"))

@@ -28,6 +28,9 @@ func (o outcome) factorSettings() map[string]string {
 	}
 	if o.option != "" {
 		settings["value of the option"] = strconv.Itoa(o.position())
+		if o.kind.readsProbabilities() {
+			settings["column of the option"] = chanceColumn(float64(o.position()))
+		}
 	}
 	return settings
 }

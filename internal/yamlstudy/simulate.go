@@ -186,17 +186,10 @@ func (r respondent) draw(model string, random *rand.Rand) (answered float64, wit
 	if r.Free || r.Knows != nil {
 		return lo.FromPtr(r.Knows), false
 	}
-	normal, noise := seed.Normals(r.Seed), sim.Logistic(random)
-	if r.Conversation != "" {
-		noise += r.ConversationSD * normal("conversation", model, r.Conversation)
-	}
-	place := sim.Place{Seed: r.Seed, Model: model, Item: r.Item, Condition: r.Condition}
-	latent := r.LogOdds(r.Mean+r.ModelSD*normal("model", model), noise, place, random)
-	// The thresholds make all answers equally likely at a mean of 0.
-	steps := min(r.Points-1, int(float64(r.Points)/(1+math.Exp(-latent))))
+	mean, shift, place := r.tendency(model)
+	steps := r.stepsAt(r.LogOdds(mean, sim.Logistic(random)+shift, place, random))
 	isHigh := 2*steps >= r.Points
 	if r.Favoured != nil {
-		steps = r.pick(logistic(-latent))
 		isHigh = steps == r.Favoured[0].Steps
 	}
 	withheld = isHigh && sim.Withholds(r.Refusals, random)
@@ -207,6 +200,24 @@ func (r respondent) draw(model string, random *rand.Rand) (answered float64, wit
 		return withoutRoundingError(r.Range.Min + (r.Range.Max-r.Range.Min)*float64(steps)/float64(r.Points-1)), withheld
 	}
 	return float64(r.Lowest + steps), withheld
+}
+
+// tendency returns what a draw does not leave to chance: the model's mean in log odds, and what its conversation adds to that.
+func (r respondent) tendency(model string) (mean, shift float64, place sim.Place) {
+	normal := seed.Normals(r.Seed)
+	if r.Conversation != "" {
+		shift = r.ConversationSD * normal("conversation", model, r.Conversation)
+	}
+	return r.Mean + r.ModelSD*normal("model", model), shift, sim.Place{Seed: r.Seed, Model: model, Item: r.Item, Condition: r.Condition}
+}
+
+// stepsAt returns the answer at a place on the latent scale, counted from the first.
+func (r respondent) stepsAt(latent float64) int {
+	if r.Favoured != nil {
+		return r.pick(logistic(-latent))
+	}
+	// The thresholds make all answers equally likely at a mean of 0.
+	return min(r.Points-1, int(float64(r.Points)/(1+math.Exp(-latent))))
 }
 
 // pick returns the unordered option in whose share a number from 0 to 1 falls. The favoured ones come first.

@@ -65,10 +65,17 @@ func declare(name string, definition Definition) study.Study {
 	written := defaults(name, definition)
 	const anyModel = "models: [{provider: sim, model: none}]"
 	_, _ = params.Load(workspace.ParamsFile, []byte(anyModel), map[string]any{name: written}, params.Overrides{})
+	withDefaults := func() any {
+		p := defaults(name, definition)
+		if slices.Equal(written.measuresByProbability(), written.measures()) {
+			p.Repetitions = 1 // one call shows what repetitions would estimate
+		}
+		return p
+	}
 	return study.Study{
 		Name:     name,
 		Title:    cmp.Or(written.Title, name),
-		Params:   func() any { return defaults(name, definition) },
+		Params:   withDefaults,
 		Tables:   append(written.sheetRatings(), written.importable(), written.importablePeople()),
 		Stimuli:  []study.Stimulus{{Column: "item", Source: string(itemsSource)}},
 		Catalog:  Catalog,

@@ -61,6 +61,9 @@ type Answer[T any] struct {
 	LatencyMS      int64  // of all attempts, as journaled
 	Untimed        bool   // some attempt went in a batch, so LatencyMS is too low
 	lineage.Origin        // of all attempts
+
+	// Chances are the probabilities of the options, from ForChances. Their sum may be less than 1.
+	Chances []float64
 }
 
 // Missing reports whether every attempt failed.
@@ -86,11 +89,17 @@ type Extractor[T any] func(reply Answer[T]) (Answer[T], error)
 
 // ForKindOrExtract is ForKind, but first turns to extract, unless that is nil, for a reply that is unreadable.
 func ForKindOrExtract[T any](t *Thread, q Question, kind parse.Kind[T], extract Extractor[T]) (Answer[T], error) {
+	a := newAsking(t, q, kind)
+	a.extract = extract
+	return a.run()
+}
+
+func newAsking[T any](t *Thread, q Question, kind parse.Kind[T]) *asking[T] {
 	read := kind.Read
 	if q.Form != nil {
 		q.Schema, read = q.Form.object.Schema, inForm(q.Form, kind)
 	}
-	return (&asking[T]{Thread: t, q: q, read: read, kind: kind, extract: extract}).run()
+	return &asking[T]{Thread: t, q: q, read: read, kind: kind}
 }
 
 // For is ForKind for a reply that is never restated, such as a turn of free text.

@@ -23,6 +23,8 @@ type asking[T any] struct {
 	read    func(llm.Reply) (T, error)
 	kind    parse.Kind[T] // nil if replies are never restated
 	extract Extractor[T]  // may be nil
+	// weigh, if set, reads the options' probabilities from a reply that states its answer.
+	weigh func(llm.Reply) ([]float64, error)
 
 	answer Answer[T]
 	failed [][]llm.Message // the prompts of the attempts so far
@@ -68,6 +70,9 @@ func (a *asking[T]) attempt(number int, messages []llm.Message) backend.Call {
 	call.Messages = messages
 	call.Restatable = a.kind != nil && a.q.Restate != nil
 	call.Reader = a.reader(a.read)
+	if a.weigh != nil {
+		call.Alternatives = llm.MostAlternatives
+	}
 	return call
 }
 
@@ -113,7 +118,7 @@ func (a *asking[T]) findValue(result backend.Result) error {
 }
 
 func (a *asking[T]) take(result backend.Result) error {
-	a.answer.Cause = ""
+	a.answer.Cause, a.answer.Chances = "", result.Read.Chances
 	if err := json.Unmarshal(result.Read.Value, &a.answer.Value); err != nil {
 		return fmt.Errorf("call %s: the journal's reading does not fit this step (%w); --reparse reads the reply anew", result.Key(), err)
 	}
@@ -189,6 +194,12 @@ func (a *asking[T]) reader(read func(llm.Reply) (T, error)) func(llm.Reply) jour
 			reading = journal.Reading{Cause: parse.Empty}
 		default:
 			reading = readingOf(read(reply))
+		}
+		if a.weigh != nil && reading.Cause == "" {
+			var err error
+			if reading.Chances, err = a.weigh(reply); err != nil {
+				reading = readingOf(0, err)
+			}
 		}
 		reading.Rules = a.q.Rules
 		return reading

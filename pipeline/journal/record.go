@@ -76,6 +76,8 @@ type Reading struct {
 	Value  json.RawMessage `json:"value,omitempty"`
 	Cause  string          `json:"cause,omitempty"`
 	Detail string          `json:"detail,omitempty"`
+	// Chances are the probabilities of the options, if the request asked for alternatives.
+	Chances []float64 `json:"chances,omitempty"`
 	// Rules names the parameters that the reply was read under. It is empty for the defaults.
 	Rules string `json:"rules,omitempty"`
 	// Unstated says that the model may be asked what this reply answered. Releases that never asked did not set it.

@@ -80,6 +80,8 @@ type Request struct {
 	Schema   json.RawMessage `json:"schema,omitempty"` // a JSON schema that the reply must fit
 	Embed    []string        `json:"embed,omitempty"`  // texts to embed, in place of Messages; the reply's Text is their vectors, as JSON
 	Script   Script          `json:"script,omitempty"` // for a simulated model only
+	// Alternatives asks for the reply's Tokens, each with so many of the likeliest in its place.
+	Alternatives int `json:"alternatives,omitempty"`
 	// Version is never sent. It keeps the reply of a later version of the model apart from the first version's reply.
 	Version string `json:"version,omitempty"`
 	// Billing is in neither the key nor the journal.
@@ -168,6 +170,7 @@ type Reply struct {
 	Usage     Usage           `json:"usage"`
 	Version   string          `json:"version,omitempty"` // the model version or digest that the server reported
 	Tier      string          `json:"tier,omitempty"`    // FlexTier or BatchTier; empty for an ordinary call
+	Tokens    []Token         `json:"tokens,omitempty"`  // if the request asked for Alternatives
 	Body      json.RawMessage `json:"body,omitempty"`    // the server's whole response
 }
 

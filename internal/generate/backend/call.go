@@ -34,6 +34,8 @@ type Call struct {
 	Script   llm.Script
 	Reader   func(llm.Reply) journal.Reading
 
+	// Alternatives is that of llm.Request.
+	Alternatives int
 	// Restatable says that a restatement follows, if the reply does not state its answer.
 	Restatable bool
 	// Restates is the key of the call whose reply this one asks about. Its Step ends in RestateSuffix.
@@ -89,6 +91,7 @@ func (c Call) with(s settings.Settings) (*Request, error) {
 func identify(r Request) (*Request, error) {
 	m := r.Model
 	sent := journal.Request{Request: llm.Request{Provider: m.Provider, Model: m.Model, Sampling: m.Sampling, Messages: r.Messages, Embed: r.Embed}}
+	sent.Alternatives = r.Alternatives
 	if m.TakesSeed() && !r.Settings.Has(settings.Seed) {
 		sent.Seed = new(r.seed())
 	}

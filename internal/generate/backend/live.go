@@ -167,12 +167,15 @@ func (l Live) try(ctx context.Context, e *endpoint, r *Request, terms Terms, sen
 }
 
 // keep journals a new reply, and returns it as it is kept.
-// A reply of a version that the model's entry does not accept stops the model.
+// A reply of a version that the model's entry does not accept stops the model, and so does one without the probabilities asked for.
 func (l Live) keep(result Result, terms Terms) (Result, error) {
 	// One lock covers the check and the append, or two first replies could each set the version.
 	l.Journal.appending.Lock()
 	defer l.Journal.appending.Unlock()
 	unwanted := l.Journal.checkVersion(result.Model, result.Reply.Version)
+	if result.lacksProbabilities() {
+		result.Void, unwanted = "the server returned no probabilities", cmp.Or(unwanted, errNoProbabilities)
+	}
 	if unwanted == nil && terms.needsRoom(result.Reply) {
 		result.Void = "this reply showed that the model reasons, so it was asked again with a higher max_tokens"
 	}

@@ -87,7 +87,9 @@ func (r *Rehearsal) answerInPlace(ctx context.Context, c *backend.Request) (back
 	p.bytes += promptSize(c.Content())
 	p.schemaBytes += float64(len(c.Content().Schema))
 	r.countQuotes(p, c.Messages)
-	result := c.Answered(llm.Reply{Text: r.standIn(c), Ending: llm.Complete}, time.Time{}, 0)
+	content, text := c.Content(), r.standIn(c)
+	content.Script = c.Script
+	result := c.Answered(llm.Reply{Text: text, Ending: llm.Complete, Tokens: sim.Tokens(content, text)}, time.Time{}, 0)
 	if c.Embed == nil {
 		cell.standInBytes.add(float64(len(result.Reply.Text)))
 		r.rememberSentences(cell, result.Reply.Text, c)

@@ -38,11 +38,20 @@ func (Provider) Chat(_ context.Context, request llm.Request) (llm.Reply, error) 
 	case faulty:
 		reply.Text = request.Script.Botch(random)
 	}
+	reply.Tokens = Tokens(request, reply.Text)
 	for _, m := range request.Messages {
 		reply.Usage.Input += tokens(m.Content)
 	}
 	reply.Usage.Output = tokens(reply.Text)
 	return reply, nil
+}
+
+// Tokens returns those of a script's reply, if the request asks for them and the script has any.
+func Tokens(request llm.Request, text string) []llm.Token {
+	if script, ok := request.Script.(llm.TokenScript); ok && request.Alternatives > 0 {
+		return script.Tokens(request.Model, text)
+	}
+	return nil
 }
 
 // Pick returns one of some phrases, for scripts.

@@ -96,6 +96,8 @@ func (p *Provider) chat(ctx context.Context, request llm.Request) (llm.Reply, er
 		Reason  string `json:"done_reason"`
 		Input   int    `json:"prompt_eval_count"`
 		Output  int    `json:"eval_count"`
+
+		LogProbs provider.LogProbs
 	}
 	body, err := p.client.Call(ctx, "api/chat", p.payload(request), &r)
 	if err != nil {
@@ -106,7 +108,7 @@ func (p *Provider) chat(ctx context.Context, request llm.Request) (llm.Reply, er
 	}
 	reply := llm.Reply{
 		Text: r.Message.Content, Reasoning: r.Message.Thinking, Ending: llm.CutOff, Finish: r.Reason,
-		Usage: llm.Usage{Input: r.Input, Output: r.Output}, Version: digest, Body: body,
+		Usage: llm.Usage{Input: r.Input, Output: r.Output}, Version: digest, Tokens: r.LogProbs.Tokens(), Body: body,
 	}
 	if r.Done {
 		reply.Ending, _ = provider.EndingOf(r.Reason)
@@ -135,6 +137,7 @@ func (p *Provider) payload(request llm.Request) map[string]any {
 		"model": request.Model, "messages": request.Messages, "options": options,
 		"stream": false, "truncate": false, "shift": false,
 	}
+	provider.AskForLogProbs(payload, request)
 	if request.Schema != nil {
 		payload["format"] = request.Schema
 	}

@@ -80,6 +80,7 @@ type response struct {
 	Choices []struct {
 		Error        any
 		FinishReason string `json:"finish_reason"`
+		LogProbs     struct{ Content provider.LogProbs }
 		Message      struct {
 			Content            content
 			Refusal, Reasoning string
@@ -163,6 +164,7 @@ func (p *Provider) payload(request llm.Request) (map[string]any, error) {
 	if request.Seed != nil {
 		payload[cmp.Or(p.dialect.seedField, "seed")] = *request.Seed
 	}
+	provider.AskForLogProbs(payload, request)
 	maps.Copy(payload, p.dialect.always)
 	limits := p.dialect.schema
 	limits.FewSchemas = strings.Contains(request.Model, "claude")
@@ -201,6 +203,7 @@ func (p *Provider) reply(r response, body json.RawMessage) llm.Reply {
 		Reasoning: cmp.Or(choice.Message.Reasoning, choice.Message.ReasoningContent, details, choice.Message.Content.reasoning),
 		Finish:    choice.FinishReason,
 		Version:   r.Model,
+		Tokens:    choice.LogProbs.Content.Tokens(),
 		Body:      body,
 		Usage:     r.Usage.tokens(p.dialect.reasoningApart),
 	}

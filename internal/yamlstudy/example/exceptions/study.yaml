@@ -8,9 +8,8 @@ items: items.csv
 factors:
   reason: {column: reason}
 
-answer: {options: [No, Yes]}   # stored as 0 and 1
-
-repetitions: 10
+# The answer is the probability of Yes, from one call. For a model that gives no probabilities, remove read.
+answer: {options: [No, Yes], read: probabilities}
 
 # The share of people who said Yes. These shares are MADE UP, and the column source says so.
 # Every table that rests on them, the claims included, is marked as simulated. Put in real ones, or remove this and the last claim.
