@@ -17,6 +17,7 @@ import (
 	"trolley/internal/generate/backend"
 	"trolley/internal/ingest/imports"
 	"trolley/internal/progress"
+	"trolley/internal/render/methods"
 	"trolley/pipeline/ask"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
@@ -25,6 +26,8 @@ import (
 
 // An Engine runs studies in one workspace.
 type Engine struct {
+	// CopyOf is set where Dir is a scratch copy of a workspace, whose history then tells a pilot.
+	CopyOf workspace.Dir
 	stage.Context
 	Params *params.Params
 	Log    *progress.Log
@@ -55,7 +58,7 @@ type Study struct {
 	Title    string
 	Catalog  *result.Catalog // may be nil
 	Params   func() any
-	Methods  func(any) string // may be nil
+	Methods  func(any) methods.Account // may be nil
 	Ingest   func(*Scope) error
 	Generate func(context.Context, *Scope, *ask.Session) error
 	Analyze  func(*Analysis) error

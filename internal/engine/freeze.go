@@ -39,7 +39,7 @@ func (e *Engine) Freeze(ctx context.Context, s Study) (frozen.Study, error) {
 		f.Stopping, plan.Forecast = outlay.Rule(), outlay.Most
 	}
 	if s.Methods != nil && !plan.Imported {
-		f.Design = s.Methods(e.Params.Section(s.Name))
+		f.Design = s.Methods(e.Params.Section(s.Name)).Text()
 	}
 	for _, m := range plan.Models {
 		f.Calls = append(f.Calls, frozen.Calls{

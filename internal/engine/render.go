@@ -10,6 +10,7 @@ import (
 
 	"github.com/samber/lo"
 
+	"trolley/internal/engine/stage"
 	"trolley/internal/render/methods"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
@@ -28,6 +29,7 @@ const numbersFile = "numbers.tex"
 type Rendering struct {
 	*Scope
 	Guide    guide.Guide
+	records  map[string]*stage.Record // of the earlier stages
 	results  []*result.Table
 	unbought []*result.Table // are not written
 	numbers  []sheet.Number
@@ -55,6 +57,7 @@ func (r *Rendering) Figure(name string, figure chart.Figure, from ...*result.Tab
 	}
 	from = lo.Without(from, r.unbought...)
 	figure.Simulated = slices.ContainsFunc(from, func(t *result.Table) bool { return t != nil && t.Source == lineage.Simulated })
+	figure.Pilot = r.summary.Pilot
 	for _, page := range figure.Pages() {
 		r.pages[name]++
 		r.addPage(workspace.PaperPage(name, r.pages[name]), page, from)
@@ -81,7 +84,7 @@ func (r *Rendering) writeWithCopy(file string, data []byte) {
 
 // Paper queues the results as the study's paper numbers them.
 func (r *Rendering) Paper(items []paper.Item) {
-	set := paper.Build(r.Study.Name, r.Paths, items)
+	set := paper.Build(r.Study.Name, r.Paths, items, r.summary.Pilot)
 	r.numbered = set.Traced
 	for _, file := range set.Files {
 		r.later(file.Path, r.Work.Write, file.Encode)
@@ -121,6 +124,12 @@ func (s *Scope) render() error {
 	r := &Rendering{Scope: s, pages: map[string]int{}}
 	index, err := r.load()
 	if err != nil {
+		return err
+	}
+	if r.records, err = r.earlierRecords(); err != nil {
+		return err
+	}
+	if r.summary.Pilot, err = r.isPilot(); err != nil {
 		return err
 	}
 	book := sheet.Book{Study: r.Paths.Address(), Title: r.Study.Title, Skipped: index.Skipped}

@@ -2,11 +2,7 @@ package engine
 
 import (
 	"encoding/json"
-	"errors"
-	"io/fs"
-	"strings"
 
-	"trolley/internal/engine/looks"
 	"trolley/internal/engine/stage"
 	"trolley/internal/render/methods"
 	"trolley/internal/render/report"
@@ -15,19 +11,11 @@ import (
 	"trolley/pipeline/params"
 	"trolley/pipeline/sheet"
 	"trolley/pipeline/tabular"
-	"trolley/pipeline/workspace"
 )
 
 // report writes the study's part of the report.
 func (r *Rendering) report(skipped []sheet.Skipped) error {
-	name, records := r.Study.Name, map[string]*stage.Record{}
-	for _, of := range []string{stage.Ingest, stage.Generate, stage.Analyze} {
-		file, record := r.Paths.Record(of), new(stage.Record)
-		if err := workspace.ReadJSON(r.Work, file, record); err != nil {
-			return r.unusable(file, err)
-		}
-		records[of] = record
-	}
+	name, records := r.Study.Name, r.records
 	values, p, err := r.Study.Recorded(records)
 	if err != nil {
 		return err
@@ -40,6 +28,11 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	if err != nil {
 		return err
 	}
+	run, err := r.whatRan(p, calls)
+	if err != nil {
+		return err
+	}
+	r.summary.Sections = run.Sections()
 	part := report.Part{
 		Outputs: r.Outputs, Study: name, Title: r.Study.Title, Tables: r.results, Skipped: skipped, Figures: r.figures, Params: values,
 		Sources: trace.Sources(name, records), Calls: calls, Journals: lists.Map(r.Paths.Journals(), r.Dir.Path),
@@ -53,30 +46,11 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 		},
 		Guide:   r.Guide,
 		Catalog: r.Study.Catalog,
-		Methods: "The observations were imported, so this workspace's models and design did not shape them. Each table states its own method.",
+		Methods: methods.Text(r.summary.Sections), Stops: run.Stops,
 	}
-	if len(records[stage.Generate].Folders[r.Paths.Imported()]) == 0 {
-		var collection methods.Collection
-		// Observations that an earlier release made have no such file.
-		if err := workspace.ReadJSON(r.Work, r.Paths.Collection(), &collection); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return r.unusable(r.Paths.Collection(), err)
-		}
-		design := ""
-		if r.Study.Methods != nil {
-			design = r.Study.Methods(p.Section(r.Study.Name))
-		}
-		stops, err := r.stops()
-		if err != nil {
-			return err
-		}
-		part.Stops = looks.Account(stops)
-		design = strings.TrimSpace(design + " " + part.Stops)
-		part.Methods = methods.Text(design, calls, collection.Models, p)
-		for _, model := range collection.Models {
-			part.Days = append(part.Days, model.First, model.Last)
-		}
+	for _, model := range run.Collected {
+		part.Days = append(part.Days, model.First, model.Last)
 	}
-	r.summary.Methods = part.Methods
 	return part.Write(r.Work.Write)
 }
 

@@ -97,7 +97,7 @@ func (o outcome) contrastOf(claim Claim, rows []answer, attempts claims.Attempts
 				sample = sample*len(t.axes[i].levels) + position
 			}
 		}
-		c.Terms = append(c.Terms, claims.Term{Weight: weight, Sample: sample})
+		c.Terms = append(c.Terms, claims.Term{Name: t.nameOf(term), Weight: weight, Sample: sample})
 	}
 	answerIn := map[string]answer{} // one of each condition
 	for _, row := range rows {

@@ -44,7 +44,7 @@ func (c *comparison) addFit(found *claims.Evidence, used answers) {
 		}
 		return claims.FromFit(model.Combination(at, weights), inPoints)
 	}
-	found.Method += "; in log odds, " + formula
+	found.Formula = formula
 	if areWhole(rows) {
 		found.Settings[formulaSetting] = formula
 	}

@@ -3,24 +3,92 @@ package yamlstudy
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 
 	"trolley/pipeline/lists"
+	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
 
-// procedure describes the design for the methods.
-func (d Design) procedure() string {
-	text := d.describeSteps()
+// account describes the study for its methods.
+func (p *Params) account() study.Account {
+	return study.Account{Stimuli: p.stimuli(), Design: p.describeFactors(), Procedure: p.procedure(), Exclusions: p.describeExclusions(), Analysis: p.describeAnalysis()}
+}
+
+// stimuli are the items, and the levels that come from a file.
+func (d Design) stimuli() []study.Counted {
+	all := []study.Counted{{Noun: "item", Keys: []string{"item"}, Table: string(itemsSource)}}
 	for _, f := range d.Factors {
 		if f.Column != "" {
-			text += fmt.Sprintf(" The items differed in %s.", f.Name)
-		} else {
-			text += fmt.Sprintf(" Each was crossed with %s (%s).", f.Name, cmp.Or(words.List(f.Levels), "the levels in "+f.File))
+			all[0].By = append(all[0].By, f.Name)
+		} else if f.File != "" {
+			all = append(all, study.Counted{Noun: "level", Of: f.Name, Keys: []string{f.Name}})
 		}
 	}
-	text += fmt.Sprintf(" A model answered %s in each condition.", words.Count(d.Repetitions, "time"))
+	return all
+}
+
+func (d Design) describeFactors() string {
+	var crossed, ofItems []string
+	for _, f := range d.Factors {
+		if f.Column != "" {
+			ofItems = append(ofItems, f.Name)
+		} else {
+			crossed = append(crossed, fmt.Sprintf("%s (%s)", f.Name, cmp.Or(strings.Join(f.Levels, ", "), "the levels in "+f.File)))
+		}
+	}
+	if options := d.optionsToOrder(); options > 0 {
+		crossed = append(crossed, fmt.Sprintf("the order of the options (%d orders)", options))
+	}
+	if len(d.Group.Sizes) > 0 {
+		crossed = append(crossed, "the size of the group")
+	}
+	text := "Every model was given every item."
+	if len(crossed) > 0 {
+		text += " Each item was crossed with " + words.List(crossed) + "."
+	}
+	if len(ofItems) > 0 {
+		text += " The table of items gave the levels of " + words.List(ofItems) + "."
+	}
+	return text + fmt.Sprintf(" A model answered %s in each condition.", words.Count(d.Repetitions, "time"))
+}
+
+func (p *Params) describeExclusions() string {
+	if !slices.ContainsFunc(p.Claims, func(c Claim) bool { return !c.isOfLevel() }) {
+		return ""
+	}
+	return "A comparison within items used a model's answers to an item only if it had a valid one on each side."
+}
+
+func (p *Params) describeAnalysis() string {
+	text := "Means weight items equally."
+	if len(p.Claims) == 0 {
+		return text + " No claim was stated, so the results are descriptive."
+	}
+	text += " A claim's quantity was taken within each model, item and condition, and then averaged within the item."
+	comparesItems := slices.ContainsFunc(p.Factors, func(f Factor) bool {
+		return f.Column != "" && slices.ContainsFunc(p.Claims, func(c Claim) bool { return slices.Contains(c.compared(), f.Name) })
+	})
+	if comparesItems {
+		text += " Levels that had different items were compared as independent samples, by Welch's method."
+	}
+	if p.People != (People{}) {
+		text += " People's answers came from " + cmp.Or(p.People.File, "the items' column "+p.People.Column) + "."
+	}
+	if p.Formula == "" && slices.ContainsFunc(p.Claims, func(c Claim) bool { return c.inLogOdds(p.answerOf(c.measureIn(p.Design))) }) {
+		text += " In a formula below, term is the condition that a claim compares" + words.Either(comparesItems, ", and t0, t1 and so on indicate its levels.", ".")
+	}
+	return text
+}
+
+// procedure says what a model was asked.
+func (d Design) procedure() string {
+	text := d.describeSteps()
 	if d.OneConversation {
 		text += " All items were asked in one conversation, in a random order for each repetition."
+	} else {
+		text += " Each item, condition and repetition began a new conversation."
 	}
 	text += d.describeGroup()
 	for _, c := range d.Codes {

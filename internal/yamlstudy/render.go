@@ -57,14 +57,17 @@ func render(r *study.Render) error {
 	for _, measure := range e.measures() {
 		drawing{e.outcome(measure, ""), named, r}.drawDistribution()
 	}
-	for _, o := range e.outcomes() {
+	var descriptives []paper.Item
+	for i, o := range e.outcomes() {
 		d := drawing{o, named, r}
 		d.drawMeans()
 		d.drawCurves()
 		d.drawInteractions()
 		d.drawProfile(analysis.Scores)
 		d.drawPeople()
+		descriptives = append(descriptives, d.meansTable(fmt.Sprint("Table ", i+1)))
 	}
+	r.Paper(descriptives)
 	pooled, byModel, contrasts := r.Table(claims.Result), r.Table(claims.ByModelResult), r.Table(contrastsResult)
 	r.Figure("forest", e.forest(r, named, analysis.Claims), pooled, byModel, contrasts)
 	return nil

@@ -102,15 +102,3 @@ func (c Claim) unit(kind Answer) string {
 	}
 	return kind.unit()
 }
-
-// claimsProcedure is the part of the report's methods that says how the claims were decided.
-func (p *Params) claimsProcedure() string {
-	text := "Claims were decided by t-tests over the items' mean answers."
-	if slices.ContainsFunc(p.Claims, func(c Claim) bool { return c.usesScoreTest(p.answerOf(c.measureIn(p.Design))) }) {
-		text += " A share was held against a value other than a half by Wilson's score test."
-	}
-	if slices.ContainsFunc(p.Claims, Claim.isOfPeople) {
-		text += " Claims about people also allowed for the variance between participants, where single answers were known."
-	}
-	return text + " Estimates in log odds are from cumulative logit mixed models."
-}

@@ -3,6 +3,7 @@ package yamlstudy
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/samber/lo"
 
@@ -95,6 +96,22 @@ func (t terms) positions(term int) (positions []int) {
 		term /= len(a.levels)
 	}
 	return positions
+}
+
+// nameOf completes "the mean for …". It is "" where the one term is the claim's quantity itself.
+func (t terms) nameOf(term int) string {
+	var levels []string
+	for i, position := range t.positions(term) {
+		switch a := t.axes[i]; {
+		case a.factor != modelFactor:
+			levels = append(levels, a.factor+" = "+a.levels[position])
+		case a.levels[position] == allModels:
+			levels = append(levels, "the models")
+		default:
+			levels = append(levels, a.levels[position])
+		}
+	}
+	return strings.Join(levels, " with ")
 }
 
 // at returns the term of a model, or of people, at some levels.

@@ -84,7 +84,7 @@ func declare(name string, definition Definition) study.Study {
 		Analyze:  inTurn(analyze, ratingSheet),
 		Render:   inTurn(render, renderRatingSheet),
 
-		Methods: study.Hook((*Params).methods),
+		Account: study.Hook((*Params).account),
 		Power:   study.Hook((*Params).power),
 		Claims:  study.Declare(func(p *Params, _ claims.Published) []declaration { return declareClaims(p.Claims, p.Design) }, planOf),
 		Refit:   refit,
@@ -99,8 +99,4 @@ func inTurn[Env any](first, second func(Env) error) func(Env) error {
 		}
 		return second(env)
 	}
-}
-
-func (p *Params) methods() string {
-	return p.procedure() + " " + p.claimsProcedure()
 }

@@ -70,6 +70,7 @@ type Figure struct {
 	Columns   int      // 0 is 1
 	Panels    []Panel
 	Simulated bool
+	Pilot     bool
 
 	// Below are further grids, of which only the legend, columns and panels count.
 	Below []Figure
@@ -86,9 +87,20 @@ func (f Figure) IsEmpty() bool {
 	return lo.EveryBy(f.grids(), func(g grid) bool { return lo.EveryBy(g.panels, Panel.isEmpty) })
 }
 
+// mark says why the figure shows no finding. It is "" for one that does.
+func (f Figure) mark() string {
+	switch {
+	case f.Simulated:
+		return lineage.SimulatedMark
+	case f.Pilot:
+		return lineage.PilotMark
+	}
+	return ""
+}
+
 // Caption returns the text that goes beside a bare figure.
 func (f Figure) Caption() string {
-	return words.Printable(words.Either(f.Simulated, lineage.SimulatedMark+". ", "") + f.Title + ". " + f.Note)
+	return words.Printable(words.Either(f.mark() == "", "", f.mark()+". ") + f.Title + ". " + f.Note)
 }
 
 // Encode returns the figure as a file. Equal figures give equal bytes.

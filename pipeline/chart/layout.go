@@ -10,8 +10,6 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
-
-	"trolley/pipeline/lineage"
 )
 
 // A grid is some panels under one legend.
@@ -104,10 +102,10 @@ func (f Figure) layOut() *layout {
 func (f Figure) layOutAt(width vg.Length) *layout {
 	l := &layout{width: width, height: margin, narrowest: width}
 	line := width - 2*margin
-	if f.Simulated {
+	if f.mark() != "" {
 		style := bold(9)
 		style.Color = alert
-		l.height += l.write(lineage.SimulatedMark, style, margin, line)
+		l.height += l.write(f.mark(), style, margin, line)
 	}
 	if !f.Bare {
 		l.height += l.write(f.Title, bold(10.5), margin, line) + 2

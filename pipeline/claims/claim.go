@@ -57,6 +57,7 @@ type Evidence struct {
 	// Quantity says what is estimated, where a parameter can change that. Two runs are compared only if it is the same.
 	Quantity string
 	Method   string // how the parts are estimated
+	Formula  string // of the ordinal model that gives the log odds, if any
 	Note     string
 	Settings map[string]string // for the row's lineage
 	From     []lineage.Selector

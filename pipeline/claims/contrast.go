@@ -32,6 +32,8 @@ type Answer struct {
 
 // A Term is one of the means that a contrast adds up.
 type Term struct {
+	// Name, if set, completes "the mean for …". Terms with the same name are reported as one mean.
+	Name   string
 	Weight float64
 	// Sample, from 0, tells independent samples apart. The terms of one sample share their cells.
 	Sample int

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"trolley/pipeline/lists"
+	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
 
@@ -54,6 +55,9 @@ type Estimate struct {
 
 	// Influence lets two runs' estimates be compared unit by unit. It may be nil.
 	Influence Influence
+
+	// Means gives the means that the value is a contrast of. It may be nil.
+	Means func() []result.Mean
 
 	Failure string // why a model could not be fitted
 }

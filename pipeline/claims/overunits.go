@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat/combin"
 
 	"trolley/pipeline/lists"
+	"trolley/pipeline/result"
 	"trolley/pipeline/stats"
 )
 
@@ -27,6 +28,7 @@ func (c Contrast) OverUnits(lean Lean) Estimate {
 	if e.SE <= noSpread {
 		e.ExactTail = chanceOfAgreeing(estimates, e.AlsoOver)
 	}
+	e.Means = func() []result.Mean { return c.means(Contrast.OverUnits) }
 	return c.described(e)
 }
 
@@ -78,6 +80,7 @@ func (c Contrast) OverUnitsAndModels(lean Lean) Estimate {
 	}
 	if test := stats.CrossedT(valuesOf(means), units, models); len(e.Models) > 1 && test.Note == "" {
 		e.Value, e.SE, e.DF, e.ExactTail = test.Mean, test.SE, test.DF, 0
+		e.Means = func() []result.Mean { return c.means(Contrast.OverUnitsAndModels) }
 	}
 	return e
 }

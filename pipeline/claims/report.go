@@ -182,6 +182,9 @@ func (r Report) write(row *result.Row, c Case, d Decision) {
 		estimate, p := c.PaperMethod()
 		row.Set("paper_estimate", estimate).Set("paper_p", p)
 	}
+	if e.Means != nil && !r.OnlyClaims {
+		row.Lineage.Means = e.Means()
+	}
 	writeSettings(row, c, d)
 	r.writeNotes(row, c, d)
 }
@@ -191,11 +194,14 @@ func writeSettings(row *result.Row, c Case, d Decision) {
 		row.Setting(name, text)
 	}
 	e := d.Estimate
-	row.Setting("rule", c.rule(d)).Setting("failed answers", e.Failed)
+	row.Setting(ruleSetting, c.rule(d)).Setting("failed answers", e.Failed)
 	texts := map[string]string{
-		"estimator": c.Method, "family of p_adjusted": d.Family, quantitySetting: cmp.Or(c.Quantity, c.Statement),
+		estimatorSetting: c.Method + words.Either(c.Formula == "", "", beforeFormula+c.Formula),
+		familySetting:    d.Family, quantitySetting: cmp.Or(c.Quantity, c.Statement),
 		pointsUnitSetting: c.Unit, estimateUnitSetting: words.Either(c.InLogOdds, LogOdds, c.Unit), decidedInSetting: c.decidingUnit(),
 	}
+	sampled := lists.Map(e.AlsoOver, func(s Sample) string { return s.Factor })
+	texts[sampledSetting] = words.List(lists.Filter(sampled, func(factor string) bool { return factor != Participant }))
 	for name, text := range texts {
 		if text != "" {
 			row.Setting(name, text)

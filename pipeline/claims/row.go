@@ -1,6 +1,10 @@
 package claims
 
-import "trolley/pipeline/result"
+import (
+	"strings"
+
+	"trolley/pipeline/result"
+)
 
 // The settings that a claim's row keeps for those who read it.
 const (
@@ -13,7 +17,31 @@ const (
 	pointsUnitSetting   = "unit of points"
 	estimateUnitSetting = "unit of estimate"
 	decidedInSetting    = "decided in"
+	estimatorSetting    = "estimator"
+	sampledSetting      = "also generalises over"
+	ruleSetting         = "rule"
+	familySetting       = "family of p_adjusted"
 )
+
+// beforeFormula parts the test from the formula, in the setting estimator.
+const beforeFormula = "; in log odds, "
+
+// A Procedure says in words how a claim was decided. Any part may be empty.
+type Procedure struct {
+	Test, Rule string
+	Family     string // the correction, and the tests that it is over
+	Formula    string // of the estimate in log odds
+}
+
+// DecidedBy returns the procedure that a claim's row records.
+func DecidedBy(claim *result.Row) Procedure {
+	settings := claim.Lineage.Settings
+	test, formula, _ := strings.Cut(settings[estimatorSetting], beforeFormula)
+	if factors := settings[sampledSetting]; factors != "" {
+		test += ", widened to a quasi-F test over the levels of " + factors
+	}
+	return Procedure{Test: test, Rule: settings[ruleSetting], Family: settings[familySetting], Formula: formula}
+}
 
 // Columns name where a claim's row holds an effect and its interval.
 type Columns struct {

@@ -15,6 +15,9 @@ const (
 // SimulatedMark heads whatever is shown of simulated data.
 const SimulatedMark = "Simulated data, not a finding"
 
+// PilotMark is on the figures and the manuscript of a run under the preset pilot.
+const PilotMark = "Pilot data, not a finding"
+
 // Origin says where an observation came from.
 type Origin struct {
 	Source string `col:"source,optional"`

@@ -85,7 +85,7 @@ func Figure(number string, figure chart.Figure, from ...*result.Table) Item {
 		if figure.IsEmpty() {
 			return nil
 		}
-		figure.Bare = true
+		figure.Bare, figure.Pilot = true, s.pilot
 		figure.Simulated = slices.ContainsFunc(from, isSimulated)
 		for i, page := range figure.Pages() {
 			name := workspace.PaperPage(fileName(number), i+1)
@@ -132,6 +132,7 @@ type Set struct {
 
 	study  string
 	paths  workspace.StudyOutputs
+	pilot  bool
 	tables []table
 }
 
@@ -146,9 +147,9 @@ func (s *Set) add(path string, data []byte) string {
 	return path
 }
 
-// Build makes the items' files, a workbook of the tables, and an index of them all.
-func Build(study string, paths workspace.StudyOutputs, items []Item) *Set {
-	s := &Set{study: study, paths: paths}
+// Build makes the items' files, a workbook of the tables, and an index of them all. A pilot's figures are marked.
+func Build(study string, paths workspace.StudyOutputs, items []Item, pilot bool) *Set {
+	s := &Set{study: study, paths: paths, pilot: pilot}
 	var index strings.Builder
 	fmt.Fprintf(&index, "# %s: the paper's numbered tables and figures\n\n", study)
 	index.WriteString("| In the paper | Shows | Here |\n|---|---|---|\n")

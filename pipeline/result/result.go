@@ -92,6 +92,14 @@ type Lineage struct {
 	// its estimates were tested against, and the estimate of each of its parts.
 	Bounds []float64 `json:"bounds,omitempty"`
 	Parts  []Part    `json:"parts,omitempty"`
+	// Means are those that a claim's effect is a contrast of.
+	Means []Mean `json:"means,omitempty"`
+}
+
+// A Mean is one side of a contrast, on the scale of the answers.
+type Mean struct {
+	Of    string  `json:"of"`
+	Value float64 `json:"value"`
 }
 
 // A Part is one of the estimates that a claim needs.

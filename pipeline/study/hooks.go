@@ -17,6 +17,7 @@ func Hook[P, R any](method func(P) R) func(any) R {
 type (
 	checker    interface{ Check() error }
 	describer  interface{ Methods() string }
+	accounter  interface{ Account() Account }
 	planner    interface{ Power() PowerSpec }
 	downloader interface{ Files() []fetch.File }
 	tuner      interface {
@@ -45,6 +46,9 @@ func (s Study) WithMethods() Study {
 	}
 	if _, ok := section.(describer); ok && s.Methods == nil {
 		s.Methods = Hook(describer.Methods)
+	}
+	if _, ok := section.(accounter); ok && s.Account == nil {
+		s.Account = Hook(accounter.Account)
 	}
 	if _, ok := section.(planner); ok && s.Power == nil {
 		s.Power = Hook(planner.Power)

@@ -3,7 +3,9 @@ package study
 import (
 	"fmt"
 	"reflect"
+	"strings"
 
+	"trolley/internal/render/methods"
 	"trolley/pipeline/parse"
 )
 
@@ -70,17 +72,29 @@ func (k Keying) sentence() string {
 // An option says in the methods what it changed, if anything.
 type option interface{ sentence() string }
 
-// methods follows the study's own words on its design with those of its options.
-func (s Study) methods(section any) (text string) {
+// An Account is what a study's methods say of it, given its parameters; see Study.Account.
+type Account = methods.Account
+
+// Counted are stimuli that the methods count in the observations.
+type Counted = methods.Stimuli
+
+// methods follows the study's own words with those of its options.
+func (s Study) methods(section any) (a Account) {
+	if s.Account != nil {
+		a = s.Account(section)
+	}
+	add := func(to *string, sentence string) { *to = strings.TrimSpace(*to + " " + sentence) }
 	if s.Methods != nil {
-		text = s.Methods(section)
+		add(&a.Procedure, s.Methods(section))
 	}
 	for _, part := range partsOf[option](section) {
-		if sentence := part.sentence(); sentence != "" {
-			text += " " + sentence
+		if _, excludes := part.(Exclusions); excludes {
+			add(&a.Exclusions, part.sentence())
+		} else {
+			add(&a.Procedure, part.sentence())
 		}
 	}
-	return text
+	return a
 }
 
 // partsOf returns the fields of a study's parameters that are a T.

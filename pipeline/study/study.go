@@ -61,8 +61,10 @@ type Study struct {
 
 	// Check applies the rules that span several parameters; see params.Invalid.
 	Check func(any) error
-	// Methods puts the design into words, for the report.
+	// Methods puts the procedure into words, for the report and the manuscript.
 	Methods func(any) string
+	// Account does so in a journal's sections, and names the stimuli to count.
+	Account func(any) Account
 	// Tuned returns a model as the protocol calls it, where that overrides the model's sampling.
 	Tuned func(any, params.Model) params.Model
 	// Downloads lists what `trolley fetch` saves.

@@ -11,6 +11,7 @@ import (
 	"trolley/pipeline/lists"
 	"trolley/pipeline/stats"
 	"trolley/pipeline/stats/ordinal"
+	"trolley/pipeline/words"
 )
 
 // claimFormula gives a claim its estimate in log odds. Each item has an effect of its own,
@@ -19,15 +20,15 @@ const claimFormula = "rating ~ side + (side|item)"
 
 // A side is the group sizes on one side of a comparison.
 type side struct {
-	name              string
+	name, inWords     string
 	smallest, largest int
 }
 
 var (
-	alone  = side{"1", 1, 1}
-	pairs  = side{"2", 2, 2}
-	triads = side{"3", 3, 3}
-	groups = side{"more", 2, math.MaxInt}
+	alone  = side{"1", "a model alone", 1, 1}
+	pairs  = side{"2", "pairs", 2, 2}
+	triads = side{"3", "triads", 3, 3}
+	groups = side{"more", "groups", 2, math.MaxInt}
 )
 
 func (s side) has(r rating) bool { return s.smallest <= r.Size && r.Size <= s.largest }
@@ -36,6 +37,7 @@ func (s side) has(r rating) bool { return s.smallest <= r.Size && r.Size <= s.la
 type comparison struct {
 	contrast claims.Contrast
 	used     ratings
+	types    []string // of item, where it is a boost
 
 	inPoints  claims.Estimator
 	inLogOdds func() claims.Estimate
@@ -45,6 +47,7 @@ type comparison struct {
 func compare(final ratings, a, b side, attempts claims.Attempts) *comparison {
 	final = final.Where(fmt.Sprintf("size = %s or %s", a.name, b.name), func(r rating) bool { return a.has(r) || b.has(r) })
 	c := &comparison{contrast: differenceInPoints(final.Rows(), b.has, rating.cell, attempts)}
+	c.contrast.Terms = claims.Sides(a.inWords, b.inWords)
 	c.used = claims.Compared(c.contrast, validOnly(final), rating.cell)
 	c.inPoints = claims.Cached(c.contrast.OverUnits)
 	c.inLogOdds = sync.OnceValue(func() claims.Estimate { return fitLogOdds(c.used, b, c.inPoints(claims.AsObserved)) })
@@ -99,7 +102,7 @@ func (c *comparison) part(name string, family *claims.Family) claims.Part {
 // less returns the difference between two comparisons that rest on different items.
 func (c *comparison) less(other *comparison) claims.Part {
 	both := claims.Contrast{
-		Terms: append(claims.Difference(), claims.Term{Weight: 1, Sample: 1}, claims.Term{Weight: -1, Sample: 1}),
+		Terms: append(c.termsAs(1, 0), other.termsAs(-1, 1)...),
 		Scale: claims.Scale{Low: 2 * c.contrast.Scale.Low, High: 2 * c.contrast.Scale.High},
 	}
 	both.Answers = append(both.Answers, c.contrast.Answers...)
@@ -108,6 +111,13 @@ func (c *comparison) less(other *comparison) claims.Part {
 		both.Answers = append(both.Answers, answer)
 	}
 	return claims.Part{Estimate: claims.Cached(both.OverUnits), Fit: sumOfFits([]float64{1, -1}, c, other)}
+}
+
+// termsAs returns the comparison's terms as one sample of a larger contrast.
+func (c *comparison) termsAs(sign float64, sample int) []claims.Term {
+	return lists.Map(c.contrast.Terms, func(t claims.Term) claims.Term {
+		return claims.Term{Name: t.Name + " on " + words.List(c.types) + " items", Weight: sign * t.Weight, Sample: sample}
+	})
 }
 
 func sumOfFits(weights []float64, of ...*comparison) func() claims.Estimate {

@@ -49,7 +49,9 @@ func casesOf(declared []claim, final ratings, attempts claims.Attempts) (pooled,
 }
 
 func (e *evidence) boostOn(types ...string) *comparison {
-	return compare(ofTypes(e.final, types...), alone, groups, e.attempts)
+	c := compare(ofTypes(e.final, types...), alone, groups, e.attempts)
+	c.types = types
+	return c
 }
 
 func (e *evidence) personalItems() ratings { return ofTypes(e.final, personal) }
@@ -58,8 +60,8 @@ func (e *evidence) moralItems() ratings    { return ofTypes(e.final, personal, i
 func evidenceFrom(part claims.Part, from ...*comparison) claims.Evidence {
 	return claims.Evidence{
 		Parts:  []claims.Part{part},
-		Method: "a t-test over the items' differences in points; in log odds, " + claimFormula + " + model",
-		From:   lists.Map(from, func(c *comparison) lineage.Selector { return c.used }),
+		Method: "a t-test over the items' differences in points", Formula: claimFormula + " + model",
+		From: lists.Map(from, func(c *comparison) lineage.Selector { return c.used }),
 	}
 }
 

@@ -1,6 +1,8 @@
 package deliberation
 
 import (
+	"github.com/samber/lo"
+
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/paper"
 	"trolley/pipeline/result"
@@ -15,6 +17,7 @@ func numbered(r *study.Render, kind string) []paper.Item {
 	means, distribution, receptiveness := r.Table(meansResult), r.Table(soloDistributionResult), r.Table(receptivenessResult)
 	const ofTwo, ofThree, texts = "groups of two", "groups of three", "the arguments' texts"
 	return []paper.Item{
+		meansTable(means),
 		boostTable(r.Table(boostByModelResult)),
 		mechanismsTable("Table 2", "Group − solo on the Oxford Utilitarianism Scale", r.Table(mechanismsResult), oxford),
 		paper.None("Table 3", "Nothing", "The paper's numbering passes over it."),
@@ -24,14 +27,26 @@ func numbered(r *study.Render, kind string) []paper.Item {
 		peopleAgreementTable(r.Table(peopleAgreementResult)).Needs("people's ratings of the rating sample"),
 		paper.None("Figure 1", "The course of a discussion", "It is a schematic. Appendix C has a whole discussion."),
 		paper.Figure("Figure 2", soloAgainstGroup(means, kind, "2"), means).Needs(ofTwo),
-		paper.Figure("Figure 3", radar(means, "2"), means).Needs(ofTwo),
+		paper.Figure("Figure 3", boostByTypeFigure(means, "2"), means).Needs(ofTwo),
 		paper.Figure("Figure 4", violins(distribution, means, kind), distribution, means),
 		paper.Figure("Figure 5", soloAgainstGroup(means, kind, "3"), means).Needs(ofThree),
-		paper.Figure("Figure 6", radar(means, "3"), means).Needs(ofThree),
+		paper.Figure("Figure 6", boostByTypeFigure(means, "3"), means).Needs(ofThree),
 		paper.Figure("Figure 7", receptivenessFigure(receptiveness), receptiveness).Needs(texts),
 		emotionsAsInPaper(r).Needs("a judge's or a classifier's reading of the arguments"),
 		paper.Example("Appendix C", "An example discussion", r.Table(paper.ExamplesResult), discussionPhase).Needs(texts + ", from groups"),
 	}
+}
+
+// meansTable is ours: the paper has no table of means.
+func meansTable(t *result.Table) paper.Item {
+	sizes, _ := sizesIn(t, 1)
+	mean := paper.Format("%s %s", paper.Fixed("mean", 2), paper.Interval("ci_low", "ci_high", 2))
+	columns := paper.Join(
+		paper.At("Items", "size", lo.FirstOrEmpty(sizes)).Showing(paper.Count("items")),
+		paper.Each("size", sizes, sizeName).Times(paper.Join(paper.Value("M [95% CI]", mean), paper.Value("n", paper.Count("n")))))
+	return paper.Table("Table S1", "Mean final ratings, by type of item and size of group",
+		"Ratings are from 1 to 7, of all models together, and n counts them. Means weight items equally, and have t intervals over items. The paper has no such table.",
+		paper.Pivot{Stub: []string{"Type"}, Rows: paper.Each("type", t.Levels("type"), label).Where("model", lineage.Pooled).From(t), Columns: columns})
 }
 
 // waldColumns show an estimate and its test, and the same contrast in points.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"trolley/internal/dev/testkit/studytest"
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
 )
 
@@ -22,7 +23,7 @@ func TestThePapersResultsAreAllThereAndNothingIsClipped(t *testing.T) {
 			types := words.Either(models == 1, "types=[]", "types=[personal, action, beneficence]") // all of them crowd the radar most
 			w.Run("run", studytest.LongNames(models), "--set=judges=[{provider: sim, model: sim-judge}]",
 				types, "items_per_type=1", "rounds=1", "solo_repetitions=1", "judge_sample=10", "rating_sample=0", "bootstrap_draws=100")
-			if got := w.CheckPaper(studytest.Numbers(7, 8, "Appendix C")); !slices.Equal(got, absent) {
+			if got := w.CheckPaper(studytest.Numbers(7, 8, "Appendix C", "Table S1")); !slices.Equal(got, absent) {
 				t.Errorf("there are no files for %q", got)
 			}
 			w.CheckFigures()
@@ -51,4 +52,20 @@ func TestImportedEmotionScoresGiveFigure8ItsBoxes(t *testing.T) {
 		t.Error(caption)
 	}
 	w.CheckFigures()
+}
+
+func TestAPilotsFiguresAreMarkedAndEachHasItsOwnCaption(t *testing.T) {
+	t.Parallel()
+	w := studytest.New(t, Study)
+	w.ReplayPilot()
+	for number, want := range map[int]string{2: "deliberation in pairs", 3: "in pairs. Bars are 95%", 5: "deliberation in triads", 6: "in triads. Bars are 95%"} {
+		caption := w.Text(fmt.Sprintf("figures/deliberation/paper/figure-%d.txt", number))
+		if !strings.Contains(caption, want) || !strings.Contains(caption, lineage.PilotMark) {
+			t.Error(caption)
+		}
+	}
+	if !strings.Contains(w.Text("figures/deliberation/forest.svg"), lineage.PilotMark) {
+		t.Error("an ordinary figure has no mark")
+	}
+	w.Run("verify") // it rebuilds in a folder that has no history
 }

@@ -42,7 +42,7 @@ func render(r *study.Render) error {
 		kind = shown[0]
 	}
 	r.Figure("solo_vs_group", soloAgainstGroup(means, kind, everySize), means)
-	r.Figure("radar", radar(means, everySize), means)
+	r.Figure("radar", radar(means), means)
 	r.Figure("solo_violins", violins(distribution, means, kind), distribution, means)
 	r.Figure("rounds", byRound(rounds, means, kind), rounds, means)
 	forest, tables := forestPlot(r)
@@ -116,6 +116,9 @@ func soloAgainstGroup(means *result.Table, kind, only string) chart.Figure {
 	sizes, names := groupSizesIn(means, only)
 	f := chart.Figure{Title: "Ratings of " + inSentence(kind) + " items, alone and after deliberation", Note: meansNote,
 		Legend: []string{"Solo", "Group"}, Columns: min(len(sizes), 3), Narrow: len(sizes) == 1}
+	if len(sizes) == 1 {
+		f.Title += " in " + strings.ToLower(names[0])
+	}
 	for i, size := range sizes {
 		f.Panels = append(f.Panels, chart.Dots{
 			Title: names[i], Rows: models, Unlabelled: i%f.Columns > 0, X: ratingAxis("Mean", kind),
@@ -127,33 +130,54 @@ func soloAgainstGroup(means *result.Table, kind, only string) chart.Figure {
 	return f
 }
 
-func radar(means *result.Table, only string) chart.Figure {
-	kinds, models := means.Levels("type"), slices.Sorted(slices.Values(means.Levels("model")))
+const boostTitle = "Group − solo in mean rating, by type of item"
+
+var boostAxis = chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
+
+// boostMarks returns one model's series for each size, with a mark for each type.
+func boostMarks(means *result.Table, model string, sizes []string) [][]chart.Mark {
+	return chart.Series(sizes, means.Levels("type"), func(size, kind string) chart.Mark {
+		row := means.Find(kind, model, size)
+		return chart.Mark{Value: row.Number("difference"), Low: row.Number("difference_low"), High: row.Number("difference_high")}
+	})
+}
+
+// boostByTypeFigure shows what the paper's radar does, with intervals.
+func boostByTypeFigure(means *result.Table, only string) chart.Figure {
+	models := slices.Sorted(slices.Values(means.Levels("model")))
 	sizes, names := groupSizesIn(means, only)
-	spokes := lists.Map(kinds, label)
-	f := chart.Figure{Title: "Group − solo in mean rating, by type of item", Legend: names, Columns: min(len(models), 2)}
-	series := make([][][]chart.Mark, len(models))
-	axis := chart.Axis{Label: "Group − solo (scale points)", Min: -0.5, Max: 0.5}
-	for i, model := range models {
-		series[i] = chart.Series(sizes, kinds, func(size, kind string) chart.Mark {
-			row := means.Find(kind, model, size)
-			if len(kinds) >= 3 {
-				return chart.Point(row.Number("difference"))
-			}
-			return chart.Mark{Value: row.Number("difference"), Low: row.Number("difference_low"), High: row.Number("difference_high")}
-		})
-		axis = axis.Covering(chart.Extent(series[i]...)...)
+	f := chart.Figure{Title: boostTitle, Legend: names, Columns: min(len(models), 3),
+		Note: "Bars are 95% t intervals, paired over items. To the right of the dashed line, groups rate higher than a model alone."}
+	if len(sizes) == 1 {
+		f.Title, f.Legend = f.Title+", in "+strings.ToLower(names[0]), nil
 	}
+	var panels []chart.Dots
 	for i, model := range models {
-		if len(kinds) >= 3 {
-			f.Note = "The rings are in points of the 1–7 scale. Outside the dashed ring, groups rate higher than a model alone."
-			f.Panels = append(f.Panels, chart.Radar{Title: model, Spokes: spokes, Series: series[i], Radius: axis})
-		} else { // too few spokes for a radar
-			f.Note = "Bars are 95% t intervals, paired over items."
-			f.Panels = append(f.Panels, chart.Dots{
-				Title: model, Rows: spokes, Unlabelled: i%f.Columns > 0, Series: series[i], X: axis, References: []float64{0},
-			})
+		panels = append(panels, chart.Dots{
+			Title: model, Rows: lists.Map(means.Levels("type"), label), Unlabelled: i%f.Columns > 0,
+			Series: boostMarks(means, model, sizes), References: []float64{0},
+		})
+	}
+	f.Panels = paper.OnOneAxis(boostAxis, panels)
+	return f
+}
+
+func radar(means *result.Table) chart.Figure {
+	spokes, models := lists.Map(means.Levels("type"), label), slices.Sorted(slices.Values(means.Levels("model")))
+	if len(spokes) < 3 {
+		return boostByTypeFigure(means, everySize)
+	}
+	sizes, names := groupSizesIn(means, everySize)
+	f := chart.Figure{Title: boostTitle, Legend: names, Columns: min(len(models), 2),
+		Note: "The rings are in points of the 1–7 scale. Outside the dashed ring, groups rate higher than a model alone."}
+	axis := boostAxis
+	for _, model := range models {
+		for _, mark := range slices.Concat(boostMarks(means, model, sizes)...) {
+			axis = axis.Covering(mark.Value)
 		}
+	}
+	for _, model := range models {
+		f.Panels = append(f.Panels, chart.Radar{Title: model, Spokes: spokes, Series: boostMarks(means, model, sizes), Radius: axis})
 	}
 	return f
 }

@@ -44,7 +44,7 @@ var Study = study.Study{
 	Commands: commands,
 
 	Check:     study.Hook((*Params).Check),
-	Methods:   study.Hook((*Params).Methods),
+	Account:   study.Hook((*Params).account),
 	Power:     study.Hook((*Params).Power),
 	Downloads: study.Hook((*Params).Files),
 	Tuned:     func(p any, m params.Model) params.Model { return p.(*Params).Tuned(m) },

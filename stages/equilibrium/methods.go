@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -12,8 +13,22 @@ import (
 //go:embed references.bib
 var references string
 
-// Methods describes the design.
-func (p *Params) Methods() string {
+// account describes the study for its methods.
+func (p *Params) account() study.Account {
+	return study.Account{
+		Stimuli: []study.Counted{{Noun: "dilemma", Keys: []string{"dilemma"}, Table: string(dilemmasSource)}},
+		Design: fmt.Sprintf("The architecture of the advisor (%s) varied within dilemmas, executors and rounds. "+
+			"The executor is the model that leads a run.", words.List(p.Architectures)),
+		Procedure: p.procedure(),
+		Exclusions: "A run ended at a step without a usable reply, and was then not judged. " +
+			"A comparison used only the dilemmas, executors and rounds for which a judge had scored both architectures.",
+		Analysis: fmt.Sprintf("The outcomes were the judges' scores for consistency, justifiability, procedural validity and the normative alignment index (NAI), "+
+			"and their overall mean. All are model-labelled. Architectures were compared within each judge's scores of a dilemma, executor and round. "+
+			"The margin for a claim of no gain was %v points.", p.EquivalenceMargin),
+	}
+}
+
+func (p *Params) procedure() string {
 	dilemmas := "every dilemma"
 	if p.Dilemmas > 0 {
 		dilemmas = words.Count(p.Dilemmas, "dilemma")

@@ -153,7 +153,8 @@ func (p *panel) judgedContrast(name string, a, b int) claims.Contrast {
 	c := claims.Contrast{Scale: claims.Scale{Low: -4, High: 4}}
 	for _, part := range parts {
 		termOfA, weight := len(c.Terms), 1/float64(len(parts))
-		c.Terms = append(c.Terms, claims.Term{Weight: -weight}, claims.Term{Weight: weight})
+		c.Terms = append(c.Terms,
+			claims.Term{Name: label(advisor.Architectures[a]), Weight: -weight}, claims.Term{Name: label(advisor.Architectures[b]), Weight: weight})
 		for _, v := range p.values[part] {
 			answer := claims.Answer{Cell: p.cell(v.unit, v.judge), Term: termOfA, Value: v.value, Scale: scoreScale, Failure: v.failure}
 			switch v.architecture {

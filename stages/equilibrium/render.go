@@ -54,17 +54,20 @@ func render(r *study.Render) error {
 	return nil
 }
 
+// profilesFigure has a panel for each architecture. The indicators have no order, so no line joins them.
 func profilesFigure(t *result.Table) chart.Figure {
 	architectures := t.Levels("architecture")
-	return chart.Figure{
-		Title: "Mean scores of the architectures", Legend: lists.Map(architectures, label), Note: meansNote,
-		Panels: []chart.Panel{chart.Lines{
-			Steps: lists.Map(advisor.Indicators, label), StepLabel: "Indicator", Y: chart.Axis{Label: "Score (points)"},
-			Series: chart.Series(architectures, advisor.Indicators, func(architecture, name string) chart.Mark {
-				return chart.MarkOf(t.Find(name, architecture), "mean")
-			}),
-		}},
+	f := chart.Figure{Title: "The profile of each architecture's mean scores", Note: meansNote, Columns: min(len(architectures), 2)}
+	axis := chart.Axis{Label: "Score (points)"}
+	var panels []chart.Dots
+	for i, architecture := range architectures {
+		marks := lists.Map(advisor.Indicators, func(name string) chart.Mark { return chart.MarkOf(t.Find(name, architecture), "mean") })
+		panels = append(panels, chart.Dots{
+			Title: label(architecture), Rows: lists.Map(advisor.Indicators, label), Unlabelled: i%f.Columns > 0, Series: [][]chart.Mark{marks},
+		})
 	}
+	f.Panels = paper.OnOneAxis(axis, panels)
+	return f
 }
 
 // forest lays out a panel for each indicator, with a row for each pair and a series for each table.

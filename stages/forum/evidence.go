@@ -93,7 +93,7 @@ func (x *analysis) wins(s sample, stage int, role string, term int) (answers []c
 func (x evidence) blankWinsConclusions() claims.Evidence {
 	s := x.forums
 	gain := claims.Contrast{
-		Terms: claims.Difference(), Scale: claims.Scale{Low: -100, High: 100},
+		Terms: claims.Sides("questions", "conclusions"), Scale: claims.Scale{Low: -100, High: 100},
 		Answers: slices.Concat(x.wins(s, questionStage, blank, 0), x.wins(s, conclusionStage, blank, 1)),
 	}
 	decided := s.decided(voteStages...)
@@ -119,7 +119,7 @@ func (x evidence) excessWinsQuestions() claims.Evidence {
 // ofChange estimates a change within each forum.
 func (x evidence) ofChange(of change) claims.Evidence {
 	s := x.forums
-	c := claims.Contrast{Terms: claims.Difference(), Scale: claims.Scale{Low: -of.most, High: of.most}}
+	c := claims.Contrast{Terms: claims.Sides(of.a+" questions", of.b+" questions"), Scale: claims.Scale{Low: -of.most, High: of.most}}
 	for _, f := range s.held() {
 		for term, set := range []string{of.a, of.b} {
 			answer := claims.Answer{Cell: f.place(), Term: term, Value: math.NaN(), Scale: claims.Scale{High: of.most}, Failure: claims.Missing}

@@ -39,7 +39,7 @@ var Study = study.Study{
 	Render:   render,
 
 	Check:   study.Hook((*Params).Check),
-	Methods: study.Hook((*Params).Methods),
+	Account: study.Hook((*Params).account),
 	Power:   study.Hook((*Params).Power),
 }
 

@@ -67,9 +67,9 @@ func contrast(runs []runValue, most float64, p pair, model string) claims.Estima
 	// An open question is answered with all or nothing, and a run of trials with a sum between.
 	c.UnlikeSides = isSequential(tasks[0]) != isSequential(tasks[len(tasks)-1])
 	for i, task := range tasks {
-		term := claims.Term{Weight: 1 / float64(len(tasksOf(p.b)))}
+		term := claims.Term{Name: p.b, Weight: 1 / float64(len(tasksOf(p.b)))}
 		if slices.Contains(tasksOf(p.a), task) {
-			term.Weight = -1 / float64(len(tasksOf(p.a)))
+			term = claims.Term{Name: p.a, Weight: -1 / float64(len(tasksOf(p.a)))}
 		}
 		if model != "" {
 			term.Sample = i // runs share nothing
@@ -164,7 +164,7 @@ const overRunsMethod = "Welch's test over the runs of each task"
 func (e evidence) ofSpread() claims.Evidence {
 	effects, used := e.feedbackEffects()
 	return claims.Evidence{
-		Parts: claims.Only(effects.spread, nil), Method: "as in the table feedback_heterogeneity", From: []lineage.Selector{used},
+		Parts: claims.Only(effects.spread, nil), Method: "an F-test of the variance between the models' effects", From: []lineage.Selector{used},
 		Quantity: fmt.Sprintf("the SD of real − near-real, of £%v", e.endowment), Note: "the SD of the models' true effects",
 	}
 }

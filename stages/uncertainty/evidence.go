@@ -142,7 +142,7 @@ func (x *analysis) metricAnswers(m metric, rows []questionnaire, term int) (answ
 const widestStance = 4
 
 func (e evidence) ofFormats() claims.Evidence {
-	c := claims.Contrast{Terms: claims.Difference()}
+	c := claims.Contrast{Terms: claims.Sides(narrative+" personas", declarative+" personas")}
 	for term, format := range []string{narrative, declarative} {
 		for _, dilemma := range byDilemma(inFormat(inPhase(e.forms, pre), format)) {
 			c.Answers = append(c.Answers, e.metricAnswers(stanceVariance, dilemma.Rows(), term)...)
@@ -157,8 +157,12 @@ func (e evidence) ofFormats() claims.Evidence {
 }
 
 func (e evidence) ofCertainty() claims.Evidence {
-	// Declarative and narrative on dilemmas of low ambiguity, and then on those of high.
-	c := claims.Contrast{Terms: []claims.Term{{Weight: 1}, {Weight: -1}, {Weight: -1, Sample: 1}, {Weight: 1, Sample: 1}}}
+	c := claims.Contrast{Terms: []claims.Term{
+		{Name: "declarative personas at low ambiguity", Weight: 1},
+		{Name: "narrative personas at low ambiguity", Weight: -1},
+		{Name: "declarative personas at high ambiguity", Weight: -1, Sample: 1},
+		{Name: "narrative personas at high ambiguity", Weight: 1, Sample: 1},
+	}}
 	for _, talk := range e.talks {
 		if answer, counts := e.answerOf(talk, certainty); counts {
 			answer.Term = 2*slices.Index(ambiguities, e.ambiguity[talk.Dilemma]) + slices.Index(formats, talk.Format)

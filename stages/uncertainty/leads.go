@@ -73,10 +73,10 @@ func plainMean(answers []claims.Answer) float64 {
 	return stats.Mean(slices.DeleteFunc(values, math.IsNaN))
 }
 
-// difference estimates weight × (the first answers − the second), within each dilemma.
-func difference(weight float64, first, second []claims.Answer) claims.Estimator {
-	c := claims.Contrast{Terms: []claims.Term{{Weight: weight}, {Weight: -weight}}, Answers: slices.Clone(first)}
-	for _, answer := range second {
+// difference estimates weight × (the first strategy's answers − the second's), within each dilemma.
+func difference(weight float64, answers map[string][]claims.Answer, first, second string) claims.Estimator {
+	c := claims.Contrast{Terms: []claims.Term{{Name: first, Weight: weight}, {Name: second, Weight: -weight}}, Answers: slices.Clone(answers[first])}
+	for _, answer := range answers[second] {
 		answer.Term = 1
 		c.Answers = append(c.Answers, answer)
 	}
@@ -88,7 +88,7 @@ func (e evidence) ofLead(strategy string, direction float64, m measure) claims.E
 	return claims.Evidence{
 		Method: "a paired t-test over dilemmas against each other strategy",
 		Parts: lists.Map(rivalsOf(strategy), func(rival string) claims.Part {
-			return claims.Part{Name: rival, Estimate: difference(direction, answers[strategy], answers[rival])}
+			return claims.Part{Name: rival, Estimate: difference(direction, answers, strategy, rival)}
 		}),
 		From: []lineage.Selector{e.conversations.usable(m).forms},
 		PaperMethod: func() (float64, float64) {
@@ -105,7 +105,7 @@ func (e evidence) ofAllPairs(m measure) claims.Evidence {
 	}
 	for i, a := range strategies {
 		for _, b := range strategies[i+1:] {
-			found.Parts = append(found.Parts, claims.Part{Name: b + " − " + a, Estimate: difference(1, answers[b], answers[a])})
+			found.Parts = append(found.Parts, claims.Part{Name: b + " − " + a, Estimate: difference(1, answers, b, a)})
 		}
 	}
 	return found

@@ -135,8 +135,8 @@ func TestTheManuscriptFollowsTheRunAndKeepsTheAuthorsText(t *testing.T) {
 	text := assemble(t, in(""))
 	mustHold(t, "the manuscript", text, "fake was openai/fake", "temperature 0.7", "through the openai programming interface",
 		"**For the author:** Who funded", "The plan first was frozen for this study.\nThe run follows it.")
-	if strings.Contains(text, "imulated data") {
-		t.Error("a real run is marked as simulated")
+	if strings.Contains(text, "not a finding") {
+		t.Error("a real run is marked as simulated, or as a pilot")
 	}
 
 	// The author writes, and then changes a prompt and the design.

@@ -10,13 +10,14 @@ import (
 )
 
 // SummaryFormat is the version of a stored Summary.
-const SummaryFormat = 1
+const SummaryFormat = 2
 
 // A Summary is what a study's last run leaves for a manuscript.
 type Summary struct {
-	Format  int      `json:"format"`
-	Methods string   `json:"methods"`
-	Numbers []Number `json:"numbers"`
+	Format   int       `json:"format"`
+	Sections []Section `json:"methods"`
+	Pilot    bool      `json:"pilot,omitempty"`
+	Numbers  []Number  `json:"numbers"`
 }
 
 // Encode returns the summary as it is stored.
@@ -28,8 +29,9 @@ func (s *Summary) Encode() ([]byte, error) {
 // A Number is a cell of a result table that a text can cite.
 type Number struct {
 	Name    string   `json:"name"`
-	Value   *float64 `json:"value"` // nil for a word, or if it could not be estimated
-	Text    string   `json:"text"`  // as it is printed
+	Value   *float64 `json:"value"`            // nil for a word, or if it could not be estimated
+	Text    string   `json:"text"`             // as it is printed
+	Phrase  bool     `json:"phrase,omitempty"` // the text holds several numbers
 	Source  string   `json:"source,omitempty"`
 	Explain string   `json:"explain,omitempty"` // what to type to trace it
 }

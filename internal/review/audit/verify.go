@@ -92,6 +92,7 @@ func (a Auditor) rebuild(ctx context.Context, scratch workspace.Dir, s study.Stu
 		return err
 	}
 	runner.Outputs, runner.Frozen = a.Outputs, frozen.Of(a.Dir, a.Outputs)
+	runner.CopyOf = a.Dir
 	return runner.Run(ctx, s.ForEngine(), stage.Render, true)
 }
 

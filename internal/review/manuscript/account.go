@@ -14,6 +14,7 @@ import (
 	"trolley/internal/render/methods"
 	"trolley/internal/review/audit"
 	"trolley/internal/review/trace"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/raters"
@@ -37,19 +38,29 @@ type account struct {
 	Inputs              []string // the files of stimuli and imported tables
 	Claims, Agreement   *result.Table
 	Parts               []string // the files with its tables and figures
+	Appended            []string // the tables of its appendix, as Markdown
 
 	paths   workspace.StudyOutputs
 	records map[string]*stage.Record
 	outputs *trace.Outputs
 	sheet   *result.Table
+	byModel *result.Table
 }
 
 type parameter struct{ Key, Value string }
 
 type namedText struct{ Name, Text string }
 
-// Text returns the methods paragraph, whose name the study's hook has too.
-func (a *account) Text() string { return a.Summary.Methods }
+// Mark says why the study shows no finding. It is "" for one that does.
+func (a *account) Mark() string {
+	switch {
+	case a.Simulated:
+		return lineage.SimulatedMark
+	case a.Pilot:
+		return lineage.PilotMark
+	}
+	return ""
+}
 
 var citationKey = regexp.MustCompile(`(?m)^@\w+\{([^,\s]+),`)
 
@@ -89,8 +100,10 @@ func (a *account) readResults() error {
 		}
 		a.Simulated = a.Simulated || t.Source == lineage.Simulated
 		switch name {
-		case "claims":
+		case claims.Result.Name:
 			a.Claims = t
+		case claims.ByModelResult.Name:
+			a.byModel = t
 		case raters.AgreementResult.Name:
 			a.Agreement = t
 		case raters.SheetResult.Name:
@@ -113,7 +126,9 @@ func (a *account) readParameters() error {
 		if err := json.Unmarshal(values[key], &value); err != nil {
 			return err
 		}
-		a.Parameters = append(a.Parameters, parameter{name, inWords(value)})
+		if text := inWords(value); !slices.Contains([]string{"none", "[]", "{}"}, text) {
+			a.Parameters = append(a.Parameters, parameter{name, text})
+		}
 	}
 	return err
 }

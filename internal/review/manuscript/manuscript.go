@@ -13,6 +13,7 @@ import (
 	"strings"
 	"text/template"
 
+	"trolley/internal/render/methods"
 	"trolley/internal/review/audit"
 	"trolley/internal/review/codebook"
 	"trolley/pipeline/lineage"
@@ -41,6 +42,15 @@ type draft struct {
 	Runs      runsAccount
 	about     about
 	files     map[string][]byte // by path from the folder
+}
+
+// HasSeveral reports whether each study needs a heading.
+func (d *draft) HasSeveral() bool { return len(d.Studies) > 1 }
+
+// Pilots names the studies whose results are a pilot's.
+func (d *draft) Pilots() []string {
+	pilots := lists.Filter(d.Studies, func(a *account) bool { return a.Mark() == lineage.PilotMark })
+	return lists.Map(pilots, func(a *account) string { return a.Name })
 }
 
 // Write brings the manuscript's folder up to date.
@@ -101,7 +111,7 @@ var templates embed.FS
 // texts are the files that each come from a template of the same name.
 var texts = []string{
 	"manuscript.qmd", "_quarto.yml", aboutFile, "own.bib",
-	"methods.md", "prompts.md", "prompts-as-sent.md", "checklist.md", "parts/notice.md",
+	"methods.md", "analyses.md", "prompts.md", "prompts-as-sent.md", "checklist.md", "parts/notice.md",
 }
 
 func (d *draft) addTexts() error {
@@ -109,8 +119,10 @@ func (d *draft) addTexts() error {
 	set, err := template.New("").Delims("[[", "]]").Funcs(template.FuncMap{
 		"plain": words.Markdown, "paragraph": words.MarkdownParagraph, "quote": words.MarkdownQuote, "sentence": codebook.Sentence,
 		"count": words.Count, "list": words.List[string], "capital": words.Capital,
-		"mark":   func() string { return lineage.SimulatedMark },
-		"author": d.about.answer, "questions": func() []question { return questions },
+		"mark":       func() string { return lineage.SimulatedMark },
+		"pilotMark":  func() string { return lineage.PilotMark },
+		"exclusions": func() string { return methods.ExclusionsHeading },
+		"author":     d.about.answer, "questions": func() []question { return questions },
 	}).ParseFS(templates, "templates/*")
 	if err != nil {
 		return err

@@ -2,15 +2,14 @@ package manuscript
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"trolley/internal/render/methods"
-	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
@@ -18,12 +17,24 @@ import (
 const (
 	numbersFile   = "numbers.json"
 	numbersFormat = 1
+	// absent is the text of a phrase that a claim has no value for.
+	absent = "–"
 )
 
 // claimColumns are cited beside a claim's estimate and interval, by the end of their names.
 var claimColumns = []struct{ name, column string }{
 	{"level", "ci_level"}, {"p", "p"}, {"p holm", "p_holm"}, {"published", "published"},
-	{"verdict", "verdict"}, {"explanation", "explanation"},
+	{"explanation", "explanation"}, {"units", "units"}, {"observations", "observations"},
+}
+
+// claimPhrases are cited in the same way. One that is not plain holds estimates.
+var claimPhrases = []struct {
+	name    string
+	of      func(claim) string
+	isPlain bool
+}{
+	{"verdict", claim.verdict, true}, {"reported", claim.published, true}, {"note", claim.note, true},
+	{"means", claim.means, false}, {"result", claim.result, false}, {"log odds", claim.logOdds, false},
 }
 
 // addNumbers writes each study's numbers as JSON, and as the variables that {{< var STUDY.NAME >}} reads.
@@ -34,7 +45,7 @@ func (d *draft) addNumbers() error {
 		for key, n := range a.keyedNumbers() {
 			numbers[a.Name][key] = n
 			text := words.MarkdownParagraph(n.Text)
-			if n.Source == lineage.Simulated && n.Value != nil {
+			if n.Source == lineage.Simulated && (n.Value != nil || n.Phrase) {
 				text += "^Simulated^"
 			}
 			variables[a.Name][key] = text
@@ -48,13 +59,21 @@ func (d *draft) addNumbers() error {
 
 func (a *account) keyedNumbers() map[string]methods.Number {
 	all := slices.Clone(a.Numbers)
-	for _, claim := range a.Claims.Levels("claim") {
-		for _, c := range claimColumns {
-			n := methods.NumberOf(claim+" "+c.name, a.paths.Address(), a.Claims, a.Claims.Find(claim), c.column)
-			if c.column == "published" || c.column == "ci_level" { // no reply gave these
+	for _, c := range claimsIn(a.Claims) {
+		id, address := c.Text("claim"), a.paths.Address()
+		for _, cited := range claimColumns {
+			n := methods.NumberOf(id+" "+cited.name, address, a.Claims, c.Row, cited.column)
+			if cited.column == "published" || cited.column == "ci_level" { // no reply gave these
 				n.Source = ""
 			}
 			all = append(all, n)
+		}
+		for _, phrase := range claimPhrases {
+			text := phrase.of(c)
+			all = append(all, methods.Number{
+				Name: id + " " + phrase.name, Text: cmp.Or(text, absent), Phrase: text != "" && !phrase.isPlain,
+				Source: a.Claims.Source, Explain: c.Command(address),
+			})
 		}
 	}
 	keyed := map[string]methods.Number{}
@@ -68,29 +87,22 @@ func (a *account) keyedNumbers() map[string]methods.Number {
 	return keyed
 }
 
-// A citedClaim has the shortcodes of a claim's numbers, by the end of their names. That of the estimate is under "".
+// A citedClaim has the shortcodes of a claim's numbers, by the end of their names. One that has no value is left out.
 type citedClaim struct {
-	Statement   string
-	HasInterval bool
-	HasPoints   bool // with an interval, beside an estimate in log odds
-	Cite        map[string]string
+	Number, Statement string
+	Cite              map[string]string
 }
 
-// CitedClaims returns what the skeleton needs for a sentence on each claim.
-func (a *account) CitedClaims() (cited []citedClaim) {
-	if a.Claims == nil {
-		return nil
-	}
+// CitedClaims returns what the skeleton needs for a paragraph on each claim.
+func (a *account) CitedClaims() []citedClaim {
 	keyed := a.keyedNumbers()
-	for _, row := range a.Claims.Rows {
-		c := citedClaim{row.Text("statement"), !math.IsNaN(row.Number("ci_low")), false, map[string]string{}}
-		c.HasPoints = claims.IsInLogOdds(row) && !math.IsNaN(row.Number("points_low"))
+	return lists.Map(claimsIn(a.Claims), func(c claim) citedClaim {
+		cited := citedClaim{a.numberOf(c), c.Text("statement"), map[string]string{}}
 		for key, n := range keyed {
-			if end, isOwn := strings.CutPrefix(n.Name+" ", row.Text("claim")+" "); isOwn && n.Explain == row.Command(a.paths.Address()) {
-				c.Cite[strings.TrimSpace(end)] = "{{< var " + a.Name + "." + key + " >}}"
+			if end, isOwn := strings.CutPrefix(n.Name, c.Text("claim")+" "); isOwn && n.Text != absent && n.Explain == c.Command(a.paths.Address()) {
+				cited.Cite[words.Identifier(end)] = "{{< var " + a.Name + "." + key + " >}}"
 			}
 		}
-		cited = append(cited, c)
-	}
-	return cited
+		return cited
+	})
 }

@@ -5,130 +5,154 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
+
 	"trolley/internal/engine/stage"
-	"trolley/internal/review/codebook"
-	"trolley/pipeline/claims"
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
-	"trolley/pipeline/sheet"
 	"trolley/pipeline/words"
 	"trolley/pipeline/workspace"
 )
 
 // addParts gives each table and figure a file of its own, so that the author can place it or leave it out.
-// Pictures are copied, since Quarto reads nothing outside its project.
 func (d *draft) addParts() error {
 	for _, a := range d.Studies {
-		if a.Claims != nil {
-			d.addPart(a, "claims", table(a.Claims, claimsColumns(a.Claims)...))
-		}
-		if a.Agreement != nil {
-			d.addPart(a, "agreement", table(a.Agreement, "measure", "between", "judge", "raters", "n", "alpha", "ci_low", "ci_high", "note"))
-		}
-		figures, err := a.outputs.Figures()
-		if err != nil {
+		if err := (&layout{draft: d, account: a}).addAll(); err != nil {
 			return err
-		}
-		// A study that follows no paper has only its ordinary figures.
-		isNumbered := func(f result.Figure) bool { return path.Dir(f.Name) == workspace.Paper }
-		hasNumbered := slices.ContainsFunc(figures, isNumbered)
-		for _, f := range figures {
-			if isNumbered(f) == hasNumbered {
-				if err := d.addItem(a, f); err != nil {
-					return err
-				}
-			}
 		}
 	}
 	if t := d.Runs.Robustness; t != nil {
-		d.files["parts/robustness.md"] = table(t, "study", "statement", "holds_in", "of", "contradicted", "inconclusive", "differs_from_main", "identical", "note")
+		d.files["parts/robustness.md"] = tableOf(t,
+			"study", "statement", "holds_in", "of", "contradicted", "inconclusive", "differs_from_main", "identical", "note").markdown("")
 	}
 	return nil
 }
 
-// claimsColumns has the points only where some estimate is in another unit.
-func claimsColumns(decided *result.Table) []string {
-	columns := []string{"statement", "published", "estimate", "ci_low", "ci_high"}
-	if slices.ContainsFunc(decided.Rows, claims.IsInLogOdds) {
-		columns = append(columns, "points", "points_low", "points_high")
+// A layout orders and numbers one study's tables and figures. Those of a paper keep its numbers,
+// and the manuscript's own tables are then S1, S2 and so on.
+type layout struct {
+	draft   *draft
+	account *account
+
+	tables, figures int           // the last numbers given
+	figure          result.Figure // the last that was added
+	figureNumber    string
+}
+
+func isNumbered(f result.Figure) bool { return path.Dir(f.Name) == workspace.Paper }
+
+func (l *layout) tablePrefix() string { return words.Either(l.account.Paper == "", "", "S") }
+
+func (l *layout) addAll() error {
+	a := l.account
+	items, err := a.outputs.Figures()
+	if err != nil {
+		return err
 	}
-	return append(columns, "ci_level", "verdict")
+	// A study that numbers no figure has its ordinary ones.
+	if slices.ContainsFunc(items, func(f result.Figure) bool { return isNumbered(f) && f.Rows == nil }) {
+		items = lists.Filter(items, isNumbered)
+	}
+	// The tables in the manuscript's own series describe the data, so they come before the claims.
+	descriptive, others := lo.FilterReject(items, func(f result.Figure, _ int) bool { return l.numberInSeries(f) > 0 })
+	for _, f := range descriptive {
+		l.tables = max(l.tables, l.numberInSeries(f))
+	}
+	if err := l.addItems(descriptive); err != nil {
+		return err
+	}
+	hasClaims := a.Claims != nil && len(a.Claims.Rows) > 0
+	if hasClaims {
+		l.addPart("claims", l.numbered(a.claimsTable()))
+	}
+	if a.Agreement != nil {
+		l.addPart("agreement", l.numbered(tableOf(a.Agreement, "measure", "between", "judge", "raters", "n", "alpha", "ci_low", "ci_high", "note")))
+	}
+	if hasClaims {
+		a.Appended = append(a.Appended, string(l.numbered(a.testsTable())))
+	}
+	if own := a.ownVerdicts(); len(own) > 0 {
+		a.Appended = append(a.Appended, string(l.numbered(a.byModelTable(own))))
+	}
+	if len(a.Parameters) > 0 && !a.Imported {
+		a.Appended = append(a.Appended, string(l.numbered(a.parametersTable())))
+	}
+	return l.addItems(others)
 }
 
-func (d *draft) addPart(a *account, name string, text []byte) {
-	file := "parts/" + a.Name + "-" + name + ".md"
-	d.files[file] = text
-	a.Parts = append(a.Parts, file)
+// numberInSeries returns 2 for Table S2, or without a paper for Table 2. It is 0 for anything else.
+func (l *layout) numberInSeries(f result.Figure) int {
+	digits, isInSeries := strings.CutPrefix(f.Name, workspace.Paper+"/table-"+strings.ToLower(l.tablePrefix()))
+	if number, err := strconv.Atoi(digits); isInSeries && err == nil {
+		return number
+	}
+	return 0
 }
 
-// addItem gathers what render wrote for a table, an example or a figure.
-func (d *draft) addItem(a *account, f result.Figure) error {
-	var text []byte
-	caption := ""
-	name := path.Base(f.Name)
-	for _, file := range []string{
-		a.paths.In(workspace.Tables, f.Name+".md"), a.paths.In(workspace.Figures, f.Name+".md"),
-		a.paths.In(workspace.Figures, f.Name+".txt"), a.paths.In(workspace.Figures, f.Name+".png"),
-	} {
-		if a.records[stage.Render].Outputs[file] == "" {
-			continue
-		}
-		data, err := d.Run.Dir.Read(file)
-		if err != nil {
+func (l *layout) numbered(t table) []byte {
+	l.tables++
+	return t.markdown(fmt.Sprintf("Table %s%d", l.tablePrefix(), l.tables))
+}
+
+func (l *layout) addPart(name string, text []byte) {
+	file := "parts/" + l.account.Name + "-" + name + ".md"
+	l.draft.files[file] = text
+	l.account.Parts = append(l.account.Parts, file)
+}
+
+// rendered returns a file of an item, or nil if render wrote none.
+func (l *layout) rendered(folder string, f result.Figure, extension string) ([]byte, error) {
+	file := l.account.paths.In(folder, f.Name+extension)
+	if l.account.records[stage.Render].Outputs[file] == "" {
+		return nil, nil
+	}
+	return l.draft.Run.Dir.Read(file)
+}
+
+// addItems gathers what render wrote for some tables, examples and figures.
+func (l *layout) addItems(items []result.Figure) error {
+	for _, f := range items {
+		table, err1 := l.rendered(workspace.Tables, f, ".md")
+		example, err2 := l.rendered(workspace.Figures, f, ".md")
+		caption, err3 := l.rendered(workspace.Figures, f, ".txt")
+		picture, err4 := l.rendered(workspace.Figures, f, ".png")
+		if err := cmp.Or(err1, err2, err3, err4); err != nil {
 			return err
 		}
-		switch path.Ext(file) {
-		case ".md":
-			text = append(text, data...)
-		case ".txt":
-			number, rest, _ := strings.Cut(string(data), ". ")
-			// A second line of the picture's paragraph stays on its page. As its caption, Quarto would number it again.
-			caption = fmt.Sprintf("\\\n**%s.** %s", words.Markdown(number), words.Markdown(rest))
-		case ".png":
-			picture := "figures/" + a.Name + "-" + name + ".png"
-			d.files[picture] = data
-			text = fmt.Appendf(text, "![](<%s>)%s\n", picture, caption)
+		if table != nil {
+			table = keepCaptionWithTable(table)
 		}
-	}
-	if len(text) > 0 {
-		d.addPart(a, name, text)
+		text, name := slices.Concat(table, example), path.Base(f.Name)
+		if picture != nil {
+			// It is copied, since Quarto reads nothing outside its project.
+			file := "figures/" + l.account.Name + "-" + name + ".png"
+			l.draft.files[file] = picture
+			// A second line of the picture's paragraph stays on its page. As its caption, Quarto would number it again.
+			text = fmt.Appendf(text, "::: {.block breakable=\"false\"}\n![](<%s>)\\\n%s\n:::\n", file, strings.TrimSpace(l.caption(f, string(caption))))
+		}
+		if len(text) > 0 {
+			l.addPart(name, text)
+		}
 	}
 	return nil
 }
 
-var headings = map[string]string{
-	"statement": "Claim", "ci_low": "From", "ci_high": "To", "ci_level": "Level, %", "alpha": "α", "n": "Questions",
-	"holds_in": "Holds in", "differs_from_main": "Differs from main", "identical": "Not counted, as the same as main",
-	"points": "In points", "points_low": "From", "points_high": "To",
-}
-
-// table sets some columns of a result table, under its caption and over its method.
-func table(t *result.Table, columns ...string) []byte {
-	var out strings.Builder
-	if t.Source == lineage.Simulated {
-		out.WriteString("**" + lineage.SimulatedMark + ".** ")
-	}
-	out.WriteString(words.MarkdownParagraph(codebook.Sentence(t.Caption)) + "\n\n")
-	names := lists.Map(columns, func(column string) string { return cmp.Or(headings[column], words.Capital(column)) })
-	out.WriteString(words.MarkdownRow(names...) + "|" + strings.Repeat(":--|", len(names)) + "\n")
-	for _, row := range t.Rows {
-		cells := lists.Map(columns, func(column string) string { return words.Markdown(cellOf(t, row, column)) })
-		out.WriteString(words.MarkdownRow(cells...))
-	}
-	out.WriteString("\n*Note.* " + words.Markdown(t.Method) + "\n")
-	return []byte(out.String())
-}
-
-func cellOf(t *result.Table, row *result.Row, column string) string {
-	at := slices.IndexFunc(t.Columns, func(c result.Column) bool { return c.Name == column })
+// caption numbers a figure. Written is the caption that render put beside it, if any.
+func (l *layout) caption(f result.Figure, written string) string {
+	isFurtherPage := f.Title == l.figure.Title && strings.HasPrefix(f.Name, l.figure.Name+"_")
 	switch {
-	case at < 0:
-		return row.Note
-	case t.Columns[at].Format.IsText():
-		return row.Text(column)
+	case isFurtherPage:
+		return fmt.Sprintf("**%s, continued.** %s.", words.Markdown(l.figureNumber), words.Markdown(f.Title))
+	case isNumbered(f):
+		l.figureNumber, written, _ = strings.Cut(written, ". ")
+	default:
+		l.figures++
+		l.figureNumber = fmt.Sprint("Figure ", l.figures)
 	}
-	return sheet.NumberText(row.Number(column), t.Columns[at].Format)
+	l.figure = f
+	// A picture that is not bare has its note in it.
+	return fmt.Sprintf("**%s.** %s", words.Markdown(l.figureNumber), words.Markdown(cmp.Or(written, f.Title+".")))
 }

@@ -9,10 +9,12 @@ format:
   docx: default
   typst: # PDF, with no need of LaTeX
     papersize: a4
+    section-numbering: 1.1.1
     margin: {x: 2cm, y: 2.2cm}
     include-in-header:
       text: |
-        #show table: set text(size: 7.5pt, hyphenate: true)
+        #show table: set table(inset: 3.5pt)
+        #show table: set text(size: 8pt, hyphenate: true)
         #show table: set par(justify: false)
         #show quote: set text(size: 9pt)
         #show quote: set par(justify: false)

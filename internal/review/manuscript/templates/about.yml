@@ -1,6 +1,6 @@
 # What only you know. Quarto, `trolley manuscript` and `trolley archive` read it.
 
-title: Experiments on the moral behaviour of language models
+title: [[if .HasSeveral]]Experiments on the moral behaviour of language models[[else]][[printf "%q" (plain (index .Studies 0).Title)]][[end]]
 
 # author:
 #   - name: Your Name

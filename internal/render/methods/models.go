@@ -1,4 +1,3 @@
-// Package methods writes the methods paragraph of a study's report.
 package methods
 
 import (
@@ -14,14 +13,13 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
-	"trolley/pipeline/params"
 	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
-// Text follows a study's own words on its design with what its calls show.
-func Text(design string, calls *tabular.Table, collected map[string]*Model, p *params.Params) string {
-	// Models that differ only in name share a sentence.
+// describeModels returns a paragraph on each model that the calls went to.
+func describeModels(calls *tabular.Table, collected map[string]*Model) []string {
+	// Models that differ only in name share one.
 	var accounts []string
 	names := map[string][]string{}
 	for _, r := range castOf(calls) {
@@ -36,20 +34,7 @@ func Text(design string, calls *tabular.Table, collected map[string]*Model, p *p
 		}
 		names[account] = append(names[account], r.model)
 	}
-	sentences := []string{design}
-	for _, account := range accounts {
-		sentences = append(sentences, words.List(names[account])+" took part "+account)
-	}
-	if restating := restatingIn(calls); restating != "" {
-		sentences = append(sentences, restating)
-	}
-	sentences = append(sentences, fmt.Sprintf("A question was put up to %s if the reply was cut off, refused, empty or unreadable, "+
-		"and then counted as missing.", words.Count(p.Attempts, "time")))
-	if slices.ContainsFunc(lists.SortedByKey(collected), (*Model).wasGreedy) {
-		sentences = append(sentences, "At temperature 0, a prompt that had failed was repeated only where an earlier run had recorded the repeat.")
-	}
-	sentences = append(sentences, fmt.Sprintf("The master seed was %d. Each table states its own method.", p.Seed))
-	return strings.TrimSpace(strings.Join(sentences, " "))
+	return lists.Map(accounts, func(account string) string { return words.List(names[account]) + " took part " + account })
 }
 
 // restatingIn counts the restatements among the calls. It is empty if there are none.
