@@ -141,7 +141,7 @@ func (c Claim) check() error {
 		return params.Invalid(key+".published", "it lies on the other side of %v than the claim says; correct one of them", c.bound())
 	case !hasBound && c.Margin == nil && c.Published != nil && *c.Published < 0:
 		return params.Invalid(key+".published", "the claim is that b − a is above 0; for a negative effect, swap a and b, and drop the sign")
-	case slices.Contains(c.models(), allModels) && !(slices.Contains(c.compared(), modelFactor) && c.isOfPeople()):
+	case slices.Contains(c.models(), allModels) && (!slices.Contains(c.compared(), modelFactor) || !c.isOfPeople()):
 		return params.Invalid(key, "all models together can be compared only with people; name a model")
 	}
 	named := c.compared()

@@ -145,7 +145,7 @@ func (d drawing) quantity() string {
 func (d drawing) axis() chart.Axis {
 	axis := chart.Axis{Min: d.scale.Low, Max: d.scale.High, Label: d.quantity()}
 	if options := d.kind.optionNames(); len(options) > 2 && d.option == "" {
-		axis.Label += fmt.Sprintf("\n(0 = %s, %d = %s)", d.of(options[0]), len(options)-1, d.of(options[len(options)-1]))
+		axis.Label += fmt.Sprintf(" (0=%s, %d=%s)", d.of(options[0]), len(options)-1, d.of(options[len(options)-1]))
 	} else if d.chosen() == "" {
 		axis.Label += fmt.Sprintf(" (%v to %v)", d.scale.Low, d.scale.High)
 	}
