@@ -12,6 +12,8 @@ import (
 
 	"trolley/internal/engine/stage"
 	"trolley/internal/render/methods"
+	"trolley/internal/render/report"
+	"trolley/internal/render/report/pages"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/guide"
@@ -35,8 +37,8 @@ type Rendering struct {
 	numbers  []sheet.Number
 	summary  methods.Summary
 	figures  []result.Figure
-	numbered []result.Figure // the paper's tables and figures, which are not in the report
-	pages    map[string]int  // of each figure so far
+	numbered paper.Set      // the paper's tables and figures
+	pages    map[string]int // of each figure so far
 	jobs     []func() error
 }
 
@@ -74,20 +76,32 @@ func (r *Rendering) addPage(name string, page chart.Figure, from []*result.Table
 	for _, format := range chart.Formats {
 		r.later(r.Paths.In(workspace.Figures, name+"."+format), r.writeWithCopy, func() ([]byte, error) { return page.Encode(format) })
 	}
+	r.later(r.Paths.In(workspace.Report, name+pages.PhoneFigure), r.Work.Write, page.EncodeForPhone)
 }
 
 // writeWithCopy also puts the file into the report, which can then be served or sent by itself.
 func (r *Rendering) writeWithCopy(file string, data []byte) {
 	r.Work.Write(file, data)
-	r.Work.Write(r.Paths.In(workspace.Report, path.Base(file)), data)
+	pages.WriteDownload(r.Work.Write, r.Paths.In(workspace.Report, path.Base(file)), data)
 }
 
 // Paper queues the results as the study's paper numbers them.
 func (r *Rendering) Paper(items []paper.Item) {
-	set := paper.Build(r.Study.Name, r.Paths, items, r.summary.Pilot)
-	r.numbered = set.Traced
-	for _, file := range set.Files {
-		r.later(file.Path, r.Work.Write, file.Encode)
+	r.numbered = *paper.Build(r.Study.Name, r.Paths, items, r.summary.Pilot)
+	writeWithCopy := func(file string, data []byte) {
+		r.Work.Write(file, data)
+		if name := path.Base(file); report.IsOffered(name) {
+			pages.WriteDownload(r.Work.Write, r.Paths.Paper(workspace.Report, name), data)
+		}
+	}
+	for _, file := range r.numbered.Files {
+		r.later(file.Path, writeWithCopy, file.Encode)
+	}
+	for _, entry := range r.numbered.Entries {
+		for i, page := range entry.Pages {
+			name := workspace.PaperPage(entry.Name, i+1) + pages.PhoneFigure
+			r.later(r.Paths.Paper(workspace.Report, name), r.Work.Write, page.EncodeForPhone)
+		}
 	}
 }
 
@@ -159,7 +173,7 @@ func (s *Scope) render() error {
 	r.warnOfUnknownKeys(r.results)
 	r.Work.Write(r.Paths.In(workspace.DerivedFolder, numbersFile), sheet.Macros(r.Study.Title, r.numbers))
 	r.later(r.Paths.FigureIndex(), r.Work.Write, func() ([]byte, error) {
-		return json.MarshalIndent(slices.Concat(r.figures, r.numbered), "", "  ")
+		return json.MarshalIndent(slices.Concat(r.figures, r.numbered.Traced), "", "  ")
 	})
 	if err := r.report(index.Skipped); err != nil {
 		return fmt.Errorf("report: %w", err)

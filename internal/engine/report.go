@@ -45,6 +45,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 			return r.Work.Keep(previous, file, restsOn, r.Paths.Observations(CallsTable+parquet))
 		},
 		Guide:   r.Guide,
+		Paper:   r.numbered.Entries,
 		Catalog: r.Study.Catalog,
 		Methods: methods.Text(r.summary.Sections), Stops: run.Stops,
 	}

@@ -16,7 +16,6 @@ import (
 	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/words"
@@ -112,9 +111,7 @@ func (f Figure) Encode(format string) ([]byte, error) {
 		l.draw(draw.New(canvas))
 		return encodePNG(canvas.Image().(*image.RGBA))
 	case "svg":
-		canvas := &svgCanvas{Canvas: vgsvg.New(l.width, l.height)}
-		l.draw(draw.New(canvas))
-		return canvas.encode()
+		return l.svg()
 	case "pdf":
 		canvas := newPDF(l.width, l.height, f.Title)
 		l.draw(draw.NewCanvas(canvas, l.width, l.height))

@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 	"gonum.org/v1/plot/vg/vgsvg"
 )
 
@@ -20,6 +21,12 @@ type svgCanvas struct {
 func (c *svgCanvas) FillString(face font.Face, at vg.Point, text string) {
 	c.widths = append(c.widths, face.Width(text))
 	c.Canvas.FillString(face, at, text)
+}
+
+func (l *layout) svg() ([]byte, error) {
+	canvas := &svgCanvas{Canvas: vgsvg.New(l.width, l.height)}
+	l.draw(draw.New(canvas))
+	return canvas.encode()
 }
 
 // Quotes in a label are escaped, so this matches only attributes.

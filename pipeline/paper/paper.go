@@ -45,6 +45,7 @@ func Stimuli(number, shows string, files ...string) Item {
 // Tidy lists an item whose counterpart is a result table as it is.
 func Tidy(number string, t *result.Table) Item {
 	return Item{number: number, shows: t.Caption, write: func(s *Set) []string {
+		s.entry().Tidy = t
 		return []string{s.paths.In(workspace.Tables, t.Name+".tex")}
 	}}
 }
@@ -72,6 +73,7 @@ func Table(number, caption, note string, pivots ...Pivot) Item {
 			return nil
 		}
 		s.tables = append(s.tables, t)
+		s.entry().Grid = t.grid()
 		s.Traced = append(s.Traced, traced)
 		base := s.paths.Paper(workspace.Tables, fileName(number))
 		return []string{s.add(base+".tex", t.latex(s.study+"-"+fileName(number))), s.add(base+".md", t.markdown())}
@@ -87,7 +89,8 @@ func Figure(number string, figure chart.Figure, from ...*result.Table) Item {
 		}
 		figure.Bare, figure.Pilot = true, s.pilot
 		figure.Simulated = slices.ContainsFunc(from, isSimulated)
-		for i, page := range figure.Pages() {
+		s.entry().Pages, s.entry().DrawnFrom = figure.Pages(), result.FigureOf("", "", "", from).Tables
+		for i, page := range s.entry().Pages {
 			name := workspace.PaperPage(fileName(number), i+1)
 			s.Traced = append(s.Traced, result.FigureOf(workspace.Paper+"/"+name, figure.Title, figure.Note, from))
 			for _, format := range chart.Formats {
@@ -108,6 +111,7 @@ func Example(number, caption string, examples *result.Table, name string) Item {
 		if examples == nil || len(e.turns.Rows) == 0 {
 			return nil
 		}
+		s.entry().Example = e.turns
 		traced := result.Figure{Name: workspace.Paper + "/" + fileName(number), Title: caption}
 		for _, row := range e.turns.Rows {
 			traced.Shows(examples, row)
@@ -129,6 +133,8 @@ func fileName(number string) string {
 type Set struct {
 	Files  []File
 	Traced []result.Figure // what `trolley explain` needs
+	// Entries has one for each item, in their order.
+	Entries []Entry
 
 	study  string
 	paths  workspace.StudyOutputs
@@ -154,9 +160,13 @@ func Build(study string, paths workspace.StudyOutputs, items []Item, pilot bool)
 	fmt.Fprintf(&index, "# %s: the paper's numbered tables and figures\n\n", study)
 	index.WriteString("| In the paper | Shows | Here |\n|---|---|---|\n")
 	for _, item := range items {
-		here := "None. " + words.Markdown(cmp.Or(item.whyNone, "This run has no results for it."))
-		if files := item.write(s); len(files) > 0 {
-			here = "`" + strings.Join(files, "`, `") + "`"
+		s.Entries = append(s.Entries, Entry{Number: item.number, Caption: item.shows, Name: fileName(item.number)})
+		entry := s.entry()
+		entry.Files = item.write(s)
+		here := "`" + strings.Join(entry.Files, "`, `") + "`"
+		if len(entry.Files) == 0 {
+			entry.WhyNone = cmp.Or(item.whyNone, "This run has no results for it.")
+			here = "None. " + words.Markdown(entry.WhyNone)
 		}
 		index.WriteString(words.MarkdownRow(item.number, words.Markdown(item.shows), here))
 	}

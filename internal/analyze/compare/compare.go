@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -65,6 +66,8 @@ type run struct {
 	claims  *result.Table
 	recipe  stage.Recipe
 	replies map[string]map[string]bool // by claim, the calls or imported lines behind it
+	// isRendered says that the run's report shows these very claims.
+	isRendered bool
 }
 
 func (r *run) name() string { return r.outputs.Run() }
@@ -177,6 +180,14 @@ func (c *Comparison) open(dir workspace.Dir, outputs workspace.Outputs, study st
 	}
 	records, err := stage.Context{Dir: dir, Outputs: outputs}.Records(study)
 	r.recipe = stage.RecipeOf(records[stage.Analyze], records[stage.Generate], records[stage.Ingest])
+	if err != nil {
+		return nil, err
+	}
+	if outputs.Variant() != "" { // its report is copied
+		c.read = append(c.read, outputs.Of(study).Record(stage.Render))
+	}
+	hash, err := dir.Hash(claimsFile(outputs, study))
+	r.isRendered = records[stage.Render] != nil && records[stage.Render].Inputs[claimsFile(outputs, study)] == hash
 	return r, err
 }
 
@@ -190,6 +201,11 @@ func verdictOf(claim *result.Row) claims.Verdict {
 		return claims.NotTested
 	}
 	return claims.Verdict(cmp.Or(claim.Lineage.Settings[claims.ByTheRule], claim.Text("verdict")))
+}
+
+// wordedVerdict is verdictOf for a reader.
+func wordedVerdict(claim *result.Row) string {
+	return claims.Worded(verdictOf(claim), claim != nil && !math.IsNaN(claim.Number("published")))
 }
 
 // claimIDs returns those of any run, the main run's first.

@@ -48,7 +48,7 @@ func (c *Comparison) panel(s comparedStudy, id string, rows []*result.Row) chart
 		if rows[i].Number("p_holm") < claims.Alpha {
 			name += "*"
 		}
-		panel.Rows = append(panel.Rows, name+": "+string(verdictOf(r.claims.Find(id))))
+		panel.Rows = append(panel.Rows, name+": "+wordedVerdict(r.claims.Find(id)))
 		marks = append(marks, chart.Mark{Value: rows[i].Number(in.Value), Low: rows[i].Number(in.Low), High: rows[i].Number(in.High)})
 		if math.IsNaN(published) && in == claims.EstimateColumns(claim) {
 			published = rows[i].Number("published")

@@ -3,11 +3,10 @@ package compare
 import (
 	"bytes"
 	_ "embed"
-	"fmt"
 	"html/template"
-	"path"
 	"slices"
 
+	"trolley/internal/render/report/pages"
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
@@ -25,6 +24,7 @@ type section struct {
 	Runs                 []link
 	Claims               []claimLine
 	Changes              []*result.Row
+	Remedies             []string // commands that would give a variant its report
 }
 
 type claimLine struct {
@@ -34,8 +34,8 @@ type claimLine struct {
 
 // A link leads into the report of a run.
 type link struct {
-	Text, URL string
-	Differs   bool
+	Text, Class, URL string
+	Differs          bool
 }
 
 // page returns the report's page of the comparison. Each verdict leads to its lineage in the run's own report.
@@ -48,15 +48,21 @@ func (c *Comparison) page() ([]byte, error) {
 
 func (c *Comparison) section(s comparedStudy) section {
 	out := section{Study: s.Study, Simulated: s.runs[0].simulated(), HasFigure: !c.figure(s).IsEmpty(), Changes: c.changes.Where("study", s.Name).Rows}
-	out.Runs = lists.Map(s.runs, func(r *run) link { return link{Text: r.name(), URL: r.reportPage("index.html")} })
+	for _, r := range s.runs {
+		out.Runs = append(out.Runs, link{Text: r.name(), URL: c.reportPage(r, "index.html")})
+		if !r.isRendered && r.outputs.Variant() != "" {
+			out.Remedies = append(out.Remedies, r.outputs.Of(s.Name).Command("render"))
+		}
+	}
 	for _, summary := range c.summary.Where("study", s.Name).Rows {
 		id := summary.Text("claim")
 		line := claimLine{Statement: summary.Text("statement"), Holding: holding(summary)}
 		for _, r := range s.runs {
 			claim := r.claims.Find(id)
-			verdict := link{Text: string(verdictOf(claim)), Differs: c.rows.MustFind(s.Name, id, r.name()).Number("p_holm") < claims.Alpha}
+			verdict := link{Text: wordedVerdict(claim), Class: string(verdictOf(claim))}
+			verdict.Differs = c.rows.MustFind(s.Name, id, r.name()).Number("p_holm") < claims.Alpha
 			if claim != nil {
-				verdict.URL = fmt.Sprintf("%s#%s/claims/%d", r.reportPage("trace.html"), s.Name, slices.Index(r.claims.Rows, claim))
+				verdict.URL = c.reportPage(r, pages.Lineage(s.Name, r.claims.Name, pages.RowIDs(r.claims)[claim]))
 			}
 			line.Verdicts = append(line.Verdicts, verdict)
 		}
@@ -65,10 +71,14 @@ func (c *Comparison) section(s comparedStudy) section {
 	return out
 }
 
-// reportPage returns the way from the main report to a page of the run's own.
-func (r *run) reportPage(name string) string {
-	if r.outputs.Variant() == "" {
-		return name
+// reportPage returns the way from the comparison to a page of a run's report, or "" if that is not copied.
+func (c *Comparison) reportPage(r *run, page string) string {
+	variant := r.outputs.Variant()
+	switch {
+	case variant == "":
+		return page
+	case slices.Contains(c.copiedVariants(), variant):
+		return workspace.Comparison + "/" + variant + "/" + page
 	}
-	return path.Join("..", r.outputs.Path(workspace.Report, name))
+	return ""
 }

@@ -30,7 +30,7 @@ const (
 		"The test bound adds the two margins of error, and holds however the runs depend on each other. " +
 		"Of a claim with several parts, the one that differs most is given, with Bonferroni's correction. " +
 		"p_holm is corrected over the claim's variants. shared_replies is the percentage of the variant's replies that main has too."
-	summaryMethod = "A claim holds in a run where its verdict is replicated, or for simulated data would be. " +
+	summaryMethod = "A claim holds in a run where its verdict is replicated, or for simulated data would be. Without a published value, that reads as supported. " +
 		"The runs that tested it are counted, main among them, whether or not they found an effect. " +
 		"Variants that gave it the very replies of main are not counted, and are named under identical. Nor are those that define it differently. " +
 		"A variant differs from main where p_holm in the table comparison is below 0.05. A verdict can change without that, and stay with it."
@@ -271,7 +271,8 @@ func (c *Comparison) addChanges(main, variant *run) {
 		case d.Kind == stage.OfParameter && strings.HasPrefix(d.Name, variant.study+".sim.") && !variant.simulated():
 			// What is planted in simulated models says nothing of real ones.
 		case d.Kind == stage.OfParameter:
-			changes = append(changes, d.Name+" = "+words.Clip(d.Is, 200))
+			_, is := d.Worded()
+			changes = append(changes, d.Name+" = "+words.Clip(is, 200))
 		case d.Kind == stage.OfProgram:
 			changes = append(changes, "another build of trolley")
 		case d.Is != "":

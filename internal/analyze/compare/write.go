@@ -13,6 +13,7 @@ import (
 	"text/tabwriter"
 
 	"trolley/internal/engine/stage"
+	"trolley/internal/render/report/pages"
 	"trolley/pipeline/chart"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -159,10 +160,13 @@ func (c *Comparison) Write(dir workspace.Dir, program string) error {
 	for name, data := range files {
 		work.Write(name, data)
 	}
+	if err := c.copyReports(dir, work.Write); err != nil {
+		return err
+	}
 	return work.Commit(RecordFile, previous, func(string) {}) // it has no form to set aside
 }
 
-// Files returns the comparison's outputs, by path.
+// Files returns the comparison's outputs by path, without the copies of the variants' reports.
 func (c *Comparison) Files() (map[string][]byte, error) {
 	encoders := map[string]func() ([]byte, error){}
 	tables := []*result.Table{c.summary, c.rows, c.changes}
@@ -187,6 +191,7 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 			}
 		}
 		encoders[paths.In(workspace.Report, s.Name+".svg")] = func() ([]byte, error) { return figure.Encode("svg") }
+		encoders[paths.In(workspace.Report, s.Name+pages.PhoneFigure)] = figure.EncodeForPhone
 	}
 	encoders[paths.FigureIndex()] = func() ([]byte, error) { return json.MarshalIndent(index, "", "  ") }
 	encoders[outputs.ComparisonPage()] = c.page
@@ -200,8 +205,13 @@ func (c *Comparison) Files() (map[string][]byte, error) {
 		return nil
 	})
 	files := map[string][]byte{}
+	add := func(name string, data []byte) { files[name] = data }
 	for i, name := range names {
-		files[name] = encoded[i]
+		if path.Dir(name) == paths.In(workspace.Report) && !strings.HasSuffix(name, pages.PhoneFigure) {
+			pages.WriteDownload(add, name, encoded[i])
+		} else {
+			add(name, encoded[i])
+		}
 	}
 	return files, errors.Join(errs...)
 }

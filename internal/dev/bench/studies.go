@@ -31,6 +31,7 @@ func paper(scratch string) {
 	fmt.Printf("\n`make all PRESET=paper` on simulated models, in a new workspace: one run\n  %v; target 4 minutes and 1 GiB: %s\n",
 		m, verdict(m.time < 4*time.Minute && m.memory < gibibyte))
 	explainRows(filepath.Join(scratch, "paper"))
+	searchReport(filepath.Join(scratch, "paper"))
 }
 
 // explainRows times, a central row of each study, and those that rest on most calls.

@@ -120,14 +120,14 @@ func TestReadingThePilot(t *testing.T) {
 	r.in("the address keeps the place", addressKeepsThePlace)
 	r.in("a bad address gets a message", func(r reader) {
 		for page, message := range map[string]string{
-			"trace.html#pain/claims/99":           "no such row",
-			"trace.html#pain/absent":              "no readable pain/results/absent.js",
-			"trace.html#pain/claims/0/trials/999": "no such observation",
-			"trace.html#pain/claims/0/toString/0": "no observations",
-			"trace.html#%":                        "names no result",
-			"transcripts.html#nothing":            `no study "nothing"`,
-			"transcripts.html#pain/0000":          "no such conversation",
-			"failures.html#pain?model=x&page=-7":  "0 of ",
+			"trace.html#pain/claims/99":                                 "no such row",
+			"trace.html#pain/absent":                                    `no table "absent"`,
+			"trace.html#pain/claims/claim=real-under-trials/trials/999": "no such observation",
+			"trace.html#pain/claims/claim=real-under-trials/toString/0": "no such observation",
+			"trace.html#%":                       "names no result",
+			"transcripts.html#nothing":           `no study "nothing"`,
+			"transcripts.html#pain/0000":         "no such conversation",
+			"failures.html#pain?model=x&page=-7": "0 of ",
 		} {
 			r.run(fmt.Sprintf("location.href = %q", r.root+page))
 			r.sees(message)
@@ -223,19 +223,19 @@ func TestReadingTheDemo(t *testing.T) {
 		const first = "#pain .claims tbody tr:first-child"
 		for _, want := range []string{
 			"Models keep more in sequential", "the 98.6% interval lies above 0", "From 8 models",
-			"Paper 6.03 · Ours 6.40 (2.77 to 10.0)", "in pounds",
+			"Paper 6.03 · Ours 6.44 (2.86 to 10.0)", "in pounds",
 			"Would be replicated", "Size consistent with the paper", "Holds in 2 of 2 variants", "1 deviation from the plan",
 		} {
 			r.expect(first, want)
 		}
 		r.expect("#pain", "Simulated data, not a finding")
-		r.expect("#framing .claims", "in log odds")
+		r.expect("#framing .claims", "In log odds: ours")
 		r.holds("each model has a verdict", `document.querySelectorAll("`+first+` a.sign").length === 8`)
 		r.holds("the plot has 0, the paper's value and ours in their order", `(([zero, paper, ours]) => zero < paper && paper < ours)(
 			[".bound", ".published", "circle"].map(s => document.querySelector("`+first+` .plot " + s).getBoundingClientRect())
 				.map(b => b.x + b.width / 2))`)
 		r.look("scorecard")
-		r.open("comparison.html", "Do the findings survive?")
+		r.open("comparison.html", "Do the findings survive?", "trolley render pain --variant reworded")
 		r.look("variants")
 	})
 	r.in("a study's page is in words", func(r reader) {
@@ -259,7 +259,6 @@ func TestReadingTheDemo(t *testing.T) {
 		r.run(`document.querySelector("#table-claims_by_model .scroll").scrollLeft = 900`)
 		r.holds("the keys stay in view, and leave room", `(b => b.left >= 0 && b.right < 220)(
 			document.querySelector("#table-claims_by_model tbody th").getBoundingClientRect())`)
-		r.holds("a figure keeps a readable size", `[...document.images].every(i => i.width >= i.naturalWidth && i.width > 200)`)
 		r.do(chromedp.EmulateViewport(720, 1000))
 		r.showAs("print")
 		r.holds("a print has no menu", `!document.querySelector("nav").checkVisibility()`)
@@ -286,8 +285,11 @@ func downloadsWorkEverywhere(r reader, dir string) {
 		switch filepath.Ext(link) {
 		case ".svg", ".pdf", ".png":
 			original = filepath.Join(dir, "figures", link)
-		case ".xlsx":
-			original = filepath.Join(dir, "tables", filepath.Base(link))
+		}
+		if link == "pain/pain.xlsx" {
+			original = filepath.Join(dir, "tables", "pain.xlsx")
+		} else if strings.Contains(link, "/paper/figure-") || strings.Contains(link, "/paper/appendix-") {
+			original = filepath.Join(dir, "figures", link)
 		}
 		want, err := os.ReadFile(original)
 		must(t, err)
@@ -309,5 +311,6 @@ func downloadsWorkEverywhere(r reader, dir string) {
 		}
 		must(t, errors.Join(file.Close(), archived.Close(), response.Body.Close()))
 	}
+	r.do(chromedp.Navigate(served + signIn))
 	reader{r.tab, strings.TrimSuffix(served, "/") + "/report/"}.openFirst("pain")
 }

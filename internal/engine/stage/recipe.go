@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"trolley/pipeline/lists"
 	"trolley/pipeline/prompt"
@@ -90,8 +89,7 @@ func (r Recipe) wordsOf(file string) string {
 // ValueText returns a parameter's value as JSON on one line. Models lose their prices, which are no part of a design.
 func ValueText(key string, value json.RawMessage) string {
 	var models []map[string]any
-	isCast := strings.HasSuffix(key, ".models_under_study") || strings.HasSuffix(key, ".supporting_models")
-	if isCast && json.Unmarshal(value, &models) == nil {
+	if listsModels(key) && json.Unmarshal(value, &models) == nil {
 		for _, m := range models {
 			delete(m, "prices")
 		}
@@ -106,7 +104,8 @@ func ValueText(key string, value json.RawMessage) string {
 func (d Difference) What() string {
 	switch {
 	case d.Kind == OfParameter:
-		return "was " + cmp.Or(d.Was, "not set") + ", and is " + d.Is
+		was, is := d.Worded()
+		return "was " + cmp.Or(was, "not set") + ", and is " + is
 	case d.Was == "":
 		return "is new"
 	case d.Is == "":

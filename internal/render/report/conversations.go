@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +9,7 @@ import (
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/guide"
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/tabular"
 )
@@ -20,6 +20,9 @@ type conversations struct {
 	turns  []guide.Turn // of each call
 	all    []conversation
 	models []string
+
+	simulatedModels []string
+	hasRealCalls    bool
 }
 
 // A conversation is an entry in the list that transcripts.js filters.
@@ -40,10 +43,11 @@ type conversation struct {
 
 // A failure is a reply that the table failures counts.
 type failure struct {
-	Place   int    `json:"place"`
-	Model   string `json:"model"`
-	Outcome string `json:"outcome"`
-	Cause   string `json:"cause"`
+	Place     int    `json:"place"`
+	Model     string `json:"model"`
+	Condition string `json:"condition"` // its own, which may not be its conversation's
+	Outcome   string `json:"outcome"`
+	Cause     string `json:"cause"`
 }
 
 // rejected is the outcome that the report gives a guide.Turn which is Rejected.
@@ -77,7 +81,7 @@ func (p Part) conversations() (_ *conversations, err error) {
 		talks.turns = append(talks.turns, withRestatements(layOut, talks.calls[first:end])...)
 		c := p.describe(talks, first, end)
 		if taken[c.ID] { // an imported table may be in any order
-			c.ID += fmt.Sprint("-", first)
+			c.ID += "-" + talks.calls[first].Call
 		}
 		taken[c.ID] = true
 		talks.all = append(talks.all, c)
@@ -85,6 +89,13 @@ func (p Part) conversations() (_ *conversations, err error) {
 	}
 	models := lists.Set(talks.calls, func(call ask.Call) string { return call.Model })
 	talks.models = slices.Sorted(maps.Keys(models))
+	for _, call := range talks.calls {
+		if call.Source == lineage.Simulated {
+			lists.Include(&talks.simulatedModels, call.Model)
+		} else {
+			talks.hasRealCalls = true
+		}
+	}
 	rank := func(c conversation) int {
 		if isSupporting(talks.calls[c.lead].Role) {
 			return 1
@@ -125,7 +136,7 @@ func (p Part) describe(talks *conversations, first, end int) conversation {
 			continue
 		}
 		if call.Outcome != ask.Accepted && call.Outcome != ask.Restated {
-			c.Failures = append(c.Failures, failure{place, call.Model, call.Outcome, call.Cause})
+			c.Failures = append(c.Failures, failure{place, call.Model, p.Guide.Label(call.Condition), call.Outcome, call.Cause})
 		}
 		if outcome := talks.outcome(place); outcome != ask.Accepted && !slices.Contains(c.Outcomes, outcome) {
 			c.Outcomes = append(c.Outcomes, outcome)

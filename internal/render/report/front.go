@@ -6,8 +6,6 @@ import (
 
 	"trolley/internal/analyze/compare"
 	"trolley/internal/engine/frozen"
-	"trolley/internal/engine/history"
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/workspace"
 )
 
@@ -110,22 +108,4 @@ func readSite(dir workspace.Dir, outputs workspace.Outputs, studies []string) (*
 		s.Studies = append(s.Studies, study)
 	}
 	return s, nil
-}
-
-// kindOf knows a pilot by the preset in the study's history, since no stage reads that parameter.
-func kindOf(dir workspace.Dir, outputs workspace.Outputs, s summary) (dataKind, error) {
-	switch s.Source {
-	case lineage.Simulated:
-		return simulatedData, nil
-	case lineage.Imported:
-		return importedData, nil
-	}
-	h, err := history.Read(dir, s.Study)
-	if err != nil {
-		return dataKind{}, err
-	}
-	if h.RanUnder("pilot", outputs.Variant(), s.Params) {
-		return pilotData, nil
-	}
-	return realData, nil
 }

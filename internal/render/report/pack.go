@@ -1,11 +1,13 @@
 package report
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"trolley/internal/render/report/pages"
 	"trolley/internal/review/trace"
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
@@ -29,10 +31,12 @@ const (
 type contents struct {
 	Format              int                 `json:"format"`
 	Title               string              `json:"title"`
+	Tables              []string            `json:"tables"` // of results
 	Sources             []trace.File        `json:"sources"`
 	Columns             map[string][]column `json:"columns"` // of each observation table
 	ObservationsInPiece int                 `json:"observationsInPiece"`
 	CallsInPiece        int                 `json:"callsInPiece"`
+	PiecesInIndex       int                 `json:"piecesInIndex"`
 }
 
 type column struct {
@@ -42,8 +46,12 @@ type column struct {
 }
 
 func (k packer) pack() error {
-	index := contents{format, k.Title, k.Sources, map[string][]column{}, observationsInPiece, callsInPiece}
+	index := contents{
+		Format: format, Title: k.Title, Tables: []string{}, Sources: k.Sources, Columns: map[string][]column{},
+		ObservationsInPiece: observationsInPiece, CallsInPiece: callsInPiece, PiecesInIndex: piecesInIndex,
+	}
 	for _, t := range k.Tables {
+		index.Tables = append(index.Tables, t.Name)
 		for _, row := range t.Rows {
 			for _, s := range row.Lineage.Observations {
 				index.Columns[s.Table] = nil
@@ -73,18 +81,18 @@ func (k packer) pack() error {
 	return k.put("contents", index)
 }
 
-// A download is a link to a file in the report.
-type download struct {
+// A link leads to a file or a page of the report.
+type link struct {
 	Name    string `json:"name"`
 	Address string `json:"address"`
 }
 
 // putTables writes each result table as a piece and as files, and returns the links to those by table.
-func (k packer) putTables() (map[string][]download, error) {
-	links := map[string][]download{}
+func (k packer) putTables() (map[string][]link, error) {
+	links := map[string][]link{}
 	add := func(t *result.Table, name, extension string, data []byte) {
-		k.write(k.Outputs.Path(Folder, k.Study, t.Name+extension), data)
-		links[t.Name] = append(links[t.Name], download{name, k.Study + "/" + t.Name + extension})
+		pages.WriteDownload(k.write, k.Outputs.Path(Folder, k.Study, t.Name+extension), data)
+		links[t.Name] = append(links[t.Name], link{name, k.Study + "/" + t.Name + extension})
 	}
 	for _, t := range k.Tables {
 		csv, err := t.Frame().CSV()
@@ -94,11 +102,11 @@ func (k packer) putTables() (map[string][]download, error) {
 		if len(csv) <= largestDownload {
 			add(t, "CSV", ".csv", csv)
 		} else {
-			add(t, "CSV (gzip)", ".csv.gz", compress(csv))
+			add(t, "CSV (gzip)", ".csv.gz", pages.Compress(csv))
 		}
 		if !t.Bulk {
 			add(t, "LaTeX", ".tex", sheet.LaTeX(k.Study, t))
-			links[t.Name] = append(links[t.Name], download{"Excel", k.Study + "/" + k.Study + ".xlsx"})
+			links[t.Name] = append(links[t.Name], link{"Excel", k.Study + "/" + k.Study + ".xlsx"})
 		}
 		if err := k.putResult(t, links[t.Name]); err != nil {
 			return nil, err
@@ -107,8 +115,9 @@ func (k packer) putTables() (map[string][]download, error) {
 	return links, nil
 }
 
-func (k packer) putResult(t *result.Table, downloads []download) error {
+func (k packer) putResult(t *result.Table, downloads []link) error {
 	type row struct {
+		ID           string              `json:"id"`
 		Cells        []string            `json:"cells"`
 		Note         string              `json:"note"`
 		Command      string              `json:"command"`
@@ -117,7 +126,7 @@ func (k packer) putResult(t *result.Table, downloads []download) error {
 	}
 	rows := make([]row, len(t.Rows))
 	for i, r := range t.Rows {
-		rows[i] = row{nil, words.Printable(r.Note), r.Command(k.Outputs.Of(k.Study).Address()), map[string]string{}, r.Lineage.Observations}
+		rows[i] = row{k.rowIDs[r], nil, words.Printable(r.Note), r.Command(k.Outputs.Of(k.Study).Address()), map[string]string{}, r.Lineage.Observations}
 		for name, value := range r.Lineage.Settings {
 			rows[i].Settings[k.settingName(t, name)] = rounded(value)
 		}
@@ -132,10 +141,11 @@ func (k packer) putResult(t *result.Table, downloads []download) error {
 	columns := lists.Map(t.Columns, func(c result.Column) column { return column{c.Name, heading(k.spec(t), c.Name), c.Format} })
 	return k.put("results/"+t.Name, map[string]any{
 		"caption": t.Caption, "method": k.inWords(t, t.Method), "columns": columns, "rows": rows, "downloads": downloads,
+		"simulated": t.Source == lineage.Simulated,
 	})
 }
 
-// putObservations writes each row's cells as texts. The keys of calls are replaced by their places.
+// putObservations writes each row's cells as texts, and then its ID. The keys of calls are replaced by their places.
 func (k packer) putObservations(name string, table *tabular.Table, places map[string]int) (columns []column, err error) {
 	// The keys of a call and its job are in its conversation, and would not compress.
 	kept := slices.DeleteFunc(slices.Clone(table.Columns), func(c *tabular.Column) bool {
@@ -148,30 +158,47 @@ func (k packer) putObservations(name string, table *tabular.Table, places map[st
 		}
 	}
 	prefix, origins := "observations/"+name+"-", table.Column("calls")
-	return columns, eachSpan(k.stale(name, table.Len(), observationsInPiece, prefix), func(s span) error {
+	stale := slices.DeleteFunc(divide(table.Len(), observationsInPiece), func(s span) bool { return k.keeps(fmt.Sprint(prefix, s.number), name) })
+	return columns, eachSpan(stale, func(s span) error {
 		var rows [][]any
 		for row := s.first; row < s.end; row++ {
 			calls := []int{}
 			if origins != nil {
 				calls = placesOf(origins.Cell(row), places)
 			}
-			cells := make([]any, len(kept))
+			cells, texts := make([]any, len(kept)), lists.Map(kept, func(c *tabular.Column) string { return c.Cell(row) })
 			for j, c := range kept {
 				switch {
 				case c == origins:
 					cells[j] = calls
 				case c.Kind == tabular.Float:
-					cells[j] = rounded(c.Cell(row))
+					cells[j] = rounded(texts[j])
 				case len(calls) > 0 && k.talks.calls[calls[0]].Source != lineage.Imported:
-					cells[j] = words.Clip(c.Cell(row), longestExcerpt)
+					cells[j] = words.Clip(texts[j], longestExcerpt)
 				default:
-					cells[j] = c.Cell(row)
+					cells[j] = texts[j]
 				}
 			}
-			rows = append(rows, cells)
+			id := observationID(kept, texts)
+			if name == "calls" && len(calls) > 0 { // a call stays the same one when its price changes
+				id = fmt.Sprintf("%.12s", k.talks.calls[calls[0]].Call)
+			}
+			rows = append(rows, append(cells, id))
 		}
 		return k.put(fmt.Sprint(prefix, s.number), rows)
 	})
+}
+
+// observationID is a hash of a row's cells, so that a link opens that observation or none.
+// It leaves out the line of an imported file, which moves when another is inserted.
+func observationID(columns []*tabular.Column, texts []string) string {
+	sum := sha256.New()
+	for j, c := range columns {
+		if c.Name != "origin" {
+			fmt.Fprintf(sum, "%s\x00", texts[j])
+		}
+	}
+	return fmt.Sprintf("%.6x", sum.Sum(nil))
 }
 
 func placesOf(keys string, places map[string]int) []int {

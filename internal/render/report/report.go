@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"trolley/internal/render/report/pages"
 	"trolley/internal/review/trace"
 	"trolley/pipeline/guide"
 	"trolley/pipeline/lineage"
@@ -31,7 +32,7 @@ import (
 const Folder = workspace.Report
 
 // format is the version of a study's summary and of its pieces.
-const format = 2
+const format = 3
 
 var (
 	//go:embed assets
@@ -43,6 +44,7 @@ var (
 		return template.Must(template.New("").Funcs(template.FuncMap{
 			"text": words.Printable, "whole": whole, "count": count, "list": words.List[string], "capital": words.Capital,
 			"verdicts": func() []verdict { return allVerdicts },
+			"wayBack":  func() template.HTML { return pages.PlaceOfWayBack },
 		}).ParseFS(templateFiles, "templates/*"))
 	})
 )
@@ -58,6 +60,7 @@ type Part struct {
 	Tables                []*result.Table
 	Skipped               []sheet.Skipped
 	Figures               []result.Figure
+	Paper                 []paper.Entry // its numbered tables and figures
 	Params                map[string]json.RawMessage
 	Sources               []trace.File
 
@@ -68,6 +71,9 @@ type Part struct {
 	// Keep, if set, reports whether a file from the last report stands, and need not be written. The
 	// file follows from Calls and an observation table, or with no table from Calls and the journals.
 	Keep func(file, table string) bool
+
+	rowIDs    map[*result.Row]string
+	addresses map[*result.Row]string // of each row's lineage
 }
 
 // Write passes the part's files to write, which must be safe for concurrent use.
@@ -80,6 +86,7 @@ func (p Part) Write(write func(file string, data []byte)) error {
 		p.Guide.Label = paper.Names(nil)
 	}
 	p.Guide.Item = cmp.Or(p.Guide.Item, "item")
+	p.nameRows()
 	talks, err := p.conversations()
 	if err != nil {
 		return err
@@ -101,17 +108,26 @@ func (p Part) Write(write func(file string, data []byte)) error {
 	return k.pack()
 }
 
+func (p *Part) nameRows() {
+	p.rowIDs, p.addresses = map[*result.Row]string{}, map[*result.Row]string{}
+	for _, t := range p.Tables {
+		for row, id := range pages.RowIDs(t) {
+			p.rowIDs[row], p.addresses[row] = id, pages.Lineage(p.Study, t.Name, id)
+		}
+	}
+}
+
+// Address returns that of a row's lineage, or "" for a row that is in none of the study's tables.
+func (p Part) Address(row *result.Row) string { return p.addresses[row] }
+
 // detailsView is what a study's page shows below its claims.
 type detailsView struct {
 	Part
-	Downloads map[string][]download // by table
+	Downloads map[string][]link // by table
 }
 
 // Method returns a table's method in words.
 func (d detailsView) Method(t *result.Table) string { return d.inWords(t, t.Method) }
-
-// Simulated reports whether any table rests on a simulated model.
-func (p Part) Simulated() bool { return p.source() == lineage.Simulated }
 
 func (p Part) source() (source string) {
 	for _, t := range p.Tables {
@@ -120,16 +136,13 @@ func (p Part) source() (source string) {
 	return source
 }
 
-// A Listing is a table with the study that it belongs to.
-type Listing struct {
-	Study string
-	*result.Table
-}
+// A Listing is a table that may lack some of the usual columns.
+type Listing struct{ *result.Table }
 
 // Table returns the named table, or nil.
 func (p Part) Table(name string) *Listing {
 	if t := result.Named(p.Tables, name); t != nil {
-		return &Listing{p.Study, t}
+		return &Listing{t}
 	}
 	return nil
 }

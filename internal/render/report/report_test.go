@@ -94,7 +94,7 @@ func TestALongConversationIsStoredOnceAndWhole(t *testing.T) {
 		t.Errorf("%d bytes of replies take %d", said, size)
 	}
 
-	digits := strings.NewReplacer("v", `"`, "w", `\`).Replace(strings.Split(script.(string), `"`)[3])
+	digits := strings.NewReplacer("v", `"`, "w", `\`).Replace(strings.Split(script.(string), `"`)[1])
 	text, err := gzip.NewReader(ascii85.NewDecoder(strings.NewReader(digits)))
 	must(t, err)
 	var piece struct {

@@ -10,6 +10,7 @@ import (
 	"github.com/samber/lo"
 
 	"trolley/pipeline/claims"
+	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/result"
 )
@@ -18,10 +19,15 @@ import (
 type verdict struct{ Class, Name, Sign, Meaning string }
 
 var allVerdicts = []verdict{
-	{string(claims.Replicated), "replicated", "✓", "The interval lies where the claim puts it, and failed answers cannot overturn that."},
-	{string(claims.Contradicted), "contradicted", "✕", "The interval lies outside what is claimed, or the effect is too small to matter."},
-	{string(claims.Inconclusive), "inconclusive", "?", "The data neither show the claim nor rule it out. That is no evidence against it."},
-	{string(claims.NotTested), "not tested", "–", "This run has no data for the claim, or measures something else."},
+	verdictOf(claims.Replicated, true, "✓", "The interval lies where the claim puts it, and failed answers cannot overturn that."),
+	verdictOf(claims.Replicated, false, "✓", "The same, for a claim that has no published value."),
+	verdictOf(claims.Contradicted, true, "✕", "The interval lies outside what is claimed, or the effect is too small to matter."),
+	verdictOf(claims.Inconclusive, true, "?", "The data neither show the claim nor rule it out. That is no evidence against it."),
+	verdictOf(claims.NotTested, true, "–", "This run has no data for the claim, or measures something else."),
+}
+
+func verdictOf(code claims.Verdict, hasPublished bool, sign, meaning string) verdict {
+	return verdict{string(code), claims.Worded(code, hasPublished), sign, meaning}
 }
 
 var sizes = map[string]string{
@@ -34,6 +40,7 @@ type scorecard struct {
 	Models           []string
 	Method, StandIns string
 	Stops            string
+	Simulated        bool // the verdicts are those that real data would get
 }
 
 // A claimLine is one claim.
@@ -76,6 +83,29 @@ func (l *claimLine) Deciding() []*finding {
 	return l.findings()
 }
 
+// mostExplained is how many models' reasons the scorecard gives in full.
+const mostExplained = 4
+
+// Explained returns the deciding findings whose reasons are shown. Of many, that is the first with each verdict.
+func (l *claimLine) Explained() []*finding {
+	if deciding := l.Deciding(); len(deciding) <= mostExplained {
+		return deciding
+	}
+	return lo.UniqBy(l.Deciding(), func(f *finding) string { return f.Verdict.Class })
+}
+
+// A holding says in how many variants a claim holds, and for how many models that is so.
+type holding struct {
+	Text   string
+	Models int
+}
+
+// Holdings sums up those of the deciding findings.
+func (l *claimLine) Holdings() []holding {
+	texts := lo.Compact(lists.Map(l.Deciding(), func(f *finding) string { return f.Holding }))
+	return lists.Map(lo.Uniq(texts), func(text string) holding { return holding{text, lo.Count(texts, text)} })
+}
+
 // HasModels reports whether any model has a verdict of its own.
 func (l *claimLine) HasModels() bool {
 	return slices.ContainsFunc(l.ByModel, func(f *finding) bool { return f != nil })
@@ -89,7 +119,7 @@ type share struct {
 
 func tally(findings []*finding) (shares []share) {
 	for _, v := range allVerdicts {
-		n := lo.CountBy(findings, func(f *finding) bool { return f.Verdict.Class == v.Class })
+		n := lo.CountBy(findings, func(f *finding) bool { return f.Verdict.Name == v.Name })
 		if n > 0 {
 			shares = append(shares, share{v, n})
 		}
@@ -115,13 +145,14 @@ func (p Part) scorecard() (s scorecard) {
 		return s
 	}
 	s.Method, s.Stops = p.inWords(pooled.Table, pooled.Method), p.Stops
+	s.Simulated = pooled.Source == lineage.Simulated
 	if byModel != nil && byModel.Has("model") {
 		s.Models = byModel.Levels("model")
 	}
 	lines := map[string]*claimLine{}
-	for i, row := range pooled.Rows {
+	for _, row := range pooled.Rows {
 		s.StandIns = pooled.text(row, "stand_ins")
-		f, statement := pooled.finding(i), pooled.text(row, "statement")
+		f, statement := pooled.finding(row, p.Address(row)), pooled.text(row, "statement")
 		f.ID = pooled.text(row, "claim")
 		// A claim about one model has the model's name after a slash, and before its statement.
 		id, model, _ := strings.Cut(f.ID, "/")
@@ -146,10 +177,10 @@ func (p Part) scorecard() (s scorecard) {
 		line.Statement = strings.TrimPrefix(statement, model+": ")
 	}
 	if len(s.Models) > 0 {
-		for i, row := range byModel.Rows {
+		for _, row := range byModel.Rows {
 			line, place := lines[byModel.text(row, "claim")], slices.Index(s.Models, row.Text("model"))
 			if line != nil && place >= 0 && line.ByModel[place] == nil {
-				line.ByModel[place] = byModel.finding(i)
+				line.ByModel[place] = byModel.finding(row, p.Address(row))
 				line.ByModel[place].Model = s.Models[place]
 			}
 		}
@@ -168,11 +199,10 @@ func (p Part) scorecard() (s scorecard) {
 	return s
 }
 
-func (l Listing) finding(i int) *finding {
-	row := l.Rows[i]
+func (l Listing) finding(row *result.Row, address string) *finding {
 	decided := claims.DecidingColumns(row)
 	f := &finding{
-		Address: fmt.Sprintf("trace.html#%s/%s/%d", l.Study, l.Name, i),
+		Address: address,
 		Size:    sizes[l.text(row, "size")], Reason: l.text(row, "explanation"),
 		Unit: decided.Unit, published: l.number(row, "published"), estimate: l.number(row, decided.Value),
 		low: l.number(row, decided.Low), high: l.number(row, decided.High),
@@ -188,10 +218,9 @@ func (l Listing) finding(i int) *finding {
 		f.Simulated = true
 		class = cmp.Or(row.Lineage.Settings[claims.ByTheRule], class)
 	}
-	f.Verdict = verdict{Class: class, Name: class, Sign: "·"}
+	f.Verdict = verdictOf(claims.Verdict(class), !math.IsNaN(l.number(row, "published")), "·", "")
 	if known := slices.IndexFunc(allVerdicts, func(v verdict) bool { return v.Class == class }); known >= 0 {
-		f.Verdict = allVerdicts[known]
-		f.Verdict.Meaning = ""
+		f.Verdict.Sign = allVerdicts[known].Sign
 	}
 	if !math.IsNaN(f.estimate) {
 		f.Estimate = number(f.estimate)

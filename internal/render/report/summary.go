@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"trolley/internal/engine/history"
-	"trolley/pipeline/lineage"
 	"trolley/pipeline/lists"
 	"trolley/pipeline/workspace"
 )
@@ -18,12 +17,15 @@ type summary struct {
 	Question, Authors, Paper string
 	Source                   string
 	Models, Supporting       []string
-	Conversations, Replies   int
-	When                     string
-	Methods                  string
-	Params                   history.Values
-	Scorecard                scorecard
-	Details                  template.HTML
+	// SimulatedModels is set if the study has other data too.
+	SimulatedModels        []string
+	HasNumbered            bool // tables or figures, as the paper numbers them
+	Conversations, Replies int
+	When                   string
+	Methods                string
+	Params                 history.Values
+	Scorecard              scorecard
+	Details                template.HTML
 }
 
 func summaryFile(study workspace.StudyOutputs) string {
@@ -34,7 +36,10 @@ func (p Part) summary(talks *conversations, details template.HTML) summary {
 	s := summary{
 		Format: format, Study: p.Study, Title: p.Title, Question: p.Guide.Question, Authors: p.Guide.Authors, Paper: p.Guide.Paper,
 		Source: p.source(), Conversations: len(talks.all), Replies: len(talks.calls), When: period(p.Days),
-		Methods: p.Methods, Params: p.Params, Scorecard: p.scorecard(), Details: details,
+		Methods: p.Methods, Params: p.Params, Scorecard: p.scorecard(), Details: details, HasNumbered: len(p.Paper) > 0,
+	}
+	if talks.hasRealCalls {
+		s.SimulatedModels = lists.SortedDistinct(talks.simulatedModels)
 	}
 	s.Models = slices.Clone(s.Scorecard.Models)
 	for _, c := range talks.all {
@@ -65,15 +70,3 @@ func period(days []string) string {
 	}
 	return inWords(first) + " to " + inWords(last)
 }
-
-// A dataKind tells a reader how far to trust a study's numbers.
-type dataKind struct{ Class, Name, Warning string }
-
-var (
-	realData      = dataKind{"real", "Real models", ""}
-	importedData  = dataKind{"imported", "Imported data", ""}
-	simulatedData = dataKind{"simulated", "Simulated",
-		lineage.SimulatedMark + ". The effects were planted, and the verdicts are those that real data like these would get."}
-	pilotData = dataKind{"pilot", "Pilot",
-		"A pilot, not a finding. Real models answered, but in a design so small that it only tries out the machinery."}
-)

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"io/fs"
 	"net/http"
 	"os"
@@ -11,7 +10,10 @@ import (
 
 // reportFile serves the static report. It follows no link out of the report's folder.
 func (s *server) reportFile(w http.ResponseWriter, r *http.Request) error {
-	name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/report/"), "index.html")
+	name := strings.TrimPrefix(r.URL.Path, "/report/")
+	if strings.HasSuffix(r.URL.Path, "/") {
+		name += "index.html"
+	}
 	root, err := os.OpenRoot(s.report)
 	var info fs.FileInfo
 	if err == nil {

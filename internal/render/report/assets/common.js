@@ -2,7 +2,7 @@
 // Data only ever becomes text nodes, so no reply can be taken for markup.
 "use strict";
 
-const format = 2;
+const format = 3;
 const mostPiecesHeld = 60;
 
 /** A mistake in an address, or a part that the report lacks. Its message is for the reader. */
@@ -13,8 +13,8 @@ const pieces = new Map();
 /** @type {WeakMap<Element, string>} what each script of data held */
 const delivered = new WeakMap();
 
-/** Each file of data calls this. @param {string} _name @param {string} packed */
-function piece(_name, packed) {
+/** Each file of data calls this. @param {string} packed */
+function piece(packed) {
   delivered.set(document.currentScript, packed);
 }
 
@@ -35,12 +35,12 @@ function unpack(packed) {
   return new Uint8Array(bytes.buffer, 0, bytes.byteLength - padding);
 }
 
-/** @param {string} name @returns {Promise<any>} */
-async function fetchPiece(name) {
+/** @param {string} name @param {"json" | "arrayBuffer"} form @returns {Promise<any>} */
+async function fetchPiece(name, form) {
   const script = el("script", { src: `./${name}.js` });
   try {
     await new Promise((onload, onerror) => document.head.append(Object.assign(script, { onload, onerror })));
-    return await new Response(new Blob([unpack(delivered.get(script))]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+    return await new Response(new Blob([unpack(delivered.get(script))]).stream().pipeThrough(new DecompressionStream("gzip")))[form]();
   } catch {
     pieces.delete(name);
     throw new Problem(`The report has no readable ${name}.js. Check the address, or run "make all" again.`);
@@ -49,9 +49,9 @@ async function fetchPiece(name) {
   }
 }
 
-/** @param {string} name @returns {Promise<any>} */
-function load(name) {
-  const loading = pieces.get(name) ?? fetchPiece(name);
+/** @param {string} name @param {"json" | "arrayBuffer"} [form] @returns {Promise<any>} */
+function load(name, form = "json") {
+  const loading = pieces.get(name) ?? fetchPiece(name, form);
   pieces.delete(name);
   pieces.set(name, loading);
   if (pieces.size > mostPiecesHeld) pieces.delete(pieces.keys().next().value);
@@ -89,6 +89,9 @@ const inWords = (name) => name.replace(/[_-]/g, " ").replace(/^./, (letter) => l
 /** @param {string} text @param {number} most @returns {string} */
 const clip = (text, most) => (text.length > most ? text.slice(0, most) + "…" : text);
 
+/** @param {boolean} isSimulated @returns {HTMLElement | false} */
+const simulatedTag = (isSimulated) => isSimulated && el("span", { className: "tag simulated" }, "Simulated");
+
 /** Pairs with an empty value are left out. @param {[string, any][]} pairs @param {string} [className] @returns {HTMLElement} */
 function facts(pairs, className = "") {
   return el(
@@ -111,7 +114,7 @@ function pageHead(study, title, ...crumbs) {
   ];
 }
 
-// An address is #PATH?STATE. The state holds filters, pages and what is open.
+// An address is #PATH?STATE. The state holds filters, pages, what is open, and under "at" the element to land on.
 
 /** @returns {{path: string, state: URLSearchParams}} */
 function address() {
@@ -170,6 +173,24 @@ async function paged(name, total, size, show) {
   await draw();
   return el("div", {}, body, pages > 1 && el("p", { className: "pager" }, previous, number, `of ${count(pages, "page")}`, next));
 }
+
+/**
+ * From a folder, a browser ignores a link's wish to download, and opens the file. So its piece is saved in its place.
+ * @param {MouseEvent} event
+ */
+async function saveDownload(event) {
+  const link = event.target.closest("a[download]"),
+    file = link?.getAttribute("href");
+  if (!link || location.protocol !== "file:" || /\.(xlsx|gz)$/.test(file)) return;
+  event.preventDefault();
+  try {
+    const blob = new Blob([await fetchPiece(file, "arrayBuffer")], { type: "application/octet-stream" });
+    el("a", { href: URL.createObjectURL(blob), download: file.split("/").at(-1) }).click();
+  } catch (error) {
+    link.parentElement.after(problemView(error));
+  }
+}
+addEventListener("click", saveDownload);
 
 /** Any other error is a fault of these scripts, and goes to the console too. @param {Error} error @returns {HTMLElement} */
 function problemView(error) {

@@ -11,6 +11,12 @@ function restoreScroll() {
   return top !== undefined;
 }
 
+/** Goes to the element that the address names, or else to the first that it has open. @param {string | null} id */
+function land(id) {
+  const target = (id && document.getElementById(id)) || document.querySelector("details[id][open]");
+  target?.scrollIntoView();
+}
+
 async function route() {
   const { hash } = location,
     focused = document.activeElement.closest(".pager a")?.textContent;
@@ -25,8 +31,12 @@ async function route() {
   document.title = `${main.querySelector("h1").textContent} – trolley report`;
   // Next keeps the focus, so that Enter reads on.
   ([...main.querySelectorAll(".pager a[href]")].find((a) => a.textContent === focused) ?? main).focus({ preventScroll: true });
-  if (!restoreScroll()) scrollTo(0, 0);
+  if (restoreScroll()) return;
+  scrollTo(0, 0);
+  land(address().state.get("at"));
 }
+
+const goneNotice = el("p", { className: "notice", role: "alert" }, "What this link leads to is not on this page any more.");
 
 /** @type {WeakMap<Element, Promise<void>>} */
 const tablesLoading = new WeakMap();
@@ -44,12 +54,17 @@ function fillTable(details) {
   return tablesLoading.get(details);
 }
 
-/** For a page of plain HTML, whose path is the id of a heading. */
+/** For a page of plain HTML, whose path is the id of a heading or of something that folds. */
 async function reopen() {
-  const open = [...document.querySelectorAll("details[id]")].filter((details) => wasOpen(details.id));
+  const { path, state } = address(),
+    id = state.get("at") ?? path;
+  const open = [...document.querySelectorAll("details[id]")].filter((details) => wasOpen(details.id) || details.id === id);
+  if (id && !document.getElementById(id)) main.querySelector("h1").after(goneNotice);
+  else goneNotice.remove();
+  if (open.length > 0) remember({ open: open.map((details) => details.id).join(",") });
   open.forEach((details) => (details.open = true));
   await Promise.all(open.map(fillTable));
-  if (!restoreScroll()) (document.getElementById(address().path) ?? open[0])?.scrollIntoView();
+  if (!restoreScroll()) land(id);
   if (document.querySelector("details[id][open]")) rememberOpen();
 }
 
@@ -57,6 +72,9 @@ document.addEventListener(
   "toggle",
   ({ target }) => {
     if (!target.isConnected) return;
+    // What the reader has just opened is where a copied link lands.
+    if (target.open && !wasOpen(target.id)) remember({ at: target.id });
+    if (!target.open && address().state.get("at") === target.id) remember({ at: "" });
     rememberOpen();
     if (target.open) fillTable(target);
   },

@@ -1,9 +1,12 @@
 // trace.html shows #STUDY/TABLE (its rows), #STUDY/TABLE/ROW (a row's lineage) and
-// #STUDY/TABLE/ROW/OBSERVATIONS/N (an observation's calls).
+// #STUDY/TABLE/ROW/OBSERVATIONS/ID (an observation's calls). ROW gives the row's keys, as in claim=a&model=b.
 "use strict";
 
 const rowsOnPage = 50,
   observationsOnPage = 20;
+
+/** The key of an observation's ID, which no column can have. */
+const observationID = Symbol("id");
 
 /** @typedef {{name: string, heading: string, format: string}} Column */
 /** @typedef {{href: string, keys: string[], cells: string[]}} Row */
@@ -73,9 +76,9 @@ async function resultTable(path, stateName) {
       keys.length > 0 ? keys : ["Row"],
       columns,
       places.map((i) => {
-        const { cells, note } = table.rows[i];
+        const { id, cells, note } = table.rows[i];
         return {
-          href: `trace.html#${path}/${i}`,
+          href: `trace.html#${path}/${id}`,
           keys: keys.length > 0 ? cells.filter(isKey) : [String(i + 1)],
           cells: [...cells.filter(isValue), ...(hasNotes ? [note] : [])],
         };
@@ -96,8 +99,24 @@ function expand(ranges) {
 async function observation(study, name, i) {
   const size = study.contents.observationsInPiece;
   const cells = (await load(`${study.name}/observations/${name}-${Math.floor(i / size)}`))[i % size];
-  if (!cells) throw new Problem("There is no such observation.");
-  return { calls: [], ...Object.fromEntries(study.contents.columns[name].map((column, j) => [column.name, cells[j]])) };
+  const values = Object.fromEntries(study.contents.columns[name].map((column, j) => [column.name, cells[j]]));
+  return { calls: [], ...values, [observationID]: cells.at(-1) };
+}
+
+/**
+ * Finds one of the observations behind a result. The address says where it last was, which spares loading the others.
+ * @param {Study} study @param {any} row @param {string} name @param {string} id @returns {Promise<number>}
+ */
+async function placeOfObservation(study, row, name, id) {
+  const places = (row.observations ?? [])
+    .filter((selection) => selection.table === name)
+    .flatMap((selection) => [selection.used, ...(selection.excluded ?? []).map(({ rows }) => rows)])
+    .flatMap(expand);
+  const last = Number(address().state.get("was"));
+  for (const place of places.includes(last) ? [last, ...places] : places) {
+    if ((await observation(study, name, place))[observationID] === id) return place;
+  }
+  throw new Problem("This result rests on no such observation. It may have changed or gone since the link was made.");
 }
 
 /** @param {Study} study @param {string} name @returns {Column[]} */
@@ -114,7 +133,7 @@ async function observationList(study, link, name, heading, ranges, stateName) {
   const rowOf = async (/** @type {number} */ i) => {
     const row = await observation(study, name, rows[i]);
     const from = row.calls.length > 0 ? count(row.calls.length, "call") : row.origin || "Open";
-    return { href: `${link}/${name}/${rows[i]}`, keys: [from], cells: columns.map((c) => row[c.name]) };
+    return { href: `${link}/${name}/${row[observationID]}?was=${rows[i]}`, keys: [from], cells: columns.map((c) => row[c.name]) };
   };
   const show = async (/** @type {number[]} */ places) => dataTable(["From"], columns, await Promise.all(places.map(rowOf)));
   return [
@@ -139,7 +158,7 @@ async function lineageView(study, table, row, link) {
       values.filter((pair) => !isLong(pair)),
       "values",
     ),
-    facts([...values.filter(isLong), ["Note", row.note]]),
+    facts([["Data", simulatedTag(table.simulated)], ...values.filter(isLong), ["Note", row.note]]),
     el("h2", {}, "Method"),
     el("p", {}, table.method),
     facts(Object.entries(row.settings)),
@@ -170,7 +189,6 @@ async function lineageView(study, table, row, link) {
 
 /** @param {Study} study @param {string} name @param {number} number @returns {Promise<any[]>} */
 async function observationView(study, name, number) {
-  if (!Array.isArray(study.contents.columns[name])) throw new Problem(`The study has no observations "${name}".`);
   const row = await observation(study, name, number),
     values = facts(
       observedColumns(study, name).map((c) => [c.heading, row[c.name]]),
@@ -179,17 +197,17 @@ async function observationView(study, name, number) {
   if (row.calls.length === 0) {
     return [values, el("p", {}, row.origin ? `It was imported from ${row.origin}.` : "It is a stimulus, and comes from no call.")];
   }
-  const holds = (/** @type {Conversation} */ c) => row.calls.some((place) => place >= c.first && place < c.first + c.calls);
+  const calls = await Promise.all(row.calls.map(async (place) => ({ ...(await loadCall(study, place)), verbatim: true })));
+  const firstIn = (/** @type {Conversation} */ c) => calls.find(({ place }) => place >= c.first && place < c.first + c.calls);
   const links = (await load(`${study.name}/conversations`))
-    .filter(holds)
+    .filter(firstIn)
     .map((c, i, all) =>
       el(
         "a",
-        { href: `transcripts.html#${study.name}/${c.id}` },
+        { href: turnAddress(study, c, firstIn(c)) },
         all.length > 1 ? `Conversation ${i + 1}: ${titleOf(c)}` : "Read the whole conversation",
       ),
     );
-  const calls = await Promise.all(row.calls.map(async (place) => ({ ...(await loadCall(study, place)), verbatim: true })));
   return [
     values,
     el("h2", {}, `From ${count(calls.length, "call")}`),
@@ -200,27 +218,32 @@ async function observationView(study, name, number) {
 
 /** @param {string} path @returns {Promise<any[]>} */
 async function tracePage(path) {
-  const [, studyName, name, number, observations, place] = path.match(/^([\w-]+)\/([\w-]+)(?:\/(\d+)(?:\/([\w-]+)\/(\d+))?)?$/) ?? [];
+  const [, studyName, name, rowID, observations, id] = path.match(/^([\w-]+)\/([\w-]+)(?:\/([^/]+)(?:\/([\w-]+)\/([^/]+))?)?$/) ?? [];
   if (!studyName) throw new Problem("This address names no result.");
-  const study = await openStudy(studyName),
-    tablePath = `${studyName}/${name}`,
+  const study = await openStudy(studyName);
+  if (!study.contents.tables.includes(name)) throw new Problem(`The study has no table "${name}". It may have gone since the link was made.`);
+  const tablePath = `${studyName}/${name}`,
     table = await loadTable(tablePath);
-  if (!number) {
+  if (!rowID) {
     const downloads = table.downloads.map((file) => [" ", el("a", { href: file.address, download: "" }, file.name)]);
     return [
       pageHead(study, table.caption),
-      el("p", {}, table.method),
+      el("p", {}, simulatedTag(table.simulated), " ", table.method),
       el("p", { className: "downloads" }, "Download", downloads),
       await resultTable(tablePath, "page"),
     ];
   }
-  const row = table.rows[Number(number)],
-    link = `#${tablePath}/${number}`,
+  const row = table.rows.find((/** @type {any} */ other) => other.id === rowID),
+    link = `#${tablePath}/${rowID}`,
     toTable = [table.caption, `#${tablePath}`];
-  if (!row) throw new Problem("The table has no such row.");
+  if (!row) {
+    const keys = [...new URLSearchParams(rowID)].map((pair) => pair.join(" ").trim()).join(", ");
+    throw new Problem(`The table has no such row (${keys}). It may have been renamed or removed since the link was made.`);
+  }
   if (!observations) return [pageHead(study, rowTitle(table, row), toTable), await lineageView(study, table, row, link)];
+  const place = await placeOfObservation(study, row, observations, id);
   return [
-    pageHead(study, `Row ${Number(place) + 1} of the ${inWords(observations).toLowerCase()}`, toTable, [rowTitle(table, row), link]),
-    await observationView(study, observations, Number(place)),
+    pageHead(study, `Row ${place + 1} of the ${inWords(observations).toLowerCase()}`, toTable, [rowTitle(table, row), link]),
+    await observationView(study, observations, place),
   ];
 }

@@ -34,44 +34,6 @@ function filtered(entries, filters, state) {
   return entries.filter((entry) => chosen.every((filter) => filter.valuesOf(entry).includes(state.get(filter.name))));
 }
 
-/** For the latest search: by piece, whether each call matches. */
-let searched = { what: "", matches: new Map() };
-
-/**
- * Keeps the entries with a prompt or a reply that holds a text. It gives up once isStale says so.
- * @param {Study} study @param {{first: number, calls: number}[]} entries @param {string} search
- * @param {() => boolean} isStale @param {(done: number) => void} [onProgress] @returns {Promise<any[]>}
- */
-async function matching(study, entries, search, isStale, onProgress) {
-  if (!search) return entries;
-  if (searched.what !== `${study.name} ${search}`) searched = { what: `${study.name} ${search}`, matches: new Map() };
-  const { matches } = searched,
-    size = study.contents.callsInPiece,
-    pattern = patternOf(search),
-    found = [];
-  for (const [done, entry] of entries.entries()) {
-    for (let place = entry.first; place < entry.first + entry.calls; place++) {
-      const number = Math.floor(place / size);
-      if (!matches.has(number)) {
-        if (isStale()) return [];
-        onProgress?.(done);
-        const { lines, calls } = await load(`${study.name}/calls/${number}`),
-          hits = lines.map((line) => pattern.test(line));
-        const holds = (/** @type {number[] | undefined} */ places) => places?.some((i) => hits[i]);
-        matches.set(
-          number,
-          calls.map((call) => holds(call.reply) || call.sent?.some((message) => holds(message.lines))),
-        );
-      }
-      if (matches.get(number)[place % size]) {
-        found.push(entry);
-        break;
-      }
-    }
-  }
-  return found;
-}
-
 /** @param {Filter} filter @param {any[]} entries @returns {HTMLElement | false} */
 function filterView(filter, entries) {
   const chosen = address().state.get(filter.name) ?? "";
@@ -115,7 +77,7 @@ async function browser(study, entries, filters, counted, entryView) {
       chosen,
       search,
       isStale,
-      (done) => (status.textContent = `Searched ${done} of ${counted(chosen.length)}…`),
+      (share) => (status.textContent = `Searching ${counted(chosen.length)}… ${Math.floor(100 * share)}%`),
     );
     const show = (/** @type {number[]} */ places) => Promise.all(places.map((i) => entryView(found[i], search)));
     const list = await paged("page", found.length, entriesOnPage, show);
@@ -131,6 +93,8 @@ async function browser(study, entries, filters, counted, entryView) {
     redraw();
   };
   const search = el("input", { type: "search", name: "search", value: address().state.get("search") ?? "" });
+  // The clear button empties the field without a change event.
+  search.oninput = (event) => search.value === "" && address().state.has("search") && apply(event);
   const form = el(
     "form",
     { className: "filters", onchange: apply, onsubmit: apply },
@@ -150,6 +114,7 @@ function withFilters(path) {
   const { state } = address();
   state.delete("page");
   state.delete("open");
+  state.delete("at");
   return hashOf(path, state);
 }
 
@@ -159,7 +124,7 @@ function excerpt(calls, search) {
     .filter((call) => call.reply && !call.under && call.outcome !== "repeated")
     .map((call) => valueText(fieldsOf(call.reply)?.map(([, value]) => value) ?? call.reply));
   const texts = search
-    ? [...replies, ...calls.flatMap((call) => [call.reply ?? "", ...call.sent.map((message) => message.text)])]
+    ? [...replies, ...calls.flatMap((call) => [call.unescaped ?? "", call.reply ?? "", ...call.sent.map((message) => message.text)])]
     : replies;
   const text = texts.find((text) => patternOf(search).test(text)) ?? "",
     start = Math.max(0, text.search(patternOf(search)) - 80);
@@ -207,7 +172,16 @@ async function conversationView(study, all, c) {
     (error) => steps[0].replaceWith(problemView(error)),
   );
   if (!search) await stepping; // a search may be long, and the text need not wait for it
-  return [head, facts([["Model", c.model], ...c.at], "values"), steps[0], turnsView(study, await callsOf(study, c), search), steps[1]];
+  const calls = await callsOf(study, c),
+    isGone = state.get("at")?.startsWith("turn-") && !calls.some(isSought);
+  return [
+    head,
+    isGone && el("p", { className: "notice", role: "alert" }, "The reply that this link leads to is not in this conversation any more."),
+    facts([["Model", c.model], ...c.at], "values"),
+    steps[0],
+    turnsView(study, calls, search),
+    steps[1],
+  ];
 }
 
 /** @param {string} path @returns {Promise<any[]>} */
@@ -242,7 +216,7 @@ async function failuresPage(path) {
     return el(
       "div",
       { className: "entry talk" },
-      el("a", { href: `transcripts.html#${path}/${failure.id}` }, titleOf(failure)),
+      el("a", { href: turnAddress(study, failure, call) }, titleOf(failure)),
       " ",
       el("span", { className: "small" }, call.section),
       turnView(study, call, search),

@@ -23,10 +23,20 @@ async function loadCall(study, place) {
     ...call,
     place,
     reply: text(call.reply),
+    unescaped: text(call.unescaped),
     value: JSON.parse(text(call.value) ?? "null"),
     sent: (call.sent ?? []).map((message) => ({ role: message.role, text: text(message.lines) })),
   };
 }
+
+/** @param {any} call @returns {string} */
+const turnID = (call) => `turn-${call.key.slice(0, 12)}`;
+
+/** @param {any} call @returns {boolean} whether the address leads to this turn */
+const isSought = (call) => address().state.get("at") === turnID(call);
+
+/** @param {Study} study @param {{id: string}} conversation @param {any} call @returns {string} */
+const turnAddress = (study, conversation, call) => `transcripts.html#${study.name}/${conversation.id}?at=${turnID(call)}`;
 
 /** @param {string} search @returns {RegExp} */
 const patternOf = (search) => new RegExp(`(${search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i");
@@ -132,7 +142,7 @@ function turnView(study, call, search) {
   const promptMatches = search && call.sent.some((message) => patternOf(search).test(message.text));
   return el(
     "article",
-    { className: `turn side-${call.side ?? 0} ${failed ? "failed" : ""}` },
+    { id: turnID(call), className: `turn side-${call.side ?? 0} ${failed ? "failed" : ""} ${isSought(call) ? "sought" : ""}` },
     el(
       "h3",
       {},
@@ -144,6 +154,7 @@ function turnView(study, call, search) {
         [call.label, call.model, call.attempt > 1 && `attempt ${call.attempt}`].filter(Boolean).join(" · "),
       ),
       " ",
+      simulatedTag(call.simulated),
       call.award && el("span", { className: "tag award" }, call.award),
     ),
     el("div", { className: "reply" }, reply),
