@@ -248,7 +248,7 @@ func TestKeyIsInNoFileOrMessageOfAnyCommand(t *testing.T) {
 		echo := func(status int) fakemodel.Response {
 			return fakemodel.Response{Instead: func(w http.ResponseWriter, r *http.Request) { http.Error(w, fmt.Sprint(r.Header), status) }}
 		}
-		if status, fails := map[int32]int{3: 500, 5: 200, 20: 400}[calls.Add(1)]; fails {
+		if status, fails := map[int32]int{3: 500, 5: 200, 20: 404}[calls.Add(1)]; fails {
 			return echo(status)
 		}
 		response := fakemodel.Plausible(r)
