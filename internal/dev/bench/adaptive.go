@@ -10,20 +10,26 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"trolley/internal/generate/preflight"
+	"trolley/pipeline/lists"
 )
 
 var paperRuns = flag.Int("paper-runs", 50, "studies of each kind at the paper's size, for the part adaptive")
+
+// oneDesign is a grid of one point, at the default.
+const oneDesign = "--vary=smallest_effect=0.3333"
 
 // An outcome is one claim's row of `trolley power`.
 type outcome struct{ calls, power, falsePositive float64 }
 
 // powerOf runs `trolley power` on one design, with the habits of real models.
 func powerOf(dir, study, claim string, runs int, options ...string) (o outcome) {
-	once(*trolley, slices.Concat([]string{"-C", dir, "power", study, fmt.Sprint("--runs=", runs), "--vary=smallest_effect=0.3333"}, options)...)
+	once(*trolley, slices.Concat([]string{"-C", dir, "power", study, fmt.Sprint("--runs=", runs), oneDesign}, options)...)
 	rows := readCSV(filepath.Join(dir, "power", study+".csv"))
 	row := rows[slices.IndexFunc(rows, func(row []string) bool { return row[1] == claim })]
 	number := func(column string) float64 {
@@ -34,6 +40,13 @@ func powerOf(dir, study, claim string, runs int, options ...string) (o outcome) 
 		return value
 	}
 	return outcome{number("calls"), number("power"), number("false_positive")}
+}
+
+// publishedEffect returns the flags that plant a claim's published effect. They are tuned at the demo's size, which is quick.
+func publishedEffect(dir, study, claim string) []string {
+	tuning := once(*trolley, "-C", dir, "power", study, "--claim="+claim, "--from=published", "--only=planted", "--runs=48", oneDesign)
+	settings := regexp.MustCompile(`planting the published effects \((.*)\)`).FindStringSubmatch(tuning.messages)[1]
+	return lists.Map(strings.Split(settings, ", "), func(setting string) string { return "--set=" + study + "." + setting })
 }
 
 func planOf(dir string, options ...string) (p preflight.Plan) {
@@ -56,19 +69,19 @@ func adaptiveStudies(scratch string) {
 		{"deliberation", "personal-boost"}, {"equilibrium", "multi-llm-over-multi-agent-consistency"},
 	} {
 		const paper, adaptive = "--preset=paper", "--adaptive"
-		chosen := "--claim=" + c.claim
-		all := powerOf(dir, c.study, c.claim, 2, paper, "--only=planted").calls
-		fixed := powerOf(dir, c.study, c.claim, *paperRuns, paper, chosen, "--from=published", "--only=planted")
-		early := powerOf(dir, c.study, c.claim, *paperRuns, paper, chosen, "--from=published", adaptive)
-		allClaims := powerOf(dir, c.study, c.claim, 2, paper, adaptive, "--only=planted").calls
+		chosen := slices.Clip(append(publishedEffect(dir, c.study, c.claim), paper, "--claim="+c.claim))
+		all := planOf(dir, c.study, paper).Total.Calls.Low
+		fixed := powerOf(dir, c.study, c.claim, *paperRuns, append(chosen, "--only=planted")...)
+		early := powerOf(dir, c.study, c.claim, *paperRuns, append(chosen, adaptive)...)
+		allClaims := planOf(dir, c.study, paper, adaptive).Looks[0].Expected.Calls.Low
 		whole, central, every = whole+all, central+early.calls, every+allClaims
 		fmt.Printf("  %s, %s: %.1f%% of %.0f calls, and %.0f%% for all claims\n", c.study, c.claim, 100*early.calls/all, all, 100*allClaims/all)
 		fmt.Printf("    power %.0f%% against %.0f%%: %s; falsely replicated %.1f%%: %s\n", 100*early.power, 100*fixed.power,
 			verdict(early.power >= fixed.power-0.05), 100*early.falsePositive, verdict(early.falsePositive <= falseLimit(*paperRuns)))
 
 		priced := []string{c.study, paper, "--model=" + billedModel, "--judge=" + billedModel}
-		fmt.Printf("    one model's bill, by `plan`: %s expected, against %s\n",
-			preflight.FormatCost(planOf(dir, append(priced, chosen, adaptive)...).Looks[0].Expected.Cost), preflight.FormatCost(planOf(dir, priced...).Total.Cost))
+		fmt.Printf("    one model's bill with short replies, by `plan`: $%.2f expected, against $%.2f\n",
+			planOf(dir, slices.Concat(priced, chosen, []string{adaptive})...).Looks[0].Expected.Cost.Low, planOf(dir, priced...).Total.Cost.Low)
 	}
 	fmt.Printf("  together %.1f%% of the calls; target 20%%: %s. For all claims, %.0f%%\n", 100*central/whole, verdict(central <= 0.2*whole), 100*every/whole)
 }

@@ -83,6 +83,7 @@ type measurement struct {
 	time, cpu time.Duration
 	memory    float64 // peak resident MB
 	output    []byte
+	messages  string
 }
 
 func once(name string, args ...string) measurement {
@@ -91,7 +92,7 @@ func once(name string, args ...string) measurement {
 	c.Stderr = &stderr
 	started := time.Now()
 	output, err := c.Output()
-	m := measurement{time: time.Since(started), output: output}
+	m := measurement{time: time.Since(started), output: output, messages: stderr.String()}
 	if err != nil {
 		log.Fatalf("%s %s: %v\n%s", name, strings.Join(args, " "), err, &stderr)
 	}
