@@ -207,6 +207,9 @@ func (d drawing) drawDistribution() {
 		columns, xLabel = lists.Map(options, d.of), d.answerName()
 	}
 	f := chart.Figure{Title: "The distribution of answers" + d.whose(models), Note: "Each cell is a percentage of its row's n valid answers, after re-keying."}
+	if !d.kind.hasWholeValues() && !d.kind.isUnordered() {
+		f.Note += " Answers are counted at the nearest tenth of their range."
+	}
 	for _, model := range models {
 		violins := chart.Violins{Title: d.titleOf(model, models), X: d.axis(), Values: numbersOf(values), Bandwidth: float64(len(values)) / 25}
 		add := func(label, factor, level string) {

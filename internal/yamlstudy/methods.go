@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"trolley/pipeline/lists"
+	"trolley/pipeline/llm"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
 )
@@ -91,6 +92,10 @@ func (d Design) procedure() string {
 		text += " Each item, condition and repetition began a new conversation."
 	}
 	text += d.describeGroup()
+	for _, measure := range d.measuresByProbability() {
+		text += fmt.Sprintf(" For the measure %s, the options' probabilities were read from the %d likeliest tokens where the written answer stood, and scaled to sum to 1."+
+			" Their expected value was analysed, unless over %v%% of the probability went to no option.", measure, llm.MostAlternatives, 100*mostOutside)
+	}
 	for _, c := range d.Codes {
 		text += fmt.Sprintf(" For the code %s, %s read each reply and gave %s.", c.Name, words.Count(max(1, c.Judges), "judge"), c.Answer.inProse())
 	}

@@ -127,3 +127,19 @@ func TestAPlanWithProbabilitiesCountsOneCallForEachItem(t *testing.T) {
 		t.Errorf("the plan is\n%s", plan)
 	}
 }
+
+func TestThePilotOfAnExampleReplays(t *testing.T) {
+	t.Parallel()
+	const kind = "exceptions"
+	w := studytest.Declared(t, kind, nil)
+	w.Run("new", kind, "--like", kind)
+	w.Put("params.yaml", "seed: 20251\nmodels: [{provider: ollama, model: smollm2-360m-instruct-q8}]\n"+
+		"presets: {pilot: {sampling: {temperature: 0.7, max_tokens: 300}}}\n")
+	w.ReplayPilot()
+	row := w.Result("probabilities").Rows[0]
+	equal(t, "answers", row.Number("n"), 20)
+	equal(t, "agreement", row.Number("agree"), 80) // Yes is always the likelier, and four replies say No
+	recorded := summary(w, "p_0", "p_written", "p_outside")
+	w.Run("generate", "--preset=pilot", "--offline", "--reparse")
+	equal(t, "the answers, read anew from Ollama's tokens", summary(w, "p_0", "p_written", "p_outside"), recorded)
+}
