@@ -236,6 +236,8 @@ func TestReadingTheDemo(t *testing.T) {
 				.map(b => b.x + b.width / 2))`)
 		r.look("scorecard")
 		r.open("comparison.html", "Do the findings survive?", "trolley render pain --variant reworded")
+		r.expect("tbody tr:first-child .tag", "replicated | replicated")
+		r.expect("tbody tr:last-child .tag", "supported | supported") // the paper gives no figure for it
 		r.look("variants")
 	})
 	r.in("a study's page is in words", func(r reader) {
