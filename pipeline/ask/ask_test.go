@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -98,7 +99,7 @@ func TestReplayFollowsTheJournalUntilReparse(t *testing.T) {
 	replayed, _ := put(f, 1, Question{}, wider)
 	f.config.Reparse = true
 	reparsed, _ := put(f, 1, Question{}, wider)
-	if first[0].Cause != parse.OutOfRange || replayed[0] != first[0] || reparsed[0].Value != 9 || len(f.server.Requests()) != 2 {
+	if first[0].Cause != parse.OutOfRange || !reflect.DeepEqual(replayed[0], first[0]) || reparsed[0].Value != 9 || len(f.server.Requests()) != 2 {
 		t.Errorf("%+v, then %+v, then %+v", first, replayed, reparsed)
 	}
 }
