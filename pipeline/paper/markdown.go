@@ -24,21 +24,21 @@ func (t table) markdown() []byte {
 	out.WriteString(markdownTitle(t.number, t.caption, t.simulated))
 	for _, b := range t.blocks {
 		names := slices.Concat(b.stub, lists.Map(b.columns, joined))
-		out.WriteString("\n" + words.MarkdownRow(lists.Map(names, words.Markdown)...))
-		out.WriteString("|" + strings.Repeat(":--|", len(b.stub)) + strings.Repeat("--:|", len(b.columns)) + "\n")
+		rows := [][]string{lists.Map(names, words.Markdown)}
 		marks := notes.marks(b)
 		for i, row := range b.rows {
 			if b.opensSection(i) {
 				cells := make([]string, len(names))
 				cells[0] = "*" + words.Markdown(row.heading) + "*"
-				out.WriteString(words.MarkdownRow(cells...))
+				rows = append(rows, cells)
 			}
 			cells := lists.Map(b.shownLabels(i), words.Markdown)
 			for j, mark := range marks[i] {
 				cells = append(cells, row.cells[j].markdown(mark))
 			}
-			out.WriteString(words.MarkdownRow(cells...))
+			rows = append(rows, cells)
 		}
+		out.WriteString("\n" + words.MarkdownTable(rows, len(b.stub)))
 	}
 	fmt.Fprintf(&out, "\n*Note.* %s\n", words.Markdown(t.note))
 	for i, note := range notes {

@@ -3,6 +3,7 @@ package words
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -29,6 +30,27 @@ func MarkdownParagraph(text string) string {
 
 // MarkdownRow returns a row of a table, from cells that are Markdown already.
 func MarkdownRow(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }
+
+// MarkdownTable sets a header and its rows, from cells that are Markdown already. The first columns are
+// aligned left, and the others right. Pandoc takes the columns' widths in Word from the dashes under the header.
+func MarkdownTable(rows [][]string, leftAligned int) string {
+	const padding, widestLine = 4, 24 // in characters; a longer cell wraps
+	rule := "|"
+	for column := range rows[0] {
+		width := 0
+		for _, row := range rows {
+			width = max(width, min(utf8.RuneCountInString(row[column]), widestLine))
+		}
+		dashes := strings.Repeat("-", width+padding)
+		rule += Either(column < leftAligned, ":"+dashes, dashes+":") + "|"
+	}
+	var out strings.Builder
+	out.WriteString(MarkdownRow(rows[0]...) + rule + "\n")
+	for _, row := range rows[1:] {
+		out.WriteString(MarkdownRow(row...))
+	}
+	return out.String()
+}
 
 // MarkdownQuote sets a text as a quotation, with its lines and paragraphs. Unlike a block
 // of code it wraps on a page, and Quarto finds no shortcode or cell to run in it.

@@ -18,7 +18,7 @@ const verdictRule = "A claim of an effect was supported if its two-sided 95% int
 	"Any other claim was inconclusive, as was one that missing or repeated answers could have overturned at their least favourable values."
 
 // analysis says how the claims in a table were decided. The table may be nil.
-func analysis(decided *result.Table) (paragraphs []string) {
+func analysis(decided *result.Table, mayStopEarly bool) (paragraphs []string) {
 	if decided == nil {
 		return nil
 	}
@@ -26,7 +26,8 @@ func analysis(decided *result.Table) (paragraphs []string) {
 	if len(tests) == 0 {
 		return nil
 	}
-	return []string{sentences(describeTests(tests), describeFamilies(tests), verdictRule), describeFormulas(tests)}
+	levels := words.Either(mayStopEarly, "Where the design gives a level for each look, that level replaced these.", "")
+	return []string{sentences(describeTests(tests), describeFamilies(tests), verdictRule, levels), describeFormulas(tests)}
 }
 
 func describeTests(all []claims.Procedure) string {

@@ -53,12 +53,19 @@ func (r Run) Sections() (sections []Section) {
 	} else {
 		add("Models", describeModels(r.Calls, r.Collected)...)
 		add("Materials", r.materials())
-		add("Design", r.Account.Design, r.Stops)
+		add("Design", r.Account.Design, r.stopping())
 		add("Procedure", sentences(r.Account.Procedure, fmt.Sprintf("The master seed was %d.", r.Params.Seed)))
 		add(ExclusionsHeading, sentences(r.attempts(), restatingIn(r.Calls), r.Account.Exclusions))
 	}
-	add("Analysis", append([]string{r.Account.Analysis}, analysis(r.Claims)...)...)
+	add("Analysis", append([]string{r.Account.Analysis}, analysis(r.Claims, r.Stops != "")...)...)
 	return sections
+}
+
+func (r Run) stopping() string {
+	if r.Stops == "" {
+		return ""
+	}
+	return "The numbers above, and in the procedure, are those of the whole design. " + r.Stops
 }
 
 func (r Run) attempts() string {

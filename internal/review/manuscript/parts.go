@@ -39,6 +39,7 @@ type layout struct {
 
 	tables, figures int           // the last numbers given
 	figure          result.Figure // the last that was added
+	pages           int           // of that figure
 	figureNumber    string
 }
 
@@ -142,9 +143,9 @@ func (l *layout) addItems(items []result.Figure) error {
 
 // caption numbers a figure. Written is the caption that render put beside it, if any.
 func (l *layout) caption(f result.Figure, written string) string {
-	isFurtherPage := f.Title == l.figure.Title && strings.HasPrefix(f.Name, l.figure.Name+"_")
 	switch {
-	case isFurtherPage:
+	case f.Name == workspace.PaperPage(l.figure.Name, l.pages+1) && f.Title == l.figure.Title:
+		l.pages++
 		return fmt.Sprintf("**%s, continued.** %s.", words.Markdown(l.figureNumber), words.Markdown(f.Title))
 	case isNumbered(f):
 		l.figureNumber, written, _ = strings.Cut(written, ". ")
@@ -152,7 +153,7 @@ func (l *layout) caption(f result.Figure, written string) string {
 		l.figures++
 		l.figureNumber = fmt.Sprint("Figure ", l.figures)
 	}
-	l.figure = f
+	l.figure, l.pages = f, 1
 	// A picture that is not bare has its note in it.
 	return fmt.Sprintf("**%s.** %s", words.Markdown(l.figureNumber), words.Markdown(cmp.Or(written, f.Title+".")))
 }

@@ -43,11 +43,11 @@ func (t table) markdown(number string) []byte {
 	}
 	out.WriteString(words.MarkdownParagraph(codebook.Sentence(t.caption)) + "\n\n")
 	columns := lists.Filter(t.columns, func(c column) bool { return len(lo.Compact(c.cells)) > 0 })
-	out.WriteString(words.MarkdownRow(lists.Map(columns, func(c column) string { return words.Markdown(c.heading) })...))
-	out.WriteString("|" + strings.Repeat(":--|", len(columns)) + "\n")
+	rows := [][]string{lists.Map(columns, func(c column) string { return words.Markdown(c.heading) })}
 	for i := range t.columns[0].cells {
-		out.WriteString(words.MarkdownRow(lists.Map(columns, func(c column) string { return words.Markdown(cmp.Or(c.cells[i], "–")) })...))
+		rows = append(rows, lists.Map(columns, func(c column) string { return words.Markdown(cmp.Or(c.cells[i], absent)) }))
 	}
+	out.WriteString(words.MarkdownTable(rows, len(columns)))
 	if t.note != "" {
 		out.WriteString("\n*Note.* " + words.Markdown(t.note) + "\n")
 	}

@@ -4,11 +4,11 @@ metadata-files: [about.yml]
 bibliography: [references.bib, own.bib]
 citeproc: true
 number-sections: true
-tbl-colwidths: false # so that a table's columns are as wide as their contents
 format:
   docx: default
   typst: # PDF, with no need of LaTeX
     papersize: a4
+    tbl-colwidths: false # so that a table's columns are as wide as their contents
     section-numbering: 1.1.1
     margin: {x: 2cm, y: 2.2cm}
     include-in-header:
