@@ -20,7 +20,7 @@ var recorded = lineage.All("rows", []lineage.Origin{{Source: lineage.Recorded}})
 func build(t *testing.T, items ...Item) map[string]string {
 	t.Helper()
 	files := map[string]string{}
-	for _, file := range Build("toy", workspace.Outputs{}.Of("toy"), items).Files {
+	for _, file := range Build("toy", workspace.Outputs{}.Of("toy"), items, false).Files {
 		data, err := file.Encode()
 		if err != nil {
 			t.Fatal(err)
@@ -59,7 +59,7 @@ func TestAPivotShowsEachResultOnceAndLeavesOutWhatTheDesignLacks(t *testing.T) {
 	want := `**Table 2.** Scores.
 
 | Model | Easy: M (SD) | Easy: p | Hard: M (SD) | Hard: p |
-|:--|--:|--:|--:|--:|
+|:------------|-------------------:|-----------:|---------------------:|-----------:|
 | =a\|b\\x | 1.23 (0.50)\*\* | 0.004 | 0.00 (0.25)\*\*\* | \<0.001 |
 | m | – (a) | – | – | – |
 
