@@ -112,7 +112,7 @@ func (d drawing) drawInteractions() {
 				return rows.mean(find(t, model, c.along.Name, level, c.lines.Name, by))
 			}))
 		}
-		f.Title = fmt.Sprintf("%s, by %s and %s%s", d.quantity(), d.heading(c.along.Name), d.heading(c.lines.Name), d.whose(models))
+		f.Title = fmt.Sprintf("%s, in each combination of %s and %s%s", d.quantity(), d.heading(c.along.Name), d.heading(c.lines.Name), d.whose(models))
 		f.Note = rows.meansNote()
 		d.write("interaction_"+c.along.Name+"_"+c.lines.Name, inGrid(f, d.mostPanelsOver(c.along)), t)
 	}
@@ -206,7 +206,7 @@ func (d drawing) drawDistribution() {
 	if options := d.kind.optionNames(); len(options) == len(values) {
 		columns, xLabel = lists.Map(options, d.of), d.answerName()
 	}
-	f := chart.Figure{Title: "The distribution of answers" + d.whose(models), Note: "Each cell is a percentage of its row's n valid answers, after re-keying."}
+	f := chart.Figure{Title: d.answerName() + ": the distribution of answers" + d.whose(models), Note: "Each cell is a percentage of its row's n valid answers, after re-keying."}
 	if !d.kind.hasWholeValues() && !d.kind.isUnordered() {
 		f.Note += " Answers are counted at the nearest tenth of their range."
 	}

@@ -42,12 +42,15 @@ func (d Design) describeFactors() string {
 	if options := d.optionsToOrder(); options > 0 {
 		crossed = append(crossed, fmt.Sprintf("the order of the options (%d orders)", options))
 	}
-	if len(d.Group.Sizes) > 0 {
+	if len(d.Group.Sizes) > 1 {
 		crossed = append(crossed, "the size of the group")
 	}
 	text := "Every model was given every item."
 	if len(crossed) > 0 {
 		text += " Each item was crossed with " + words.List(crossed) + "."
+	}
+	if d.hasTurns() {
+		text += fmt.Sprintf(" The turn (1 to %d) varied within a conversation.", d.mostTurns())
 	}
 	if len(ofItems) > 0 {
 		text += " The table of items gave the levels of " + words.List(ofItems) + "."

@@ -85,7 +85,7 @@ func Write(r Request) error {
 	if d.Runs, err = readRuns(r.Run); err != nil {
 		return err
 	}
-	for _, add := range []func() error{d.addParts, d.addNumbers, d.addCodebook, d.addTexts} {
+	for _, add := range []func() error{d.addParts, d.addNumbers, d.addCodebook, d.addTexts, d.addWordStyles} {
 		if err := add(); err != nil {
 			return err
 		}

@@ -132,7 +132,8 @@ func (l *layout) addItems(items []result.Figure) error {
 			file := "figures/" + l.account.Name + "-" + name + ".png"
 			l.draft.files[file] = picture
 			// A second line of the picture's paragraph stays on its page. As its caption, Quarto would number it again.
-			text = fmt.Appendf(text, "::: {.block breakable=\"false\"}\n![](<%s>)\\\n%s\n:::\n", file, strings.TrimSpace(l.caption(f, string(caption))))
+			figure := fmt.Sprintf("![](<%s>)\\\n%s", file, strings.TrimSpace(l.caption(f, string(caption))))
+			text = append(text, styled(figure, `breakable="false"`, "Captioned Figure")...)
 		}
 		if len(text) > 0 {
 			l.addPart(name, text)

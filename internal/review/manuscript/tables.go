@@ -1,7 +1,6 @@
 package manuscript
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -54,10 +53,15 @@ func (t table) markdown(number string) []byte {
 	return keepCaptionWithTable([]byte(out.String()))
 }
 
-// keepCaptionWithTable marks a table's first paragraph, so that no page ends after it. The outer mark is for the PDF, and the inner for Word.
+// keepCaptionWithTable marks a table's first paragraph, so that no page ends after it.
 func keepCaptionWithTable(table []byte) []byte {
-	caption, rest, _ := bytes.Cut(table, []byte("\n\n"))
-	return fmt.Appendf(nil, "::: {.block sticky=\"true\"}\n::: {custom-style=\"Table Caption\"}\n%s\n:::\n:::\n\n%s", caption, rest)
+	caption, rest, _ := strings.Cut(string(table), "\n\n")
+	return []byte(styled(caption, `sticky="true"`, "Table Caption") + "\n" + rest)
+}
+
+// styled gives a paragraph an option of Typst's block, for the PDF, and a style for Word.
+func styled(paragraph, typstOption, wordStyle string) string {
+	return fmt.Sprintf("::: {.block %s}\n::: {custom-style=%q}\n%s\n:::\n:::\n", typstOption, wordStyle, paragraph)
 }
 
 var headings = map[string]string{

@@ -5,7 +5,8 @@ bibliography: [references.bib, own.bib]
 citeproc: true
 number-sections: true
 format:
-  docx: default
+  docx:
+    reference-doc: styles.docx
   typst: # PDF, with no need of LaTeX
     papersize: a4
     tbl-colwidths: false # so that a table's columns are as wide as their contents
