@@ -61,7 +61,7 @@ func TestAReversedClaimLeavesNoOldVerdictStanding(t *testing.T) {
 	dir, server := ownWorkspace(t), fakemodel.Start(t, likesGains)
 	wantAll(t, run(t, dir, at(server), "robustness"), "holds in 3 of 3")
 	run(t, dir, nil, "manuscript")
-	edit(t, dir, "manuscript/methods.md", "Framing", "Our framing")
+	edit(t, dir, "manuscript/analyses.md", "Framing", "Our framing")
 	calls := len(server.Requests())
 
 	edit(t, dir, "data/raw/x/study.yaml", "a: loss, b: gain", "a: gain, b: loss")
@@ -75,7 +75,7 @@ func TestAReversedClaimLeavesNoOldVerdictStanding(t *testing.T) {
 		isThere(dir, "manuscript/parts/robustness.md") || !strings.Contains(variables, "c_verdict: contradicted") {
 		t.Errorf("an old verdict stands; the manuscript has:\n%s", variables)
 	}
-	wantAll(t, run(t, dir, nil, "status"), "comparison    compare   stale", "manuscript/methods.md has your changes")
+	wantAll(t, run(t, dir, nil, "status"), "comparison    compare   stale", "manuscript/analyses.md has your changes")
 	archiveVerifies(t, dir)
 
 	wantAll(t, run(t, dir, at(server), "compare"), "renewing the variant other", "holds in 0 of 3")
