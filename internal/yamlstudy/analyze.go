@@ -7,6 +7,7 @@ import (
 
 	"trolley/pipeline/claims"
 	"trolley/pipeline/lineage"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/study"
 )
 
@@ -70,6 +71,7 @@ func (e *experiment) checkAnswers(final answers, formula string) error {
 	for _, measure := range e.measures() {
 		scales[measure] = e.answerOf(measure).analysed()
 	}
+	isLevel := lists.Map(e.factors, func(f factor) map[string]bool { return lists.Set(f.levels, func(l level) string { return l.Name }) })
 	for _, row := range final.Rows() {
 		fail := func(format string, args ...any) error {
 			return fmt.Errorf("%s: %s; make %s agree with it, or run `trolley generate %s`",
@@ -86,8 +88,8 @@ func (e *experiment) checkAnswers(final answers, formula string) error {
 		case row.Value < scale.Low || row.Value > scale.High:
 			return fail("%v is off the scale", row.Value)
 		}
-		for _, f := range e.factors {
-			if !slices.ContainsFunc(f.levels, func(l level) bool { return l.Name == row.Columns[f.Name] }) {
+		for i, f := range e.factors {
+			if !isLevel[i][row.Columns[f.Name]] {
 				return fail("%q is no level of %s", row.Columns[f.Name], f.Name)
 			}
 		}

@@ -2,6 +2,7 @@ package yamlstudy
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/samber/lo"
@@ -67,6 +68,11 @@ func (e *experiment) modelTables(valid answers, usersFormula string) []*result.T
 		". Estimates are in log odds, with 95% Wald intervals and tests."
 	contrasts.Method = coefficients.Method + " A contrast is b − a. Holm and BH correct over the whole table. " +
 		"Points is the same contrast on the scale of the answers, with a 95% t interval over items."
+	for _, f := range e.factors {
+		if !f.isSample() && e.hasTooManyLevels(f.Name, valid.Rows()) {
+			contrasts.Method += fmt.Sprintf(" The factor %s has over %d levels, too many to compare in pairs; a claim can compare any two.", f.Name, mostFixedLevels)
+		}
+	}
 	result.Adjust("all contrasts", contrasts.Rows)
 	return []*result.Table{coefficients, contrasts}
 }
@@ -104,7 +110,8 @@ func (f fitted) addCoefficients(t *result.Table) {
 // addContrasts adds those of all fixed factors or, if only names a column of the items, those that involve it.
 func (f fitted) addContrasts(t *result.Table, only string) {
 	rows := f.valid.Rows()
-	names := append(lists.Filter(f.factorNames(), func(name string) bool { return !f.factor(name).isSample() }), modelFactor)
+	isCompared := func(name string) bool { return !f.factor(name).isSample() && !f.hasTooManyLevels(name, rows) }
+	names := append(lists.Filter(f.factorNames(), isCompared), modelFactor)
 	for _, by := range append([]string{""}, names...) {
 		for _, name := range names {
 			if name == by || only != "" && only != name && only != by || !hasTerm(f.formula, lo.Compact([]string{name, by})...) {

@@ -24,10 +24,18 @@ const (
 	mostSlopes           = 4
 )
 
+// mostFixedLevels is the most levels of a factor that get a coefficient each, and a contrast for each pair.
+const mostFixedLevels = 50
+
+func (e *experiment) hasTooManyLevels(name string, rows []answer) bool {
+	return len(e.factor(name).levels) > mostFixedLevels && len(e.variable(name, rows).Levels) > mostFixedLevels
+}
+
 // defaultFormula has the factors with their interactions, the model, and for each item its own effect of each crossed factor.
 // A sampled factor is a random term, as the items are. Of the items' columns, it has those that are given.
+// A fixed factor of too many levels has random intercepts and no slopes, so that other effects are still those at its own levels.
 func (e *experiment) defaultFormula(rows []answer, columns []string) string {
-	var crossed, ofItems []string
+	var crossed, ofItems, intercepts []string
 	groupings := []string{"item"}
 	cells, slopes := 1, 0
 	for _, f := range e.factors {
@@ -37,6 +45,9 @@ func (e *experiment) defaultFormula(rows []answer, columns []string) string {
 			continue
 		case f.isSample():
 			groupings = append(groupings, f.Name)
+			continue
+		case f.crossed() && levels > mostFixedLevels:
+			intercepts = append(intercepts, "(1 | "+f.Name+")")
 			continue
 		case f.crossed():
 			crossed = append(crossed, f.Name)
@@ -68,7 +79,7 @@ func (e *experiment) defaultFormula(rows []answer, columns []string) string {
 	if len(crossed) > 1 {
 		terms = append(terms, "(1 | item:"+joinTerm(crossed)+")")
 	}
-	return "answer ~ " + strings.Join(terms, " + ") + modelTerms(rows)
+	return "answer ~ " + strings.Join(append(terms, intercepts...), " + ") + modelTerms(rows)
 }
 
 // modelTerms give each of several models its own level, and its own view of each item.
@@ -109,7 +120,11 @@ func (e *experiment) variable(name string, rows []answer) ordinal.Variable {
 	}
 	texts := lists.Map(rows, func(a answer) string { return a.Columns[name] })
 	if levels := e.factor(name).levelNames(); levels != nil {
-		v := ordinal.Numeric(name, lists.Map(rows, func(a answer) float64 { return float64(slices.Index(levels, a.Columns[name])) }))
+		positions := map[string]float64{}
+		for i, level := range levels {
+			positions[level] = float64(i)
+		}
+		v := ordinal.Numeric(name, lists.Map(texts, func(level string) float64 { return lo.ValueOr(positions, level, -1) }))
 		for i, position := range v.Values {
 			v.Levels[i] = levels[int(position)]
 		}

@@ -74,6 +74,8 @@ func (c *comparison) ownFormula(rows []answer) string {
 		case slices.Contains(c.claim.compared(), f.Name), len(c.variable(f.Name, rows).Levels) < 2:
 		case f.isSample() && !slices.Contains(c.claim.factors(), f.Name):
 			formula += " + (term | " + f.Name + ")"
+		case f.crossed() && c.hasTooManyLevels(f.Name, rows):
+			formula += " + (1 | " + f.Name + ")"
 		case f.crossed():
 			formula += " + " + f.Name
 		}

@@ -15,7 +15,9 @@ import (
 func (e *experiment) separableColumns(rows []answer) (together, apart []string) {
 	levels := func(name string) int { return len(e.variable(name, rows).Levels) }
 	rows = lo.UniqBy(rows, answer.item)
-	columns := lists.Filter(e.factorNames(), func(name string) bool { return !e.factor(name).crossed() && !e.factor(name).isSample() })
+	columns := lists.Filter(e.factorNames(), func(name string) bool {
+		return !e.factor(name).crossed() && !e.factor(name).isSample() && !e.hasTooManyLevels(name, rows)
+	})
 	slices.SortStableFunc(columns, func(a, b string) int { return levels(b) - levels(a) })
 	for _, name := range columns {
 		if len(together) == 0 || e.areSeparable(append(slices.Clip(together), name), rows) {
