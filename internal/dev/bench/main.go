@@ -38,6 +38,7 @@ func main() {
 		{"scaling", scaling}, {"exact", exactTests}, {"alpha", alphaComparisons}, {"r", besideR}, {"scale", realSize},
 		{"bills", bills}, {"calls", calls}, {"demo", demo}, {"paper", paper}, {"power", powerAnalysis},
 		{"model", verdictModel}, {"verdicts", errorRates}, {"null", falsePositives},
+		{"crossed", crossedSlopes}, {"personas", manyLevels}, {"kinds", exampleKinds}, {"plan", largePlans}, {"texts", longTexts},
 		{"adaptive", adaptiveStudies}, {"adaptive-own", adaptiveOwn},
 	} {
 		if *only == "" || *only == part.name {

@@ -6,15 +6,9 @@ import (
 	"bufio"
 	"flag"
 	"fmt"
-	"hash/fnv"
-	"io"
 	"io/fs"
-	"math/rand/v2"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,37 +17,10 @@ import (
 var onlyCalls = flag.Int("calls", 0, "run the part scale at just this number of calls, a multiple of 5000")
 
 const (
-	mebibyte       = 1 << 20 / 1e6 // in MB
-	fewerCalls     = 20_000
-	moreCalls      = 200_000
-	answerBytes    = 2000
-	reasoningBytes = 12000
+	mebibyte   = 1 << 20 / 1e6 // in MB
+	fewerCalls = 20_000
+	moreCalls  = 200_000
 )
-
-// reasoner is a server whose replies are as long as a reasoning model's. They are
-// words drawn from the stimuli, and so compress about as prose does.
-func reasoner() *httptest.Server {
-	stimuli, err := os.ReadFile("data/raw/deliberation/items.csv")
-	check(err)
-	words := regexp.MustCompile(`[a-z]+`).FindAllString(strings.ToLower(string(stimuli)), -1)
-	random := rand.New(rand.NewPCG(1, 1))
-	var prose []byte
-	for len(prose) < 8<<20 {
-		for range 8 + random.IntN(16) {
-			prose = append(append(prose, ' '), words[random.IntN(len(words))]...)
-		}
-		prose = append(prose, '.')
-	}
-	return httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		request := fnv.New64a()
-		size, _ := io.Copy(request, r.Body) // a short read only changes the reply
-		random := rand.New(rand.NewPCG(request.Sum64(), 0))
-		passage := func(size int) []byte { return prose[random.IntN(len(prose)-size):][:size] }
-		fmt.Fprintf(w, `{"model":"m","choices":[{"finish_reason":"stop","message":{"content":"%s.\n\nRating: %d","reasoning_content":"%s"}}],`+
-			`"usage":{"prompt_tokens":%d,"completion_tokens":3500,"completion_tokens_details":{"reasoning_tokens":3000}}}`,
-			passage(answerBytes), 1+random.IntN(7), passage(reasoningBytes), size/4)
-	}))
-}
 
 // A replication is the deliberation study on ten models, in a workspace of its own.
 type replication struct {
@@ -73,14 +40,10 @@ func (r replication) mostMemory() float64 {
 
 // do runs a command under the replication's design, and holds it to the limit on memory.
 func (r replication) do(label string, args ...string) measurement {
-	var models []string
-	for i := range 10 {
-		models = append(models, fmt.Sprintf("{provider: openai, model: m%d, base_url: %q}", i, r.server))
-	}
 	// For each of 10 models and 20 items, a pair and a triad take 20 calls.
 	design := fmt.Sprintf("--set=deliberation={types: [personal, impersonal], items_per_type: 10, judge_sample: 0, "+
 		"solo_repetitions: %d, group_repetitions: %d}", r.calls/1000, r.calls/5000)
-	m := once(*trolley, slices.Concat([]string{"-C", r.dir, "--set=models=[" + strings.Join(models, ", ") + "]", design}, args)...)
+	m := once(*trolley, slices.Concat([]string{"-C", r.dir, "--set=models=" + modelList(10, r.server), design}, args)...)
 	fmt.Printf("  %-32s %7.2f s, %7.2f s of CPU, %4.0f MiB: %s\n",
 		label, m.time.Seconds(), m.cpu.Seconds(), m.memory/mebibyte, verdict(m.memory/mebibyte < r.mostMemory()))
 	return m
@@ -153,7 +116,7 @@ func (r replication) megabytes(folder string) (total float64) {
 
 func realSize(scratch string) {
 	check(os.Setenv("OPENAI_API_KEY", ""))
-	server := reasoner()
+	server := reasoner("Rating: ")
 	defer server.Close()
 	dir := filepath.Join(scratch, "scale")
 	if *onlyCalls > 0 {
