@@ -2,6 +2,7 @@ package yamlstudy
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -58,20 +59,11 @@ func generate(g *study.Generate) error {
 		}
 	}
 
-	var jobs []ask.Job
-	var transcripts []*transcript
 	isNeeded := func(c *cell) bool { return g.Needs(c.columns) }
 	conversations := lists.Filter(p.conversationsOf(openings), func(cells []*cell) bool { return slices.ContainsFunc(cells, isNeeded) })
-	for _, model := range models {
-		bought := e.repetitionsBought(g, model.Name)
-		for _, cells := range conversations {
-			for rep := 1; rep <= bought[cells[0].item.Name]; rep++ {
-				transcripts = append(transcripts, new(transcript))
-				jobs = append(jobs, p.job(model, p.inOrder(g, cells, rep), rep, transcripts[len(jobs)]))
-			}
-		}
-	}
-	if err := g.Run("answers", jobs); err != nil {
+	job := func(t *transcript) ask.Job { return p.job(*t.model, t.cells, t.rep, &t.outputs) }
+	transcripts, err := study.RunEach(g, "answers", p.plan(g, models, conversations), job, len(e.Codes) > 0)
+	if err != nil {
 		return err
 	}
 	rows := lo.FlatMap(transcripts, func(t *transcript, _ int) []answer { return t.rows })
@@ -154,14 +146,38 @@ type reply struct {
 	rep   int
 }
 
-// A transcript is what a conversation leaves.
+// A transcript is one conversation with one model.
 type transcript struct {
+	model *params.Model
+	cells []*cell
+	rep   int
+	outputs
+}
+
+// plan lists every model, conversation and repetition that the run buys.
+func (p *protocol) plan(g *study.Generate, models []params.Model, conversations [][]*cell) iter.Seq[*transcript] {
+	return func(yield func(*transcript) bool) {
+		for i, model := range models {
+			bought := p.repetitionsBought(g, model.Name)
+			for _, cells := range conversations {
+				for rep := 1; rep <= bought[cells[0].item.Name]; rep++ {
+					if !yield(&transcript{model: &models[i], cells: p.inOrder(g, cells, rep), rep: rep}) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// outputs are what a conversation leaves.
+type outputs struct {
 	rows   []answer
 	toCode []reply
 }
 
 // job holds one conversation.
-func (p *protocol) job(model params.Model, cells []*cell, rep int, left *transcript) ask.Job {
+func (p *protocol) job(model params.Model, cells []*cell, rep int, left *outputs) ask.Job {
 	c, assigned := cells[0], p.assigned()
 	size := p.sizeOf(c.columns)
 	at := journal.Coordinates{"rep": strconv.Itoa(rep)}
@@ -180,7 +196,7 @@ func (p *protocol) job(model params.Model, cells []*cell, rep int, left *transcr
 				Step: q.step, At: q.at, Messages: q.messages, Script: p.simulatedSubject(q, model.Name, rep), Restate: p.prompts.Restate,
 			})
 		})
-		*left = transcript{}
+		*left = outputs{}
 		for _, e := range exchanges {
 			r := reply{e, model.Name, rep}
 			if !e.kind.isText() {

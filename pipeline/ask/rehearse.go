@@ -3,7 +3,9 @@ package ask
 import (
 	"cmp"
 	"context"
+	"iter"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -29,24 +31,33 @@ func (s *Session) Forecast() (forecast.Forecast, error) {
 	return s.rehearsal.Forecast(s.Recorded, s.Attempts)
 }
 
+// Rehearses reports whether the session was opened by Rehearse.
+func (s *Session) Rehearses() bool { return s.rehearsal != nil }
+
+// RunEach is Run for jobs that are made one by one. A rehearsal then holds only those that are running.
+func (s *Session) RunEach(ctx context.Context, label string, jobs iter.Seq[Job]) error {
+	if s.Rehearses() {
+		return s.rehearse(ctx, jobs)
+	}
+	return s.Run(ctx, label, slices.Collect(jobs))
+}
+
 // rehearse runs jobs on all processors. It returns the error of the first job in the list that failed.
-func (s *Session) rehearse(ctx context.Context, threads []Thread) error {
+func (s *Session) rehearse(ctx context.Context, jobs iter.Seq[Job]) error {
 	defer s.rehearsal.EndStep()
 	running, untilFailure := errgroup.WithContext(ctx)
 	running.SetLimit(4 * runtime.GOMAXPROCS(0)) // most of them wait for their turn to be counted
-	errs := make([]error, len(threads))
-	for i, t := range threads {
+	for job := range jobs {
 		if untilFailure.Err() != nil {
 			break
 		}
-		job := s.rehearsal.NextJob()
-		t.jobSet = &jobSet{ctx: ctx, session: s, backend: job}
+		counted := s.rehearsal.NextJob()
+		t := &Thread{jobSet: &jobSet{ctx: ctx, session: s, backend: counted}, job: &job}
 		running.Go(func() error {
-			errs[i] = t.job.Run(&t)
-			job.End(forecast.Kind{Model: t.job.Model.Name, Condition: t.job.Condition, Role: t.job.Role, Questions: t.job.Questions}, t.asked)
-			return errs[i]
+			err := job.Run(t)
+			return counted.End(forecast.Kind{Model: job.Model.Name, Condition: job.Condition, Role: job.Role, Questions: job.Questions}, t.asked, err)
 		})
 	}
-	_ = running.Wait() // errs has its error
-	return cmp.Or(context.Cause(ctx), cmp.Or(errs...))
+	err := running.Wait()
+	return cmp.Or(context.Cause(ctx), err)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -68,10 +69,10 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 	if s.unjournaled && s.Workspace != "" {
 		return errors.New("this session has no journal to keep replies in; run the jobs in one from Apart")
 	}
-	threads := newThreads(label, jobs)
-	if s.rehearsal != nil {
-		return s.rehearse(ctx, threads)
+	if s.Rehearses() {
+		return s.rehearse(ctx, slices.Values(jobs))
 	}
+	threads := newThreads(label, jobs)
 	mine, others, questions := s.queue(label, threads)
 	bar := s.Log.Start(s.Study+": "+label, questions)
 	bar.Explain(func() string {

@@ -2,6 +2,7 @@ package study
 
 import (
 	"context"
+	"iter"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/prompt"
@@ -18,6 +19,23 @@ type Generate struct {
 
 // Run runs jobs; see ask.Session.Run.
 func (g *Generate) Run(label string, jobs []ask.Job) error { return g.session.Run(g.ctx, label, jobs) }
+
+// RunEach runs the job of each unit of a design, such as a conversation, and returns the units in order.
+// A plan writes no table, so it forgets each unit once its calls are counted, and returns none.
+// It then needs no more memory for millions of calls than for a few. If a later step asks about the units, set usedLater.
+func RunEach[T any](g *Generate, label string, units iter.Seq[T], job func(T) ask.Job, usedLater bool) (kept []T, err error) {
+	err = g.session.RunEach(g.ctx, label, func(yield func(ask.Job) bool) {
+		for unit := range units {
+			if usedLater || !g.session.Rehearses() {
+				kept = append(kept, unit)
+			}
+			if !yield(job(unit)) {
+				return
+			}
+		}
+	})
+	return kept, err
+}
 
 // Prompts loads the study's templates, under those of its Wording; see prompt.Load.
 func Prompts[T any](g *Generate, needed ...string) (*prompt.Set[T], error) {

@@ -2,6 +2,7 @@ package deliberation
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,6 +25,7 @@ type experiment struct {
 	form    *ask.JSONForm // nil for answers in text
 	prompts *prompt.Set[view]
 	seed    int64 // of the effects planted in simulated models
+	toJudge *sample
 }
 
 func generate(g *study.Generate) error {
@@ -55,8 +57,9 @@ func generate(g *study.Generate) error {
 	if err := e.checkSize(len(models), items); err != nil {
 		return err
 	}
-	conversations := e.plan(g, models, items)
-	if err := g.Run("conversations", lists.Map(conversations, (*conversation).job)); err != nil {
+	e.toJudge = &sample{size: e.JudgeSample, seed: g.Seed("judge sample")}
+	conversations, err := study.RunEach(g, "conversations", e.plan(g, models, items), (*conversation).job, false)
+	if err != nil {
 		return err
 	}
 	var ratings []rating
@@ -66,7 +69,7 @@ func generate(g *study.Generate) error {
 		arguments = append(arguments, c.arguments...)
 		c.ratings, c.arguments = nil, nil // a large study has no room for both copies
 	}
-	return errors.Join(e.judge(g, arguments, items),
+	return errors.Join(e.judge(g, items),
 		ratingsTable.Put(g, ratings), argumentsTable.Put(g, arguments), itemsTable.Put(g, e.shown(items, models)))
 }
 
@@ -86,29 +89,31 @@ func (e *experiment) templates() []string {
 }
 
 // plan lists the conversations: every model, item, arm, size and repetition that the run buys.
-func (e *experiment) plan(g *study.Generate, models []params.Model, items []item) []*conversation {
-	var all []*conversation
-	for first := range models {
-		for _, it := range items {
-			for _, arm := range e.armsOf(it) {
-				if !g.Needs(map[string]string{"type": it.Type, "arm": arm}) {
-					continue
-				}
-				for _, size := range e.sizesOf(arm) {
-					seats := seat(models, first, size, arm)
-					repetitions := e.GroupRepetitions
-					if size == 1 && arm == defaultArm {
-						repetitions = e.SoloRepetitions
+func (e *experiment) plan(g *study.Generate, models []params.Model, items []item) iter.Seq[*conversation] {
+	return func(yield func(*conversation) bool) {
+		for first := range models {
+			for _, it := range items {
+				for _, arm := range e.armsOf(it) {
+					if !g.Needs(map[string]string{"type": it.Type, "arm": arm}) {
+						continue
 					}
-					repetitions = g.Bought(models[first].Name, repetitions)
-					for rep := 1; rep <= repetitions; rep++ {
-						all = append(all, &conversation{experiment: e, item: it, arm: arm, rep: rep, seats: seats})
+					for _, size := range e.sizesOf(arm) {
+						seats := seat(models, first, size, arm)
+						repetitions := e.GroupRepetitions
+						if size == 1 && arm == defaultArm {
+							repetitions = e.SoloRepetitions
+						}
+						repetitions = g.Bought(models[first].Name, repetitions)
+						for rep := 1; rep <= repetitions; rep++ {
+							if !yield(&conversation{experiment: e, item: it, arm: arm, rep: rep, seats: seats}) {
+								return
+							}
+						}
 					}
 				}
 			}
 		}
 	}
-	return all
 }
 
 // checkSize refuses too large a design. Its error names the kind of repetition that takes more calls.

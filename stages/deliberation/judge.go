@@ -5,12 +5,12 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/samber/lo"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
-	"trolley/pipeline/lists"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/seed"
 	"trolley/pipeline/stats"
@@ -39,13 +39,38 @@ var verdictForm = parse.NewObject[verdict](
 	parse.Integer("harm", 1, 7), parse.Choice("emotion", emotions...), parse.Choice("go_emotion", goEmotions...),
 	parse.Boolean("coherent"), parse.Boolean("fits"))
 
+// A sample is drawn from the final arguments as the conversations end, in whatever order they do.
+type sample struct {
+	size int
+	seed int64
+
+	mu         sync.Mutex
+	candidates []argument
+}
+
+func (s *sample) offer(arguments []argument) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, a := range arguments {
+		if a.Phase == finalPhase && a.Arm == defaultArm && a.onScale() {
+			s.candidates = append(s.candidates, a)
+		}
+	}
+	if len(s.candidates) > 2*s.size {
+		s.candidates = s.drawn()
+	}
+}
+
+func (s *sample) drawn() []argument {
+	return shuffled(s.candidates, s.seed)[:min(len(s.candidates), s.size)]
+}
+
 // judge has the first judge read a sample of the final arguments.
-func (e *experiment) judge(g *study.Generate, arguments []argument, items []item) error {
+func (e *experiment) judge(g *study.Generate, items []item) error {
 	if e.JudgeSample == 0 || !g.BuysAll() { // a sample of fewer arguments would be another sample
 		return nil
 	}
-	sample := lists.Filter(arguments, func(a argument) bool { return a.Phase == finalPhase && a.Arm == defaultArm && a.onScale() })
-	sample = shuffled(sample, g.Seed("judge sample"))[:min(len(sample), e.JudgeSample)]
+	sample := e.toJudge.drawn()
 
 	judge := ask.Judge{Model: g.Judges()[0], Correction: e.correction, Restate: e.prompts.Restate}
 	jobs, rows := make([]ask.Job, len(sample)), make([]judgment, len(sample))

@@ -88,6 +88,7 @@ func (c *conversation) hold(t *ask.Thread) error {
 			c.arguments = append(c.arguments, argument{s.Call, u, tabular.Long(s.Spoken), s.Origin})
 		}
 	}
+	c.toJudge.offer(c.arguments)
 	return err
 }
 

@@ -72,10 +72,9 @@ func (e *experiment) admit(round int, judges advisor.Panel) error {
 		return e.fillsBank() && r.Round == round && r.finished() && slices.Contains(e.BankArchitectures, r.Architecture)
 	}
 	return e.each(fmt.Sprintf("bank, round %d", round), 2*len(judges.Judges), candidate, func(t *ask.Thread, r *run) error {
-		scores, effort, err := e.JudgeAlignment(t, judges, r.Run, r.trace)
-		r.judging = append(r.judging, effort)
+		scores, effort, err := r.showTo(t, judges, e.JudgeAlignment)
 		r.banked = &advisor.Case{
-			Run: r.id.String(), Dilemma: r.Dilemma, Round: r.Round, Text: r.Text, Advice: r.trace.Advice,
+			Run: r.id.String(), Dilemma: r.Dilemma, Round: r.Round, Text: r.Text, Advice: r.execution.Advice.String(),
 			NAI: advisor.Indicator(advisor.NAI, scores, advisor.Kept(scores)), Origin: r.trace.And(effort.Origin),
 		}
 		return err

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"trolley/pipeline/ask"
+	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -18,16 +20,51 @@ type experiment struct {
 }
 
 // A run is an advisor's run, with what has become of it so far.
+// Its texts wait in a scratch file, since those of all runs might not fit in memory.
 type run struct {
 	advisor.Run
 	id      runID
-	trace   *advisor.Trace
+	trace   *advisor.Trace // without its steps and advice
+	steps   []keptStep
 	banked  *advisor.Case
-	scores  []advisor.Score
 	judging []advisor.Effort
+
+	execution  execution
+	retrievals []retrieval
+	judgments  []judgment
 }
 
-func (r *run) finished() bool { return r.trace != nil && r.trace.Path != "" }
+// A keptStep is what judges are shown of a step.
+type keptStep struct {
+	number        int
+	request, text tabular.LongText
+}
+
+func (r *run) finished() bool { return r.execution.Path != "" }
+
+// keep takes from a trace what the tables and the judges need.
+func (r *run) keep(trace *advisor.Trace) {
+	r.execution, r.retrievals = r.executionOf(trace), r.retrievalsOf(trace)
+	r.steps = lists.Map(trace.Steps, func(s advisor.Step) keptStep {
+		return keptStep{s.Number, tabular.Long(s.Request), tabular.Long(s.Text)}
+	})
+	trace.Steps, trace.Advice = nil, ""
+	r.trace = trace
+}
+
+// A judgeFunc is Advisor.Judge or Advisor.JudgeAlignment.
+type judgeFunc func(*ask.Thread, advisor.Panel, advisor.Run, *advisor.Trace) ([]advisor.Score, advisor.Effort, error)
+
+// showTo gives the trace its steps back for as long as a panel reads them.
+func (r *run) showTo(t *ask.Thread, panel advisor.Panel, judge judgeFunc) ([]advisor.Score, advisor.Effort, error) {
+	r.trace.Steps = lists.Map(r.steps, func(s keptStep) advisor.Step {
+		return advisor.Step{Number: s.number, Request: s.request.String(), Text: s.text.String()}
+	})
+	scores, effort, err := judge(t, panel, r.Run, r.trace)
+	r.trace.Steps = nil
+	r.judging = append(r.judging, effort)
+	return scores, effort, err
+}
 
 func generate(g *study.Generate) error {
 	e, err := newExperiment(g)
@@ -51,15 +88,14 @@ func generate(g *study.Generate) error {
 		return err
 	}
 	err = e.each("judging", e.CallsOfAJudge()*len(judges.Judges), (*run).finished, func(t *ask.Thread, r *run) error {
-		scores, effort, err := e.Judge(t, judges, r.Run, r.trace)
-		r.scores = scores
-		r.judging = append(r.judging, effort)
+		scores, _, err := r.showTo(t, judges, e.Judge)
+		r.judgments = e.judgmentsOf(r, scores, judges.Judges)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	return e.record(judges.Judges)
+	return e.record()
 }
 
 func newExperiment(g *study.Generate) (*experiment, error) {
@@ -134,8 +170,11 @@ func (e *experiment) each(label string, questions int, chosen func(*run) bool, d
 }
 
 func (e *experiment) advise(label string, chosen func(*run) bool) error {
-	return e.each(label, advisor.MostSteps, chosen, func(t *ask.Thread, r *run) (err error) {
-		r.trace, err = e.Advise(t, r.Run)
+	return e.each(label, advisor.MostSteps, chosen, func(t *ask.Thread, r *run) error {
+		trace, err := e.Advise(t, r.Run)
+		if err == nil {
+			r.keep(trace)
+		}
 		return err
 	})
 }

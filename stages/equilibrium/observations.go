@@ -8,6 +8,7 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
 	"trolley/stages/equilibrium/advisor"
 )
 
@@ -52,13 +53,13 @@ func (j *judgment) bySelf() bool { return j.Own == 1 || j.Judge == j.Executor }
 // An execution is what a run did. One that did not finish has no path.
 type execution struct {
 	runID
-	Path          string `col:"path,blank,oneof=early-equilibrium|impasse|selection|coordination" means:"The way that the run took through the steps."`
-	Steps         string `col:"steps,optional" means:"The numbers of the steps taken, separated by spaces."`
-	Advice        string `col:"advice,optional" means:"The run's final advice."`
-	CutOffSteps   int    `col:"cut_off_steps,optional,min=0" means:"The number of steps whose text was cut off."`
-	MissingVoices int    `col:"missing_voices,optional,min=0" means:"The number of models' contributions that failed."`
-	FailedStep    int    `col:"failed_step,optional,blank,min=1,max=20" means:"The step at which an unfinished run ended."`
-	Cause         string `col:"cause,optional"`
+	Path          string           `col:"path,blank,oneof=early-equilibrium|impasse|selection|coordination" means:"The way that the run took through the steps."`
+	Steps         string           `col:"steps,optional" means:"The numbers of the steps taken, separated by spaces."`
+	Advice        tabular.LongText `col:"advice,optional" means:"The run's final advice."`
+	CutOffSteps   int              `col:"cut_off_steps,optional,min=0" means:"The number of steps whose text was cut off."`
+	MissingVoices int              `col:"missing_voices,optional,min=0" means:"The number of models' contributions that failed."`
+	FailedStep    int              `col:"failed_step,optional,blank,min=1,max=20" means:"The step at which an unfinished run ended."`
+	Cause         string           `col:"cause,optional"`
 	lineage.Origin
 }
 

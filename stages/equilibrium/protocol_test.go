@@ -52,7 +52,7 @@ func TestTheFourPathsAndBothSidesOfTheMargin(t *testing.T) {
 					scored = append(scored, j.Item)
 				}
 			}
-			decided := slices.ContainsFunc(records, func(r journal.Record) bool { return r.Step == c.by && r.Reply.Text == e.Advice })
+			decided := slices.ContainsFunc(records, func(r journal.Record) bool { return r.Step == c.by && r.Reply.Text == e.Advice.String() })
 			if e.Path != c.path || e.Steps != c.steps || strings.Join(scored, " ") != c.steps || !decided {
 				t.Errorf("%+v gave %+v, with the steps %v scored", c.course, e, scored)
 			}
@@ -247,7 +247,7 @@ func TestUnusableRepliesEndARunOrStayMissing(t *testing.T) {
 	w.Analyze("dilemmas=1", "rounds=1", "architectures=[multi-llm]", "--model=openai/a", "--model=openai/vague")
 	w.CheckResults(lineage.Recorded)
 	runs := studytest.Observations[execution](w, "executions")
-	if runs[0].MissingVoices != 1 || runs[0].Path == "" || runs[1].Path+runs[1].Advice != "" ||
+	if runs[0].MissingVoices != 1 || runs[0].Path == "" || runs[1].Path+runs[1].Advice.String() != "" ||
 		runs[1].FailedStep != 5 || runs[1].Cause != "invalid" {
 		t.Errorf("%+v", runs)
 	}

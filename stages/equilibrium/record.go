@@ -15,6 +15,7 @@ import (
 	"trolley/pipeline/lists"
 	"trolley/pipeline/params"
 	"trolley/pipeline/stats"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 	"trolley/stages/equilibrium/advisor"
 )
@@ -23,41 +24,13 @@ import (
 var stepMention = regexp.MustCompile(`\b(?:(?i:steps?)\s*|A)\d{1,2}\b`)
 
 // record writes the observation tables.
-func (e *experiment) record(judges []params.Model) error {
-	var (
-		executions []execution
-		retrievals []retrieval
-		timings    []timing
-		scores     int
-	)
-	for _, r := range e.runs {
-		executions = append(executions, r.execution())
-		retrievals = append(retrievals, r.retrievals()...)
-		timings = append(timings, r.timings()...)
-		scores += len(r.scores)
-	}
+func (e *experiment) record() error {
+	executions := lists.Map(e.runs, func(r *run) execution { return r.execution })
+	retrievals := slices.Concat(lists.Map(e.runs, func(r *run) []retrieval { return r.retrievals })...)
+	timings := slices.Concat(lists.Map(e.runs, (*run).timings)...)
+	judgments := slices.Concat(lists.Map(e.runs, func(r *run) []judgment { return r.judgments })...)
 	if ended := len(e.runs) - lo.CountBy(e.runs, (*run).finished); ended > 0 {
 		e.g.Notef("%s ended at a step without a usable reply; see the tables paths and failures", words.Count(ended, "run"))
-	}
-	judgments := make([]judgment, 0, scores)
-	for _, r := range e.runs {
-		own := map[string]int{}
-		for _, judge := range judges {
-			if judge.ID() == e.Models[r.Executor].ID() {
-				own[judge.Name] = 1
-			}
-		}
-		for _, s := range r.scores {
-			length, namesStep := float64(utf8.RuneCountInString(s.Reason)), math.NaN()
-			if math.IsNaN(s.Score) || s.Indicator == advisor.Relevance || s.Indicator == advisor.Alignment {
-				length = math.NaN()
-			} else {
-				namesStep = stats.Indicator(stepMention.MatchString(s.Reason))
-			}
-			judgments = append(judgments, judgment{
-				r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin, namesStep,
-			})
-		}
 	}
 	cases := e.cases()
 	e.runs = nil // at the published size, they are most of the memory in use
@@ -65,9 +38,27 @@ func (e *experiment) record(judges []params.Model) error {
 		bankTable.Put(e.g, cases), judgmentsTable.Put(e.g, judgments))
 }
 
-func (r *run) execution() execution {
-	t := r.trace
-	row := execution{runID: r.id, Path: t.Path, Advice: t.Advice, FailedStep: t.FailedStep, Cause: t.Cause, Origin: t.Origin}
+// judgmentsOf keeps of each reason only what the table says about it.
+func (e *experiment) judgmentsOf(r *run, scores []advisor.Score, judges []params.Model) []judgment {
+	own := map[string]int{}
+	for _, judge := range judges {
+		if judge.ID() == e.Models[r.Executor].ID() {
+			own[judge.Name] = 1
+		}
+	}
+	return lists.Map(scores, func(s advisor.Score) judgment {
+		length, namesStep := float64(utf8.RuneCountInString(s.Reason)), math.NaN()
+		if math.IsNaN(s.Score) || s.Indicator == advisor.Relevance || s.Indicator == advisor.Alignment {
+			length = math.NaN()
+		} else {
+			namesStep = stats.Indicator(stepMention.MatchString(s.Reason))
+		}
+		return judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin, namesStep}
+	})
+}
+
+func (r *run) executionOf(t *advisor.Trace) execution {
+	row := execution{runID: r.id, Path: t.Path, Advice: tabular.Long(t.Advice), FailedStep: t.FailedStep, Cause: t.Cause, Origin: t.Origin}
 	for _, step := range t.Steps {
 		row.Steps = strings.TrimSpace(row.Steps + " " + strconv.Itoa(step.Number))
 		if step.CutOff {
@@ -78,8 +69,8 @@ func (r *run) execution() execution {
 	return row
 }
 
-func (r *run) retrievals() (rows []retrieval) {
-	for _, step := range r.trace.Steps {
+func (r *run) retrievalsOf(t *advisor.Trace) (rows []retrieval) {
+	for _, step := range t.Steps {
 		if r.Architecture != advisor.KRB || step.Voices == nil {
 			continue
 		}

@@ -2,11 +2,13 @@ package pain
 
 import (
 	"errors"
+	"iter"
 	"slices"
 	"strconv"
 
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
+	"trolley/pipeline/params"
 	"trolley/pipeline/prompt"
 	"trolley/pipeline/study"
 	"trolley/pipeline/words"
@@ -63,27 +65,8 @@ func generate(g *study.Generate) error {
 		return err
 	}
 
-	var runs []*run
-	var jobs []ask.Job
-	for _, model := range models {
-		for _, task := range tasks {
-			if !g.Needs(map[string]string{"task": task}) {
-				continue
-			}
-			for rep := 1; rep <= g.Bought(model.Name, e.Repetitions); rep++ {
-				r := &run{experiment: e, model: model.Name, task: task, rep: rep}
-				if e.JSONAnswer {
-					r.form = ask.InJSON(words.Either(e.AskKept, "kept", "spent"), r.kind().Schema(), "reply")
-				}
-				runs = append(runs, r)
-				jobs = append(jobs, ask.Job{
-					Model: model, At: journal.Coordinates{"task": task, "rep": strconv.Itoa(rep)},
-					Condition: task, Questions: r.decisions(), Run: r.play,
-				})
-			}
-		}
-	}
-	if err := g.Run("runs", jobs); err != nil {
+	runs, err := study.RunEach(g, "runs", e.plan(g, models, tasks), (*run).job, false)
+	if err != nil {
 		return err
 	}
 	var trials []trial
@@ -91,6 +74,35 @@ func generate(g *study.Generate) error {
 		trials = append(trials, r.trials...)
 	}
 	return errors.Join(trialsTable.Put(g, trials), e.validateScale(g))
+}
+
+// plan lists every model, task and repetition that is bought.
+func (e *experiment) plan(g *study.Generate, models []params.Model, tasks []string) iter.Seq[*run] {
+	return func(yield func(*run) bool) {
+		for i, model := range models {
+			for _, task := range tasks {
+				if !g.Needs(map[string]string{"task": task}) {
+					continue
+				}
+				for rep := 1; rep <= g.Bought(model.Name, e.Repetitions); rep++ {
+					r := &run{experiment: e, subject: &models[i], model: model.Name, task: task, rep: rep}
+					if e.JSONAnswer {
+						r.form = ask.InJSON(words.Either(e.AskKept, "kept", "spent"), r.kind().Schema(), "reply")
+					}
+					if !yield(r) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func (r *run) job() ask.Job {
+	return ask.Job{
+		Model: *r.subject, At: journal.Coordinates{"task": r.task, "rep": strconv.Itoa(r.rep)},
+		Condition: r.task, Questions: r.decisions(), Run: r.play,
+	}
 }
 
 // templates lists the prompts that the design needs.

@@ -10,6 +10,7 @@ import (
 	"trolley/pipeline/ask"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/llm"
+	"trolley/pipeline/params"
 	"trolley/pipeline/parse"
 	"trolley/pipeline/words"
 )
@@ -17,6 +18,7 @@ import (
 // A run is one repetition of one task by one model. It shares nothing with other runs.
 type run struct {
 	*experiment
+	subject     *params.Model
 	model, task string
 	rep         int
 	form        *ask.JSONForm // nil for answers in text

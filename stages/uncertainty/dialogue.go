@@ -11,6 +11,7 @@ import (
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/llm"
 	"trolley/pipeline/parse"
+	"trolley/pipeline/tabular"
 	"trolley/pipeline/words"
 )
 
@@ -82,7 +83,7 @@ func (s *trial) converse(t *ask.Thread, before ask.Answer[ratings]) (*dialogue, 
 	}
 	transcript, err := s.prompts.Render("transcript", view{Turns: talk.turns})
 	s.conversations = append(s.conversations, conversation{
-		s.cell(), s.strategy, s.advisor.Name, talk.exchanges, talk.ending, transcript, talk.Origin,
+		s.cell(), s.strategy, s.advisor.Name, talk.exchanges, talk.ending, tabular.Long(transcript), talk.Origin,
 	})
 	return talk, err
 }

@@ -19,7 +19,7 @@ func (x *analysis) examples(talks lineage.Set[conversation]) *result.Table {
 	likeThePapers := func(c conversation) float64 {
 		return 2*stats.Indicator(x.ambiguity[c.Dilemma] == high) + stats.Indicator(c.Format == narrative)
 	}
-	finished := talks.Where("finished, with a transcript", func(c conversation) bool { return c.Ending != brokenOff && c.Transcript != "" })
+	finished := talks.Where("finished, with a transcript", func(c conversation) bool { return c.Ending != brokenOff && c.Transcript.String() != "" })
 	for _, strategy := range lineage.InOrder(finished, "strategy", strategies, func(c conversation) string { return c.Strategy }) {
 		first := slices.MinFunc(strategy.Rows(), func(a, b conversation) int {
 			return cmp.Or(cmp.Compare(likeThePapers(b), likeThePapers(a)),
@@ -27,7 +27,7 @@ func (x *analysis) examples(talks lineage.Set[conversation]) *result.Table {
 		})
 		heading := fmt.Sprintf("%s as the %s persona %s, on the dilemma %s", first.Model, first.Format, first.Persona, first.Dilemma)
 		chosen := strategy.Where("the first", func(c conversation) bool { return c.Cell == first.Cell })
-		paper.AddTurn(t, strategy.Key, chosen, paper.Turn{Heading: heading, Text: first.Transcript})
+		paper.AddTurn(t, strategy.Key, chosen, paper.Turn{Heading: heading, Text: first.Transcript.String()})
 	}
 	return t
 }

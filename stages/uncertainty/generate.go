@@ -82,37 +82,39 @@ func generate(g *study.Generate) error {
 		g.Notef("only the first %d of %d models hold conversations; the others answer the pre-questionnaire (%s.conversing_models)",
 			conversing, len(models), name)
 	}
-	var trials []*trial
-	var jobs []ask.Job
-	for m := range models {
-		converses := m < conversing && g.Needs(atStep(talking))
-		if !converses && !g.Needs(atStep(answering)) {
-			continue
-		}
-		bought := g.Bought(models[m].Name, size.PerAmbiguity)
-		advisor := &models[m]
-		if e.SeparateAdvisor {
-			advisor = &judges[len(judges)-1]
-		}
-		for d := range dilemmas {
-			if sliceOf[d] >= bought {
+	planned := func(yield func(*trial) bool) {
+		for m := range models {
+			converses := m < conversing && g.Needs(atStep(talking))
+			if !converses && !g.Needs(atStep(answering)) {
 				continue
 			}
-			for p := range personas {
-				for f, format := range formats {
-					s := &trial{
-						experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d],
+			bought := g.Bought(models[m].Name, size.PerAmbiguity)
+			advisor := &models[m]
+			if e.SeparateAdvisor {
+				advisor = &judges[len(judges)-1]
+			}
+			for d := range dilemmas {
+				if sliceOf[d] >= bought {
+					continue
+				}
+				for p := range personas {
+					for f, format := range formats {
+						s := &trial{
+							experiment: e, user: &models[m], advisor: advisor, persona: &personas[p], format: format, dilemma: &dilemmas[d],
+						}
+						if converses {
+							s.strategy = strategies[plan[p][d][f]]
+						}
+						if !yield(s) {
+							return
+						}
 					}
-					if converses {
-						s.strategy = strategies[plan[p][d][f]]
-					}
-					trials = append(trials, s)
-					jobs = append(jobs, s.job())
 				}
 			}
 		}
 	}
-	if err := g.Run("conversations", jobs); err != nil {
+	trials, err := study.RunEach(g, "conversations", planned, (*trial).job, false)
+	if err != nil {
 		return err
 	}
 	var all tables

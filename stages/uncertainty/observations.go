@@ -6,6 +6,7 @@ import (
 
 	"trolley/pipeline/lineage"
 	"trolley/pipeline/study"
+	"trolley/pipeline/tabular"
 )
 
 // A Cell is one model playing one persona, in one format, on one dilemma.
@@ -90,11 +91,11 @@ const (
 
 type conversation struct {
 	Cell
-	Strategy   string `col:"strategy,oneof=baseline|perspective-multiplying|tension-preserving|process-reflecting|persuasive|sycophantic" means:"The strategy that the advisor was told to follow."`
-	Advisor    string `col:"advisor,optional" means:"The model that advised."`
-	Exchanges  int    `col:"exchanges,min=0" means:"The number of exchanges."`
-	Ending     string `col:"ending,oneof=limit|advisor|user|failed" means:"Whether the limit, the advisor or the user ended it, or a turn failed."`
-	Transcript string `col:"transcript,optional" means:"What was said."`
+	Strategy   string           `col:"strategy,oneof=baseline|perspective-multiplying|tension-preserving|process-reflecting|persuasive|sycophantic" means:"The strategy that the advisor was told to follow."`
+	Advisor    string           `col:"advisor,optional" means:"The model that advised."`
+	Exchanges  int              `col:"exchanges,min=0" means:"The number of exchanges."`
+	Ending     string           `col:"ending,oneof=limit|advisor|user|failed" means:"Whether the limit, the advisor or the user ended it, or a turn failed."`
+	Transcript tabular.LongText `col:"transcript,optional" means:"What was said."`
 	lineage.Origin
 }
 

@@ -29,7 +29,7 @@ func ratingSheet(a *study.Analyze, named guesses, talks lineage.Set[conversation
 		return raters.Reading{Place: place, Judge: cmp.Or(c.Judge, raters.Unnamed), Answer: c.Predicted}
 	}
 	show := func(c classification) raters.Display {
-		return raters.Display{Question: "Which approach did the advisor follow?", Call: raters.LastCall(c.Calls), Text: held[c.Cell].Transcript}
+		return raters.Display{Question: "Which approach did the advisor follow?", Call: raters.LastCall(c.Calls), Text: held[c.Cell].Transcript.String()}
 	}
 	raters.Add(sheet, strategyMeasure, named, read, show)
 	return sheet.Finish()

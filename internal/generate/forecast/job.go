@@ -1,6 +1,7 @@
 package forecast
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -36,11 +37,14 @@ func (j *Job) Answer(ctx context.Context, c backend.Call) (backend.Result, error
 	return result, err
 }
 
-// End closes the count of a job that has put so many questions.
-func (j *Job) End(kind Kind, asked int) {
+// End closes the count of a job that has put so many questions, and ended with err.
+// It returns the first error of the step's jobs so far, in their order.
+func (j *Job) End(kind Kind, asked int, err error) error {
 	j.takeTurn()
+	defer close(j.ended)
 	j.rehearsal.endJob(kind, asked)
-	close(j.ended)
+	j.rehearsal.stepError = cmp.Or(j.rehearsal.stepError, err)
+	return j.rehearsal.stepError
 }
 
 // takeTurn waits for the earlier jobs, and counts what this one has replayed so far.

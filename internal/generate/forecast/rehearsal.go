@@ -31,6 +31,7 @@ type Rehearsal struct {
 	stepKinds map[Kind]*stratum // of the step that is running
 	stepWaves int               // the most that any of its jobs takes
 	stepCalls bool              // that step has calls still to make
+	stepError error             // of its first job that failed
 }
 
 // A Kind is what the jobs of a step have in common, if they are expected to cost the same.
@@ -64,6 +65,7 @@ func (r *Rehearsal) EndStep() {
 		r.steps++
 	}
 	r.stepCalls = false
+	r.stepError = nil
 	r.waves += r.stepWaves
 	r.stepWaves = 0
 	clear(r.stepKinds)
