@@ -5,5 +5,5 @@ import "embed"
 
 // Source is their code, without dev, which is no part of the program. Its hash is part of what makes outputs stale.
 //
-//go:embed engine progress yamlstudy ingest generate analyze render review
+//go:embed engine progress yamlstudy ingest generate analyze render review secret
 var Source embed.FS
