@@ -88,7 +88,7 @@ func TestEachReleasesExampleAndACopyOfPainRunInAnotherModule(t *testing.T) {
 		m.run(program, "init", dir)
 		m.run(program, "-C", dir, "run")
 		scorecard := read(t, filepath.Join(dir, "report/index.html"))
-		for _, want := range []string{"Gains seem better", "Would be replicated", "They keep more trial by trial", "TPvG"} {
+		for _, want := range []string{"Gains seem better", "Would be supported", "They keep more trial by trial", "TPvG"} {
 			if !strings.Contains(scorecard, want) {
 				t.Errorf("%s: the scorecard lacks %q", example, want)
 			}
