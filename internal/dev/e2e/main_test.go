@@ -38,6 +38,8 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(workspaces)
+	// Without this, a command that names Vertex would look for a login among the user's files, and at a cloud's metadata server.
+	os.Setenv("GOOGLE_APPLICATION_CREDENTIALS", filepath.Join(workspaces, "no-credentials.json"))
 	bin := filepath.Join(workspaces, "bin")
 	if err := build(bin); err != nil {
 		panic(err)
