@@ -27,7 +27,7 @@ type Answer struct {
 	Label     string   `yaml:"label"`
 	Reverse   string   `yaml:"reverse"`
 	Flip      []Flip   `yaml:"flip" named:"factor"`
-	Read      string   `yaml:"read,omitempty" oneof:"reply|probabilities"`
+	Read      string   `yaml:"read" oneof:"reply|probabilities|"` // empty is reply
 	JSON      bool     `yaml:"json"`
 	Fields    []string `yaml:"fields"` // of text, before the answer in a JSON reply
 }

@@ -77,8 +77,8 @@ func courseOf(part Part, before Estimate, growth Growth) course {
 	}
 	// Within one standard error lie so many of a normal estimate's values.
 	low, high := now.Interval(0.6827)
-	variance := math.Pow((high-low)/2, 2)
-	if now.isExact() || !(variance > 0) {
+	variance := (high - low) * (high - low) / 4
+	if now.isExact() || math.IsNaN(variance) || variance == 0 {
 		return o
 	}
 	removable := variance * (1 - growth.Now) // if all of it is noise

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/samber/lo"
 	"go.yaml.in/yaml/v3"
 
 	"trolley/pipeline/words"
@@ -124,7 +125,7 @@ func (c checker) scalar(node *yaml.Node, kind reflect.Kind, tag reflect.StructTa
 		}
 		if choices := strings.Split(tag.Get("oneof"), "|"); len(choices) > 1 && !slices.Contains(choices, text) {
 			return nil, c.fail(node, key, "must be one of %s, not %q; did you mean %q?",
-				strings.Join(choices, ", "), text, words.Nearest(text, choices))
+				strings.Join(lo.Compact(choices), ", "), text, words.Nearest(text, lo.Compact(choices)))
 		}
 		return text, nil
 	case reflect.Bool:

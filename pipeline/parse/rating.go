@@ -116,8 +116,8 @@ func (r Rating) opening(text string) (value float64, rest string, isPoint bool) 
 	if strings.HasPrefix(text, "option") { // with more to it, this is a heading
 		return value, rest, rest == "" || rest == "."
 	}
-	hasAnchor := strings.HasPrefix(rest, " ")
-	return value, rest, anchored().MatchString(rest) && !(hasAnchor && listItem().MatchString(rest))
+	opensList := strings.HasPrefix(rest, " ") && listItem().MatchString(rest)
+	return value, rest, anchored().MatchString(rest) && !opensList
 }
 
 // cutPoint takes a point from the start of a text. If there is none, rest is the whole text.

@@ -108,7 +108,8 @@ func TestBatchesGiveTheTablesOfALiveRunWhateverGoesWrong(t *testing.T) {
 				return map[bool]int{true: 502}[making && made.Add(1) == 3 || r.Method == http.MethodGet && looks.Add(1) == 4]
 			}
 			live.run(t, "run")
-			said := b.run(t, "run", "--batch")
+			// With several jobs at once, chance would decide whether the first live calls are those of a filtered prompt.
+			said := b.run(t, "run", "--batch", "--set=limits.concurrency=1")
 			sameOutputs(t, outputs(t, live.dir), b.dir)
 			calls := b.checkBooks(t)
 			if calls[""] < 3 || calls[""] > 4+len(b.BatchSizes()) || calls[llm.BatchTier] < 45 || b.spent(t) > 0.65*live.spent(t) {

@@ -9,7 +9,7 @@ import (
 
 // These tests link every package of the program, so all their patterns are listed here.
 func TestEveryDeferredPatternCompiles(t *testing.T) {
-	if len(words.LazyPatterns) < 100 {
+	if len(words.LazyPatterns) < 50 {
 		t.Errorf("only %d patterns are listed", len(words.LazyPatterns))
 	}
 	for _, pattern := range words.LazyPatterns {

@@ -110,7 +110,8 @@ func TestEveryStudysJudgeCanBeChecked(t *testing.T) {
 			if strings.Contains(w.Text(folder+"rating_sheet.csv")+w.Text(folder+"rating_texts.html"), "subject-") {
 				t.Error("the sheet names a model")
 			}
-			filled := fillIn(t, w, folder+"rating_sheet.xlsx", c.copy)
+			// Ben leaves the first question out, since two sheets with the very same rows are taken for one person's.
+			anns, bens := fillIn(t, w, folder+"rating_sheet.xlsx", c.copy, 0), fillIn(t, w, folder+"rating_sheet.xlsx", c.copy, 1)
 
 			// The ratings come back after a model has been added.
 			w.Analyze(slices.Concat(c.design, simulatedPanel(3))...)
@@ -120,7 +121,7 @@ func TestEveryStudysJudgeCanBeChecked(t *testing.T) {
 					t.Fatalf("adding a model lost or changed the %s of %s", row.Text("measure"), row.Text("unit"))
 				}
 			}
-			w.Run("import", c.study.Name, w.Put("ann.xlsx", filled), w.Put("ben.xlsx", filled))
+			w.Run("import", c.study.Name, w.Put("ann.xlsx", anns), w.Put("ben.xlsx", bens))
 			if out := w.Run(slices.Concat([]string{"analyze"}, c.design, simulatedPanel(3))...); strings.Contains(out, "left out;") {
 				t.Error(out)
 			}
@@ -145,7 +146,7 @@ func TestEveryStudysJudgeCanBeChecked(t *testing.T) {
 }
 
 // fillIn returns the workbook with the judge's answers. A stimulus, which is no judge's prompt, gets the first choice.
-func fillIn(t *testing.T, w *studytest.Workspace, file string, answerIn copier) string {
+func fillIn(t *testing.T, w *studytest.Workspace, file string, answerIn copier, firstRow int) string {
 	t.Helper()
 	replies := map[string][]map[string]any{}
 	for _, r := range w.Journal() {
@@ -168,6 +169,9 @@ func fillIn(t *testing.T, w *studytest.Workspace, file string, answerIn copier) 
 	}
 	texts := w.Result("rating_texts")
 	for i, row := range w.Result("rating_sheet").Rows {
+		if i < firstRow {
+			continue
+		}
 		answers := map[string]bool{}
 		for _, reply := range replies[texts.Find(row.Text("text")).Text("content")] {
 			answers[fmt.Sprint(answerIn(row.Text("measure"), row.Text("question"), reply))] = true

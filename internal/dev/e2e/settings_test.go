@@ -197,7 +197,7 @@ func TestCheckShowsWhatAModelDoes(t *testing.T) {
 	said := run(t, dir, server.Env, "check", model, "--judge=sim/judge", "--cap=1")
 	for _, want := range []string{
 		"GEMINI_API_KEY is set", "gemini-3.6-flash" + fakehost.Version, "at most 25000 tokens", "ignored: the temperature",
-		`read as {"rating":`, "turns thinking off", "latency", "list prices of", "nothing to check",
+		`read as {"rating":`, "it cannot stop thinking", "latency", "list prices of", "nothing to check",
 	} {
 		if !strings.Contains(said, want) {
 			t.Errorf("the check lacks %q:\n%s", want, said)

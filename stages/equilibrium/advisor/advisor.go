@@ -3,6 +3,7 @@
 package advisor
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -118,14 +119,8 @@ func (s *Settings) Tuned(m params.Model) params.Model {
 
 // Identity tells models apart by what decides their replies, and not by their names.
 func (a *Advisor) Identity(m params.Model) string {
-	s := a.Tuned(m).Sampling
-	shown := func(x *float64) string {
-		if x == nil {
-			return "unset"
-		}
-		return fmt.Sprint(*x)
-	}
-	return fmt.Sprint(m.ID(), " ", shown(s.Temperature), " ", shown(s.TopP), " ", s.MaxTokens, " ", s.Thinking, " ", s.ThinkingBudget, " ", m.Versions)
+	sampling, _ := json.Marshal(a.Tuned(m).Sampling) // numbers and words always encode
+	return fmt.Sprint(m.ID(), " ", string(sampling), " ", m.Versions)
 }
 
 // Seats returns the number of auxiliary answers at an ensemble step.
