@@ -216,7 +216,7 @@ func TestAHugeDefinitionIsRefused(t *testing.T) {
 	t.Parallel()
 	for _, file := range []string{definition, "params.yaml"} {
 		w := newStudy(t, basic)
-		if err := os.Truncate(w.Dir.Path(file), 1<<30); err != nil {
+		if err := os.Truncate(w.Path(file), 1<<30); err != nil {
 			t.Fatal(err)
 		}
 		w.Fail(file+": the file is over the limit of 4 MiB", "plan")

@@ -134,7 +134,7 @@ func (t *table) namedWorkbook() ([]byte, error) {
 		return nil, err
 	}
 	defer book.Close()
-	rows, err := book.GetRows(t.Sheet.Name)
+	rows, err := book.GetRows(t.Name)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +142,7 @@ func (t *table) namedWorkbook() ([]byte, error) {
 	lines, names := append([]int{t.HeaderLine}, t.Lines...), append([]string{"item"}, t.rowNames()...)
 	for i, line := range lines {
 		cell, err := excelize.CoordinatesToCellName(free, line)
-		if err := cmp.Or(err, book.SetCellStr(t.Sheet.Name, cell, names[i])); err != nil {
+		if err := cmp.Or(err, book.SetCellStr(t.Name, cell, names[i])); err != nil {
 			return nil, err
 		}
 	}
