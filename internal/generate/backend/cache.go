@@ -1,6 +1,7 @@
 package backend
 
 import (
+	"hash/maphash"
 	"slices"
 	"sync"
 	"time"
@@ -8,7 +9,6 @@ import (
 	"github.com/samber/lo"
 
 	"trolley/pipeline/llm"
-	"trolley/pipeline/workspace"
 )
 
 const (
@@ -23,6 +23,8 @@ const (
 type promptCache struct {
 	lastSent sync.Map // the time for each system prompt, by its hash
 }
+
+var promptSeed = maphash.MakeSeed()
 
 func steersCache(r *Request) bool { return !r.noCacheSwitch && !slices.Contains(r.Model.Omit, "cache") }
 
@@ -58,6 +60,6 @@ func (p *promptCache) isShared(first llm.Message, now time.Time) bool {
 	if first.Role != "system" || len(first.Content) < shortestCached {
 		return false
 	}
-	last, sent := p.lastSent.Swap(workspace.Sum([]byte(first.Content)), now)
+	last, sent := p.lastSent.Swap(maphash.String(promptSeed, first.Content), now)
 	return sent && now.Sub(last.(time.Time)) < cacheLife
 }
