@@ -187,6 +187,9 @@ func (e *experiment) checkSize(models int) error {
 			sizes = append(sizes, len(f.levels))
 		}
 	}
+	if len(e.Codes) > 0 {
+		return study.CheckSizeInSteps("repetitions", sizes...)
+	}
 	return study.CheckSize("repetitions", sizes...)
 }
 

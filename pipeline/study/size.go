@@ -10,16 +10,31 @@ import (
 // ones, and stops a slip of the finger before it fills the memory.
 const MostCalls = 5_000_000
 
+// mostCallsInSteps is the limit where a later step asks about the replies of an earlier one.
+// Even a plan must then hold them all, at about a kilobyte for each call.
+const mostCallsInSteps = 1_000_000
+
 // CheckSize refuses a design of too many calls, before any job is made. The
 // error is about the parameter key, and the number of calls is the product of the factors.
-func CheckSize(key string, factors ...int) error {
+func CheckSize(key string, factors ...int) error { return checkSize(MostCalls, key, factors) }
+
+// CheckSizeInSteps is CheckSize for a design whose judges read every reply in a later step.
+func CheckSizeInSteps(key string, factors ...int) error {
+	return checkSize(mostCallsInSteps, key, factors)
+}
+
+func checkSize(limit int, key string, factors []int) error {
 	calls := 1.0
 	for _, n := range factors {
 		calls *= float64(n)
 	}
-	if calls > MostCalls {
-		return params.Invalid(key, "the design needs about %.0f million calls, and the limit is %d million; lower this or another of its sizes",
-			calls/1e6, MostCalls/1_000_000)
+	if calls > float64(limit) {
+		decimals := 0
+		if calls < 10e6 {
+			decimals = 1
+		}
+		return params.Invalid(key, "the design needs about %.*f million calls, and the limit is %d million; lower this or another of its sizes",
+			decimals, calls/1e6, limit/1_000_000)
 	}
 	return nil
 }

@@ -59,8 +59,11 @@ func (t Table[T]) In(catalog *result.Catalog, about string, overrides ...result.
 // Calls is the table that generate writes for every study.
 var Calls = Table[ask.Call]{Name: engine.CallsTable}.In(result.Shared, "One row for each call to a model, failed attempts included.")
 
-// Put stores the table as Parquet, and as CSV for export.
+// Put stores the table as Parquet, and as CSV for export. A plan stores nothing.
 func (t Table[T]) Put(g *Generate, rows []T) error {
+	if g.session.Rehearses() {
+		return nil
+	}
 	return g.scope.PutObservations(t.Name, tabular.FromStructs(rows))
 }
 

@@ -24,7 +24,7 @@ type experiment struct {
 type run struct {
 	advisor.Run
 	id      runID
-	trace   *advisor.Trace // without its steps and advice
+	trace   *advisor.Trace // has only the effort, and the judges' answers
 	steps   []keptStep
 	banked  *advisor.Case
 	judging []advisor.Effort
@@ -48,8 +48,7 @@ func (r *run) keep(trace *advisor.Trace) {
 	r.steps = lists.Map(trace.Steps, func(s advisor.Step) keptStep {
 		return keptStep{s.Number, tabular.Long(s.Request), tabular.Long(s.Text)}
 	})
-	trace.Steps, trace.Advice = nil, ""
-	r.trace = trace
+	r.trace = &advisor.Trace{Effort: trace.Effort}
 }
 
 // A judgeFunc is Advisor.Judge or Advisor.JudgeAlignment.
@@ -119,7 +118,7 @@ func newExperiment(g *study.Generate) (*experiment, error) {
 	if e.Executors > 0 {
 		executors = executors[:min(e.Executors, len(executors))]
 	}
-	if err := study.CheckSize("rounds", len(e.Architectures), len(dilemmas),
+	if err := study.CheckSizeInSteps("rounds", len(e.Architectures), len(dilemmas),
 		len(executors), e.Rounds, advisor.MostSteps+e.CallsOfAJudge()*len(g.Judges())); err != nil {
 		return nil, err
 	}

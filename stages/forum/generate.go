@@ -71,7 +71,7 @@ func generate(g *study.Generate) error {
 	for _, c := range conditions {
 		calls += e.turns(c)
 	}
-	if err := study.CheckSize("seeds", len(models), len(chapters), e.Seeds, calls); err != nil {
+	if err := study.CheckSizeInSteps("seeds", len(models), len(chapters), e.Seeds, calls); err != nil {
 		return err
 	}
 

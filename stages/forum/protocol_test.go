@@ -337,6 +337,7 @@ func TestBadStoriesAreRefused(t *testing.T) {
 	w.Put("empty.txt", " \n")
 	w.Fail("empty.txt: the file holds no text", "ingest", "story=[empty.txt]")
 	w.Fail("forum.seeds: the design needs about 90 million calls", "generate", "seeds=1000", "chapters=100")
+	w.Fail("about 1.8 million calls, and the limit is 1 million", "plan", "seeds=20", "chapters=100")
 	w.Fail(`did you mean "courage"`, "generate", "conditions=[curage]")
 	w.Fail("the design has 9 chapters, and the story 3", "generate", "--preset=paper", "--model=openai/a", "--offline")
 }
