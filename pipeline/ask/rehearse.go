@@ -5,7 +5,6 @@ import (
 	"context"
 	"iter"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -33,14 +32,6 @@ func (s *Session) Forecast() (forecast.Forecast, error) {
 
 // Rehearses reports whether the session was opened by Rehearse.
 func (s *Session) Rehearses() bool { return s.rehearsal != nil }
-
-// RunEach is Run for jobs that are made one by one. A rehearsal then holds only those that are running.
-func (s *Session) RunEach(ctx context.Context, label string, jobs iter.Seq[Job]) error {
-	if s.Rehearses() {
-		return s.rehearse(ctx, jobs)
-	}
-	return s.Run(ctx, label, slices.Collect(jobs))
-}
 
 // rehearse runs jobs on all processors. It returns the error of the first job in the list that failed.
 func (s *Session) rehearse(ctx context.Context, jobs iter.Seq[Job]) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -66,11 +67,16 @@ var errInterrupted = errors.New("interrupted; every reply so far is in the journ
 // any other error, or once ctx is done, no call starts, but those in flight
 // finish and are journaled: they have been paid for.
 func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
+	return s.RunEach(ctx, label, slices.Values(jobs))
+}
+
+// RunEach is Run for jobs that are made one by one. A rehearsal then holds only those that are running.
+func (s *Session) RunEach(ctx context.Context, label string, jobs iter.Seq[Job]) error {
 	if s.unjournaled && s.Workspace != "" {
 		return errors.New("this session has no journal to keep replies in; run the jobs in one from Apart")
 	}
 	if s.Rehearses() {
-		return s.rehearse(ctx, slices.Values(jobs))
+		return s.rehearse(ctx, jobs)
 	}
 	threads := newThreads(label, jobs)
 	mine, others, questions := s.queue(label, threads)
@@ -103,13 +109,12 @@ func (s *Session) Run(ctx context.Context, label string, jobs []Job) error {
 
 // newThreads gives each job an id. It follows from the job's place in the design,
 // so it stays the same when the design grows or a model is renamed.
-func newThreads(label string, jobs []Job) []Thread {
-	threads, seen := make([]Thread, len(jobs)), map[string]int{}
-	for i := range jobs {
-		job := &jobs[i]
+func newThreads(label string, jobs iter.Seq[Job]) (threads []Thread) {
+	seen := map[string]int{}
+	for job := range jobs {
 		place := strings.Join([]string{label, job.Model.ID(), job.Role, job.Condition, job.At.String()}, "\n")
 		seen[place]++
-		threads[i] = Thread{job: job, id: workspace.Sum(fmt.Append(nil, place, "\n", seen[place]))[:16]}
+		threads = append(threads, Thread{job: &job, id: workspace.Sum(fmt.Append(nil, place, "\n", seen[place]))[:16]})
 	}
 	return threads
 }

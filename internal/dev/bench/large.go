@@ -99,7 +99,7 @@ func largePlans(scratch string) {
 var repetitionsLine = regexp.MustCompile(`(?m)^repetitions: (\d+)`)
 
 func exampleKinds(scratch string) {
-	fmt.Println("\n`trolley run` of each kind of `trolley new --like`, as it is and with ten times the repetitions: one run; target 12 times the CPU")
+	fmt.Println("\n`trolley run` of each kind of `trolley new --like`, as it is and with ten times the calls: one run; target 12 times the CPU")
 	for _, kind := range example.Kinds() {
 		usual, larger := runExample(scratch, kind, 1), runExample(scratch, kind, 10)
 		fmt.Printf("  %-14s %s; %s: %s\n", kind, usual.cost(), larger.cost(), verdict(larger.cpu <= 12*usual.cpu))
@@ -111,10 +111,12 @@ func runExample(scratch, kind string, times int) measurement {
 	defer os.RemoveAll(dir)
 	definition, err := os.ReadFile(filepath.Join(folder, "study.yaml"))
 	check(err)
-	repetitions := 1
-	if found := repetitionsLine.FindSubmatch(definition); found != nil {
-		repetitions, err = strconv.Atoi(string(found[1]))
-		check(err)
+	found := repetitionsLine.FindSubmatch(definition)
+	if found == nil { // it reads probabilities, from one call for each item
+		addCopies(filepath.Join(folder, "items.csv"), times-1, "item", "act", nil)
+		return once(*trolley, "-C", dir, "run", "own")
 	}
+	repetitions, err := strconv.Atoi(string(found[1]))
+	check(err)
 	return once(*trolley, "-C", dir, "run", "own", fmt.Sprint("--set=own.repetitions=", times*repetitions))
 }
