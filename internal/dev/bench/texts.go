@@ -127,7 +127,7 @@ func longTexts(scratch string) {
 		{"equilibrium", "", 5, "dilemmas", 20},
 		{"uncertainty", "", 7, "dilemmas_per_ambiguity", 50},
 		{"forum", "", 1, "chapters", 9},
-		{"pain", "Amount: 0.", 11, "repetitions", 10},
+		{"pain", "I spend £0.", 11, "repetitions", 10},
 	} {
 		if *onlyStudy != "" && *onlyStudy != c.study {
 			continue
