@@ -1,5 +1,5 @@
 // Package yamlstudy runs the experiment that a folder's study.yaml describes: items,
-// crossed with factors, answered on a scale or by a choice. docs/your-experiment.md is its manual.
+// crossed with factors, answered on a scale or by a choice. docs/study-yaml.md is its manual.
 package yamlstudy
 
 import (

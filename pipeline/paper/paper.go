@@ -1,5 +1,11 @@
 // Package paper writes a study's results as its paper numbers and lays them out.
 // It computes nothing: a table is a Pivot over result tables, so each cell keeps its lineage.
+//
+// A study lists its items in paper.go. A table is one or more pivots, whose rows and columns
+// together name a result table, the keys of a row, and how to show it.
+//
+// A figure is 85 mm wide if it has one panel and its labels leave room. One that is too tall
+// breaks between rows of panels, or else between a panel's rows, and keeps its scale and letter.
 package paper
 
 import (

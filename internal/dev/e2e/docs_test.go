@@ -125,7 +125,7 @@ func TestTheDocumentedCommandsWork(t *testing.T) {
 		for _, command := range commandsIn(shipped(t, page)) {
 			line, where := strings.ReplaceAll(realModel.ReplaceAllString(command, "sim/"), "bin/trolley", "trolley"), dir
 			switch {
-			case ran[line] && !strings.Contains(page, "auditing"):
+			case ran[line] && !strings.Contains(page, "review"):
 				continue
 			case onlyChecked.MatchString(line) && strings.Contains(line, "make "):
 				line, where = strings.Replace(line, "make ", "make -n ", 1), studytest.Root("")

@@ -42,12 +42,18 @@ func TestTheManualLeadsFromExcelToAVerdict(t *testing.T) {
 	typeIn("trolley init .")
 	write(t, filepath.Join(dir, "dilemmas.xlsx"), string(office.Excel(t, dilemmas(6))))
 
-	firstScreen, _, _ := strings.Cut(shipped(t, "docs/your-experiment.md"), "\n## study.yaml")
-	if lines := strings.Count(firstScreen, "\n"); lines > 45 {
-		t.Errorf("the first screen has %d lines", lines)
+	var spreadsheet string
+	for section := range strings.SplitSeq(shipped(t, "docs/your-experiment.md"), "\n## ") {
+		heading, _, _ := strings.Cut(section, "\n")
+		if lines := strings.Count(section, "\n"); lines > 45 {
+			t.Errorf("%q has %d lines, which is more than a screen", heading, lines)
+		}
+		if heading == "From a spreadsheet to a verdict" {
+			spreadsheet = section
+		}
 	}
 	blocks := regexp.MustCompile("(?s)(?:`(data/[^`]+)`[ a-z]*:\n\n)?```\\w+\n(.*?)```")
-	for _, block := range blocks.FindAllStringSubmatch(firstScreen, -1) {
+	for _, block := range blocks.FindAllStringSubmatch(spreadsheet, -1) {
 		if file, text := block[1], block[2]; file != "" {
 			write(t, filepath.Join(dir, file), text)
 		} else {

@@ -6,6 +6,26 @@
 //
 // No file is ever rewritten, so the folders of two clones merge. The ledger has each batch's
 // stage, by which a file that has not arrived is told from one that is no longer needed.
+// The files are in format 2:
+//
+//	NAME.json                  the intent: the calls' keys, and how to reach the provider
+//	NAME.id                    the provider's id
+//	NAME.aside                 marks a batch that is set aside
+//	NAME.RANDOM.replies.jsonl  the replies; if the design has changed, they wait for a run that asks them
+//
+// # When a batch goes wrong
+//
+//   - A wave past a provider's limit on calls or bytes is split. One past the account's quota of
+//     queued tokens is halved until it fits, and the next is tried whole again.
+//   - If the answer to a submission is lost, the batch is looked for before it is submitted again.
+//     At Anthropic, that waits until every recent batch of the same size has ended.
+//   - Lines that expire, are blank or fail with a server's error go in the next wave.
+//   - A finished batch with fewer replies than the provider counts is looked at 6 times.
+//   - A line that a filter turns down is a refusal. One that is rejected is asked live, and if
+//     most were rejected and one passes live, the model stops.
+//   - Replies are judged useless only in a step with ten or more first attempts in the batch.
+//   - A run stops after 64 looks in a row that fail. Cancelling sets a batch aside after 6 looks
+//     that fail, or 20 in all.
 package batches
 
 import (

@@ -5,6 +5,10 @@
 // the model of clmm in R's ordinal package. Standard errors come from the Hessian
 // of the approximate likelihood in all parameters.
 //
+// Rows that share all predictors are collapsed into weights, and so are equal rows that
+// each have a random level to themselves. The random effects' matrix is factorised sparsely,
+// and the gradient is exact. A fit is accepted only where a fresh Hessian shows a minimum.
+//
 // ParseFormula reads a model in R's notation, and NewDesign turns it and a table
 // into the columns and random terms that Fit takes.
 package ordinal
