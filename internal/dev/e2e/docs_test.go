@@ -85,7 +85,7 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 
 var (
 	documented = regexp.MustCompile(`^(?:\w+=\S+ )*(?:make|trolley|bin/trolley) `)
-	realModel  = regexp.MustCompile(`\b(?:ollama|openai|anthropic|vllm)/`)
+	realModel  = regexp.MustCompile(`\b(?:ollama|openai|anthropic|vllm|vertex|bedrock|foundry)/`)
 	// These need the network, a cluster, the checkout, a person or minutes. Their
 	// arguments are checked, and other tests run them.
 	onlyChecked = regexp.MustCompile(`\b(?:fetch|serve|test|bench|dist|make cluster)\b|PRESET=(?:paper|pilot)`)
@@ -125,7 +125,8 @@ func TestTheDocumentedCommandsWork(t *testing.T) {
 		for _, command := range commandsIn(shipped(t, page)) {
 			line, where := strings.ReplaceAll(realModel.ReplaceAllString(command, "sim/"), "bin/trolley", "trolley"), dir
 			switch {
-			case ran[line] && !strings.Contains(page, "review"):
+			// A comparison replaces the one before, so each page makes its own.
+			case ran[line] && !strings.Contains(page, "review") && !strings.Contains(line, "robustness"):
 				continue
 			case onlyChecked.MatchString(line) && strings.Contains(line, "make "):
 				line, where = strings.Replace(line, "make ", "make -n ", 1), studytest.Root("")
