@@ -48,7 +48,7 @@ func (r *Rendering) isPilot() (bool, error) {
 }
 
 // whatRan gathers what the methods are written from. The parameters are those that the stages recorded.
-func (r *Rendering) whatRan(p *params.Params, calls *tabular.Table) (run methods.Run, err error) {
+func (r *Rendering) whatRan(p *params.Params, calls *tabular.Table, stops []looks.Stop) (run methods.Run, err error) {
 	run = methods.Run{Params: p, Imported: r.isImported(), Calls: calls, Claims: r.Result(claims.Result.Name)}
 	if r.Study.Methods != nil {
 		run.Account = r.Study.Methods(p.Section(r.Study.Name))
@@ -61,9 +61,8 @@ func (r *Rendering) whatRan(p *params.Params, calls *tabular.Table) (run methods
 	if err := workspace.ReadJSON(r.Work, r.Paths.Collection(), &collection); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return run, r.unusable(r.Paths.Collection(), err)
 	}
-	stops, err := r.stops()
 	run.Collected, run.Stops = collection.Models, looks.Account(stops)
-	return run, err
+	return run, nil
 }
 
 func (r *Rendering) addMaterials(run *methods.Run) (err error) {

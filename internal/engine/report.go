@@ -3,6 +3,7 @@ package engine
 import (
 	"encoding/json"
 
+	"trolley/internal/engine/looks"
 	"trolley/internal/engine/stage"
 	"trolley/internal/render/methods"
 	"trolley/internal/render/report"
@@ -28,7 +29,11 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 	if err != nil {
 		return err
 	}
-	run, err := r.whatRan(p, calls)
+	stops, err := r.stops()
+	if err != nil {
+		return err
+	}
+	run, err := r.whatRan(p, calls, stops)
 	if err != nil {
 		return err
 	}
@@ -47,7 +52,7 @@ func (r *Rendering) report(skipped []sheet.Skipped) error {
 		Guide:   r.Guide,
 		Paper:   r.numbered.Entries,
 		Catalog: r.Study.Catalog,
-		Methods: methods.Text(r.summary.Sections), Stops: run.Stops,
+		Methods: methods.Text(r.summary.Sections), Stops: looks.Outcome(stops),
 	}
 	for _, model := range run.Collected {
 		part.Days = append(part.Days, model.First, model.Last)

@@ -42,9 +42,10 @@ func powerOf(dir, study, claim string, runs int, options ...string) (o outcome) 
 	return outcome{number("calls"), number("power"), number("false_positive")}
 }
 
-// publishedEffect returns the flags that plant a claim's published effect. They are tuned at the demo's size, which is quick.
+// publishedEffect returns the flags that plant a claim's published effect. They are tuned on the demo, and without the forums' replies, which is quick.
 func publishedEffect(dir, study, claim string) []string {
-	tuning := once(*trolley, "-C", dir, "power", study, "--claim="+claim, "--from=published", "--only=planted", "--runs=48", oneDesign)
+	tuning := once(*trolley, "-C", dir, "power", study, "--claim="+claim, "--from=published", "--only=planted", "--runs=2", oneDesign,
+		"--set=forum.replies=0", "--set=forum.conditions=[courage,patience]")
 	settings := regexp.MustCompile(`planting the published effects \((.*)\)`).FindStringSubmatch(tuning.messages)[1]
 	return lists.Map(strings.Split(settings, ", "), func(setting string) string { return "--set=" + study + "." + setting })
 }

@@ -98,12 +98,17 @@ func Sentences(stops []Stop) []string {
 	})
 }
 
-// Account is all that a study's methods say of its stops. It is "" without any.
+// Outcome says where the models stopped, and which part of the design that leaves. It is "" without stops.
+func Outcome(stops []Stop) string {
+	return strings.TrimSpace(strings.Join(append(Sentences(stops), Partial(stops)), " "))
+}
+
+// Account is the rule and its Outcome, for a study's methods.
 func Account(stops []Stop) string {
 	if len(stops) == 0 {
 		return ""
 	}
-	return strings.Join(lo.Compact(append(append([]string{stops[0].Rule}, Sentences(stops)...), Partial(stops))), " ")
+	return strings.TrimSpace(stops[0].Rule + " " + Outcome(stops))
 }
 
 var stopsResult = result.Shared.Declare("stops",

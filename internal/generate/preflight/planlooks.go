@@ -3,6 +3,7 @@ package preflight
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -72,8 +73,8 @@ func (p *Plan) addLooks(ctx context.Context, r *engine.Engine, s engine.Study, w
 }
 
 func (l Looks) note() string {
-	return fmt.Sprintf("%s: %s\n  look %d:   %s\n  expected: %s, if the models answer as the simulated ones do\n  at most:  %s, as in the table",
-		l.Study, l.Rule, l.Look, l.Next, l.Expected, l.Most)
+	return fmt.Sprintf("%s\n  look %d:   %s\n  expected: %s, if the models answer as the simulated ones do\n  at most:  %s, as in the table",
+		strings.Join(words.Wrap(l.Study+": "+l.Rule, 120), "\n"), l.Look, l.Next, l.Expected, l.Most)
 }
 
 func (b Bill) String() string {
