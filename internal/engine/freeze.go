@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"trolley/internal/engine/frozen"
+	"trolley/pipeline/claims"
 	"trolley/pipeline/journal"
 	"trolley/pipeline/params"
 	"trolley/pipeline/result"
@@ -80,7 +81,7 @@ func (e *Engine) statedClaims(ctx context.Context, s Study) (stated []frozen.Cla
 		for _, column := range table.Columns { // a study's own table may lack some
 			cells[column.Name] = row.Cell(column)
 		}
-		if only := e.Params.OnlyClaims; len(only) > 0 && !slices.Contains(only, cells["claim"]) {
+		if !claims.IsChosen(cells["claim"], e.Params.OnlyClaims) {
 			continue
 		}
 		claim := frozen.Claim{

@@ -3,6 +3,7 @@ package claims
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"sync"
 
 	"trolley/pipeline/lists"
@@ -36,11 +37,17 @@ func (l *Look) apply(cases []Case, smallestEffect float64) {
 		c := &cases[i]
 		c.Stand = cmp.Or(l.Stands[c.Model], l.Stands[""])
 		c.Parts = lists.Map(c.Parts, Part.remembering)
-		if len(l.Only) > 0 && !slices.Contains(l.Only, c.ID) {
+		if !IsChosen(c.ID, l.Only) {
 			c.Untestable = &Caveat{Reason: NotBought, Sentence: "The run bought only the calls that other claims need."}
 		}
 	}
 	l.Cases, l.SmallestEffect = cases, smallestEffect
+}
+
+// IsChosen reports whether a row's claim is among some, or there are none. The row's id may end in a slash and a model's name.
+func IsChosen(id string, only []string) bool {
+	claim, _, _ := strings.Cut(id, "/")
+	return len(only) == 0 || slices.Contains(only, claim)
 }
 
 // remembering returns a part that estimates and fits once, however often it is judged.

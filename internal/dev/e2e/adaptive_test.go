@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
 
 	"trolley/internal/dev/testkit/fakemodel"
@@ -77,7 +78,12 @@ func TestAPartOfEachStudyHasTheKeysOfTheWhole(t *testing.T) {
 		if made := newCalls.FindAllString(out, -1); len(made) > 0 {
 			t.Errorf("%s made calls that the whole design lacks: %v", study, made)
 		}
-		wantAll(t, read(t, filepath.Join(dir, "tables", study, "claims.csv")), "only the calls that other claims need")
+		_, rows, _ := strings.Cut(read(t, filepath.Join(dir, "tables", study, "claims.csv")), "\n")
+		for row := range strings.Lines(rows) {
+			if strings.HasPrefix(row, claim) == strings.Contains(row, "only the calls that other claims need") {
+				t.Errorf("with --claim %s, a row is %s", claim, row)
+			}
+		}
 	}
 	mustFail(t, command(dir, nil, "plan", "--claim", "personal-bost"), `did you mean "personal-boost"`)
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"runtime"
 	"strings"
@@ -14,6 +15,7 @@ import (
 
 	"trolley/internal/dev/testkit/office"
 	"trolley/internal/dev/testkit/studytest"
+	"trolley/pipeline/params"
 )
 
 // The example is laid over the checkout for the compiler, so nothing is written to it.
@@ -85,11 +87,17 @@ func TestLinksInTheManualLeadSomewhere(t *testing.T) {
 
 var (
 	documented = regexp.MustCompile(`^(?:\w+=\S+ )*(?:make|trolley|bin/trolley) `)
-	realModel  = regexp.MustCompile(`\b(?:ollama|openai|anthropic|vllm|vertex|bedrock|foundry)/`)
+	// realModel matches any provider, so that no example reaches a server.
+	realModel = regexp.MustCompile(`\b(?:` + providers() + `)/`)
 	// These need the network, a cluster, the checkout, a person or minutes. Their
 	// arguments are checked, and other tests run them.
 	onlyChecked = regexp.MustCompile(`\b(?:fetch|serve|test|bench|dist|make cluster)\b|PRESET=(?:paper|pilot)`)
 )
+
+func providers() string {
+	field, _ := reflect.TypeFor[params.Model]().FieldByName("Provider")
+	return field.Tag.Get("oneof")
+}
 
 func commandsIn(page string) (commands []string) {
 	fenced := false
