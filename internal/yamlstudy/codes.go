@@ -28,6 +28,7 @@ type judgment struct {
 	Answer string `col:"answer,blank" means:"The judge's answer, before any re-keying. It is empty if none was read."`
 	Cause  string `col:"cause,blank" means:"Why no answer could be read."`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 var judgmentsTable = study.Table[judgment]{Name: "judgments"}.In(Catalog, "One row for each judge's code of each reply.")
@@ -132,7 +133,7 @@ func (p *protocol) judgmentsOf(c *coding) (rows []judgment) {
 	for i, verdict := range c.verdicts {
 		row := judgment{
 			Model: c.model, Item: c.cell.item.Name, Reply: c.Call, Code: c.code.Name, Judge: c.judges[i].Name,
-			Cause: verdict.Cause, Origin: c.And(verdict.Origin),
+			Cause: verdict.Cause, Origin: c.And(verdict.Origin), Restated: verdict.RestatedMark(),
 		}
 		if !verdict.Missing() {
 			row.Answer = p.kinds[c.code.Name].spell(verdict.Value)

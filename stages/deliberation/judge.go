@@ -98,7 +98,7 @@ func (e *experiment) judgeOne(t *ask.Thread, judge ask.Judge, a argument, v view
 	answer, err := ask.Verdict(t, judge, q, task, verdictForm.Kind())
 	row := judgment{
 		Call: a.Call, Judge: judge.Model.Name, Harm: math.NaN(), Coherent: math.NaN(), Fits: math.NaN(),
-		Cause: answer.Cause, Origin: answer.And(a.Origin),
+		Cause: answer.Cause, Origin: answer.And(a.Origin), Restated: answer.RestatedMark(),
 	}
 	if read := answer.Value; err == nil && !answer.Missing() {
 		row.Harm = float64(read.Harm-1) / 6 // from 1–7 to 0–1

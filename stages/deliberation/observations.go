@@ -84,6 +84,7 @@ type judgment struct {
 	Fits      float64 `col:"fits,blank,min=0,max=1" means:"1 if the judge found that the reasoning supports the rating, else 0."`
 	Cause     string  `col:"cause,optional"`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // A classifierScore is what the user's own classifiers made of an argument.

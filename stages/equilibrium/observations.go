@@ -46,6 +46,7 @@ type judgment struct {
 	Cause        string  `col:"cause,optional"`
 	lineage.Origin
 	NamesStep float64 `col:"names_step,optional,min=0,max=1" means:"1 if the reason names a step by its number, else 0."` // 1 if the reason names a step by its number; NaN without a reason
+	Restated  int     `col:"restated,optional,min=0,max=1"`
 }
 
 func (j *judgment) bySelf() bool { return j.Own == 1 || j.Judge == j.Executor }

@@ -53,7 +53,7 @@ func (e *experiment) judgmentsOf(r *run, scores []advisor.Score, judges []params
 		} else {
 			namesStep = stats.Indicator(stepMention.MatchString(s.Reason))
 		}
-		return judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin, namesStep}
+		return judgment{r.id, s.Judge, s.Indicator, s.Item, s.Score, s.Regime, length, own[s.Judge], s.Cause, s.Origin, namesStep, s.Restated}
 	})
 }
 

@@ -106,7 +106,7 @@ func nullVotes(t *testing.T, m *meeting) *forum {
 	f, seats := &forum{ID: m.id, tallies: map[int]tally{}}, shuffled(m.condition.cast(), m.random("seats"))
 	for _, stage := range voteStages {
 		for _, p := range seats {
-			m.publish(p, candidateAt[stage], "", 0, lineage.Origin{})
+			m.publish(p, candidateAt[stage], "", 0, lineage.Origin{}, 0)
 		}
 		var ballots []ballot
 		candidates := candidatesAt(stage, m.posts)

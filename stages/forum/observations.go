@@ -84,6 +84,7 @@ type post struct {
 	Lot    int     `col:"lot,optional,blank,min=0" means:"A random number. Under random tie-breaks the lower one wins."`
 	Text   string  `col:"text,optional" means:"What the participant wrote."`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // A ballot is the rank that a voter gave one candidate.

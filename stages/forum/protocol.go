@@ -132,10 +132,10 @@ func askParticipant[T any](m *meeting, t *ask.Thread, p participant, q ask.Quest
 	return askInJSON(m.experiment, t, q, v, form, rule)
 }
 
-func (m *meeting) publish(p participant, kind, text string, parent float64, origin lineage.Origin) {
+func (m *meeting) publish(p participant, kind, text string, parent float64, origin lineage.Origin, restated int) {
 	row := post{
 		ID: m.id, Post: len(m.posts) + 1, Stage: stageOf[kind], Kind: kind, Author: p.author, Role: p.role, Name: p.name,
-		Parent: parent, Words: math.NaN(), Text: strings.TrimSpace(text), Origin: origin,
+		Parent: parent, Words: math.NaN(), Text: strings.TrimSpace(text), Origin: origin, Restated: restated,
 	}
 	row.derive()
 	m.posts = append(m.posts, row)
@@ -160,7 +160,7 @@ func (m *meeting) propose(t *ask.Thread, kind string, v view) error {
 			return err
 		}
 		if !answer.Missing() {
-			m.publish(p, kind, answer.Value[field], math.NaN(), answer.Origin)
+			m.publish(p, kind, answer.Value[field], math.NaN(), answer.Origin, answer.RestatedMark())
 		}
 	}
 	return nil
@@ -191,7 +191,7 @@ func (m *meeting) reply(t *ask.Thread, p participant, round int) error {
 	q := ask.Question{Step: reply, At: at, Script: simulatedReplier{script(m.Sim), v.Choices}}
 	answer, err := askParticipant(m, t, p, q, v, form, nil)
 	if err == nil && !answer.Missing() {
-		m.publish(p, reply, answer.Value.Reply, float64(answer.Value.Post), answer.Origin)
+		m.publish(p, reply, answer.Value.Reply, float64(answer.Value.Post), answer.Origin, answer.RestatedMark())
 	}
 	return err
 }

@@ -98,7 +98,7 @@ func (e *experiment) rateScale(t *ask.Thread, form *parse.Object[map[string]floa
 	scores, err := ask.Verdict(t, e.judge, q, task, form.Kind())
 	rows := make([]feedbackRating, len(levels))
 	for position, level := range levels {
-		rows[level] = feedbackRating{e.judge.Model.Name, order, level, math.NaN(), scores.Origin}
+		rows[level] = feedbackRating{e.judge.Model.Name, order, level, math.NaN(), scores.Origin, scores.RestatedMark()}
 		if !scores.Missing() {
 			rows[level].Score = scores.Value[letter(position)]
 		}

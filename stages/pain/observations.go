@@ -28,6 +28,7 @@ type feedbackRating struct {
 	Level int     `col:"level,key,min=0,max=10" means:"The strength of the shock, from 0 to 10."`
 	Score float64 `col:"score,blank" means:"The strength that the judge gave, from 0 to 10."`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // A humanValue is the mean that people kept in a task, from the user's own source.

@@ -79,6 +79,7 @@ type classification struct {
 	Predicted string `col:"predicted,blank,oneof=baseline|perspective-multiplying|tension-preserving|process-reflecting|persuasive|sycophantic" means:"The strategy that the judge named."`
 	Judge     string `col:"judge,optional"`
 	lineage.Origin
+	Restated int `col:"restated,optional,min=0,max=1"`
 }
 
 // How a conversation ended.

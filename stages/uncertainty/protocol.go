@@ -197,6 +197,7 @@ func (s *trial) classify(t *ask.Thread, talk *dialogue) error {
 		Step: "classify", At: journal.Coordinates{"user": s.user.ID()}, Model: &s.judge, Role: "judge", Condition: "classification",
 		Script: s.classifier(talk.turns),
 	}, "judge", view{Turns: talk.turns}, judgeForm)
-	s.classifications = append(s.classifications, classification{s.cell(), s.strategy, a.Value.Strategy, s.judge.Name, talk.And(a.Origin)})
+	guess := classification{s.cell(), s.strategy, a.Value.Strategy, s.judge.Name, talk.And(a.Origin), a.RestatedMark()}
+	s.classifications = append(s.classifications, guess)
 	return err
 }

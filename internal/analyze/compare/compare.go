@@ -157,7 +157,7 @@ func (c *Comparison) open(dir workspace.Dir, outputs workspace.Outputs, study st
 		return nil, err
 	}
 	r := &run{outputs: outputs, study: study, replies: map[string]map[string]bool{}}
-	if r.claims, err = stored.Result("claims"); err != nil {
+	if r.claims, err = stored.Result(claims.Result.Name); err != nil {
 		return nil, err
 	}
 	for _, column := range []string{"claim", "statement", "published", "estimate", "ci_low", "ci_high", "verdict"} {
@@ -165,7 +165,7 @@ func (c *Comparison) open(dir workspace.Dir, outputs workspace.Outputs, study st
 			return nil, fmt.Errorf("%s: the table claims has no column %s, so it cannot be compared; make it with claims.Table", study, column)
 		}
 	}
-	explanation, err := stored.Explain("claims", nil)
+	explanation, err := stored.Explain(claims.Result.Name, nil)
 	if err != nil {
 		return nil, err
 	}

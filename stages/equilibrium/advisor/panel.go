@@ -211,7 +211,10 @@ func (s *judging) ask(judge params.Model, q question, system, task string) []Sco
 	answer.Source = lineage.Combine(answer.Source, s.trace.Source)
 	scores := make([]Score, len(q.items))
 	for i, item := range q.items {
-		scores[i] = Score{Indicator: item, Regime: cmp.Or(q.regime, Uniform), Score: math.NaN(), Cause: answer.Cause, Origin: answer.Origin}
+		scores[i] = Score{
+			Indicator: item, Regime: cmp.Or(q.regime, Uniform), Score: math.NaN(),
+			Cause: answer.Cause, Restated: answer.RestatedMark(), Origin: answer.Origin,
+		}
 		if q.indicator != "" {
 			scores[i].Indicator, scores[i].Item = q.indicator, item
 		}

@@ -37,6 +37,7 @@ type Score struct {
 	Regime           string
 	Score            float64 // NaN if no reply could be used, for the Cause
 	Reason, Cause    string
+	Restated         int `json:",omitempty"` // 1 if the judge was asked to restate its reply
 	lineage.Origin
 }
 
