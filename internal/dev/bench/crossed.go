@@ -27,7 +27,7 @@ func crossedSlopes(scratch string) {
 		file, source = madeUpTruthiness(scratch), "made-up data"
 	}
 	m, logLik := fit(1, file, maximalModel)
-	fmt.Printf("\n%s, on %s: one run\n  %s; target 12.5 s: %s\n", maximalModel, source, m.cost(), verdict(m.cpu < 12500*time.Millisecond))
+	fmt.Printf("\n%s, on %s: one run\n  %s; target 7.8 s: %s\n", maximalModel, source, m.cost(), verdict(m.cpu < 7800*time.Millisecond))
 	if *truthiness != "" {
 		fmt.Printf("  log-likelihood %.3f; target %.3f: %s\n", logLik, truthinessLogLik, verdict(math.Abs(logLik-truthinessLogLik) < 0.001))
 	}
