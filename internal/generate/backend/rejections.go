@@ -99,7 +99,8 @@ func (r Real) afterRejection(c Call, step *stepRecord, rejected *rejection) (Res
 	if !passes {
 		return Result{Spent: spent}, r.Stops.Stop(c.Model, ofModel(c.Model, rejected.error))
 	}
-	r.othersPass = true
+	// In a batch it would be rejected a day later, and need another control.
+	r.othersPass, r.staysLive = true, true
 	result, err := r.answer(c)
 	result.Spent += spent
 	return result, err
