@@ -47,6 +47,13 @@ func SetPoints(row *result.Row, e Estimate, level float64) *result.Row {
 	return row.Set("points", e.Value).Set("points_low", low).Set("points_high", high)
 }
 
+// VerdictPointsColumns are the PointsColumns of a row that has a verdict.
+var VerdictPointsColumns = slices.Concat(
+	result.Number.Column("points", "The effect on the scale of the answers, which decides the verdict."),
+	result.Number.Column("points_low", "The lower end of its interval, at the claim's own level."),
+	result.Number.Column("points_high", "The upper end of that interval."),
+)
+
 var columns = slices.Concat(
 	result.Text.Column("statement", "The claim in words."),
 	result.Number.Column("published", "The paper's figure for the claim, if it gives one."),
@@ -68,9 +75,7 @@ var columns = slices.Concat(
 	result.Count.Column("observations", "The number of rows of the observation tables that were used."),
 	result.Number.Column("paper_estimate", "The estimate from these data by the paper's own method.").Headed("Estimate by the paper's method"),
 	result.P.Column("paper_p", "The p-value from these data by the paper's own method.").Headed("p by the paper's method"),
-	result.Number.Column("points", "The effect on the scale of the answers, which decides the verdict."),
-	result.Number.Column("points_low", "The lower end of its interval, at the claim's own level."),
-	result.Number.Column("points_high", "The upper end of that interval."),
+	VerdictPointsColumns,
 )
 
 // A verdict is a decided case.

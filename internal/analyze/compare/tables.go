@@ -59,9 +59,7 @@ var rowsResult = result.Shared.Declare("comparison",
 	result.Text.Column("test", "How the difference was tested, as paired or by a bound."),
 	result.Count.Column("shared_units", "The number of units that both runs have."),
 	result.Percent.Column("shared_replies", "The percentage of the variant's replies that main has too."),
-	result.Number.Column("points", "The effect on the scale of the answers, which decides the verdict."),
-	result.Number.Column("points_low", "The lower end of its interval, at the claim's own level."),
-	result.Number.Column("points_high", "The upper end of that interval."),
+	claims.VerdictPointsColumns,
 )
 
 var summaryResult = result.Shared.Declare("robustness",
